@@ -1,0 +1,114 @@
+# Plain `make` builds build/benchreg and installs nothing. ci/bootstrap installs what it needs.
+
+VERSION := 0.1.0
+BUILD ?= build
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+PYTHON ?= /usr/bin/python3
+
+# header:Debian package:library
+DEPENDENCIES := yaml.h:libyaml-dev:yaml sqlite3.h:libsqlite3-dev:sqlite3 \
+	curl/curl.h:libcurl4-openssl-dev:curl perfmon/pfmlib.h:libpfm4-dev:pfm \
+	jansson.h:libjansson-dev:jansson nettle/sha2.h:nettle-dev:nettle \
+	seccomp.h:libseccomp-dev:seccomp pcre2.h:libpcre2-dev:pcre2-8 \
+	unistr.h:libunistring-dev:unistring
+field = $(foreach dependency,$(DEPENDENCIES),$(word $(1),$(subst :, ,$(dependency))))
+LIBRARIES := $(addprefix -l,$(call field,3)) -lm
+
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wmissing-prototypes \
+	$(if $(WERROR),-Werror)
+DIALECT := -std=c11 -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPCRE2_CODE_UNIT_WIDTH=8 \
+	-DBENCHREG_VERSION='"$(VERSION)"'
+COMPILE = $(CC) $(DIALECT) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
+
+SOURCES := $(sort $(shell find core stats adapters harness -name '*.c'))
+MAIN := harness/cmd/main.c
+LAUNCHER := $(filter adapters/os/launcher/%,$(SOURCES))
+LAUNCHER_MAIN := adapters/os/launcher/main.c
+EMBEDDED := $(shell find adapters harness -name '*.sql' -o -name '*.yaml')
+OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAIN) $(LAUNCHER_MAIN),$(SOURCES))) \
+	$(EMBEDDED:%=$(BUILD)/%.o) $(if $(LAUNCHER),$(BUILD)/launcher.bin.o)
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/support/*.c))
+
+.PHONY: all packages unit-tests test test-sanitized bench lint format install clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/benchreg
+
+$(BUILD)/benchreg: $(BUILD)/$(MAIN:.c=.o) $(BUILD)/libbenchreg.a
+	$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/libbenchreg.a: $(OBJECTS)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/%.o: %.c | $(BUILD)/dependencies.ok
+	@mkdir -p $(@D)
+	$(COMPILE) $(SANITIZE) -MMD -MP -c -o $@ $<
+
+# A child's peak memory starts at its parent's, so children are forked by this tiny program, which
+# benchreg carries inside itself. It is never sanitized, for the same reason.
+$(BUILD)/launcher.bin: $(LAUNCHER) $(wildcard adapters/os/launcher/*.h) adapters/os/child.h \
+		| $(BUILD)/dependencies.ok
+	$(COMPILE) $(LDFLAGS) -s -Wl,-z,now -o $@ $(LAUNCHER)
+
+# A file a/b.sql becomes `const char embedded_b_sql[]`, ended by a NUL, and `embedded_b_sql_size`.
+embedded_name = embedded_$(subst -,_,$(subst .,_,$(<F)))
+define embed
+	@mkdir -p $(@D)
+	@{ echo '#include <stddef.h>'; echo 'const char $(embedded_name)[] ='; \
+	  od -An -v -to1 $< | sed 's/ /\\/g; s/.*/"&"/'; \
+	  echo '; const size_t $(embedded_name)_size = sizeof $(embedded_name) - 1;'; } | \
+	  $(CC) $(CFLAGS) -x c -c -o $@ -
+endef
+$(BUILD)/launcher.bin.o: $(BUILD)/launcher.bin
+	$(embed)
+$(EMBEDDED:%=$(BUILD)/%.o): $(BUILD)/%.o: %
+	$(embed)
+
+$(BUILD)/dependencies.ok:
+	@command -v $(firstword $(CC)) >/dev/null || \
+	  { echo "No C compiler ($(CC)). Install build-essential, or run: ci/bootstrap build" >&2; exit 1; }
+	@missing=; for dependency in $(DEPENDENCIES); do \
+	  $(COMPILE) -E -include $${dependency%%:*} -x c /dev/null >/dev/null 2>&1 || \
+	    missing="$$missing $$(echo $$dependency | cut -d: -f2)"; \
+	done; \
+	[ -z "$$missing" ] || \
+	  { echo "Missing packages:$$missing. Install them, or run: ci/bootstrap build" >&2; exit 1; }
+	@mkdir -p $(@D) && touch $@
+
+packages:
+	@echo $(call field,2)
+
+$(UNIT_TESTS): %: %.o $(TEST_SUPPORT) $(BUILD)/libbenchreg.a
+	$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@ $^ -lcmocka $(LIBRARIES)
+
+unit-tests: $(UNIT_TESTS)
+
+TESTS ?= tests/unit tests/cli
+test: all unit-tests
+	BENCHREG_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest $(TESTS)
+
+test-sanitized:
+	$(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g' \
+	  SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'
+
+bench: all
+	$(PYTHON) -m bench --benchreg $(BUILD)/benchreg $(if $(TRIALS),--trials $(TRIALS)) $(ROWS)
+
+lint:
+	$(MAKE) all unit-tests BUILD=$(BUILD)/strict WERROR=1
+	PYTHON=$(PYTHON) ci/lint $(DIALECT)
+
+format:
+	clang-format -i $$(find core stats adapters harness tests bench -name '*.[ch]')
+
+install: all
+	install -D -m 755 $(BUILD)/benchreg "$(DESTDIR)$(PREFIX)/bin/benchreg"
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(wildcard tests/unit/*.c tests/unit/support/*.c))

@@ -1,0 +1,28 @@
+/* A meter turns one run of a child into readings. An instance serves one child at a time. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "adapters/os/child.h"
+#include "core/error.h"
+#include "core/metric.h"
+
+struct meter;
+
+/* A round runs the command once for each pass, from 0 up; a tandem round runs pass 0 alone. A
+ * meter is called only for passes below its own pass_count. `attach` may be NULL. */
+struct meter_ops {
+    /* The child exists, and is held before its exec. */
+    bool (*attach)(struct meter *meter, size_t pass, pid_t child, struct error *err);
+    /* The child has ended, well or not. The readings' strings live until the meter's next call. */
+    void (*collect)(struct meter *meter, size_t pass, const struct child_outcome *outcome,
+                    struct readings *readings);
+    void (*close)(struct meter *meter);
+};
+
+/* The first member of each meter's own struct. */
+struct meter {
+    const struct meter_ops *ops;
+    size_t pass_count;
+};

@@ -1,0 +1,68 @@
+/* What to run, and how it ended. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "core/string_list.h"
+#include "core/text.h"
+
+struct child_spec {
+    const struct string_list *argv;
+    const struct string_list *env;
+    const char *cwd;         /* NULL: ours */
+    const char *stdin_path;  /* NULL: /dev/null */
+    const char *stdout_path; /* appended to; NULL: captured through a pipe */
+    const char *stderr_path; /* likewise */
+    size_t capture_limit;    /* the bytes kept from the end of each stream; 0: 64 KiB */
+    double timeout_s;        /* 0: none */
+    bool pinned;
+    int cpu;
+    bool fixed_layout;         /* turn address-space randomisation off */
+    bool follow_tree;          /* take queue time from descendants too, by polling them */
+    bool spare_survivors;      /* they live until the launcher closes */
+    const struct text *filter; /* a seccomp program to run under, with a listener; or NULL */
+};
+
+struct child_usage {
+    int64_t wall_ns;
+    int64_t user_ns;
+    int64_t sys_ns;
+    int64_t queue_ns; /* runnable, but waiting for a CPU; below 0 where the kernel does not say */
+    int64_t max_rss_bytes;
+    int64_t page_faults;
+    int64_t context_switches;
+};
+
+/* The steps between fork and exec that can fail. */
+enum child_step {
+    STEP_NONE,
+    STEP_FORK,
+    STEP_CWD,
+    STEP_STDIN,
+    STEP_OUTPUT,
+    STEP_FILTER,
+    STEP_EXEC,
+};
+
+struct child_report {
+    int wait_status;
+    enum child_step failed_step;
+    int step_errno;
+    int pin_errno;    /* not 0: it ran, but unpinned */
+    int layout_errno; /* not 0: it ran, but with a random layout */
+    bool timed_out;
+    bool left_survivors; /* processes outlived it, and were killed */
+    struct child_usage usage;
+};
+
+struct child_outcome {
+    struct child_report report;
+    struct text out;
+    struct text err;
+};
+
+bool child_exited_with(const struct child_outcome *outcome, int status);
+/* Such as "exited with status 1", then the end of what it printed. The caller frees it. */
+char *child_describe_end(const struct child_spec *spec, const struct child_outcome *outcome);
+void child_outcome_release(struct child_outcome *outcome);

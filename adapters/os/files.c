@@ -1,0 +1,173 @@
+#include "adapters/os/files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void descriptor_close(int *fd)
+{
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+}
+
+bool file_read(const char *path, size_t limit, struct text *content, struct error *err)
+{
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    char chunk[16384];
+    ssize_t got = -1;
+    for (size_t total = 0; fd >= 0 && (got = read(fd, chunk, sizeof chunk)) > 0;) {
+        total += (size_t)got;
+        if (total > limit)
+            return error_set(err, "%s is larger than the limit of %zu KiB", path, limit / 1024);
+        text_append_bytes(content, chunk, (size_t)got);
+    }
+    return got == 0 || error_set_errno(err, "cannot read %s", path);
+}
+
+char *file_read_value(const char *path_format, ...)
+{
+    va_list arguments;
+    va_start(arguments, path_format);
+    AUTO_FREE char *path = alloc_vformat(path_format, arguments);
+    va_end(arguments);
+    AUTO(text) content = {0};
+    struct error ignored;
+    if (!file_read(path, 4 << 20, &content, &ignored))
+        return NULL;
+    text_trim_end(&content);
+    return text_take(&content);
+}
+
+bool file_write(const char *path, const struct text *content, struct error *err)
+{
+    FILE *file = fopen(path, "we");
+    if (!file)
+        return error_set_errno(err, "cannot write %s", path);
+    bool whole = fwrite(text_string(content), 1, content->length, file) == content->length;
+    return (fclose(file) == 0 && whole) || error_set_errno(err, "cannot write %s", path);
+}
+
+bool file_check_writable(const char *path, struct error *err)
+{
+    if (folder_exists(path))
+        return error_set(err, "cannot write %s: it is a folder; name a file", path);
+    AUTO_FREE char *parent = path_parent(path);
+    if (access(path, W_OK) == 0 || (errno == ENOENT && access(parent, W_OK | X_OK) == 0))
+        return true;
+    return error_set_errno(err, "cannot write %s", path);
+}
+
+bool file_exists(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0;
+}
+
+bool folder_exists(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool folder_make(const char *path, struct error *err)
+{
+    if (folder_exists(path))
+        return true;
+    AUTO_FREE char *parent = path_parent(path);
+    if (!file_exists(parent) && !string_equal(parent, path) && !folder_make(parent, err))
+        return false;
+    return mkdir(path, 0777) == 0 || (errno == EEXIST && folder_exists(path)) ||
+           error_set_errno(err, "cannot make the folder %s", path);
+}
+
+void folder_list(const char *path, struct string_list *names)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (!string_equal(entry->d_name, ".") && !string_equal(entry->d_name, ".."))
+            string_list_add(names, entry->d_name);
+    closedir(folder);
+    string_list_sort_unique(names);
+}
+
+bool tree_remove(const char *path, struct error *err)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return true;
+    if (S_ISDIR(status.st_mode)) {
+        chmod(path, 0700); /* Go's module cache, for one, is read-only */
+        AUTO(string_list) names = {0};
+        folder_list(path, &names);
+        FOR_EACH (name, names.items, names.count) {
+            AUTO_FREE char *inner = path_join(path, *name);
+            if (!tree_remove(inner, err))
+                return false;
+        }
+    }
+    return remove(path) == 0 || error_set_errno(err, "cannot remove %s", path);
+}
+
+void tree_list_stamped(const char *root, const char *path, struct string_list *entries)
+{
+    AUTO_FREE char *full = path_join(root, path);
+    struct stat status;
+    if (lstat(full, &status) != 0)
+        return;
+    if (!S_ISDIR(status.st_mode)) {
+        string_list_add_owned(entries, alloc_format("%s\t%lld %lld.%09ld %o", path,
+                                                    (long long)status.st_size,
+                                                    (long long)status.st_mtim.tv_sec,
+                                                    (long)status.st_mtim.tv_nsec, status.st_mode));
+        return;
+    }
+    string_list_add_owned(entries, alloc_format("%s\t" TREE_FOLDER_STAMP, path));
+    AUTO(string_list) names = {0};
+    folder_list(full, &names);
+    FOR_EACH (name, names.items, names.count) {
+        AUTO_FREE char *inner = path_join(path, *name);
+        if (!string_equal(*name, ".git"))
+            tree_list_stamped(root, inner, entries);
+    }
+}
+
+char *path_join(const char *folder, const char *path)
+{
+    if (path[0] == '/' || folder[0] == '\0')
+        return alloc_string(path);
+    if (path[0] == '\0')
+        return alloc_string(folder);
+    return alloc_format("%s%s%s", folder, string_ends_with(folder, "/") ? "" : "/", path);
+}
+
+char *path_parent(const char *path)
+{
+    AUTO_FREE char *scratch = alloc_string(path);
+    return alloc_string(dirname(scratch));
+}
+
+char *path_find_program(const char *name, const char *search_path, const char *cwd)
+{
+    if (strchr(name, '/'))
+        return alloc_string(name);
+    if (!search_path)
+        search_path = "/usr/local/bin:/usr/bin:/bin";
+    AUTO(string_list) folders = {0};
+    string_list_split(&folders, search_path, strlen(search_path), ':');
+    FOR_EACH (folder, folders.items, folders.count) {
+        AUTO_FREE char *candidate = path_join(*folder, name);
+        AUTO_FREE char *full = path_join(cwd ? cwd : "", candidate);
+        if (access(full, X_OK) == 0 && !folder_exists(full))
+            return alloc_string(candidate);
+    }
+    return NULL;
+}

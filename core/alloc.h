@@ -1,0 +1,35 @@
+/* Allocation that cannot fail, growing arrays, and cleanup at the end of a scope. */
+#pragma once
+
+#include <stdarg.h>
+#include <stddef.h>
+
+#define PRINTF_LIKE(position, first) __attribute__((format(printf, position, first)))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define FOR_EACH(item, items, count)                                                               \
+    for (__typeof__(*(items)) *(item) = (items); (item) && (item) < (items) + (count); (item)++)
+
+/* `AUTO(text) t = {0};` is a `struct text` that text_release() frees when the scope ends. */
+#define AUTO(type) __attribute__((cleanup(type##_release))) struct type
+/* `AUTO_FREE char *s = ...;` is freed when the scope ends. */
+#define AUTO_FREE __attribute__((cleanup(alloc_free_indirect)))
+
+/* Appends a zeroed element and gives its address. Earlier elements may move. */
+#define ARRAY_PUSH(items, count)                                                                   \
+    ((items) = alloc_room_for_one((items), (count), sizeof *(items)), &(items)[(count)++])
+
+/* Out of memory, these end the program with status 2. */
+void *alloc_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
+void *alloc_resize(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
+void *alloc_copy(const void *items, size_t count, size_t size) __attribute__((returns_nonnull));
+char *alloc_substring(const char *start, size_t length) __attribute__((returns_nonnull));
+char *alloc_format(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
+char *alloc_vformat(const char *format, va_list arguments) PRINTF_LIKE(1, 0);
+/* The copy of NULL is NULL. */
+char *alloc_string(const char *string);
+/* Frees *slot and stores `owned` there. */
+void alloc_replace(char **slot, char *owned);
+
+/* For the macros above. An array given to ARRAY_PUSH must have grown by it alone. */
+void *alloc_room_for_one(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
+void alloc_free_indirect(void *pointer_to_pointer);

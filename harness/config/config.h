@@ -1,0 +1,108 @@
+/* A validated config: the suite, with its matrices expanded and its defaults filled in. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "core/custom_metric.h"
+#include "core/error.h"
+#include "core/string_list.h"
+#include "core/threshold.h"
+
+struct command {
+    char *text;              /* for people to read; NULL: there is no such command */
+    struct string_list argv; /* ready to execute: /bin/sh -c TEXT where a shell is needed */
+    bool uses_shell;
+};
+
+struct command_list {
+    struct command *items;
+    size_t count;
+};
+
+enum compare_mode { MODE_AUTO, MODE_TANDEM, MODE_INTERLEAVED };
+enum meter_choice { METER_CHOICE_AUTO, METER_CHOICE_RUSAGE, METER_CHOICE_CACHEGRIND };
+enum output_sink { SINK_PIPE, SINK_NULL };
+
+enum { CPU_ANY = -1 };
+
+struct benchmark_config {
+    char *name;
+    struct command command;
+    struct command_list setup;   /* once for each side, before its first run */
+    struct command_list prepare; /* before each run, untimed */
+    struct command_list cleanup; /* once for each side, after its last run */
+    char *cwd;                   /* from the revision's root; NULL: the root */
+    char *stdin_path;            /* from cwd, or from "$TMPDIR/"; NULL: /dev/null */
+    int expect_exit;
+    enum output_sink output;
+    struct string_list env; /* NAME=VALUE */
+    bool inherit_env;
+
+    int runs; /* 0: adaptive */
+    int warmup;
+    enum compare_mode mode;
+    double timeout_s; /* 0: none */
+    double budget_s;
+    int cpu; /* pin to this CPU, or CPU_ANY */
+    bool aslr;
+
+    enum meter_choice meter;
+    struct string_list events; /* as written, each perhaps a comma list; none: the default set */
+    bool multiplex;
+    int topdown; /* the level; 0: off */
+    struct custom_metric *metrics;
+    size_t metric_count;
+    struct thresholds thresholds;
+};
+
+enum notify_when { NOTIFY_REGRESSION, NOTIFY_CHANGE, NOTIFY_ALWAYS };
+enum notify_format { NOTIFY_JSON, NOTIFY_SLACK, NOTIFY_DISCORD, NOTIFY_TEAMS, NOTIFY_MATTERMOST };
+
+struct notify_config {
+    char *url; /* exactly one of url and url_env is set */
+    char *url_env;
+    char *secret_env;
+    enum notify_format format;
+    enum notify_when when;
+};
+
+struct config {
+    char *name;
+    struct command_list build;
+    double build_timeout_s;
+    struct string_list build_env; /* the top level's `env`, which the build sees too */
+    bool build_inherits_env;      /* the top level's `inherit_env` */
+    struct string_list inputs;    /* relative paths inside the repository, with no final slash */
+    double total_budget_s;        /* 0: none */
+    struct benchmark_config *benchmarks;
+    size_t benchmark_count;
+    struct notify_config *notify;
+    size_t notify_count;
+};
+
+/* Parses YAML. `path` names the file in errors, as PATH:LINE:COLUMN, and gives the default name.
+ * Release the config whatever the outcome. */
+bool config_parse(struct config *config, const char *path, const char *yaml, size_t length,
+                  struct error *err);
+
+/* For commands that have no file: an empty suite, and benchmarks with every default. The
+ * benchmark takes over `command`. */
+void config_init(struct config *config, const char *name);
+struct benchmark_config *config_add_benchmark(struct config *config, const char *name,
+                                              struct command *command);
+
+/* Applies a command-line flag to the suite or to every benchmark, by the rules of the key of that
+ * name. A list is replaced. For "thresholds" the value is [METRIC=]PERCENT or [METRIC=]off, and
+ * merges. The error does not name the flag. */
+bool config_override(struct config *config, const char *key, const char *value, struct error *err);
+
+/* Keeps the benchmarks that match any of the globs. It is an error if none does. */
+bool config_filter(struct config *config, const struct string_list *globs, struct error *err);
+
+void config_release(struct config *config);
+
+/* A string with no shell syntax is split into words; any other goes to /bin/sh -c. */
+void command_init_string(struct command *command, const char *string);
+void command_init_argv(struct command *command, const struct string_list *argv);
+void command_release(struct command *command);

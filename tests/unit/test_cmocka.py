@@ -1,0 +1,18 @@
+"""Runs each cmocka program in this folder."""
+
+import subprocess
+
+import pytest
+
+from support import BUILD, ROOT
+
+PROGRAMS = sorted(source.stem for source in (ROOT / "tests/unit").glob("test_*.c"))
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_program(program, project):
+    done = subprocess.run([BUILD / "tests/unit" / program], cwd=project.path, text=True,
+                          env={**project.env, "BENCHREG_SOURCE": str(ROOT)}, errors="replace",
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    assert done.returncode == 0, done.stdout
+    assert "[       OK ]" in done.stdout
