@@ -101,6 +101,14 @@ void string_list_assign(struct string_list *list, const char *name, const char *
         string_list_add_owned(list, assignment);
 }
 
+void string_list_unassign(struct string_list *list, const char *name)
+{
+    for (char **slot; (slot = find_assignment(list, name));) {
+        free(*slot);
+        memmove(slot, slot + 1, (size_t)(list->items + list->count-- - slot) * sizeof *slot);
+    }
+}
+
 const char *string_list_value(const struct string_list *list, const char *name)
 {
     char **slot = find_assignment(list, name);

@@ -1,0 +1,30 @@
+/* The centre of paired differences, with intervals that survive heavy tails and repeated looks.
+ *
+ * It assumes only that the differences are independent and symmetric about their centre, which
+ * running the sides in random order provides. */
+#pragma once
+
+#include <stddef.h>
+
+#include "stats/summary.h"
+
+/* How the number of differences came about. */
+enum looks {
+    LOOK_ONLY,    /* it was fixed beforehand */
+    LOOK_INTERIM, /* measuring may stop because of what this look shows */
+    LOOK_LAST,    /* interim looks were taken, and then time ran out */
+};
+
+/* The 20% trimmed mean. */
+double shift_estimate(const double *differences, size_t count);
+
+/* Over a whole sequence of looks, the chance that any interval misses is at most `alpha`. With too
+ * few differences the interval is infinite. */
+struct interval shift_interval(const double *differences, size_t count, enum looks look,
+                               double alpha);
+
+/* Interim looks happen at 5, 7, 10, 14, 20, ... differences; one in between repeats the last.
+ * This is how many of `count` the look uses. */
+size_t shift_count_used(size_t count, enum looks look);
+
+enum { SHIFT_FIRST_LOOK = 5 };
