@@ -11,8 +11,11 @@
 struct meter;
 
 /* A round runs the command once for each pass, from 0 up; a tandem round runs pass 0 alone. A
- * meter is called only for passes below its own pass_count. `attach` may be NULL. */
+ * meter is called only for passes below its own pass_count. Only `collect` and `close` are
+ * required. */
 struct meter_ops {
+    /* May change how the child is run, before it exists. What it points to stays the meter's. */
+    void (*adjust)(struct meter *meter, struct child_spec *spec);
     /* The child exists, and is held before its exec. */
     bool (*attach)(struct meter *meter, size_t pass, pid_t child, struct error *err);
     /* The child has ended, well or not. The readings' strings live until the meter's next call. */

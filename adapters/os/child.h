@@ -7,6 +7,12 @@
 #include "core/string_list.h"
 #include "core/text.h"
 
+/* Stops the child at chosen system calls, and lets us look at each. */
+struct child_filter {
+    struct text program; /* seccomp BPF that notifies a listener */
+    void (*serve)(struct child_filter *filter, int listener);
+};
+
 struct child_spec {
     const struct string_list *argv;
     const struct string_list *env;
@@ -14,14 +20,16 @@ struct child_spec {
     const char *stdin_path;  /* NULL: /dev/null */
     const char *stdout_path; /* appended to; NULL: captured through a pipe */
     const char *stderr_path; /* likewise */
-    size_t capture_limit;    /* the bytes kept from the end of each stream; 0: 64 KiB */
+    size_t capture_limit;    /* the bytes kept from the end of each stream; 0: 1 MiB */
+    bool echo;               /* also copy what is captured to our standard error */
     double timeout_s;        /* 0: none */
     bool pinned;
     int cpu;
-    bool fixed_layout;         /* turn address-space randomisation off */
-    bool follow_tree;          /* take queue time from descendants too, by polling them */
-    bool spare_survivors;      /* they live until the launcher closes */
-    const struct text *filter; /* a seccomp program to run under, with a listener; or NULL */
+    bool fixed_layout;    /* turn address-space randomisation off */
+    bool follow_tree;     /* take queue time from descendants too, by polling them */
+    bool spare_survivors; /* they live until the launcher closes */
+    bool tidies_up;       /* runs even after a first SIGINT or SIGTERM */
+    struct child_filter *filter;
 };
 
 struct child_usage {
@@ -63,6 +71,8 @@ struct child_outcome {
 };
 
 bool child_exited_with(const struct child_outcome *outcome, int status);
+/* The last few lines of `output`, each behind a bar, for an error message. */
+void child_quote_output(const struct text *output, struct text *message);
 /* Such as "exited with status 1", then the end of what it printed. The caller frees it. */
 char *child_describe_end(const struct child_spec *spec, const struct child_outcome *outcome);
 void child_outcome_release(struct child_outcome *outcome);

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -117,6 +118,45 @@ bool tree_remove(const char *path, struct error *err)
     return remove(path) == 0 || error_set_errno(err, "cannot remove %s", path);
 }
 
+bool tree_remove_inside(const char *root, const char *path, struct error *err)
+{
+    AUTO_FREE char *full = path_join(root, path);
+    for (char *slash = strchr(full + strlen(root) + 1, '/'); slash;
+         slash = strchr(slash + 1, '/')) {
+        AUTO_FREE char *step = alloc_substring(full, (size_t)(slash - full));
+        if (path_is_link(step))
+            return true;
+    }
+    return tree_remove(full, err);
+}
+
+char *folder_make_temporary(struct error *err)
+{
+    const char *parent = getenv("TMPDIR");
+    if (!parent || parent[0] != '/')
+        parent = "/tmp";
+    char *path = path_join(parent, "benchreg-XXXXXX");
+    if (mkdtemp(path))
+        return path;
+    error_set_errno(err, "cannot make a folder in %s (set TMPDIR to choose another)", parent);
+    free(path);
+    return NULL;
+}
+
+bool file_try_lock(const char *path, int *fd, struct error *err)
+{
+    *fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (*fd < 0)
+        return error_set_errno(err, "cannot write %s", path);
+    struct stat status;
+    bool locked = flock(*fd, LOCK_EX | LOCK_NB) == 0;
+    bool ok = locked || errno == EWOULDBLOCK || error_set_errno(err, "cannot lock %s", path);
+    /* Its last holder may have removed the file since we opened it. */
+    if (!locked || fstat(*fd, &status) != 0 || !status.st_nlink)
+        descriptor_close(fd);
+    return ok;
+}
+
 void tree_list_stamped(const char *root, const char *path, struct string_list *entries)
 {
     AUTO_FREE char *full = path_join(root, path);
@@ -149,6 +189,17 @@ char *path_join(const char *folder, const char *path)
     return alloc_format("%s%s%s", folder, string_ends_with(folder, "/") ? "" : "/", path);
 }
 
+bool path_is_link(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+bool path_is_executable(const char *path)
+{
+    return access(path, X_OK) == 0 && !folder_exists(path);
+}
+
 char *path_parent(const char *path)
 {
     AUTO_FREE char *scratch = alloc_string(path);
@@ -166,7 +217,7 @@ char *path_find_program(const char *name, const char *search_path, const char *c
     FOR_EACH (folder, folders.items, folders.count) {
         AUTO_FREE char *candidate = path_join(*folder, name);
         AUTO_FREE char *full = path_join(cwd ? cwd : "", candidate);
-        if (access(full, X_OK) == 0 && !folder_exists(full))
+        if (path_is_executable(full))
             return alloc_string(candidate);
     }
     return NULL;

@@ -24,6 +24,10 @@ bool folder_make(const char *path, struct error *err);
 void folder_list(const char *path, struct string_list *names);
 /* Removes a file, or a folder and all in it, following no link. What is not there is no error. */
 bool tree_remove(const char *path, struct error *err);
+/* Removes root/path, unless the way there leads through a link, and so perhaps out of `root`. */
+bool tree_remove_inside(const char *root, const char *path, struct error *err);
+/* A new private folder under $TMPDIR, whose path is always of the same length. */
+char *folder_make_temporary(struct error *err);
 /* Adds "PATH<tab>STAMP" for everything under root/path, with paths from `root`. A file's stamp
  * changes when it is written; a folder's is always TREE_FOLDER_STAMP. Leaves out .git. */
 void tree_list_stamped(const char *root, const char *path, struct string_list *entries);
@@ -31,10 +35,15 @@ void tree_list_stamped(const char *root, const char *path, struct string_list *e
 
 /* An absolute `path` ignores `folder`. */
 char *path_join(const char *folder, const char *path);
+bool path_is_link(const char *path);
+bool path_is_executable(const char *path);
 char *path_parent(const char *path);
 /* The executable that `name` means on a search path whose relative entries start at `cwd` (NULL:
  * ours), or NULL. A name with a slash is returned as it is. */
 char *path_find_program(const char *name, const char *search_path, const char *cwd);
+
+/* Takes an exclusive lock that lasts until *fd is closed. If another holds it, *fd is -1. */
+bool file_try_lock(const char *path, int *fd, struct error *err);
 
 /* `AUTO_CLOSE int fd = open(...);` is closed when the scope ends, unless it is negative. */
 #define AUTO_CLOSE __attribute__((cleanup(descriptor_close)))

@@ -1,0 +1,162 @@
+#include "adapters/git/checkout.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "adapters/git/git.h"
+#include "adapters/os/copy.h"
+#include "adapters/os/files.h"
+
+static char *git_path(const char *root, const char *name, struct error *err)
+{
+    AUTO(text) path = {0};
+    if (!git_run(root, &path, err, "rev-parse", "--git-path", name, NULL))
+        return NULL;
+    text_truncate(&path, path.length - 1);
+    return path_join(root, text_string(&path));
+}
+
+static bool write_git_file(const char *folder, const char *name, const char *content,
+                           struct error *err)
+{
+    AUTO_FREE char *path = alloc_format("%s/.git/%s", folder, name);
+    AUTO_FREE char *parent = path_parent(path);
+    AUTO(text) bytes = {0};
+    text_append(&bytes, content);
+    return folder_make(parent, err) && file_write(path, &bytes, err);
+}
+
+static bool make_borrowing_repository(const char *root, const char *commit, const char *folder,
+                                      struct error *err)
+{
+    const char *hash = strlen(commit) > 40 ? "GIT_DEFAULT_HASH=sha256" : "GIT_DEFAULT_HASH=sha1";
+    AUTO_FREE char *objects = git_path(root, "objects", err);
+    AUTO_FREE char *shallow_path = objects ? git_path(root, "shallow", err) : NULL;
+    AUTO(text) tags = {0};
+    if (!shallow_path || !folder_make(folder, err) ||
+        !git_run(folder, NULL, err, hash, "GIT_DEFAULT_REF_FORMAT=files", "init", "--quiet",
+                 "--template=", NULL) ||
+        !git_run(root, &tags, err, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags",
+                 NULL))
+        return false;
+    AUTO(text) shallow = {0};
+    return write_git_file(folder, "objects/info/alternates", objects, err) &&
+           write_git_file(folder, "packed-refs", text_string(&tags), err) &&
+           write_git_file(folder, "HEAD", commit, err) &&
+           (!file_exists(shallow_path) ||
+            (file_read(shallow_path, SIZE_MAX, &shallow, err) &&
+             write_git_file(folder, "shallow", text_string(&shallow), err)));
+}
+
+/* Run from the user's repository, whose filters (LFS) and promisor remotes then apply. */
+static bool write_files(const char *root, const char *commit, const char *folder, struct error *err)
+{
+    AUTO_FREE char *index = alloc_format("GIT_INDEX_FILE=%s/.git/index", folder);
+    AUTO_FREE char *work_tree = alloc_format("--work-tree=%s", folder);
+    return git_run(root, NULL, err, index, work_tree, "-c", "core.sparseCheckout=false", "-c",
+                   "core.splitIndex=false", "-c", "core.fsmonitor=false", "-c",
+                   "core.hooksPath=/dev/null", "read-tree", "--reset", "-u",
+                   "--no-recurse-submodules", commit, NULL);
+}
+
+static bool has_commit(const char *repository, const char *commit)
+{
+    struct error ignored;
+    return repository && git_run(repository, NULL, &ignored, "cat-file", "-e", commit, NULL);
+}
+
+static bool clone_submodule(const char *root, const char *folder, const char *path,
+                            struct error *err)
+{
+    /* A relative URL in .gitmodules is relative to the superproject's own. */
+    AUTO(text) url = {0};
+    if (!git_run(root, &url, err, "config", "--default", root, "remote.origin.url", NULL))
+        return false;
+    text_trim_end(&url);
+    AUTO_FREE char *origin = alloc_format("remote.origin.url=%s", text_string(&url));
+    if (git_run(folder, NULL, err, "GIT_LITERAL_PATHSPECS=1", "-c", origin, "submodule", "update",
+                "--quiet", "--init", "--recursive", "--", path, NULL))
+        return true;
+    return error_prefix(err, "cannot get the submodule %s; fetch it in your own checkout first",
+                        path);
+}
+
+static bool checkout_submodule(const char *root, const char *commit, const char *folder,
+                               const char *path, struct error *err)
+{
+    AUTO_FREE char *target = path_join(folder, path);
+    AUTO_FREE char *source = path_join(root, path);
+    AUTO_FREE char *marker = path_join(source, ".git");
+    if (file_exists(marker) && has_commit(source, commit))
+        return git_checkout(source, commit, target, err);
+    /* Like `git submodule update`, pass over a nested repository that was added by accident. */
+    struct error ignored;
+    if (!git_run(folder, NULL, &ignored, "config", "--file", ".gitmodules", "--fixed-value",
+                 "--get-regexp", "^submodule[.].*[.]path$", path, NULL))
+        return true;
+    return clone_submodule(root, folder, path, err);
+}
+
+bool git_checkout(const char *root, const char *commit, const char *folder, struct error *err)
+{
+    AUTO(text) listing = {0};
+    if (!make_borrowing_repository(root, commit, folder, err) ||
+        !write_files(root, commit, folder, err) ||
+        !git_run(root, &listing, err, "ls-tree", "-r", "-z", "--full-tree", commit, NULL))
+        return false;
+    AUTO(string_list) entries = {0};
+    string_list_split(&entries, listing.data, listing.length, '\0');
+    static const char gitlink[] = "160000 commit ";
+    FOR_EACH (entry, entries.items, entries.count) {
+        if (!string_starts_with(*entry, gitlink))
+            continue;
+        const char *hash = *entry + strlen(gitlink);
+        AUTO_FREE char *pinned = alloc_substring(hash, strcspn(hash, "\t"));
+        if (!checkout_submodule(root, pinned, folder, hash + strlen(pinned) + 1, err))
+            return false;
+    }
+    return true;
+}
+
+bool git_list_changes(const char *root, struct string_list *paths, struct error *err)
+{
+    AUTO(text) status = {0};
+    if (!git_run(root, &status, err, "status", "--porcelain", "-z", "--no-renames",
+                 "--untracked-files=all", "--ignore-submodules=none", NULL))
+        return false;
+    AUTO(string_list) entries = {0};
+    string_list_split(&entries, status.data, status.length, '\0');
+    FOR_EACH (entry, entries.items, entries.count)
+        string_list_add(paths, *entry + strlen("XY "));
+    string_list_sort_unique(paths);
+    return true;
+}
+
+static bool copy_nested_repository(const char *source, const char *target, struct error *err)
+{
+    AUTO(revision) head = {0};
+    return git_working_tree(source, &head, err) &&
+           (!head.commit || git_checkout(source, head.commit, target, err)) &&
+           git_copy_changes(source, target, err);
+}
+
+bool git_copy_changes(const char *root, const char *folder, struct error *err)
+{
+    AUTO(string_list) paths = {0};
+    AUTO(string_list) files = {0};
+    if (!git_list_changes(root, &paths, err))
+        return false;
+    FOR_EACH (path, paths.items, paths.count) {
+        AUTO_FREE char *source = path_join(root, *path);
+        AUTO_FREE char *target = path_join(folder, *path);
+        AUTO_FREE char *marker = path_join(source, ".git");
+        bool nested = !path_is_link(source) && file_exists(marker);
+        if (!tree_remove_inside(folder, *path, err) ||
+            (nested && !copy_nested_repository(source, target, err)))
+            return false;
+        if (!nested && file_exists(source) && (path_is_link(source) || !folder_exists(source)))
+            string_list_add(&files, *path);
+    }
+    return tree_copy(root, &files, folder, false, err);
+}

@@ -1,0 +1,14 @@
+/* Puts a revision's files in a folder outside the user's tree. */
+#pragma once
+
+#include "core/error.h"
+#include "core/string_list.h"
+
+/* With submodules. The folder becomes a small repository that borrows the user's objects, so that
+ * a build can ask `git describe`; the user's repository gets no worktree or other record. */
+bool git_checkout(const char *root, const char *commit, const char *folder, struct error *err);
+
+/* Adds the paths that differ from HEAD: changed, deleted, or new and not ignored. */
+bool git_list_changes(const char *root, struct string_list *paths, struct error *err);
+/* Makes a checkout of HEAD match the working tree. */
+bool git_copy_changes(const char *root, const char *folder, struct error *err);

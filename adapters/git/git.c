@@ -1,0 +1,147 @@
+#include "adapters/git/git.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "adapters/os/files.h"
+#include "adapters/os/launcher.h"
+
+static const char *const location_variables[] = {
+    "GIT_DIR",    "GIT_WORK_TREE",  "GIT_INDEX_FILE",
+    "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY",
+};
+
+void git_forget_location(struct string_list *env)
+{
+    FOR_EACH (name, location_variables, COUNT_OF(location_variables))
+        string_list_unassign(env, *name);
+}
+
+bool git_run(const char *folder, struct text *out, struct error *err, ...)
+{
+    AUTO(string_list) env = {0};
+    environment_inherit(&env);
+    git_forget_location(&env);
+    string_list_assign(&env, "GIT_OPTIONAL_LOCKS", "0"); /* else `status` rewrites the index */
+    string_list_assign(&env, "GIT_TERMINAL_PROMPT", "0");
+    string_list_assign(&env, "LC_ALL", "C");
+    AUTO(string_list) argv = {0};
+    string_list_add(&argv, "git");
+
+    va_list words;
+    va_start(words, err);
+    for (const char *word; (word = va_arg(words, const char *));)
+        string_list_add(argv.count == 1 && string_starts_with(word, "GIT_") ? &env : &argv, word);
+    va_end(words);
+    return child_run_checked(&(struct child_spec){.argv = &argv, .env = &env, .cwd = folder}, out,
+                             err);
+}
+
+void revision_release(struct revision *revision)
+{
+    free(revision->commit);
+    free(revision->subject);
+    string_list_release(&revision->parents);
+    *revision = (struct revision){0};
+}
+
+bool git_find_root(char **root, struct error *err)
+{
+    *root = NULL;
+    AUTO(text) out = {0};
+    if (!git_run(NULL, &out, err, "rev-parse", "--show-toplevel", NULL))
+        return strstr(err->message, "not a git repository") ||
+               (strstr(err->message, "was not found") && !file_exists(".git"));
+    text_truncate(&out, out.length - 1);
+    *root = text_take(&out);
+    return true;
+}
+
+static bool advise_if_shallow(const char *root, struct error *err)
+{
+    AUTO(text) answer = {0};
+    struct error ignored;
+    if (git_run(root, &answer, &ignored, "rev-parse", "--is-shallow-repository", NULL) &&
+        string_starts_with(text_string(&answer), "true"))
+        return error_append(err, "; this is a shallow clone, so fetch more with `git fetch "
+                                 "--unshallow` (in GitHub Actions, check out with fetch-depth: 0)");
+    return error_append(err, "; see `git log --oneline --all`, or fetch it first");
+}
+
+/* From the object itself, because `git log` hides the parents at a shallow clone's edge. */
+static bool read_commit(const char *root, struct revision *revision, struct error *err)
+{
+    AUTO(text) object = {0};
+    if (!git_run(root, &object, err, "cat-file", "commit", revision->commit, NULL))
+        return false;
+    const char *line = text_string(&object);
+    while (*line && *line != '\n') {
+        size_t length = strcspn(line, "\n");
+        if (string_starts_with(line, "parent "))
+            string_list_add_owned(&revision->parents, alloc_substring(line + 7, length - 7));
+        line += length + (line[length] != '\0');
+    }
+    line += strspn(line, "\n");
+    revision->subject = alloc_substring(line, strcspn(line, "\r\n"));
+    return true;
+}
+
+static char *object_name(const char *root, const char *name, const char *suffix)
+{
+    AUTO_FREE char *expression = alloc_format("%s%s", name, suffix);
+    AUTO(text) hash = {0};
+    struct error ignored;
+    if (name[0] == '-' || name[0] == '^' ||
+        !git_run(root, &hash, &ignored, "rev-parse", "--quiet", "--verify", expression, NULL))
+        return NULL;
+    text_trim_end(&hash);
+    return text_take(&hash);
+}
+
+bool git_resolve(const char *root, const char *name, struct revision *revision, struct error *err)
+{
+    /* In two steps, because a suffix would become part of a search such as ":/fix". */
+    AUTO_FREE char *object = object_name(root, name, "");
+    revision->commit = object ? object_name(root, object, "^{commit}") : NULL;
+    if (revision->commit)
+        return read_commit(root, revision, err);
+    error_set(err, "'%s' is not a commit in this repository", name);
+    return advise_if_shallow(root, err);
+}
+
+bool git_working_tree(const char *root, struct revision *revision, struct error *err)
+{
+    revision->working_tree = true;
+    if (!root)
+        return true;
+    revision->commit = object_name(root, "HEAD", "");
+    AUTO(text) changes = {0};
+    if (!git_run(root, &changes, err, "status", "--porcelain", "--untracked-files=no", NULL))
+        return false;
+    revision->dirty = changes.length > 0;
+    return !revision->commit || read_commit(root, revision, err);
+}
+
+bool git_merge_base(const char *root, const char *a, const char *b, struct revision *revision,
+                    struct error *err)
+{
+    AUTO(text) hash = {0};
+    if (!git_run(root, &hash, err, "merge-base", a, b, NULL)) {
+        error_set(err, "%.10s and %.10s have no common ancestor", a, b);
+        return advise_if_shallow(root, err);
+    }
+    text_trim_end(&hash);
+    revision->commit = text_take(&hash);
+    return read_commit(root, revision, err);
+}
+
+bool git_ancestry(const char *root, const char *commit, bool first_parent,
+                  struct string_list *commits, struct error *err)
+{
+    AUTO(text) out = {0};
+    if (!git_run(root, &out, err, "rev-list", first_parent ? "--first-parent" : "--topo-order",
+                 commit, "--", NULL))
+        return false;
+    string_list_split(commits, out.data, out.length, '\n');
+    return true;
+}

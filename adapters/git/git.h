@@ -1,0 +1,38 @@
+/* Questions to the user's repository, through the git program. Nothing here writes to it. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "core/error.h"
+#include "core/string_list.h"
+#include "core/text.h"
+
+struct revision {
+    char *commit; /* NULL outside git, or before the first commit */
+    struct string_list parents;
+    char *subject;
+    bool working_tree; /* the files as they are now, on top of `commit` */
+    bool dirty;        /* tracked files differ from `commit` */
+};
+
+void revision_release(struct revision *revision);
+
+/* *root is NULL if the current folder is in no repository. */
+bool git_find_root(char **root, struct error *err);
+bool git_resolve(const char *root, const char *name, struct revision *revision, struct error *err);
+/* `root` may be NULL. */
+bool git_working_tree(const char *root, struct revision *revision, struct error *err);
+bool git_merge_base(const char *root, const char *a, const char *b, struct revision *revision,
+                    struct error *err);
+/* Adds `commit` and its ancestors, each child before its parents. */
+bool git_ancestry(const char *root, const char *commit, bool first_parent,
+                  struct string_list *commits, struct error *err);
+
+/* Drops GIT_DIR and the like, which a git hook sets, and which would lead any git that a child
+ * runs back to the user's index. */
+void git_forget_location(struct string_list *env);
+
+/* For this folder's modules. The arguments end in NULL; leading NAME=VALUE words go to the
+ * environment. `out` may be NULL. */
+bool git_run(const char *folder, struct text *out, struct error *err, ...)
+    __attribute__((sentinel));

@@ -1,0 +1,74 @@
+#include "adapters/meter/rusage.h"
+
+#include <stdlib.h>
+
+struct rusage_meter {
+    struct meter meter;
+    bool queue_time;
+};
+
+static void adjust(struct meter *meter, struct child_spec *spec)
+{
+    spec->follow_tree = ((struct rusage_meter *)meter)->queue_time;
+}
+
+static struct reading reading_of(const char *name, const char *unit, int64_t amount,
+                                 bool tandem_safe)
+{
+    return (struct reading){.name = name,
+                            .unit = unit,
+                            .meter = METER_RUSAGE,
+                            .tandem_safe = tandem_safe,
+                            .value = (double)amount};
+}
+
+static struct reading seconds_of(const char *name, int64_t nanoseconds, bool tandem_safe)
+{
+    struct reading reading = reading_of(name, UNIT_SECONDS, nanoseconds, tandem_safe);
+    /* The kernel splits CPU time by ticks, so a part can shrink by the set-up that is taken off. */
+    reading.value = nanoseconds > 0 ? reading.value / 1e9 : 0;
+    return reading;
+}
+
+static struct reading unless_unknown(struct reading reading, bool known)
+{
+    if (!known) {
+        reading.status = METRIC_UNSUPPORTED;
+        reading.reason = "this kernel does not report it";
+    }
+    return reading;
+}
+
+static void collect(struct meter *meter, size_t pass, const struct child_outcome *outcome,
+                    struct readings *readings)
+{
+    (void)pass;
+    const struct child_usage *usage = &outcome->report.usage;
+    readings_add(readings, seconds_of(METRIC_WALL_TIME, usage->wall_ns, false));
+    readings_add(readings, seconds_of(METRIC_CPU_TIME, usage->user_ns + usage->sys_ns, true));
+    readings_add(readings, seconds_of(METRIC_USER_TIME, usage->user_ns, true));
+    readings_add(readings, seconds_of(METRIC_SYS_TIME, usage->sys_ns, true));
+    if (((struct rusage_meter *)meter)->queue_time)
+        readings_add(readings, unless_unknown(seconds_of(METRIC_QUEUE_TIME, usage->queue_ns, false),
+                                              usage->queue_ns >= 0));
+    readings_add(readings,
+                 unless_unknown(reading_of(METRIC_MAX_RSS, UNIT_BYTES, usage->max_rss_bytes, true),
+                                usage->max_rss_bytes > 0));
+    readings_add(readings, reading_of(METRIC_PAGE_FAULTS, UNIT_COUNT, usage->page_faults, true));
+    readings_add(readings,
+                 reading_of(METRIC_CONTEXT_SWITCHES, UNIT_COUNT, usage->context_switches, false));
+}
+
+static void close_meter(struct meter *meter)
+{
+    free(meter);
+}
+
+struct meter *rusage_meter_open(bool queue_time)
+{
+    static const struct meter_ops ops = {
+        .adjust = adjust, .collect = collect, .close = close_meter};
+    struct rusage_meter *rusage = alloc_zeroed(1, sizeof *rusage);
+    *rusage = (struct rusage_meter){{&ops, 1}, queue_time};
+    return &rusage->meter;
+}

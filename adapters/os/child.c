@@ -1,0 +1,79 @@
+#include "adapters/os/child.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/wait.h>
+
+enum { QUOTED_LINES = 10, QUOTED_BYTES = 1200 };
+
+bool child_exited_with(const struct child_outcome *outcome, int status)
+{
+    const struct child_report *report = &outcome->report;
+    return report->failed_step == STEP_NONE && !report->timed_out &&
+           WIFEXITED(report->wait_status) && WEXITSTATUS(report->wait_status) == status;
+}
+
+void child_quote_output(const struct text *output, struct text *message)
+{
+    size_t skipped = output->length > QUOTED_BYTES ? output->length - QUOTED_BYTES : 0;
+    const char *tail = text_string(output) + skipped;
+    if (memchr(tail, '\0', output->length - skipped)) {
+        text_append(message, "\n  | (binary output)");
+        return;
+    }
+    AUTO(string_list) lines = {0};
+    string_list_split(&lines, tail, output->length - skipped, '\n');
+    for (size_t i = lines.count > QUOTED_LINES ? lines.count - QUOTED_LINES : 0; i < lines.count;
+         i++)
+        text_printf(message, "\n  | %s", lines.items[i]);
+}
+
+static void describe_failed_step(const struct child_spec *spec, const struct child_report *report,
+                                 struct text *message)
+{
+    const char *program = spec->argv->items[0];
+    text_append(message, "could not start: ");
+    if (report->failed_step == STEP_EXEC && report->step_errno == ENOENT) {
+        text_printf(message, "'%s' was not found%s", program,
+                    strchr(program, '/') ? "" : " on PATH");
+        return;
+    }
+    if (report->failed_step == STEP_CWD)
+        text_printf(message, "cannot enter %s", spec->cwd);
+    else if (report->failed_step == STEP_STDIN)
+        text_printf(message, "cannot read %s", spec->stdin_path ? spec->stdin_path : "/dev/null");
+    else if (report->failed_step == STEP_OUTPUT)
+        text_append(message, "cannot open its output");
+    else if (report->failed_step == STEP_FILTER)
+        text_append(message, "cannot install a seccomp listener");
+    else
+        text_printf(message, "cannot execute '%s'", program);
+    text_printf(message, ": %s", strerror(report->step_errno));
+    if (report->step_errno == ENOEXEC)
+        text_append(message, " (a script needs a #! line)");
+}
+
+char *child_describe_end(const struct child_spec *spec, const struct child_outcome *outcome)
+{
+    const struct child_report *report = &outcome->report;
+    struct text message = {0};
+    if (report->failed_step != STEP_NONE)
+        describe_failed_step(spec, report, &message);
+    else if (report->timed_out)
+        text_printf(&message, "timed out after %g s", spec->timeout_s);
+    else if (WIFSIGNALED(report->wait_status))
+        text_printf(&message, "was killed by signal %d (%s)", WTERMSIG(report->wait_status),
+                    strsignal(WTERMSIG(report->wait_status)));
+    else
+        text_printf(&message, "exited with status %d", WEXITSTATUS(report->wait_status));
+    child_quote_output(&outcome->out, &message);
+    child_quote_output(&outcome->err, &message);
+    return text_take(&message);
+}
+
+void child_outcome_release(struct child_outcome *outcome)
+{
+    text_release(&outcome->out);
+    text_release(&outcome->err);
+    *outcome = (struct child_outcome){0};
+}

@@ -1,0 +1,50 @@
+#include "adapters/os/clock.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/random.h>
+#include <time.h>
+
+#include "core/alloc.h"
+
+double clock_now_s(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+int64_t clock_unix_s(void)
+{
+    return time(NULL);
+}
+
+char *clock_timestamp(void)
+{
+    time_t now = time(NULL);
+    struct tm parts;
+    char timestamp[32];
+    strftime(timestamp, sizeof timestamp, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
+    return alloc_string(timestamp);
+}
+
+bool clock_sleep(double seconds)
+{
+    time_t whole = (time_t)seconds;
+    struct timespec length = {whole, (long)((seconds - (double)whole) * 1e9)};
+    return nanosleep(&length, NULL) == 0;
+}
+
+uint64_t system_random_seed(void)
+{
+    uint64_t seed = 0;
+    if (getentropy(&seed, sizeof seed) != 0)
+        abort(); /* only a kernel older than 3.17 lacks it */
+    return seed;
+}
+
+char *system_unique_id(void)
+{
+    uint64_t high = system_random_seed();
+    return alloc_format("%016" PRIx64 "%016" PRIx64, high, system_random_seed());
+}

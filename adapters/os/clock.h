@@ -1,0 +1,17 @@
+/* Time, and randomness from the system. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Seconds on a clock that never jumps. */
+double clock_now_s(void);
+int64_t clock_unix_s(void);
+/* Now, as 2026-01-31T12:00:00Z. The caller frees it. */
+char *clock_timestamp(void);
+/* False if a signal cut the sleep short. */
+bool clock_sleep(double seconds);
+
+uint64_t system_random_seed(void);
+/* 32 random hexadecimal digits. The caller frees them. */
+char *system_unique_id(void);

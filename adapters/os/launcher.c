@@ -1,0 +1,322 @@
+#include "adapters/os/launcher.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "adapters/os/clock.h"
+#include "adapters/os/files.h"
+#include "adapters/os/launcher/protocol.h"
+#include "adapters/os/signals.h"
+
+extern const char embedded_launcher_bin[];
+extern const size_t embedded_launcher_bin_size;
+
+enum { SOCKET, GATE, OUT, ERR, LISTENER, CHANNEL_COUNT };
+enum { PIPE_BYTES = 1 << 20, DEFAULT_CAPTURE_BYTES = 1 << 20 };
+
+struct launcher {
+    pid_t pid;
+    int channels[CHANNEL_COUNT];
+    char *warning;
+    const struct child_spec *spec;
+    struct child_outcome *outcome;
+    bool running;
+};
+
+/* In the forked process. Writes errno to `exec_failure` if it has to serve as it is. */
+static void become_launcher(const int ends[LISTENER], int exec_failure)
+{
+    int moved[LISTENER];
+    exec_failure = fcntl(exec_failure, F_DUPFD_CLOEXEC, LAUNCHER_FD_END);
+    for (int i = 0; i < LISTENER; i++)
+        moved[i] = fcntl(ends[i], F_DUPFD_CLOEXEC, LAUNCHER_FD_END);
+    for (int i = 0; i < LISTENER; i++)
+        dup2(moved[i], LAUNCHER_SOCKET + i);
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, NULL);
+
+    int image = memfd_create("benchreg-launcher", MFD_CLOEXEC);
+    if (image >= 0 && write(image, embedded_launcher_bin, embedded_launcher_bin_size) > 0)
+        fexecve(image, (char *[]){"benchreg-launcher", NULL}, (char *[]){NULL});
+    int cause = errno;
+    if (write(exec_failure, &cause, sizeof cause) < 0)
+        _exit(1);
+    for (int fd = LAUNCHER_FD_END; fd < 1024; fd++)
+        close(fd);
+    launcher_serve();
+    _exit(0);
+}
+
+static bool open_channels(int ours[CHANNEL_COUNT], int theirs[LISTENER])
+{
+    for (int i = 0; i < LISTENER; i++) {
+        int pair[2];
+        if (i == SOCKET ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) != 0
+                        : pipe2(pair, O_CLOEXEC) != 0)
+            return false;
+        ours[i] = pair[i == GATE];
+        theirs[i] = pair[i != GATE];
+    }
+    fcntl(ours[OUT], F_SETPIPE_SZ, PIPE_BYTES); /* so that a child seldom waits for us */
+    return fcntl(ours[OUT], F_SETFL, O_NONBLOCK) == 0 && fcntl(ours[ERR], F_SETFL, O_NONBLOCK) == 0;
+}
+
+struct launcher *launcher_open(struct error *err)
+{
+    struct launcher *launcher = alloc_zeroed(1, sizeof *launcher);
+    memset(launcher->channels, -1, sizeof launcher->channels);
+    int theirs[LISTENER] = {-1, -1, -1, -1};
+    int exec_failure[2] = {-1, -1};
+    bool ok = open_channels(launcher->channels, theirs) && pipe2(exec_failure, O_CLOEXEC) == 0 &&
+              (launcher->pid = fork()) >= 0;
+    if (!ok)
+        error_set_errno(err, "cannot start the launcher process");
+    else if (launcher->pid == 0)
+        become_launcher(theirs, exec_failure[1]);
+    FOR_EACH (fd, theirs, COUNT_OF(theirs))
+        descriptor_close(fd);
+    descriptor_close(&exec_failure[1]);
+
+    int cause = 0;
+    if (ok && TEMP_FAILURE_RETRY(read(exec_failure[0], &cause, sizeof cause)) > 0)
+        launcher->warning = alloc_format("the small launcher cannot be executed here (%s), so "
+                                         "max_rss never reads less than benchreg's own size",
+                                         strerror(cause));
+    descriptor_close(&exec_failure[0]);
+    if (ok)
+        return launcher;
+    launcher_close(launcher);
+    return NULL;
+}
+
+const char *launcher_warning(const struct launcher *launcher)
+{
+    return launcher->warning;
+}
+
+void launcher_close(struct launcher *launcher)
+{
+    if (!launcher)
+        return;
+    FOR_EACH (fd, launcher->channels, COUNT_OF(launcher->channels))
+        descriptor_close(fd);
+    if (launcher->pid > 0) {
+        kill(launcher->pid, SIGTERM);
+        TEMP_FAILURE_RETRY(waitpid(launcher->pid, NULL, 0));
+    }
+    free(launcher->warning);
+    free(launcher);
+}
+
+static void pack_string(struct text *message, const char *string)
+{
+    text_append_bytes(message, string ? string : "", string ? strlen(string) + 1 : 1);
+}
+
+static bool send_request(struct launcher *launcher, const struct child_spec *spec)
+{
+    struct launch_request request = {
+        .filter_bytes = spec->filter ? spec->filter->program.length : 0,
+        .argument_count = spec->argv->count,
+        .env_count = spec->env->count,
+        .timeout_ns = (int64_t)(spec->timeout_s * 1e9),
+        .cpu = spec->pinned ? spec->cpu : -1,
+        .fixed_layout = spec->fixed_layout,
+        .follow_tree = spec->follow_tree,
+        .spare_survivors = spec->spare_survivors,
+    };
+    AUTO(text) message = {0};
+    text_append_bytes(&message, &request, sizeof request);
+    if (spec->filter)
+        text_append_bytes(&message, spec->filter->program.data, request.filter_bytes);
+    /* A program that is not found is sent as "", which exec answers with ENOENT. */
+    AUTO_FREE char *program =
+        path_find_program(spec->argv->items[0], string_list_value(spec->env, "PATH"), spec->cwd);
+    const char *paths[PATH_COUNT] = {program, spec->cwd, spec->stdin_path, spec->stdout_path,
+                                     spec->stderr_path};
+    FOR_EACH (path, paths, COUNT_OF(paths))
+        pack_string(&message, *path);
+    FOR_EACH (argument, spec->argv->items, spec->argv->count)
+        pack_string(&message, *argument);
+    FOR_EACH (variable, spec->env->items, spec->env->count)
+        pack_string(&message, *variable);
+    request.string_bytes = message.length - sizeof request - request.filter_bytes;
+    memcpy(message.data, &request, sizeof request);
+    return send(launcher->channels[SOCKET], message.data, message.length, MSG_NOSIGNAL) ==
+           (ssize_t)message.length;
+}
+
+/* Reads once, and says whether there may be more. */
+static bool drain(struct launcher *launcher, int channel)
+{
+    char chunk[65536];
+    ssize_t got = read(launcher->channels[channel], chunk, sizeof chunk);
+    if (got <= 0)
+        return false;
+    const struct child_spec *spec = launcher->spec;
+    struct text *kept = channel == OUT ? &launcher->outcome->out : &launcher->outcome->err;
+    size_t limit = spec->capture_limit ? spec->capture_limit : DEFAULT_CAPTURE_BYTES;
+    if (kept->length / 2 > limit)
+        text_keep_tail(kept, limit);
+    text_append_bytes(kept, chunk, (size_t)got);
+    if (spec->echo)
+        fwrite(chunk, 1, (size_t)got, stderr);
+    return (size_t)got == sizeof chunk;
+}
+
+static bool receive_reply(struct launcher *launcher, pid_t *held, struct error *err)
+{
+    struct launch_reply reply;
+    struct iovec bytes = {&reply, sizeof reply};
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+    struct msghdr message = {.msg_iov = &bytes,
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
+    if (TEMP_FAILURE_RETRY(recvmsg(launcher->channels[SOCKET], &message,
+                                   MSG_WAITALL | MSG_CMSG_CLOEXEC)) != (ssize_t)sizeof reply)
+        return error_set(err, "the launcher process has died; did a command kill its parent?");
+    const struct cmsghdr *attachment = CMSG_FIRSTHDR(&message);
+    if (attachment)
+        memcpy(&launcher->channels[LISTENER], CMSG_DATA(attachment), sizeof(int));
+    *held = reply.held;
+    launcher->running = reply.held != 0;
+    if (!launcher->running) {
+        launcher->outcome->report = reply.report;
+        descriptor_close(&launcher->channels[LISTENER]);
+        /* Bounded, because a spared survivor may go on writing. */
+        for (int channel = OUT; channel <= ERR; channel++)
+            for (int reads = 0; reads < 64 && drain(launcher, channel);)
+                reads++;
+    }
+    return true;
+}
+
+static bool must_stop(const struct child_spec *spec)
+{
+    return signals_count() > (spec->tidies_up ? 1 : 0);
+}
+
+bool launcher_hold(struct launcher *launcher, const struct child_spec *spec,
+                   struct child_outcome *outcome, pid_t *held, struct error *err)
+{
+    child_outcome_release(outcome);
+    launcher->spec = spec;
+    launcher->outcome = outcome;
+    if (must_stop(spec))
+        return error_set(err, "interrupted");
+    if (!send_request(launcher, spec))
+        return error_set_errno(err, "cannot reach the launcher process");
+    return receive_reply(launcher, held, err);
+}
+
+static bool serve_channels(struct launcher *launcher, const struct pollfd *ready, struct error *err)
+{
+    if (ready[OUT].revents)
+        drain(launcher, OUT);
+    if (ready[ERR].revents)
+        drain(launcher, ERR);
+    if (ready[LISTENER].revents & POLLIN)
+        launcher->spec->filter->serve(launcher->spec->filter, ready[LISTENER].fd);
+    else if (ready[LISTENER].revents)
+        descriptor_close(&launcher->channels[LISTENER]);
+    pid_t held;
+    return !ready[SOCKET].revents || receive_reply(launcher, &held, err);
+}
+
+/* False when no child is left to wait for. */
+static bool list_channels(struct launcher *const *launchers, size_t count,
+                          struct pollfd watched[][CHANNEL_COUNT])
+{
+    bool any = false;
+    for (size_t i = 0; i < count; i++) {
+        any |= launchers[i]->running;
+        for (int channel = 0; channel < CHANNEL_COUNT; channel++) {
+            bool wanted = launchers[i]->running && channel != GATE;
+            watched[i][channel] =
+                (struct pollfd){.fd = wanted ? launchers[i]->channels[channel] : -1, POLLIN};
+        }
+    }
+    return any;
+}
+
+bool launchers_finish(struct launcher *const *launchers, size_t count, const struct ticker *ticker,
+                      struct error *err)
+{
+    for (size_t i = 0; i < count; i++)
+        if (launchers[i]->running && write(launchers[i]->channels[GATE], "", 1) != 1)
+            return error_set_errno(err, "cannot reach the launcher process");
+
+    bool stopping = false;
+    double next_tick_s = ticker ? clock_now_s() + ticker->interval_s : INFINITY;
+    struct pollfd watched[MOST_CHILDREN][CHANNEL_COUNT];
+    while (list_channels(launchers, count, watched)) {
+        /* Never for long: a signal may have come just before the call. */
+        double wait_s = fmax(0, fmin(0.5, next_tick_s - clock_now_s()));
+        ppoll(watched[0], (nfds_t)count * CHANNEL_COUNT,
+              &(struct timespec){.tv_nsec = (long)(wait_s * 1e9)}, NULL);
+        for (size_t i = 0; i < count; i++) {
+            if (!serve_channels(launchers[i], watched[i], err))
+                return false;
+            if (launchers[i]->running && must_stop(launchers[i]->spec)) {
+                kill(launchers[i]->pid, SIGTERM);
+                stopping = true;
+            }
+        }
+        if (ticker && clock_now_s() >= next_tick_s) {
+            ticker->tick(ticker->context);
+            next_tick_s += ticker->interval_s *
+                           (1 + floor((clock_now_s() - next_tick_s) / ticker->interval_s));
+        }
+    }
+    return !stopping || error_set(err, "interrupted");
+}
+
+bool launcher_run(struct launcher *launcher, const struct child_spec *spec,
+                  struct child_outcome *outcome, struct error *err)
+{
+    pid_t held;
+    return launcher_hold(launcher, spec, outcome, &held, err) &&
+           launchers_finish(&launcher, 1, NULL, err);
+}
+
+bool child_run(const struct child_spec *spec, struct child_outcome *outcome, struct error *err)
+{
+    struct launcher *launcher = launcher_open(err);
+    bool ran = launcher && launcher_run(launcher, spec, outcome, err);
+    launcher_close(launcher);
+    return ran;
+}
+
+bool child_run_checked(const struct child_spec *spec, struct text *out, struct error *err)
+{
+    struct child_spec uncut = *spec;
+    uncut.capture_limit = SIZE_MAX;
+    AUTO(child_outcome) outcome = {0};
+    if (!child_run(&uncut, &outcome, err))
+        return false;
+    if (!child_exited_with(&outcome, 0)) {
+        AUTO_FREE char *end = child_describe_end(spec, &outcome);
+        return error_set(err, "%s %s", spec->argv->items[0], end);
+    }
+    if (out)
+        text_append_bytes(out, outcome.out.data, outcome.out.length);
+    return true;
+}
+
+void environment_inherit(struct string_list *env)
+{
+    for (char **variable = environ; *variable; variable++)
+        string_list_add(env, *variable);
+}

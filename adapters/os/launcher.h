@@ -1,0 +1,45 @@
+/* Runs children, one at a time, from a small process made for the purpose.
+ *
+ * The launcher gives each child a process group, reaps its orphans, and ends whatever is left when
+ * it closes or when benchreg dies. A child that fails is an outcome; these functions fail only if
+ * the launcher does, or if a signal asks benchreg to stop. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "adapters/os/child.h"
+#include "core/error.h"
+
+struct launcher;
+
+struct launcher *launcher_open(struct error *err);
+/* Why max_rss will read too high for small commands, or NULL. */
+const char *launcher_warning(const struct launcher *launcher);
+void launcher_close(struct launcher *launcher);
+
+/* Forks the child and holds it before its exec. *held is 0 if it has failed already. The spec and
+ * the outcome must live until launchers_finish(), which must follow. */
+bool launcher_hold(struct launcher *launcher, const struct child_spec *spec,
+                   struct child_outcome *outcome, pid_t *held, struct error *err);
+
+struct ticker {
+    double interval_s;
+    void (*tick)(void *context);
+    void *context;
+};
+
+enum { MOST_CHILDREN = 2 };
+
+/* Releases the held children in the order given, and waits for all. `ticker` may be NULL. */
+bool launchers_finish(struct launcher *const *launchers, size_t count, const struct ticker *ticker,
+                      struct error *err);
+
+bool launcher_run(struct launcher *launcher, const struct child_spec *spec,
+                  struct child_outcome *outcome, struct error *err);
+/* As launcher_run(), on a launcher of its own. */
+bool child_run(const struct child_spec *spec, struct child_outcome *outcome, struct error *err);
+/* For helper programs, whose failure is an error. Appends what it printed, if `out` is given. */
+bool child_run_checked(const struct child_spec *spec, struct text *out, struct error *err);
+
+/* Adds benchreg's own environment. */
+void environment_inherit(struct string_list *env);

@@ -1,0 +1,24 @@
+/* The launcher's descendants, as /proc shows them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+void tree_signal_all(int signal_number);
+
+/* Time spent runnable but without a CPU, or -1. */
+int tree_open_schedstat(pid_t thread);
+int64_t tree_read_queue_ns(int schedstat);
+
+/* The kernel forgets a thread's queue time when it is reaped, and does not add it to the parent's.
+ * So a tree's total is gathered by polling, and lacks each thread's last moments. */
+struct queue_ledger {
+    void *threads; /* a tsearch() tree of the last figure seen for each */
+    int64_t total_ns;
+};
+
+/* False if the kernel does not say. */
+bool queue_ledger_note(struct queue_ledger *ledger, pid_t thread);
+void queue_ledger_poll(struct queue_ledger *ledger);
+void queue_ledger_release(struct queue_ledger *ledger);

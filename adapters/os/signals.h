@@ -1,0 +1,8 @@
+/* SIGINT, SIGTERM and SIGHUP ask for an orderly stop. */
+#pragma once
+
+/* Also ignores SIGPIPE, so that a closed output is an error that can be reported. */
+void signals_catch(void);
+/* The first signal received, or 0. */
+int signals_received(void);
+int signals_count(void);

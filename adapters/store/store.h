@@ -1,0 +1,33 @@
+/* The history: every run, with every raw sample, in one SQLite file. */
+#pragma once
+
+#include "core/error.h"
+#include "core/run.h"
+
+struct store;
+
+enum store_access {
+    STORE_READ,  /* the file must exist */
+    STORE_WRITE, /* makes it if need be, and proves that it can be written */
+};
+
+/* Brings an older format up to date. Refuses a foreign or newer file, and leaves it untouched. */
+struct store *store_open(const char *path, enum store_access access, struct error *err);
+void store_close(struct store *store);
+
+/* All or nothing. A run that is stored already is replaced, so saving as one goes is safe.
+ * Benchmarks that have neither failed nor been measured yet are left out. */
+bool store_save(struct store *store, const struct run *runs, size_t count, struct error *err);
+
+/* Adds the runs, in the order of storing, without their benchmarks. */
+bool store_list_runs(struct store *store, struct runs *runs, struct error *err);
+/* Adds the run's benchmarks to it: all of them, or the one called `name`. */
+bool store_load_benchmarks(struct store *store, struct run *run, const char *name,
+                           struct error *err);
+/* Adds the names of the run's benchmarks. */
+bool store_list_benchmarks(struct store *store, const struct run *run, struct string_list *names,
+                           struct error *err);
+
+/* *value is the caller's to free, and NULL if there is none. */
+bool store_get_setting(struct store *store, const char *name, char **value, struct error *err);
+bool store_set_setting(struct store *store, const char *name, const char *value, struct error *err);
