@@ -1,0 +1,185 @@
+#include "harness/judge/gate.h"
+
+#include <math.h>
+
+#include "core/text.h"
+
+/* The chance that a whole suite with no change reports a regression, at worst. */
+static const double SUITE_FALSE_ALARMS = 0.01;
+static const double PRIMARY_SHARE = 0.7;
+static const double MIB = 1024 * 1024;
+
+const char *gate_primary_metric(const struct benchmark *benchmark)
+{
+    const struct metric *counted = benchmark_leading_metric(benchmark, METRIC_INSTRUCTIONS);
+    return counted && string_equal(counted->meter, METER_CACHEGRIND) ? METRIC_INSTRUCTIONS
+                                                                     : METRIC_CPU_TIME;
+}
+
+bool gate_compares(const struct metric *metric)
+{
+    return !string_equal(metric->name, METRIC_QUEUE_TIME);
+}
+
+static struct gate default_gate(const struct metric *metric)
+{
+    if (string_equal(metric->meter, METER_FILE_SIZE) || string_equal(metric->meter, METER_REGEX))
+        return (struct gate){.on = true, .fraction = 0.02};
+    if (string_equal(metric->name, METRIC_CPU_TIME))
+        return (struct gate){.on = true, .fraction = 0.01};
+    if (string_equal(metric->name, METRIC_WALL_TIME))
+        return (struct gate){.on = true, .fraction = 0.05};
+    if (string_equal(metric->name, METRIC_MAX_RSS))
+        return (struct gate){.on = true, .fraction = 0.05, .least_delta = MIB};
+    if (metric_name_is(metric->name, METRIC_INSTRUCTIONS))
+        return (struct gate){.on = true, .fraction = 0.005};
+    return (struct gate){.fraction = 0.05};
+}
+
+static const struct threshold *chosen_threshold(const struct thresholds *thresholds,
+                                                const struct metric *metric, bool primary)
+{
+    const struct threshold *chosen =
+        primary ? thresholds_find(thresholds, THRESHOLD_PRIMARY) : NULL;
+    if (!chosen)
+        chosen = thresholds_find(thresholds, metric->name);
+    FOR_EACH (threshold, thresholds->items, thresholds->count)
+        if (!chosen && metric_name_is(metric->name, threshold->metric))
+            chosen = threshold;
+    return chosen;
+}
+
+static struct gate configured_gate(const struct thresholds *thresholds,
+                                   const struct benchmark *benchmark, const struct metric *metric)
+{
+    struct gate gate = default_gate(metric);
+    gate.primary = string_equal(metric->name, gate_primary_metric(benchmark));
+    const struct threshold *chosen = chosen_threshold(thresholds, metric, gate.primary);
+    if (chosen)
+        gate.on = !chosen->off;
+    if (chosen && !chosen->off)
+        gate.fraction = chosen->fraction;
+    if (metric->uncounted_share > 0)
+        gate.on = false; /* a scaled count is a guess */
+    return gate;
+}
+
+struct gate gate_of(const struct judge_rules *rules, const struct benchmark *benchmark,
+                    const struct metric *metric)
+{
+    struct gate gate = configured_gate(rules->thresholds, benchmark, metric);
+    double share = PRIMARY_SHARE;
+    if (!gate.primary) {
+        double sharers = 0;
+        FOR_EACH (other, benchmark->metrics, benchmark->metric_count) {
+            struct gate its = configured_gate(rules->thresholds, benchmark, other);
+            sharers += its.on && !its.primary && other->mode == ROUND_SOLO && other->sample_count;
+        }
+        share = (1 - PRIMARY_SHARE) / fmax(sharers, 1);
+    }
+    gate.sure_alpha = 2 * SUITE_FALSE_ALARMS * share / fmax((double)rules->suite_size, 1);
+    return gate;
+}
+
+struct comparison *gate_declare(const struct gate *gate, const struct benchmark *benchmark,
+                                const struct metric *metric, enum verdict verdict,
+                                struct comparisons *comparisons)
+{
+    struct comparison *comparison =
+        comparisons_add(comparisons, benchmark->name, metric->name, metric->unit);
+    comparison->verdict = verdict;
+    comparison->basis = metric->mode == ROUND_TANDEM ? BASIS_TANDEM : BASIS_INTERLEAVED;
+    comparison->gated = comparison->decides = gate->on;
+    comparison->primary = gate->primary;
+    comparison->threshold = gate->fraction;
+    comparison->head = median_of(metric->samples, metric->sample_count);
+    if (metric->uncounted_share > 0)
+        comparison->note = alloc_format("scaled from %.0f%% of the run, and so not gated",
+                                        100 * (1 - metric->uncounted_share));
+    return comparison;
+}
+
+static enum verdict verdict_of(const struct effect *effect, double threshold, bool higher_is_better)
+{
+    double least = effect->last_word ? effect->estimate : effect->stated.low;
+    double most = effect->last_word ? effect->estimate : effect->stated.high;
+    if (effect->sure.low > 0 && least > threshold)
+        return higher_is_better ? VERDICT_IMPROVEMENT : VERDICT_REGRESSION;
+    if (effect->sure.high < 0 && most < -threshold)
+        return higher_is_better ? VERDICT_REGRESSION : VERDICT_IMPROVEMENT;
+    if (effect->stated.low >= -threshold && effect->stated.high <= threshold)
+        return VERDICT_UNCHANGED;
+    return VERDICT_INCONCLUSIVE;
+}
+
+static void forecast(const struct effect *effect, double threshold, double seconds,
+                     struct comparison *comparison)
+{
+    double size = fabs(effect->estimate);
+    double sure_radius = (effect->sure.high - effect->sure.low) / 2;
+    double stated_radius = (effect->stated.high - effect->stated.low) / 2;
+    if (!isfinite(sure_radius) || effect->base == 0)
+        return;
+    comparison->detectable = fmax(threshold, sure_radius);
+    /* Intervals shrink with the root of the time. An estimate near the threshold will move, so it
+     * is not taken at its word; the half as much again allows for the rest of its wandering. */
+    double shrink = size > threshold ? sure_radius / size
+                                     : stated_radius / fmax(threshold - size, threshold / 3);
+    if (seconds > 0 && isfinite(shrink))
+        comparison->settling_budget = ceil(seconds * fmax(1.5 * shrink * shrink, 2));
+}
+
+struct comparison *gate_judge(const struct gate *gate, const struct benchmark *benchmark,
+                              const struct metric *metric, const struct effect *effect,
+                              struct comparisons *comparisons)
+{
+    double scale = effect->base == 0 ? 1 : fabs(effect->base);
+    double threshold = fmax(effect->base == 0 ? 0 : gate->fraction, gate->least_delta / scale);
+    /* So that rounding cannot push a change of exactly the threshold past it. */
+    enum verdict verdict = verdict_of(effect, threshold * (1 + 1e-9), metric->higher_is_better);
+    struct comparison *comparison = gate_declare(gate, benchmark, metric, verdict, comparisons);
+    comparison->base = effect->base;
+    comparison->head = effect->head;
+    comparison->delta = effect->estimate * scale;
+    comparison->evidence = effect->evidence;
+    if (effect->base != 0) {
+        comparison->threshold = threshold;
+        comparison->change = effect->estimate;
+        if (isfinite(effect->stated.low) && isfinite(effect->stated.high)) {
+            comparison->low = effect->stated.low;
+            comparison->high = effect->stated.high;
+        }
+    }
+    if (verdict == VERDICT_INCONCLUSIVE) {
+        comparison->decides &= gate->primary || fabs(effect->estimate) > threshold;
+        forecast(effect, threshold, benchmark->seconds, comparison);
+    }
+    return comparison;
+}
+
+void gate_judge_absent(const struct gate *gate, const struct benchmark *benchmark,
+                       const struct metric *metric, bool was_measured,
+                       struct comparisons *comparisons)
+{
+    /* What this machine never could count is no news. */
+    if (!gate->on || (!was_measured && metric->status == METRIC_UNSUPPORTED))
+        return;
+    struct comparison *comparison =
+        gate_declare(gate, benchmark, metric, VERDICT_INCONCLUSIVE, comparisons);
+    alloc_replace(&comparison->note,
+                  alloc_format("%s: %s",
+                               was_measured ? "measured before, but gone now" : "no value",
+                               metric->reason ? metric->reason : "no run gave one"));
+}
+
+struct comparison *gate_declare_whole(const struct benchmark *benchmark, enum verdict verdict,
+                                      struct comparisons *comparisons)
+{
+    struct comparison *comparison =
+        comparisons_add(comparisons, benchmark->name, gate_primary_metric(benchmark), "");
+    comparison->verdict = verdict;
+    comparison->basis = BASIS_INTERLEAVED;
+    comparison->gated = comparison->decides = comparison->primary = true;
+    comparison->note = verdict == VERDICT_FAILED ? alloc_string(benchmark->failure) : NULL;
+    return comparison;
+}

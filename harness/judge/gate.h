@@ -1,0 +1,56 @@
+/* Which metrics are gated, at what threshold, and how evidence becomes a verdict. */
+#pragma once
+
+#include "core/result.h"
+#include "core/threshold.h"
+#include "stats/summary.h"
+
+struct judge_rules {
+    const struct thresholds *thresholds;
+    size_t suite_size; /* the benchmarks that share the allowance of false alarms */
+};
+
+/* The stated intervals miss this often. */
+#define STATED_ALPHA 0.05
+
+struct gate {
+    bool on;
+    bool primary;
+    double fraction;
+    double least_delta; /* in the metric's unit */
+    double sure_alpha;  /* this metric's part of the suite's allowance, two-sided */
+};
+
+const char *gate_primary_metric(const struct benchmark *benchmark);
+struct gate gate_of(const struct judge_rules *rules, const struct benchmark *benchmark,
+                    const struct metric *metric);
+
+/* A change as a fraction of the base, or in the metric's unit where the base is 0. */
+struct effect {
+    double base;
+    double head;
+    double estimate;
+    struct interval stated; /* at STATED_ALPHA */
+    struct interval sure;   /* at the gate's sure_alpha */
+    size_t evidence;
+    bool last_word; /* no more will be measured */
+};
+
+/* Adds a comparison with no numbers, whose verdict is the caller's. */
+struct comparison *gate_declare(const struct gate *gate, const struct benchmark *benchmark,
+                                const struct metric *metric, enum verdict verdict,
+                                struct comparisons *comparisons);
+/* Adds the comparison that the effect supports. */
+struct comparison *gate_judge(const struct gate *gate, const struct benchmark *benchmark,
+                              const struct metric *metric, const struct effect *effect,
+                              struct comparisons *comparisons);
+/* For a metric with no samples now, which was or was not there before. May add nothing. */
+void gate_judge_absent(const struct gate *gate, const struct benchmark *benchmark,
+                       const struct metric *metric, bool was_measured,
+                       struct comparisons *comparisons);
+/* One comparison that speaks for a whole benchmark, such as a failed one. */
+struct comparison *gate_declare_whole(const struct benchmark *benchmark, enum verdict verdict,
+                                      struct comparisons *comparisons);
+
+/* Whether it says something of the code. Queue time only describes the machine. */
+bool gate_compares(const struct metric *metric);

@@ -1,0 +1,182 @@
+#include "harness/judge/history.h"
+
+#include <math.h>
+
+#include "core/text.h"
+#include "stats/level.h"
+
+/* The spread between sittings that is assumed until history shows the real one. */
+static const double TIMING_SPREAD = 0.10;
+static const double OTHER_SPREAD = 0.01;
+
+struct sittings {
+    const struct metric *nearest;
+    double medians[HISTORY_WINDOW];
+    size_t count;
+    bool measured_otherwise; /* by another meter, or in another scope */
+};
+
+bool history_comparable(const struct benchmark *earlier, const struct benchmark *now)
+{
+    return earlier->status == BENCHMARK_OK && earlier->metric_count &&
+           string_equal(earlier->definition, now->definition);
+}
+
+static struct sittings gather(const struct benchmark *past, size_t past_count,
+                              const struct benchmark *now, const struct metric *metric)
+{
+    struct sittings sittings = {0};
+    FOR_EACH (earlier, past, past_count) {
+        const struct metric *then = benchmark_metric(earlier, metric->name, metric->mode);
+        if (!history_comparable(earlier, now) || !metric_has_samples(then))
+            continue;
+        if (!metric_same_series(then, metric) || then->uncounted_share > 0) {
+            sittings.measured_otherwise = true;
+        } else if (sittings.count < HISTORY_WINDOW) {
+            sittings.medians[sittings.count++] = median_of(then->samples, then->sample_count);
+            if (!sittings.nearest)
+                sittings.nearest = then;
+        }
+    }
+    return sittings;
+}
+
+static bool is_steady(const struct metric *metric)
+{
+    struct summary summary = summary_of(metric->samples, metric->sample_count);
+    return summary.min == summary.max &&
+           (metric->exact || (summary.count > 1 && string_equal(metric->meter, METER_REGEX)));
+}
+
+static double assumed_spread(const struct metric *metric, const struct metric *nearest)
+{
+    if (is_steady(metric) && is_steady(nearest))
+        return 0;
+    bool follows_a_clock = string_equal(metric->unit, UNIT_SECONDS) ||
+                           string_equal(metric->meter, METER_REGEX) ||
+                           (string_equal(metric->meter, METER_PERF) &&
+                            !metric_name_is(metric->name, METRIC_INSTRUCTIONS));
+    return follows_a_clock ? TIMING_SPREAD : OTHER_SPREAD;
+}
+
+static struct interval around(double shift, double radius, bool logarithmic)
+{
+    struct interval interval = {shift - radius, shift + radius};
+    return logarithmic ? (struct interval){expm1(interval.low), expm1(interval.high)} : interval;
+}
+
+static struct effect effect_of(const struct gate *gate, const struct metric *metric,
+                               const struct sittings *sittings)
+{
+    struct summary now = summary_of(metric->samples, metric->sample_count);
+    /* An exact count has no noise to average away, so only the nearest ancestor matters. */
+    size_t count =
+        metric->exact && is_steady(metric) && is_steady(sittings->nearest) ? 1 : sittings->count;
+    bool logarithmic = now.median > 0 && summary_of(sittings->medians, count).min > 0;
+    double values[HISTORY_WINDOW] = {0};
+    for (size_t i = 0; i < count; i++)
+        values[i] = logarithmic ? log(sittings->medians[i]) : sittings->medians[i];
+    double value = logarithmic ? log(now.median) : now.median;
+
+    double per_unit = logarithmic ? 1 / now.median : 1;
+    double assumed = assumed_spread(metric, sittings->nearest) * fabs(now.median);
+    struct level level = level_of(values, count, fmax(assumed, now.stddev) * per_unit);
+    level.spread = fmax(level.spread, now.standard_error * per_unit);
+
+    /* A change must show against both the level and the nearest ancestor: the level lags behind
+     * a step that is already in, and the nearest ancestor may be a freak. */
+    double sure_radius = level_radius(&level, gate->sure_alpha);
+    bool stepped = fabs(values[0] - level.centre) > sure_radius &&
+                   fabs(value - values[0]) < fabs(value - level.centre);
+    double reference = stepped ? values[0] : level.centre;
+    double base = logarithmic ? exp(reference) : reference;
+    double scale = logarithmic || base == 0 ? 1 : fabs(base);
+    double shift = (value - reference) / scale;
+    return (struct effect){
+        .base = reference == values[0] ? sittings->medians[0] : base,
+        .head = now.median,
+        .estimate = logarithmic ? expm1(shift) : shift,
+        .stated = around(shift, level_radius(&level, STATED_ALPHA) / scale, logarithmic),
+        .sure = around(shift, sure_radius / scale, logarithmic),
+        .evidence = count,
+        .last_word = true,
+    };
+}
+
+static void judge_metric(const struct gate *gate, const struct benchmark *now,
+                         const struct metric *metric, const struct sittings *sittings,
+                         struct comparisons *comparisons)
+{
+    if (sittings->count) {
+        struct effect effect = effect_of(gate, metric, sittings);
+        /* More time in this sitting would not narrow the spread between sittings. */
+        gate_judge(gate, now, metric, &effect, comparisons)->settling_budget = NAN;
+        return;
+    }
+    struct comparison *comparison = gate_declare(gate, now, metric, VERDICT_NEW, comparisons);
+    if (sittings->measured_otherwise)
+        alloc_replace(&comparison->note,
+                      alloc_string("measured in another way than before, so it starts afresh"));
+}
+
+static void list_removed_metrics(const struct judge_rules *rules, const struct benchmark *nearest,
+                                 const struct benchmark *now, struct comparisons *comparisons)
+{
+    FOR_EACH (metric, nearest->metrics, nearest->metric_count) {
+        struct gate gate = gate_of(rules, nearest, metric);
+        if (!gate.on || metric->mode != ROUND_SOLO || !metric_has_samples(metric) ||
+            benchmark_leading_metric(now, metric->name))
+            continue;
+        struct comparison *removed = gate_declare(&gate, now, metric, VERDICT_REMOVED, comparisons);
+        removed->base = removed->head;
+        removed->head = NAN;
+    }
+}
+
+void judge_history(const struct judge_rules *rules, const struct benchmark *past, size_t past_count,
+                   struct benchmark *now, struct comparisons *comparisons)
+{
+    const struct benchmark *nearest = NULL;
+    bool redefined = false;
+    FOR_EACH (earlier, past, past_count) {
+        if (!nearest && history_comparable(earlier, now))
+            nearest = earlier;
+        redefined |= !string_equal(earlier->definition, now->definition);
+    }
+    if (redefined && !nearest)
+        caveats_add(&now->caveats, CAVEAT_REDEFINED,
+                    "its definition has changed, so its history starts afresh");
+
+    size_t first = comparisons->count;
+    if (now->status != BENCHMARK_OK)
+        gate_declare_whole(now, VERDICT_FAILED, comparisons);
+    else if (nearest)
+        list_removed_metrics(rules, nearest, now, comparisons);
+    FOR_EACH (metric, now->metrics, now->metric_count) {
+        if (!gate_compares(metric) || metric->mode != ROUND_SOLO)
+            continue;
+        struct gate gate = gate_of(rules, now, metric);
+        struct sittings sittings = gather(past, past_count, now, metric);
+        if (metric_has_samples(metric))
+            judge_metric(&gate, now, metric, &sittings, comparisons);
+        else if (nearest)
+            gate_judge_absent(&gate, now, metric, sittings.count || sittings.measured_otherwise,
+                              comparisons);
+    }
+    for (size_t i = first; i < comparisons->count; i++)
+        comparisons->items[i].basis = BASIS_HISTORY;
+}
+
+bool history_needs_confirming(const struct comparisons *comparisons)
+{
+    FOR_EACH (comparison, comparisons->items, comparisons->count) {
+        bool exact = comparison->low == comparison->high;
+        if (!comparison->decides || !comparison->evidence || exact ||
+            comparison->verdict == VERDICT_UNCHANGED)
+            continue;
+        if (comparison->evidence < LEVEL_ENOUGH_SITTINGS ||
+            !(fabs(comparison->change) <= comparison->threshold))
+            return true;
+    }
+    return false;
+}

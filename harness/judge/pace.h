@@ -1,0 +1,29 @@
+/* Decides which round to run next, and when the answer is known. */
+#pragma once
+
+#include "harness/judge/gate.h"
+
+/* One benchmark's measuring so far. */
+struct pace {
+    const struct judge_rules *rules;
+    const struct benchmark *base; /* NULL: there is only the head */
+    const struct benchmark *head;
+    bool tandem;
+    size_t fixed_runs; /* 0: adaptive */
+    size_t rounds[ROUND_MODE_COUNT];
+    enum round_mode last_mode;
+    double round_s; /* how long the next round will probably take */
+    double spent_s;
+    double budget_s; /* gives way to a floor on rounds */
+    double limit_s;  /* gives way only to one round of each kind */
+};
+
+struct next_step {
+    bool stop;
+    enum benchmark_stop why;
+    enum round_mode mode;
+};
+
+struct next_step pace_next(const struct pace *pace);
+/* The rounds, of both kinds together, after which it stops whatever the answer. */
+size_t pace_most_rounds(const struct pace *pace);

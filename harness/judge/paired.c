@@ -1,0 +1,196 @@
+#include "harness/judge/paired.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "core/text.h"
+#include "stats/shift.h"
+
+struct pairing {
+    const struct benchmark *base;
+    const struct benchmark *head;
+    enum looks look;
+    double stated_alpha;
+    double sure_alpha;
+};
+
+static struct effect effect_of_differences(const struct pairing *pairing, const double *differences,
+                                           size_t count)
+{
+    return (struct effect){
+        .estimate = shift_estimate(differences, shift_count_used(count, pairing->look)),
+        .stated = shift_interval(differences, count, pairing->look, pairing->stated_alpha),
+        .sure = shift_interval(differences, count, pairing->look, pairing->sure_alpha),
+        .evidence = count,
+        .last_word = pairing->look != LOOK_INTERIM,
+    };
+}
+
+static void convert(struct effect *effect, double (*function)(double))
+{
+    double *numbers[] = {&effect->estimate, &effect->stated.low, &effect->stated.high,
+                         &effect->sure.low, &effect->sure.high};
+    FOR_EACH (number, numbers, COUNT_OF(numbers))
+        **number = isinf(**number) ? **number : function(**number);
+}
+
+/* Noise multiplies, so ratios are the thing to average, where all the values allow it. */
+static struct effect effect_of_samples(const struct pairing *pairing, const double *base,
+                                       const double *head, size_t count)
+{
+    double typical = median_of(base, count);
+    bool positive = true;
+    for (size_t i = 0; i < count; i++)
+        positive &= base[i] > 0 && head[i] > 0;
+    AUTO_FREE double *differences = alloc_zeroed(count, sizeof *differences);
+    for (size_t i = 0; i < count; i++)
+        differences[i] = positive ? log(head[i] / base[i])
+                                  : (head[i] - base[i]) / (typical == 0 ? 1 : fabs(typical));
+    struct effect effect = effect_of_differences(pairing, differences, count);
+    if (positive)
+        convert(&effect, expm1);
+    effect.base = typical;
+    effect.head = median_of(head, count);
+    return effect;
+}
+
+static bool never_varies(const struct metric *metric)
+{
+    for (size_t i = 1; i < metric->sample_count; i++)
+        if (metric->samples[i] != metric->samples[0])
+            return false;
+    return true;
+}
+
+static struct effect effect_of_metrics(const struct pairing *pairing, const struct metric *base,
+                                       const struct metric *head)
+{
+    size_t count = MIN(base->sample_count, head->sample_count);
+    struct effect effect = effect_of_samples(pairing, base->samples, head->samples, count);
+    if (head->exact && never_varies(base) && never_varies(head))
+        effect.stated = effect.sure = (struct interval){effect.estimate, effect.estimate};
+    return effect;
+}
+
+/* A side's solo runs: wall time is CPU time, time in a run queue, and time asleep. */
+struct parts {
+    const double *wall;
+    const double *cpu;
+    const double *queue; /* NULL where the kernel does not say */
+    size_t count;
+};
+
+static struct parts parts_of(const struct benchmark *benchmark)
+{
+    const struct metric *wall = benchmark_metric(benchmark, METRIC_WALL_TIME, ROUND_SOLO);
+    const struct metric *cpu = benchmark_metric(benchmark, METRIC_CPU_TIME, ROUND_SOLO);
+    const struct metric *queue = benchmark_metric(benchmark, METRIC_QUEUE_TIME, ROUND_SOLO);
+    if (!wall || !cpu)
+        return (struct parts){0};
+    size_t count = MIN(wall->sample_count, cpu->sample_count);
+    return (struct parts){wall->samples, cpu->samples,
+                          queue && queue->sample_count >= count ? queue->samples : NULL, count};
+}
+
+static double queued(const struct parts *parts, size_t round)
+{
+    return parts->queue ? parts->queue[round] : 0;
+}
+
+double judge_parallelism(const struct benchmark *benchmark)
+{
+    struct parts parts = parts_of(benchmark);
+    AUTO_FREE double *ratios = alloc_zeroed(parts.count, sizeof *ratios);
+    /* Starting and ending a process overlap with its parent's work, for a moment. */
+    const double overlap_s = 0.002;
+    for (size_t i = 0; i < parts.count; i++)
+        ratios[i] = (parts.cpu[i] + queued(&parts, i)) / (parts.wall[i] + overlap_s);
+    return median_of(ratios, parts.count);
+}
+
+/* Time in the queue is other programs' doing. The caller frees the result. */
+static double *unqueued_wall(const struct parts *parts, size_t count)
+{
+    double *times = alloc_zeroed(count, sizeof *times);
+    for (size_t i = 0; i < count; i++)
+        times[i] = fmax(parts->wall[i] - queued(parts, i), fmin(parts->cpu[i], parts->wall[i]));
+    return times;
+}
+
+static void add_weighted(struct effect *sum, const struct effect *part, double weight)
+{
+    sum->estimate += weight * part->estimate;
+    sum->stated.low += weight * part->stated.low;
+    sum->stated.high += weight * part->stated.high;
+    sum->sure.low += weight * part->sure.low;
+    sum->sure.high += weight * part->sure.high;
+}
+
+/* A serial program's wall time swings with the machine's speed and load, but its time asleep does
+ * not, and tandem rounds know the change in CPU time well. So the two parts are judged apart. */
+static struct effect effect_by_parts(const struct pairing *whole, size_t count)
+{
+    struct parts base = parts_of(whole->base);
+    struct parts head = parts_of(whole->head);
+    AUTO_FREE double *base_wall = unqueued_wall(&base, count);
+    AUTO_FREE double *head_wall = unqueued_wall(&head, count);
+    const struct metric *base_cpu = benchmark_metric(whole->base, METRIC_CPU_TIME, ROUND_TANDEM);
+    const struct metric *head_cpu = benchmark_metric(whole->head, METRIC_CPU_TIME, ROUND_TANDEM);
+    if (!metric_has_samples(base_cpu) || !metric_has_samples(head_cpu))
+        return effect_of_samples(whole, base_wall, head_wall, count);
+
+    struct pairing half = *whole;
+    half.stated_alpha /= 2;
+    half.sure_alpha /= 2;
+    double typical = median_of(base_wall, count);
+    AUTO_FREE double *more_sleep = alloc_zeroed(count, sizeof *more_sleep);
+    for (size_t i = 0; i < count; i++)
+        more_sleep[i] = ((head_wall[i] - head.cpu[i]) - (base_wall[i] - base.cpu[i])) / typical;
+    struct effect effect = effect_of_differences(&half, more_sleep, count);
+    struct effect cpu = effect_of_metrics(&half, base_cpu, head_cpu);
+    add_weighted(&effect, &cpu, fmax(fmin(median_of(base.cpu, count) / typical, 1), 1e-9));
+    return effect;
+}
+
+static struct effect effect_of(const struct pairing *pairing, const struct metric *base,
+                               const struct metric *head)
+{
+    struct effect plain = effect_of_metrics(pairing, base, head);
+    if (!string_equal(head->name, METRIC_WALL_TIME) ||
+        !(judge_parallelism(pairing->base) <= MOST_SERIAL_PARALLELISM) ||
+        !(judge_parallelism(pairing->head) <= MOST_SERIAL_PARALLELISM))
+        return plain;
+    struct effect effect =
+        effect_by_parts(pairing, MIN(parts_of(pairing->base).count, parts_of(pairing->head).count));
+    effect.base = plain.base;
+    effect.head = plain.head;
+    return effect;
+}
+
+void judge_paired(const struct judge_rules *rules, const struct benchmark *base,
+                  const struct benchmark *head, struct comparisons *comparisons)
+{
+    static const enum looks looks[STOP_COUNT] = {
+        [STOP_EARLY] = LOOK_INTERIM, [STOP_BUDGET] = LOOK_LAST, [STOP_FIXED] = LOOK_ONLY};
+    if (head->status != BENCHMARK_OK) {
+        gate_declare_whole(head, VERDICT_FAILED, comparisons);
+        return;
+    }
+    FOR_EACH (metric, head->metrics, head->metric_count) {
+        if (!gate_compares(metric) || metric != benchmark_leading_metric(head, metric->name))
+            continue;
+        struct gate gate = gate_of(rules, head, metric);
+        const struct metric *before =
+            base ? benchmark_metric(base, metric->name, metric->mode) : NULL;
+        if (!metric_has_samples(metric)) {
+            gate_judge_absent(&gate, head, metric, metric_has_samples(before), comparisons);
+        } else if (!metric_has_samples(before) || !metric_same_series(before, metric)) {
+            gate_declare(&gate, head, metric, VERDICT_NEW, comparisons);
+        } else {
+            gate.on &= before->uncounted_share == 0;
+            struct pairing pairing = {base, head, looks[head->stop], STATED_ALPHA, gate.sure_alpha};
+            struct effect effect = effect_of(&pairing, before, metric);
+            gate_judge(&gate, head, metric, &effect, comparisons);
+        }
+    }
+}

@@ -1,0 +1,12 @@
+/* Judges two sides that were measured together, round by round. */
+#pragma once
+
+#include "harness/judge/gate.h"
+
+/* Adds a comparison for each metric of the head. `base` may be NULL, or may have failed. */
+void judge_paired(const struct judge_rules *rules, const struct benchmark *base,
+                  const struct benchmark *head, struct comparisons *comparisons);
+
+/* The threads that were running or waiting to run, on average over the solo runs. */
+double judge_parallelism(const struct benchmark *benchmark);
+#define MOST_SERIAL_PARALLELISM 1.2

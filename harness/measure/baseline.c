@@ -1,0 +1,149 @@
+#include "harness/measure/baseline.h"
+
+#include "adapters/os/signals.h"
+#include "harness/judge/doubt.h"
+#include "harness/judge/history.h"
+#include "harness/judge/paired.h"
+#include "harness/measure/revisions.h"
+
+/* One for each benchmark of the config. */
+struct case_file {
+    struct benchmark *benchmark; /* NULL if it was not measured */
+    struct comparisons comparisons;
+    const char *confirm_against; /* a commit, while the verdict awaits confirming */
+    size_t sittings;
+};
+
+static bool judge_by_history(struct bench *bench, const struct baseline_request *request,
+                             const struct benchmark_config *config, struct case_file *file,
+                             struct error *err)
+{
+    AUTO(past) past = {0};
+    if (!past_load(&past, bench->store, request->lineage, config->name, err))
+        return false;
+    const struct benchmark *earlier = past.sittings.benchmarks;
+    struct judge_rules rules = {&config->thresholds, request->config->benchmark_count};
+    judge_history(&rules, earlier, past.sittings.benchmark_count, file->benchmark,
+                  &file->comparisons);
+    bool suspicious = history_needs_confirming(&file->comparisons);
+    for (size_t i = 0; i < past.sittings.benchmark_count; i++)
+        if (history_comparable(&earlier[i], file->benchmark) && !file->sittings++ && suspicious)
+            file->confirm_against = past.sources[i]->commit;
+    return true;
+}
+
+static void leave_unconfirmed(struct case_file *file, const char *why)
+{
+    caveats_add(&file->benchmark->caveats, CAVEAT_UNCONFIRMED,
+                "the verdict rests on history alone (%zu earlier sitting%s, the nearest at %.10s), "
+                "because %s",
+                file->sittings, file->sittings == 1 ? "" : "s", file->confirm_against, why);
+    file->confirm_against = NULL;
+}
+
+static void adopt_fresh_verdict(struct case_file *file, const struct config *config, size_t index,
+                                const struct run *base, const struct run *head)
+{
+    const struct benchmark *before = run_benchmark(base, file->benchmark->name, index);
+    const struct benchmark *after = run_benchmark(head, file->benchmark->name, index);
+    const char *failure = after && after->failure ? after->failure : NULL;
+    if (!failure && before)
+        failure = before->failure;
+    if (!before || !after || failure) {
+        AUTO_FREE char *why = alloc_format("in a fresh checkout (does it need `inputs`?) %s",
+                                           failure ? failure : "nothing was measured");
+        leave_unconfirmed(file, why);
+        return;
+    }
+    struct comparisons fresh = {0};
+    struct judge_rules rules = {&config->benchmarks[index].thresholds, config->benchmark_count};
+    judge_paired(&rules, before, after, &fresh);
+    /* Only history can know that a metric has gone; those verdicts rest on no sample. */
+    FOR_EACH (old, file->comparisons.items, file->comparisons.count) {
+        if (!old->gated || old->evidence || old->verdict == VERDICT_NEW ||
+            comparisons_find(&fresh, old->metric))
+            continue;
+        struct comparison *slot = ARRAY_PUSH(fresh.items, fresh.count);
+        *slot = *old;
+        *old = (struct comparison){0};
+    }
+    comparisons_release(&file->comparisons);
+    file->comparisons = fresh;
+    file->confirm_against = NULL;
+    FOR_EACH (caveat, after->caveats.items, after->caveats.count)
+        if (string_equal(caveat->kind, CAVEAT_IDENTICAL_BUILDS))
+            caveats_add(&file->benchmark->caveats, caveat->kind, "%s", caveat->message);
+}
+
+/* Confirms, in one sitting, every benchmark whose baseline is `commit`. */
+static void confirm(struct bench *bench, const struct baseline_request *request,
+                    struct case_file *files, const char *commit, struct runs *runs)
+{
+    const struct config *config = request->config;
+    AUTO_FREE bool *chosen = alloc_zeroed(config->benchmark_count, sizeof *chosen);
+    for (size_t i = 0; i < config->benchmark_count; i++)
+        chosen[i] = string_equal(files[i].confirm_against, commit);
+    observer_note(bench->observer, NOTE_STEP,
+                  "history alone cannot settle this; confirming against %.10s", commit);
+    AUTO(revision) base = {0};
+    struct revision_pair pair = {config, request->repository, &base, request->revision,
+                                 chosen, request->rebuild,    true};
+    struct error problem;
+    bool measured = git_resolve(request->repository, commit, &base, &problem) &&
+                    revisions_measure(bench, &pair, runs, &problem);
+    AUTO_FREE char *why =
+        measured ? NULL : alloc_format("it could not be measured again: %s", problem.message);
+    for (size_t i = 0; i < config->benchmark_count; i++) {
+        if (chosen[i] && measured)
+            adopt_fresh_verdict(&files[i], config, i, &runs->items[runs->count - 2],
+                                &runs->items[runs->count - 1]);
+        else if (chosen[i])
+            leave_unconfirmed(&files[i], why);
+    }
+}
+
+static bool list_removed(struct store *store, const struct lineage *lineage,
+                         const struct config *config, struct comparisons *comparisons,
+                         struct error *err)
+{
+    AUTO(string_list) current = {0};
+    AUTO(string_list) before = {0};
+    FOR_EACH (benchmark, config->benchmarks, config->benchmark_count)
+        string_list_add(&current, benchmark->name);
+    string_list_sort_unique(&current);
+    FOR_EACH (run, lineage->nearest_first, lineage->count)
+        if (string_equal((*run)->commit, lineage->nearest_first[0]->commit) &&
+            !store_list_benchmarks(store, *run, &before, err))
+            return false;
+    string_list_sort_unique(&before);
+    FOR_EACH (name, before.items, before.count)
+        if (!string_list_find_sorted(&current, *name))
+            gate_declare_whole(&(struct benchmark){.name = *name}, VERDICT_REMOVED, comparisons)
+                ->basis = BASIS_HISTORY;
+    return true;
+}
+
+bool baseline_judge(struct bench *bench, const struct baseline_request *request, struct run *run,
+                    struct result *result, struct error *err)
+{
+    const struct config *config = request->config;
+    AUTO_FREE struct case_file *files = alloc_zeroed(config->benchmark_count, sizeof *files);
+    bool ok = !request->whole_suite ||
+              list_removed(bench->store, request->lineage, config, &result->comparisons, err);
+    for (size_t i = 0; ok && i < config->benchmark_count; i++) {
+        files[i].benchmark = run_benchmark(run, config->benchmarks[i].name, i);
+        ok = !files[i].benchmark ||
+             judge_by_history(bench, request, &config->benchmarks[i], &files[i], err);
+    }
+    FOR_EACH (file, files, config->benchmark_count) {
+        if (ok && file->confirm_against && request->confirm && !signals_received())
+            confirm(bench, request, files, file->confirm_against, &result->runs);
+        if (file->confirm_against)
+            leave_unconfirmed(file, request->confirm ? "benchreg was interrupted"
+                                                     : "confirming was not asked for");
+        if (file->benchmark)
+            doubt_unsettled(file->benchmark, &file->comparisons);
+        comparisons_take(&result->comparisons, &file->comparisons);
+    }
+    return ok;
+}

@@ -1,0 +1,242 @@
+/* A slot is a folder KEY-N that holds `tree`, `products` and, written last, `manifest`. N sets
+ * apart copies that are in use at once. KEY-N.lock stands beside it. */
+#include "harness/measure/cache.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <utime.h>
+
+#include "adapters/git/checkout.h"
+#include "adapters/os/clock.h"
+#include "adapters/os/copy.h"
+#include "adapters/os/digest.h"
+#include "adapters/os/files.h"
+
+enum { MOST_COPIES = 100, MOST_KEPT = 16 };
+
+static char *cache_folder(struct error *err)
+{
+    const char *cache = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+    if (cache && cache[0] == '/')
+        return path_join(cache, "benchreg/builds");
+    if (home && home[0] == '/')
+        return path_join(home, ".cache/benchreg/builds");
+    error_set(err, "there is nowhere to build revisions; set XDG_CACHE_HOME or HOME");
+    return NULL;
+}
+
+static bool lock_slot(const char *slot, int *lock, struct error *err)
+{
+    AUTO_FREE char *path = alloc_format("%s.lock", slot);
+    return file_try_lock(path, lock, err);
+}
+
+static void remove_locked_slot(const char *slot)
+{
+    AUTO_FREE char *manifest = path_join(slot, "manifest");
+    AUTO_FREE char *lock = alloc_format("%s.lock", slot);
+    struct error ignored; /* what stays is tried again by the next eviction */
+    remove(manifest);
+    if (tree_remove(slot, &ignored))
+        remove(lock);
+}
+
+/* Removes what a killed benchreg left, and all but the most recently used builds. */
+static void evict(const char *folder)
+{
+    AUTO(string_list) names = {0};
+    AUTO(string_list) by_age = {0};
+    folder_list(folder, &names);
+    FOR_EACH (name, names.items, names.count) {
+        if (!string_ends_with(*name, ".lock"))
+            continue;
+        (*name)[strlen(*name) - strlen(".lock")] = '\0';
+        AUTO_FREE char *manifest = alloc_format("%s/%s/manifest", folder, *name);
+        struct stat status = {0};
+        stat(manifest, &status);
+        string_list_add_owned(
+            &by_age, alloc_format("%020lld %s/%s", (long long)status.st_mtime, folder, *name));
+    }
+    string_list_sort_unique(&by_age);
+    for (size_t i = 0; i < by_age.count; i++) {
+        char *slot;
+        bool finished = strtoll(by_age.items[i], &slot, 10) != 0;
+        AUTO_CLOSE int lock = -1;
+        struct error ignored;
+        if ((!finished || by_age.count - i > MOST_KEPT) && lock_slot(++slot, &lock, &ignored) &&
+            lock >= 0)
+            remove_locked_slot(slot);
+    }
+}
+
+static bool claim_slot(const char *key, struct cached_build *cached, struct error *err)
+{
+    AUTO_FREE char *folder = cache_folder(err);
+    if (!folder || !folder_make(folder, err))
+        return error_append(err, "; XDG_CACHE_HOME chooses where revisions are built");
+    for (int copy = 0; copy < MOST_COPIES; copy++) {
+        AUTO_FREE char *slot = alloc_format("%s/%s-%02d", folder, key, copy);
+        if (!lock_slot(slot, &cached->lock, err))
+            return false;
+        if (cached->lock >= 0) {
+            cached->slot = alloc_string(slot);
+            cached->build.root = path_join(slot, "tree");
+            evict(folder);
+            return true;
+        }
+    }
+    return error_set(err, "%d other benchreg processes are using this build", MOST_COPIES);
+}
+
+static void list_tree(const struct cached_build *cached, struct string_list *entries)
+{
+    tree_list_stamped(cached->build.root, "", entries);
+    string_list_sort_unique(entries);
+}
+
+static char *entry_path(const char *entry)
+{
+    return alloc_substring(entry, (size_t)(strrchr(entry, '\t') - entry));
+}
+
+static bool read_list(const char *slot, const char *name, struct string_list *list)
+{
+    AUTO_FREE char *path = path_join(slot, name);
+    AUTO(text) bytes = {0};
+    struct error ignored;
+    if (!file_read(path, SIZE_MAX, &bytes, &ignored))
+        return false;
+    string_list_split(list, bytes.data, bytes.length, '\0');
+    return true;
+}
+
+static bool write_list(const char *slot, const char *name, const struct string_list *list,
+                       struct error *err)
+{
+    AUTO_FREE char *path = path_join(slot, name);
+    AUTO(text) bytes = {0};
+    FOR_EACH (item, list->items, list->count)
+        text_append_bytes(&bytes, *item, strlen(*item) + 1);
+    return file_write(path, &bytes, err);
+}
+
+static char *seal_of(const struct string_list *manifest)
+{
+    AUTO_FREE char *digest = digest_strings(manifest);
+    return alloc_format("seal %s", digest);
+}
+
+/* Benchmarks run in the build's folder. What they added is removed; if they, or anything else,
+ * changed what the build left, it cannot stand in for a fresh one. */
+static bool restore(struct cached_build *cached)
+{
+    AUTO(string_list) manifest = {0};
+    AUTO(string_list) sealed = {0};
+    AUTO(string_list) present = {0};
+    if (!read_list(cached->slot, "manifest", &sealed) || sealed.count < 2 ||
+        !read_list(cached->slot, "products", &cached->products))
+        return false;
+    FOR_EACH (entry, sealed.items, sealed.count - 1)
+        string_list_add(&manifest, *entry);
+    AUTO_FREE char *seal = seal_of(&manifest);
+    bool intact = string_equal(seal, sealed.items[sealed.count - 1]);
+    list_tree(cached, &present);
+    FOR_EACH (entry, manifest.items, manifest.count)
+        intact = intact && string_list_find_sorted(&present, *entry);
+    FOR_EACH (entry, present.items, present.count) {
+        AUTO_FREE char *path = entry_path(*entry);
+        struct error ignored;
+        intact = intact && (string_list_find_sorted(&manifest, *entry) ||
+                            tree_remove_inside(cached->build.root, path, &ignored));
+    }
+    AUTO_FREE char *path = path_join(cached->slot, "manifest");
+    return intact && utime(path, NULL) == 0;
+}
+
+static bool fill(const struct cache_request *request, const struct revision *revision,
+                 bool with_changes, struct cached_build *cached, struct error *err)
+{
+    const char *tree = cached->build.root;
+    AUTO(string_list) before = {0};
+    AUTO(string_list) after = {0};
+    string_list_release(&cached->products);
+    if (!tree_remove(cached->slot, err) ||
+        !git_checkout(request->repository, revision->commit, tree, err) ||
+        (with_changes && !git_copy_changes(request->repository, tree, err)) ||
+        !tree_copy(request->repository, &request->config->inputs, tree, true, err))
+        return error_prefix(err, "cannot check out %.10s", revision->commit);
+    list_tree(cached, &before);
+    if (!build_run(request->config, request->inherited, request->observer, &cached->build, err))
+        return false;
+    list_tree(cached, &after);
+    FOR_EACH (entry, after.items, after.count)
+        if (!string_list_find_sorted(&before, *entry) &&
+            !string_ends_with(*entry, "\t" TREE_FOLDER_STAMP))
+            string_list_add_owned(&cached->products, entry_path(*entry));
+    if (with_changes || cached->build.status != BENCHMARK_OK)
+        return true;
+    string_list_add_owned(&after, seal_of(&after));
+    cached->keep = write_list(cached->slot, "products", &cached->products, err) &&
+                   write_list(cached->slot, "manifest", &after, err);
+    return cached->keep;
+}
+
+bool cached_build_get(const struct cache_request *request, const struct revision *revision,
+                      struct cached_build *cached, struct error *err)
+{
+    AUTO(string_list) changes = {0};
+    if (revision->working_tree && !git_list_changes(request->repository, &changes, err))
+        return false;
+    AUTO(string_list) identity = {0};
+    string_list_add(&identity, request->repository); /* whose objects the checkout borrows */
+    string_list_add(&identity, revision->commit);
+    string_list_add(&identity, request->recipe);
+    if (changes.count)
+        string_list_add_owned(&identity, system_unique_id());
+    AUTO_FREE char *key = digest_strings(&identity);
+    if (!claim_slot(key, cached, err))
+        return false;
+
+    AUTO_FREE char *label =
+        changes.count ? alloc_string("the working tree") : alloc_format("%.10s", revision->commit);
+    cached->keep = !request->rebuild && restore(cached);
+    if (cached->keep) {
+        observer_note(request->observer, NOTE_STEP, "using the cached build of %s", label);
+        return true;
+    }
+    observer_note(request->observer, NOTE_STEP, "%s %s",
+                  request->config->build.count ? "building" : "checking out", label);
+    return fill(request, revision, changes.count > 0, cached, err);
+}
+
+bool cached_builds_identical(const struct cached_build *a, const struct cached_build *b)
+{
+    if (!a->products.count || a->products.count != b->products.count ||
+        a->build.status != BENCHMARK_OK || b->build.status != BENCHMARK_OK)
+        return false;
+    for (size_t i = 0; i < a->products.count; i++) {
+        AUTO_FREE char *a_path = path_join(a->build.root, a->products.items[i]);
+        AUTO_FREE char *b_path = path_join(b->build.root, a->products.items[i]);
+        AUTO_FREE char *a_digest = digest_file(a_path);
+        AUTO_FREE char *b_digest = digest_file(b_path);
+        if (!string_equal(a_digest, b_digest))
+            return false;
+    }
+    return true;
+}
+
+void cached_build_release(struct cached_build *cached)
+{
+    if (cached->slot) {
+        if (!cached->keep)
+            remove_locked_slot(cached->slot);
+        descriptor_close(&cached->lock);
+    }
+    free(cached->slot);
+    build_release(&cached->build);
+    string_list_release(&cached->products);
+    *cached = (struct cached_build){0};
+}

@@ -1,0 +1,132 @@
+#include "harness/measure/lineage.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/judge/history.h"
+
+/* A benchmark that is absent from this many runs in a row is not looked for further back. */
+enum { MOST_MISSES = 200 };
+
+struct candidates {
+    struct run **items; /* by commit, and the latest stored first */
+    size_t count;
+};
+
+static void candidates_release(struct candidates *candidates)
+{
+    free(candidates->items);
+}
+
+static int by_commit(const void *left, const void *right)
+{
+    const struct run *a = *(struct run *const *)left;
+    const struct run *b = *(struct run *const *)right;
+    int order = strcmp(a->commit, b->commit);
+    return order ? order : (a < b) - (a > b);
+}
+
+static size_t first_at(const struct candidates *candidates, const char *commit)
+{
+    size_t low = 0;
+    for (size_t high = candidates->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (strcmp(candidates->items[middle]->commit, commit) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Returns one of the runs at the commit, or NULL. */
+static const struct run *add_runs_at(struct lineage *lineage, const struct candidates *candidates,
+                                     const char *commit)
+{
+    const struct run *found = NULL;
+    for (size_t i = first_at(candidates, commit);
+         i < candidates->count && string_equal(candidates->items[i]->commit, commit); i++)
+        found = *ARRAY_PUSH(lineage->nearest_first, lineage->count) = candidates->items[i];
+    return found;
+}
+
+/* A shallow clone ends early, but its last commit names a parent, and stored runs name theirs. */
+static bool follow_past_the_clone(struct lineage *lineage, const struct candidates *candidates,
+                                  const char *repository, const char *oldest, struct error *err)
+{
+    AUTO(revision) edge = {0};
+    if (!git_resolve(repository, oldest, &edge, err))
+        return false;
+    const struct string_list *parents = &edge.parents;
+    for (const struct run *run; parents->count && lineage->count <= candidates->count &&
+                                (run = add_runs_at(lineage, candidates, parents->items[0]));)
+        parents = &run->parents;
+    return true;
+}
+
+static bool walk(struct lineage *lineage, const struct candidates *candidates,
+                 const char *repository, const char *commit, bool inclusive, bool first_parent,
+                 struct error *err)
+{
+    AUTO(string_list) commits = {0};
+    if (!git_ancestry(repository, commit, first_parent, &commits, err))
+        return false;
+    for (size_t i = inclusive ? 0 : 1; i < commits.count; i++)
+        add_runs_at(lineage, candidates, commits.items[i]);
+    return !first_parent || lineage->count >= HISTORY_WINDOW ||
+           follow_past_the_clone(lineage, candidates, repository, commits.items[commits.count - 1],
+                                 err);
+}
+
+bool lineage_init(struct lineage *lineage, struct store *store, const char *repository,
+                  const struct revision *revision, bool inclusive, const struct run *like,
+                  struct error *err)
+{
+    if (!store_list_runs(store, &lineage->stored, err))
+        return false;
+    AUTO(candidates) candidates = {0};
+    FOR_EACH (run, lineage->stored.items, lineage->stored.count)
+        if (run->commit && !run->dirty && !string_equal(run->id, like->id) &&
+            string_equal(run->suite, like->suite) && machine_equal(&run->machine, &like->machine))
+            *ARRAY_PUSH(candidates.items, candidates.count) = run;
+    if (!candidates.count || !revision->commit)
+        return true;
+    qsort(candidates.items, candidates.count, sizeof *candidates.items, by_commit);
+    return walk(lineage, &candidates, repository, revision->commit, inclusive, true, err) &&
+           (lineage->count ||
+            walk(lineage, &candidates, repository, revision->commit, inclusive, false, err));
+}
+
+void lineage_release(struct lineage *lineage)
+{
+    runs_release(&lineage->stored);
+    free(lineage->nearest_first);
+    *lineage = (struct lineage){0};
+}
+
+bool past_load(struct past *past, struct store *store, const struct lineage *lineage,
+               const char *benchmark, struct error *err)
+{
+    struct run *sittings = &past->sittings;
+    size_t misses = 0;
+    FOR_EACH (run, lineage->nearest_first, lineage->count) {
+        if (sittings->benchmark_count == HISTORY_WINDOW || misses++ == MOST_MISSES)
+            break;
+        size_t had = sittings->benchmark_count;
+        alloc_replace(&sittings->id, alloc_string((*run)->id));
+        if (!store_load_benchmarks(store, sittings, benchmark, err))
+            return false;
+        if (sittings->benchmark_count > had) {
+            *ARRAY_PUSH(past->sources, had) = *run;
+            misses = 0;
+        }
+    }
+    return true;
+}
+
+void past_release(struct past *past)
+{
+    run_release(&past->sittings);
+    free(past->sources);
+    past->sources = NULL;
+}

@@ -1,0 +1,28 @@
+/* The stored runs that can serve as a revision's baseline, ordered by ancestry, never by clock. */
+#pragma once
+
+#include "adapters/git/git.h"
+#include "adapters/store/store.h"
+
+struct lineage {
+    struct runs stored;
+    struct run **nearest_first; /* into `stored` */
+    size_t count;
+};
+
+/* Clean runs of the suite on the machine, at the ancestors of `revision`: along first parents, or
+ * if none of those was measured, along any. The commit itself is one if `inclusive`. */
+bool lineage_init(struct lineage *lineage, struct store *store, const char *repository,
+                  const struct revision *revision, bool inclusive, const struct run *like,
+                  struct error *err);
+void lineage_release(struct lineage *lineage);
+
+/* One benchmark's sittings along a lineage. */
+struct past {
+    struct run sittings; /* only its benchmarks are used */
+    const struct run **sources;
+};
+
+bool past_load(struct past *past, struct store *store, const struct lineage *lineage,
+               const char *benchmark, struct error *err);
+void past_release(struct past *past);

@@ -1,0 +1,96 @@
+#include "harness/measure/plans.h"
+
+#include <stdlib.h>
+
+#include "adapters/meter/cachegrind.h"
+#include "core/suggestion.h"
+#include "core/text.h"
+
+static char *request_of(const struct benchmark_config *benchmark)
+{
+    AUTO_FREE char *events = string_list_join(&benchmark->events, ",");
+    return alloc_format("%d %d %s", benchmark->topdown, benchmark->multiplex, events);
+}
+
+static const struct counter_plan *find(const struct plans *plans,
+                                       const struct benchmark_config *benchmark)
+{
+    AUTO_FREE char *request = request_of(benchmark);
+    FOR_EACH (shared, plans->items, plans->count)
+        if (string_equal(shared->request, request))
+            return shared->plan;
+    return NULL;
+}
+
+const struct counter_plan *plans_find(const struct plans *plans,
+                                      const struct benchmark_config *benchmark)
+{
+    return benchmark->meter == METER_CHOICE_AUTO ? find(plans, benchmark) : NULL;
+}
+
+static bool add_plan(struct plans *plans, const struct benchmark_config *benchmark,
+                     struct error *err)
+{
+    if (benchmark->meter == METER_CHOICE_CACHEGRIND)
+        return cachegrind_check(err);
+    if (benchmark->meter != METER_CHOICE_AUTO || find(plans, benchmark))
+        return true;
+    struct counter_request request = {.events = &benchmark->events,
+                                      .topdown_level = benchmark->topdown,
+                                      .multiplex = benchmark->multiplex,
+                                      .system_root = ""};
+    struct counter_plan *plan = counter_plan_new(&request, err);
+    if (plan)
+        *ARRAY_PUSH(plans->items, plans->count) = (struct shared_plan){request_of(benchmark), plan};
+    return plan != NULL;
+}
+
+/* Thresholds are shared by a suite, so a name need only mean something to one of its benchmarks. */
+static bool check_threshold(const char *metric, const struct string_list *known, struct error *err)
+{
+    if (string_equal(metric, THRESHOLD_PRIMARY) || string_list_find_sorted(known, metric))
+        return true;
+    struct suggestion suggestion = {.typed = metric};
+    FOR_EACH (name, known->items, known->count) {
+        if (metric_name_is(*name, metric))
+            return true;
+        suggestion_offer(&suggestion, *name);
+    }
+    error_set(err, "there is a threshold for '%s', but nothing measures it", metric);
+    if (!suggestion_explain(&suggestion, err))
+        error_append(err, "; add it to `events` or `metrics`, or remove the threshold");
+    return false;
+}
+
+bool plans_init(struct plans *plans, const struct config *config, struct error *err)
+{
+    AUTO(string_list) known = {0};
+    string_list_add(&known, METRIC_INSTRUCTIONS);
+    for (const char *const *name = metric_builtin_names; *name; name++)
+        string_list_add(&known, *name);
+    FOR_EACH (benchmark, config->benchmarks, config->benchmark_count) {
+        if (!add_plan(plans, benchmark, err))
+            return false;
+        FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
+            string_list_add(&known, metric->name);
+        string_list_extend(&known, &benchmark->events);
+    }
+    FOR_EACH (shared, plans->items, plans->count)
+        counter_plan_metric_names(shared->plan, &known);
+    string_list_sort_unique(&known);
+    FOR_EACH (benchmark, config->benchmarks, config->benchmark_count)
+        FOR_EACH (threshold, benchmark->thresholds.items, benchmark->thresholds.count)
+            if (!check_threshold(threshold->metric, &known, err))
+                return false;
+    return true;
+}
+
+void plans_release(struct plans *plans)
+{
+    FOR_EACH (shared, plans->items, plans->count) {
+        free(shared->request);
+        counter_plan_free(shared->plan);
+    }
+    free(plans->items);
+    *plans = (struct plans){0};
+}

@@ -1,0 +1,34 @@
+#include "harness/measure/revisions.h"
+
+#include "harness/measure/cache.h"
+#include "harness/measure/recipe.h"
+
+static bool get_build(const struct cache_request *request, const struct revision_pair *pair,
+                      const struct revision *revision, struct cached_build *cached,
+                      struct error *err)
+{
+    return cached_build_get(request, revision, cached, err) &&
+           (!pair->must_build || !cached->build.failure ||
+            error_set(err, "%s", cached->build.failure));
+}
+
+bool revisions_measure(struct bench *bench, const struct revision_pair *pair, struct runs *runs,
+                       struct error *err)
+{
+    AUTO_FREE char *recipe = recipe_digest(pair->config, pair->repository, bench->inherited, err);
+    struct cache_request request = {pair->config,     pair->repository, recipe,
+                                    bench->inherited, pair->rebuild,    bench->observer};
+    AUTO(cached_build) base = {0};
+    AUTO(cached_build) head = {0};
+    /* If the head does not build, there is nothing that the base could change. */
+    if (!recipe || !get_build(&request, pair, pair->head, &head, err) ||
+        (!head.build.failure && !get_build(&request, pair, pair->base, &base, err)))
+        return false;
+    struct sitting sitting = {
+        .sides = {{pair->config, pair->base, &base.build}, {pair->config, pair->head, &head.build}},
+        .side_count = 2,
+        .chosen = pair->chosen,
+        .identical_builds = cached_builds_identical(&base, &head),
+    };
+    return sitting_measure(bench, &sitting, runs, err);
+}

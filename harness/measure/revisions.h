@@ -1,0 +1,18 @@
+/* Builds two revisions away from the user's tree, and measures them against each other. */
+#pragma once
+
+#include "harness/measure/sitting.h"
+
+struct revision_pair {
+    const struct config *config;
+    const char *repository;
+    const struct revision *base;
+    const struct revision *head;
+    const bool *chosen; /* as in a sitting */
+    bool rebuild;
+    /* A side that does not build is an error, rather than a result to measure around and store. */
+    bool must_build;
+};
+
+bool revisions_measure(struct bench *bench, const struct revision_pair *pair, struct runs *runs,
+                       struct error *err);

@@ -1,0 +1,211 @@
+#include "harness/measure/sitting.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "adapters/os/clock.h"
+#include "adapters/os/digest.h"
+#include "harness/judge/doubt.h"
+#include "harness/judge/paired.h"
+#include "harness/measure/trial.h"
+
+/* Saving may take this part of the time between benchmarks. A kill loses no more than that. */
+static const double SAVING_SHARE = 0.02;
+
+struct schedule {
+    struct bench *bench;
+    struct run *runs;
+    size_t run_count;
+    struct trial *trials;
+    size_t trial_count;
+    struct random random;
+    double deadline_s;
+    double next_save_s;
+};
+
+/* What changes the work, but not how often or by which meter it is measured. */
+static char *definition_of(const struct config *config, const struct benchmark_config *benchmark)
+{
+    AUTO(string_list) parts = {0};
+    string_list_extend(&parts, &benchmark->env);
+    string_list_sort_unique(&parts);
+    describe_commands("build", config->build.items, config->build.count, &parts);
+    describe_commands("setup", benchmark->setup.items, benchmark->setup.count, &parts);
+    describe_commands("prepare", benchmark->prepare.items, benchmark->prepare.count, &parts);
+    describe_commands("command", &benchmark->command, 1, &parts);
+    string_list_add(&parts, benchmark->cwd ? benchmark->cwd : "");
+    string_list_add(&parts, benchmark->stdin_path ? benchmark->stdin_path : "");
+    string_list_add_owned(&parts, alloc_format("%d %d %d %d", benchmark->expect_exit,
+                                               benchmark->output == SINK_NULL,
+                                               benchmark->inherit_env, benchmark->cpu != CPU_ANY));
+    return digest_strings(&parts);
+}
+
+static void begin_run(const struct bench *bench, const struct sitting *sitting,
+                      const struct sitting_side *side, const char *sitting_id, struct run *run)
+{
+    const struct config *config = side->config;
+    *run = (struct run){.id = system_unique_id(),
+                        .sitting = alloc_string(sitting_id),
+                        .suite = alloc_string(config->name),
+                        .commit = alloc_string(side->revision->commit),
+                        .subject = alloc_string(side->revision->subject),
+                        .dirty = side->revision->dirty,
+                        .partial = true,
+                        .started = clock_timestamp()};
+    string_list_extend(&run->parents, &side->revision->parents);
+    machine_copy(&run->machine, bench->machine);
+    FOR_EACH (wanted, config->benchmarks, config->benchmark_count) {
+        struct benchmark *benchmark = ARRAY_PUSH(run->benchmarks, run->benchmark_count);
+        benchmark->name = alloc_string(wanted->name);
+        benchmark->command = alloc_string(wanted->command.text);
+        benchmark->definition = definition_of(config, wanted);
+        benchmark->sink = alloc_string(wanted->output == SINK_NULL ? "null" : "pipe");
+        if (side->build->failure &&
+            (!sitting->chosen || sitting->chosen[wanted - config->benchmarks]))
+            benchmark_fail(benchmark, side->build->status, side->build->failure);
+    }
+}
+
+static void plan_trial(struct schedule *schedule, const struct sitting *sitting, size_t index)
+{
+    const struct bench *bench = schedule->bench;
+    const struct config *config = sitting->sides[sitting->side_count - 1].config;
+    const struct benchmark_config *benchmark = &config->benchmarks[index];
+    struct trial *trial = ARRAY_PUSH(schedule->trials, schedule->trial_count);
+    *trial = (struct trial){
+        .side_count = sitting->side_count,
+        .options = {.inherited = bench->inherited,
+                    .counters = plans_find(bench->plans, benchmark),
+                    .hook_timeout_s = config->build_timeout_s,
+                    .compared = sitting->side_count > 1,
+                    .shared_tmpdir = bench->shared_tmpdir,
+                    .show_output = bench->show_output},
+        .rules = {&benchmark->thresholds, config->benchmark_count},
+        .observer = bench->observer,
+        .random = &schedule->random,
+        .system_root = bench->system_root,
+        .label = benchmark->name,
+    };
+    for (size_t i = 0; i < sitting->side_count; i++)
+        trial->sides[i] = (struct trial_side){&sitting->sides[i].config->benchmarks[index],
+                                              sitting->sides[i].build->root,
+                                              &schedule->runs[i].benchmarks[index]};
+    if (sitting->identical_builds)
+        caveats_add(&trial->sides[1].record->caveats, CAVEAT_IDENTICAL_BUILDS,
+                    "the two builds are byte-identical, so only scripts or data can differ");
+    if (trial->options.counters) {
+        const struct string_list *advice = counter_plan_advice(trial->options.counters);
+        FOR_EACH (paragraph, advice->items, advice->count)
+            observer_note(bench->observer, NOTE_WARNING, "%s", *paragraph);
+    }
+}
+
+static bool save(struct schedule *schedule, struct error *err)
+{
+    double began_s = clock_now_s();
+    bool any = false;
+    FOR_EACH (run, schedule->runs, schedule->run_count)
+        FOR_EACH (benchmark, run->benchmarks, run->benchmark_count)
+            any |= !benchmark_is_blank(benchmark);
+    if (any && schedule->bench->store &&
+        !store_save(schedule->bench->store, schedule->runs, schedule->run_count, err))
+        return false;
+    schedule->next_save_s = began_s + (clock_now_s() - began_s) / SAVING_SHARE;
+    return true;
+}
+
+static double allowance_s(const struct schedule *schedule, size_t sharers)
+{
+    return (schedule->deadline_s - clock_now_s()) / (double)sharers;
+}
+
+static bool visit(struct schedule *schedule, struct trial *trial, size_t sharers, struct error *err)
+{
+    struct observer *observer = schedule->bench->observer;
+    struct benchmark *head = trial->sides[trial->side_count - 1].record;
+    if (!head->failure) {
+        observer_note(observer, NOTE_STEP, "measuring %s (%td of %zu)%s", trial->label,
+                      trial - schedule->trials + 1, schedule->trial_count,
+                      trial->visited ? " further" : "");
+        if (!trial_visit(trial, allowance_s(schedule, sharers), err)) {
+            caveats_add(&head->caveats, CAVEAT_INTERRUPTED, "measuring was cut short");
+            return false;
+        }
+    }
+    if (head->failure)
+        observer_note(observer, NOTE_ERROR, "%s", head->failure);
+    return clock_now_s() < schedule->next_save_s || save(schedule, err);
+}
+
+/* Each benchmark gets an equal part of the time that is left. What the quick ones did not need
+ * then goes to those still in doubt. */
+static bool run_schedule(struct schedule *schedule, struct error *err)
+{
+    for (size_t i = 0; i < schedule->trial_count; i++)
+        if (!visit(schedule, &schedule->trials[i], schedule->trial_count - i, err))
+            return false;
+    for (bool progressed = isfinite(schedule->deadline_s); progressed;) {
+        size_t open = 0;
+        FOR_EACH (trial, schedule->trials, schedule->trial_count)
+            open += trial_wants_more(trial, allowance_s(schedule, 1));
+        progressed = false;
+        FOR_EACH (trial, schedule->trials, schedule->trial_count) {
+            if (!open || !trial_wants_more(trial, allowance_s(schedule, 1)))
+                continue;
+            if (trial_wants_more(trial, allowance_s(schedule, open))) {
+                if (!visit(schedule, trial, open, err))
+                    return false;
+                progressed = true;
+            }
+            open--;
+        }
+    }
+    return true;
+}
+
+bool sitting_measure(struct bench *bench, const struct sitting *sitting, struct runs *runs,
+                     struct error *err)
+{
+    const struct config *config = sitting->sides[sitting->side_count - 1].config;
+    struct run measured[COUNT_OF(sitting->sides)] = {0};
+    struct schedule schedule = {bench, measured, sitting->side_count, .random = {bench->seed++}};
+    AUTO_FREE char *sitting_id = system_unique_id();
+    for (size_t i = 0; i < sitting->side_count; i++)
+        begin_run(bench, sitting, &sitting->sides[i], sitting_id, &measured[i]);
+    for (size_t index = 0; index < config->benchmark_count; index++)
+        if (!sitting->chosen || sitting->chosen[index])
+            plan_trial(&schedule, sitting, index);
+
+    schedule.deadline_s = clock_now_s() + bench->time_left_s;
+    bool finished = run_schedule(&schedule, err);
+    bench->time_left_s = allowance_s(&schedule, 1);
+    free(schedule.trials);
+    FOR_EACH (run, measured, sitting->side_count) {
+        run->partial = !finished;
+        run_drop_blank_benchmarks(run);
+    }
+    struct run *head = &measured[sitting->side_count - 1];
+    FOR_EACH (benchmark, head->benchmarks, head->benchmark_count)
+        doubt_samples(benchmark);
+    bool saved = save(&schedule, err);
+    FOR_EACH (run, measured, sitting->side_count)
+        runs_take(runs, run);
+    return finished && saved;
+}
+
+void sitting_judge(const struct config *config, const struct run *base, struct run *head,
+                   struct comparisons *comparisons)
+{
+    for (size_t i = 0; i < config->benchmark_count; i++) {
+        const struct benchmark_config *wanted = &config->benchmarks[i];
+        struct benchmark *benchmark = run_benchmark(head, wanted->name, i);
+        if (!benchmark)
+            continue;
+        struct judge_rules rules = {&wanted->thresholds, config->benchmark_count};
+        struct comparisons own = {0};
+        judge_paired(&rules, run_benchmark(base, wanted->name, i), benchmark, &own);
+        doubt_unsettled(benchmark, &own);
+        comparisons_take(comparisons, &own);
+    }
+}

@@ -1,0 +1,42 @@
+/* A sitting: a suite measured on one side, or on two against each other, and stored as it goes. */
+#pragma once
+
+#include "adapters/git/git.h"
+#include "adapters/store/store.h"
+#include "core/result.h"
+#include "harness/measure/build.h"
+#include "harness/measure/plans.h"
+
+/* What all of one command's measuring shares. */
+struct bench {
+    const struct string_list *inherited; /* the environment, less its secrets */
+    const struct plans *plans;
+    const struct machine *machine;
+    struct store *store; /* or NULL */
+    struct observer *observer;
+    const char *system_root;
+    uint64_t seed;
+    double time_left_s; /* of the total budget; may be infinite */
+    bool shared_tmpdir;
+    bool show_output;
+};
+
+struct sitting_side {
+    const struct config *config; /* the sides' configs list the same benchmarks */
+    const struct revision *revision;
+    const struct build *build;
+};
+
+struct sitting {
+    struct sitting_side sides[2]; /* the head is the last */
+    size_t side_count;
+    const bool *chosen; /* by position in the config; NULL: all */
+    bool identical_builds;
+};
+
+/* Adds a run for each side, also when it fails or is interrupted: they hold what was finished. */
+bool sitting_measure(struct bench *bench, const struct sitting *sitting, struct runs *runs,
+                     struct error *err);
+/* Judges each benchmark of `head` that the config lists, against the same sitting's `base`. */
+void sitting_judge(const struct config *config, const struct run *base, struct run *head,
+                   struct comparisons *comparisons);
