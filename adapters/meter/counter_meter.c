@@ -93,6 +93,8 @@ static void add_readings(const struct counter_meter *self, size_t pass,
     for (size_t i = 0; i < events->count; i++)
         if (events->items[i].pass == pass && !events->items[i].hidden)
             readings_add(readings, read_event(self, i, usage));
+    if (pass + 1 == self->plan->pass_count)
+        topdown_plan_read(&self->plan->topdown, events, self->counts, readings);
 }
 
 static bool attach(struct meter *meter, size_t pass, pid_t child, struct error *err)

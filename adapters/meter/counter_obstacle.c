@@ -117,9 +117,10 @@ static const struct {
         },
     [OBSTACLE_GROUP_SPLIT] =
         {
-            "its group is too large",
-            "A {group} needs more counters than are free, so its events are counted apart. Make it "
-            "smaller; `sudo sysctl kernel.nmi_watchdog=0` may free one more.",
+            "its group cannot be counted at once",
+            "The events of a {group} cannot all be counted at once here, so they are counted "
+            "apart. Make "
+            "it smaller; `sudo sysctl kernel.nmi_watchdog=0` may free one more counter.",
         },
     [OBSTACLE_SOME_CORES] =
         {

@@ -71,16 +71,22 @@ struct counter_plan *counter_plan_new(const struct counter_request *request, str
 {
     struct counter_plan *plan = alloc_zeroed(1, sizeof *plan);
     plan->multiplex = request->multiplex || request->over_time;
-    counter_host_init(&plan->host, request->system_root ? request->system_root : "",
-                      request->kernel);
+    const char *system_root = request->system_root ? request->system_root : "";
+    counter_host_init(&plan->host, system_root, request->kernel);
     if (!parse_request(plan, request->events, err)) {
         counter_plan_free(plan);
         return NULL;
     }
     probe_events(plan, !request->over_time);
     unsigned obstacles = 0;
+    AUTO(string_list) topdown_advice = {0};
+    if (request->topdown_level > 0)
+        obstacles |=
+            OBSTACLE_BIT(topdown_plan_init(&plan->topdown, request->topdown_level, system_root,
+                                           &plan->host, &plan->events, &topdown_advice));
     plan->pass_count = schedule_events(&plan->host, &plan->events, plan->multiplex, &obstacles);
     advise(plan, obstacles);
+    string_list_extend(&plan->advice, &topdown_advice);
     return plan;
 }
 
@@ -94,6 +100,8 @@ void counter_plan_metric_names(const struct counter_plan *plan, struct string_li
     FOR_EACH (event, plan->events.items, plan->events.count)
         if (!event->hidden)
             string_list_add(names, event->name);
+    FOR_EACH (node, plan->topdown.nodes, plan->topdown.node_count)
+        string_list_add(names, (*node)->name);
 }
 
 bool counter_plan_counts(const struct counter_plan *plan, const char *name)
@@ -111,6 +119,7 @@ void counter_plan_free(struct counter_plan *plan)
     FOR_EACH (fd, plan->held_fds, plan->held_count)
         plan->host.kernel->close(plan->host.kernel, *fd);
     free(plan->held_fds);
+    topdown_plan_release(&plan->topdown);
     events_release(&plan->events);
     string_list_release(&plan->advice);
     counter_host_release(&plan->host);

@@ -4,10 +4,12 @@
 #include "adapters/meter/counter_host.h"
 #include "adapters/meter/counters.h"
 #include "adapters/meter/event.h"
+#include "adapters/meter/topdown_plan.h"
 
 struct counter_plan {
     struct counter_host host;
     struct events events;
+    struct topdown_plan topdown;
     size_t pass_count;
     bool multiplex;
     struct string_list advice;

@@ -66,6 +66,15 @@ enum obstacle probe_pass(const struct counter_host *host, const struct events *e
     return trial.obstacle;
 }
 
+enum obstacle probe_group(const struct counter_host *host, struct events *events, size_t group)
+{
+    const size_t trial_pass = NO_PASS - 1;
+    events_move_group(events, group, trial_pass);
+    enum obstacle obstacle = probe_pass(host, events, trial_pass);
+    events_move_group(events, group, NO_PASS);
+    return obstacle;
+}
+
 static enum obstacle why_refused(const struct counter_host *host, const struct event *event,
                                  int number)
 {

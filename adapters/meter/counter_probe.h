@@ -7,6 +7,8 @@
 /* Opens the events of a pass on ourselves, runs a little and reads them, on each type of core.
  * Gives why they cannot all be counted at once, or OBSTACLE_NONE. */
 enum obstacle probe_pass(const struct counter_host *host, const struct events *events, size_t pass);
+/* The same for one group alone. Its events are left in no pass. */
+enum obstacle probe_group(const struct counter_host *host, struct events *events, size_t group);
 
 /* Decides the event's source, privilege and obstacle, and drops the types of core that lack it.
  * Rusage may stand in only where `totals_suffice`: it has nothing to say until the command ends.

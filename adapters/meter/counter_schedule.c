@@ -2,9 +2,6 @@
 
 #include "adapters/meter/counter_probe.h"
 
-#define UNPLACED SIZE_MAX
-#define ON_TRIAL (SIZE_MAX - 1)
-
 struct schedule {
     const struct counter_host *host;
     struct events *events;
@@ -21,7 +18,7 @@ static void group_ratios(struct events *events)
 {
     size_t first_ratio_group = events->group_count + 1;
     FOR_EACH (event, events->items, events->count) {
-        event->pass = needs_counter(event) ? UNPLACED : 0;
+        event->pass = needs_counter(event) ? NO_PASS : 0;
         if (!needs_counter(event)) {
             event->group = 0;
             continue;
@@ -36,24 +33,14 @@ static void group_ratios(struct events *events)
     }
 }
 
-static void move_group(struct events *events, size_t group, size_t pass)
-{
-    FOR_EACH (event, events->items, events->count)
-        if (event->group == group)
-            event->pass = pass;
-}
-
 /* Into the first pass that has room. Gives why the group cannot be counted even alone. */
 static enum obstacle place_group(struct schedule *schedule, size_t group)
 {
-    move_group(schedule->events, group, ON_TRIAL);
-    enum obstacle obstacle = probe_pass(schedule->host, schedule->events, ON_TRIAL);
-    if (obstacle) {
-        move_group(schedule->events, group, UNPLACED);
+    enum obstacle obstacle = probe_group(schedule->host, schedule->events, group);
+    if (obstacle)
         return obstacle;
-    }
     for (size_t pass = 0;; pass++) {
-        move_group(schedule->events, group, pass);
+        events_move_group(schedule->events, group, pass);
         if (pass == schedule->pass_count) {
             schedule->pass_count++;
             return OBSTACLE_NONE;
@@ -78,7 +65,7 @@ static struct event *next_unplaced(struct events *events)
 {
     struct event *first = NULL;
     FOR_EACH (event, events->items, events->count) {
-        if (event->pass != UNPLACED)
+        if (event->pass != NO_PASS)
             continue;
         if (event->generic.traits & TRAIT_STEADY && !event->hidden)
             return event;

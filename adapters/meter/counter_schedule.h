@@ -1,8 +1,6 @@
 /* Spreads events over passes, so that each has a hardware counter to itself for a whole run. */
 #pragma once
 
-#include <stdint.h>
-
 #include "adapters/meter/counter_host.h"
 #include "adapters/meter/event.h"
 

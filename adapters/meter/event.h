@@ -10,6 +10,8 @@
 
 enum { EVENT_LIMIT = 256 };
 
+#define NO_PASS SIZE_MAX
+
 enum event_source { SOURCE_NONE, SOURCE_COUNTER, SOURCE_RUSAGE };
 
 struct event {
@@ -40,4 +42,6 @@ struct events {
  * but not for this machine, gives an event with an obstacle. */
 bool events_parse(struct events *events, const char *list, const struct pmus *pmus,
                   struct error *err);
+void events_move_group(struct events *events, size_t group, size_t pass);
+void events_truncate(struct events *events, size_t count);
 void events_release(struct events *events);

@@ -81,10 +81,8 @@ static bool add_event(struct events *events, const char *word, const char *group
     /* A metric is reported once, but each group that names it needs its own counter. */
     FOR_EACH (earlier, events->items, events->count - 1)
         event->hidden |= string_equal(earlier->name, event->name);
-    if (event->hidden && !group) {
-        free(event->name);
-        events->count--;
-    }
+    if (event->hidden && !group)
+        events_truncate(events, events->count - 1);
     return true;
 }
 
@@ -138,10 +136,22 @@ bool events_parse(struct events *events, const char *list, const struct pmus *pm
     }
 }
 
-void events_release(struct events *events)
+void events_move_group(struct events *events, size_t group, size_t pass)
 {
     FOR_EACH (event, events->items, events->count)
-        free(event->name);
+        if (event->group == group)
+            event->pass = pass;
+}
+
+void events_truncate(struct events *events, size_t count)
+{
+    while (events->count > count)
+        free(events->items[--events->count].name);
+}
+
+void events_release(struct events *events)
+{
+    events_truncate(events, 0);
     free(events->items);
     *events = (struct events){0};
 }
