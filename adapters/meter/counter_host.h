@@ -15,6 +15,7 @@ struct counter_host {
     enum obstacle forbidden; /* why no event at all opens */
     bool user_only;          /* events open only if they leave out the kernel */
     bool lacks_privilege_filter;
+    bool counts_nonsense; /* set by probe_pmu() */
 };
 
 /* A NULL kernel is the real one. */

@@ -77,6 +77,7 @@ struct counter_plan *counter_plan_new(const struct counter_request *request, str
         counter_plan_free(plan);
         return NULL;
     }
+    probe_pmu(&plan->host);
     probe_events(plan, !request->over_time);
     unsigned obstacles = 0;
     AUTO(string_list) topdown_advice = {0};

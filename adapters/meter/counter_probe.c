@@ -124,6 +124,10 @@ void probe_event(const struct counter_host *host, struct event *event, bool tota
     bool rusage_serves = totals_suffice && event->generic.twin && event->privilege == PRIVILEGE_ALL;
     if (event->obstacle)
         return;
+    if (event->on_cpu_pmu && host->counts_nonsense) {
+        event->obstacle = OBSTACLE_NONSENSE;
+        return;
+    }
     if (host->forbidden) {
         event->obstacle = host->forbidden;
         event->source = rusage_serves ? SOURCE_RUSAGE : SOURCE_NONE;
@@ -143,4 +147,23 @@ void probe_event(const struct counter_host *host, struct event *event, bool tota
         event->privilege = PRIVILEGE_USER;
     }
     try_opening(host, event);
+}
+
+void probe_pmu(struct counter_host *host)
+{
+    AUTO(events) events = {0};
+    struct error impossible;
+    if (!host->pmus.core_type_count ||
+        !events_parse(&events, "{cycles},{instructions}", &host->pmus, &impossible))
+        return;
+    bool nonsense = false;
+    FOR_EACH (event, events.items, events.count) {
+        probe_event(host, event, false);
+        if (event->source != SOURCE_COUNTER)
+            continue;
+        nonsense = probe_group(host, &events, event->group) == OBSTACLE_NONSENSE;
+        if (!nonsense)
+            break;
+    }
+    host->counts_nonsense = nonsense;
 }

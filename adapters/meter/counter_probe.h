@@ -10,6 +10,9 @@ enum obstacle probe_pass(const struct counter_host *host, const struct events *e
 /* The same for one group alone. Its events are left in no pass. */
 enum obstacle probe_group(const struct counter_host *host, struct events *events, size_t group);
 
+/* A PMU that gets both cycles and instructions wrong is not believed about anything else. */
+void probe_pmu(struct counter_host *host);
+
 /* Decides the event's source, privilege and obstacle, and drops the types of core that lack it.
  * Rusage may stand in only where `totals_suffice`: it has nothing to say until the command ends.
  * Whether an event on the CPU's PMU then runs is for probe_pass() to find. */

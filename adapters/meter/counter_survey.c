@@ -91,6 +91,7 @@ void event_survey_init(struct event_survey *survey, const struct string_list *gl
     *survey = (struct event_survey){0};
     AUTO(counter_host) host = {0};
     counter_host_init(&host, system_root, kernel);
+    probe_pmu(&host);
     for (enum event_family family = 0; family < FAMILY_COUNT; family++) {
         AUTO(string_list) names = {0};
         list_family(family, &host.pmus, &names);

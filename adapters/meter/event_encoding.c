@@ -191,6 +191,23 @@ static bool encode_terms(struct event *event, const char *name, const struct pmu
     return true;
 }
 
+/* An Arm PMU takes any code and counts 0 for those it lacks. Of the architecture's common events,
+ * though, sysfs lists just those that it has. */
+static bool is_missing_arm_event(const struct pmu *pmu, uint64_t config)
+{
+    enum { COMMON_EVENT_COUNT = 0x40 };
+    if (config >= COMMON_EVENT_COUNT || !string_starts_with(pmu->name, "armv") ||
+        !pmu_has_event(pmu, "cpu_cycles"))
+        return false;
+    AUTO(string_list) names = {0};
+    pmu_event_names(pmu, &names);
+    struct perf_code code;
+    FOR_EACH (name, names.items, names.count)
+        if (encode_sysfs_name(pmu, *name, &code) && code.config[0] == config)
+            return false;
+    return true;
+}
+
 /* libpfm4 names the PMU by its type where it can. Else the first to accept the code gets it. */
 static void set_libpfm_code(struct event *event, struct perf_code code, const struct pmus *pmus)
 {
@@ -204,6 +221,9 @@ static void set_libpfm_code(struct event *event, struct perf_code code, const st
         }
     }
     set_code(event, core_type, code);
+    if (event->on_cpu_pmu && code.type >= PERF_TYPE_RAW && pmus->core_type_count &&
+        is_missing_arm_event(&pmus->items[core_type], code.config[0]))
+        mark_absent(event, pmus);
 }
 
 /* Adds a suggestion, or else where to look, to the error. */

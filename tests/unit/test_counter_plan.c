@@ -274,7 +274,8 @@ TEST(a_pmu_that_opens_but_does_not_count_is_unsupported)
     };
     const char *reasons[] = {"impossible", "is free", "is free"};
     for (size_t i = 0; i < COUNT_OF(kernels); i++) {
-        ROUND(&kernels[i], "instructions,cycles", 0);
+        ROUND(&kernels[i], "instructions,branches", 0);
+        assert_unsupported(READING("branches"), reasons[i]);
         assert_unsupported(READING("instructions"), reasons[i]);
         assert_int_equal(counter_plan_advice(round.plan)->count, 1);
     }
