@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "core/alloc.h"
+#include "core/text.h"
 
 enum { RATIO_BRANCHES = RATIO_CYCLES + 1, RATIO_CACHE, RATIO_FIRST_CACHE_LEVEL };
 
@@ -48,29 +48,59 @@ static const struct named_event {
     {{"ref-cycles", HARDWARE(REF_CPU_CYCLES)}, NULL},
 };
 
-/* In the order of the kernel's numbers. */
-static const char *const caches[] = {"L1-dcache", "L1-icache", "LLC", "dTLB",
-                                     "iTLB",      "branch",    "node"};
-static const char *const outcomes[][2] = {
-    {"loads", "load-misses"},
-    {"stores", "store-misses"},
-    {"prefetches", "prefetch-misses"},
+/* A cache event is CACHE[-OPERATION][-RESULT]. Rows are in the order of the kernel's numbers, and
+ * hold the words that perf takes for each. */
+enum { SPELLINGS = 4 };
+typedef const char *const spellings[SPELLINGS];
+static spellings caches[] = {
+    {"L1-dcache", "l1-d", "l1d", "L1-data"},
+    {"L1-icache", "l1-i", "l1i", "L1-instruction"},
+    {"LLC"},
+    {"dTLB", "d-tlb", "Data-TLB"},
+    {"iTLB", "i-tlb", "Instruction-TLB"},
+    {"branch", "bpu", "btb", "bpc"},
+    {"node"},
 };
-enum { CACHE_EVENT_COUNT = COUNT_OF(caches) * COUNT_OF(outcomes) * 2 };
+static spellings operations[] = {
+    {"load", "loads", "read"},
+    {"store", "stores", "write"},
+    {"prefetch", "prefetches", "speculative-read", "speculative-load"},
+};
+static spellings results[] = {{"refs", "Reference", "ops", "access"}, {"misses", "miss"}};
 
-static struct generic_event cache_event(unsigned index)
+/* Takes a word of the table, and any hyphen after it, off the name. Gives its row, or else 0. */
+static unsigned take_word(const char **name, spellings *table, unsigned rows, struct text *spelling)
 {
-    unsigned misses = index % 2;
-    unsigned operation = index / 2 % COUNT_OF(outcomes);
-    unsigned cache = index / 2 / COUNT_OF(outcomes);
-    struct generic_event event = {
+    for (unsigned row = 0; row < rows; row++) {
+        FOR_EACH (word, table[row], SPELLINGS) {
+            size_t length = *word ? strlen(*word) : 0;
+            if (!length || strncasecmp(*name, *word, length) != 0 || !strchr("-", (*name)[length]))
+                continue;
+            *name += length + ((*name)[length] && (*name)[length + 1]);
+            text_append_item(spelling, "-", *word);
+            return row;
+        }
+    }
+    return 0;
+}
+
+static bool find_cache_event(const char *name, struct generic_event *found)
+{
+    AUTO(text) spelling = {0};
+    unsigned cache = take_word(&name, caches, COUNT_OF(caches), &spelling);
+    if (!spelling.length)
+        return false;
+    unsigned operation = take_word(&name, operations, COUNT_OF(operations), &spelling);
+    unsigned result = take_word(&name, results, COUNT_OF(results), &spelling);
+    if (*name)
+        return false;
+    *found = (struct generic_event){
         .type = PERF_TYPE_HW_CACHE,
-        .config = cache | operation << 8 | misses << 16,
-        .ratio = RATIO_FIRST_CACHE_LEVEL + index / 2,
+        .config = cache | operation << 8 | result << 16,
+        .ratio = RATIO_FIRST_CACHE_LEVEL + (cache | operation << 8),
     };
-    snprintf(event.spelling, sizeof event.spelling, "%s-%s", caches[cache],
-             outcomes[operation][misses]);
-    return event;
+    snprintf(found->spelling, sizeof found->spelling, "%s", text_string(&spelling));
+    return true;
 }
 
 bool generic_event_find(const char *name, struct generic_event *found)
@@ -84,14 +114,7 @@ bool generic_event_find(const char *name, struct generic_event *found)
             snprintf(found->spelling, sizeof found->spelling, "%s", named->alias);
         return true;
     }
-    for (unsigned i = 0; i < CACHE_EVENT_COUNT; i++) {
-        struct generic_event event = cache_event(i);
-        if (strcasecmp(name, event.spelling) == 0) {
-            *found = event;
-            return true;
-        }
-    }
-    return false;
+    return find_cache_event(name, found);
 }
 
 void generic_event_names(uint32_t type, bool aliases, struct string_list *names)
@@ -103,8 +126,10 @@ void generic_event_names(uint32_t type, bool aliases, struct string_list *names)
         if (aliases && named->alias)
             string_list_add(names, named->alias);
     }
-    for (unsigned i = 0; type == PERF_TYPE_HW_CACHE && i < CACHE_EVENT_COUNT; i++) {
-        struct generic_event event = cache_event(i);
-        string_list_add(names, event.spelling);
+    for (size_t i = 0; type == PERF_TYPE_HW_CACHE && i < COUNT_OF(caches); i++) {
+        FOR_EACH (operation, operations, COUNT_OF(operations)) {
+            string_list_add_owned(names, alloc_format("%s-%s", caches[i][0], (*operation)[1]));
+            string_list_add_owned(names, alloc_format("%s-%s-misses", caches[i][0], **operation));
+        }
     }
 }

@@ -17,7 +17,7 @@ enum event_trait {
 enum rusage_twin { TWIN_NONE, TWIN_CPU_TIME, TWIN_PAGE_FAULTS, TWIN_CONTEXT_SWITCHES };
 
 struct generic_event {
-    char spelling[40]; /* the name that was looked up, in perf's letter case */
+    char spelling[48]; /* the name that was looked up, in perf's letter case */
     uint32_t type;
     uint64_t config;
     unsigned traits;
