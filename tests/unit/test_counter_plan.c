@@ -253,7 +253,7 @@ TEST(a_pmu_without_exclude_bits_counts_all_or_nothing)
     static const int refusals[] = {EINVAL, EOPNOTSUPP, EPERM};
     FOR_EACH (refusal, refusals, COUNT_OF(refusals)) {
         for (int root = 0; root <= 1; root++) {
-            struct scripted_kernel kernel = {.pmus = {{"armv6_1176", 6, "0", 3}},
+            struct scripted_kernel kernel = {.pmus = {{"armv6_1176", 6, "0", .counters = 3}},
                                              .paranoid = 2,
                                              .root = root,
                                              .filter_refusal = *refusal};

@@ -24,7 +24,7 @@ static int make_sysfs(void **state)
         {"power", "format/event", "config:0-7"},
         {"power", "events/energy-pkg", "event=2"},
     };
-    struct scripted_kernel kernel = {.pmus = {{"cpu", PERF_TYPE_RAW}}};
+    struct scripted_kernel kernel = {.pmus = {{"cpu", .type = PERF_TYPE_RAW}}};
     scripted_kernel_boot(&kernel);
     for (size_t i = 0; i < COUNT_OF(files); i++)
         scripted_pmu_write(&kernel, files[i][0], files[i][1], files[i][2]);

@@ -280,7 +280,7 @@ TEST(where_it_cannot_work_it_says_why)
         assert_int_equal(scripted_reading(&round, "topdown.retiring")->status, METRIC_UNSUPPORTED);
     }
 
-    struct scripted_kernel emulator = {.pmus = {{"armv8_pmuv3", 8, "0", 6}},
+    struct scripted_kernel emulator = {.pmus = {{"armv8_pmuv3", 8, "0", .counters = 6}},
                                        .count_of = only_cycles};
     AUTO(scripted_round) round = run_on(&emulator, ARM(0, 0xd0c, 1), 1);
     assert_int_equal(round.readings.items[1].status, METRIC_NOT_COUNTED);
