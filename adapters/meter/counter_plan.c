@@ -70,6 +70,7 @@ static void advise(struct counter_plan *plan, unsigned obstacles)
 struct counter_plan *counter_plan_new(const struct counter_request *request, struct error *err)
 {
     struct counter_plan *plan = alloc_zeroed(1, sizeof *plan);
+    plan->topdown_level = request->topdown_level;
     plan->multiplex = request->multiplex || request->over_time;
     const char *system_root = request->system_root ? request->system_root : "";
     counter_host_init(&plan->host, system_root, request->kernel);
@@ -101,8 +102,10 @@ void counter_plan_metric_names(const struct counter_plan *plan, struct string_li
     FOR_EACH (event, plan->events.items, plan->events.count)
         if (!event->hidden)
             string_list_add(names, event->name);
-    FOR_EACH (node, plan->topdown.nodes, plan->topdown.node_count)
-        string_list_add(names, (*node)->name);
+    /* Other CPUs' nodes too, so that one config's thresholds can serve several machines. */
+    FOR_EACH (node, topdown_nodes, topdown_node_count)
+        if (topdown_node_level(node) <= plan->topdown_level)
+            string_list_add(names, node->name);
 }
 
 bool counter_plan_counts(const struct counter_plan *plan, const char *name)

@@ -9,6 +9,7 @@
 struct counter_plan {
     struct counter_host host;
     struct events events;
+    int topdown_level;
     struct topdown_plan topdown;
     size_t pass_count;
     bool multiplex;

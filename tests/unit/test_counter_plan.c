@@ -228,6 +228,14 @@ TEST(each_way_of_forbidding_falls_back_to_rusage_with_its_own_advice)
     }
 }
 
+TEST(an_event_that_needs_more_privilege_says_so)
+{
+    struct scripted_kernel kernel = {INTEL(4), .paranoid = 1, .pmu_refusal = EACCES};
+    ROUND(&kernel, "r20003c", 0);
+    assert_unsupported(READING("r20003c"), "privilege");
+    assert_contains(round.advice, "kernel.perf_event_paranoid = 0");
+}
+
 TEST(no_pmu_is_said_once)
 {
     struct scripted_kernel kernel = {.root = true};
@@ -360,6 +368,7 @@ int main(void)
         cmocka_unit_test(at_paranoid_2_the_kernel_is_left_out_and_nothing_reads_a_false_zero),
         cmocka_unit_test(context_switches_in_user_code_are_refused),
         cmocka_unit_test(each_way_of_forbidding_falls_back_to_rusage_with_its_own_advice),
+        cmocka_unit_test(an_event_that_needs_more_privilege_says_so),
         cmocka_unit_test(no_pmu_is_said_once),
         cmocka_unit_test(a_partial_pmu_counts_what_it_can),
         cmocka_unit_test(a_pmu_without_exclude_bits_counts_all_or_nothing),
