@@ -1,0 +1,172 @@
+#include "harness/config/keys.h"
+
+#include <string.h>
+
+#include "core/suggestion.h"
+#include "harness/config/config.h"
+#include "harness/config/metrics.h"
+#include "harness/config/notify.h"
+
+/* In the order of their enums. */
+static const char *const modes[] = {"auto", "tandem", "interleaved", NULL};
+static const char *const meters[] = {"auto", "rusage", "cachegrind", NULL};
+static const char *const sinks[] = {"pipe", "null", NULL};
+static const char *const formats[] = {"json", "slack", "discord", "teams", "mattermost", NULL};
+static const char *const occasions[] = {"regression", "change", "always", NULL};
+static const char *const directions[] = {"lower", "higher", NULL};
+
+#define SUITE(read, field) LEVEL_SUITE, read, .offset = offsetof(struct config, field)
+#define SHARED(read, field) LEVEL_SHARED, read, .offset = offsetof(struct benchmark_config, field)
+#define BENCHMARK(read, field)                                                                     \
+    LEVEL_BENCHMARK, read, .offset = offsetof(struct benchmark_config, field)
+#define METRIC(read, field) LEVEL_METRIC, read, .offset = offsetof(struct custom_metric, field)
+#define NOTIFY(read, field) LEVEL_NOTIFY, read, .offset = offsetof(struct notify_config, field)
+
+static const struct key keys[] = {
+    {"name", SUITE(read_label, name)},
+    {"build", SUITE(read_steps, build)},
+    {"build_timeout", SUITE(read_time_limit, build_timeout_s)},
+    {"inputs", SUITE(read_inputs, inputs)},
+    {"total_budget", SUITE(read_time_limit, total_budget_s)},
+    {"notify", LEVEL_SUITE, .read = read_notify},
+    {"benchmarks", LEVEL_SUITE, .read = NULL},
+
+    {"name", BENCHMARK(read_label, name)},
+    {"command", BENCHMARK(read_command, command)},
+    {"params", LEVEL_BENCHMARK, .read = NULL},
+
+    {"runs", SHARED(read_integer, runs), .minimum = 1, .maximum = 100000, .word = "adaptive"},
+    {"warmup", SHARED(read_integer, warmup), .maximum = 100000},
+    {"mode", SHARED(read_choice, mode), .choices = modes},
+    {"timeout", SHARED(read_time_limit, timeout_s)},
+    {"budget", SHARED(read_duration, budget_s)},
+    {"env", SHARED(read_env, env)},
+    {"inherit_env", SHARED(read_boolean, inherit_env)},
+    {"events", SHARED(read_strings, events)},
+    {"thresholds", SHARED(read_thresholds, thresholds)},
+    {"meter", SHARED(read_choice, meter), .choices = meters},
+    {"cpu", SHARED(read_integer, cpu), .maximum = 8191, .word = "any"},
+    {"aslr", SHARED(read_boolean, aslr)},
+    {"output", SHARED(read_choice, output), .choices = sinks},
+    {"multiplex", SHARED(read_boolean, multiplex)},
+    {"topdown", SHARED(read_level, topdown), .maximum = 2},
+    {"setup", SHARED(read_steps, setup)},
+    {"prepare", SHARED(read_steps, prepare)},
+    {"cleanup", SHARED(read_steps, cleanup)},
+    {"cwd", SHARED(read_path, cwd)},
+    {"stdin", SHARED(read_path, stdin_path)},
+    {"expect_exit", SHARED(read_integer, expect_exit), .maximum = 255},
+    {"metrics", LEVEL_SHARED, .read = read_metrics},
+
+    {"file_size", METRIC(read_path, pattern)},
+    {"regex", METRIC(read_regex, pattern)},
+    {"better", METRIC(read_either, higher_is_better), .choices = directions},
+    {"unit", METRIC(read_label, unit)},
+
+    {"url", NOTIFY(read_url, url)},
+    {"url_env", NOTIFY(read_variable_name, url_env)},
+    {"secret_env", NOTIFY(read_variable_name, secret_env)},
+    {"format", NOTIFY(read_choice, format), .choices = formats},
+    {"when", NOTIFY(read_choice, when), .choices = occasions},
+};
+
+/* What other tools call the same things. */
+static const struct {
+    const char *typed;
+    const char *meant;
+} synonyms[] = {
+    {"cmd", "command"},    {"run", "command"},       {"script", "command"},
+    {"matrix", "params"},  {"parameters", "params"}, {"iterations", "runs"},
+    {"repeat", "runs"},    {"environment", "env"},   {"teardown", "cleanup"},
+    {"workdir", "cwd"},    {"dir", "cwd"},           {"working-directory", "cwd"},
+    {"webhook", "notify"}, {"webhook", "url"},       {"secret", "secret_env"},
+    {"pattern", "regex"},  {"counters", "events"},   {"exit_code", "expect_exit"},
+};
+
+const struct key *keys_find(const char *name, unsigned levels)
+{
+    FOR_EACH (key, keys, COUNT_OF(keys))
+        if ((key->level & levels) && string_equal(key->name, name))
+            return key;
+    return NULL;
+}
+
+static const char *home_of(enum key_level level)
+{
+    switch (level) {
+    case LEVEL_SUITE:
+        return "at the top level, with no indentation";
+    case LEVEL_SHARED:
+        return "at the top level or in a benchmark";
+    case LEVEL_BENCHMARK:
+        return "in an entry of 'benchmarks'";
+    case LEVEL_METRIC:
+        return "in an entry of 'metrics'";
+    default:
+        return "in an entry of 'notify'";
+    }
+}
+
+static bool suggest_key(const char *typed, unsigned levels, struct error *err)
+{
+    struct suggestion suggestion = {.typed = typed};
+    FOR_EACH (key, keys, COUNT_OF(keys))
+        if (key->level & levels)
+            suggestion_offer(&suggestion, key->name);
+    FOR_EACH (synonym, synonyms, COUNT_OF(synonyms))
+        if (strcasecmp(typed, synonym->typed) == 0 && keys_find(synonym->meant, levels))
+            suggestion.best = synonym->meant;
+    return suggestion_explain(&suggestion, err);
+}
+
+static bool refuse_key(const struct node *typed, unsigned levels, struct error *err)
+{
+    const struct key *elsewhere = keys_find(typed->text, ~0U);
+    if (elsewhere)
+        return error_at(err, typed->position, "'%s' does not belong here; put it %s",
+                        elsewhere->name, home_of(elsewhere->level));
+    error_at(err, typed->position, "unknown key %s", QUOTED(typed->text));
+    if (strstr(typed->text, "\u00a0"))
+        return error_append(err, "; it has a no-break space: use ordinary spaces");
+    if (strpbrk(typed->text, ":="))
+        return error_append(err, "; write 'key: value', with a space after the colon");
+    if (suggest_key(typed->text, levels, err))
+        return false;
+    AUTO(text) known = {0};
+    FOR_EACH (key, keys, COUNT_OF(keys))
+        if (key->level & levels)
+            text_append_item(&known, ", ", key->name);
+    return error_append(err, "; the keys here are %s%s", text_string(&known),
+                        levels & LEVEL_SUITE ? ", and any that starts with x-, for anchors" : "");
+}
+
+static bool holds_anchors(const char *name, unsigned levels)
+{
+    return (levels & LEVEL_SUITE) && (string_starts_with(name, "x-") || name[0] == '.');
+}
+
+bool keys_check(const struct node *map, unsigned levels, struct error *err)
+{
+    FOR_EACH (entry, map->entries, map->count)
+        if (!keys_find(entry->key->text, levels) && !holds_anchors(entry->key->text, levels))
+            return refuse_key(entry->key, levels, err);
+    return true;
+}
+
+bool key_read(const struct key *key, const struct reader *reader, const struct node *value,
+              void *target)
+{
+    struct reader for_key = *reader;
+    for_key.key = key;
+    return !key->read || key->read(&for_key, value, (char *)target + key->offset);
+}
+
+bool keys_read(const struct reader *reader, const struct node *map, unsigned levels, void *target)
+{
+    FOR_EACH (entry, map->entries, map->count) {
+        const struct key *key = keys_find(entry->key->text, levels);
+        if (key && !key_read(key, reader, entry->value, target))
+            return false;
+    }
+    return true;
+}
