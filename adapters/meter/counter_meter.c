@@ -145,7 +145,8 @@ static void close_meter(struct meter *meter)
 
 struct meter *counter_meter_open(const struct counter_plan *plan)
 {
-    static const struct meter_ops ops = {attach, collect, close_meter};
+    static const struct meter_ops ops = {
+        .attach = attach, .collect = collect, .close = close_meter};
     struct counter_meter *self = alloc_zeroed(1, sizeof *self);
     self->meter = (struct meter){&ops, plan->pass_count};
     self->plan = plan;
