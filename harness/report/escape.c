@@ -1,0 +1,109 @@
+#include "harness/report/escape.h"
+
+#include <string.h>
+#include <unictype.h>
+#include <unistr.h>
+#include <uniwidth.h>
+
+static bool steers_display(ucs4_t character)
+{
+    return uc_is_cntrl(character) || uc_is_property_bidi_control(character) ||
+           uc_is_property_not_a_character(character);
+}
+
+/* `kept` lists the control characters that stay; NULL keeps them all. */
+static void spell_out(struct text *out, const char *string, const char *kept)
+{
+    for (size_t left = string ? strlen(string) : 0; left;) {
+        ucs4_t character;
+        int length = u8_mbtoucr(&character, (const uint8_t *)string, left);
+        size_t used = length < 0 ? 1 : (size_t)length;
+        if (length >= 0 && (!kept || !steers_display(character) || strchr(kept, *string)))
+            text_append_bytes(out, string, used);
+        else if (*string == '\n')
+            text_append(out, "\\n");
+        else if (used == 1)
+            text_printf(out, "\\x%02x", (unsigned char)*string);
+        else
+            text_printf(out, "\\u%04x", (unsigned)character);
+        string += used;
+        left -= used;
+    }
+}
+
+void escape_invalid(struct text *out, const char *string)
+{
+    spell_out(out, string, NULL);
+}
+
+void escape_line(struct text *out, const char *string)
+{
+    spell_out(out, string, "");
+}
+
+void escape_lines(struct text *out, const char *string, const char *indent)
+{
+    AUTO(text) plain = {0};
+    spell_out(&plain, string, "\n\t");
+    FOR_EACH (character, plain.data, plain.length) {
+        text_append_char(out, *character);
+        if (*character == '\n')
+            text_append(out, indent);
+    }
+}
+
+static bool inside_word(const struct text *text, const char *at)
+{
+    return at > text->data && uc_is_alnum((ucs4_t)(at[-1] & 0x7f)) && at[-1] != '_' &&
+           (at[-1] & 0x80) == 0 && (at[1] & 0x80) == 0 && uc_is_alnum((ucs4_t)at[1]);
+}
+
+void escape_markdown(struct text *out, const char *string)
+{
+    AUTO(text) plain = {0};
+    escape_line(&plain, string);
+    FOR_EACH (character, plain.data, plain.length) {
+        if (strchr("\\`*[]<>|~&#!$", *character) ||
+            (*character == '_' && !inside_word(&plain, character)))
+            text_append_char(out, '\\');
+        text_append_char(out, *character);
+        /* Mentions are found after escapes are undone, so only an invisible break stops one. */
+        if (*character == '@')
+            text_append(out, "&#8203;");
+    }
+}
+
+void escape_xml(struct text *out, const char *string)
+{
+    AUTO(text) plain = {0};
+    escape_line(&plain, string);
+    FOR_EACH (character, plain.data, plain.length) {
+        if (strchr("<>&\"'", *character))
+            text_printf(out, "&#%d;", *character);
+        else
+            text_append_char(out, *character);
+    }
+}
+
+void escape_csv(struct text *out, const char *string)
+{
+    AUTO(text) plain = {0};
+    escape_line(&plain, string);
+    const char *field = text_string(&plain);
+    const char *quote = strpbrk(field, ",;\"") ? "\"" : "";
+    char first = field[strspn(field, " ")];
+    text_append(out, quote);
+    if (first && strchr("=+-@", first))
+        text_append_char(out, '\'');
+    FOR_EACH (character, plain.data, plain.length) {
+        if (*character == '"')
+            text_append_char(out, '"');
+        text_append_char(out, *character);
+    }
+    text_append(out, quote);
+}
+
+size_t display_width(const char *escaped)
+{
+    return (size_t)u8_strwidth((const uint8_t *)escaped, "UTF-8");
+}

@@ -1,0 +1,38 @@
+#include "harness/report/json.h"
+
+#include <jansson.h>
+#include <math.h>
+
+#include "harness/report/escape.h"
+
+json_t *json_from_text(const char *string)
+{
+    if (!string)
+        return json_null();
+    AUTO(text) valid = {0};
+    escape_invalid(&valid, string);
+    return json_string(text_string(&valid));
+}
+
+json_t *json_from_number(double number)
+{
+    if (!isfinite(number))
+        return json_null();
+    return number == floor(number) && fabs(number) < 0x1p62 ? json_integer((json_int_t)number)
+                                                            : json_real(number);
+}
+
+static int append(const char *bytes, size_t length, void *out)
+{
+    text_append_bytes(out, bytes, length);
+    return 0;
+}
+
+void json_write(json_t *value, bool indented, struct text *out)
+{
+    /* 15 digits hold every sample exactly, and keep 0.1 from becoming 0.10000000000000001. */
+    json_dump_callback(value, append, out,
+                       JSON_REAL_PRECISION(15) | (indented ? JSON_INDENT(1) : JSON_COMPACT));
+    text_append_char(out, '\n');
+    json_decref(value);
+}

@@ -1,0 +1,13 @@
+/* Jansson values that are valid JSON whatever they were made from. */
+#pragma once
+
+#include "core/text.h"
+
+struct json_t;
+
+/* null for NULL. */
+struct json_t *json_from_text(const char *string);
+/* null for what is not finite. Whole numbers have no fraction. */
+struct json_t *json_from_number(double number);
+/* Appends the value and a line end, and releases the value. */
+void json_write(struct json_t *value, bool indented, struct text *out);
