@@ -3,9 +3,12 @@
 
 #include "core/string_list.h"
 
+/* Cargo.toml does not say whether a package is a program or a library; this file does. */
+#define STARTER_RUST_MAIN "src/main.rs"
+
 struct starter_project {
     const char *folder_name;
-    const struct string_list *files; /* the names at the root */
+    const struct string_list *files; /* the names at the root, and STARTER_RUST_MAIN if it exists */
     const char *manifest;            /* the text of starter_manifest_name()'s file, or NULL */
 };
 
