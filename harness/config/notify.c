@@ -19,7 +19,7 @@ static const struct {
     {"https://*.webhook.office.com/*", NOTIFY_TEAMS},
 };
 
-static enum notify_format format_for_url(const char *url)
+enum notify_format notify_format_for_url(const char *url)
 {
     FOR_EACH (service, known_services, COUNT_OF(known_services))
         if (fnmatch(service->glob, url, FNM_CASEFOLD) == 0)
@@ -63,7 +63,7 @@ static bool read_webhook(const struct reader *reader, const struct node *map,
     if (!webhook->url == !webhook->url_env)
         return reader_fail(reader, map, "each entry needs exactly one of 'url' and 'url_env'");
     if (webhook->url && !node_find(map, "format"))
-        webhook->format = format_for_url(webhook->url);
+        webhook->format = notify_format_for_url(webhook->url);
     return true;
 }
 

@@ -2,8 +2,12 @@
  */
 #pragma once
 
+#include "harness/config/config.h"
 #include "harness/config/reader.h"
 
 read_function read_notify;        /* struct config */
 read_function read_url;           /* char * */
 read_function read_variable_name; /* char * */
+
+/* The format of the chat service that the URL belongs to; NOTIFY_JSON for any other. */
+enum notify_format notify_format_for_url(const char *url);
