@@ -31,7 +31,7 @@ OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAIN) $(LAUNCHER_MAIN),$(S
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/support/*.c))
 
-.PHONY: all packages unit-tests test test-sanitized bench lint format install clean
+.PHONY: all packages missing-packages unit-tests test test-sanitized bench lint format install clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -68,19 +68,24 @@ $(BUILD)/launcher.bin.o: $(BUILD)/launcher.bin
 $(EMBEDDED:%=$(BUILD)/%.o): $(BUILD)/%.o: %
 	$(embed)
 
+print_missing_packages = for dependency in $(DEPENDENCIES); do \
+	  $(COMPILE) -E -include $${dependency%%:*} -x c /dev/null >/dev/null 2>&1 || \
+	    echo $$dependency | cut -d: -f2; \
+	done | xargs
+
 $(BUILD)/dependencies.ok:
 	@command -v $(firstword $(CC)) >/dev/null || \
 	  { echo "No C compiler ($(CC)). Install build-essential, or run: ci/bootstrap build" >&2; exit 1; }
-	@missing=; for dependency in $(DEPENDENCIES); do \
-	  $(COMPILE) -E -include $${dependency%%:*} -x c /dev/null >/dev/null 2>&1 || \
-	    missing="$$missing $$(echo $$dependency | cut -d: -f2)"; \
-	done; \
+	@missing=$$($(print_missing_packages)); \
 	[ -z "$$missing" ] || \
-	  { echo "Missing packages:$$missing. Install them, or run: ci/bootstrap build" >&2; exit 1; }
+	  { echo "Missing packages: $$missing. Install them, or run: ci/bootstrap build" >&2; exit 1; }
 	@mkdir -p $(@D) && touch $@
 
 packages:
 	@echo $(call field,2)
+
+missing-packages:
+	@$(print_missing_packages)
 
 $(UNIT_TESTS): %: %.o $(TEST_SUPPORT) $(BUILD)/libbenchreg.a
 	$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@ $^ -lcmocka $(LIBRARIES)
@@ -103,7 +108,7 @@ lint:
 	PYTHON=$(PYTHON) ci/lint $(DIALECT)
 
 format:
-	clang-format -i $$(find core stats adapters harness tests bench -name '*.[ch]')
+	clang-format -i $$(find $(wildcard core stats adapters harness tests bench) -name '*.[ch]')
 
 install: all
 	install -D -m 755 $(BUILD)/benchreg "$(DESTDIR)$(PREFIX)/bin/benchreg"
@@ -111,4 +116,5 @@ install: all
 clean:
 	rm -rf $(BUILD)
 
+-include ci/arm.mk
 -include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(wildcard tests/unit/*.c tests/unit/support/*.c))
