@@ -1,0 +1,50 @@
+#include "harness/report/format.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "harness/report/csv.h"
+#include "harness/report/document.h"
+#include "harness/report/history_page.h"
+#include "harness/report/junit.h"
+#include "harness/report/stat_page.h"
+#include "harness/report/verdict_page.h"
+
+static void write_page(const struct page *page, const struct result *result)
+{
+    if (result->kind == RESULT_HISTORY)
+        history_page(page, result);
+    else if (result->kind == RESULT_STAT)
+        stat_page(page, result);
+    else
+        verdict_page(page, result);
+    text_trim_end(page->out);
+    text_append_char(page->out, '\n');
+}
+
+static void write_json(const struct page *page, const struct result *result)
+{
+    document_write(result, true, page->out);
+}
+
+static const struct format formats[] = {
+    {"text", ".txt", false, write_page},   {"json", ".json", false, write_json},
+    {"markdown", ".md", true, write_page}, {"csv", ".csv", false, csv_write},
+    {"junit", ".xml", false, junit_write},
+};
+
+const struct format *format_choose(const char *name, const char *path, struct error *err)
+{
+    const char *extension = path ? strrchr(path, '.') : NULL;
+    AUTO(text) names = {0};
+    FOR_EACH (format, formats, COUNT_OF(formats)) {
+        if (name ? strcasecmp(name, format->name) == 0
+                 : extension && strcasecmp(extension, format->extension) == 0)
+            return format;
+        text_append_item(&names, ", ", format->name);
+    }
+    if (!name)
+        return &formats[0];
+    error_set(err, "--format: there is no format '%s'; use one of %s", name, text_string(&names));
+    return NULL;
+}

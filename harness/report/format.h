@@ -1,0 +1,16 @@
+/* The formats in which a result can be written. */
+#pragma once
+
+#include "core/error.h"
+#include "core/result.h"
+#include "harness/report/page.h"
+
+struct format {
+    const char *name;
+    const char *extension;
+    bool markdown;
+    void (*write)(const struct page *page, const struct result *result);
+};
+
+/* By `name` if there is one, else by the extension of `path`, else text. Both may be NULL. */
+const struct format *format_choose(const char *name, const char *path, struct error *err);

@@ -1,0 +1,12 @@
+/* Which metrics a reader wants to see without asking for all of them. */
+#pragma once
+
+#include "core/run.h"
+
+enum prominence {
+    PROMINENCE_ECHO,  /* it repeats another metric, or describes the machine */
+    PROMINENCE_MINOR, /* worth a line only when it has changed */
+    PROMINENCE_MAJOR,
+};
+
+enum prominence prominence_of(const struct benchmark *benchmark, const char *metric);

@@ -1,0 +1,141 @@
+#include "harness/report/verdict_page.h"
+
+#include <math.h>
+
+#include "harness/report/prominence.h"
+#include "harness/report/summary_page.h"
+#include "harness/report/wording.h"
+
+static const enum tone verdict_tones[VERDICT_COUNT] = {
+    [VERDICT_FAILED] = TONE_BAD,
+    [VERDICT_REGRESSION] = TONE_BAD,
+    [VERDICT_INCONCLUSIVE] = TONE_DOUBTFUL,
+    [VERDICT_IMPROVEMENT] = TONE_GOOD,
+};
+
+static void describe_side(const struct page *page, const char *role, const struct run *run)
+{
+    if (!run->commit && run->benchmark_count == 1)
+        page_item(page, TONE_PLAIN, "%s  %s", role, run->benchmarks[0].command);
+    else if (run->commit)
+        page_item(page, TONE_PLAIN, "%s  %s  %s", role, wording_revision(run).text,
+                  run->subject ? run->subject : "");
+}
+
+static void describe_sides(const struct page *page, const struct result *result)
+{
+    const struct run *head = result_head(result);
+    page_gap(page);
+    page_span(page, TONE_STRONG, "%s on %s", head->suite, head->machine.name);
+    text_append_char(page->out, '\n');
+    /* A run that was confirmed comes after pairs of a base and a head. */
+    for (size_t i = 0; i + 1 < result->runs.count; i += 2)
+        describe_side(page, "base", &result->runs.items[i]);
+    describe_side(page, "head", head);
+}
+
+static bool has_moved(const struct comparison *comparison)
+{
+    return comparison->verdict == VERDICT_REGRESSION || comparison->verdict == VERDICT_IMPROVEMENT;
+}
+
+static bool is_shown(const struct page *page, const struct result *result,
+                     const struct comparison *comparison)
+{
+    /* The run's own table has these values already. */
+    if (result->kind == RESULT_RUN && comparison->verdict == VERDICT_NEW)
+        return result_verdict(result) != VERDICT_NEW && comparison->gated;
+    if (comparison->gated || page->verbose)
+        return true;
+    const struct benchmark *benchmark =
+        run_benchmark(result_head(result), comparison->benchmark, 0);
+    return prominence_of(benchmark, comparison->metric) >=
+           (has_moved(comparison) ? PROMINENCE_MINOR : PROMINENCE_MAJOR);
+}
+
+static void add_verdict_cell(struct table *table, const struct comparison *comparison)
+{
+    if (comparison->decides)
+        table_cell(table, verdict_tones[comparison->verdict], "%s",
+                   verdict_names[comparison->verdict]);
+    else if (comparison->gated)
+        table_cell(table, TONE_FAINT, "probably unchanged");
+    else if (has_moved(comparison))
+        table_cell(table, TONE_FAINT, "%s, not gated", comparison->delta > 0 ? "higher" : "lower");
+    else
+        table_cell(table, TONE_FAINT, "not gated");
+}
+
+static void add_row(struct table *table, const struct comparison *row)
+{
+    enum tone tone = row->gated ? TONE_PLAIN : TONE_FAINT;
+    table_cell(table, tone, "%s", row->benchmark);
+    table_cell(table, tone, "%s", row->metric);
+    table_cell(table, tone, "%s", number_quantity(row->base, row->unit).text);
+    table_cell(table, tone, "%s", number_quantity(row->head, row->unit).text);
+    table_cell(table, row->decides ? verdict_tones[row->verdict] : tone, "%s",
+               wording_change(row).text);
+    if (isfinite(row->low) && row->low == row->high)
+        table_cell(table, tone, "no spread");
+    else if (isfinite(row->low))
+        table_cell(table, tone, "%s to %s", number_change(row->low).text,
+                   number_change(row->high).text);
+    else
+        table_cell(table, tone, "-");
+    add_verdict_cell(table, row);
+}
+
+static void describe_method(const struct page *page, const struct benchmark *benchmark)
+{
+    size_t rounds[ROUND_MODE_COUNT] = {0};
+    FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
+        if (metric->sample_count > rounds[metric->mode])
+            rounds[metric->mode] = metric->sample_count;
+    AUTO(text) counts = {0};
+    if (rounds[ROUND_TANDEM])
+        text_printf(&counts, "%zu tandem and ", rounds[ROUND_TANDEM]);
+    page_item(page, TONE_FAINT, "%s: %s (%s%zu solo round%s, %.1f s)", benchmark->name,
+              benchmark->method, text_string(&counts), rounds[ROUND_SOLO],
+              rounds[ROUND_SOLO] + rounds[ROUND_TANDEM] == 1 ? "" : "s", benchmark->seconds);
+}
+
+static void describe_evidence(const struct page *page, const struct result *result)
+{
+    for (size_t i = 1; i < result->runs.count; i += 2) {
+        const struct run *run = &result->runs.items[i];
+        FOR_EACH (benchmark, run->benchmarks, run->benchmark_count)
+            if (benchmark->method && !benchmark->failure)
+                describe_method(page, benchmark);
+    }
+    FOR_EACH (row, result->comparisons.items, result->comparisons.count) {
+        if (row->primary && row->basis == BASIS_HISTORY && row->evidence)
+            page_item(page, TONE_FAINT, "%s: judged against %zu earlier sitting%s", row->benchmark,
+                      row->evidence, row->evidence == 1 ? "" : "s");
+        AUTO_FREE char *explanation = wording_explanation(row);
+        if (explanation && row->verdict != VERDICT_FAILED)
+            page_item(page, row->decides ? verdict_tones[row->verdict] : TONE_PLAIN, "%s: %s: %s",
+                      row->benchmark, row->metric, explanation);
+    }
+}
+
+void verdict_page(const struct page *page, const struct result *result)
+{
+    /* A comment is read from the top, and a terminal from the bottom. */
+    AUTO_FREE char *headline = wording_headline(result);
+    enum tone tone = verdict_tones[result_verdict(result)];
+    if (page->markdown)
+        page_heading(page, tone, "%s", headline);
+    describe_sides(page, result);
+    if (result->kind == RESULT_RUN)
+        summary_table(page, result_head(result));
+    AUTO(table) table =
+        table_with_columns("benchmark,metric,base,head,change,95% interval,verdict", "llrrrrl");
+    FOR_EACH (comparison, result->comparisons.items, result->comparisons.count)
+        if (is_shown(page, result, comparison))
+            add_row(&table, comparison);
+    page_table(page, &table);
+    describe_evidence(page, result);
+    summary_remarks(page, result_head(result), true);
+    if (!page->markdown)
+        page_heading(page, tone == TONE_PLAIN ? TONE_STRONG : tone, "%s", headline);
+}

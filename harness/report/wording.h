@@ -1,0 +1,14 @@
+/* Phrases that several formats share. They are not escaped. */
+#pragma once
+
+#include "core/result.h"
+#include "harness/report/number.h"
+
+/* +2.10%; or, where the base is 0, the change in the metric's unit. */
+struct figure wording_change(const struct comparison *comparison);
+/* A short hash, marked if the tree was dirty. */
+struct figure wording_revision(const struct run *run);
+/* The overall verdict and what caused it, on one line. The caller frees it. */
+char *wording_headline(const struct result *result);
+/* Why a verdict is open, and what would settle it; or its note. NULL if there is nothing to say. */
+char *wording_explanation(const struct comparison *comparison);
