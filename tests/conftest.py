@@ -1,13 +1,31 @@
+import os
+import tempfile
+from pathlib import Path
+
 import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support.project import Project  # noqa: E402
+from support.project import GuestProject, Project  # noqa: E402
+from support.receiver import Receiver  # noqa: E402
 
 
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path)
+
+
+@pytest.fixture
+def guest():
+    """A project whose user is not root. Not under tmp_path, which only its owner can enter."""
+    with tempfile.TemporaryDirectory(prefix="benchreg-test-", dir="/tmp") as base:
+        yield (GuestProject if os.geteuid() == 0 else Project)(Path(base))
+
+
+@pytest.fixture
+def receiver():
+    with Receiver() as server:
+        yield server
 
 
 def pytest_unconfigure(config):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 import textwrap
@@ -44,6 +45,8 @@ class Outcome:
 
 class Project:
     """`path` is the user's folder; `outside` is for what both sides of a comparison see."""
+
+    program = BENCHREG
 
     def __init__(self, base):
         self.path, self.outside = base / "project", base / "outside"
@@ -99,7 +102,7 @@ class Project:
     def start(self, *arguments, cwd=None, env=None, wrapper=(), **options):
         options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE,
                    "stderr": subprocess.PIPE, **options}
-        return subprocess.Popen([str(word) for word in (*wrapper, BENCHREG, *arguments)],
+        return subprocess.Popen([str(word) for word in (*wrapper, self.program, *arguments)],
                                 cwd=cwd or self.path, env={**self.env, **(env or {})}, **options)
 
     def finish(self, process, status=0):
@@ -127,6 +130,44 @@ class Project:
     def sql(self, statement, *values):
         with closing(sqlite3.connect(self.database)) as connection, connection:
             return connection.execute(statement, values).fetchall()
+
+    def state(self):
+        """All that benchreg promises to leave alone: the files, and everything in .git."""
+        return {str(path.relative_to(self.path)): (path.read_bytes(), path.stat().st_mtime_ns)
+                for path in self.path.rglob("*")
+                if path.is_file() and ".benchreg" not in path.parts}
+
+    def checkouts(self):
+        return sorted(self.cache.glob("benchreg/builds/*/tree"))
+
+    def clone(self, *options, name="clone"):
+        """Makes a clone the user's folder, and returns the folder that was."""
+        origin, self.path = self.path, self.path.with_name(name)
+        self.git("clone", "-q", *options, origin.as_uri(), self.path, cwd=origin)
+        return origin
+
+
+class GuestProject(Project):
+    """For tests that are run by root: benchreg and git run as a user with no privileges."""
+
+    NOBODY = 65534
+
+    def __init__(self, base):
+        super().__init__(base)
+        self.base = base
+        self.program = shutil.copy(BENCHREG, base)  # the checkout may be in root's home
+        self.env["PATH"] = "/usr/bin:/bin"
+
+    def become_guest(self):
+        for path in (self.base, *self.base.rglob("*")):
+            os.lchown(path, self.NOBODY, self.NOBODY)
+        return ("setpriv", f"--reuid={self.NOBODY}", f"--regid={self.NOBODY}", "--clear-groups")
+
+    def shell(self, *argv, **options):
+        return super().shell(*self.become_guest(), *argv, **options)
+
+    def start(self, *arguments, wrapper=(), **options):
+        return super().start(*arguments, wrapper=(*self.become_guest(), *wrapper), **options)
 
 
 def wait_until(condition, seconds=60):
