@@ -1,5 +1,6 @@
 #include "core/string_list.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -113,4 +114,12 @@ const char *string_list_value(const struct string_list *list, const char *name)
 {
     char **slot = find_assignment(list, name);
     return slot ? *slot + strlen(name) + 1 : NULL;
+}
+
+bool string_list_matches(const struct string_list *globs, const char *string)
+{
+    FOR_EACH (glob, globs->items, globs->count)
+        if (strcmp(*glob, string) == 0 || fnmatch(*glob, string, 0) == 0)
+            return true;
+    return false;
 }

@@ -15,6 +15,8 @@ void string_list_extend(struct string_list *list, const struct string_list *more
 /* Adds the non-empty pieces between separators, which may be NUL. */
 void string_list_split(struct string_list *list, const char *bytes, size_t length, char separator);
 bool string_list_contains(const struct string_list *list, const char *string);
+/* Whether any item is the string itself, or a glob that matches it. */
+bool string_list_matches(const struct string_list *globs, const char *string);
 /* Sorts by bytes and drops repeats, as string_list_find_sorted() needs. */
 void string_list_sort_unique(struct string_list *list);
 char **string_list_find_sorted(const struct string_list *list, const char *string);

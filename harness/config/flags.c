@@ -1,7 +1,6 @@
 /* What the command line does to a config: overrides and filters. */
 #include "harness/config/config.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 #include "core/suggestion.h"
@@ -41,14 +40,6 @@ bool config_override(struct config *config, const char *key, const char *value, 
     return apply(config, found, &(struct node){NODE_MAP, .entries = &entry, .count = 1}, err);
 }
 
-static bool matches(const char *name, const struct string_list *globs)
-{
-    FOR_EACH (glob, globs->items, globs->count)
-        if (string_equal(*glob, name) || fnmatch(*glob, name, 0) == 0)
-            return true;
-    return false;
-}
-
 static bool refuse_filter(const struct config *config, const struct string_list *globs,
                           struct error *err)
 {
@@ -75,12 +66,12 @@ bool config_filter(struct config *config, const struct string_list *globs, struc
         return true;
     bool any = false;
     FOR_EACH (benchmark, config->benchmarks, config->benchmark_count)
-        any = any || matches(benchmark->name, globs);
+        any = any || string_list_matches(globs, benchmark->name);
     if (!any)
         return refuse_filter(config, globs, err);
     size_t kept = 0;
     FOR_EACH (benchmark, config->benchmarks, config->benchmark_count) {
-        if (matches(benchmark->name, globs))
+        if (string_list_matches(globs, benchmark->name))
             config->benchmarks[kept++] = *benchmark;
         else
             benchmark_config_release(benchmark);

@@ -28,9 +28,11 @@ static void write_json(const struct page *page, const struct result *result)
 }
 
 static const struct format formats[] = {
-    {"text", ".txt", false, write_page},   {"json", ".json", false, write_json},
-    {"markdown", ".md", true, write_page}, {"csv", ".csv", false, csv_write},
-    {"junit", ".xml", false, junit_write},
+    {"text", ".txt", .for_people = true, .write = write_page},
+    {"json", ".json", .write = write_json},
+    {"markdown", ".md", .for_people = true, .markdown = true, .write = write_page},
+    {"csv", ".csv", .write = csv_write},
+    {"junit", ".xml", .write = junit_write},
 };
 
 const struct format *format_choose(const char *name, const char *path, struct error *err)

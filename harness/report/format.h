@@ -8,6 +8,7 @@
 struct format {
     const char *name;
     const char *extension;
+    bool for_people;
     bool markdown;
     void (*write)(const struct page *page, const struct result *result);
 };

@@ -1,0 +1,33 @@
+#include "harness/cmd/config_file.h"
+#include "harness/cmd/output.h"
+#include "harness/cmd/subcommand.h"
+
+static bool check(struct invocation *invocation, struct error *err)
+{
+    if (!invocation_locate(invocation, err) ||
+        !config_file_find(invocation, operand(invocation, 0), err) ||
+        !config_file_load(invocation, err))
+        return false;
+    if (!plans_init(&invocation->plans, &invocation->config, err))
+        return error_prefix(err, "%s", invocation->config_path);
+    const struct config *config = &invocation->config;
+    AUTO(text) out = {0};
+    struct page page = output_page(invocation, &out);
+    page_heading(&page, TONE_GOOD, "%s is valid: the suite %s has %zu benchmark%s",
+                 invocation->config_path, config->name, config->benchmark_count,
+                 config->benchmark_count == 1 ? "" : "s");
+    FOR_EACH (benchmark, config->benchmarks, config->benchmark_count)
+        page_item(&page, TONE_PLAIN, "%s: %s", benchmark->name, benchmark->command.text);
+    return options_has(&invocation->options, FLAG_QUIET) || output_print(&out, err);
+}
+
+const struct subcommand check_subcommand = {
+    .syntax = {"check", .groups = FLAGS_CONFIG | FLAGS_FILTER | FLAGS_STORE},
+    .operands = "[CONFIG]",
+    .most_operands = 1,
+    .summary = "Validate a config, and list its benchmarks",
+    .details = "Nothing is built or run.\n",
+    .examples = "  benchreg check\n"
+                "  benchreg check configs/dmd.yaml\n",
+    .run = check,
+};

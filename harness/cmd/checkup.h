@@ -1,0 +1,10 @@
+/* Examines the machine for `doctor`. */
+#pragma once
+
+#include "harness/cmd/invocation.h"
+#include "harness/report/findings.h"
+
+/* `system_root` is "", or a folder that stands in for / in tests. */
+void checkup_machine(const char *system_root, const char *machine_name, struct findings *findings);
+/* Measures the operands, or a command of its own, against itself. */
+bool checkup_noise(struct invocation *invocation, struct findings *findings, struct error *err);

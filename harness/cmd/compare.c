@@ -1,0 +1,112 @@
+#include <string.h>
+
+#include "harness/cmd/config_file.h"
+#include "harness/cmd/output.h"
+#include "harness/cmd/subcommand.h"
+#include "harness/measure/revisions.h"
+#include "harness/measure/stored.h"
+
+static bool resolve_from_merge_base(const char *root, const char *range, struct revision *base,
+                                    struct revision *head, struct error *err)
+{
+    const char *dots = strstr(range, "...");
+    AUTO_FREE char *left = alloc_substring(range, (size_t)(dots - range));
+    AUTO(revision) other = {0};
+    return git_resolve(root, *left ? left : "HEAD", &other, err) &&
+           git_resolve(root, dots[3] ? dots + 3 : "HEAD", head, err) &&
+           git_merge_base(root, other.commit, head->commit, base, err);
+}
+
+static bool resolve_sides(const struct invocation *invocation, struct revision *base,
+                          struct revision *head, struct error *err)
+{
+    const char *root = invocation->repository;
+    const char *first = operand(invocation, 0);
+    const char *second = operand(invocation, 1);
+    if (!root)
+        return error_set(err, "compare needs a git repository; for two commands, use `benchreg "
+                              "versus 'CMD A' 'CMD B'`");
+    if (strstr(first, "...") && !second)
+        return resolve_from_merge_base(root, first, base, head, err);
+    if (strstr(first, ".."))
+        return error_set(err,
+                         "'%s' cannot be the base; write `BASE HEAD`, or `BASE...HEAD` alone to "
+                         "start from their merge base",
+                         first);
+    return git_resolve(root, first, base, err) &&
+           (second ? git_resolve(root, second, head, err) : git_working_tree(root, head, err));
+}
+
+/* With no config to be found, the stored suite is judged by the default thresholds. */
+static bool compare_stored(struct invocation *invocation, const struct revision *base,
+                           const struct revision *head, struct result *result, struct error *err)
+{
+    const struct options *options = &invocation->options;
+    struct config *config = &invocation->config;
+    struct error no_config;
+    bool configured = config_file_find(invocation, NULL, &no_config);
+    if ((configured && !config_file_load(invocation, err)) ||
+        !invocation_open_store(invocation, STORE_READ, err) ||
+        !invocation_prepare_bench(invocation, err))
+        return false;
+    struct stored_request request = {invocation->repository, base, head, config->name,
+                                     options_value(options, FLAG_MACHINE)};
+    if (!stored_load(&invocation->bench, &request, &result->runs, err))
+        return false;
+    if (!configured) {
+        observer_note(invocation_observer(invocation), NOTE_STEP,
+                      "no config was found, so the default thresholds apply");
+        const struct run *stored = result_head(result);
+        config_init(config, stored->suite);
+        FOR_EACH (benchmark, stored->benchmarks, stored->benchmark_count)
+            config_add_benchmark(config, benchmark->name, &(struct command){0});
+        if (!options_apply(options, config, err))
+            return false;
+    }
+    return stored_judge(&invocation->bench, &request, config, !options_has(options, FLAG_FILTER),
+                        result, err);
+}
+
+static bool compare_now(struct invocation *invocation, const struct revision *base,
+                        const struct revision *head, struct result *result, struct error *err)
+{
+    struct revision_pair pair = {&invocation->config, invocation->repository, base, head,
+                                 .rebuild = options_has(&invocation->options, FLAG_REBUILD)};
+    bool measured = config_file_find(invocation, NULL, err) && config_file_load(invocation, err) &&
+                    invocation_prepare_bench(invocation, err) &&
+                    invocation_open_store(invocation, STORE_WRITE, err) &&
+                    config_file_remember(invocation, err) &&
+                    revisions_measure(&invocation->bench, &pair, &result->runs, err);
+    if (result->runs.count)
+        sitting_judge(&invocation->config, &result->runs.items[0], &result->runs.items[1],
+                      &result->comparisons);
+    return measured;
+}
+
+static bool compare(struct invocation *invocation, struct error *err)
+{
+    AUTO(revision) base = {0};
+    AUTO(revision) head = {0};
+    if (!invocation_locate(invocation, err) || !resolve_sides(invocation, &base, &head, err))
+        return false;
+    AUTO(result) result = {.kind = RESULT_COMPARE};
+    bool stored = options_has(&invocation->options, FLAG_STORED);
+    bool measured = (stored ? compare_stored : compare_now)(invocation, &base, &head, &result, err);
+    return output_conclude(invocation, &result, measured, err);
+}
+
+const struct subcommand compare_subcommand = {
+    .syntax = {"compare", .groups = FLAGS_CONFIG | FLAGS_FILTER | FLAGS_MEASURE | FLAGS_JUDGE |
+                                    FLAGS_STORE | FLAGS_REPORT | FLAGS_COMPARE},
+    .operands = "BASE [HEAD]",
+    .fewest_operands = 1,
+    .most_operands = 2,
+    .summary = "Build two revisions and measure them against each other",
+    .details =
+        "With no HEAD, the head is the working tree. BASE...HEAD starts from their merge base.\n"
+        "Both are built outside your tree, by this checkout's config.\n",
+    .examples = "  benchreg compare HEAD~1 HEAD\n"
+                "  benchreg compare main...HEAD --threshold 2% --format markdown\n"
+                "  benchreg compare HEAD        # what have my uncommitted changes done?\n",
+    .run = compare,
+};

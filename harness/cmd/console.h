@@ -1,0 +1,22 @@
+/* Standard error: steps, warnings, and on a terminal a progress bar. */
+#pragma once
+
+#include "core/string_list.h"
+#include "harness/cmd/options.h"
+#include "harness/measure/observer.h"
+
+struct console {
+    struct observer observer;
+    enum note_level least_level;
+    bool color;
+    bool draws_bar;
+    bool bar_showing;
+    double next_progress_s;
+    struct string_list warned;
+};
+
+void console_init(struct console *console, const struct options *options);
+void console_release(struct console *console);
+
+/* By --color, else by NO_COLOR and whether `fd` is a terminal. */
+bool console_wants_color(const struct options *options, int fd);

@@ -1,0 +1,91 @@
+#include "harness/cmd/invocation.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "adapters/git/git.h"
+#include "adapters/os/clock.h"
+#include "adapters/os/files.h"
+#include "adapters/os/host.h"
+#include "adapters/os/launcher.h"
+#include "harness/cmd/announce.h"
+
+#define OWN_FOLDER ".benchreg"
+
+bool invocation_locate(struct invocation *invocation, struct error *err)
+{
+    if (!git_find_root(&invocation->repository, err))
+        return false;
+    invocation->root =
+        invocation->repository ? alloc_string(invocation->repository) : getcwd(NULL, 0);
+    return invocation->root || error_set_errno(err, "cannot find the current folder");
+}
+
+char *invocation_database_path(const struct invocation *invocation)
+{
+    const char *named = options_value(&invocation->options, FLAG_DB);
+    return named ? alloc_string(named) : path_join(invocation->root, OWN_FOLDER "/history.db");
+}
+
+static bool make_own_folder(const char *root, struct error *err)
+{
+    AUTO_FREE char *folder = path_join(root, OWN_FOLDER);
+    AUTO_FREE char *ignore_file = path_join(folder, ".gitignore");
+    AUTO(text) everything = {0};
+    text_append(&everything, "*\n");
+    return (folder_make(folder, err) &&
+            (file_exists(ignore_file) || file_write(ignore_file, &everything, err))) ||
+           error_append(err, "; name a database that you can write with --db");
+}
+
+bool invocation_open_store(struct invocation *invocation, enum store_access access,
+                           struct error *err)
+{
+    if (access == STORE_WRITE && !options_has(&invocation->options, FLAG_DB) &&
+        !make_own_folder(invocation->root, err))
+        return false;
+    AUTO_FREE char *path = invocation_database_path(invocation);
+    invocation->bench.store = invocation->store = store_open(path, access, err);
+    return invocation->store != NULL;
+}
+
+bool invocation_prepare_bench(struct invocation *invocation, struct error *err)
+{
+    const struct options *options = &invocation->options;
+    const struct config *config = &invocation->config;
+    const char *webhook = options_value(options, FLAG_WEBHOOK);
+    if (!plans_init(&invocation->plans, config, err) ||
+        !announce_check(config, webhook, invocation_observer(invocation), err))
+        return false;
+    environment_inherit(&invocation->environment);
+    git_forget_location(&invocation->environment);
+    announce_hide_secrets(config, webhook, &invocation->environment);
+    host_describe("", options_value(options, FLAG_MACHINE), &invocation->machine);
+    invocation->bench = (struct bench){
+        .inherited = &invocation->environment,
+        .plans = &invocation->plans,
+        .machine = &invocation->machine,
+        .store = invocation->store,
+        .observer = invocation_observer(invocation),
+        .system_root = "",
+        .seed = system_random_seed(),
+        .time_left_s = config->total_budget_s > 0 ? config->total_budget_s : INFINITY,
+        .show_output = options_has(options, FLAG_SHOW_OUTPUT),
+    };
+    return true;
+}
+
+void invocation_release(struct invocation *invocation)
+{
+    store_close(invocation->store);
+    plans_release(&invocation->plans);
+    config_release(&invocation->config);
+    machine_release(&invocation->machine);
+    string_list_release(&invocation->environment);
+    free(invocation->config_path);
+    free(invocation->repository);
+    free(invocation->root);
+    console_release(&invocation->console);
+    options_release(&invocation->options);
+}

@@ -1,0 +1,98 @@
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "adapters/os/signals.h"
+#include "core/suggestion.h"
+#include "harness/cmd/help.h"
+#include "harness/cmd/output.h"
+#include "harness/cmd/subcommand.h"
+
+static const struct subcommand *const subcommands[] = {
+    &run_subcommand,     &compare_subcommand, &stat_subcommand,  &versus_subcommand,
+    &history_subcommand, &init_subcommand,    &check_subcommand, &doctor_subcommand,
+};
+
+/* Else the database could open as descriptor 2, and have warnings written into it. */
+static void fill_standard_descriptors(void)
+{
+    int fd;
+    do
+        fd = open("/dev/null", O_RDONLY);
+    while (fd >= 0 && fd <= STDERR_FILENO);
+    close(fd);
+}
+
+static const struct subcommand *find_subcommand(const char *name, struct error *err)
+{
+    struct suggestion suggestion = {.typed = name};
+    FOR_EACH (subcommand, subcommands, COUNT_OF(subcommands)) {
+        if (string_equal(name, (*subcommand)->syntax.command))
+            return *subcommand;
+        suggestion_offer(&suggestion, (*subcommand)->syntax.command);
+    }
+    if (name[0] == '-')
+        error_set(err, "the command comes first, then %.*s", (int)strcspn(name, "="), name);
+    else
+        error_set(err, "there is no command '%s'", name);
+    if (!suggestion_explain(&suggestion, err))
+        error_append(err, "; see `benchreg --help`");
+    return NULL;
+}
+
+static bool run_subcommand_named(struct invocation *invocation, char **argv, bool wants_help,
+                                 struct error *err)
+{
+    const struct subcommand *subcommand = find_subcommand(argv[0], err);
+    if (!subcommand || !options_parse(&invocation->options, &subcommand->syntax, argv + 1, err))
+        return false;
+    console_init(&invocation->console, &invocation->options);
+    if (wants_help || options_has(&invocation->options, FLAG_HELP)) {
+        AUTO(text) help = {0};
+        help_subcommand(subcommand, &help);
+        return output_print(&help, err);
+    }
+    size_t count = invocation->options.operands.count;
+    if (count < subcommand->fewest_operands || count > subcommand->most_operands)
+        return error_set(err, "too %s arguments; the usage is: benchreg %s [FLAGS] %s",
+                         count > subcommand->most_operands ? "many" : "few", argv[0],
+                         subcommand->operands);
+    return output_prepare(invocation, err) && subcommand->run(invocation, err);
+}
+
+static bool dispatch(struct invocation *invocation, char **argv, struct error *err)
+{
+    AUTO(text) out = {0};
+    bool wants_help = string_equal(argv[0], "help") || string_equal(argv[0], "--help") ||
+                      string_equal(argv[0], "-h");
+    if (string_equal(argv[0], "--version"))
+        text_append(&out, "benchreg " BENCHREG_VERSION "\n");
+    else if (!argv[0] || (wants_help && !argv[1]))
+        help_overview(subcommands, COUNT_OF(subcommands), &out);
+    else
+        return run_subcommand_named(invocation, argv + wants_help, wants_help, err);
+    if (argv[0])
+        return output_print(&out, err);
+    (void)fprintf(stderr, "%s\n", out.data);
+    return error_set(err, "name a command");
+}
+
+int main(int argc, char **argv)
+{
+    fill_standard_descriptors();
+    signals_catch();
+    AUTO(invocation) invocation = {0};
+    console_init(&invocation.console, &invocation.options);
+    struct error err;
+    bool ok = dispatch(&invocation, argv + (argc > 0), &err);
+    if (signals_received()) {
+        observer_note(invocation_observer(&invocation), NOTE_ERROR, "stopped by a signal (%s)%s",
+                      strsignal(signals_received()),
+                      invocation.store ? "; what was finished is stored" : "");
+        return STATUS_SIGNALLED + signals_received();
+    }
+    if (!ok)
+        observer_note(invocation_observer(&invocation), NOTE_ERROR, "%s", err.message);
+    return ok ? (int)invocation.status : STATUS_ERROR;
+}

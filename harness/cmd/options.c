@@ -1,0 +1,115 @@
+#include "harness/cmd/options.h"
+
+#include <string.h>
+
+#include "core/suggestion.h"
+#include "core/text.h"
+
+static bool accepts(const struct syntax *syntax, const struct flag *flag)
+{
+    return flag->groups & (syntax->groups | FLAGS_ALWAYS);
+}
+
+/* Not getopt_long, which takes abbreviations: each new flag would break some script. */
+static const struct flag *find_flag(const struct syntax *syntax, const char *word,
+                                    struct error *err)
+{
+    bool is_long = word[1] == '-';
+    AUTO_FREE char *typed = alloc_substring(word, is_long ? strcspn(word, "=") : 2);
+    struct suggestion suggestion = {.typed = typed + 2};
+    FOR_EACH (flag, flags, FLAG_COUNT) {
+        bool named = is_long ? string_equal(typed + 2, flag->name) : typed[1] == flag->letter;
+        if (named && accepts(syntax, flag))
+            return flag;
+        if (accepts(syntax, flag) && is_long)
+            suggestion_offer(&suggestion, flag->name);
+    }
+    error_set(err, "%s has no flag %s", syntax->command, typed);
+    if (suggestion.best)
+        error_append(err, "; did you mean --%s?", suggestion.best);
+    else
+        error_append(err, "; see `benchreg %s --help`", syntax->command);
+    return NULL;
+}
+
+static bool is_color_choice(const char *word)
+{
+    return string_equal(word, "always") || string_equal(word, "never") ||
+           string_equal(word, "auto");
+}
+
+/* Takes the flag at **argv, and its value, and leaves *argv at the last word used. */
+static bool take_flag(struct options *options, const struct syntax *syntax, char ***argv,
+                      struct error *err)
+{
+    char *word = **argv;
+    const struct flag *flag = find_flag(syntax, word, err);
+    if (!flag)
+        return false;
+    enum flag_id id = (enum flag_id)(flag - flags);
+    char *value = word[1] == '-' ? strchr(word, '=') : word[2] ? word + 1 : NULL;
+    value = value ? value + 1 : NULL;
+    if (value && !flag->argument)
+        return error_set(err, "--%s takes no value", flag->name);
+    if (!value && flag->argument &&
+        (!flag->implied || (id == FLAG_COLOR && is_color_choice((*argv)[1]))))
+        if (!(value = *++*argv))
+            return error_set(err, "%s needs a value: %s %s", word, word, flag->argument);
+    if (value && !*value)
+        return error_set(err, "--%s needs a value, and was given an empty one", flag->name);
+    if (value && id == FLAG_COLOR && !is_color_choice(value))
+        return error_set(err, "--color must be always, never or auto");
+    string_list_add(&options->values[id], value ? value : flag->implied ? flag->implied : "");
+    if (value && id == FLAG_WEBHOOK)
+        memset(value, 'x', strlen(value));
+    return true;
+}
+
+bool options_parse(struct options *options, const struct syntax *syntax, char **argv,
+                   struct error *err)
+{
+    for (bool flags_ended = false; *argv; argv++) {
+        if (flags_ended || (*argv)[0] != '-' || !(*argv)[1]) {
+            string_list_add(&options->operands, *argv);
+            flags_ended |= syntax->wraps_command;
+        } else if (string_equal(*argv, "--")) {
+            flags_ended = true;
+        } else if (!take_flag(options, syntax, &argv, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+const char *options_value(const struct options *options, enum flag_id flag)
+{
+    const struct string_list *values = &options->values[flag];
+    return values->count ? values->items[values->count - 1] : NULL;
+}
+
+bool options_has(const struct options *options, enum flag_id flag)
+{
+    return options->values[flag].count > 0;
+}
+
+bool options_apply(const struct options *options, struct config *config, struct error *err)
+{
+    FOR_EACH (flag, flags, FLAG_COUNT) {
+        const struct string_list *values = &options->values[flag - flags];
+        if (!flag->key || !values->count)
+            continue;
+        /* A second -e adds to the first, as in perf. */
+        AUTO_FREE char *joined = flag == &flags[FLAG_EVENTS] ? string_list_join(values, ",") : NULL;
+        FOR_EACH (value, values->items, values->count)
+            if (!config_override(config, flag->key, joined ? joined : *value, err))
+                return error_prefix(err, "--%s", flag->name);
+    }
+    return config_filter(config, &options->values[FLAG_FILTER], err);
+}
+
+void options_release(struct options *options)
+{
+    FOR_EACH (values, options->values, FLAG_COUNT)
+        string_list_release(values);
+    string_list_release(&options->operands);
+}

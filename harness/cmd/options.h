@@ -1,0 +1,95 @@
+/* The command line: one table of flags drives parsing, help and what they do to a config. */
+#pragma once
+
+#include "core/error.h"
+#include "core/string_list.h"
+#include "harness/config/config.h"
+
+enum flag_id {
+    FLAG_CONFIG,
+    FLAG_FILTER,
+    FLAG_RUNS,
+    FLAG_WARMUP,
+    FLAG_BUDGET,
+    FLAG_TOTAL_BUDGET,
+    FLAG_TIMEOUT,
+    FLAG_EVENTS,
+    FLAG_METER,
+    FLAG_CPU,
+    FLAG_NO_ASLR,
+    FLAG_SETUP,
+    FLAG_PREPARE,
+    FLAG_CLEANUP,
+    FLAG_STDIN,
+    FLAG_EXPECT_EXIT,
+    FLAG_SHOW_OUTPUT,
+    FLAG_MODE,
+    FLAG_THRESHOLD,
+    FLAG_STRICT,
+    FLAG_STORED,
+    FLAG_REBUILD,
+    FLAG_NO_CONFIRM,
+    FLAG_NOISE,
+    FLAG_FORCE,
+    FLAG_LIMIT,
+    FLAG_DB,
+    FLAG_MACHINE,
+    FLAG_WEBHOOK,
+    FLAG_FORMAT,
+    FLAG_OUTPUT,
+    FLAG_COLOR,
+    FLAG_QUIET,
+    FLAG_VERBOSE,
+    FLAG_HELP,
+    FLAG_COUNT
+};
+
+/* A command takes the flags of the groups that it names. */
+enum flag_group {
+    FLAGS_ALWAYS = 1 << 0,
+    FLAGS_REPORT = 1 << 1,
+    FLAGS_CONFIG = 1 << 2,
+    FLAGS_FILTER = 1 << 3,
+    FLAGS_MEASURE = 1 << 4,
+    FLAGS_HOOKS = 1 << 5, /* stand in for a config's keys where there is none */
+    FLAGS_JUDGE = 1 << 6,
+    FLAGS_STORE = 1 << 7,
+    FLAGS_RUN = 1 << 8,
+    FLAGS_COMPARE = 1 << 9,
+    FLAGS_HISTORY = 1 << 10,
+    FLAGS_DOCTOR = 1 << 11,
+    FLAGS_INIT = 1 << 12,
+};
+
+struct flag {
+    const char *name;
+    char letter;
+    const char *argument; /* NULL: it takes none */
+    unsigned groups;
+    const char *help;
+    const char *key;     /* the config key that it overrides */
+    const char *implied; /* its value when none is attached with = */
+};
+
+extern const struct flag flags[FLAG_COUNT];
+
+struct options {
+    struct string_list values[FLAG_COUNT]; /* one for each time that it was given */
+    struct string_list operands;
+};
+
+struct syntax {
+    const char *command;
+    unsigned groups;
+    bool wraps_command; /* the first operand ends the flags, as the rest are that program's */
+};
+
+/* Blanks out secrets in `argv`, which other processes can read. */
+bool options_parse(struct options *options, const struct syntax *syntax, char **argv,
+                   struct error *err);
+/* The last that was given, or NULL. */
+const char *options_value(const struct options *options, enum flag_id flag);
+bool options_has(const struct options *options, enum flag_id flag);
+/* Applies the overrides and the filters. */
+bool options_apply(const struct options *options, struct config *config, struct error *err);
+void options_release(struct options *options);

@@ -1,0 +1,85 @@
+#include "harness/cmd/output.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "adapters/os/files.h"
+#include "adapters/os/signals.h"
+#include "harness/cmd/announce.h"
+#include "harness/report/wording.h"
+
+const char *output_path(const struct invocation *invocation)
+{
+    const char *path = options_value(&invocation->options, FLAG_OUTPUT);
+    return string_equal(path, "-") ? NULL : path;
+}
+
+bool output_prepare(struct invocation *invocation, struct error *err)
+{
+    const char *path = output_path(invocation);
+    invocation->format = format_choose(options_value(&invocation->options, FLAG_FORMAT), path, err);
+    return invocation->format && (!path || file_check_writable(path, err));
+}
+
+struct page output_page(const struct invocation *invocation, struct text *out)
+{
+    const struct options *options = &invocation->options;
+    return (struct page){
+        .out = out,
+        .markdown = invocation->format && invocation->format->markdown,
+        .color = console_wants_color(options, output_path(invocation) ? -1 : STDOUT_FILENO),
+        .verbose = options_has(options, FLAG_VERBOSE),
+    };
+}
+
+bool output_print(const struct text *content, struct error *err)
+{
+    return (fwrite(text_string(content), 1, content->length, stdout) == content->length &&
+            fflush(stdout) == 0) ||
+           error_set_errno(err, "cannot write to standard output");
+}
+
+bool output_write(const struct invocation *invocation, const struct text *content,
+                  struct error *err)
+{
+    const char *path = output_path(invocation);
+    return path ? file_write(path, content, err) : output_print(content, err);
+}
+
+static enum exit_status status_of(const struct result *result, bool strict)
+{
+    switch (result_verdict(result)) {
+    case VERDICT_FAILED:
+        return STATUS_FAILED;
+    case VERDICT_REGRESSION:
+        return STATUS_REGRESSION;
+    case VERDICT_INCONCLUSIVE:
+        return strict ? STATUS_INCONCLUSIVE : STATUS_OK;
+    default:
+        return STATUS_OK;
+    }
+}
+
+bool output_conclude(struct invocation *invocation, struct result *result, bool measured,
+                     struct error *err)
+{
+    const struct run *head = result_head(result);
+    if (!measured && !(signals_received() && head && head->benchmark_count))
+        return false;
+    comparisons_sort_worst_first(&result->comparisons);
+    AUTO(text) report = {0};
+    struct page page = output_page(invocation, &report);
+    invocation->format->write(&page, result);
+    bool written = output_write(invocation, &report, err);
+    invocation->status = status_of(result, options_has(&invocation->options, FLAG_STRICT));
+    if (result->kind == RESULT_STAT || result->kind == RESULT_HISTORY || signals_received())
+        return written;
+    if (written && output_path(invocation)) {
+        AUTO_FREE char *headline = wording_headline(result);
+        observer_note(invocation_observer(invocation), NOTE_STEP, "%s; the report is in %s",
+                      headline, output_path(invocation));
+    }
+    announce(&invocation->config, options_value(&invocation->options, FLAG_WEBHOOK), result,
+             invocation_observer(invocation));
+    return written;
+}

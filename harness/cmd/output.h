@@ -1,0 +1,19 @@
+/* Where a command's answer goes: standard output or -o, webhooks, and the exit status. */
+#pragma once
+
+#include "harness/cmd/invocation.h"
+
+/* Chooses the format, and checks that -o can be written. */
+bool output_prepare(struct invocation *invocation, struct error *err);
+/* NULL for standard output. */
+const char *output_path(const struct invocation *invocation);
+/* A page in the chosen format, over `out`. */
+struct page output_page(const struct invocation *invocation, struct text *out);
+bool output_write(const struct invocation *invocation, const struct text *content,
+                  struct error *err);
+bool output_print(const struct text *content, struct error *err);
+
+/* Reports, notifies and sets the exit status. If `measured` is false, `err` says why; after a
+ * signal, what was finished is still reported. */
+bool output_conclude(struct invocation *invocation, struct result *result, bool measured,
+                     struct error *err);

@@ -1,0 +1,72 @@
+#include "harness/cmd/config_file.h"
+#include "harness/cmd/output.h"
+#include "harness/cmd/subcommand.h"
+#include "harness/measure/baseline.h"
+
+static bool measure_working_tree(struct invocation *invocation, const struct revision *revision,
+                                 struct runs *runs, struct error *err)
+{
+    const struct config *config = &invocation->config;
+    AUTO(build) build = {.root = alloc_string(invocation->root)};
+    if (config->build.count)
+        observer_note(invocation_observer(invocation), NOTE_STEP, "building the working tree");
+    struct sitting sitting = {.sides = {{config, revision, &build}}, .side_count = 1};
+    return build_run(config, &invocation->environment, invocation_observer(invocation), &build,
+                     err) &&
+           sitting_measure(&invocation->bench, &sitting, runs, err);
+}
+
+static bool judge(struct invocation *invocation, const struct revision *revision, struct run *run,
+                  struct result *result, struct error *err)
+{
+    const struct options *options = &invocation->options;
+    AUTO(lineage) lineage = {0};
+    struct baseline_request request = {.config = &invocation->config,
+                                       .repository = invocation->repository,
+                                       .revision = revision,
+                                       .lineage = &lineage,
+                                       .whole_suite = !options_has(options, FLAG_FILTER),
+                                       .confirm = !options_has(options, FLAG_NO_CONFIRM),
+                                       .rebuild = options_has(options, FLAG_REBUILD)};
+    /* Uncommitted changes are judged against the commit that they sit on. */
+    return lineage_init(&lineage, invocation->store, invocation->repository, revision,
+                        revision->dirty, run, err) &&
+           baseline_judge(&invocation->bench, &request, run, result, err);
+}
+
+static bool run(struct invocation *invocation, struct error *err)
+{
+    AUTO(revision) revision = {0};
+    if (!invocation_locate(invocation, err) ||
+        !config_file_find(invocation, operand(invocation, 0), err) ||
+        !config_file_load(invocation, err) || !invocation_prepare_bench(invocation, err) ||
+        !git_working_tree(invocation->repository, &revision, err) ||
+        !invocation_open_store(invocation, STORE_WRITE, err) ||
+        !config_file_remember(invocation, err))
+        return false;
+    if (!revision.commit)
+        observer_note(invocation_observer(invocation), NOTE_WARNING,
+                      "there is no git commit here, so this run is stored but has no baseline");
+
+    AUTO(runs) own = {0};
+    AUTO(result) result = {.kind = RESULT_RUN};
+    bool measured = measure_working_tree(invocation, &revision, &own, err);
+    if (!own.count)
+        return false;
+    measured = measured && judge(invocation, &revision, own.items, &result, err);
+    runs_take(&result.runs, own.items);
+    return output_conclude(invocation, &result, measured, err);
+}
+
+const struct subcommand run_subcommand = {
+    .syntax = {"run", .groups = FLAGS_CONFIG | FLAGS_FILTER | FLAGS_MEASURE | FLAGS_JUDGE |
+                                FLAGS_STORE | FLAGS_REPORT | FLAGS_RUN},
+    .operands = "[CONFIG]",
+    .most_operands = 1,
+    .summary = "Build and measure the working tree, store the run, and judge it against history",
+    .details = "Where history is too short or looks suspicious, the nearest measured ancestor is\n"
+               "built and both are measured again. Only what survives that is a regression.\n",
+    .examples = "  benchreg run configs/dmd.yaml\n"
+                "  benchreg run --filter 'parse-*' -r 10 --format json -o result.json\n",
+    .run = run,
+};

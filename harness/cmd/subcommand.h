@@ -1,0 +1,28 @@
+/* One of benchreg's commands. Each lives in the file of its name. */
+#pragma once
+
+#include "harness/cmd/invocation.h"
+
+enum { ANY_OPERANDS = 1 << 30 };
+
+struct subcommand {
+    struct syntax syntax;
+    const char *operands; /* as the usage line shows them */
+    size_t fewest_operands;
+    size_t most_operands;
+    const char *summary;
+    const char *details;
+    const char *examples;
+    /* False is an error of the tool's. Any other outcome is left in the invocation's status. */
+    bool (*run)(struct invocation *invocation, struct error *err);
+};
+
+extern const struct subcommand run_subcommand, compare_subcommand, stat_subcommand,
+    versus_subcommand, history_subcommand, init_subcommand, check_subcommand, doctor_subcommand;
+
+/* The operand at `index`, or NULL. */
+static inline const char *operand(const struct invocation *invocation, size_t index)
+{
+    const struct string_list *operands = &invocation->options.operands;
+    return index < operands->count ? operands->items[index] : NULL;
+}

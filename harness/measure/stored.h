@@ -1,0 +1,21 @@
+/* Compares two revisions by what the history holds of them, measuring nothing. */
+#pragma once
+
+#include "adapters/git/git.h"
+#include "harness/measure/sitting.h"
+
+struct stored_request {
+    const char *repository;
+    const struct revision *base;
+    const struct revision *head;
+    const char *suite;   /* NULL: any */
+    const char *machine; /* NULL: the bench's if it has both, else any that has */
+};
+
+/* Adds the base's run and the head's: from one sitting if there is one, else the latest. */
+bool stored_load(const struct bench *bench, const struct stored_request *request, struct runs *runs,
+                 struct error *err);
+/* Judges the runs that stored_load() put in `result`. */
+bool stored_judge(struct bench *bench, const struct stored_request *request,
+                  const struct config *config, bool whole_suite, struct result *result,
+                  struct error *err);
