@@ -49,11 +49,14 @@ bool read_inputs(const struct reader *reader, const struct node *value, void *fi
 
 bool read_env(const struct reader *reader, const struct node *value, void *field)
 {
-    if (!reader_expect_names(reader, value, "names with their values, as in {LC_ALL: C}"))
+    const char *expected = "names with their values, as in {LC_ALL: C}";
+    /* Wrong text is never shown here, because what follows a '=' may be a secret. */
+    if (value->kind == NODE_SCALAR && !node_is_null(value))
+        return reader_fail(reader, value, "expected %s", expected);
+    if (!reader_expect_names(reader, value, expected))
         return false;
     FOR_EACH (entry, value->entries, value->count) {
         const char *name = entry->key->text;
-        /* Not shown, because what follows a '=' may be a secret. */
         if (!scalar_is_identifier(name, ".-"))
             return reader_fail(reader, entry->key,
                                "this cannot name a variable; write 'NAME: value', with a space "
