@@ -1,0 +1,1 @@
+"""Measures benchreg's detection rates, error and overhead beside hyperfine and perf stat."""

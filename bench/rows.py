@@ -1,0 +1,167 @@
+"""The rows of the table in docs/benchmarks.md."""
+
+import math
+import statistics
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from bench.load import bursty_load
+from bench.tools import Tools, Trial
+from bench.workloads import DCompiler, Gzip, PythonScript, Workload, compile_spinner
+
+# hyperfine takes as long again, so in the long rows it follows one trial in this many.
+PEER_EVERY = 4
+
+
+@dataclass
+class Line:
+    name: str
+    target: str
+    ours: str
+    peer: str = ""
+    met: bool | None = None
+
+
+@dataclass
+class Cell:
+    name: str
+    loaded: bool
+    truth: float
+    ours: list[Trial] = field(default_factory=list)
+    peer: list[Trial] = field(default_factory=list)
+
+
+@dataclass
+class Lab:
+    tools: Tools
+    trials: int
+
+    @cached_property
+    def workloads(self) -> list[Workload]:
+        return [Gzip(self.tools), DCompiler(self.tools), PythonScript(self.tools)]
+
+    def cell(self, workload: Workload, loaded: bool, extra: float, trials: int, budget: str,
+             threshold: float = 0.01) -> Cell:
+        base, head = workload.pair(extra)
+        cell = Cell(f"{workload.name}, {'loaded' if loaded else 'idle'}", loaded, extra)
+        label = f"{extra:+.1%} {cell.name}"
+        with bursty_load(loaded):
+            for index in range(trials):
+                trial = self.tools.versus(label, base, head, f"--budget={budget}",
+                                          f"--threshold={100 * threshold}%")
+                cell.ours.append(trial)
+                if index % PEER_EVERY == 0:
+                    cell.peer.append(
+                        self.tools.hyperfine_for(trial.seconds, label, base, head, threshold))
+        return cell
+
+    def cells(self, extra: float) -> Iterator[Cell]:
+        for workload in self.workloads:
+            for loaded in (False, True):
+                yield self.cell(workload, loaded, extra, self.trials, "20s")
+
+
+def count(trials: list[Trial], verdict: str) -> int:
+    return sum(trial.verdict == verdict for trial in trials)
+
+
+def tally(trials: list[Trial], verdict: str) -> str:
+    return f"{count(trials, verdict)} of {len(trials)}"
+
+
+def median_time(trials: list[Trial]) -> str:
+    return f"{statistics.median(trial.seconds for trial in trials):.1f} s"
+
+
+def root_mean_square(errors: list[float]) -> float:
+    return math.sqrt(statistics.fmean(error * error for error in errors))
+
+
+def caught(cell: Cell, share: float, target: str) -> Line:
+    estimate = statistics.fmean(trial.change for trial in cell.ours)
+    return Line(f"{cell.truth:+.1%}: {cell.name}", target,
+                f"{tally(cell.ours, 'regression')}, in {median_time(cell.ours)}, as "
+                f"{estimate:+.2%}", tally(cell.peer, "regression"),
+                count(cell.ours, "regression") >= share * len(cell.ours))
+
+
+def two_percent(lab: Lab) -> Iterator[Line]:
+    for cell in lab.cells(0.02):
+        yield caught(cell, 0.95, "`regression` 19 in 20")
+
+
+def no_change(lab: Lab) -> Iterator[Line]:
+    """Here the true change is exactly known, so these trials also give the error."""
+    cells = []
+    for cell in lab.cells(0):
+        cells.append(cell)
+        yield Line(f"No change: {cell.name}", "" if cell.loaded else "`unchanged` 8 in 10",
+                   f"{tally(cell.ours, 'unchanged')}, in {median_time(cell.ours)}", "",
+                   None if cell.loaded else count(cell.ours, "unchanged") >= 0.8 * lab.trials)
+    ours = [trial for cell in cells for trial in cell.ours]
+    peer = [trial for cell in cells for trial in cell.peer]
+    yield Line("No change: false alarms", "at most 1 `regression` in 120",
+               tally(ours, "regression"), tally(peer, "regression"),
+               count(ours, "regression") <= math.ceil(len(ours) / 120))
+    for name, chosen in (("idle", [False]), ("loaded", [True]), ("all cells", [False, True])):
+        group = [cell for cell in cells if cell.loaded in chosen]
+        our_error = root_mean_square([trial.change for cell in group for trial in cell.ours])
+        peer_error = root_mean_square([trial.change for cell in group for trial in cell.peer])
+        yield Line(f"Error of the estimate: {name}", "a tenth of hyperfine's", f"{our_error:.2%}",
+                   f"{peer_error:.2%}", our_error <= peer_error / 10)
+
+
+def half_percent(lab: Lab) -> Iterator[Line]:
+    cell = lab.cell(lab.workloads[0], False, 0.005, math.ceil(lab.trials / 2), "30s", 0.0025)
+    yield caught(cell, 0.9, "9 in 10, at a threshold of 0.25%")
+
+
+def twenty_percent(lab: Lab) -> Iterator[Line]:
+    cell = lab.cell(lab.workloads[0], False, 0.2, lab.trials, "30s")
+    slowest = max(trial.seconds for trial in cell.ours)
+    line = caught(cell, 1, "settled in under 5 s")
+    yield Line(line.name, line.target, f"{line.ours}; slowest {slowest:.1f} s", line.peer,
+               bool(line.met) and slowest < 5)
+
+
+def wall_time(lab: Lab) -> Iterator[Line]:
+    spin = compile_spinner(lab.tools)
+    run_s = statistics.median(lab.tools.run([spin, "1", "0"])[1] for _ in range(5))
+    pairs = {"Sleep of 10%": (f"{spin} 1 000000", f"{spin} 1 {round(run_s * 1e5):06}"),
+             "Two threads made serial": (f"{spin} 2 0", f"{spin} 1 0")}
+    for name, pair in pairs.items():
+        for loaded in (False, True):
+            label = f"{name}, {'loaded' if loaded else 'idle'}"
+            with bursty_load(loaded):
+                trials = [lab.tools.versus(label, *pair, "--budget=20s")
+                          for _ in range(math.ceil(lab.trials / 4))]
+            flagged = sum(trial.verdicts["wall_time"] == "regression" for trial in trials)
+            yield Line(label, "flagged by `wall_time`",
+                       f"{flagged} of {len(trials)}, in {median_time(trials)}", "",
+                       flagged == len(trials))
+
+
+def overhead(lab: Lab) -> Iterator[Line]:
+    ours = [str(lab.tools.benchreg), "stat", "-r", "500", "--", "true"]
+    peers = {"hyperfine -N": (["hyperfine", "-N", "--runs=500", "--style=none", "true"], 1.1),
+             "perf stat": (["perf", "stat", "-r", "500", "--", "true"], 0.6)}
+    for name, (argv, limit) in peers.items():
+        pairs = [(lab.tools.run(ours)[1], lab.tools.run(argv)[1]) for _ in range(lab.trials)]
+        our_s, peer_s = (statistics.median(times) for times in zip(*pairs))
+        yield Line("`stat -r 500 -- true`", f"{limit} times `{name}`",
+                   f"{our_s * 1000:.0f} ms ({our_s / peer_s:.2f} times)",
+                   f"{peer_s * 1000:.0f} ms", our_s <= limit * peer_s)
+    lab.tools.run(["/usr/bin/time", "-f", "%M", "-o", "peak", *ours])
+    megabytes = int((lab.tools.folder / "peak").read_text()) * 1024 / 1e6
+    yield Line("Peak memory for that", "under 20 MB", f"{megabytes:.1f} MB", "", megabytes < 20)
+
+
+ROWS: dict[str, Callable[[Lab], Iterator[Line]]] = {
+    "overhead": overhead,
+    "twenty-percent": twenty_percent,
+    "wall-time": wall_time,
+    "half-percent": half_percent,
+    "two-percent": two_percent,
+    "no-change": no_change,
+}
