@@ -27,23 +27,28 @@ static bool write_git_file(const char *folder, const char *name, const char *con
     return folder_make(parent, err) && file_write(path, &bytes, err);
 }
 
+static bool borrow_objects(const char *objects, const char *commit, const char *folder,
+                           struct error *err)
+{
+    const char *hash = strlen(commit) > 40 ? "GIT_DEFAULT_HASH=sha256" : "GIT_DEFAULT_HASH=sha1";
+    return folder_make(folder, err) &&
+           git_run(folder, NULL, err, hash, "GIT_DEFAULT_REF_FORMAT=files", "init", "--quiet",
+                   "--template=", NULL) &&
+           write_git_file(folder, "objects/info/alternates", objects, err) &&
+           write_git_file(folder, "HEAD", commit, err);
+}
+
 static bool make_borrowing_repository(const char *root, const char *commit, const char *folder,
                                       struct error *err)
 {
-    const char *hash = strlen(commit) > 40 ? "GIT_DEFAULT_HASH=sha256" : "GIT_DEFAULT_HASH=sha1";
     AUTO_FREE char *objects = git_path(root, "objects", err);
     AUTO_FREE char *shallow_path = objects ? git_path(root, "shallow", err) : NULL;
     AUTO(text) tags = {0};
-    if (!shallow_path || !folder_make(folder, err) ||
-        !git_run(folder, NULL, err, hash, "GIT_DEFAULT_REF_FORMAT=files", "init", "--quiet",
-                 "--template=", NULL) ||
-        !git_run(root, &tags, err, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags",
-                 NULL))
-        return false;
     AUTO(text) shallow = {0};
-    return write_git_file(folder, "objects/info/alternates", objects, err) &&
+    return shallow_path && borrow_objects(objects, commit, folder, err) &&
+           git_run(root, &tags, err, "for-each-ref", "--format=%(objectname) %(refname)",
+                   "refs/tags", NULL) &&
            write_git_file(folder, "packed-refs", text_string(&tags), err) &&
-           write_git_file(folder, "HEAD", commit, err) &&
            (!file_exists(shallow_path) ||
             (file_read(shallow_path, SIZE_MAX, &shallow, err) &&
              write_git_file(folder, "shallow", text_string(&shallow), err)));
@@ -63,7 +68,7 @@ static bool write_files(const char *root, const char *commit, const char *folder
 static bool has_commit(const char *repository, const char *commit)
 {
     struct error ignored;
-    return repository && git_run(repository, NULL, &ignored, "cat-file", "-e", commit, NULL);
+    return git_run(repository, NULL, &ignored, "cat-file", "-e", commit, NULL);
 }
 
 static bool clone_submodule(const char *root, const char *folder, const char *path,
@@ -82,6 +87,36 @@ static bool clone_submodule(const char *root, const char *folder, const char *pa
                         path);
 }
 
+/* NULL if .gitmodules does not list the path. */
+static char *submodule_name(const char *folder, const char *path)
+{
+    AUTO(text) key = {0};
+    struct error ignored;
+    if (!git_run(folder, &key, &ignored, "config", "--file", ".gitmodules", "--null", "--name-only",
+                 "--fixed-value", "--get-regexp", "^submodule[.].*[.]path$", path, NULL))
+        return NULL;
+    return alloc_substring(key.data + strlen("submodule."),
+                           strlen(key.data) - strlen("submodule..path"));
+}
+
+static bool populate(const char *root, const char *commit, const char *folder, struct error *err);
+
+/* Git keeps the objects of a submodule that has since been moved or removed. */
+static bool checkout_former_submodule(const char *root, const char *name, const char *commit,
+                                      const char *target)
+{
+    struct error ignored;
+    AUTO_FREE char *kept = alloc_format("modules/%s/objects", name);
+    AUTO_FREE char *objects = git_path(root, kept, &ignored);
+    if (!objects || !folder_exists(objects))
+        return false;
+    if (borrow_objects(objects, commit, target, &ignored) &&
+        populate(target, commit, target, &ignored))
+        return true;
+    tree_remove(target, &ignored);
+    return false;
+}
+
 static bool checkout_submodule(const char *root, const char *commit, const char *folder,
                                const char *path, struct error *err)
 {
@@ -91,18 +126,15 @@ static bool checkout_submodule(const char *root, const char *commit, const char 
     if (file_exists(marker) && has_commit(source, commit))
         return git_checkout(source, commit, target, err);
     /* Like `git submodule update`, pass over a nested repository that was added by accident. */
-    struct error ignored;
-    if (!git_run(folder, NULL, &ignored, "config", "--file", ".gitmodules", "--fixed-value",
-                 "--get-regexp", "^submodule[.].*[.]path$", path, NULL))
-        return true;
-    return clone_submodule(root, folder, path, err);
+    AUTO_FREE char *name = submodule_name(folder, path);
+    return !name || checkout_former_submodule(root, name, commit, target) ||
+           clone_submodule(root, folder, path, err);
 }
 
-bool git_checkout(const char *root, const char *commit, const char *folder, struct error *err)
+static bool populate(const char *root, const char *commit, const char *folder, struct error *err)
 {
     AUTO(text) listing = {0};
-    if (!make_borrowing_repository(root, commit, folder, err) ||
-        !write_files(root, commit, folder, err) ||
+    if (!write_files(root, commit, folder, err) ||
         !git_run(root, &listing, err, "ls-tree", "-r", "-z", "--full-tree", commit, NULL))
         return false;
     AUTO(string_list) entries = {0};
@@ -117,6 +149,12 @@ bool git_checkout(const char *root, const char *commit, const char *folder, stru
             return false;
     }
     return true;
+}
+
+bool git_checkout(const char *root, const char *commit, const char *folder, struct error *err)
+{
+    return make_borrowing_repository(root, commit, folder, err) &&
+           populate(root, commit, folder, err);
 }
 
 bool git_list_changes(const char *root, struct string_list *paths, struct error *err)
