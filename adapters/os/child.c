@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "adapters/os/files.h"
+
 enum { QUOTED_LINES = 10, QUOTED_BYTES = 1200 };
 
 bool child_exited_with(const struct child_outcome *outcome, int status)
@@ -28,14 +30,32 @@ void child_quote_output(const struct text *output, struct text *message)
         text_printf(message, "\n  | %s", lines.items[i]);
 }
 
+/* The kernel says ENOENT also of a program that is there, when its interpreter is not. */
+static void describe_absence(const struct child_spec *spec, struct text *message)
+{
+    const char *program = spec->argv->items[0];
+    AUTO_FREE char *found =
+        path_find_program(program, string_list_value(spec->env, "PATH"), spec->cwd);
+    AUTO_FREE char *path = found ? path_join(spec->cwd ? spec->cwd : "", found) : NULL;
+    if (!path || !path_is_executable(path)) {
+        text_printf(message, "'%s' was not found%s", program,
+                    strchr(program, '/') ? "" : " on PATH");
+        return;
+    }
+    AUTO_FREE char *script = file_read_value("%s", path);
+    if (script && string_starts_with(script, "#!") && script[strcspn(script, "\r\n")] == '\r')
+        text_printf(message, "'%s' has CRLF line ends; save it with LF", program);
+    else
+        text_printf(message, "the interpreter or loader that '%s' names was not found", program);
+}
+
 static void describe_failed_step(const struct child_spec *spec, const struct child_report *report,
                                  struct text *message)
 {
     const char *program = spec->argv->items[0];
     text_append(message, "could not start: ");
     if (report->failed_step == STEP_EXEC && report->step_errno == ENOENT) {
-        text_printf(message, "'%s' was not found%s", program,
-                    strchr(program, '/') ? "" : " on PATH");
+        describe_absence(spec, message);
         return;
     }
     if (report->failed_step == STEP_CWD)
