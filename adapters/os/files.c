@@ -88,6 +88,15 @@ bool folder_make(const char *path, struct error *err)
            error_set_errno(err, "cannot make the folder %s", path);
 }
 
+bool folder_make_ignored(const char *path, struct error *err)
+{
+    AUTO_FREE char *ignore_file = path_join(path, ".gitignore");
+    AUTO(text) everything = {0};
+    text_append(&everything, "*\n");
+    return folder_make(path, err) &&
+           (file_exists(ignore_file) || file_write(ignore_file, &everything, err));
+}
+
 void folder_list(const char *path, struct string_list *names)
 {
     DIR *folder = opendir(path);

@@ -20,6 +20,8 @@ bool file_exists(const char *path);
 bool folder_exists(const char *path);
 /* Makes the missing parents too. */
 bool folder_make(const char *path, struct error *err);
+/* The same, with a .gitignore in it that hides it from any repository around it. */
+bool folder_make_ignored(const char *path, struct error *err);
 /* Adds the names in a folder, sorted; none if it cannot be read. */
 void folder_list(const char *path, struct string_list *names);
 /* Removes a file, or a folder and all in it, following no link. What is not there is no error. */

@@ -21,10 +21,10 @@ static char *cache_folder(struct error *err)
     const char *cache = getenv("XDG_CACHE_HOME");
     const char *home = getenv("HOME");
     if (cache && cache[0] == '/')
-        return path_join(cache, "benchreg/builds");
+        return path_join(cache, "benchreg");
     if (home && home[0] == '/')
-        return path_join(home, ".cache/benchreg/builds");
-    error_set(err, "there is nowhere to build revisions; set XDG_CACHE_HOME or HOME");
+        return path_join(home, ".cache/benchreg");
+    error_set(err, "neither XDG_CACHE_HOME nor HOME is an absolute path");
     return NULL;
 }
 
@@ -74,9 +74,13 @@ static void evict(const char *folder)
 
 static bool claim_slot(const char *key, struct cached_build *cached, struct error *err)
 {
-    AUTO_FREE char *folder = cache_folder(err);
-    if (!folder || !folder_make(folder, err))
-        return error_append(err, "; XDG_CACHE_HOME chooses where revisions are built");
+    /* Some CI services can only keep a cache that is inside the checkout. */
+    AUTO_FREE char *cache = cache_folder(err);
+    if (!cache || !folder_make_ignored(cache, err))
+        return false;
+    AUTO_FREE char *folder = path_join(cache, "builds");
+    if (!folder_make(folder, err))
+        return false;
     for (int copy = 0; copy < MOST_COPIES; copy++) {
         AUTO_FREE char *slot = alloc_format("%s/%s-%02d", folder, key, copy);
         if (!lock_slot(slot, &cached->lock, err))
@@ -198,7 +202,7 @@ bool cached_build_get(const struct cache_request *request, const struct revision
         string_list_add_owned(&identity, system_unique_id());
     AUTO_FREE char *key = digest_strings(&identity);
     if (!claim_slot(key, cached, err))
-        return false;
+        return error_append(err, "; XDG_CACHE_HOME chooses where revisions are built");
 
     AUTO_FREE char *label =
         changes.count ? alloc_string("the working tree") : alloc_format("%.10s", revision->commit);
