@@ -11,6 +11,7 @@ static const struct {
     const char *advice;
 } advice_table[] = {
     {"", "\xc2\xa0", "this line has a no-break space; replace it with an ordinary space"},
+    {"cannot start any token", "```", "this is Markdown's code fence; remove the lines of ```"},
     {"", "<<<<<<<", "this is a merge conflict's marker; resolve the conflict"},
     {"escape", "", "inside double quotes a backslash starts an escape; use single quotes"},
     {"hexdecimal", "", "inside double quotes a backslash starts an escape; use single quotes"},
@@ -45,6 +46,10 @@ const char *syntax_advice(const char *yaml, size_t length, struct position posit
                           const char *problem)
 {
     AUTO_FREE char *line = copy_line(yaml, length, position.line);
+    /* Such a colon ends no key, so that line runs on into the next. */
+    AUTO_FREE char *above = copy_line(yaml, length, position.line - 1);
+    if (strstr(problem, "mapping values") && strstr(above, ":\u00a0"))
+        return "the line above has a no-break space after its colon; use an ordinary space";
     size_t row = 0;
     while (!strstr(problem, advice_table[row].problem) || !strstr(line, advice_table[row].line))
         row++;

@@ -159,6 +159,9 @@ TEST(bad_yaml_gets_advice)
         {ONE "<<<<<<< HEAD\nruns: 1\n", "2:1", "merge conflict"},
         {ONE "name: caf\xe9 noir", "2:11", "save the file with the encoding UTF-8"},
         {ENTRY "\u00a0\u00a0runs: 1", "4:1", "no-break space"},
+        {"name:\u00a0a\n" ONE, "2:11", "the line above has a no-break space"},
+        {ONE "name:\u00a0a\nruns: 1", "2:1", "no-break space"},
+        {"```yaml\n" ONE "```\n", "1:1", "Markdown's code fence"},
     };
     assert_refusals(refusals, COUNT_OF(refusals));
 }
