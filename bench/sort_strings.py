@@ -5,4 +5,4 @@ import sys
 
 draw = random.Random(1)
 for _ in range(int(sys.argv[1])):
-    sorted(str(draw.random()) for _ in range(1000))
+    sorted(str(draw.random()) for _ in range(100))

@@ -1,0 +1,170 @@
+/* Reports against the files in tests/golden. With BENCHREG_WRITE_GOLDEN set, it writes them. */
+#include <stdlib.h>
+
+#include "adapters/os/files.h"
+#include "harness/report/escape.h"
+#include "harness/report/format.h"
+#include "harness/report/number.h"
+#include "tests/unit/support/unit.h"
+
+#define HOSTILE "=a|b `c` <img src=x> @here \"q\"\033[31m\n\xff"
+
+static struct benchmark *add_benchmark(struct run *run, const char *name)
+{
+    struct benchmark *benchmark = ARRAY_PUSH(run->benchmarks, run->benchmark_count);
+    *benchmark = (struct benchmark){.name = alloc_string(name),
+                                    .command = alloc_string("./parser big.json"),
+                                    .definition = alloc_string("d1"),
+                                    .sink = alloc_string("pipe"),
+                                    .seconds = 4.25};
+    return benchmark;
+}
+
+static void add_samples(struct benchmark *benchmark, struct reading reading, double step)
+{
+    reading.meter = METER_PERF;
+    for (int i = 0; i < 3; i++, reading.value += step)
+        benchmark_record(benchmark, &reading, ROUND_SOLO);
+}
+
+static struct run *add_run(struct result *result, const char *commit, const char *subject)
+{
+    struct run run = {.id = alloc_string(subject),
+                      .sitting = alloc_string("s1"),
+                      .suite = alloc_string("parser"),
+                      .commit = alloc_string(commit),
+                      .subject = alloc_string(subject),
+                      .started = alloc_string("2026-01-31T12:00:00Z")};
+    machine_copy(&run.machine, &(struct machine){"ci", "f00d", "Test CPU", "Linux"});
+    runs_take(&result->runs, &run);
+    return &result->runs.items[result->runs.count - 1];
+}
+
+static struct comparison *add_comparison(struct result *result, const char *benchmark,
+                                         enum verdict verdict, double change, double radius)
+{
+    struct comparison *row =
+        comparisons_add(&result->comparisons, benchmark, METRIC_CPU_TIME, UNIT_SECONDS);
+    row->verdict = verdict;
+    row->gated = row->decides = row->primary = true;
+    row->base = 0.5;
+    row->head = 0.5 * (1 + change);
+    row->change = change;
+    row->delta = 0.5 * change;
+    row->low = change - radius;
+    row->high = change + radius;
+    return row;
+}
+
+static void assert_golden(const struct result *result, const char *name)
+{
+    struct error err;
+    AUTO(text) actual = {0};
+    AUTO(text) expected = {0};
+    const struct format *format = format_choose(NULL, name, &err);
+    format->write(&(struct page){.out = &actual, .markdown = format->markdown}, result);
+    AUTO_FREE char *path = alloc_format("%s/tests/golden/%s", getenv("BENCHREG_SOURCE"), name);
+    if (getenv("BENCHREG_WRITE_GOLDEN"))
+        assert_true(file_write(path, &actual, &err));
+    assert_true(file_read(path, 1 << 20, &expected, &err));
+    assert_string_equal(text_string(&actual), text_string(&expected));
+}
+
+TEST(a_comparison_in_every_format)
+{
+    AUTO(result) result = {.kind = RESULT_COMPARE};
+    add_run(&result, "1111111111aaaa", "Before");
+    struct run *head = add_run(&result, "2222222222bbbb", "After <b>");
+    struct benchmark *slow = add_benchmark(head, "slow");
+    slow->method = alloc_string("taking turns: as asked");
+    add_samples(slow, (struct reading){METRIC_CPU_TIME, UNIT_SECONDS, .value = 0.5}, 0.125);
+    caveats_add(&slow->caveats, CAVEAT_DRIFT, "it drifts");
+    benchmark_fail(add_benchmark(head, "broken"), BENCHMARK_FAILED, "it crashed\n  | ``` <b>");
+
+    add_comparison(&result, "steady", VERDICT_UNCHANGED, 0, 0.004);
+    add_comparison(&result, HOSTILE, VERDICT_IMPROVEMENT, -0.25, 0.01);
+    add_comparison(&result, "slow", VERDICT_REGRESSION, 0.021, 0.004);
+    add_comparison(&result, "broken", VERDICT_FAILED, NAN, NAN)->base = NAN;
+    struct comparison *open = add_comparison(&result, "漢字", VERDICT_INCONCLUSIVE, 0.008, 0.02);
+    open->detectable = 0.031;
+    open->settling_budget = 150;
+    struct comparison *from_zero = add_comparison(&result, "zero", VERDICT_REGRESSION, NAN, NAN);
+    from_zero->base = 0;
+    from_zero->head = from_zero->delta = 5;
+    comparisons_sort_worst_first(&result.comparisons);
+
+    const char *names[] = {"compare.txt", "compare.md", "compare.csv", "compare.json",
+                           "compare.xml"};
+    FOR_EACH (name, names, COUNT_OF(names))
+        assert_golden(&result, *name);
+}
+
+TEST(counters_with_their_derived_columns)
+{
+    AUTO(result) result = {.kind = RESULT_STAT};
+    struct benchmark *benchmark = add_benchmark(add_run(&result, NULL, "stat"), "stat");
+    const struct reading readings[] = {
+        {METRIC_WALL_TIME, UNIT_SECONDS, .value = 1},
+        {METRIC_CPU_TIME, UNIT_SECONDS, .value = 2},
+        {"task-clock", UNIT_SECONDS, .value = 2},
+        {"cycles", UNIT_COUNT, .value = 6e9},
+        {"instructions", UNIT_COUNT, .value = 9e9, .uncounted_share = 0.25},
+        {"branches", UNIT_COUNT, .value = 1e9, .scope = "user"},
+        {"branch-misses", UNIT_COUNT, .value = 1.2e8, .scope = "user"},
+        {"cache-misses", UNIT_COUNT, .status = METRIC_UNSUPPORTED, .reason = "no such event"},
+        {"ref-cycles", UNIT_COUNT, .status = METRIC_NOT_COUNTED, .reason = "it never ran"},
+    };
+    FOR_EACH (reading, readings, COUNT_OF(readings))
+        add_samples(benchmark, *reading, reading->value / 100);
+    assert_golden(&result, "stat.txt");
+
+    AUTO(text) colored = {0};
+    struct error err;
+    format_choose(NULL, NULL, &err)->write(&(struct page){&colored, .color = true}, &result);
+    assert_contains(colored.data, "\033[1;31m  12.00%");
+}
+
+TEST(numbers_keep_their_size_and_sign)
+{
+    assert_string_equal(number_grouped(-123456789.5, 1).text, "-123,456,789.5");
+    assert_string_equal(number_grouped(999, 0).text, "999");
+    assert_string_equal(number_grouped(1e300, 2).text, "1e+300");
+    assert_string_equal(number_quantity(0.000012345, UNIT_SECONDS).text, "12.35 µs");
+    assert_string_equal(number_quantity(4000, UNIT_SECONDS).text, "4,000 s");
+    assert_string_equal(number_quantity(3 << 20, UNIT_BYTES).text, "3.000 MiB");
+    assert_string_equal(number_quantity(0.000125, "ratio").text, "0.000125 ratio");
+    assert_string_equal(number_quantity(NAN, UNIT_SECONDS).text, "-");
+    assert_string_equal(number_delta(-0.002, UNIT_SECONDS).text, "-2.000 ms");
+    assert_string_equal(number_change(-1e-9).text, "+0.00%");
+    assert_string_equal(number_percent(0.1).text, "10%");
+    assert_string_equal(number_percent(0.0025).text, "0.25%");
+}
+
+TEST(no_spreadsheet_takes_a_field_for_a_formula)
+{
+    const char *fields[] = {"=1", "+1", "-1", "@a", "  =1", "\t=1", "\r=1"};
+    FOR_EACH (field, fields, COUNT_OF(fields)) {
+        AUTO(text) out = {0};
+        escape_csv(&out, *field);
+        assert_non_null(strchr("'\\", out.data[0]));
+    }
+}
+
+TEST(nothing_that_steers_a_display_survives)
+{
+    AUTO(text) out = {0};
+    escape_line(&out, "a\177\302\233\342\200\256\342\200\254\300\257é");
+    assert_string_equal(out.data, "a\\x7f\\u009b\\u202e\\u202c\\xc0\\xafé");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_comparison_in_every_format),
+        cmocka_unit_test(counters_with_their_derived_columns),
+        cmocka_unit_test(numbers_keep_their_size_and_sign),
+        cmocka_unit_test(no_spreadsheet_takes_a_field_for_a_formula),
+        cmocka_unit_test(nothing_that_steers_a_display_survives),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
