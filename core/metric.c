@@ -49,6 +49,7 @@ void metric_record(struct metric *metric, const struct reading *reading)
         return;
     }
     *ARRAY_PUSH(metric->samples, metric->sample_count) = reading->value;
+    metric->counted_s += reading->counted_s;
     if (reading->uncounted_share > metric->uncounted_share)
         metric->uncounted_share = reading->uncounted_share;
 }
@@ -73,6 +74,14 @@ void metric_release(struct metric *metric)
     free(metric->reason);
     free(metric->samples);
     *metric = (struct metric){0};
+}
+
+bool metric_is_builtin(const char *name)
+{
+    for (const char *const *builtin = metric_builtin_names; *builtin; builtin++)
+        if (string_equal(name, *builtin))
+            return true;
+    return false;
 }
 
 bool metric_name_is(const char *name, const char *base)

@@ -55,6 +55,7 @@ struct reading {
     const char *reason; /* why, when the status is not METRIC_OK */
     double value;
     double uncounted_share; /* above 0, the counter was multiplexed and `value` is scaled */
+    double counted_s;       /* how long a counter ran; 0 for what is no event */
 };
 
 struct readings {
@@ -76,6 +77,7 @@ struct metric {
     enum metric_status status;
     char *reason;
     double uncounted_share; /* the largest of any sample */
+    double counted_s;       /* over all samples; not stored */
     double *samples;        /* in the order of the rounds; none unless the status is METRIC_OK */
     size_t sample_count;
 };
@@ -91,5 +93,6 @@ void metric_release(struct metric *metric);
 
 /* The metrics that every run has, whatever the config says. Ends in NULL. */
 extern const char *const metric_builtin_names[];
+bool metric_is_builtin(const char *name);
 /* Whether `name` is `base` with or without a counter's modifiers, as in "instructions:u". */
 bool metric_name_is(const char *name, const char *base);

@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "core/run.h"
+#include "core/timeline.h"
 
 /* Worst first: the overall verdict is the first that a deciding comparison has. */
 enum verdict {
@@ -73,7 +74,8 @@ enum result_kind {
 struct result {
     enum result_kind kind;
     struct runs runs;
-    struct comparisons comparisons; /* all of the last run's suite and machine */
+    struct comparisons comparisons;  /* all of the last run's suite and machine */
+    const struct timeline *timeline; /* of `stat -I`, less what is already printed; else NULL */
 };
 
 /* The run that is being judged, or NULL. */

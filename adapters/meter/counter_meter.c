@@ -48,6 +48,7 @@ static void take_count(const struct counter_plan *plan, const struct event *even
         return;
     }
     reading->value = (double)count.value * event->scale;
+    reading->counted_s = (double)count.running_ns / 1e9;
     if (event->generic.traits & TRAIT_CLOCK)
         reading->value /= 1e9;
 
@@ -79,6 +80,7 @@ static struct reading read_event(const struct counter_meter *self, size_t index,
         take_count(self->plan, event, self->counts[index], &reading);
     } else if (event->source == SOURCE_RUSAGE && usage) {
         reading.value = from_rusage(event->generic.twin, usage);
+        reading.counted_s = from_rusage(TWIN_CPU_TIME, usage);
     } else {
         reading.status = METRIC_UNSUPPORTED;
         reading.reason = obstacle_reason(event->obstacle);

@@ -111,7 +111,8 @@ void counter_plan_metric_names(const struct counter_plan *plan, struct string_li
 bool counter_plan_counts(const struct counter_plan *plan, const char *name)
 {
     FOR_EACH (event, plan->events.items, plan->events.count)
-        if (!event->hidden && event->source == SOURCE_COUNTER && metric_name_is(event->name, name))
+        if (event->source == SOURCE_COUNTER &&
+            (!name || (!event->hidden && metric_name_is(event->name, name))))
             return true;
     return false;
 }

@@ -30,7 +30,8 @@ struct counter_plan *counter_plan_new(const struct counter_request *request, str
 const struct string_list *counter_plan_advice(const struct counter_plan *plan);
 /* Adds the name of each metric that the plan reads, supported or not. */
 void counter_plan_metric_names(const struct counter_plan *plan, struct string_list *names);
-/* Whether a counter really counts the event of that name, with or without modifiers. */
+/* Whether a counter really counts the event of that name, with or without modifiers; for
+ * NULL, whether any counts at all. */
 bool counter_plan_counts(const struct counter_plan *plan, const char *name);
 void counter_plan_free(struct counter_plan *plan);
 

@@ -51,14 +51,6 @@ static bool check_modifiers(const char *suffix, const char *word, struct error *
     return true;
 }
 
-static bool is_builtin_metric(const char *name)
-{
-    for (const char *const *builtin = metric_builtin_names; *builtin; builtin++)
-        if (string_equal(name, *builtin))
-            return true;
-    return false;
-}
-
 static bool add_event(struct events *events, const char *word, const char *group_modifiers,
                       size_t group, const struct pmus *pmus, struct error *err)
 {
@@ -74,7 +66,7 @@ static bool add_event(struct events *events, const char *word, const char *group
     if (!event->name)
         event->name = alloc_format(
             "%s%s", *event->generic.spelling ? event->generic.spelling : name, modifiers);
-    if (is_builtin_metric(event->name))
+    if (metric_is_builtin(event->name))
         return error_set(err, "'%s' is a built-in metric; give the event another name",
                          event->name);
 

@@ -175,6 +175,7 @@ struct rates {
     const struct topdown_plan *plan;
     const struct perf_count *counts;
     double uncounted_share;
+    double counted_s;
 };
 
 static double rate_of(const struct topdown_term *term, void *context)
@@ -187,6 +188,7 @@ static double rate_of(const struct topdown_term *term, void *context)
         return NAN;
     rates->uncounted_share =
         fmax(rates->uncounted_share, 1 - (double)count.running_ns / (double)count.enabled_ns);
+    rates->counted_s = fmin(rates->counted_s, (double)count.running_ns / 1e9);
     return (double)count.value / (double)ticks;
 }
 
@@ -211,7 +213,7 @@ void topdown_plan_read(const struct topdown_plan *plan, const struct events *eve
             .scope = user_only ? SCOPE_USER : NULL,
             .higher_is_better = (*node)->useful,
         };
-        struct rates rates = {plan, counts, 0};
+        struct rates rates = {plan, counts, 0, INFINITY};
         double fraction;
         if (!plan->model) {
             reading.status = METRIC_UNSUPPORTED;
@@ -221,6 +223,7 @@ void topdown_plan_read(const struct topdown_plan *plan, const struct events *eve
                    !isnan(fraction)) {
             reading.value = fraction;
             reading.uncounted_share = rates.uncounted_share;
+            reading.counted_s = rates.counted_s;
         } else {
             reading.status = METRIC_NOT_COUNTED;
             reading.reason = "the PMU counted none of the events that it needs";

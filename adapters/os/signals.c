@@ -25,6 +25,11 @@ void signals_catch(void)
     signal(SIGCHLD, SIG_DFL); /* if it came to us ignored, no child could be waited for */
 }
 
+void signals_stop_as(int number)
+{
+    note_signal(number);
+}
+
 int signals_received(void)
 {
     return first_signal;

@@ -3,6 +3,8 @@
 
 /* Also ignores SIGPIPE, so that a closed output is an error that can be reported. */
 void signals_catch(void);
+/* Asks for an orderly stop, as if this signal had come. */
+void signals_stop_as(int number);
 /* The first signal received, or 0. */
 int signals_received(void);
 int signals_count(void);

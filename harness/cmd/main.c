@@ -10,8 +10,9 @@
 #include "harness/cmd/subcommand.h"
 
 static const struct subcommand *const subcommands[] = {
-    &run_subcommand,     &compare_subcommand, &stat_subcommand,  &versus_subcommand,
-    &history_subcommand, &init_subcommand,    &check_subcommand, &doctor_subcommand,
+    &run_subcommand,    &compare_subcommand, &stat_subcommand,
+    &versus_subcommand, &history_subcommand, &init_subcommand,
+    &check_subcommand,  &doctor_subcommand,  &events_subcommand,
 };
 
 /* Else the database could open as descriptor 2, and have warnings written into it. */

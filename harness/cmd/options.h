@@ -14,6 +14,10 @@ enum flag_id {
     FLAG_TOTAL_BUDGET,
     FLAG_TIMEOUT,
     FLAG_EVENTS,
+    FLAG_MULTIPLEX,
+    FLAG_TOPDOWN,
+    FLAG_INTERVAL,
+    FLAG_SEPARATOR,
     FLAG_METER,
     FLAG_CPU,
     FLAG_NO_ASLR,
@@ -32,6 +36,7 @@ enum flag_id {
     FLAG_NOISE,
     FLAG_FORCE,
     FLAG_LIMIT,
+    FLAG_ALL,
     FLAG_DB,
     FLAG_MACHINE,
     FLAG_WEBHOOK,
@@ -59,6 +64,8 @@ enum flag_group {
     FLAGS_HISTORY = 1 << 10,
     FLAGS_DOCTOR = 1 << 11,
     FLAGS_INIT = 1 << 12,
+    FLAGS_STAT = 1 << 13,
+    FLAGS_EVENTS = 1 << 14,
 };
 
 struct flag {

@@ -24,11 +24,13 @@ bool output_prepare(struct invocation *invocation, struct error *err)
 struct page output_page(const struct invocation *invocation, struct text *out)
 {
     const struct options *options = &invocation->options;
+    const char *separator = options_value(options, FLAG_SEPARATOR);
     return (struct page){
         .out = out,
         .markdown = invocation->format && invocation->format->markdown,
         .color = console_wants_color(options, output_path(invocation) ? -1 : STDOUT_FILENO),
         .verbose = options_has(options, FLAG_VERBOSE),
+        .separator = string_equal(separator, "\\t") ? "\t" : separator,
     };
 }
 
@@ -64,7 +66,7 @@ bool output_conclude(struct invocation *invocation, struct result *result, bool 
                      struct error *err)
 {
     const struct run *head = result_head(result);
-    if (!measured && !(signals_received() && head && head->benchmark_count))
+    if (!measured && !(signals_received() && head && (head->benchmark_count || result->timeline)))
         return false;
     comparisons_sort_worst_first(&result->comparisons);
     AUTO(text) report = {0};

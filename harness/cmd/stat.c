@@ -1,6 +1,131 @@
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+#include "adapters/os/signals.h"
 #include "harness/cmd/adhoc.h"
 #include "harness/cmd/output.h"
 #include "harness/cmd/subcommand.h"
+#include "harness/config/scalar.h"
+#include "harness/report/perf_columns.h"
+#include "harness/report/timeline_page.h"
+#include "harness/report/timeline_plot.h"
+
+enum { MOST_INTERVAL_MS = 24 * 3600 * 1000 };
+
+static void write_columns(const struct page *page, const struct result *result)
+{
+    const struct run *run = result_head(result);
+    if (result->timeline)
+        timeline_page(page, result->timeline);
+    else if (run->benchmark_count)
+        perf_columns_write(run->benchmarks, NULL, page->separator, page->out);
+}
+
+static void write_plot(const struct page *page, const struct result *result)
+{
+    const struct run *run = result_head(result);
+    timeline_plot_write(
+        result->timeline,
+        run->benchmark_count ? run->benchmarks->command : "a run that was cut short", page->out);
+}
+
+static const struct format columns_format = {.name = "columns", .write = write_columns};
+static const struct format plot_format = {.name = "plot", .write = write_plot};
+
+static bool choose_format(struct invocation *invocation, struct error *err)
+{
+    const struct options *options = &invocation->options;
+    const char *extension = output_path(invocation) ? strrchr(output_path(invocation), '.') : NULL;
+    bool named = options_has(options, FLAG_FORMAT);
+    bool over_time = options_has(options, FLAG_INTERVAL);
+    if (options_has(options, FLAG_SEPARATOR)) {
+        if (named)
+            return error_set(err, "-x is a format of its own; leave out -x or --format");
+        invocation->format = &columns_format;
+    }
+    if (!named && extension && strcasecmp(extension, ".svg") == 0) {
+        invocation->format = &plot_format;
+        return over_time || error_set(err, "a plot shows counts over time; add -I, such as -I 100");
+    }
+    const char *name = invocation->format->name;
+    return !over_time || invocation->format == &columns_format || string_equal(name, "text") ||
+           string_equal(name, "json") ||
+           error_set(err, "intervals cannot be written as %s; use text, json, -x or -o FILE.svg",
+                     name);
+}
+
+/* Prints each interval as it ends, or keeps it for the report, or both. */
+struct follower {
+    struct interval_watch watch;
+    struct invocation *invocation;
+    bool prints;
+    bool keeps;
+    bool begun;
+    struct timeline kept;
+};
+
+static void follower_release(struct follower *follower)
+{
+    timeline_release(&follower->kept);
+}
+
+static void follow_slice(struct interval_watch *watch, const struct time_slice *slice)
+{
+    struct follower *follower = (struct follower *)watch;
+    if (follower->keeps)
+        timeline_add(&follower->kept, slice);
+    if (!follower->prints)
+        return;
+    struct observer *observer = invocation_observer(follower->invocation);
+    observer->progress(observer, NULL);
+    AUTO(text) lines = {0};
+    struct page page = output_page(follower->invocation, &lines);
+    if (!follower->begun)
+        timeline_page_header(&page);
+    follower->begun = true;
+    timeline_page_slice(&page, slice);
+    struct error err;
+    if (output_print(&lines, &err))
+        return;
+    /* Nobody would see the rest. */
+    if (errno != EPIPE)
+        observer_note(observer, NOTE_ERROR, "%s", err.message);
+    follower->prints = false;
+    signals_stop_as(SIGPIPE);
+}
+
+static bool follower_init(struct follower *follower, struct invocation *invocation,
+                          struct error *err)
+{
+    struct benchmark_config *benchmark = invocation->config.benchmarks;
+    int interval_ms;
+    if (!scalar_integer(options_value(&invocation->options, FLAG_INTERVAL), 1, MOST_INTERVAL_MS,
+                        &interval_ms))
+        return error_set(err, "-I takes whole milliseconds from 1 to %d, such as -I 100",
+                         MOST_INTERVAL_MS);
+    if (benchmark->runs != 1)
+        return error_set(err, "-I runs the command once; leave out -r and --budget");
+    if (benchmark->meter != METER_CHOICE_AUTO)
+        return error_set(err, "only counters can be read at intervals; leave out -I or --meter");
+    benchmark->over_time = true;
+    bool plots = invocation->format == &plot_format;
+    bool streams = !output_path(invocation) && !string_equal(invocation->format->name, "json");
+    *follower = (struct follower){.watch = {interval_ms / 1e3, follow_slice},
+                                  .invocation = invocation,
+                                  .prints = streams || plots,
+                                  .keeps = !streams};
+    return true;
+}
+
+static bool check_something_counts(const struct invocation *invocation, struct error *err)
+{
+    const struct counter_plan *plan = plans_find(&invocation->plans, invocation->config.benchmarks);
+    if (counter_plan_counts(plan, NULL))
+        return true;
+    AUTO_FREE char *advice = string_list_join(counter_plan_advice(plan), " ");
+    return error_set(err, "-I needs a counter, and none of these events has one here. %s", advice);
+}
 
 static bool measure_command(struct invocation *invocation, struct error *err)
 {
@@ -12,24 +137,31 @@ static bool measure_command(struct invocation *invocation, struct error *err)
     /* As perf stat does, it runs the command as often as it is told and no more. */
     benchmark->warmup = 0;
     benchmark->runs = !options_has(options, FLAG_BUDGET);
-    if (!options_apply(options, &invocation->config, err) ||
-        !invocation_prepare_bench(invocation, err))
+    bool over_time = options_has(options, FLAG_INTERVAL);
+    AUTO(follower) follower = {0};
+    if (!choose_format(invocation, err) || !options_apply(options, &invocation->config, err) ||
+        (over_time && !follower_init(&follower, invocation, err)) ||
+        !invocation_prepare_bench(invocation, err) ||
+        (over_time && !check_something_counts(invocation, err)))
         return false;
     invocation->bench.shared_tmpdir = true;
-    AUTO(result) result = {.kind = RESULT_STAT};
+    invocation->bench.watch = over_time ? &follower.watch : NULL;
+    AUTO(result) result = {.kind = RESULT_STAT, .timeline = over_time ? &follower.kept : NULL};
     return output_conclude(invocation, &result, adhoc_measure(invocation, NULL, &result, err), err);
 }
 
 const struct subcommand stat_subcommand = {
-    .syntax = {"stat", FLAGS_MEASURE | FLAGS_HOOKS | FLAGS_REPORT, .wraps_command = true},
+    .syntax = {"stat", FLAGS_MEASURE | FLAGS_HOOKS | FLAGS_REPORT | FLAGS_STAT,
+               .wraps_command = true},
     .operands = "-- CMD...",
     .fewest_operands = 1,
     .most_operands = ANY_OPERANDS,
     .summary = "Count what one command does, as perf stat would",
     .details = "It needs no config, repository or database. The command runs once unless -r says\n"
                "otherwise, and its output is shown only if it fails.\n",
-    .examples =
-        "  benchreg stat -r 10 -- gzip -c data\n"
-        "  benchreg stat -e instructions,branch-misses --format json -- ./parser big.json\n",
+    .examples = "  benchreg stat -r 10 -- gzip -c data\n"
+                "  benchreg stat -e instructions,branch-misses --format json -- ./parser big.json\n"
+                "  benchreg stat --topdown=2 -- ./parser big.json\n"
+                "  benchreg stat -I 100 -o counts.svg -- make\n",
     .run = measure_command,
 };

@@ -18,7 +18,8 @@ struct subcommand {
 };
 
 extern const struct subcommand run_subcommand, compare_subcommand, stat_subcommand,
-    versus_subcommand, history_subcommand, init_subcommand, check_subcommand, doctor_subcommand;
+    versus_subcommand, history_subcommand, init_subcommand, check_subcommand, doctor_subcommand,
+    events_subcommand;
 
 /* The operand at `index`, or NULL. */
 static inline const char *operand(const struct invocation *invocation, size_t index)

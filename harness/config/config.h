@@ -50,7 +50,8 @@ struct benchmark_config {
     enum meter_choice meter;
     struct string_list events; /* as written, each perhaps a comma list; none: the default set */
     bool multiplex;
-    int topdown; /* the level; 0: off */
+    bool over_time; /* its counters are read at intervals; no key sets this */
+    int topdown;    /* the level; 0: off */
     struct custom_metric *metrics;
     size_t metric_count;
     struct thresholds thresholds;

@@ -88,8 +88,10 @@ static bool open_meters(struct lane *lane, struct error *err)
     } else {
         add_meter(lane, rusage_meter_open(lane->options.compared));
     }
-    if (lane->options.counters)
-        add_meter(lane, counter_meter_open(lane->options.counters));
+    if (lane->options.counters) {
+        lane->counter_meter = counter_meter_open(lane->options.counters);
+        add_meter(lane, lane->counter_meter);
+    }
     FOR_EACH (metric, lane->config->metrics, lane->config->metric_count) {
         AUTO_FREE char *path = resolve_path(lane, metric->pattern);
         if (emulated && metric->source == CUSTOM_REGEX)
@@ -258,7 +260,10 @@ bool lane_run(struct lane *lane, const struct run_setting *setting, const struct
         return false;
     if (mishap->message)
         return true;
-    if (!lane_hold(lane, setting, err) || !launchers_finish(&lane->launcher, 1, ticker, err))
+    struct interval_watch *watch = setting->metered ? lane->options.watch : NULL;
+    if (!lane_hold(lane, setting, err) ||
+        !(watch ? intervals_finish(lane->launcher, lane->counter_meter, watch, err)
+                : launchers_finish(&lane->launcher, 1, ticker, err)))
         return false;
     lane_collect(lane, setting, mishap);
     return true;

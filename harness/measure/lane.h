@@ -8,10 +8,12 @@
 #include "adapters/os/launcher.h"
 #include "core/run.h"
 #include "harness/config/config.h"
+#include "harness/measure/intervals.h"
 
 struct lane_options {
     const struct string_list *inherited;
     const struct counter_plan *counters; /* or NULL */
+    struct interval_watch *watch;        /* or NULL; it needs `counters` */
     double hook_timeout_s;               /* for setup and cleanup */
     bool compared;                       /* there is another side */
     bool shared_tmpdir;                  /* leave TMPDIR as it is, as perf stat does */
@@ -31,6 +33,7 @@ struct lane {
     bool set_up;
     struct meter **meters;
     size_t meter_count;
+    struct meter *counter_meter; /* one of them, or NULL */
     size_t pass_count;
     struct child_spec spec; /* of the latest run */
     struct child_outcome outcome;

@@ -38,6 +38,7 @@ static bool add_plan(struct plans *plans, const struct benchmark_config *benchma
     struct counter_request request = {.events = &benchmark->events,
                                       .topdown_level = benchmark->topdown,
                                       .multiplex = benchmark->multiplex,
+                                      .over_time = benchmark->over_time,
                                       .system_root = ""};
     struct counter_plan *plan = counter_plan_new(&request, err);
     if (plan)

@@ -5,6 +5,7 @@
 #include "adapters/store/store.h"
 #include "core/result.h"
 #include "harness/measure/build.h"
+#include "harness/measure/intervals.h"
 #include "harness/measure/plans.h"
 
 /* What all of one command's measuring shares. */
@@ -14,6 +15,7 @@ struct bench {
     const struct machine *machine;
     struct store *store; /* or NULL */
     struct observer *observer;
+    struct interval_watch *watch; /* or NULL; for a benchmark that is `over_time` */
     const char *system_root;
     uint64_t seed;
     double time_left_s; /* of the total budget; may be infinite */

@@ -7,6 +7,7 @@
 struct derived {
     double value; /* NaN if there is none */
     const char *label;
+    int decimals;
     bool percent;
     enum tone tone;
 };

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "harness/report/json.h"
+#include "harness/report/timeline_page.h"
 #include "stats/summary.h"
 
 static void set_text(json_t *object, const char *key, const char *string)
@@ -176,5 +177,7 @@ void document_write(const struct result *result, bool with_samples, struct text 
     json_t *comparisons = add_array(document, "comparisons");
     FOR_EACH (comparison, result->comparisons.items, result->comparisons.count)
         json_array_append_new(comparisons, comparison_json(comparison, result_head(result)));
+    if (result->timeline)
+        json_object_set_new(document, "intervals", timeline_json(result->timeline));
     json_write(document, with_samples, out);
 }

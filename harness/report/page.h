@@ -10,6 +10,7 @@ struct page {
     bool markdown;
     bool color;
     bool verbose;
+    const char *separator; /* of `stat -x`, or NULL */
 };
 
 /* Adds to the current line. */

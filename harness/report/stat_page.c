@@ -1,11 +1,14 @@
 #include "harness/report/stat_page.h"
 
 #include <math.h>
-#include <string.h>
 
+#include "core/topdown.h"
 #include "harness/report/derived.h"
+#include "harness/report/event_row.h"
 #include "harness/report/number.h"
 #include "harness/report/summary_page.h"
+#include "harness/report/timeline_page.h"
+#include "harness/report/topdown_tree.h"
 #include "stats/summary.h"
 
 enum { NAME_WIDTH = 26, LABEL_WIDTH = 24 };
@@ -35,27 +38,24 @@ static void put_derived(const struct page *page, struct derived derived)
         return;
     }
     page_span(page, TONE_PLAIN, " # ");
-    page_span(page, derived.tone, derived.percent ? "%7.2f%%" : "%8.3f", derived.value);
+    page_span(page, derived.tone, "%*.*f%s", 8 - derived.percent, derived.decimals, derived.value,
+              derived.percent ? "%" : "");
     page_span(page, TONE_PLAIN, " %-*s", LABEL_WIDTH, derived.label);
 }
 
-static void put_counter(const struct page *page, const struct benchmark *benchmark,
-                        const struct metric *metric)
+void stat_page_counter(const struct page *page, const struct benchmark *benchmark,
+                       const struct metric *metric)
 {
-    bool user_only = string_equal(metric->scope, "user") && !strchr(metric->name, ':');
-    AUTO_FREE char *name = alloc_format("%s%s", metric->name, user_only ? ":u" : "");
-    if (!metric_has_samples(metric)) {
-        page_span(page, TONE_FAINT, "%18s      %-*s # %s",
-                  metric->status == METRIC_UNSUPPORTED ? "<not supported>" : "<not counted>",
-                  NAME_WIDTH, name, metric->reason ? metric->reason : "");
+    AUTO(event_row) row = event_row_of(metric);
+    if (row.absence) {
+        page_span(page, TONE_FAINT, "%18s      %-*s # %s", row.absence, NAME_WIDTH, row.name,
+                  metric->reason ? metric->reason : "");
         end_line(page);
         return;
     }
     struct summary summary = summary_of(metric->samples, metric->sample_count);
-    bool clock = string_equal(metric->unit, UNIT_SECONDS);
-    page_span(page, TONE_PLAIN, "%18s %-4s %-*s",
-              number_grouped(summary.mean * (clock ? 1e3 : 1), clock ? 2 : 0).text,
-              clock ? "msec" : "", NAME_WIDTH, name);
+    page_span(page, TONE_PLAIN, "%18s %-4s %-*s", number_grouped(row.value, row.decimals).text,
+              row.unit, NAME_WIDTH, row.name);
     put_derived(page, derived_of(benchmark, metric));
     put_noise(page, &summary);
     if (metric->uncounted_share > 0)
@@ -99,14 +99,6 @@ static void put_spread(const struct page *page, const struct benchmark *benchmar
     page_table(page, &table);
 }
 
-static bool is_builtin(const struct metric *metric)
-{
-    for (const char *const *name = metric_builtin_names; *name; name++)
-        if (string_equal(*name, metric->name))
-            return true;
-    return false;
-}
-
 static void put_benchmark(const struct page *page, const struct benchmark *benchmark)
 {
     size_t runs = benchmark->metrics[0].sample_count;
@@ -115,24 +107,31 @@ static void put_benchmark(const struct page *page, const struct benchmark *bench
         page_span(page, TONE_PLAIN, " (%zu runs)", runs);
     text_append(page->out, ":\n\n");
     FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
-        if (!is_builtin(metric))
-            put_counter(page, benchmark, metric);
+        if (!metric_is_builtin(metric->name) && !topdown_node_find(metric->name))
+            stat_page_counter(page, benchmark, metric);
     page_gap(page);
     put_total(page, benchmark, METRIC_WALL_TIME, "seconds time elapsed");
     put_total(page, benchmark, METRIC_USER_TIME, "seconds user");
     put_total(page, benchmark, METRIC_SYS_TIME, "seconds sys");
     put_total(page, benchmark, METRIC_MAX_RSS, "bytes peak memory");
     put_spread(page, benchmark);
+    topdown_tree_write(page, benchmark);
     page_gap(page);
 }
 
 void stat_page(const struct page *page, const struct result *result)
 {
     const struct run *run = result_head(result);
+    if (result->timeline) {
+        timeline_page(page, result->timeline);
+        text_append_char(page->out, '\n');
+    }
     if (page->markdown)
         summary_table(&(struct page){.out = page->out, .markdown = true, .verbose = true}, run);
     FOR_EACH (benchmark, run->benchmarks, run->benchmark_count)
-        if (!page->markdown && benchmark->metric_count)
+        if (page->markdown)
+            topdown_tree_write(page, benchmark);
+        else if (benchmark->metric_count)
             put_benchmark(page, benchmark);
     summary_remarks(page, run, false);
 }

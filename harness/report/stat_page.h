@@ -5,3 +5,6 @@
 #include "harness/report/page.h"
 
 void stat_page(const struct page *page, const struct result *result);
+/* One event's line. */
+void stat_page_counter(const struct page *page, const struct benchmark *benchmark,
+                       const struct metric *metric);

@@ -4,6 +4,7 @@
 
 #include "harness/report/prominence.h"
 #include "harness/report/summary_page.h"
+#include "harness/report/topdown_tree.h"
 #include "harness/report/wording.h"
 
 static const enum tone verdict_tones[VERDICT_COUNT] = {
@@ -111,6 +112,10 @@ static void describe_evidence(const struct page *page, const struct result *resu
         if (row->primary && row->basis == BASIS_HISTORY && row->evidence)
             page_item(page, TONE_FAINT, "%s: judged against %zu earlier sitting%s", row->benchmark,
                       row->evidence, row->evidence == 1 ? "" : "s");
+        AUTO_FREE char *shift =
+            row->primary ? topdown_shift_describe(&result->comparisons, row->benchmark) : NULL;
+        if (shift)
+            page_item(page, TONE_PLAIN, "%s: %s", row->benchmark, shift);
         AUTO_FREE char *explanation = wording_explanation(row);
         if (explanation && row->verdict != VERDICT_FAILED)
             page_item(page, row->decides ? verdict_tones[row->verdict] : TONE_PLAIN, "%s: %s: %s",

@@ -9,18 +9,18 @@ ALLOW = 0x7FFF0000
 FAIL_WITH = 0x00050000
 
 
-def denying(*calls):
+def denying(*calls, error=errno.EPERM):
     """A `wrapper` for Project.start()."""
-    return (sys.executable, __file__, ",".join(calls))
+    return (sys.executable, __file__, ",".join(calls), str(error))
 
 
-def main(calls, *argv):
+def main(calls, error, *argv):
     seccomp = ctypes.CDLL("libseccomp.so.2")
     seccomp.seccomp_init.restype = ctypes.c_void_p
     context = ctypes.c_void_p(seccomp.seccomp_init(ALLOW))
     for call in calls.split(","):
         number = seccomp.seccomp_syscall_resolve_name(call.encode())
-        assert seccomp.seccomp_rule_add(context, FAIL_WITH | errno.EPERM, number, 0) == 0, call
+        assert seccomp.seccomp_rule_add(context, FAIL_WITH | int(error), number, 0) == 0, call
     assert seccomp.seccomp_load(context) == 0
     os.execvp(argv[0], argv)
 
