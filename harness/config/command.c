@@ -91,6 +91,12 @@ void command_init_argv(struct command *command, const struct string_list *argv)
     command->text = text_take(&text);
 }
 
+char *command_summary(const struct command *command)
+{
+    int length = (int)strcspn(command->text, "\n");
+    return alloc_format("%.*s%s", length, command->text, command->text[length] ? " ..." : "");
+}
+
 void command_release(struct command *command)
 {
     free(command->text);

@@ -106,4 +106,6 @@ void config_release(struct config *config);
 /* A string with no shell syntax is split into words; any other goes to /bin/sh -c. */
 void command_init_string(struct command *command, const char *string);
 void command_init_argv(struct command *command, const struct string_list *argv);
+/* For messages: the text, or a script's first line. The caller frees it. */
+char *command_summary(const struct command *command);
 void command_release(struct command *command);

@@ -46,7 +46,8 @@ bool build_run(const struct config *config, const struct string_list *inherited,
         if (!child_exited_with(&outcome, 0)) {
             AUTO_FREE char *end = child_describe_end(&spec, &outcome);
             build->status = outcome.report.timed_out ? BENCHMARK_TIMEOUT : BENCHMARK_FAILED;
-            build->failure = alloc_format("the build step `%s` %s", step->text, end);
+            AUTO_FREE char *summary = command_summary(step);
+            build->failure = alloc_format("the build step `%s` %s", summary, end);
             break;
         }
     }

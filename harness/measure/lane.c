@@ -20,7 +20,8 @@ static void note_mishap(struct mishap *mishap, const char *role, const struct co
 {
     AUTO_FREE char *end = child_describe_end(spec, outcome);
     mishap->status = outcome->report.timed_out ? BENCHMARK_TIMEOUT : BENCHMARK_FAILED;
-    alloc_replace(&mishap->message, alloc_format("%s`%s` %s", role, command->text, end));
+    AUTO_FREE char *summary = command_summary(command);
+    alloc_replace(&mishap->message, alloc_format("%s`%s` %s", role, summary, end));
 }
 
 static bool run_hooks(struct lane *lane, struct launcher *launcher, const char *role,

@@ -52,6 +52,13 @@ def test_a_file_saved_on_windows_runs_its_scripts(project):
     assert (project.path / "said").read_bytes() == b"hi\n"
 
 
+@pytest.mark.parametrize("key", ["build", "setup", "prepare"])
+def test_a_script_that_fails_is_named_by_its_first_line(project, key):
+    project.config({"name": "a", "command": "true"}, **{key: "echo why\n: unseen\nexit 7\n"})
+    failure = project.benchreg("run", status=3).out
+    assert "`echo why ...` exited with status 7" in failure and "unseen" not in failure
+
+
 def test_the_manuals_examples_are_valid(project):
     examples = re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)
     assert examples

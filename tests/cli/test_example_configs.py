@@ -49,8 +49,7 @@ def test_dmd(project):
 def test_dmd_says_when_there_is_no_compiler(project):
     outcome = project.benchreg("run", ROOT / "configs/dmd.yaml", "--filter", "debug", status=3,
                                env={"PATH": str(project.outside)})
-    assert any(line.strip(" |│").startswith("There is no dmd or ldmd2")
-               for line in (outcome.out + outcome.err).splitlines()), outcome
+    assert "There is no dmd or ldmd2" in outcome.out
 
 
 @needs_d
