@@ -26,13 +26,17 @@ double student_critical(double alpha, size_t freedom)
         return INFINITY;
     if (freedom > 2000)
         freedom = 2000; /* bounds the work, and widens an interval by under half a percent */
-    double low = 0;
-    double high = M_PI_2;
-    for (int step = 0; step < 52; step++) {
-        double middle = (low + high) / 2;
-        *(1 - inside_angle(middle, freedom) > alpha ? &low : &high) = middle;
+    /* Newton's method. The tail is convex in the angle, so no step from 0 overshoots. */
+    double degrees = (double)freedom;
+    double peak = M_2_SQRTPI * exp(lgamma((degrees + 1) / 2) - lgamma(degrees / 2));
+    double angle = 0;
+    for (int left = 100; left > 0; left--) {
+        double excess = 1 - inside_angle(angle, freedom) - alpha;
+        if (excess < 1e-9 * alpha + 1e-15)
+            break;
+        angle += excess / (peak * pow(cos(angle), degrees - 1));
     }
-    return tan(high) * sqrt((double)freedom);
+    return tan(angle) * sqrt(degrees);
 }
 
 size_t binomial_critical(size_t trials, double chance, double tail)

@@ -1,17 +1,21 @@
 #include "stats/shift.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
 
 #include "stats/distribution.h"
 
 /* The part of alpha spent on interim looks. The last look has the most data, and gets the rest. */
-static const double INTERIM_SHARE = 0.3;
+static const double INTERIM_SHARE = 0.2;
+/* The most that two clusters of runs can make of the chance that a pair is slow against fast. */
+static const double CLUSTER_CHANCE = 0.25;
+enum { FEWEST_FOR_TRIMMING_ALONE = 8 };
 
 static size_t look_size(size_t index)
 {
-    return (size_t)(index % 2 ? 7 : SHIFT_FIRST_LOOK) << (index / 2);
+    if (index < 2)
+        return SHIFT_FIRST_LOOK + index;
+    return (size_t)(index % 2 ? 11 : 8) << (index / 2 - 1);
 }
 
 static size_t latest_look(size_t count)
@@ -33,49 +37,69 @@ size_t shift_count_used(size_t count, enum looks look)
     return look == LOOK_INTERIM && count > SHIFT_FIRST_LOOK ? look_size(latest_look(count)) : count;
 }
 
+size_t shift_fewest(double alpha)
+{
+    size_t count = SHIFT_FIRST_LOOK;
+    while (binomial_critical(count, CLUSTER_CHANCE, alpha * (1 - INTERIM_SHARE) / 2) > count)
+        count++;
+    return count;
+}
+
 static size_t trimmed_each_end(size_t count)
 {
     return count / 5;
 }
 
+static double trimmed_mean(const double *sorted, size_t count, size_t trimmed)
+{
+    /* Summed about one of the values, so that equal values give exactly that value. */
+    double excess = 0;
+    for (size_t i = trimmed; i < count - trimmed; i++)
+        excess += sorted[i] - sorted[trimmed];
+    return sorted[trimmed] + excess / (double)(count - 2 * trimmed);
+}
+
 double shift_estimate(const double *differences, size_t count)
 {
     double *sorted = sorted_copy(differences, count);
-    size_t trimmed = trimmed_each_end(count);
-    double estimate = summary_of(sorted + trimmed, count - 2 * trimmed).mean;
+    double estimate = trimmed_mean(sorted, count, trimmed_each_end(count));
     free(sorted);
     return estimate;
 }
 
 /* Tukey and McLaughlin's interval, with Yuen's standard error from the winsorised values. */
-static struct interval trimmed_interval(const double *sorted, size_t count, double alpha)
+static struct interval trimmed_interval(const double *sorted, size_t count, size_t trimmed,
+                                        double alpha)
 {
-    size_t trimmed = trimmed_each_end(count);
     size_t kept = count - 2 * trimmed;
-    double *winsorised = sorted_copy(sorted, count);
-    for (size_t i = 0; i < trimmed; i++) {
-        winsorised[i] = sorted[trimmed];
-        winsorised[count - 1 - i] = sorted[count - 1 - trimmed];
+    double least = sorted[trimmed];
+    double most = sorted[count - 1 - trimmed];
+    double estimate = trimmed_mean(sorted, count, trimmed);
+    double winsorised_mean =
+        estimate + (least - estimate + (most - estimate)) * (double)trimmed / (double)count;
+    double squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        double distance = fmin(fmax(sorted[i], least), most) - winsorised_mean;
+        squares += distance * distance;
     }
-    double error = summary_of(winsorised, count).stddev *
-                   sqrt((double)(count - 1) / ((double)kept * (double)(kept - 1)));
-    free(winsorised);
-    double estimate = summary_of(sorted + trimmed, kept).mean;
-    double radius = student_critical(alpha, kept - 1) * error;
+    /* With the textbook's kept - 1 degrees of freedom, normal data pass the far tail that a large
+     * suite needs twice as often as they should. A tenth of the count fewer puts that right. */
+    size_t freedom = kept - 1 - (count + 2) / 10;
+    double radius =
+        student_critical(alpha, freedom) * sqrt(squares / ((double)kept * (double)(kept - 1)));
     return (struct interval){estimate - radius, estimate + radius};
 }
 
-/* When runs fall into a fast and a slow cluster, up to a quarter of the pairs have the head slow
- * and the base fast. A few such pairs in a row agree closely and fool Student's t. So a bound
- * stands only if more pairs lie beyond it than that luck would give. */
-static bool allow_for_clusters(const double *sorted, size_t count, double alpha,
-                               struct interval *interval)
+/* Trimming a handful leaves so few degrees of freedom that the plain mean is usually far sharper,
+ * unless there is an outlier. So each gets half of alpha, and the centre lies in both intervals. */
+static struct interval student_interval(const double *sorted, size_t count, double alpha)
 {
-    size_t needed = binomial_critical(count, 0.25, alpha / 2);
-    size_t beyond = needed < count ? needed : count;
-    interval->low = fmin(interval->low, sorted[count - beyond]);
-    interval->high = fmax(interval->high, sorted[beyond - 1]);
-    return needed <= count;
+    size_t trimmed = trimmed_each_end(count);
+    if (!trimmed || count >= FEWEST_FOR_TRIMMING_ALONE)
+        return trimmed_interval(sorted, count, trimmed, alpha);
+    struct interval robust = trimmed_interval(sorted, count, trimmed, alpha / 2);
+    struct interval plain = trimmed_interval(sorted, count, 0, alpha / 2);
+    return (struct interval){fmax(robust.low, plain.low), fmin(robust.high, plain.high)};
 }
 
 struct interval shift_interval(const double *differences, size_t count, enum looks look,
@@ -89,10 +113,19 @@ struct interval shift_interval(const double *differences, size_t count, enum loo
     double weight = look == LOOK_INTERIM ? look_weight(latest_look(count)) : 1;
     count = shift_count_used(count, look);
 
+    /* When runs fall into a fast and a slow cluster, a few pairs in a row can have the head slow
+     * and the base fast. They agree closely, and fool Student's t. So a bound stands only if more
+     * pairs lie beyond it than that luck would give. */
+    size_t beyond = binomial_critical(count, CLUSTER_CHANCE, alpha / 2);
+    if (beyond > count && look != LOOK_ONLY)
+        return unknown;
+    if (beyond > count)
+        beyond = count; /* the user chose so few, and has to make do with their range */
+
     double *sorted = sorted_copy(differences, count);
-    struct interval interval = trimmed_interval(sorted, count, alpha * weight);
-    bool enough = allow_for_clusters(sorted, count, alpha, &interval);
+    struct interval interval = student_interval(sorted, count, alpha * weight);
+    interval.low = fmin(interval.low, sorted[count - beyond]);
+    interval.high = fmax(interval.high, sorted[beyond - 1]);
     free(sorted);
-    /* An interim look can wait for more; any other has to make do with the range. */
-    return enough || look != LOOK_INTERIM ? interval : unknown;
+    return interval;
 }

@@ -23,8 +23,11 @@ double shift_estimate(const double *differences, size_t count);
 struct interval shift_interval(const double *differences, size_t count, enum looks look,
                                double alpha);
 
-/* Interim looks happen at 5, 7, 10, 14, 20, ... differences; one in between repeats the last.
+/* Interim looks happen at 5, 6, 8, 11, 16, 22, ... differences; one in between repeats the last.
  * This is how many of `count` the look uses. */
 size_t shift_count_used(size_t count, enum looks look);
+
+/* So many differences are enough for a last look to give a finite interval. */
+size_t shift_fewest(double alpha);
 
 enum { SHIFT_FIRST_LOOK = 5 };

@@ -63,6 +63,8 @@ struct summary summary_of(const double *values, size_t count)
 
 struct interval summary_interval(const struct summary *summary, double alpha)
 {
-    double radius = student_critical(alpha, summary->count - 1) * summary->standard_error;
+    double radius = summary->count > 1
+                        ? student_critical(alpha, summary->count - 1) * summary->standard_error
+                        : NAN;
     return (struct interval){summary->mean - radius, summary->mean + radius};
 }

@@ -1,0 +1,37 @@
+/* A made-up machine that runs two sides for as long as the real pace asks, for the real judge. */
+#pragma once
+
+#include "harness/judge/pace.h"
+#include "stats/random.h"
+
+enum noise { NOISE_NORMAL, NOISE_HEAVY_TAILS, NOISE_TWO_CLUSTERS, NOISE_DRIFT, NOISE_COUNT };
+extern const char *const noise_names[NOISE_COUNT];
+
+struct scenario {
+    enum noise noise;
+    bool tandem;
+    double run_s;         /* the base's CPU time on a calm machine */
+    double tandem_spread; /* of a round's log ratio of CPU times */
+    double solo_spread;
+    double queue_share; /* the mean wait for a CPU, as a part of a solo run */
+    double more_work;   /* in the head, as parts of run_s */
+    double more_sleep;
+    double base_threads; /* 0 is 1; the head is always serial */
+    double budget_s;
+    double limit_s; /* 0: none */
+    size_t fixed_runs;
+    size_t suite_size;
+    struct thresholds thresholds;
+};
+
+struct simulated {
+    struct result result; /* the comparisons alone */
+    size_t rounds[ROUND_MODE_COUNT];
+    enum benchmark_stop stop;
+    double seconds; /* with a warm-up */
+};
+
+struct simulated simulate(const struct scenario *scenario, struct random *random);
+void simulated_release(struct simulated *simulated);
+
+double simulated_normal(struct random *random);
