@@ -103,6 +103,11 @@ enum verdict result_verdict(const struct result *result)
     enum verdict verdict = VERDICT_FAILED;
     while (verdict < VERDICT_NEW && !result_has(result, verdict))
         verdict++;
+    /* A gate that is open within its threshold is only a caveat, but it did have a baseline. */
+    FOR_EACH (comparison, result->comparisons.items, result->comparisons.count)
+        if (verdict == VERDICT_NEW && comparison->gated &&
+            comparison->verdict == VERDICT_INCONCLUSIVE)
+            verdict = VERDICT_UNCHANGED;
     /* What was not measured cannot be called unchanged. */
     return head && head->partial && result->kind != RESULT_HISTORY && verdict > VERDICT_INCONCLUSIVE
                ? VERDICT_INCONCLUSIVE
