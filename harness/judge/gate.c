@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/text.h"
+#include "stats/shift.h"
 
 /* The chance that a whole suite with no change reports a regression, at worst. */
 static const double SUITE_FALSE_ALARMS = 0.01;
@@ -81,6 +82,20 @@ struct gate gate_of(const struct judge_rules *rules, const struct benchmark *ben
     return gate;
 }
 
+size_t gate_fewest_rounds(double sure_alpha)
+{
+    return shift_fewest(sure_alpha / 2); /* wall time spends half on each of its parts */
+}
+
+void gate_lift_if_scaled(struct comparison *comparison, const struct metric *metric)
+{
+    if (!(metric->uncounted_share > 0))
+        return;
+    comparison->gated = comparison->decides = false;
+    alloc_replace(&comparison->note, alloc_format("scaled from %.0f%% of the run, and so not gated",
+                                                  100 * (1 - metric->uncounted_share)));
+}
+
 struct comparison *gate_declare(const struct gate *gate, const struct benchmark *benchmark,
                                 const struct metric *metric, enum verdict verdict,
                                 struct comparisons *comparisons)
@@ -93,10 +108,33 @@ struct comparison *gate_declare(const struct gate *gate, const struct benchmark 
     comparison->primary = gate->primary;
     comparison->threshold = gate->fraction;
     comparison->head = median_of(metric->samples, metric->sample_count);
-    if (metric->uncounted_share > 0)
-        comparison->note = alloc_format("scaled from %.0f%% of the run, and so not gated",
-                                        100 * (1 - metric->uncounted_share));
+    gate_lift_if_scaled(comparison, metric);
     return comparison;
+}
+
+void gate_declare_new(const struct gate *gate, const struct benchmark *benchmark,
+                      const struct metric *metric, bool measured_otherwise,
+                      struct comparisons *comparisons)
+{
+    struct comparison *comparison = gate_declare(gate, benchmark, metric, VERDICT_NEW, comparisons);
+    if (measured_otherwise && !comparison->note)
+        comparison->note = alloc_string("measured in another way than before, so it starts afresh");
+}
+
+void gate_list_removed(const struct judge_rules *rules, const struct benchmark *before,
+                       const struct benchmark *now, struct comparisons *comparisons)
+{
+    FOR_EACH (metric, before->metrics, before->metric_count) {
+        if (metric->mode != ROUND_SOLO || !metric_has_samples(metric) ||
+            benchmark_leading_metric(now, metric->name))
+            continue;
+        struct gate gate = gate_of(rules, before, metric);
+        if (!gate.on)
+            continue;
+        struct comparison *removed = gate_declare(&gate, now, metric, VERDICT_REMOVED, comparisons);
+        removed->base = removed->head;
+        removed->head = NAN;
+    }
 }
 
 static enum verdict verdict_of(const struct effect *effect, double threshold, bool higher_is_better)
@@ -112,13 +150,23 @@ static enum verdict verdict_of(const struct effect *effect, double threshold, bo
     return VERDICT_INCONCLUSIVE;
 }
 
-static void forecast(const struct effect *effect, double threshold, double seconds,
-                     struct comparison *comparison)
+static void forecast(const struct gate *gate, const struct effect *effect, double threshold,
+                     double seconds, struct comparison *comparison)
 {
     double size = fabs(effect->estimate);
     double sure_radius = (effect->sure.high - effect->sure.low) / 2;
     double stated_radius = (effect->stated.high - effect->stated.low) / 2;
-    if (!isfinite(sure_radius) || effect->base == 0)
+    if (!isfinite(sure_radius)) {
+        if (comparison->decides && !comparison->note)
+            comparison->note =
+                alloc_format("%zu round%s too few to be sure of any change", effect->evidence,
+                             effect->evidence == 1 ? " is" : "s are");
+        double lacking = (double)gate_fewest_rounds(gate->sure_alpha) / (double)effect->evidence;
+        if (seconds > 0)
+            comparison->settling_budget = ceil(seconds * fmax(lacking, 2));
+        return;
+    }
+    if (effect->base == 0)
         return;
     comparison->detectable = fmax(threshold, sure_radius);
     /* Intervals shrink with the root of the time. An estimate near the threshold will move, so it
@@ -152,7 +200,7 @@ struct comparison *gate_judge(const struct gate *gate, const struct benchmark *b
     }
     if (verdict == VERDICT_INCONCLUSIVE) {
         comparison->decides &= gate->primary || fabs(effect->estimate) > threshold;
-        forecast(effect, threshold, benchmark->seconds, comparison);
+        forecast(gate, effect, threshold, benchmark->seconds, comparison);
     }
     return comparison;
 }

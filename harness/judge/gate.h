@@ -24,6 +24,8 @@ struct gate {
 const char *gate_primary_metric(const struct benchmark *benchmark);
 struct gate gate_of(const struct judge_rules *rules, const struct benchmark *benchmark,
                     const struct metric *metric);
+/* With fewer paired rounds, no change of any size may be sure. */
+size_t gate_fewest_rounds(double sure_alpha);
 
 /* A change as a fraction of the base, or in the metric's unit where the base is 0. */
 struct effect {
@@ -40,6 +42,15 @@ struct effect {
 struct comparison *gate_declare(const struct gate *gate, const struct benchmark *benchmark,
                                 const struct metric *metric, enum verdict verdict,
                                 struct comparisons *comparisons);
+/* For a metric that has no baseline, or only one from another meter or scope. */
+void gate_declare_new(const struct gate *gate, const struct benchmark *benchmark,
+                      const struct metric *metric, bool measured_otherwise,
+                      struct comparisons *comparisons);
+/* Adds a comparison for each gated metric that is no longer asked for. */
+void gate_list_removed(const struct judge_rules *rules, const struct benchmark *before,
+                       const struct benchmark *now, struct comparisons *comparisons);
+/* If the metric's counter was multiplexed, takes the gate off the comparison and says why. */
+void gate_lift_if_scaled(struct comparison *comparison, const struct metric *metric);
 /* Adds the comparison that the effect supports. */
 struct comparison *gate_judge(const struct gate *gate, const struct benchmark *benchmark,
                               const struct metric *metric, const struct effect *effect,

@@ -59,9 +59,11 @@ static double assumed_spread(const struct metric *metric, const struct metric *n
     return follows_a_clock ? TIMING_SPREAD : OTHER_SPREAD;
 }
 
-static struct interval around(double shift, double radius, bool logarithmic)
+/* Holds the value against two references at once, which may be the same. */
+static struct interval around(double shift, double other_shift, double radius, bool logarithmic)
 {
-    struct interval interval = {shift - radius, shift + radius};
+    struct interval interval = {fmin(shift, other_shift) - radius,
+                                fmax(shift, other_shift) + radius};
     return logarithmic ? (struct interval){expm1(interval.low), expm1(interval.high)} : interval;
 }
 
@@ -83,22 +85,28 @@ static struct effect effect_of(const struct gate *gate, const struct metric *met
     struct level level = level_of(values, count, fmax(assumed, now.stddev) * per_unit);
     level.spread = fmax(level.spread, now.standard_error * per_unit);
 
-    /* A change must show against both the level and the nearest ancestor: the level lags behind
-     * a step that is already in, and the nearest ancestor may be a freak. */
+    /* A nearest ancestor that stands apart from the level is a freak, or a step that has just come
+     * in. A sitting that agrees with it shows a step; any other must differ from both. */
     double sure_radius = level_radius(&level, gate->sure_alpha);
-    bool stepped = fabs(values[0] - level.centre) > sure_radius &&
-                   fabs(value - values[0]) < fabs(value - level.centre);
+    bool apart = fabs(values[0] - level.centre) > sure_radius;
+    bool stepped = apart && fabs(value - values[0]) < fabs(value - level.centre);
     double reference = stepped ? values[0] : level.centre;
+    double rival = stepped ? level.centre : values[0];
+    if (!apart || (stepped && fabs(value - values[0]) <= sure_radius))
+        rival = reference;
+
     double base = logarithmic ? exp(reference) : reference;
     double scale = logarithmic || base == 0 ? 1 : fabs(base);
     double shift = (value - reference) / scale;
+    double other_shift = (value - rival) / scale;
+    double stated_radius = level_radius(&level, STATED_ALPHA);
     return (struct effect){
         .base = reference == values[0] ? sittings->medians[0] : base,
         .head = now.median,
         .estimate = logarithmic ? expm1(shift) : shift,
-        .stated = around(shift, level_radius(&level, STATED_ALPHA) / scale, logarithmic),
-        .sure = around(shift, sure_radius / scale, logarithmic),
-        .evidence = count,
+        .stated = around(shift, other_shift, stated_radius / scale, logarithmic),
+        .sure = around(shift, other_shift, sure_radius / scale, logarithmic),
+        .evidence = apart ? 1 : level.count,
         .last_word = true,
     };
 }
@@ -113,24 +121,7 @@ static void judge_metric(const struct gate *gate, const struct benchmark *now,
         gate_judge(gate, now, metric, &effect, comparisons)->settling_budget = NAN;
         return;
     }
-    struct comparison *comparison = gate_declare(gate, now, metric, VERDICT_NEW, comparisons);
-    if (sittings->measured_otherwise)
-        alloc_replace(&comparison->note,
-                      alloc_string("measured in another way than before, so it starts afresh"));
-}
-
-static void list_removed_metrics(const struct judge_rules *rules, const struct benchmark *nearest,
-                                 const struct benchmark *now, struct comparisons *comparisons)
-{
-    FOR_EACH (metric, nearest->metrics, nearest->metric_count) {
-        struct gate gate = gate_of(rules, nearest, metric);
-        if (!gate.on || metric->mode != ROUND_SOLO || !metric_has_samples(metric) ||
-            benchmark_leading_metric(now, metric->name))
-            continue;
-        struct comparison *removed = gate_declare(&gate, now, metric, VERDICT_REMOVED, comparisons);
-        removed->base = removed->head;
-        removed->head = NAN;
-    }
+    gate_declare_new(gate, now, metric, sittings->measured_otherwise, comparisons);
 }
 
 void judge_history(const struct judge_rules *rules, const struct benchmark *past, size_t past_count,
@@ -151,7 +142,7 @@ void judge_history(const struct judge_rules *rules, const struct benchmark *past
     if (now->status != BENCHMARK_OK)
         gate_declare_whole(now, VERDICT_FAILED, comparisons);
     else if (nearest)
-        list_removed_metrics(rules, nearest, now, comparisons);
+        gate_list_removed(rules, nearest, now, comparisons);
     FOR_EACH (metric, now->metrics, now->metric_count) {
         if (!gate_compares(metric) || metric->mode != ROUND_SOLO)
             continue;
@@ -171,7 +162,7 @@ bool history_needs_confirming(const struct comparisons *comparisons)
 {
     FOR_EACH (comparison, comparisons->items, comparisons->count) {
         bool exact = comparison->low == comparison->high;
-        if (!comparison->decides || !comparison->evidence || exact ||
+        if (!comparison->gated || !comparison->evidence || exact ||
             comparison->verdict == VERDICT_UNCHANGED)
             continue;
         if (comparison->evidence < LEVEL_ENOUGH_SITTINGS ||

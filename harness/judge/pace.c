@@ -1,6 +1,7 @@
 #include "harness/judge/pace.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "core/text.h"
 #include "harness/judge/paired.h"
@@ -22,6 +23,7 @@ static const double AFTERTHOUGHT_SHARE = 0.1;
 struct doubts {
     bool open[ROUND_MODE_COUNT];
     bool suspicious[ROUND_MODE_COUNT]; /* and estimated past the threshold */
+    size_t fewest[ROUND_MODE_COUNT];   /* the rounds without which a suspicion cannot be judged */
     bool regression;
 };
 
@@ -35,28 +37,43 @@ static struct next_step run(enum round_mode mode)
     return (struct next_step){.mode = mode};
 }
 
+static void add_doubt(const struct pace *pace, const struct comparison *comparison,
+                      double cpu_change, struct doubts *doubts)
+{
+    enum round_mode mode = comparison->basis == BASIS_TANDEM ? ROUND_TANDEM : ROUND_SOLO;
+    bool wall = string_equal(comparison->metric, METRIC_WALL_TIME);
+    bool past_threshold = !(fabs(comparison->change) <= comparison->threshold);
+    /* Wall time that only follows CPU time has nothing of its own to reveal. */
+    bool explained = wall && fabs(comparison->change - cpu_change) <= comparison->threshold;
+    bool suspicious = past_threshold && !explained;
+    if (doubts->regression && !suspicious && pace->spent_s > AFTERTHOUGHT_SHARE * pace->budget_s)
+        return;
+    doubts->open[mode] = true;
+    doubts->suspicious[mode] |= suspicious;
+    if (!past_threshold || doubts->regression)
+        return;
+    const struct metric *metric = benchmark_leading_metric(pace->head, comparison->metric);
+    size_t fewest = gate_fewest_rounds(gate_of(pace->rules, pace->head, metric).sure_alpha);
+    doubts->fewest[mode] = MAX(doubts->fewest[mode], fewest);
+    if (wall && pace->tandem)
+        doubts->fewest[ROUND_TANDEM] = MAX(doubts->fewest[ROUND_TANDEM], fewest);
+}
+
 static struct doubts doubts_of(const struct pace *pace)
 {
     AUTO(comparisons) comparisons = {0};
-    judge_paired(pace->rules, pace->base, pace->head, &comparisons);
-    double cpu_change = 0;
-    FOR_EACH (comparison, comparisons.items, comparisons.count)
-        if (comparison->basis == BASIS_TANDEM && comparison->primary)
-            cpu_change = comparison->change;
-
+    judge_paired_gates(pace->rules, pace->base, pace->head, &comparisons);
     struct doubts doubts = {0};
+    double cpu_change = NAN;
     FOR_EACH (comparison, comparisons.items, comparisons.count) {
         doubts.regression |= comparison->gated && comparison->verdict == VERDICT_REGRESSION;
-        if (!comparison->gated || comparison->verdict != VERDICT_INCONCLUSIVE ||
-            !comparison->evidence)
-            continue;
-        enum round_mode mode = comparison->basis == BASIS_TANDEM ? ROUND_TANDEM : ROUND_SOLO;
-        /* Wall time that only follows CPU time has nothing of its own to reveal. */
-        double explained = string_equal(comparison->metric, METRIC_WALL_TIME) ? cpu_change : 0;
-        doubts.open[mode] = true;
-        doubts.suspicious[mode] |= !(fabs(comparison->change) <= comparison->threshold) &&
-                                   !(fabs(comparison->change - explained) <= comparison->threshold);
+        if (comparison->basis == BASIS_TANDEM && comparison->primary)
+            cpu_change = comparison->change;
     }
+    FOR_EACH (comparison, comparisons.items, comparisons.count)
+        if (comparison->gated && comparison->verdict == VERDICT_INCONCLUSIVE &&
+            comparison->evidence)
+            add_doubt(pace, comparison, cpu_change, &doubts);
     return doubts;
 }
 
@@ -84,12 +101,25 @@ static bool all_exact(const struct benchmark *benchmark)
     return true;
 }
 
+static bool at_the_limit(const struct pace *pace)
+{
+    return pace->spent_s + pace->round_s > pace->limit_s ||
+           pace->rounds[ROUND_SOLO] + pace->rounds[ROUND_TANDEM] >= MOST_ROUNDS;
+}
+
 static bool out_of_time(const struct pace *pace)
 {
     size_t rounds = pace->rounds[pace->tandem ? ROUND_TANDEM : ROUND_SOLO];
-    double after_s = pace->spent_s + pace->round_s;
-    return after_s > pace->limit_s || (after_s > pace->budget_s && rounds >= FEWEST_ROUNDS) ||
-           pace->rounds[ROUND_SOLO] + pace->rounds[ROUND_TANDEM] >= MOST_ROUNDS;
+    return at_the_limit(pace) ||
+           (pace->spent_s + pace->round_s > pace->budget_s && rounds >= FEWEST_ROUNDS);
+}
+
+static struct next_step finish(const struct pace *pace, const struct doubts *doubts)
+{
+    for (int mode = 0; mode < ROUND_MODE_COUNT && !at_the_limit(pace); mode++)
+        if (pace->rounds[mode] < doubts->fewest[mode])
+            return run((enum round_mode)mode);
+    return stop(STOP_BUDGET);
 }
 
 static struct next_step next_paired(const struct pace *pace)
@@ -97,13 +127,10 @@ static struct next_step next_paired(const struct pace *pace)
     size_t solo = pace->rounds[ROUND_SOLO];
     size_t tandem = pace->rounds[ROUND_TANDEM];
     struct doubts doubts = doubts_of(pace);
-    if (doubts.regression && pace->spent_s > AFTERTHOUGHT_SHARE * pace->budget_s)
-        for (int mode = 0; mode < ROUND_MODE_COUNT; mode++)
-            doubts.open[mode] = doubts.suspicious[mode];
     if (!doubts.open[ROUND_SOLO] && !doubts.open[ROUND_TANDEM])
         return stop(STOP_EARLY);
     if (out_of_time(pace))
-        return stop(STOP_BUDGET);
+        return finish(pace, &doubts);
     if (!pace->tandem)
         return run(ROUND_SOLO);
     /* Wall time needs both kinds, so neither is ever starved. */
@@ -118,7 +145,7 @@ static struct next_step next_paired(const struct pace *pace)
 static bool worth_a_look(const struct pace *pace)
 {
     size_t rounds = pace->rounds[ROUND_SOLO] + pace->rounds[ROUND_TANDEM];
-    return rounds % (rounds / 64 + 1) == 0 || out_of_time(pace);
+    return rounds % (rounds / 32 + 1) == 0 || out_of_time(pace);
 }
 
 struct next_step pace_next(const struct pace *pace)

@@ -132,6 +132,8 @@ static struct effect effect_by_parts(const struct pairing *whole, size_t count)
 {
     struct parts base = parts_of(whole->base);
     struct parts head = parts_of(whole->head);
+    if (!base.queue || !head.queue)
+        base.queue = head.queue = NULL; /* taken off one side alone, load would pass for a change */
     AUTO_FREE double *base_wall = unqueued_wall(&base, count);
     AUTO_FREE double *head_wall = unqueued_wall(&head, count);
     const struct metric *base_cpu = benchmark_metric(whole->base, METRIC_CPU_TIME, ROUND_TANDEM);
@@ -167,30 +169,51 @@ static struct effect effect_of(const struct pairing *pairing, const struct metri
     return effect;
 }
 
-void judge_paired(const struct judge_rules *rules, const struct benchmark *base,
-                  const struct benchmark *head, struct comparisons *comparisons)
+static void judge_metric(const struct gate *gate, const struct benchmark *base,
+                         const struct benchmark *head, const struct metric *metric,
+                         struct comparisons *comparisons)
 {
     static const enum looks looks[STOP_COUNT] = {
         [STOP_EARLY] = LOOK_INTERIM, [STOP_BUDGET] = LOOK_LAST, [STOP_FIXED] = LOOK_ONLY};
-    if (head->status != BENCHMARK_OK) {
-        gate_declare_whole(head, VERDICT_FAILED, comparisons);
-        return;
+    const struct metric *before = base ? benchmark_metric(base, metric->name, metric->mode) : NULL;
+    if (!metric_has_samples(metric)) {
+        gate_judge_absent(gate, head, metric, metric_has_samples(before), comparisons);
+    } else if (!metric_has_samples(before) || !metric_same_series(before, metric)) {
+        gate_declare_new(gate, head, metric, metric_has_samples(before), comparisons);
+    } else {
+        struct pairing pairing = {base, head, looks[head->stop], STATED_ALPHA, gate->sure_alpha};
+        struct effect effect = effect_of(&pairing, before, metric);
+        gate_lift_if_scaled(gate_judge(gate, head, metric, &effect, comparisons), before);
     }
+}
+
+static void judge_metrics(const struct judge_rules *rules, const struct benchmark *base,
+                          const struct benchmark *head, bool ungated_too,
+                          struct comparisons *comparisons)
+{
     FOR_EACH (metric, head->metrics, head->metric_count) {
         if (!gate_compares(metric) || metric != benchmark_leading_metric(head, metric->name))
             continue;
         struct gate gate = gate_of(rules, head, metric);
-        const struct metric *before =
-            base ? benchmark_metric(base, metric->name, metric->mode) : NULL;
-        if (!metric_has_samples(metric)) {
-            gate_judge_absent(&gate, head, metric, metric_has_samples(before), comparisons);
-        } else if (!metric_has_samples(before) || !metric_same_series(before, metric)) {
-            gate_declare(&gate, head, metric, VERDICT_NEW, comparisons);
-        } else {
-            gate.on &= before->uncounted_share == 0;
-            struct pairing pairing = {base, head, looks[head->stop], STATED_ALPHA, gate.sure_alpha};
-            struct effect effect = effect_of(&pairing, before, metric);
-            gate_judge(&gate, head, metric, &effect, comparisons);
-        }
+        if (gate.on || ungated_too)
+            judge_metric(&gate, base, head, metric, comparisons);
     }
+}
+
+void judge_paired_gates(const struct judge_rules *rules, const struct benchmark *base,
+                        const struct benchmark *head, struct comparisons *comparisons)
+{
+    judge_metrics(rules, base, head, false, comparisons);
+}
+
+void judge_paired(const struct judge_rules *rules, const struct benchmark *base,
+                  const struct benchmark *head, struct comparisons *comparisons)
+{
+    if (head->status != BENCHMARK_OK) {
+        gate_declare_whole(head, VERDICT_FAILED, comparisons);
+        return;
+    }
+    judge_metrics(rules, base, head, true, comparisons);
+    if (base)
+        gate_list_removed(rules, base, head, comparisons);
 }

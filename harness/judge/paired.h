@@ -6,6 +6,9 @@
 /* Adds a comparison for each metric of the head. `base` may be NULL, or may have failed. */
 void judge_paired(const struct judge_rules *rules, const struct benchmark *base,
                   const struct benchmark *head, struct comparisons *comparisons);
+/* The same for the gated metrics alone, which is all that deciding when to stop needs. */
+void judge_paired_gates(const struct judge_rules *rules, const struct benchmark *base,
+                        const struct benchmark *head, struct comparisons *comparisons);
 
 /* The threads that were running or waiting to run, on average over the solo runs. */
 double judge_parallelism(const struct benchmark *benchmark);

@@ -1,0 +1,183 @@
+/* Error rates and power of the real pace and judge, on made-up noise with fixed seeds.
+ * SIMULATION_SCALE=100 runs a hundred times as many trials, which tightens every bound. */
+#include <stdlib.h>
+
+#include "tests/unit/support/scripted_samples.h"
+#include "tests/unit/support/simulated_bench.h"
+#include "tests/unit/support/unit.h"
+
+static const struct scenario usual = {.tandem = true,
+                                      .run_s = 0.3,
+                                      .tandem_spread = 0.01,
+                                      .solo_spread = 0.12,
+                                      .queue_share = 0.3,
+                                      .budget_s = 20};
+
+struct tally {
+    double trials;
+    double verdicts[VERDICT_COUNT];
+    double wall_regressions;
+    double early_stops;
+    double misses; /* of cpu_time's interval */
+    double seconds;
+};
+
+static void add_trials(struct tally *tally, const struct scenario *scenario, size_t trials,
+                       struct random *random)
+{
+    const char *scale = getenv("SIMULATION_SCALE");
+    for (trials *= scale ? strtoul(scale, NULL, 10) : 1; trials > 0; trials--) {
+        AUTO(simulated) outcome = simulate(scenario, random);
+        const struct comparison *cpu = comparison_for(&outcome.result, "cpu_time");
+        tally->trials++;
+        tally->verdicts[result_verdict(&outcome.result)]++;
+        tally->wall_regressions +=
+            comparison_for(&outcome.result, "wall_time")->verdict == VERDICT_REGRESSION;
+        tally->early_stops += outcome.stop == STOP_EARLY;
+        tally->misses += !(cpu->low <= scenario->more_work && scenario->more_work <= cpu->high);
+        tally->seconds += outcome.seconds;
+    }
+}
+
+static struct tally tally_of(struct scenario scenario, size_t trials)
+{
+    struct tally tally = {0};
+    add_trials(&tally, &scenario, trials, &(struct random){1});
+    return tally;
+}
+
+/* Fails if the count is too high to have come from that rate, by 2.5 standard deviations. */
+static void assert_rate_at_most(const char *what, double count, double trials, double rate)
+{
+    print_message("%s: %.0f of %.0f\n", what, count, trials);
+    assert_between(count, 0, rate * trials + 2.5 * sqrt(rate * (1 - rate) * trials));
+}
+
+TEST(intervals_cover_at_their_stated_rate_under_adaptive_stopping)
+{
+    /* At and near the threshold, stopping depends most on luck. */
+    const double changes[] = {0, 0.005, 0.01, 0.015, 0.03};
+    const double spreads[] = {0.003, 0.01};
+    for (enum noise noise = 0; noise < NOISE_COUNT; noise++) {
+        struct random random = {noise};
+        struct tally tally = {0};
+        FOR_EACH (change, changes, COUNT_OF(changes))
+            FOR_EACH (spread, spreads, COUNT_OF(spreads)) {
+                struct scenario scenario = usual;
+                scenario.noise = noise;
+                scenario.more_work = *change;
+                scenario.tandem_spread = *spread;
+                scenario.budget_s = 12;
+                add_trials(&tally, &scenario, 80, &random);
+            }
+        assert_between(tally.early_stops / tally.trials, 0.1, 0.9);
+        assert_rate_at_most(noise_names[noise], tally.misses, tally.trials, 0.05);
+    }
+}
+
+/* Noise far above the threshold, so that the threshold itself gives no protection; slow benchmarks,
+ * which have few rounds; and both ways of running the sides. */
+static struct tally tally_unchanged(enum noise noise, size_t suite_size, size_t trials)
+{
+    const double budgets_s[] = {1, 4, 6, 10};
+    struct random random = {noise + NOISE_COUNT * suite_size};
+    struct tally tally = {0};
+    FOR_EACH (budget_s, budgets_s, COUNT_OF(budgets_s)) {
+        struct scenario scenario = usual;
+        scenario.noise = noise;
+        scenario.tandem = *budget_s != 4;
+        scenario.tandem_spread = 0.05;
+        scenario.budget_s = *budget_s;
+        scenario.suite_size = suite_size;
+        add_trials(&tally, &scenario, trials / COUNT_OF(budgets_s), &random);
+    }
+    return tally;
+}
+
+TEST(one_unchanged_benchmark_fails_at_most_1_time_in_100)
+{
+    for (enum noise noise = 0; noise < NOISE_COUNT; noise++) {
+        struct tally tally = tally_unchanged(noise, 1, 1000);
+        assert_rate_at_most(noise_names[noise], tally.verdicts[VERDICT_REGRESSION], tally.trials,
+                            0.01);
+    }
+}
+
+/* Each false alarm is counted as a failed suite, though two could fall in the same one. */
+TEST(a_suite_of_100_unchanged_benchmarks_fails_at_most_1_time_in_100)
+{
+    double failures = 0;
+    double suites = 0;
+    for (enum noise noise = 0; noise < NOISE_COUNT; noise++) {
+        struct tally tally = tally_unchanged(noise, 100, 2500);
+        assert_rate_at_most(noise_names[noise], tally.verdicts[VERDICT_REGRESSION],
+                            tally.trials / 100, 0.01);
+        failures += tally.verdicts[VERDICT_REGRESSION];
+        suites += tally.trials / 100;
+    }
+    assert_rate_at_most("all", failures, suites, 0.01);
+}
+
+TEST(two_percent_is_caught_in_20_seconds)
+{
+    static const struct {
+        double run_s;
+        double spread;
+    } workloads[] = {{0.25, 0.004}, {0.6, 0.011}, {0.3, 0.018}};
+    FOR_EACH (workload, workloads, COUNT_OF(workloads)) {
+        struct scenario scenario = usual;
+        scenario.run_s = workload->run_s;
+        scenario.tandem_spread = workload->spread;
+        scenario.more_work = 0.02;
+        struct tally tally = tally_of(scenario, 100);
+        assert_between(tally.verdicts[VERDICT_REGRESSION] / tally.trials, 0.95, 1);
+    }
+}
+
+TEST(half_a_percent_is_caught_at_a_threshold_of_a_quarter)
+{
+    struct scenario scenario = usual;
+    scenario.tandem_spread = 0.004;
+    scenario.more_work = 0.005;
+    scenario.budget_s = 30;
+    thresholds_set(&scenario.thresholds, THRESHOLD_PRIMARY, 0.0025, false);
+    struct tally tally = tally_of(scenario, 50);
+    thresholds_release(&scenario.thresholds);
+    assert_between(tally.verdicts[VERDICT_REGRESSION] / tally.trials, 0.9, 1);
+}
+
+TEST(twenty_percent_is_settled_in_a_few_rounds)
+{
+    struct scenario scenario = usual;
+    scenario.more_work = 0.2;
+    struct tally tally = tally_of(scenario, 100);
+    assert_true(tally.verdicts[VERDICT_REGRESSION] == tally.trials);
+    assert_between(tally.seconds / tally.trials, 0, 5);
+}
+
+TEST(added_sleep_and_lost_parallelism_are_caught_under_load)
+{
+    struct scenario sleepy = usual;
+    sleepy.more_sleep = 0.1;
+    struct tally tally = tally_of(sleepy, 100);
+    assert_between(tally.wall_regressions / tally.trials, 0.95, 1);
+    struct scenario serial = usual;
+    serial.tandem = false;
+    serial.base_threads = 2;
+    tally = tally_of(serial, 100);
+    assert_between(tally.wall_regressions / tally.trials, 0.95, 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(intervals_cover_at_their_stated_rate_under_adaptive_stopping),
+        cmocka_unit_test(one_unchanged_benchmark_fails_at_most_1_time_in_100),
+        cmocka_unit_test(a_suite_of_100_unchanged_benchmarks_fails_at_most_1_time_in_100),
+        cmocka_unit_test(two_percent_is_caught_in_20_seconds),
+        cmocka_unit_test(half_a_percent_is_caught_at_a_threshold_of_a_quarter),
+        cmocka_unit_test(twenty_percent_is_settled_in_a_few_rounds),
+        cmocka_unit_test(added_sleep_and_lost_parallelism_are_caught_under_load),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
