@@ -1,5 +1,6 @@
 #include "harness/cmd/adhoc.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #include "adapters/os/files.h"
@@ -30,9 +31,11 @@ bool adhoc_measure(struct invocation *invocation, const struct config *base, str
     if (base)
         sitting.sides[sitting.side_count++] = (struct sitting_side){base, &none, &here};
     sitting.sides[sitting.side_count++] = (struct sitting_side){&invocation->config, &none, &here};
-    FOR_EACH (side, sitting.sides, sitting.side_count)
-        if (!side->config->benchmarks[0].command.argv.count)
+    FOR_EACH (side, sitting.sides, sitting.side_count) {
+        const char *text = side->config->benchmarks[0].command.text;
+        if (!text[strspn(text, " \t\n")])
             return error_set(err, "the command to measure is empty");
+    }
     bool measured = sitting_measure(&invocation->bench, &sitting, &result->runs, err);
     if (base)
         sitting_judge(&invocation->config, &result->runs.items[0], &result->runs.items[1],

@@ -35,7 +35,9 @@ def test_the_manual_names_every_flag(project):
 
 def shown_commands():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        for line in re.findall(r"^(?:\$ |    )?benchreg ([a-z]+(?: .*)?)$", page.read_text(),
+        text = page.read_text()
+        code = re.findall(r"^```.*?^```|^    [^\n]*", text, re.MULTILINE | re.DOTALL)
+        for line in re.findall(r"^(?:\$ |    )?benchreg ([a-z]+(?: .*)?)$", "\n".join(code),
                                re.MULTILINE):
             yield shlex.split(line, comments=True)
 
