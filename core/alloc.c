@@ -4,12 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+void alloc_failed(void)
+{
+    fputs("benchreg: error: out of memory\n", stderr);
+    _Exit(2);
+}
+
 static void *checked(void *memory)
 {
-    if (!memory) {
-        fputs("benchreg: error: out of memory\n", stderr);
-        _Exit(2);
-    }
+    if (!memory)
+        alloc_failed();
     return memory;
 }
 

@@ -1,0 +1,31 @@
+/* A sampler is a meter that also yields a profile. */
+#pragma once
+
+#include "adapters/meter/meter.h"
+#include "core/profile.h"
+
+enum call_graph { CALL_GRAPH_AUTO, CALL_GRAPH_FP, CALL_GRAPH_DWARF };
+
+struct sampler_request {
+    const char *event; /* NULL: the sampler's choice */
+    int frequency_hz;  /* 0: likewise */
+    enum call_graph call_graph;
+    size_t max_stack;   /* the innermost frames that are kept; 0: up to the sampler's limit */
+    const char *folder; /* an empty one for the sampler's own files */
+};
+
+/* The first member of each sampler's own struct. Closing the meter closes the sampler. A sampler
+ * whose counts are exact gives them as the meter's readings too, so that they can be gated. */
+struct sampler {
+    struct meter meter;
+    /* After each run's `collect`: adds that run to the profile. If the run left nothing to read,
+     * the error says how to build or run the program so that it does. */
+    bool (*harvest)(struct sampler *sampler, struct profile *profile, struct error *err);
+};
+
+struct sampler_kind {
+    const char *name;
+    /* Whether it can work here, as far as can be told before a run; if not, the error says why. */
+    bool (*check)(const struct sampler_request *request, struct error *err);
+    struct sampler *(*open)(const struct sampler_request *request, struct error *err);
+};
