@@ -50,14 +50,11 @@ bool invocation_open_store(struct invocation *invocation, enum store_access acce
     return invocation->store != NULL;
 }
 
-bool invocation_prepare_bench(struct invocation *invocation, struct error *err)
+void invocation_prepare_children(struct invocation *invocation)
 {
     const struct options *options = &invocation->options;
     const struct config *config = &invocation->config;
     const char *webhook = options_value(options, FLAG_WEBHOOK);
-    if (!plans_init(&invocation->plans, config, err) ||
-        !announce_check(config, webhook, invocation_observer(invocation), err))
-        return false;
     environment_inherit(&invocation->environment);
     git_forget_location(&invocation->environment);
     announce_hide_secrets(config, webhook, &invocation->environment);
@@ -73,6 +70,16 @@ bool invocation_prepare_bench(struct invocation *invocation, struct error *err)
         .time_left_s = config->total_budget_s > 0 ? config->total_budget_s : INFINITY,
         .show_output = options_has(options, FLAG_SHOW_OUTPUT),
     };
+}
+
+bool invocation_prepare_bench(struct invocation *invocation, struct error *err)
+{
+    const struct config *config = &invocation->config;
+    const char *webhook = options_value(&invocation->options, FLAG_WEBHOOK);
+    if (!plans_init(&invocation->plans, config, err) ||
+        !announce_check(config, webhook, invocation_observer(invocation), err))
+        return false;
+    invocation_prepare_children(invocation);
     return true;
 }
 

@@ -42,6 +42,8 @@ bool invocation_open_store(struct invocation *invocation, enum store_access acce
                            struct error *err);
 /* After the config is final: checks it against this machine, and fills in `bench`. */
 bool invocation_prepare_bench(struct invocation *invocation, struct error *err);
+/* The same with no checks, for a command that neither counts events nor notifies. */
+void invocation_prepare_children(struct invocation *invocation);
 void invocation_release(struct invocation *invocation);
 
 static inline struct observer *invocation_observer(struct invocation *invocation)

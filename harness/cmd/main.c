@@ -10,9 +10,9 @@
 #include "harness/cmd/subcommand.h"
 
 static const struct subcommand *const subcommands[] = {
-    &run_subcommand,    &compare_subcommand, &stat_subcommand,
-    &versus_subcommand, &history_subcommand, &init_subcommand,
-    &check_subcommand,  &doctor_subcommand,  &events_subcommand,
+    &run_subcommand,     &compare_subcommand, &stat_subcommand, &versus_subcommand,
+    &profile_subcommand, &history_subcommand, &init_subcommand, &check_subcommand,
+    &doctor_subcommand,  &events_subcommand,
 };
 
 /* Else the database could open as descriptor 2, and have warnings written into it. */
@@ -59,7 +59,8 @@ static bool run_subcommand_named(struct invocation *invocation, char **argv, boo
         return error_set(err, "too %s arguments; the usage is: benchreg %s [FLAGS] %s",
                          count > subcommand->most_operands ? "many" : "few", argv[0],
                          subcommand->operands);
-    return output_prepare(invocation, err) && subcommand->run(invocation, err);
+    return output_prepare(invocation, !subcommand->own_formats, err) &&
+           subcommand->run(invocation, err);
 }
 
 static bool dispatch(struct invocation *invocation, char **argv, struct error *err)

@@ -71,6 +71,7 @@ bool options_parse(struct options *options, const struct syntax *syntax, char **
     for (bool flags_ended = false; *argv; argv++) {
         if (flags_ended || (*argv)[0] != '-' || !(*argv)[1]) {
             string_list_add(&options->operands, *argv);
+            options->operands_after_dashes += flags_ended;
             flags_ended |= syntax->wraps_command;
         } else if (string_equal(*argv, "--")) {
             flags_ended = true;

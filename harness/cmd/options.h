@@ -33,6 +33,13 @@ enum flag_id {
     FLAG_STORED,
     FLAG_REBUILD,
     FLAG_NO_CONFIRM,
+    FLAG_FROM,
+    FLAG_SAMPLER,
+    FLAG_FREQ,
+    FLAG_EVENT,
+    FLAG_CALL_GRAPH,
+    FLAG_MAX_STACK,
+    FLAG_TOP,
     FLAG_NOISE,
     FLAG_FORCE,
     FLAG_LIMIT,
@@ -66,6 +73,8 @@ enum flag_group {
     FLAGS_INIT = 1 << 12,
     FLAGS_STAT = 1 << 13,
     FLAGS_EVENTS = 1 << 14,
+    FLAGS_SAMPLE = 1 << 15,
+    FLAGS_PROFILE = 1 << 16,
 };
 
 struct flag {
@@ -83,6 +92,7 @@ extern const struct flag flags[FLAG_COUNT];
 struct options {
     struct string_list values[FLAG_COUNT]; /* one for each time that it was given */
     struct string_list operands;
+    size_t operands_after_dashes;
 };
 
 struct syntax {

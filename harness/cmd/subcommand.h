@@ -13,13 +13,14 @@ struct subcommand {
     const char *summary;
     const char *details;
     const char *examples;
+    bool own_formats; /* it writes no result, so --format is its own to read */
     /* False is an error of the tool's. Any other outcome is left in the invocation's status. */
     bool (*run)(struct invocation *invocation, struct error *err);
 };
 
 extern const struct subcommand run_subcommand, compare_subcommand, stat_subcommand,
     versus_subcommand, history_subcommand, init_subcommand, check_subcommand, doctor_subcommand,
-    events_subcommand;
+    events_subcommand, profile_subcommand;
 
 /* The operand at `index`, or NULL. */
 static inline const char *operand(const struct invocation *invocation, size_t index)

@@ -78,8 +78,20 @@ static void add_meter(struct lane *lane, struct meter *meter)
         lane->pass_count = meter->pass_count;
 }
 
+static bool open_sampler(struct lane *lane, const struct sampling *sampling, struct error *err)
+{
+    struct sampler_request request = sampling->request;
+    request.folder = lane->sampler_folder = path_join(lane->scratch, "sampler");
+    if (!folder_make(request.folder, err) || !(lane->sampler = sampling->kind->open(&request, err)))
+        return false;
+    add_meter(lane, &lane->sampler->meter);
+    return true;
+}
+
 static bool open_meters(struct lane *lane, struct error *err)
 {
+    if (lane->options.sampling)
+        return open_sampler(lane, lane->options.sampling, err);
     bool emulated = lane->config->meter == METER_CHOICE_CACHEGRIND;
     if (emulated) {
         AUTO_FREE char *folder = path_join(lane->scratch, "cachegrind");
@@ -152,6 +164,7 @@ void lane_close(struct lane *lane)
     if (lane->scratch && !tree_remove(lane->scratch, &err))
         caveats_add(&lane->record->caveats, CAVEAT_CLEANUP_FAILED, "%s", err.message);
     free(lane->meters);
+    free(lane->sampler_folder);
     free(lane->scratch);
     free(lane->cwd);
     free(lane->stdin_path);
@@ -209,6 +222,7 @@ bool lane_hold(struct lane *lane, const struct run_setting *setting, struct erro
         if (child && meter_takes_part(*meter, setting) && (*meter)->ops->attach &&
             !(*meter)->ops->attach(*meter, setting->pass, child, err))
             return false;
+    lane->attached = setting->metered && child;
     return true;
 }
 
@@ -240,6 +254,8 @@ void lane_collect(struct lane *lane, const struct run_setting *setting, struct m
     else
         note_mishap(mishap, "", &config->command, &lane->spec, &lane->outcome);
 
+    lane->ripe = lane->attached;
+    lane->attached = false;
     AUTO(readings) readings = {0};
     FOR_EACH (meter, lane->meters, lane->meter_count)
         if (meter_takes_part(*meter, setting))
@@ -268,4 +284,39 @@ bool lane_run(struct lane *lane, const struct run_setting *setting, const struct
         return false;
     lane_collect(lane, setting, mishap);
     return true;
+}
+
+bool lanes_run_tandem(struct lane *const *order, int cpu, const struct ticker *ticker,
+                      struct lane **unlucky, struct mishap *mishap, struct error *err)
+{
+    struct launcher *launchers[] = {order[0]->launcher, order[1]->launcher};
+    struct run_setting setting = {true, 0, ROUND_TANDEM, cpu, NULL};
+    *unlucky = NULL;
+    FOR_EACH (lane, order, COUNT_OF(launchers)) {
+        if (!lane_prepare(*lane, &setting, mishap, err))
+            return false;
+        if (mishap->message) {
+            *unlucky = *lane;
+            return true;
+        }
+    }
+    if (!lane_hold(order[0], &setting, err) || !lane_hold(order[1], &setting, err) ||
+        !launchers_finish(launchers, COUNT_OF(launchers), ticker, err))
+        return false;
+    FOR_EACH (lane, order, COUNT_OF(launchers)) {
+        lane_collect(*lane, &setting, mishap);
+        *unlucky = mishap->message && !*unlucky ? *lane : *unlucky;
+    }
+    return true;
+}
+
+bool lane_harvest(struct lane *lane, struct profile *profile, struct error *err)
+{
+    if (lane->attached) {
+        AUTO(mishap) cut_short = {0};
+        lane_collect(lane, &(struct run_setting){.metered = true}, &cut_short);
+    }
+    bool ripe = lane->ripe;
+    lane->ripe = false;
+    return !ripe || lane->sampler->harvest(lane->sampler, profile, err);
 }

@@ -6,14 +6,21 @@
 
 #include "adapters/meter/counters.h"
 #include "adapters/os/launcher.h"
+#include "adapters/sampler/sampler.h"
 #include "core/run.h"
 #include "harness/config/config.h"
 #include "harness/measure/intervals.h"
+
+struct sampling {
+    const struct sampler_kind *kind;
+    struct sampler_request request; /* each lane supplies its own folder */
+};
 
 struct lane_options {
     const struct string_list *inherited;
     const struct counter_plan *counters; /* or NULL */
     struct interval_watch *watch;        /* or NULL; it needs `counters` */
+    const struct sampling *sampling;     /* or NULL; it takes the place of every meter */
     double hook_timeout_s;               /* for setup and cleanup */
     bool compared;                       /* there is another side */
     bool shared_tmpdir;                  /* leave TMPDIR as it is, as perf stat does */
@@ -34,6 +41,10 @@ struct lane {
     struct meter **meters;
     size_t meter_count;
     struct meter *counter_meter; /* one of them, or NULL */
+    struct sampler *sampler;     /* likewise */
+    char *sampler_folder;
+    bool attached; /* the meters have a child that they have not collected */
+    bool ripe;     /* they have collected one that is not yet harvested */
     size_t pass_count;
     struct child_spec spec; /* of the latest run */
     struct child_outcome outcome;
@@ -72,3 +83,10 @@ void lane_collect(struct lane *lane, const struct run_setting *setting, struct m
 /* All of it, for a lane that runs alone. */
 bool lane_run(struct lane *lane, const struct run_setting *setting, const struct ticker *ticker,
               struct mishap *mishap, struct error *err);
+/* All of it, for two lanes on one CPU, released in this order. *unlucky is the first to have a
+ * mishap, or NULL. */
+bool lanes_run_tandem(struct lane *const *order, int cpu, const struct ticker *ticker,
+                      struct lane **unlucky, struct mishap *mishap, struct error *err);
+
+/* Adds the latest metered run to the profile, even if a signal cut that run short. */
+bool lane_harvest(struct lane *lane, struct profile *profile, struct error *err);

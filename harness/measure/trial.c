@@ -157,24 +157,10 @@ static bool tandem_round(struct visit *visit, struct error *err)
     struct trial *trial = visit->trial;
     size_t first = choose_first_side(trial, ROUND_TANDEM);
     struct lane *order[] = {&visit->lanes[first], &visit->lanes[1 - first]};
-    struct launcher *launchers[] = {order[0]->launcher, order[1]->launcher};
-    struct run_setting setting = {true, 0, ROUND_TANDEM, visit->tandem_cpu, NULL};
     AUTO(mishap) mishap = {0};
-    struct lane *unlucky = NULL;
-    for (size_t i = 0; i < COUNT_OF(order) && !unlucky; i++) {
-        if (!lane_prepare(order[i], &setting, &mishap, err))
-            return false;
-        unlucky = mishap.message ? order[i] : NULL;
-    }
-    if (!unlucky) {
-        if (!lane_hold(order[0], &setting, err) || !lane_hold(order[1], &setting, err) ||
-            !launchers_finish(launchers, COUNT_OF(launchers), &visit->ticker, err))
-            return false;
-        FOR_EACH (lane, order, COUNT_OF(order)) {
-            lane_collect(*lane, &setting, &mishap);
-            unlucky = mishap.message && !unlucky ? *lane : unlucky;
-        }
-    }
+    struct lane *unlucky;
+    if (!lanes_run_tandem(order, visit->tandem_cpu, &visit->ticker, &unlucky, &mishap, err))
+        return false;
     trial->pace.rounds[ROUND_TANDEM]++;
     if (unlucky)
         handle_tandem_mishap(trial, unlucky, &mishap);

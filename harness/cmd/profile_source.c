@@ -1,0 +1,188 @@
+#include "harness/cmd/profile_source.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "adapters/formats/profile_file.h"
+#include "adapters/os/signals.h"
+#include "harness/cmd/adhoc.h"
+#include "harness/cmd/config_file.h"
+#include "harness/cmd/sampling_flags.h"
+#include "harness/cmd/subcommand.h"
+#include "harness/measure/profiling.h"
+
+#define SOURCES "BENCHMARK, -- CMD... or --from FILE"
+
+enum { NAMES_LISTED = 20 };
+
+static bool refuse_flags(const struct options *options, const enum flag_id *refused, size_t count,
+                         const char *why, struct error *err)
+{
+    FOR_EACH (flag, refused, count)
+        if (options_has(options, *flag))
+            return error_set(err, "--%s has no use %s", flags[*flag].name, why);
+    return true;
+}
+
+/* Without a benchmark, a config is read only if it is named, and only for its `rename`. */
+static bool configure_without_benchmark(struct invocation *invocation, struct config *config,
+                                        struct error *err)
+{
+    if (!options_has(&invocation->options, FLAG_CONFIG))
+        return options_apply(&invocation->options, config, err);
+    return invocation_locate(invocation, err) && config_file_find(invocation, NULL, err) &&
+           config_file_load(invocation, err);
+}
+
+static bool read_files(struct invocation *invocation, struct profile *profile, char **title,
+                       struct error *err)
+{
+    static const enum flag_id for_runs[] = {
+        FLAG_SAMPLER, FLAG_FREQ,    FLAG_EVENT,   FLAG_EVENTS,      FLAG_CALL_GRAPH, FLAG_RUNS,
+        FLAG_WARMUP,  FLAG_BUDGET,  FLAG_TIMEOUT, FLAG_CPU,         FLAG_NO_ASLR,    FLAG_SETUP,
+        FLAG_PREPARE, FLAG_CLEANUP, FLAG_STDIN,   FLAG_EXPECT_EXIT, FLAG_SHOW_OUTPUT};
+    const struct options *options = &invocation->options;
+    const struct string_list *paths = &options->values[FLAG_FROM];
+    if (options->operands.count)
+        return error_set(err, "name only one of " SOURCES "; for several files, repeat --from");
+    if (!refuse_flags(options, for_runs, COUNT_OF(for_runs), "with --from, which runs nothing",
+                      err) ||
+        !configure_without_benchmark(invocation, &invocation->config, err))
+        return false;
+    *title = string_list_join(paths, ", ");
+    FOR_EACH (path, paths->items, paths->count) {
+        AUTO_FREE char *event = alloc_string(profile->event);
+        AUTO_FREE char *unit = alloc_string(profile->unit);
+        if (!profile_read_file(*path, profile, err))
+            return false;
+        if (event && !(string_equal(event, profile->event) && string_equal(unit, profile->unit)))
+            return error_set(err, "%s has %s, which cannot be added to the %s of %s", *path,
+                             profile->event, event, paths->items[0]);
+    }
+    return true;
+}
+
+static bool configure_command(struct invocation *invocation, struct error *err)
+{
+    const struct options *options = &invocation->options;
+    if (options->operands_after_dashes < options->operands.count)
+        return error_set(err, "name only one of " SOURCES);
+    if (options_has(options, FLAG_CONFIG) &&
+        !configure_without_benchmark(invocation, &invocation->config, err))
+        return false;
+    struct config *config = &invocation->config;
+    AUTO(config) named = *config;
+    struct command command = {0};
+    adhoc_command(&command, &options->operands);
+    AUTO_FREE char *name = command_summary(&command);
+    struct benchmark_config *benchmark = adhoc_config(config, "profile", name, &command);
+    benchmark->warmup = 0;
+    const char *text = benchmark->command.text;
+    if (!text[strspn(text, " \t\n")])
+        return error_set(err, "the command to profile is empty");
+    return options_apply(options, config, err);
+}
+
+static bool keep_one_benchmark(struct config *config, const char *name, struct error *err)
+{
+    /* A name that has [ or * in it is a name first. */
+    AUTO(text) glob = {0};
+    FOR_EACH (benchmark, config->benchmarks, config->benchmark_count)
+        if (string_equal(benchmark->name, name))
+            for (const char *next = name; *next; next++)
+                text_printf(&glob, "\\%c", *next);
+    AUTO(string_list) globs = {0};
+    if (name)
+        string_list_add(&globs, glob.length ? glob.data : name);
+    if (!config_filter(config, &globs, err))
+        return false;
+    if (config->benchmark_count == 1)
+        return true;
+    error_set(err, "name one benchmark of");
+    for (size_t i = 0; i < config->benchmark_count && i <= NAMES_LISTED; i++)
+        error_append(err, "%s %s", i ? "," : "",
+                     i < NAMES_LISTED ? config->benchmarks[i].name : "...");
+    return false;
+}
+
+static bool configure_benchmark(struct invocation *invocation, struct error *err)
+{
+    if (invocation->options.operands.count > 1)
+        return error_set(err,
+                         "name one benchmark; a command goes after two dashes, as in: "
+                         "benchreg profile -- %s ...",
+                         operand(invocation, 0));
+    const char *hint = "\nTo profile a command, write: benchreg profile -- CMD...";
+    return invocation_locate(invocation, err) &&
+           (config_file_find(invocation, NULL, err) || error_append(err, "%s", hint)) &&
+           config_file_load(invocation, err) &&
+           (keep_one_benchmark(&invocation->config, operand(invocation, 0), err) ||
+            error_append(err, "%s", hint));
+}
+
+static void note_failure(struct invocation *invocation, const char *failure)
+{
+    observer_note(invocation_observer(invocation), NOTE_ERROR, "%s", failure);
+    invocation->status = STATUS_FAILED;
+}
+
+static bool sample(struct invocation *invocation, const struct sampling *sampling, const char *root,
+                   struct profile *profile, struct error *err)
+{
+    const struct options *options = &invocation->options;
+    const struct benchmark_config *benchmark = invocation->config.benchmarks;
+    /* The config's `runs` and `budget` are what a verdict needs, and a profile does not. */
+    size_t runs = options_has(options, FLAG_RUNS) ? (size_t)benchmark->runs : 0;
+    AUTO(profiling) profiling = {
+        .bench = &invocation->bench,
+        .sampling = sampling,
+        .sides = {{.config = benchmark, .root = root}},
+        .side_count = 1,
+        .hook_timeout_s = invocation->config.build_timeout_s,
+        .wanted_rounds = runs ? runs : 1,
+        .budget_s = !runs && options_has(options, FLAG_BUDGET) ? benchmark->budget_s : 0};
+    observer_note(invocation_observer(invocation), NOTE_STEP, "profiling %s with the %s sampler",
+                  benchmark->name, sampling->kind->name);
+    bool ok = profiling_begin(&profiling, err);
+    while (ok && !profiling_failure(&profiling) &&
+           (profiling.rounds < profiling.wanted_rounds ||
+            profiling_spent_s(&profiling) < profiling.budget_s))
+        ok = profiling_round(&profiling, 0, err);
+    profiling_end(&profiling);
+    *profile = profiling.sides[0].profile;
+    profiling.sides[0].profile = (struct profile){0};
+    if (profiling_failure(&profiling))
+        note_failure(invocation, profiling_failure(&profiling));
+    if (signals_received() || profiling_failure(&profiling))
+        caveats_add(&profile->caveats, CAVEAT_INTERRUPTED,
+                    "the command %s, so this is the profile of a part of its work",
+                    signals_received() ? "was stopped" : "failed");
+    return ok || (signals_received() && profile->node_count);
+}
+
+bool profile_source_get(struct invocation *invocation, struct profile *profile, char **title,
+                        struct error *err)
+{
+    const struct options *options = &invocation->options;
+    if (options_has(options, FLAG_FROM))
+        return read_files(invocation, profile, title, err);
+    bool adhoc = options->operands_after_dashes > 0;
+    struct sampling sampling = {.request.event = options_value(options, FLAG_EVENTS)};
+    if (!(adhoc ? configure_command : configure_benchmark)(invocation, err) ||
+        !sampling_flags_choose(invocation, &sampling, err))
+        return false;
+    invocation_prepare_children(invocation);
+    invocation->bench.shared_tmpdir = adhoc;
+    const struct config *config = &invocation->config;
+    *title = alloc_string(config->benchmarks->name);
+    AUTO(build) build = {.root = adhoc ? getcwd(NULL, 0) : alloc_string(invocation->root)};
+    if (!build.root)
+        return error_set_errno(err, "cannot find the current folder");
+    if (config->build.count)
+        observer_note(invocation_observer(invocation), NOTE_STEP, "building the working tree");
+    if (!build_run(config, &invocation->environment, invocation_observer(invocation), &build, err))
+        return false;
+    if (build.failure)
+        note_failure(invocation, build.failure);
+    return build.failure || sample(invocation, &sampling, build.root, profile, err);
+}

@@ -1,0 +1,49 @@
+#include "harness/cmd/sampling_flags.h"
+
+#include "adapters/sampler/choice.h"
+#include "harness/config/scalar.h"
+
+enum { MOST_HZ = 100000, MOST_FRAMES = 1000000 };
+
+bool flag_integer(const struct options *options, enum flag_id flag, int minimum, int maximum,
+                  int *value, struct error *err)
+{
+    const char *typed = options_value(options, flag);
+    return !typed || scalar_integer(typed, minimum, maximum, value) ||
+           error_set(err, "--%s takes a whole number from %d to %d, not '%s'", flags[flag].name,
+                     minimum, maximum, typed);
+}
+
+bool sampling_flags_read(const struct options *options, struct sampler_request *request,
+                         struct error *err)
+{
+    static const char *const call_graphs[] = {"auto", "fp", "dwarf", NULL};
+    const char *typed = options_value(options, FLAG_CALL_GRAPH);
+    int call_graph = typed ? scalar_choice(typed, call_graphs) : CALL_GRAPH_AUTO;
+    if (call_graph < 0)
+        return error_set(err, "--call-graph must be fp, dwarf or auto, not '%s'", typed);
+    int max_stack = 0;
+    if (!flag_integer(options, FLAG_FREQ, 1, MOST_HZ, &request->frequency_hz, err) ||
+        !flag_integer(options, FLAG_MAX_STACK, 1, MOST_FRAMES, &max_stack, err))
+        return false;
+    if (options_has(options, FLAG_EVENT))
+        request->event = options_value(options, FLAG_EVENT);
+    request->call_graph = (enum call_graph)call_graph;
+    request->max_stack = (size_t)max_stack;
+    return true;
+}
+
+bool sampling_flags_choose(struct invocation *invocation, struct sampling *sampling,
+                           struct error *err)
+{
+    const struct options *options = &invocation->options;
+    AUTO(text) passed_over = {0};
+    if (!sampling_flags_read(options, &sampling->request, err) ||
+        !(sampling->kind = sampler_choose(options_value(options, FLAG_SAMPLER), &sampling->request,
+                                          &passed_over, err)))
+        return false;
+    if (passed_over.length)
+        observer_note(invocation_observer(invocation), NOTE_WARNING,
+                      "using the %s sampler, and not %s", sampling->kind->name, passed_over.data);
+    return true;
+}
