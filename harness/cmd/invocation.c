@@ -31,11 +31,7 @@ char *invocation_database_path(const struct invocation *invocation)
 static bool make_own_folder(const char *root, struct error *err)
 {
     AUTO_FREE char *folder = path_join(root, OWN_FOLDER);
-    AUTO_FREE char *ignore_file = path_join(folder, ".gitignore");
-    AUTO(text) everything = {0};
-    text_append(&everything, "*\n");
-    return (folder_make(folder, err) &&
-            (file_exists(ignore_file) || file_write(ignore_file, &everything, err))) ||
+    return folder_make_ignored(folder, err) ||
            error_append(err, "; name a database that you can write with --db");
 }
 

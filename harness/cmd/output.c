@@ -67,13 +67,15 @@ bool output_conclude(struct invocation *invocation, struct result *result, bool 
                      struct error *err)
 {
     const struct run *head = result_head(result);
-    if (!measured && !(signals_received() && head && (head->benchmark_count || result->timeline)))
+    if (!measured && !(head && (head->benchmark_count || result->timeline)))
         return false;
     comparisons_sort_worst_first(&result->comparisons);
     AUTO(text) report = {0};
     struct page page = output_page(invocation, &report);
     invocation->format->write(&page, result);
     bool written = output_write(invocation, &report, err);
+    if (!measured)
+        return false;
     invocation->status = status_of(result, options_has(&invocation->options, FLAG_STRICT));
     if (result->kind == RESULT_STAT || result->kind == RESULT_HISTORY || signals_received())
         return written;

@@ -13,7 +13,7 @@ bool output_write(const struct invocation *invocation, const struct text *conten
                   struct error *err);
 bool output_print(const struct text *content, struct error *err);
 
-/* Reports, notifies and sets the exit status. If `measured` is false, `err` says why; after a
- * signal, what was finished is still reported. */
+/* Reports, notifies and sets the exit status. If `measured` is false, `err` says why, and what
+ * was finished is reported but not announced. */
 bool output_conclude(struct invocation *invocation, struct result *result, bool measured,
                      struct error *err);

@@ -53,7 +53,8 @@ static bool run(struct invocation *invocation, struct error *err)
     bool measured = measure_working_tree(invocation, &revision, &own, err);
     if (!own.count)
         return false;
-    measured = measured && judge(invocation, &revision, own.items, &result, err);
+    if (!own.items->partial && !judge(invocation, &revision, own.items, &result, err))
+        measured = false;
     runs_take(&result.runs, own.items);
     return output_conclude(invocation, &result, measured, err);
 }
