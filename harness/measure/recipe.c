@@ -60,17 +60,18 @@ static void describe_program(const char *name, const struct string_list *env,
         tree_list_stamped("", real, description);
 }
 
-/* Any word of a command or a variable may name a program. */
-static void describe_words(const char *words, const struct string_list *env,
+/* Any word may name a program. So may a variable's value, which the shell expands only once. */
+static void describe_words(const char *words, bool expand, const struct string_list *env,
                            struct string_list *description)
 {
     AUTO_FREE char *copy = alloc_string(words);
     for (char *rest = copy, *word; (word = strsep(&rest, " \t\n;&|()<>='\"`"));) {
-        if (word[0] == '$') {
+        if (expand && word[0] == '$') {
             word += strspn(word, "${");
             word[strcspn(word, "}:/")] = '\0';
             const char *value = string_list_value(env, word);
             string_list_add(description, value ? value : "");
+            describe_words(value ? value : "", false, env, description);
         } else if (word[0]) {
             describe_program(word, env, description);
         }
@@ -101,7 +102,7 @@ static void describe_toolchain(const struct config *config, const char *root,
     build_environment(inherited, config->build_inherits_env, &config->build_env, root, &env);
     string_list_sort_unique(&env);
     FOR_EACH (step, config->build.items, config->build.count)
-        describe_words(step->text, &env, description);
+        describe_words(step->text, true, &env, description);
     FOR_EACH (tool, tools, COUNT_OF(tools))
         describe_tool(tool, root, &env, description);
     FOR_EACH (variable, env.items, env.count) {
@@ -110,7 +111,7 @@ static void describe_toolchain(const struct config *config, const char *root,
             matters |= fnmatch(*pattern, *variable, 0) == 0;
         if (matters) {
             string_list_add(description, *variable);
-            describe_words(*variable, &env, description);
+            describe_words(*variable, true, &env, description);
         }
     }
 }
