@@ -158,9 +158,8 @@ static bool prepare(const struct receiver *receiver, struct text *key, struct ob
 bool announce_check(const struct config *config, const char *webhook, struct observer *observer,
                     struct error *err)
 {
-    /* An empty one is what `--webhook "$SECRET"` becomes in a fork's job. */
     AUTO_FREE char *url = trimmed(webhook);
-    if (url && !webhook_check_url(url, err))
+    if (webhook && !webhook_check_url(url ? url : "", err))
         return error_prefix(err, "--webhook");
     AUTO(receivers) receivers = list_receivers(config, webhook);
     FOR_EACH (receiver, receivers.items, receivers.count) {
