@@ -87,16 +87,25 @@ static bool clone_submodule(const char *root, const char *folder, const char *pa
                         path);
 }
 
-/* NULL if .gitmodules does not list the path. */
-static char *submodule_name(const char *folder, const char *path)
+/* *name stays NULL if .gitmodules does not list the path. */
+static bool find_submodule_name(const char *folder, const char *path, char **name,
+                                struct error *err)
 {
-    AUTO(text) key = {0};
-    struct error ignored;
-    if (!git_run(folder, &key, &ignored, "config", "--file", ".gitmodules", "--null", "--name-only",
-                 "--fixed-value", "--get-regexp", "^submodule[.].*[.]path$", path, NULL))
-        return NULL;
-    return alloc_substring(key.data + strlen("submodule."),
-                           strlen(key.data) - strlen("submodule..path"));
+    AUTO_FREE char *file = path_join(folder, ".gitmodules");
+    AUTO(text) listing = {0};
+    if (file_exists(file) &&
+        !git_run(folder, &listing, err, "config", "--file", file, "--null", "--list", NULL))
+        return false;
+    AUTO(string_list) settings = {0};
+    string_list_split(&settings, listing.data, listing.length, '\0');
+    static const char prefix[] = "submodule.";
+    AUTO_FREE char *suffix = alloc_format(".path\n%s", path);
+    FOR_EACH (setting, settings.items, settings.count) {
+        const char *rest = string_starts_with(*setting, prefix) ? *setting + strlen(prefix) : "";
+        if (string_ends_with(rest, suffix))
+            alloc_replace(name, alloc_substring(rest, strlen(rest) - strlen(suffix)));
+    }
+    return true;
 }
 
 static bool populate(const char *root, const char *commit, const char *folder, struct error *err);
@@ -125,8 +134,10 @@ static bool checkout_submodule(const char *root, const char *commit, const char 
     AUTO_FREE char *marker = path_join(source, ".git");
     if (file_exists(marker) && has_commit(source, commit))
         return git_checkout(source, commit, target, err);
-    /* Like `git submodule update`, pass over a nested repository that was added by accident. */
-    AUTO_FREE char *name = submodule_name(folder, path);
+    AUTO_FREE char *name = NULL;
+    if (!find_submodule_name(folder, path, &name, err))
+        return false;
+    /* Pass over a nested repository that was added by accident. */
     return !name || checkout_former_submodule(root, name, commit, target) ||
            clone_submodule(root, folder, path, err);
 }

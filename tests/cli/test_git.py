@@ -248,3 +248,18 @@ def test_a_submodule_that_the_head_removed_needs_no_remote(project, library):
     project.git("rm", "-q", "lib dir")
     project.commit({"lib dir/data": "x" * 102})
     assert compare(project, "HEAD~1", "HEAD") == (101, 102)
+
+
+def test_a_submodule_is_never_left_out_in_silence(project, library):
+    project.commit({".gitmodules": "[submodule unfinished"})
+    project.clone()
+    assert ".gitmodules" in project.benchreg("compare", "HEAD", "HEAD", status=2).err
+    assert not project.checkouts()
+
+
+def test_a_repository_that_was_added_by_accident_is_passed_over(project, library):
+    project.git("rm", "-q", ".gitmodules")
+    project.config(sized())
+    commit_size(project, 100)
+    project.clone()
+    assert compare(project, "HEAD", "HEAD") == (100, 100)

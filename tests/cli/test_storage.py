@@ -8,6 +8,7 @@ from contextlib import closing
 
 import pytest
 
+from support import ROOT
 from support.project import wait_until
 from support.suites import Tally, commit_size, commit_sizes, sized, untimed
 
@@ -159,3 +160,10 @@ def test_a_result_that_cannot_be_stored_is_still_shown(project):
     assert "no room" in outcome.err
     assert outcome.metric("size")["samples"] == [7, 7]
     assert project.sql("SELECT count(*) FROM runs") == [(1,)]
+
+
+def test_the_manuals_query_works(project):
+    (commit,) = commit_sizes(project, 1)
+    mean = project.benchreg_json("run").metric("cpu_time")["mean"]
+    query = (ROOT / "docs/storage.md").read_text().split("```sql")[1].split("```")[0]
+    assert project.sql(query) == [(commit[:10], "bench", pytest.approx(mean))]
