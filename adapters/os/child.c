@@ -71,6 +71,8 @@ static void describe_failed_step(const struct child_spec *spec, const struct chi
     text_printf(message, ": %s", strerror(report->step_errno));
     if (report->step_errno == ENOEXEC)
         text_append(message, " (a script needs a #! line)");
+    if (report->step_errno == ESPIPE)
+        text_append(message, " (each run reads it from the start, so save it to a file)");
 }
 
 char *child_describe_end(const struct child_spec *spec, const struct child_outcome *outcome)

@@ -30,18 +30,24 @@ struct launcher {
     char *warning;
     const struct child_spec *spec;
     struct child_outcome *outcome;
-    bool running;
+    pid_t running; /* the child, or 0 */
 };
+
+/* Moves a descriptor clear of the launcher's fixed ones, so that dup2() cannot close it. */
+static bool make_way(int *fd)
+{
+    if (*fd >= LAUNCHER_FD_END)
+        return true;
+    AUTO_CLOSE int low = *fd;
+    *fd = fcntl(low, F_DUPFD_CLOEXEC, LAUNCHER_FD_END);
+    return *fd >= 0;
+}
 
 /* In the forked process. Writes errno to `exec_failure` if it has to serve as it is. */
 static void become_launcher(const int ends[LISTENER], int exec_failure)
 {
-    int moved[LISTENER];
-    exec_failure = fcntl(exec_failure, F_DUPFD_CLOEXEC, LAUNCHER_FD_END);
     for (int i = 0; i < LISTENER; i++)
-        moved[i] = fcntl(ends[i], F_DUPFD_CLOEXEC, LAUNCHER_FD_END);
-    for (int i = 0; i < LISTENER; i++)
-        dup2(moved[i], LAUNCHER_SOCKET + i);
+        dup2(ends[i], LAUNCHER_SOCKET + i);
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, NULL);
@@ -67,6 +73,8 @@ static bool open_channels(int ours[CHANNEL_COUNT], int theirs[LISTENER])
             return false;
         ours[i] = pair[i == GATE];
         theirs[i] = pair[i != GATE];
+        if (!make_way(&theirs[i]))
+            return false;
     }
     fcntl(ours[OUT], F_SETPIPE_SZ, PIPE_BYTES); /* so that a child seldom waits for us */
     return fcntl(ours[OUT], F_SETFL, O_NONBLOCK) == 0 && fcntl(ours[ERR], F_SETFL, O_NONBLOCK) == 0;
@@ -79,7 +87,7 @@ struct launcher *launcher_open(struct error *err)
     int theirs[LISTENER] = {-1, -1, -1, -1};
     int exec_failure[2] = {-1, -1};
     bool ok = open_channels(launcher->channels, theirs) && pipe2(exec_failure, O_CLOEXEC) == 0 &&
-              (launcher->pid = fork()) >= 0;
+              make_way(&exec_failure[1]) && (launcher->pid = fork()) >= 0;
     if (!ok)
         error_set_errno(err, "cannot start the launcher process");
     else if (launcher->pid == 0)
@@ -185,13 +193,15 @@ static bool receive_reply(struct launcher *launcher, pid_t *held, struct error *
                              .msg_control = control,
                              .msg_controllen = sizeof control};
     if (TEMP_FAILURE_RETRY(recvmsg(launcher->channels[SOCKET], &message,
-                                   MSG_WAITALL | MSG_CMSG_CLOEXEC)) != (ssize_t)sizeof reply)
+                                   MSG_WAITALL | MSG_CMSG_CLOEXEC)) != (ssize_t)sizeof reply) {
+        if (launcher->running)
+            kill(-launcher->running, SIGKILL);
         return error_set(err, "the launcher process has died; did a command kill its parent?");
+    }
     const struct cmsghdr *attachment = CMSG_FIRSTHDR(&message);
     if (attachment)
         memcpy(&launcher->channels[LISTENER], CMSG_DATA(attachment), sizeof(int));
-    *held = reply.held;
-    launcher->running = reply.held != 0;
+    *held = launcher->running = reply.held;
     if (!launcher->running) {
         launcher->outcome->report = reply.report;
         descriptor_close(&launcher->channels[LISTENER]);
@@ -241,7 +251,7 @@ static bool list_channels(struct launcher *const *launchers, size_t count,
 {
     bool any = false;
     for (size_t i = 0; i < count; i++) {
-        any |= launchers[i]->running;
+        any |= launchers[i]->running != 0;
         for (int channel = 0; channel < CHANNEL_COUNT; channel++) {
             bool wanted = launchers[i]->running && channel != GATE;
             watched[i][channel] =

@@ -8,7 +8,7 @@ import termios
 
 import pytest
 
-from support.project import is_alive
+from support.project import is_alive, wait_until
 from support.suites import Tally, caveats_in, sized, untimed
 
 MIB = 1 << 20
@@ -53,6 +53,7 @@ def test_hooks_and_runs_happen_in_order_and_as_often_as_asked(project):
     ({"command": "./missing", "expect_exit": 127}, "not found"),
     ({"cwd": "nowhere"}, "nowhere"),
     ({"stdin": "nothing"}, "nothing"),
+    ({"stdin": "fifo"}, "save it to a file"),
     ({"setup": "seq 41 42; false"}, "| 42"),
     ({"prepare": "seq 41 42; false"}, "| 42"),
     ({"command": "mkdir once"}, "exists"),
@@ -61,6 +62,7 @@ def test_a_failure_is_explained_and_the_others_go_on(project, keys, said):
     project.write("script", "exit 0\n", executable=True)
     project.write("windows", b"#!/bin/sh\r\nexit 0\r\n", executable=True)
     project.write("orphaned", "#!/no/such/shell\n", executable=True)
+    os.mkfifo(project.path / "fifo")
     tally = Tally(project)
     bad = {**untimed(name="bad", cleanup=tally.command), **keys}
     outcome = run(project, bad, untimed(name="good"), status=3)
@@ -116,6 +118,24 @@ def test_a_server_from_setup_lasts_for_its_benchmark(project):
 def test_a_command_that_signals_its_group_harms_only_itself(project):
     outcome = run(project, untimed("kill -TERM 0", name="rude"), untimed(name="next"), status=3)
     assert outcome.benchmark("next")["status"] == "ok"
+
+
+def test_a_launcher_that_is_killed_is_an_error_and_leaves_no_child(project):
+    outcome = run(project, untimed("sleep 999 & echo $! > pid; kill -KILL $PPID; wait"), status=2)
+    assert "launcher" in outcome.err
+    wait_until(lambda: not is_alive(int((project.path / "pid").read_text())))
+
+
+def test_running_out_of_descriptors_is_an_error_and_never_a_hang(project):
+    project.config(sized(runs=1, meter="rusage"))
+    project.commit({"data": "x"})
+    for limit in range(12, 64):
+        outcome = project.benchreg("compare", "HEAD", "HEAD", status=(0, 2),
+                                   wrapper=("prlimit", f"--nofile={limit}"))
+        if outcome.status == 0:
+            break
+        assert "Too many open files" in outcome.err
+    assert limit > 12 and "unchanged" in outcome.out
 
 
 def test_output_goes_to_a_drained_pipe_unless_null_is_chosen(project):

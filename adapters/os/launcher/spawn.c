@@ -47,8 +47,11 @@ bool spawn_send_reply(const struct launch_reply *reply, int attached_fd)
 
 static bool redirect_input(const char *path)
 {
-    int fd = open(*path ? path : "/dev/null", O_RDONLY | O_CLOEXEC);
-    return fd >= 0 && dup2(fd, STDIN_FILENO) >= 0;
+    /* Opening a named pipe would wait for a writer, where no timeout or signal can reach us. */
+    int fd = open(*path ? path : "/dev/null", O_RDONLY | O_CLOEXEC | (*path ? O_NONBLOCK : 0));
+    if (fd < 0 || (*path && (lseek(fd, 0, SEEK_SET) < 0 || fcntl(fd, F_SETFL, 0) != 0)))
+        return false;
+    return dup2(fd, STDIN_FILENO) >= 0;
 }
 
 static bool redirect_output(const char *path, int pipe_fd, int target)
