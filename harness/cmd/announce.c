@@ -203,8 +203,8 @@ static void post(const struct receiver *receiver, const struct text *key,
     AUTO(text) url = {0};
     text_append(&url, receiver->url);
     /* Without it, Discord answers 204 even for a message that it drops. */
-    if (format == NOTIFY_DISCORD && !strstr(receiver->url, "wait="))
-        text_append(&url, strchr(receiver->url, '?') ? "&wait=true" : "?wait=true");
+    if (format == NOTIFY_DISCORD && !strstr(url.data, "wait="))
+        text_append(&url, strchr(url.data, '?') ? "&wait=true" : "?wait=true");
     struct error problem;
     if (webhook_post(&(struct webhook){url.data, key, &webhook_usual_patience}, &body, &problem))
         observer_note(observer, NOTE_STEP, "posted to %s", receiver->label);

@@ -145,7 +145,8 @@ static char **make_rule(const struct string_list *lines, const char *target)
 
 static bool recipe_links(const struct string_list *lines, char **rule, const char *target)
 {
-    for (char **line = rule; *line && (line == rule || **line == '\t' || !**line); line++) {
+    char **end = lines->items + lines->count;
+    for (char **line = rule; line < end && (line == rule || strchr("\t", **line)); line++) {
         const char *option = strstr(*line, " -o ");
         if (!option || strstr(*line, " -c ") || strstr(*line, " -shared"))
             continue;
@@ -169,7 +170,7 @@ char *manifest_make_program(const struct starter_project *project)
      * object or a document. */
     for (int i = 0; i < MOST_INDIRECTIONS && !strchr(target, '.'); i++) {
         AUTO_FREE char *source = alloc_format("%s.c", target);
-        bool has_recipe = rule && rule[1] && rule[1][0] == '\t';
+        bool has_recipe = rule && rule + 1 < lines.items + lines.count && rule[1][0] == '\t';
         bool built_in_rule_links = !has_recipe && string_list_contains(project->files, source);
         if (built_in_rule_links || (rule && recipe_links(&lines, rule, target)))
             return alloc_string(target);

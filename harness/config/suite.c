@@ -140,7 +140,8 @@ static bool check_threshold_names(const struct expansion *expansion)
     const struct config *config = expansion->config;
     AUTO(string_list) custom = {0};
     AUTO(string_list) known = {0};
-    FOR_EACH (benchmark, config->benchmarks, config->benchmark_count) {
+    for (size_t i = 0; i < config->benchmark_count; i++) {
+        const struct benchmark_config *benchmark = &config->benchmarks[i];
         add_custom_metric_names(&custom, benchmark);
         FOR_EACH (events, benchmark->events.items, benchmark->events.count)
             string_list_split(&known, *events, strlen(*events), ',');

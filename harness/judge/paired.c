@@ -178,7 +178,7 @@ static void judge_metric(const struct gate *gate, const struct benchmark *base,
     const struct metric *before = base ? benchmark_metric(base, metric->name, metric->mode) : NULL;
     if (!metric_has_samples(metric)) {
         gate_judge_absent(gate, head, metric, metric_has_samples(before), comparisons);
-    } else if (!metric_has_samples(before) || !metric_same_series(before, metric)) {
+    } else if (!before || !metric_has_samples(before) || !metric_same_series(before, metric)) {
         gate_declare_new(gate, head, metric, metric_has_samples(before), comparisons);
     } else {
         struct pairing pairing = {base, head, looks[head->stop], STATED_ALPHA, gate->sure_alpha};

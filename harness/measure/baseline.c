@@ -136,13 +136,14 @@ bool baseline_judge(struct bench *bench, const struct baseline_request *request,
              judge_by_history(bench, request, &config->benchmarks[i], &files[i], err);
     }
     FOR_EACH (file, files, config->benchmark_count) {
+        if (!file->benchmark)
+            continue;
         if (ok && file->confirm_against && request->confirm && !signals_received())
             confirm(bench, request, files, file->confirm_against, &result->runs);
         if (file->confirm_against)
             leave_unconfirmed(file, request->confirm ? "benchreg was interrupted"
                                                      : "confirming was not asked for");
-        if (file->benchmark)
-            doubt_unsettled(file->benchmark, &file->comparisons);
+        doubt_unsettled(file->benchmark, &file->comparisons);
         comparisons_take(&result->comparisons, &file->comparisons);
     }
     return ok;

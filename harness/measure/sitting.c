@@ -1,5 +1,6 @@
 #include "harness/measure/sitting.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -69,6 +70,7 @@ static void begin_run(const struct bench *bench, const struct sitting *sitting,
 
 static void plan_trial(struct schedule *schedule, const struct sitting *sitting, size_t index)
 {
+    assert(sitting->side_count > 0 && sitting->side_count <= MOST_CHILDREN);
     const struct bench *bench = schedule->bench;
     const struct config *config = sitting->sides[sitting->side_count - 1].config;
     const struct benchmark_config *benchmark = &config->benchmarks[index];

@@ -162,7 +162,7 @@ static bool tandem_round(struct visit *visit, struct error *err)
     if (!lanes_run_tandem(order, visit->tandem_cpu, &visit->ticker, &unlucky, &mishap, err))
         return false;
     trial->pace.rounds[ROUND_TANDEM]++;
-    if (unlucky)
+    if (unlucky && mishap.message)
         handle_tandem_mishap(trial, unlucky, &mishap);
     else if (order[0]->outcome.report.pin_errno)
         set_method(trial, false, "tandem needs both sides on one CPU, and pinning is refused here");
@@ -268,15 +268,16 @@ bool trial_visit(struct trial *trial, double allowance_s, struct error *err)
 {
     const struct benchmark_config *config = head_of(trial)->config;
     struct pace *pace = &trial->pace;
+    bool compared = trial->side_count > 1;
     if (!trial->visited)
         *pace = (struct pace){.rules = &trial->rules,
-                              .base = trial->side_count > 1 ? trial->sides[0].record : NULL,
+                              .base = compared ? trial->sides[0].record : NULL,
                               .head = head_of(trial)->record,
                               .fixed_runs = (size_t)config->runs,
                               .budget_s = config->budget_s};
     trial->visited = true;
     struct visit visit = {.trial = trial, .ticker = {0.25, show_progress, &visit}};
-    visit.tandem_cpu = config->cpu != CPU_ANY || !pace->base
+    visit.tandem_cpu = config->cpu != CPU_ANY || !compared
                            ? config->cpu
                            : host_pick_cpu(trial->system_root, random_next(trial->random));
 

@@ -9,7 +9,7 @@
 #define FORMATTED(name, format)                                                                    \
     va_list arguments;                                                                             \
     va_start(arguments, format);                                                                   \
-    AUTO_FREE char *name = alloc_vformat(format, arguments);                                       \
+    AUTO_FREE char *(name) = alloc_vformat(format, arguments);                                     \
     va_end(arguments)
 
 static void put(const struct page *page, enum tone tone, const char *string)

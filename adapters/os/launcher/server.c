@@ -217,6 +217,7 @@ void launcher_serve(void)
     prctl(PR_SET_PDEATHSIG, (long)SIGTERM, 0L, 0L, 0L);
 
     struct launch_start *start =
+        /* cppcheck-suppress invalidFunctionArg ; an anonymous mapping has no descriptor */
         mmap(NULL, sizeof *start, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     int own_schedstat = tree_open_schedstat(getpid());
     while (start != MAP_FAILED && serve_one(start, own_schedstat))
