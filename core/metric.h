@@ -15,6 +15,7 @@
 #define METRIC_INSTRUCTIONS "instructions"
 
 #define UNIT_SECONDS "s"
+#define UNIT_NANOSECONDS "ns"
 #define UNIT_BYTES "bytes"
 #define UNIT_COUNT "count"
 #define UNIT_FRACTION "fraction"

@@ -11,7 +11,7 @@ static void record_time(struct benchmark *counts, const char *name, double secon
 }
 
 /* A counter is enabled for just as long as the command is on a CPU. */
-static double cpu_time_of(const struct time_slice *slice)
+double time_slice_cpu_time(const struct time_slice *slice)
 {
     double longest = 0;
     FOR_EACH (reading, slice->readings.items, slice->readings.count)
@@ -22,7 +22,7 @@ static double cpu_time_of(const struct time_slice *slice)
 void time_slice_as_benchmark(const struct time_slice *slice, struct benchmark *counts)
 {
     record_time(counts, METRIC_WALL_TIME, slice->duration_s);
-    record_time(counts, METRIC_CPU_TIME, cpu_time_of(slice));
+    record_time(counts, METRIC_CPU_TIME, time_slice_cpu_time(slice));
     FOR_EACH (reading, slice->readings.items, slice->readings.count)
         benchmark_record(counts, reading, ROUND_SOLO);
 }

@@ -9,6 +9,8 @@ struct time_slice {
     struct readings readings; /* the same metrics in the same order, in every slice of a run */
 };
 
+/* 0 if the command never ran in it. */
+double time_slice_cpu_time(const struct time_slice *slice);
 /* Fills `counts` as if the slice were a whole run, with its own wall and CPU times. */
 void time_slice_as_benchmark(const struct time_slice *slice, struct benchmark *counts);
 

@@ -23,8 +23,17 @@ static const char *scope_of(const struct event *event)
     return event->privilege == PRIVILEGE_USER ? SCOPE_USER : SCOPE_KERNEL;
 }
 
+static const char *unit_of(const struct event *event)
+{
+    if (event->generic.twin == TWIN_WALL_TIME)
+        return UNIT_NANOSECONDS;
+    return event->generic.traits & TRAIT_CLOCK ? UNIT_SECONDS : UNIT_COUNT;
+}
+
 static double from_rusage(enum rusage_twin twin, const struct child_usage *usage)
 {
+    if (twin == TWIN_WALL_TIME)
+        return (double)usage->wall_ns;
     if (twin == TWIN_CPU_TIME)
         return (double)(usage->user_ns + usage->sys_ns) / 1e9;
     return (double)(twin == TWIN_PAGE_FAULTS ? usage->page_faults : usage->context_switches);
@@ -71,7 +80,7 @@ static struct reading read_event(const struct counter_meter *self, size_t index,
     const struct event *event = &self->plan->events.items[index];
     struct reading reading = {
         .name = event->name,
-        .unit = event->generic.traits & TRAIT_CLOCK ? UNIT_SECONDS : UNIT_COUNT,
+        .unit = unit_of(event),
         .meter = event->source == SOURCE_RUSAGE ? METER_RUSAGE : METER_PERF,
         .scope = scope_of(event),
         .tandem_safe = event->generic.traits & TRAIT_TANDEM_SAFE && event->pass == 0,

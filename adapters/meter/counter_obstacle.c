@@ -64,6 +64,8 @@ static const struct {
     [OBSTACLE_KERNEL_EVENT] = {"it happens only in the kernel",
         "Context switches and migrations happen in the kernel, so with :u they would always read "
         "0. Leave out :u.", false},
+    [OBSTACLE_TOTAL_ONLY] = {"it is known only for a whole run",
+        "duration_time is known only for a whole run, so use it without -I, :u and :k.", false},
     [OBSTACLE_GROUP_SPLIT] = {"its group cannot be counted at once",
         "The events of a {group} cannot all be counted at once here, so they are counted apart. "
         "Make it smaller; `sudo sysctl kernel.nmi_watchdog=0` may free one more counter.", false},

@@ -5,7 +5,7 @@
 
 #include "adapters/meter/counter_set.h"
 
-enum { TRIAL_ITERATIONS = 20000, IMPOSSIBLE_PER_NS = 1000 };
+enum { TRIAL_ITERATIONS = 20000, IMPOSSIBLE_PER_NS = 1000, IMPOSSIBLE_COUNT = 1000000000 };
 
 struct trial {
     struct counter_set set;
@@ -20,7 +20,8 @@ static enum obstacle judge_trial(const struct event *event, struct perf_count co
         return OBSTACLE_BUSY;
     bool predictable = event->generic.traits & TRAIT_STEADY && event->privilege != PRIVILEGE_KERNEL;
     if (predictable && count.running_ns &&
-        (count.value == 0 || count.value / count.running_ns > IMPOSSIBLE_PER_NS))
+        (count.value == 0 || count.value >= IMPOSSIBLE_COUNT ||
+         count.value / count.running_ns > IMPOSSIBLE_PER_NS))
         return OBSTACLE_NONSENSE;
     return OBSTACLE_NONE;
 }
@@ -124,6 +125,11 @@ void probe_event(const struct counter_host *host, struct event *event, bool tota
     bool rusage_serves = totals_suffice && event->generic.twin && event->privilege == PRIVILEGE_ALL;
     if (event->obstacle)
         return;
+    if (event->generic.twin == TWIN_WALL_TIME) {
+        event->source = rusage_serves ? SOURCE_RUSAGE : SOURCE_NONE;
+        event->obstacle = rusage_serves ? OBSTACLE_NONE : OBSTACLE_TOTAL_ONLY;
+        return;
+    }
     if (event->on_cpu_pmu && host->counts_nonsense) {
         event->obstacle = OBSTACLE_NONSENSE;
         return;

@@ -26,6 +26,7 @@ static const struct named_event {
     {{"major-faults", SOFTWARE(PAGE_FAULTS_MAJ)}, NULL},
     {{"alignment-faults", SOFTWARE(ALIGNMENT_FAULTS)}, NULL},
     {{"emulation-faults", SOFTWARE(EMULATION_FAULTS)}, NULL},
+    {{"duration_time", SOFTWARE(DUMMY), .twin = TWIN_WALL_TIME}, NULL},
     {{"cycles", HARDWARE(CPU_CYCLES), TRAIT_TANDEM_SAFE | TRAIT_STEADY, .ratio = RATIO_CYCLES,
       "cpu_cycles"},
      "cpu-cycles"},

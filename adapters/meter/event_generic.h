@@ -14,7 +14,13 @@ enum event_trait {
 };
 
 /* What rusage knows of it. */
-enum rusage_twin { TWIN_NONE, TWIN_CPU_TIME, TWIN_PAGE_FAULTS, TWIN_CONTEXT_SWITCHES };
+enum rusage_twin {
+    TWIN_NONE,
+    TWIN_WALL_TIME,
+    TWIN_CPU_TIME,
+    TWIN_PAGE_FAULTS,
+    TWIN_CONTEXT_SWITCHES
+};
 
 struct generic_event {
     char spelling[48]; /* the name that was looked up, in perf's letter case */

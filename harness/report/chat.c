@@ -9,6 +9,7 @@
 #include "harness/report/escape.h"
 #include "harness/report/json.h"
 #include "harness/report/number.h"
+#include "harness/report/topdown_tree.h"
 
 /* In bytes once escaped. Discord allows the least: 2,000 characters for the whole message. */
 enum { MOST_LINE_BYTES = 1800, MOST_FIELD_BYTES = 160, MOST_ROWS = 15 };
@@ -93,7 +94,8 @@ static void describe_numbers(const struct comparison *comparison, struct text *t
                     number_change(comparison->high).text);
 }
 
-static char *make_row(const struct message *message, const struct comparison *comparison)
+static char *make_row(const struct message *message, const struct comparison *comparison,
+                      const struct comparisons *all)
 {
     struct text row = {0};
     text_printf(&row, "%s: ", verdict_names[comparison->verdict]);
@@ -107,6 +109,10 @@ static char *make_row(const struct message *message, const struct comparison *co
         describe_numbers(comparison, &detail);
     else if (comparison->note) /* a failed command's output, on the later lines, stays in the log */
         text_append_bytes(&detail, comparison->note, strcspn(comparison->note, "\n"));
+    AUTO_FREE char *shift =
+        comparison->primary ? topdown_shift_describe(all, comparison->benchmark) : NULL;
+    if (shift)
+        text_append_item(&detail, "; ", shift);
     text_append(&row, detail.length ? ": " : "");
     append_field(message, &row, text_string(&detail));
     return text_take(&row);
@@ -131,7 +137,7 @@ static void add_rows(struct message *message, const struct comparisons *comparis
     FOR_EACH (comparison, items, comparisons->count) {
         if (!is_news(comparison))
             continue;
-        AUTO_FREE char *row = make_row(message, comparison);
+        AUTO_FREE char *row = make_row(message, comparison, comparisons);
         bytes += strlen(row) + 1;
         if (++rows > MOST_ROWS || bytes > MOST_LINE_BYTES)
             left_out++;

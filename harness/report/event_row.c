@@ -10,7 +10,12 @@ static const struct perf_unit {
     const char *ours;
     const char *perfs;
     double scale;
-} perf_units[] = {{UNIT_SECONDS, "msec", 1e3}, {UNIT_FRACTION, "%", 100}};
+    int decimals;
+} perf_units[] = {
+    {UNIT_SECONDS, "msec", 1e3, 2},
+    {UNIT_NANOSECONDS, "ns", 1, 0},
+    {UNIT_FRACTION, "%", 100, 2},
+};
 
 static bool names_its_scope(const char *name)
 {
@@ -32,7 +37,7 @@ struct event_row event_row_of(const struct metric *metric)
         if (string_equal(metric->unit, unit->ours)) {
             row.value *= unit->scale;
             row.unit = unit->perfs;
-            row.decimals = 2;
+            row.decimals = unit->decimals;
         }
     }
     return row;

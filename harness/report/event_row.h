@@ -8,7 +8,7 @@ struct event_row {
     const char *absence; /* such as "<not counted>"; NULL if there is a value */
     double value;        /* the mean */
     int decimals;
-    const char *unit; /* "msec", "%" or "" */
+    const char *unit; /* such as "msec", or "" */
 };
 
 struct event_row event_row_of(const struct metric *metric);

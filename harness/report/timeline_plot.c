@@ -45,16 +45,19 @@ static struct bar bar_of(const struct plot *plot, size_t first_slice, size_t ser
     bool is_fraction = string_equal(plot->series->items[series].unit, UNIT_FRACTION);
     double sum = 0;
     double counted_s = 0;
+    double idle_s = 0;
     FOR_EACH (slice, slices, count) {
         const struct reading *reading = &slice->readings.items[series];
         if (reading->status == METRIC_OK) {
             sum += reading->value * (is_fraction ? slice->duration_s : 1);
             counted_s += slice->duration_s;
+        } else if (!is_fraction && time_slice_cpu_time(slice) == 0) {
+            idle_s += slice->duration_s;
         }
     }
     struct bar bar = {slices->end_s - slices->duration_s, slices[count - 1].end_s, NAN};
     if (counted_s > 0)
-        bar.value = sum / (is_fraction ? counted_s : bar.end_s - bar.start_s);
+        bar.value = sum / (counted_s + idle_s);
     return bar;
 }
 
@@ -180,7 +183,7 @@ static void draw_rate(struct plot *plot, size_t series)
     plot->top += CHART_HEIGHT + AXIS_HEIGHT;
 }
 
-/* A category keeps its colour at every level, and its parts get paler one after another. */
+/* A category keeps its colour at every level, and every second part of it is paler. */
 static struct ink ink_of(const struct topdown_node *node)
 {
     size_t category = 0;
@@ -273,7 +276,8 @@ void timeline_plot_write(const struct timeline *timeline, const char *title, str
         draw_charts(&plot);
     text_printf(out,
                 "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' "
-                "viewBox='0 0 %d %d' font-family='sans-serif' font-size='12' fill='#222'>\n"
+                "viewBox='0 0 %d %d' font-family='sans-serif' font-size='12' fill='#222' "
+                "shape-rendering='crispEdges'>\n"
                 "<rect width='100%%' height='100%%' fill='#fff'/>\n%s</svg>\n",
                 WIDTH, plot.top, WIDTH, plot.top, text_string(&plot.body));
     text_release(&plot.body);

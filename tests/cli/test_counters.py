@@ -76,6 +76,12 @@ def test_columns_hold_the_count_its_time_and_a_rate(project):
     assert int(faults[0]) > 0 and faults[6].endswith("/sec")
 
 
+def test_elapsed_time_is_an_event_as_in_perf(project):
+    seen = project.benchreg("stat", "-x,", "-e", "duration_time", "--", "sleep", "0.1")
+    ((nanoseconds, unit, name, *_),) = rows(seen.out)
+    assert int(nanoseconds) >= 1e8 and (unit, name) == ("ns", "duration_time")
+
+
 def shape(columns):
     """Leaves all but the size of the numbers, and what depends on the user's rights."""
     bare = re.sub(r":u|[KMG](?=/sec)", "", columns)

@@ -277,10 +277,11 @@ TEST(a_pmu_that_opens_but_does_not_count_is_unsupported)
 {
     struct scripted_kernel kernels[] = {
         {INTEL(4), .counts_nothing = true},
+        {INTEL(4), .counts_wildly = true},
         {INTEL(4), .pmus[0].taken = 4},
         {INTEL(4), .pmu_refusal = EBUSY},
     };
-    const char *reasons[] = {"impossible", "is free", "is free"};
+    const char *reasons[] = {"impossible", "impossible", "is free", "is free"};
     for (size_t i = 0; i < COUNT_OF(kernels); i++) {
         ROUND(&kernels[i], "instructions,branches", 0);
         assert_unsupported(READING("branches"), reasons[i]);

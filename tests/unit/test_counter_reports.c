@@ -1,6 +1,7 @@
 /* The top-down tree, perf's columns and the plot, from counts that no machine here could give. */
 #include <stdlib.h>
 
+#include "harness/report/chat.h"
 #include "harness/report/perf_columns.h"
 #include "harness/report/timeline_plot.h"
 #include "harness/report/topdown_tree.h"
@@ -99,6 +100,18 @@ TEST(the_largest_clear_shift_is_told)
     assert_null(topdown_shift_describe(&all, "steady"));
 }
 
+TEST(a_chat_message_tells_the_shift_too)
+{
+    AUTO(result) result = {0};
+    add_shift(&result.comparisons, "b", "topdown.backend_bound", 0.31, 0.44, 0.01);
+    struct comparison *time = comparisons_add(&result.comparisons, "b", METRIC_CPU_TIME, "s");
+    time->verdict = VERDICT_REGRESSION;
+    time->primary = time->gated = time->decides = true;
+    AUTO(text) body = {0};
+    chat_write_mattermost(&result, &body);
+    assert_contains(body.data, "back-end bound rose from 31% to 44%");
+}
+
 TEST(the_columns_are_perfs)
 {
     AUTO(benchmark) benchmark = {0};
@@ -177,6 +190,7 @@ int main(void)
         cmocka_unit_test(small_losses_are_no_bottleneck),
         cmocka_unit_test(without_topdown_metrics_there_is_no_tree),
         cmocka_unit_test(the_largest_clear_shift_is_told),
+        cmocka_unit_test(a_chat_message_tells_the_shift_too),
         cmocka_unit_test(the_columns_are_perfs),
         cmocka_unit_test(the_plot_stacks_each_level_and_shows_gaps),
         cmocka_unit_test(a_long_run_is_plotted_in_wider_bars_at_the_same_rate),

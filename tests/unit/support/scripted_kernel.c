@@ -130,7 +130,7 @@ static bool scripted_read(const struct perf_kernel *kernel, int fd, struct perf_
     if (pmu && self->pmus[1].name)
         share *= counter->opening.pid ? pmu->time_share : string_equal(self->visiting, pmu->cpus);
     if (pmu && !counter->opening.pid)
-        whole = SCRIPTED_RUN_NS;
+        whole = self->counts_wildly ? 1000 * SCRIPTED_RUN_NS : SCRIPTED_RUN_NS;
     if (pmu && self->counts_nothing)
         whole = 0;
     uint64_t runs = ++counter->reads;

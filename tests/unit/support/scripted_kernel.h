@@ -33,6 +33,7 @@ struct scripted_kernel {
     int pmu_refusal;     /* the errno of every open of a hardware event */
     int filter_refusal;  /* the errno for a hardware event with :u or :k */
     bool counts_nothing; /* hardware events read 0 */
+    bool counts_wildly;  /* a trial reads a billion, though at a rate that could be true */
     bool short_run;      /* the child ends before the kernel rotates any counters */
     /* What a hardware event counts in a whole run. NULL: scripted_count(). */
     uint64_t (*count_of)(uint64_t config);
