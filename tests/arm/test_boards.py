@@ -1,0 +1,74 @@
+"""Machines with less to offer: no PMU, a Pi 5's CPU, and a Pi Zero."""
+
+import re
+
+import pytest
+from guest import Guest, as_nobody, benchreg, emulator, instructions, paranoid, tool
+
+from support.project import Outcome
+
+TURNS = 1_000_000
+STAT = "benchreg stat --format json -r 1"
+
+
+def boot(folder, steps, architecture="arm64", **options):
+    guest = Guest(folder, architecture)
+    guest.add_loop("loop", TURNS)
+    return guest.run(steps, **options)
+
+
+def test_with_the_pmu_off_software_events_still_count(tmp_path):
+    (outcome,) = boot(tmp_path, {"stat": f"{STAT} -- loop"}, cpu="cortex-a53,pmu=off").values()
+    assert outcome.status == 0
+    assert outcome.metric("task-clock")["meter"] == "perf"
+    assert outcome.metric("instructions")["reason"] == "this machine exposes no PMU"
+    assert outcome.err.count("This machine exposes no PMU") == 1
+
+
+def test_a_cpu_that_libpfm_does_not_know_counts_by_generic_and_sysfs_names(tmp_path):
+    seen = boot(tmp_path, {"names": f"{STAT} -e instructions:u,inst_retired:u -- loop",
+                           "topdown": f"{STAT} --topdown -- loop"}, cpu="cortex-a76")
+    for name in ("instructions:u", "inst_retired:u"):
+        assert seen["names"].metric(name)["samples"] == [instructions(TURNS)]
+    # The model is found and its events open, but QEMU counts no stalls.
+    assert seen["topdown"].metric("topdown.backend_stalls")["status"] == "not_counted"
+
+
+def test_a_pi_zero_says_what_its_pmu_cannot_do(tmp_path):
+    seen = boot(tmp_path, {"root": f"{STAT} -- loop",
+                           "versus": "benchreg versus --format json -r 2 loop loop",
+                           "nobody": f"{paranoid(2)}; " + as_nobody(f"{STAT} -- loop")}, "armel")
+    assert seen.pop("versus").comparison("cpu_time")["mode"] == "tandem"
+    for outcome in seen.values():
+        assert outcome.status == 0
+        assert outcome.metric("task-clock")["samples"][0] > 0
+    assert "cannot tell user code from the kernel" in seen["nobody"].metric("cycles")["reason"]
+    # QEMU's ARM1176 has the PMU's registers, but no counters behind them.
+    assert "impossible counts" in seen["root"].metric("branches")["reason"]
+
+
+@pytest.mark.parametrize("architecture", ["armel", "armhf"])
+def test_a_32_bit_database_opens_on_this_machine(project, architecture):
+    def emulated(*arguments):
+        out = project.shell(*emulator(architecture), benchreg(architecture), *arguments)
+        return Outcome(0, out, "")
+
+    large = 2**40 + 1
+    project.config({"name": "echo", "command": f"echo n={large}", "runs": 3,
+                    "metrics": {"n": {"regex": "n=([0-9]+)"}}})
+    commit = project.commit()
+    measured = emulated("run", "--format", "json")
+    assert measured.metric("n")["samples"] == [large] * 3
+    assert measured.metric("instructions")["reason"] == "this system has no perf_event_open"
+    assert commit[:7] in emulated("history").out
+
+    (stored,) = project.benchreg_json("history").json["runs"]
+    assert stored["id"] == measured.json["runs"][-1]["id"]
+    assert stored["benchmarks"][0]["metrics"]["n"]["samples"] == [large] * 3
+    assert project.sql("PRAGMA integrity_check") == [("ok",)]
+
+
+def test_the_armel_build_needs_nothing_past_armv6():
+    for program in (benchreg("armel"), benchreg("armel").with_name("launcher.bin")):
+        (version,) = re.findall(r"Tag_CPU_arch: v(\d+)", tool("armel", "readelf", "-A", program))
+        assert int(version) <= 6
