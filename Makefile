@@ -11,9 +11,10 @@ DEPENDENCIES := yaml.h:libyaml-dev:yaml sqlite3.h:libsqlite3-dev:sqlite3 \
 	curl/curl.h:libcurl4-openssl-dev:curl perfmon/pfmlib.h:libpfm4-dev:pfm \
 	jansson.h:libjansson-dev:jansson nettle/sha2.h:nettle-dev:nettle \
 	seccomp.h:libseccomp-dev:seccomp pcre2.h:libpcre2-dev:pcre2-8 \
-	unistr.h:libunistring-dev:unistring
+	unistr.h:libunistring-dev:unistring elfutils/libdwfl.h:libdw-dev:dw libelf.h:libelf-dev:elf \
+	libiberty/demangle.h:libiberty-dev:iberty zlib.h:zlib1g-dev:z
 field = $(foreach dependency,$(DEPENDENCIES),$(word $(1),$(subst :, ,$(dependency))))
-LIBRARIES := $(addprefix -l,$(call field,3)) -lm
+LIBRARIES := $(addprefix -l,$(call field,3)) -lm -pthread
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wmissing-prototypes \
 	$(if $(WERROR),-Werror)

@@ -1,10 +1,13 @@
 #include "adapters/sampler/choice.h"
 
+#include "adapters/sampler/perf.h"
+
 /* The best comes first. */
 static const struct entry {
     const struct sampler_kind *kind;
     bool statistical;
 } entries[] = {
+    {&perf_sampler, true},
     {NULL, false},
 };
 

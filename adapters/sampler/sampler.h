@@ -11,6 +11,7 @@ struct sampler_request {
     int frequency_hz;  /* 0: likewise */
     enum call_graph call_graph;
     size_t max_stack;   /* the innermost frames that are kept; 0: up to the sampler's limit */
+    bool without_spots; /* spares reading the source lines, which is slow for a large program */
     const char *folder; /* an empty one for the sampler's own files */
 };
 

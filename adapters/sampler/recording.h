@@ -1,0 +1,60 @@
+/* What the samplers that interrupt a program share: its processes and threads as they come and go,
+ * and the way from a sample's addresses to a profile. */
+#pragma once
+
+#include "adapters/sampler/sampler.h"
+#include "adapters/symbols/symbols.h"
+#include "adapters/symbols/unwind.h"
+
+/* A prime, so as not to keep step with a program's own timers. */
+enum { DEFAULT_FREQUENCY_HZ = 997 };
+enum { COMMAND_BYTES = 16, DEEPEST_STACK = 2048 };
+
+#define CAVEAT_UNSAMPLED "unsampled"
+
+/* A thread. A process is the one whose id it has. */
+struct task {
+    uint32_t id;
+    char command[COMMAND_BYTES];
+    struct address_space *space; /* only a process has one */
+};
+
+struct sample {
+    uint32_t pid;
+    uint32_t tid;
+    uint64_t time_ns;
+    double cost;
+    bool in_kernel;
+};
+
+struct recording {
+    struct symbols *symbols;
+    size_t max_stack;
+    bool wants_spots;
+
+    /* Of the current run. */
+    struct profile profile;
+    void *tasks;
+    uint64_t samples;
+    uint64_t incomplete;
+    double cost;
+};
+
+void recording_init(struct recording *recording, const struct sampler_request *request);
+/* Each finds it or adds it. */
+struct task *recording_task(struct recording *recording, uint32_t id);
+struct address_space *recording_space(struct recording *recording, uint32_t pid);
+/* Takes `space`. NULL is an empty one. */
+void recording_replace_space(struct recording *recording, uint32_t pid,
+                             struct address_space *space);
+
+/* A sample whose stack is known already, innermost first, with the callers' return addresses. */
+void recording_add_chain(struct recording *recording, const struct sample *sample,
+                         const uint64_t *addresses, size_t depth);
+void recording_add_unwound(struct recording *recording, const struct sample *sample,
+                           const struct registers *registers, const struct stack_copy *stack);
+
+/* Adds the current run to `profile`, with what there is to say about it. */
+void recording_harvest(const struct recording *recording, struct profile *profile);
+void recording_forget_run(struct recording *recording);
+void recording_release(struct recording *recording);

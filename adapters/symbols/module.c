@@ -1,0 +1,165 @@
+#include "adapters/symbols/module.h"
+
+#include <elfutils/libdwelf.h>
+#include <elfutils/libdwfl.h>
+#include <fcntl.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "adapters/os/files.h"
+#include "adapters/symbols/debug_file.h"
+
+enum { CACHED_RULES = 8191 };
+
+struct cached_rules {
+    uint64_t address;
+    Dwarf_Frame *frame;
+};
+
+struct module *module_new(const char *path, const struct stat *status)
+{
+    struct module *module = alloc_zeroed(1, sizeof *module);
+    module->path = alloc_string(path);
+    const char *slash = strrchr(module->path, '/');
+    module->name = slash ? slash + 1 : module->path;
+    module->status = *status;
+    return module;
+}
+
+static int find_debug_file(Dwfl_Module *file, void **data, const char *name, Dwarf_Addr base,
+                           const char *path, const char *link, GElf_Word checksum, char **found)
+{
+    (void)file, (void)name, (void)base, (void)path;
+    Elf *elf = *data;
+    /* Any other link is to a file that dwz made, which libdw then finds by itself. */
+    if (!elf || !string_equal(link, dwelf_elf_gnu_debuglink(elf, &checksum)))
+        return -1;
+    return debug_file_open(elf, path, found);
+}
+
+/* The kernel gives every process of our word size the same one. */
+static int open_our_vdso(void)
+{
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+    if (!header)
+        return -1;
+    size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
+    int fd = memfd_create("vdso", MFD_CLOEXEC);
+    if (fd >= 0 && write(fd, header, size) != (ssize_t)size)
+        descriptor_close(&fd);
+    return fd;
+}
+
+static void read_segments(struct module *module, Elf *elf)
+{
+    GElf_Ehdr header;
+    size_t file_size;
+    if (!gelf_getehdr(elf, &header) ||
+        !(module->image = (const unsigned char *)elf_rawfile(elf, &file_size)))
+        return;
+    module->entry = header.e_entry;
+    GElf_Phdr part;
+    for (int i = 0; i < header.e_phnum && gelf_getphdr(elf, i, &part); i++) {
+        if (part.p_offset > file_size || part.p_filesz > file_size - part.p_offset)
+            continue;
+        struct segment segment = {part.p_vaddr, part.p_offset, part.p_filesz};
+        if (part.p_type == PT_LOAD)
+            *ARRAY_PUSH(module->segments, module->segment_count) = segment;
+        else if (part.p_type == PT_ARM_EXIDX && header.e_machine == EM_ARM)
+            module->arm_index = segment;
+    }
+}
+
+static void open_file(struct module *module)
+{
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_debug_file,
+                                             .section_address = dwfl_offline_section_address};
+    module->opened = true;
+    AUTO_CLOSE int fd = -1;
+    if (string_equal(module->path, VDSO_PATH))
+        fd = open_our_vdso();
+    else if (S_ISREG(module->status.st_mode))
+        fd = open(module->path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0 || !(module->session = dwfl_begin(&callbacks)))
+        return;
+    module->file = dwfl_report_elf(module->session, module->name, module->path, fd, 0, true);
+    dwfl_report_end(module->session, NULL, NULL);
+    if (!module->file)
+        return;
+    fd = -1; /* libdw has taken it */
+
+    Dwarf_Addr bias;
+    Elf *elf = dwfl_module_getelf(module->file, &bias);
+    void **data;
+    dwfl_module_info(module->file, &data, NULL, NULL, NULL, NULL, NULL, NULL);
+    *data = elf;
+    read_segments(module, elf);
+    symbol_table_init(&module->symbols, module->file);
+}
+
+uint64_t module_address(struct module *module, uint64_t file_offset)
+{
+    if (!module->opened)
+        open_file(module);
+    FOR_EACH (segment, module->segments, module->segment_count)
+        if (file_offset - segment->offset < segment->size)
+            return segment->address + (file_offset - segment->offset);
+    return file_offset;
+}
+
+const void *module_bytes(const struct module *module, uint64_t address, size_t size)
+{
+    FOR_EACH (segment, module->segments, module->segment_count) {
+        uint64_t into = address - segment->address;
+        if (into < segment->size && size <= segment->size - into)
+            return module->image + segment->offset + into;
+    }
+    return NULL;
+}
+
+static Dwarf_Frame *look_up_rules(Dwfl_Module *file, uint64_t address)
+{
+    /* .debug_frame comes second, because it means reading all the debug information. */
+    Dwarf_CFI *(*const sections[])(Dwfl_Module *, Dwarf_Addr *) = {dwfl_module_eh_cfi,
+                                                                   dwfl_module_dwarf_cfi};
+    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+        Dwarf_Addr bias;
+        Dwarf_CFI *table = sections[i](file, &bias);
+        Dwarf_Frame *frame;
+        if (table && dwarf_cfi_addrframe(table, address - bias, &frame) == 0)
+            return frame;
+    }
+    return NULL;
+}
+
+Dwarf_Frame *module_frame_rules(struct module *module, uint64_t address)
+{
+    if (!module->file)
+        return NULL;
+    if (!module->rules)
+        module->rules = alloc_zeroed(CACHED_RULES, sizeof *module->rules);
+    struct cached_rules *cached = &module->rules[address % CACHED_RULES];
+    if (cached->address != address) {
+        free(cached->frame);
+        *cached = (struct cached_rules){address, look_up_rules(module->file, address)};
+    }
+    return cached->frame;
+}
+
+void module_free(struct module *module)
+{
+    FOR_EACH (cached, module->rules, CACHED_RULES)
+        free(cached->frame);
+    free(module->rules);
+    source_lines_release(&module->lines);
+    symbol_table_release(&module->symbols);
+    dwfl_end(module->session);
+    free(module->segments);
+    free(module->path);
+    free(module);
+}
