@@ -118,8 +118,9 @@ void profile_release(struct profile *profile)
         free(thread->command);
     FOR_EACH (spot, profile->spots, profile->spot_count)
         free(spot->file);
-    void *owned[] = {profile->source,  profile->event, profile->unit,  profile->functions,
-                     profile->threads, profile->nodes, profile->spots, profile->moments};
+    void *owned[] = {profile->source,  profile->event,   profile->unit,  profile->functions,
+                     profile->threads, profile->nodes,   profile->spots, profile->moments,
+                     profile->spans,   profile->censuses};
     FOR_EACH (block, owned, COUNT_OF(owned))
         free(*block);
     caveats_release(&profile->caveats);

@@ -48,12 +48,28 @@ struct profile_moment {
     double cost;
 };
 
+/* One call, on a timeline. */
+struct profile_span {
+    size_t node;
+    uint64_t start_ns;
+    uint64_t duration_ns;
+};
+
+/* What one node held of the heap at one time. An empty heap has one, whose node is PROFILE_ROOT. */
+struct profile_census {
+    size_t node;
+    double time_s;
+    double bytes;
+};
+
 /* Zeroed, it is empty. Adding to it again adds up, so one profile can hold several runs. */
 struct profile {
     char *source; /* the sampler or the file format */
     char *event;  /* such as cpu-clock, cycles or calls */
     char *unit;   /* UNIT_SECONDS, UNIT_COUNT or UNIT_BYTES */
     bool counts_calls;
+    bool lists_unreached;   /* a function that has no node was built, but never ran */
+    double allocated_bytes; /* 0 where the source does not say */
     uint64_t lost_samples;
     struct caveats caveats;
 
@@ -67,6 +83,11 @@ struct profile {
     size_t spot_count;
     struct profile_moment *moments;
     size_t moment_count;
+    struct profile_span *spans;
+    size_t span_count;
+    uint64_t sure_span_ns;           /* a shorter call may have no span */
+    struct profile_census *censuses; /* in order of time */
+    size_t census_count;
 
     void *index; /* a search tree over all of the above */
 };
