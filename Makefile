@@ -26,9 +26,12 @@ SOURCES := $(sort $(shell find core stats adapters harness -name '*.c'))
 MAIN := harness/cmd/main.c
 LAUNCHER := $(filter adapters/os/launcher/%,$(SOURCES))
 LAUNCHER_MAIN := adapters/os/launcher/main.c
+HOOKS := $(filter adapters/sampler/hooks/%,$(SOURCES))
+HOOK_LIBRARIES := $(BUILD)/libbenchreg-calls.so $(BUILD)/libbenchreg-calls.a
 EMBEDDED := $(shell find adapters harness -name '*.sql' -o -name '*.yaml')
-OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAIN) $(LAUNCHER_MAIN),$(SOURCES))) \
-	$(EMBEDDED:%=$(BUILD)/%.o) $(if $(LAUNCHER),$(BUILD)/launcher.bin.o)
+OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAIN) $(LAUNCHER_MAIN) $(HOOKS),$(SOURCES))) \
+	$(EMBEDDED:%=$(BUILD)/%.o) $(if $(LAUNCHER),$(BUILD)/launcher.bin.o) \
+	$(BUILD)/libbenchreg-calls.so.o
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/support/*.c))
 
@@ -36,7 +39,7 @@ TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/support/*.c))
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(BUILD)/benchreg
+all: $(BUILD)/benchreg $(HOOK_LIBRARIES)
 
 $(BUILD)/benchreg: $(BUILD)/$(MAIN:.c=.o) $(BUILD)/libbenchreg.a
 	$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
@@ -55,6 +58,17 @@ $(BUILD)/launcher.bin: $(LAUNCHER) $(wildcard adapters/os/launcher/*.h) adapters
 		| $(BUILD)/dependencies.ok
 	$(COMPILE) $(LDFLAGS) -s -Wl,-z,now -o $@ $(LAUNCHER)
 
+# The hooks run inside users' programs, so they are neither sanitized nor instrumented themselves.
+COMPILE_HOOKS = $(filter-out -finstrument-functions% -flto%,$(COMPILE)) -fPIC -fvisibility=hidden
+$(HOOK_LIBRARIES): $(HOOKS) $(wildcard adapters/sampler/hooks/*.h) | $(BUILD)/dependencies.ok
+$(BUILD)/libbenchreg-calls.so:
+	$(COMPILE_HOOKS) -DHOOKS_SHARED $(LDFLAGS) -shared -s -Wl,-z,now,-z,nodelete,-soname,$(@F) \
+	  -o $@ $(HOOKS) -pthread -ldl
+$(BUILD)/libbenchreg-calls.a:
+	$(COMPILE_HOOKS) -r -nostdlib -o $(BUILD)/hooks.o $(HOOKS)
+	@rm -f $@
+	@$(AR) qcs $@ $(BUILD)/hooks.o
+
 # A file a/b.sql becomes `const char embedded_b_sql[]`, ended by a NUL, and `embedded_b_sql_size`.
 embedded_name = embedded_$(subst -,_,$(subst .,_,$(<F)))
 define embed
@@ -64,7 +78,7 @@ define embed
 	  echo '; const size_t $(embedded_name)_size = sizeof $(embedded_name) - 1;'; } | \
 	  $(CC) $(CFLAGS) -x c -c -o $@ -
 endef
-$(BUILD)/launcher.bin.o: $(BUILD)/launcher.bin
+$(BUILD)/launcher.bin.o $(BUILD)/libbenchreg-calls.so.o: %.o: %
 	$(embed)
 $(EMBEDDED:%=$(BUILD)/%.o): $(BUILD)/%.o: %
 	$(embed)
@@ -113,6 +127,7 @@ format:
 
 install: all
 	install -D -m 755 $(BUILD)/benchreg "$(DESTDIR)$(PREFIX)/bin/benchreg"
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib" $(HOOK_LIBRARIES)
 
 clean:
 	rm -rf $(BUILD)

@@ -13,6 +13,10 @@
 #define METRIC_PAGE_FAULTS "page_faults"
 #define METRIC_CONTEXT_SWITCHES "context_switches"
 #define METRIC_INSTRUCTIONS "instructions"
+#define METRIC_CALLS "calls"
+#define METRIC_BLOCKS "blocks"
+#define METRIC_UNREACHED "unreached_functions"
+#define METRIC_ALLOCATED "allocated"
 
 #define UNIT_SECONDS "s"
 #define UNIT_NANOSECONDS "ns"
@@ -23,6 +27,9 @@
 #define METER_RUSAGE "rusage"
 #define METER_PERF "perf"
 #define METER_CACHEGRIND "cachegrind"
+#define METER_CALLS "calls"
+#define METER_LLVM "llvm"
+#define METER_GHC "ghc"
 #define METER_FILE_SIZE "file_size"
 #define METER_REGEX "regex"
 
@@ -88,6 +95,8 @@ void metric_init(struct metric *metric, const struct reading *reading, enum roun
 /* One reading without a value spoils the metric: its samples would no longer pair up by round. */
 void metric_record(struct metric *metric, const struct reading *reading);
 bool metric_has_samples(const struct metric *metric);
+/* Whether an instrumented program counted it, and so whether it is only as steady as that is. */
+bool metric_is_self_counted(const struct metric *metric);
 /* Whether the samples of the two may be held against each other. */
 bool metric_same_series(const struct metric *a, const struct metric *b);
 void metric_release(struct metric *metric);

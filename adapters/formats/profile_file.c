@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 
 #include "adapters/formats/folded.h"
+#include "adapters/formats/ghc_heap.h"
+#include "adapters/formats/ghc_prof.h"
 #include "adapters/formats/perf_script.h"
 #include "adapters/os/files.h"
 #include "core/metric.h"
@@ -12,6 +14,8 @@ enum { MOST_BYTES = 1 << 30 };
 
 /* The least particular comes last. */
 static const struct profile_format *const formats[] = {
+    &ghc_prof_format,
+    &ghc_heap_format,
     &perf_script_format,
     &folded_format,
 };

@@ -1,5 +1,8 @@
 #include "adapters/sampler/choice.h"
 
+#include "adapters/sampler/calls.h"
+#include "adapters/sampler/ghc.h"
+#include "adapters/sampler/llvm.h"
 #include "adapters/sampler/perf.h"
 
 /* The best comes first. */
@@ -7,8 +10,8 @@ static const struct entry {
     const struct sampler_kind *kind;
     bool statistical;
 } entries[] = {
-    {&perf_sampler, true},
-    {NULL, false},
+    {&perf_sampler, true}, {&calls_sampler, false}, {&llvm_sampler, false},
+    {&ghc_sampler, false}, {NULL, false},
 };
 
 const struct sampler_kind *sampler_find(const char *name)

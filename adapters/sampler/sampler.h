@@ -2,6 +2,7 @@
 #pragma once
 
 #include "adapters/meter/meter.h"
+#include "core/custom_metric.h"
 #include "core/profile.h"
 
 enum call_graph { CALL_GRAPH_AUTO, CALL_GRAPH_FP, CALL_GRAPH_DWARF };
@@ -13,6 +14,8 @@ struct sampler_request {
     size_t max_stack;   /* the innermost frames that are kept; 0: up to the sampler's limit */
     bool without_spots; /* spares reading the source lines, which is slow for a large program */
     const char *folder; /* an empty one for the sampler's own files */
+    const struct custom_metric *metrics; /* an exact sampler reads those that count calls */
+    size_t metric_count;
 };
 
 /* The first member of each sampler's own struct. Closing the meter closes the sampler. A sampler
@@ -24,9 +27,15 @@ struct sampler {
     bool (*harvest)(struct sampler *sampler, struct profile *profile, struct error *err);
 };
 
+struct sampler_metric {
+    const char *name;
+    const char *unit;
+};
+
 struct sampler_kind {
     const char *name;
     /* Whether it can work here, as far as can be told before a run; if not, the error says why. */
     bool (*check)(const struct sampler_request *request, struct error *err);
     struct sampler *(*open)(const struct sampler_request *request, struct error *err);
+    const struct sampler_metric *metrics; /* an exact one's readings, up to one with no name */
 };

@@ -21,7 +21,16 @@ struct command_list {
 };
 
 enum compare_mode { MODE_AUTO, MODE_TANDEM, MODE_INTERLEAVED };
-enum meter_choice { METER_CHOICE_AUTO, METER_CHOICE_RUSAGE, METER_CHOICE_CACHEGRIND };
+enum meter_choice {
+    METER_CHOICE_AUTO,
+    METER_CHOICE_RUSAGE,
+    /* From here on they count, and read no clock. */
+    METER_CHOICE_CACHEGRIND,
+    METER_CHOICE_CALLS,
+    METER_CHOICE_LLVM,
+    METER_CHOICE_GHC,
+};
+extern const char *const meter_choice_names[];
 enum output_sink { SINK_PIPE, SINK_NULL };
 
 enum { CPU_ANY = -1 };
@@ -56,6 +65,11 @@ struct benchmark_config {
     size_t metric_count;
     struct thresholds thresholds;
 };
+
+static inline bool benchmark_only_counts(const struct benchmark_config *benchmark)
+{
+    return benchmark->meter >= METER_CHOICE_CACHEGRIND;
+}
 
 enum notify_when { NOTIFY_REGRESSION, NOTIFY_CHANGE, NOTIFY_ALWAYS };
 enum notify_format { NOTIFY_JSON, NOTIFY_SLACK, NOTIFY_DISCORD, NOTIFY_TEAMS, NOTIFY_MATTERMOST };

@@ -9,7 +9,8 @@
 
 /* In the order of their enums. */
 static const char *const modes[] = {"auto", "tandem", "interleaved", NULL};
-static const char *const meters[] = {"auto", "rusage", "cachegrind", NULL};
+const char *const meter_choice_names[] = {"auto", "rusage", "cachegrind", "calls",
+                                          "llvm", "ghc",    NULL};
 static const char *const sinks[] = {"pipe", "null", NULL};
 static const char *const formats[] = {"json", "slack", "discord", "teams", "mattermost", NULL};
 static const char *const occasions[] = {"regression", "change", "always", NULL};
@@ -44,7 +45,7 @@ static const struct key keys[] = {
     {"inherit_env", SHARED(read_boolean, inherit_env)},
     {"events", SHARED(read_strings, events)},
     {"thresholds", SHARED(read_thresholds, thresholds)},
-    {"meter", SHARED(read_choice, meter), .choices = meters},
+    {"meter", SHARED(read_choice, meter), .choices = meter_choice_names},
     {"cpu", SHARED(read_integer, cpu), .maximum = 8191, .word = "any"},
     {"aslr", SHARED(read_boolean, aslr)},
     {"output", SHARED(read_choice, output), .choices = sinks},
@@ -60,6 +61,7 @@ static const struct key keys[] = {
 
     {"file_size", METRIC(read_path, pattern)},
     {"regex", METRIC(read_regex, pattern)},
+    {"calls", METRIC(read_label, pattern)},
     {"better", METRIC(read_either, higher_is_better), .choices = directions},
     {"unit", METRIC(read_label, unit)},
 

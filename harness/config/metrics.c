@@ -18,6 +18,9 @@ static const char *const default_counters[] = {
     METRIC_INSTRUCTIONS, "branches",         "branch-misses",  NULL,
 };
 
+static const char *const source_keys[] = {
+    [CUSTOM_FILE_SIZE] = "file_size", [CUSTOM_REGEX] = "regex", [CUSTOM_CALLS] = "calls"};
+
 static bool is_listed(const char *name, const char *const *names)
 {
     while (*names && !metric_name_is(name, *names))
@@ -80,13 +83,20 @@ static bool read_metric(const struct reader *reader, const struct member *entry,
         return reader_expected(reader, map, "{file_size: PATH} or {regex: PATTERN}");
     struct custom_metric *metric = fresh_metric(benchmark, name);
     metric->name = alloc_string(name);
-    metric->source = node_find(map, "regex") ? CUSTOM_REGEX : CUSTOM_FILE_SIZE;
+    size_t source_count = 0;
+    for (size_t source = 0; source < COUNT_OF(source_keys); source++) {
+        if (node_find(map, source_keys[source])) {
+            metric->source = (enum custom_source)source;
+            source_count++;
+        }
+    }
     if (!keys_check(map, LEVEL_METRIC, reader->err) ||
         !keys_read(reader, map, LEVEL_METRIC, metric))
         return false;
-    if (!metric->pattern || (metric->source == CUSTOM_REGEX && node_find(map, "file_size")))
+    if (!metric->pattern || source_count > 1)
         return reader_fail(reader, entry->key,
-                           "%s needs exactly one of 'file_size: PATH' and 'regex: PATTERN'",
+                           "%s needs exactly one of 'file_size: PATH', 'regex: PATTERN' and "
+                           "'calls: FUNCTION'",
                            QUOTED(name));
     return true;
 }

@@ -10,11 +10,25 @@ static const double SUITE_FALSE_ALARMS = 0.01;
 static const double PRIMARY_SHARE = 0.7;
 static const double MIB = 1024 * 1024;
 
+/* What takes the place of CPU time under a meter that reads no clock. */
+static const struct {
+    const char *meter;
+    const char *metric;
+} counted_primaries[] = {
+    {METER_CACHEGRIND, METRIC_INSTRUCTIONS},
+    {METER_LLVM, METRIC_BLOCKS},
+    {METER_GHC, METRIC_ALLOCATED},
+    {METER_CALLS, METRIC_CALLS},
+};
+
 const char *gate_primary_metric(const struct benchmark *benchmark)
 {
-    const struct metric *counted = benchmark_leading_metric(benchmark, METRIC_INSTRUCTIONS);
-    return counted && string_equal(counted->meter, METER_CACHEGRIND) ? METRIC_INSTRUCTIONS
-                                                                     : METRIC_CPU_TIME;
+    FOR_EACH (primary, counted_primaries, COUNT_OF(counted_primaries)) {
+        const struct metric *counted = benchmark_leading_metric(benchmark, primary->metric);
+        if (counted && string_equal(counted->meter, primary->meter))
+            return primary->metric;
+    }
+    return METRIC_CPU_TIME;
 }
 
 bool gate_compares(const struct metric *metric)
@@ -32,7 +46,8 @@ static struct gate default_gate(const struct metric *metric)
         return (struct gate){.on = true, .fraction = 0.05};
     if (string_equal(metric->name, METRIC_MAX_RSS))
         return (struct gate){.on = true, .fraction = 0.05, .least_delta = MIB};
-    if (metric_name_is(metric->name, METRIC_INSTRUCTIONS))
+    if (metric_name_is(metric->name, METRIC_INSTRUCTIONS) ||
+        (metric_is_self_counted(metric) && !string_equal(metric->name, METRIC_UNREACHED)))
         return (struct gate){.on = true, .fraction = 0.005};
     return (struct gate){.fraction = 0.05};
 }

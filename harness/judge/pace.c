@@ -14,6 +14,7 @@ enum {
     MOST_LONE_RUNS = 20,
     /* While no solo metric looks suspicious, tandem rounds get nearly all the time. */
     TANDEM_PER_SOLO = 7,
+    REPEATS_OF_A_COUNT = 3,
 };
 
 /* Once there is a regression, other open metrics get no more than this part of the budget. */
@@ -93,12 +94,29 @@ static bool lone_sitting_suffices(const struct pace *pace)
     return pace->rounds[ROUND_SOLO] >= FEWEST_ROUNDS;
 }
 
+/* Threads, clocks and random seeds can move a program's own counts, so those must first repeat. */
+static bool is_settled(const struct metric *metric)
+{
+    if (!metric_is_self_counted(metric))
+        return metric->exact;
+    struct summary summary = summary_of(metric->samples, metric->sample_count);
+    return summary.count >= REPEATS_OF_A_COUNT && summary.min == summary.max;
+}
+
 static bool all_exact(const struct benchmark *benchmark)
 {
     FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
-        if (!metric->exact && metric_has_samples(metric))
+        if (metric_has_samples(metric) && !is_settled(metric))
             return false;
     return true;
+}
+
+static bool counts_itself(const struct benchmark *benchmark)
+{
+    FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
+        if (metric_is_self_counted(metric))
+            return true;
+    return false;
 }
 
 static bool at_the_limit(const struct pace *pace)
@@ -156,8 +174,10 @@ struct next_step pace_next(const struct pace *pace)
         return stop(STOP_FIXED);
     if (pace->fixed_runs || !solo || (tandem_behind && !pace->rounds[ROUND_TANDEM]))
         return run(tandem_behind ? ROUND_TANDEM : ROUND_SOLO);
-    if (all_exact(pace->head))
+    if (all_exact(pace->head) && (!pace->base || all_exact(pace->base)))
         return stop(STOP_EARLY);
+    if (solo < REPEATS_OF_A_COUNT && counts_itself(pace->head))
+        return run(ROUND_SOLO);
     if (pace->base)
         return worth_a_look(pace) ? next_paired(pace) : run(pace->last_mode);
     if (lone_sitting_suffices(pace))

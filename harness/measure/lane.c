@@ -7,6 +7,7 @@
 #include "adapters/meter/custom.h"
 #include "adapters/meter/rusage.h"
 #include "adapters/os/files.h"
+#include "adapters/sampler/choice.h"
 #include "harness/measure/build.h"
 
 void mishap_release(struct mishap *mishap)
@@ -92,8 +93,15 @@ static bool open_meters(struct lane *lane, struct error *err)
 {
     if (lane->options.sampling)
         return open_sampler(lane, lane->options.sampling, err);
-    bool emulated = lane->config->meter == METER_CHOICE_CACHEGRIND;
-    if (emulated) {
+    const struct benchmark_config *config = lane->config;
+    const char *meter_name = meter_choice_names[config->meter];
+    const struct sampling counting = {
+        .kind = sampler_find(meter_name),
+        .request = {.metrics = config->metrics, .metric_count = config->metric_count}};
+    if (counting.kind) {
+        if (!open_sampler(lane, &counting, err))
+            return false;
+    } else if (config->meter == METER_CHOICE_CACHEGRIND) {
         AUTO_FREE char *folder = path_join(lane->scratch, "cachegrind");
         if (!folder_make(folder, err))
             return false;
@@ -107,10 +115,14 @@ static bool open_meters(struct lane *lane, struct error *err)
     }
     FOR_EACH (metric, lane->config->metrics, lane->config->metric_count) {
         AUTO_FREE char *path = resolve_path(lane, metric->pattern);
-        if (emulated && metric->source == CUSTOM_REGEX)
+        if (benchmark_only_counts(config) && metric->source == CUSTOM_REGEX)
             caveats_add(&lane->record->caveats, CAVEAT_NOT_MEASURED,
-                        "%s is not read under cachegrind, where clocks mean nothing", metric->name);
-        else
+                        "%s is not read under %s, where clocks mean nothing", metric->name,
+                        meter_name);
+        else if (metric->source == CUSTOM_CALLS && !counting.kind)
+            caveats_add(&lane->record->caveats, CAVEAT_NOT_MEASURED,
+                        "%s counts calls, which needs the meter calls, llvm or ghc", metric->name);
+        else if (metric->source != CUSTOM_CALLS)
             add_meter(lane, custom_meter_open(metric, path));
     }
     return true;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "adapters/meter/cachegrind.h"
+#include "adapters/sampler/choice.h"
 #include "core/suggestion.h"
 #include "core/text.h"
 
@@ -63,6 +64,21 @@ static bool check_threshold(const char *metric, const struct string_list *known,
     return false;
 }
 
+static bool add_counted_names(const struct benchmark_config *benchmark, struct string_list *known,
+                              struct error *err)
+{
+    const struct sampler_kind *kind = sampler_find(meter_choice_names[benchmark->meter]);
+    for (size_t i = 0; kind && kind->metrics[i].name; i++) {
+        const char *name = kind->metrics[i].name;
+        string_list_add(known, name);
+        FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
+            if (string_equal(metric->name, name))
+                return error_set(err, "the %s meter has a metric '%s'; give yours another name",
+                                 kind->name, name);
+    }
+    return true;
+}
+
 bool plans_init(struct plans *plans, const struct config *config, struct error *err)
 {
     AUTO(string_list) known = {0};
@@ -71,6 +87,8 @@ bool plans_init(struct plans *plans, const struct config *config, struct error *
         string_list_add(&known, *name);
     FOR_EACH (benchmark, config->benchmarks, config->benchmark_count) {
         if (!add_plan(plans, benchmark, err))
+            return false;
+        if (!add_counted_names(benchmark, &known, err))
             return false;
         FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
             string_list_add(&known, metric->name);

@@ -174,8 +174,8 @@ static bool warm_up(struct visit *visit, struct error *err)
     struct trial *trial = visit->trial;
     const struct benchmark_config *config = head_of(trial)->config;
     bool undecided = trial->pace.base && !trial->method_chosen;
-    if (undecided && config->meter == METER_CHOICE_CACHEGRIND)
-        set_method(trial, false, "cachegrind's counts do not depend on the machine's speed");
+    if (undecided && benchmark_only_counts(config))
+        set_method(trial, false, "exact counts do not depend on the machine's speed");
     else if (undecided && config->mode != MODE_AUTO)
         set_method(trial, config->mode == MODE_TANDEM, "as asked");
     else if (undecided && !config->warmup)
@@ -207,7 +207,7 @@ static bool run_round(struct visit *visit, enum round_mode mode, struct error *e
 {
     struct trial *trial = visit->trial;
     size_t padding = (size_t)random_below(trial->random, MOST_PADDING);
-    if (trial->pace.base && head_of(trial)->config->meter != METER_CHOICE_CACHEGRIND)
+    if (trial->pace.base && !benchmark_only_counts(head_of(trial)->config))
         FOR_EACH (lane, visit->lanes, trial->side_count)
             lane_pad(lane, padding);
     double began_s = clock_now_s();

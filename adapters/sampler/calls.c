@@ -1,0 +1,88 @@
+#include "adapters/sampler/calls.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "adapters/os/files.h"
+#include "adapters/sampler/calls_ledger.h"
+#include "adapters/sampler/exact.h"
+#include "adapters/sampler/preload.h"
+
+extern const char embedded_libbenchreg_calls_so[];
+extern const size_t embedded_libbenchreg_calls_so_size;
+
+struct calls_sampler {
+    struct exact_sampler exact;
+    struct symbols *symbols;
+};
+
+static char *ledger_path(const struct exact_sampler *sampler)
+{
+    return path_join(sampler->folder, "ledger");
+}
+
+static bool prepare(struct exact_sampler *sampler, struct error *err)
+{
+    AUTO_FREE char *path = ledger_path(sampler);
+    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd < 0 || ftruncate(fd, sizeof(struct ledger)) != 0)
+        return error_set_errno(err, "cannot write %s", path);
+    string_list_assign(&sampler->env, LEDGER_VARIABLE, path);
+    AUTO_FREE char *library = path_join(sampler->folder, "libbenchreg-calls.so");
+    return preload_add(library, embedded_libbenchreg_calls_so, embedded_libbenchreg_calls_so_size,
+                       &sampler->env, err);
+}
+
+static bool read_run(struct exact_sampler *sampler, struct error *err)
+{
+    struct calls_sampler *calls = (struct calls_sampler *)sampler;
+    AUTO_FREE char *path = ledger_path(sampler);
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    struct ledger *ledger = MAP_FAILED;
+    if (fd >= 0 && fstat(fd, &status) == 0 && status.st_size == sizeof *ledger)
+        ledger = mmap(NULL, sizeof *ledger, PROT_READ, MAP_SHARED, fd, 0);
+    if (ledger == MAP_FAILED)
+        return error_set(err, "the command removed or changed %s, where its calls are counted",
+                         path);
+    if (!calls->symbols)
+        calls->symbols = symbols_new();
+    bool ok = calls_ledger_read(ledger, calls->symbols, string_equal(sampler->event, "time"),
+                                &sampler->run, err);
+    munmap(ledger, sizeof *ledger);
+    FOR_EACH (node, sampler->run.nodes, sampler->run.node_count)
+        sampler->totals[0] += (double)node->calls;
+    return ok;
+}
+
+static void release(struct exact_sampler *sampler)
+{
+    struct calls_sampler *calls = (struct calls_sampler *)sampler;
+    if (calls->symbols)
+        symbols_free(calls->symbols);
+}
+
+static const struct exact_method method = {
+    .name = METER_CALLS,
+    .size = sizeof(struct calls_sampler),
+    .events = (const char *const[]){"time", METRIC_CALLS, NULL},
+    .metrics = {{METRIC_CALLS, UNIT_COUNT}},
+    .prepare = prepare,
+    .read = read_run,
+    .release = release,
+};
+
+static bool check(const struct sampler_request *request, struct error *err)
+{
+    return exact_check(&method, request, err);
+}
+
+static struct sampler *open_sampler(const struct sampler_request *request, struct error *err)
+{
+    return exact_open(&method, request, err);
+}
+
+const struct sampler_kind calls_sampler = {METER_CALLS, check, open_sampler, method.metrics};

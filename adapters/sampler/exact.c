@@ -1,0 +1,151 @@
+#include "adapters/sampler/exact.h"
+
+#include <fnmatch.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "adapters/os/files.h"
+#include "core/profile_sum.h"
+
+static const char *find_event(const struct exact_method *method, const char *name,
+                              struct error *err)
+{
+    AUTO(text) names = {0};
+    for (const char *const *event = method->events; *event; event++) {
+        if (!name || string_equal(name, *event))
+            return *event;
+        text_append_item(&names, ", ", *event);
+    }
+    error_set(err, "the %s sampler has no event '%s'; use one of %s", method->name, name,
+              text_string(&names));
+    return NULL;
+}
+
+bool exact_check(const struct exact_method *method, const struct sampler_request *request,
+                 struct error *err)
+{
+    if (request->call_graph != CALL_GRAPH_AUTO)
+        return error_set(err, "the %s sampler unwinds no stacks; leave out --call-graph",
+                         method->name);
+    if (request->frequency_hz && !method->has_clock)
+        return error_set(err, "the %s sampler counts every call; leave out --freq", method->name);
+    return find_event(method, request->event, err) != NULL;
+}
+
+static void adjust(struct meter *meter, struct child_spec *spec)
+{
+    struct exact_sampler *sampler = (struct exact_sampler *)meter;
+    alloc_replace(&sampler->cwd, alloc_string(spec->cwd ? spec->cwd : "."));
+    string_list_release(&sampler->env);
+    string_list_extend(&sampler->env, spec->env);
+    spec->env = &sampler->env;
+    sampler->readable = tree_remove(sampler->folder, &sampler->problem) &&
+                        folder_make(sampler->folder, &sampler->problem) &&
+                        sampler->method->prepare(sampler, &sampler->problem);
+}
+
+/* Adjusting cannot fail, so this is where it is said. */
+static bool attach(struct meter *meter, size_t pass, pid_t child, struct error *err)
+{
+    (void)pass;
+    (void)child;
+    const struct exact_sampler *sampler = (struct exact_sampler *)meter;
+    return sampler->readable || error_set(err, "%s", sampler->problem.message);
+}
+
+static struct reading reading_of(const struct exact_sampler *sampler, const char *name,
+                                 const char *unit, double value)
+{
+    return (struct reading){.name = name,
+                            .unit = unit,
+                            .meter = sampler->method->name,
+                            .exact = true,
+                            .status = sampler->readable ? METRIC_OK : METRIC_MISSING,
+                            .reason = sampler->problem.message,
+                            .value = value};
+}
+
+/* A function that was renamed must not pass for one that is no longer called. */
+static struct reading count_calls_to(const struct exact_sampler *sampler,
+                                     const struct custom_metric *metric)
+{
+    const struct profile *run = &sampler->run;
+    struct reading reading =
+        reading_of(sampler, metric->name, metric->unit ? metric->unit : UNIT_COUNT, 0);
+    reading.scope = metric->pattern;
+    reading.higher_is_better = metric->higher_is_better;
+    AUTO_FREE bool *matches = alloc_zeroed(run->function_count, sizeof *matches);
+    bool any = false;
+    for (size_t i = 0; i < run->function_count; i++) {
+        const char *name = run->functions[i].name;
+        matches[i] = string_equal(metric->pattern, name) || !fnmatch(metric->pattern, name, 0);
+        any |= matches[i];
+    }
+    FOR_EACH (node, run->nodes, run->node_count)
+        reading.value += matches[node->function] ? (double)node->calls : 0;
+    if (sampler->readable && !(any && run->counts_calls)) {
+        reading.status = METRIC_MISSING;
+        reading.reason = run->counts_calls ? "no function that was seen matches its pattern; "
+                                             "`benchreg profile` lists the names"
+                                           : "this build does not count calls";
+    }
+    return reading;
+}
+
+static void collect(struct meter *meter, size_t pass, const struct child_outcome *outcome,
+                    struct readings *readings)
+{
+    (void)pass;
+    (void)outcome;
+    struct exact_sampler *sampler = (struct exact_sampler *)meter;
+    const struct exact_method *method = sampler->method;
+    profile_release(&sampler->run);
+    FOR_EACH (total, sampler->totals, MOST_EXACT_METRICS)
+        *total = 0;
+    sampler->readable = sampler->readable && method->read(sampler, &sampler->problem);
+    for (size_t i = 0; i < MOST_EXACT_METRICS && method->metrics[i].name; i++)
+        if (!isnan(sampler->totals[i]))
+            readings_add(readings, reading_of(sampler, method->metrics[i].name,
+                                              method->metrics[i].unit, sampler->totals[i]));
+    FOR_EACH (metric, sampler->custom_metrics, sampler->custom_metric_count)
+        if (metric->source == CUSTOM_CALLS)
+            readings_add(readings, count_calls_to(sampler, metric));
+}
+
+static bool harvest(struct sampler *base, struct profile *profile, struct error *err)
+{
+    const struct exact_sampler *sampler = (struct exact_sampler *)base;
+    if (!sampler->readable)
+        return error_set(err, "%s", sampler->problem.message);
+    profile_add(profile, &sampler->run);
+    return true;
+}
+
+static void close_sampler(struct meter *meter)
+{
+    struct exact_sampler *sampler = (struct exact_sampler *)meter;
+    if (sampler->method->release)
+        sampler->method->release(sampler);
+    profile_release(&sampler->run);
+    string_list_release(&sampler->env);
+    free(sampler->folder);
+    free(sampler->cwd);
+    free(sampler);
+}
+
+struct sampler *exact_open(const struct exact_method *method, const struct sampler_request *request,
+                           struct error *err)
+{
+    static const struct meter_ops ops = {adjust, attach, collect, close_sampler};
+    if (!exact_check(method, request, err))
+        return NULL;
+    struct exact_sampler *sampler = alloc_zeroed(1, method->size);
+    sampler->sampler = (struct sampler){.meter = {&ops, 1}, .harvest = harvest};
+    sampler->method = method;
+    sampler->event = find_event(method, request->event, err);
+    sampler->frequency_hz = request->frequency_hz;
+    sampler->custom_metrics = request->metrics;
+    sampler->custom_metric_count = request->metric_count;
+    sampler->folder = path_join(request->folder, "run");
+    return &sampler->sampler;
+}

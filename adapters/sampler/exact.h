@@ -1,0 +1,43 @@
+/* What the samplers share that have an instrumented program count for itself. */
+#pragma once
+
+#include "adapters/sampler/sampler.h"
+
+enum { MOST_EXACT_METRICS = 3 };
+
+struct exact_sampler;
+
+struct exact_method {
+    const char *name;
+    size_t size;               /* of its own struct, which starts with a struct exact_sampler */
+    const char *const *events; /* the usual one first; ends in NULL */
+    bool has_clock;            /* whose rate --freq sets */
+    struct sampler_metric metrics[MOST_EXACT_METRICS + 1];
+    /* Before each run: readies the emptied `folder`, and sets variables in `env`. */
+    bool (*prepare)(struct exact_sampler *sampler, struct error *err);
+    /* After it: fills `run` and `totals`. */
+    bool (*read)(struct exact_sampler *sampler, struct error *err);
+    void (*release)(struct exact_sampler *sampler); /* optional */
+};
+
+struct exact_sampler {
+    struct sampler sampler;
+    const struct exact_method *method;
+    const char *event; /* one of the method's */
+    int frequency_hz;
+    const struct custom_metric *custom_metrics;
+    size_t custom_metric_count;
+    char *folder;
+    char *cwd;
+    struct string_list env;
+
+    struct profile run;
+    double totals[MOST_EXACT_METRICS]; /* of the method's metrics; NaN: this build has none */
+    bool readable;
+    struct error problem; /* why not */
+};
+
+bool exact_check(const struct exact_method *method, const struct sampler_request *request,
+                 struct error *err);
+struct sampler *exact_open(const struct exact_method *method, const struct sampler_request *request,
+                           struct error *err);

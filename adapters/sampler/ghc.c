@@ -1,0 +1,120 @@
+#include "adapters/sampler/ghc.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "adapters/formats/ghc_heap.h"
+#include "adapters/formats/ghc_prof.h"
+#include "adapters/os/copy.h"
+#include "adapters/os/files.h"
+#include "adapters/sampler/exact.h"
+
+enum { MOST_BYTES = 1 << 30 };
+enum { TOTAL_ALLOCATED, TOTAL_CALLS };
+
+static bool takes_census(const struct exact_sampler *sampler)
+{
+    return string_equal(sampler->event, GHC_HEAP);
+}
+
+/* GHC 9.0 ignores -po for a heap profile, and writes PROGRAM.hp where it runs. One that the user
+ * has there is put back afterwards. */
+static bool keep_heap_files(const struct exact_sampler *sampler, struct error *err)
+{
+    AUTO(string_list) names = {0};
+    AUTO(string_list) heap_files = {0};
+    folder_list(sampler->cwd, &names);
+    FOR_EACH (name, names.items, names.count)
+        if (string_ends_with(*name, ".hp"))
+            string_list_add(&heap_files, *name);
+    AUTO_FREE char *kept = path_join(sampler->folder, "kept");
+    return folder_make(kept, err) && tree_copy(sampler->cwd, &heap_files, kept, true, err);
+}
+
+static bool take_stray_heap_file(const struct exact_sampler *sampler, const char *program,
+                                 struct text *content, struct error *err)
+{
+    AUTO(string_list) names = {0};
+    string_list_add_owned(&names, alloc_format("%s.hp", program));
+    AUTO_FREE char *path = path_join(sampler->cwd, names.items[0]);
+    AUTO_FREE char *kept = path_join(sampler->folder, "kept");
+    AUTO_FREE char *original = path_join(kept, names.items[0]);
+    if (!file_read(path, MOST_BYTES, content, err))
+        return error_append(err, "; this GHC writes it where the program runs, so use the key "
+                                 "`cwd` in place of cd");
+    remove(path);
+    return !file_exists(original) || tree_copy(kept, &names, sampler->cwd, true, err);
+}
+
+/* Through the environment, so that the program may be anywhere in a shell command. -P is -p with
+ * the ticks and bytes in full; it, -po and -h need no -rtsopts. */
+static bool prepare(struct exact_sampler *sampler, struct error *err)
+{
+    if (strpbrk(sampler->folder, " \t\n"))
+        return error_set(err, "GHCRTS cannot hold a path with a space; set TMPDIR to another");
+    const char *own = string_list_value(&sampler->env, "GHCRTS");
+    AUTO(text) flags = {0};
+    text_printf(&flags, "%s -P -po%s/out", own ? own : "", sampler->folder);
+    if (takes_census(sampler) && !(own && strstr(own, "-h")))
+        text_append(&flags, " -hc");
+    if (sampler->frequency_hz)
+        text_printf(&flags, takes_census(sampler) ? " -i%f" : " -V%f", 1.0 / sampler->frequency_hz);
+    string_list_assign(&sampler->env, "GHCRTS", flags.data);
+    return !takes_census(sampler) || keep_heap_files(sampler, err);
+}
+
+static bool read_census(struct exact_sampler *sampler, const char *program, struct error *err)
+{
+    AUTO_FREE char *path = path_join(sampler->folder, "out.hp");
+    AUTO(text) content = {0};
+    profile_release(&sampler->run);
+    sampler->run.allocated_bytes = sampler->totals[TOTAL_ALLOCATED];
+    return (file_exists(path) ? file_read(path, MOST_BYTES, &content, err)
+                              : take_stray_heap_file(sampler, program, &content, err)) &&
+           ghc_heap_format.read(&content, NULL, &sampler->run, err);
+}
+
+static bool read_run(struct exact_sampler *sampler, struct error *err)
+{
+    AUTO_FREE char *path = path_join(sampler->folder, "out.prof");
+    if (!file_exists(path))
+        return error_set(err, "the command wrote no profile: build it with ghc -prof -fprof-auto, "
+                              "and without -rtsopts=none or ignore");
+    AUTO(text) content = {0};
+    if (!file_read(path, MOST_BYTES, &content, err))
+        return false;
+    if (!content.length)
+        return error_set(err, "the program left its profile unwritten; it must end normally");
+    if (!ghc_prof_format.read(&content, takes_census(sampler) ? NULL : sampler->event,
+                              &sampler->run, err))
+        return error_prefix(err, "in the program's profile");
+    sampler->totals[TOTAL_ALLOCATED] = sampler->run.allocated_bytes;
+    FOR_EACH (node, sampler->run.nodes, sampler->run.node_count)
+        sampler->totals[TOTAL_CALLS] += (double)node->calls;
+    AUTO_FREE char *program = alloc_string(sampler->run.threads[0].command);
+    return !takes_census(sampler) || read_census(sampler, basename(program), err);
+}
+
+static const struct exact_method method = {
+    .name = METER_GHC,
+    .size = sizeof(struct exact_sampler),
+    .events = (const char *const[]){GHC_TIME, METRIC_ALLOCATED, METRIC_CALLS, GHC_HEAP, NULL},
+    .has_clock = true,
+    .metrics = {[TOTAL_ALLOCATED] = {METRIC_ALLOCATED, UNIT_BYTES},
+                [TOTAL_CALLS] = {METRIC_CALLS, UNIT_COUNT}},
+    .prepare = prepare,
+    .read = read_run,
+};
+
+static bool check(const struct sampler_request *request, struct error *err)
+{
+    return exact_check(&method, request, err);
+}
+
+static struct sampler *open_sampler(const struct sampler_request *request, struct error *err)
+{
+    return exact_open(&method, request, err);
+}
+
+const struct sampler_kind ghc_sampler = {METER_GHC, check, open_sampler, method.metrics};

@@ -1,0 +1,80 @@
+/* The file in which instrumented programs count their calls.
+ *
+ * benchreg makes it, sparse and zeroed. Every process maps it shared and counts in place, so
+ * nothing has to be written at the end, and a crash, _exit or exec loses no call. The layout is
+ * the same for 32- and 64-bit programs. */
+#pragma once
+
+#include <stdint.h>
+
+/* The layout's version is in the name, so that a program linked with other hooks ignores it. */
+#define LEDGER_VARIABLE "BENCHREG_CALLS_V1"
+
+enum {
+    LEDGER_CELLS = 1 << 20,
+    /* Past this a new path is not kept, and the rest goes to counting by function alone. */
+    LEDGER_CELLS_FOR_PATHS = LEDGER_CELLS / 4 * 3,
+    LEDGER_DEPTH = 1000,
+    /* Each batch of spans takes only calls four times as long as the one before did. */
+    LEDGER_SPAN_BATCH = 8192,
+    LEDGER_SPANS = 14 * LEDGER_SPAN_BATCH,
+};
+
+enum cell_kind { CELL_UNUSED, CELL_THREAD, CELL_PATH, CELL_OTHER_PATHS, CELL_MAPPING };
+
+/* Cells refer to each other by position; 0 is none. A parent comes before its children. */
+struct cell {
+    uint32_t kind; /* written last */
+    uint32_t parent;
+    uint32_t first_child;
+    uint32_t next_sibling;
+    union {
+        struct {
+            int32_t pid;
+            int32_t tid;
+            uint32_t current; /* the path that it is in, or the thread itself */
+            uint32_t other_paths;
+            uint64_t latest_ns;
+            uint64_t unplaced_calls; /* made by a signal handler that interrupted a hook */
+            char name[16];
+        } thread;
+        struct {
+            uint64_t address;
+            uint64_t calls;
+            uint64_t self_ns;
+            uint64_t entered_ns;
+            uint32_t mapping;
+            uint32_t epoch;
+        } path;
+        struct {
+            uint64_t start;
+            uint64_t end;
+            uint32_t epoch;
+            uint32_t text_cells; /* which follow, and hold its line of /proc/self/maps */
+        } mapping;
+    };
+};
+_Static_assert(sizeof(struct cell) == 64, "threads must not share a cache line");
+
+struct span {
+    uint64_t start_ns;
+    uint64_t duration_ns;
+    uint64_t path; /* written last */
+};
+
+struct ledger {
+    uint32_t cell_count;
+    uint32_t lost_calls; /* a flag, as the next is */
+    uint32_t too_deep;
+    _Alignas(64) uint32_t span_count;
+    _Alignas(64) uint32_t epoch; /* moves when an address may have changed its meaning */
+    _Alignas(64) struct span spans[LEDGER_SPANS];
+    struct cell cells[LEDGER_CELLS];
+};
+
+/* The shortest call that becomes a span once there are so many. */
+static inline uint64_t ledger_shortest_span_ns(uint32_t span_count)
+{
+    uint32_t batch = span_count / LEDGER_SPAN_BATCH;
+    return batch ? (uint64_t)250 << (2 * batch) : 0;
+}
