@@ -98,7 +98,8 @@ void topdown_tree_write(const struct page *page, const struct benchmark *benchma
         return;
     }
     page_item(page, TONE_PLAIN, "%s", bottleneck->meaning);
-    page_item(page, TONE_PLAIN, "To see where, sample the event %s.", bottleneck->sample);
+    page_item(page, TONE_PLAIN, "To see where: benchreg profile --event %s -- CMD",
+              bottleneck->sample);
 }
 
 /* Shares of a whole move together, so the largest move is the one to tell. */

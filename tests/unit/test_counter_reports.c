@@ -51,7 +51,7 @@ TEST(the_tree_marks_the_largest_part_of_the_largest_loss)
               "  retiring         25.0%  █████\n"
               "\n"
               "  Instructions waited for loads and stores: the data is not in a near cache.\n"
-              "  To see where, sample the event cache-misses.\n");
+              "  To see where: benchreg profile --event cache-misses -- CMD\n");
 }
 
 TEST(small_losses_are_no_bottleneck)
