@@ -71,6 +71,7 @@ struct profile {
     bool lists_unreached;   /* a function that has no node was built, but never ran */
     double allocated_bytes; /* 0 where the source does not say */
     uint64_t lost_samples;
+    int64_t written_unix_s; /* of the file that it was read from, or 0 */
     struct caveats caveats;
 
     struct profile_function *functions;

@@ -6,6 +6,7 @@
 #include "adapters/formats/folded.h"
 #include "adapters/formats/ghc_heap.h"
 #include "adapters/formats/ghc_prof.h"
+#include "adapters/formats/gperftools.h"
 #include "adapters/formats/perf_script.h"
 #include "adapters/os/files.h"
 #include "core/metric.h"
@@ -14,10 +15,7 @@ enum { MOST_BYTES = 1 << 30 };
 
 /* The least particular comes last. */
 static const struct profile_format *const formats[] = {
-    &ghc_prof_format,
-    &ghc_heap_format,
-    &perf_script_format,
-    &folded_format,
+    &ghc_prof_format, &ghc_heap_format, &gperftools_format, &perf_script_format, &folded_format,
 };
 
 #define MAGIC(bytes) bytes, sizeof(bytes) - 1
@@ -75,7 +73,7 @@ bool profile_read_event(const char *path, const char *event, struct profile *pro
 {
     if (string_equal(path, "-"))
         path = "/dev/stdin";
-    struct stat status;
+    struct stat status = {0};
     if (stat(path, &status) == 0 && status.st_size > MOST_BYTES)
         return error_set(err, "%s is larger than the limit of 1 GiB; fold its stacks first", path);
     AUTO(text) content = {0};
@@ -84,6 +82,7 @@ bool profile_read_event(const char *path, const char *event, struct profile *pro
     const struct profile_format *format = recognise(path, &content, err);
     if (!format)
         return false;
+    profile->written_unix_s = S_ISREG(status.st_mode) ? status.st_mtime : 0;
     if (!format->read(&content, event, profile, err))
         return error_prefix(err, "%s, read as %s", path, format->name);
     if (event && !metric_name_is(profile->event, event))
