@@ -35,6 +35,9 @@ OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAIN) $(LAUNCHER_MAIN) $(H
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/support/*.c))
 
+TICKER := $(filter adapters/sampler/ticker/%,$(SOURCES))
+OBJECTS := $(filter-out $(TICKER:%.c=$(BUILD)/%.o),$(OBJECTS)) $(BUILD)/ticker.so.o
+
 .PHONY: all packages missing-packages unit-tests test test-sanitized bench lint format install clean
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -81,6 +84,14 @@ endef
 $(BUILD)/launcher.bin.o $(BUILD)/libbenchreg-calls.so.o: %.o: %
 	$(embed)
 $(EMBEDDED:%=$(BUILD)/%.o): $(BUILD)/%.o: %
+	$(embed)
+
+# What the timer sampler preloads. It needs -O2 for its tail calls, and -z now for its handler.
+$(BUILD)/ticker.so: $(TICKER) $(wildcard adapters/sampler/ticker/*.h) adapters/symbols/registers.h \
+		| $(BUILD)/dependencies.ok
+	$(COMPILE) -O2 -fPIC -fvisibility=hidden -funwind-tables $(LDFLAGS) -shared -Wl,-S,-z,now \
+	  -o $@ $(TICKER) -pthread -ldl -lrt
+$(BUILD)/ticker.so.o: $(BUILD)/ticker.so
 	$(embed)
 
 print_missing_packages = for dependency in $(DEPENDENCIES); do \

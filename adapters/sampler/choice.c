@@ -4,14 +4,15 @@
 #include "adapters/sampler/ghc.h"
 #include "adapters/sampler/llvm.h"
 #include "adapters/sampler/perf.h"
+#include "adapters/sampler/timer.h"
 
 /* The best comes first. */
 static const struct entry {
     const struct sampler_kind *kind;
     bool statistical;
 } entries[] = {
-    {&perf_sampler, true}, {&calls_sampler, false}, {&llvm_sampler, false},
-    {&ghc_sampler, false}, {NULL, false},
+    {&perf_sampler, true},  {&timer_sampler, true}, {&calls_sampler, false},
+    {&llvm_sampler, false}, {&ghc_sampler, false},  {NULL, false},
 };
 
 const struct sampler_kind *sampler_find(const char *name)

@@ -1,0 +1,215 @@
+#include "adapters/sampler/timer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "adapters/os/files.h"
+#include "adapters/sampler/preload.h"
+#include "adapters/sampler/pump.h"
+#include "adapters/sampler/recording.h"
+#include "adapters/sampler/ticker/mailbox.h"
+#include "adapters/symbols/linkage.h"
+
+extern const char embedded_ticker_so[];
+extern const size_t embedded_ticker_so_size;
+
+#define EVENT_NAME "cpu-clock"
+#define WHAT_ESCAPES                                                                               \
+    "programs that are static, setuid or for another architecture, that clear their environment "  \
+    "or block SIGPROF, and threads that last only a few milliseconds"
+
+enum { GATHER_INTERVAL_MS = 10, SPARE_SLOTS = 48, SLOTS_PER_CPU = 16 };
+enum { NOTABLE_NS = 100 * 1000 * 1000 };
+
+struct timer_sampler {
+    struct sampler sampler;
+    struct recording recording;
+    char *library_path;
+    char *mailbox_path;
+    struct mailbox *mailbox;
+    uint32_t slot_count; /* the program could overwrite the mailbox's own */
+    uint64_t period_ns;
+
+    /* Of the current run. */
+    struct string_list env;
+    char *program;
+    bool preloaded;
+    struct error preload_failure;
+    struct pump *pump;
+    int64_t cpu_ns;
+};
+
+static size_t mailbox_bytes(const struct timer_sampler *timer)
+{
+    return sizeof(struct mailbox) + timer->slot_count * sizeof(struct slot);
+}
+
+static bool open_mailbox(struct timer_sampler *timer, struct error *err)
+{
+    cpu_set_t cpus;
+    int cpu_count = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
+    timer->slot_count = (uint32_t)(SPARE_SLOTS + SLOTS_PER_CPU * cpu_count);
+    AUTO_CLOSE int fd = open(timer->mailbox_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    void *mapped = MAP_FAILED;
+    /* With holes in the file, a full disk would kill the program with SIGBUS. */
+    if (fd >= 0 && (errno = posix_fallocate(fd, 0, (off_t)mailbox_bytes(timer))) == 0)
+        mapped = mmap(NULL, mailbox_bytes(timer), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (mapped == MAP_FAILED)
+        return error_set_errno(err, "cannot make %s, of %zu MiB; set TMPDIR to another folder",
+                               timer->mailbox_path, mailbox_bytes(timer) >> 20);
+    timer->mailbox = mapped;
+    return true;
+}
+
+static void gather(void *context, struct pump *pump)
+{
+    struct timer_sampler *timer = context;
+    FOR_EACH (slot, &timer->mailbox->slots[0], timer->slot_count) {
+        if (__atomic_load_n(&slot->state, __ATOMIC_ACQUIRE) != SLOT_FULL)
+            continue;
+        struct tick tick = slot->tick;
+        if (tick.stack_bytes <= SLOT_STACK_BYTES && tick.maps_bytes <= SLOT_MAPS_BYTES) {
+            size_t size = tick.stack_bytes + tick.maps_bytes;
+            char *copy = pump_add(pump, tick.time_ns, sizeof tick + size + 1);
+            memcpy(mempcpy(copy, &tick, sizeof tick), slot->bytes, size);
+            copy[sizeof tick + size] = '\0';
+        }
+        __atomic_store_n(&slot->state, SLOT_FREE, __ATOMIC_RELEASE);
+    }
+}
+
+static void digest(void *context, const void *record, size_t size)
+{
+    (void)size;
+    struct recording *recording = &((struct timer_sampler *)context)->recording;
+    const struct tick *tick = record;
+    struct stack_copy stack = {tick->registers.values[REGISTER_SP], (const void *)(tick + 1),
+                               tick->stack_bytes};
+    if (tick->maps_bytes) {
+        recording_replace_space(recording, tick->pid, NULL);
+        address_space_map_listed(recording_space(recording, tick->pid),
+                                 (const char *)stack.bytes + stack.size);
+    }
+    memcpy(recording_task(recording, tick->tid)->command, tick->command, COMMAND_BYTES - 1);
+    struct sample sample = {tick->pid, tick->tid, tick->time_ns, (double)tick->cpu_ns / 1e9, false};
+    recording_add_unwound(recording, &sample, &tick->registers, &stack);
+}
+
+static void stop(struct timer_sampler *timer)
+{
+    pump_finish(timer->pump);
+    timer->pump = NULL;
+}
+
+static void adjust(struct meter *meter, struct child_spec *spec)
+{
+    struct timer_sampler *timer = (struct timer_sampler *)meter;
+    string_list_release(&timer->env);
+    string_list_extend(&timer->env, spec->env);
+    string_list_assign(&timer->env, MAILBOX_VARIABLE, timer->mailbox_path);
+    timer->preloaded = preload_add(timer->library_path, embedded_ticker_so, embedded_ticker_so_size,
+                                   &timer->env, &timer->preload_failure);
+    spec->env = &timer->env;
+    const char *name = spec->argv->items[0];
+    AUTO_FREE char *found =
+        path_find_program(name, string_list_value(spec->env, "PATH"), spec->cwd);
+    alloc_replace(&timer->program, path_join(spec->cwd ? spec->cwd : ".", found ? found : name));
+}
+
+static bool attach(struct meter *meter, size_t pass, pid_t child, struct error *err)
+{
+    (void)pass, (void)child;
+    struct timer_sampler *timer = (struct timer_sampler *)meter;
+    if (!timer->preloaded)
+        return error_set(err, "%s", timer->preload_failure.message);
+    stop(timer);
+    recording_forget_run(&timer->recording);
+    *timer->mailbox =
+        (struct mailbox){.period_ns = timer->period_ns, .slot_count = timer->slot_count};
+    FOR_EACH (slot, &timer->mailbox->slots[0], timer->slot_count)
+        slot->state = SLOT_FREE;
+    struct pump_source source = {timer, NULL, 0, GATHER_INTERVAL_MS, gather, digest};
+    return (timer->pump = pump_start(&source, err)) != NULL;
+}
+
+static void collect(struct meter *meter, size_t pass, const struct child_outcome *outcome,
+                    struct readings *readings)
+{
+    (void)pass, (void)readings;
+    struct timer_sampler *timer = (struct timer_sampler *)meter;
+    stop(timer);
+    timer->cpu_ns = outcome->report.usage.user_ns + outcome->report.usage.sys_ns;
+}
+
+static bool harvest(struct sampler *sampler, struct profile *profile, struct error *err)
+{
+    struct timer_sampler *timer = (struct timer_sampler *)sampler;
+    if (!timer->mailbox->programs && program_is_static(timer->program))
+        return error_set(err,
+                         "%s is statically linked, so the timer's library cannot be loaded into "
+                         "it; link it dynamically, or use --sampler perf",
+                         strrchr(timer->program, '/') + 1);
+    double unsampled_ns = (double)timer->cpu_ns - timer->recording.cost * 1e9;
+    bool notable = !timer->mailbox->lost && unsampled_ns > NOTABLE_NS + (double)timer->period_ns &&
+                   unsampled_ns > (double)timer->cpu_ns / 4;
+    if (!timer->mailbox->programs || (notable && !timer->recording.samples))
+        return error_set(err, "the timer took no samples. It cannot see " WHAT_ESCAPES
+                              "; use --sampler perf for those");
+    profile_describe(profile, timer_sampler.name, EVENT_NAME, UNIT_SECONDS);
+    recording_harvest(&timer->recording, profile);
+    profile->lost_samples += timer->mailbox->lost;
+    if (notable)
+        caveats_add(
+            &profile->caveats, CAVEAT_UNSAMPLED,
+            "over a quarter of the CPU time is missing. The timer cannot see " WHAT_ESCAPES);
+    return true;
+}
+
+static void close_sampler(struct meter *meter)
+{
+    struct timer_sampler *timer = (struct timer_sampler *)meter;
+    stop(timer);
+    if (timer->mailbox)
+        munmap(timer->mailbox, mailbox_bytes(timer));
+    recording_release(&timer->recording);
+    string_list_release(&timer->env);
+    free(timer->library_path);
+    free(timer->mailbox_path);
+    free(timer->program);
+    free(timer);
+}
+
+static bool check(const struct sampler_request *request, struct error *err)
+{
+    if (!CAN_UNWIND)
+        return error_set(err, "the timer works on x86-64 and ARM only; use --sampler perf");
+    if (request->event && !string_equal(request->event, EVENT_NAME) &&
+        !string_equal(request->event, "task-clock"))
+        return error_set(err,
+                         "the timer samples " EVENT_NAME " only, and not %s; leave out --event",
+                         request->event);
+    return true;
+}
+
+static struct sampler *open_sampler(const struct sampler_request *request, struct error *err)
+{
+    static const struct meter_ops ops = {
+        .adjust = adjust, .attach = attach, .collect = collect, .close = close_sampler};
+    struct timer_sampler *timer = alloc_zeroed(1, sizeof *timer);
+    timer->sampler = (struct sampler){.meter = {&ops, 1}, .harvest = harvest};
+    timer->library_path = path_join(request->folder, "benchreg-timer.so");
+    timer->mailbox_path = path_join(request->folder, "mailbox");
+    timer->period_ns = 1000000000u / (unsigned)(request->frequency_hz ? request->frequency_hz
+                                                                      : DEFAULT_FREQUENCY_HZ);
+    recording_init(&timer->recording, request);
+    if (check(request, err) && open_mailbox(timer, err))
+        return &timer->sampler;
+    close_sampler(&timer->sampler.meter);
+    return NULL;
+}
+
+const struct sampler_kind timer_sampler = {.name = "timer", .check = check, .open = open_sampler};

@@ -1,0 +1,7 @@
+/* How a program is linked. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Whether it is an ELF program that starts with no dynamic loader. */
+bool program_is_static(const char *path);
