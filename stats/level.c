@@ -40,7 +40,7 @@ static double squares_of(const struct summary *summary)
 /* Each value's distance from the median of its side of the cut. Returns their total size. */
 static double find_residuals(const double *values, size_t count, size_t cut, double *residuals)
 {
-    double medians[] = {median_of(values, cut), median_of(values + cut, count - cut)};
+    const double medians[] = {median_of(values, cut), median_of(values + cut, count - cut)};
     double total = 0;
     for (size_t i = 0; i < count; i++) {
         residuals[i] = values[i] - medians[i >= cut];

@@ -7,6 +7,8 @@
 
 /* The part of alpha spent on interim looks. The last look has the most data, and gets the rest. */
 static const double INTERIM_SHARE = 0.2;
+/* The part of a leaning interval's alpha that goes to the bound further from zero. */
+static const double OUTER_SHARE = 0.8;
 /* The most that two clusters of runs can make of the chance that a pair is slow against fast. */
 static const double CLUSTER_CHANCE = 0.25;
 enum { FEWEST_FOR_TRIMMING_ALONE = 8 };
@@ -128,4 +130,15 @@ struct interval shift_interval(const double *differences, size_t count, enum loo
     interval.high = fmax(interval.high, sorted[beyond - 1]);
     free(sorted);
     return interval;
+}
+
+/* The centre lies on one side of zero only, so only that side's two shares of alpha add up. A bound
+ * may therefore take the large share where it faces away from zero, as both do about no change. */
+struct interval shift_leaning_interval(const double *differences, size_t count, double alpha)
+{
+    struct interval tight = shift_interval(differences, count, LOOK_LAST, 2 * alpha * OUTER_SHARE);
+    struct interval loose =
+        shift_interval(differences, count, LOOK_LAST, 2 * alpha * (1 - OUTER_SHARE));
+    return (struct interval){tight.low < 0 ? tight.low : fmax(loose.low, 0),
+                             tight.high > 0 ? tight.high : fmin(loose.high, 0)};
 }

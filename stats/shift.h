@@ -23,6 +23,10 @@ double shift_estimate(const double *differences, size_t count);
 struct interval shift_interval(const double *differences, size_t count, enum looks look,
                                double alpha);
 
+/* Stands in for the last look's interval, and misses no more often. It is narrower about zero,
+ * which helps to show that nothing changed, and needs more evidence to leave zero out. */
+struct interval shift_leaning_interval(const double *differences, size_t count, double alpha);
+
 /* Interim looks happen at 5, 6, 8, 11, 16, 22, ... differences; one in between repeats the last.
  * This is how many of `count` the look uses. */
 size_t shift_count_used(size_t count, enum looks look);

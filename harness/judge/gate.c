@@ -7,7 +7,7 @@
 
 /* The chance that a whole suite with no change reports a regression, at worst. */
 static const double SUITE_FALSE_ALARMS = 0.01;
-static const double PRIMARY_SHARE = 0.7;
+static const double PRIMARY_SHARE = 0.8;
 static const double MIB = 1024 * 1024;
 
 /* What takes the place of CPU time under a meter that reads no clock. */

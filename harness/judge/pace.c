@@ -12,9 +12,11 @@ enum {
     MOST_ROUNDS = 20000,
     /* A lone sitting is judged against others, which differ by more than further runs remove. */
     MOST_LONE_RUNS = 20,
-    /* While no solo metric looks suspicious, tandem rounds get nearly all the time. */
-    TANDEM_PER_SOLO = 7,
     REPEATS_OF_A_COUNT = 3,
+    /* While the solo metrics look calm, tandem rounds get nearly all the time. */
+    TANDEM_PER_CALM_SOLO = 15,
+    TANDEM_PER_UNEASY_SOLO = 4,
+    SOLO_PER_TANDEM = 5, /* once the tandem metrics are settled */
 };
 
 /* Once there is a regression, other open metrics get no more than this part of the budget. */
@@ -23,8 +25,8 @@ static const double AFTERTHOUGHT_SHARE = 0.1;
 /* The gated metrics that are still open, by the kind of round that informs them. */
 struct doubts {
     bool open[ROUND_MODE_COUNT];
-    bool suspicious[ROUND_MODE_COUNT]; /* and estimated past the threshold */
-    size_t fewest[ROUND_MODE_COUNT];   /* the rounds without which a suspicion cannot be judged */
+    size_t fewest[ROUND_MODE_COUNT]; /* the rounds without which a suspicion cannot be judged */
+    double solo_reach; /* the furthest that a solo metric's estimate goes, in thresholds */
     bool regression;
 };
 
@@ -43,15 +45,16 @@ static void add_doubt(const struct pace *pace, const struct comparison *comparis
 {
     enum round_mode mode = comparison->basis == BASIS_TANDEM ? ROUND_TANDEM : ROUND_SOLO;
     bool wall = string_equal(comparison->metric, METRIC_WALL_TIME);
-    bool past_threshold = !(fabs(comparison->change) <= comparison->threshold);
+    double size = isnan(comparison->change) ? INFINITY : fabs(comparison->change);
     /* Wall time that only follows CPU time has nothing of its own to reveal. */
-    bool explained = wall && fabs(comparison->change - cpu_change) <= comparison->threshold;
-    bool suspicious = past_threshold && !explained;
-    if (doubts->regression && !suspicious && pace->spent_s > AFTERTHOUGHT_SHARE * pace->budget_s)
+    double own_size = wall ? fmin(size, fabs(comparison->change - cpu_change)) : size;
+    if (doubts->regression && own_size <= comparison->threshold &&
+        pace->spent_s > AFTERTHOUGHT_SHARE * pace->budget_s)
         return;
     doubts->open[mode] = true;
-    doubts->suspicious[mode] |= suspicious;
-    if (!past_threshold || doubts->regression)
+    if (mode == ROUND_SOLO)
+        doubts->solo_reach = fmax(doubts->solo_reach, own_size / comparison->threshold);
+    if (size <= comparison->threshold || doubts->regression)
         return;
     const struct metric *metric = benchmark_leading_metric(pace->head, comparison->metric);
     size_t fewest = gate_fewest_rounds(gate_of(pace->rules, pace->head, metric).sure_alpha);
@@ -151,12 +154,16 @@ static struct next_step next_paired(const struct pace *pace)
         return finish(pace, &doubts);
     if (!pace->tandem)
         return run(ROUND_SOLO);
-    /* Wall time needs both kinds, so neither is ever starved. */
-    if (!doubts.open[ROUND_TANDEM])
-        return run(solo < FEWEST_ROUNDS * tandem && tandem >= FEWEST_ROUNDS ? ROUND_SOLO
-                                                                            : ROUND_TANDEM);
-    bool solo_due = solo * (doubts.suspicious[ROUND_SOLO] ? 1 : TANDEM_PER_SOLO) < tandem;
-    return run(solo_due ? ROUND_SOLO : ROUND_TANDEM);
+    /* Wall time needs both kinds: neither is starved, and a suspicion gets enough of each. */
+    if (!doubts.open[ROUND_TANDEM]) {
+        size_t wanted = MIN(solo, 2 * doubts.fewest[ROUND_TANDEM]);
+        bool tandem_due = tandem < MAX(FEWEST_ROUNDS, wanted) || tandem * SOLO_PER_TANDEM < solo;
+        return run(tandem_due ? ROUND_TANDEM : ROUND_SOLO);
+    }
+    size_t tandem_per_solo = doubts.solo_reach > 1     ? 1
+                             : doubts.solo_reach > 0.5 ? TANDEM_PER_UNEASY_SOLO
+                                                       : TANDEM_PER_CALM_SOLO;
+    return run(solo * tandem_per_solo < tandem ? ROUND_SOLO : ROUND_TANDEM);
 }
 
 /* Judging takes time in proportion to the rounds so far, and an interim look is seldom due. */

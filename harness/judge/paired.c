@@ -19,7 +19,9 @@ static struct effect effect_of_differences(const struct pairing *pairing, const 
 {
     return (struct effect){
         .estimate = shift_estimate(differences, shift_count_used(count, pairing->look)),
-        .stated = shift_interval(differences, count, pairing->look, pairing->stated_alpha),
+        .stated = pairing->look == LOOK_LAST
+                      ? shift_leaning_interval(differences, count, pairing->stated_alpha)
+                      : shift_interval(differences, count, pairing->look, pairing->stated_alpha),
         .sure = shift_interval(differences, count, pairing->look, pairing->sure_alpha),
         .evidence = count,
         .last_word = pairing->look != LOOK_INTERIM,
@@ -169,6 +171,18 @@ static struct effect effect_of(const struct pairing *pairing, const struct metri
     return effect;
 }
 
+/* On a machine with no CPU to spare, threads save no time, and wall time cannot show their loss. */
+static void note_parallelism(const struct pairing *pairing, struct comparison *comparison)
+{
+    double base = judge_parallelism(pairing->base);
+    double head = judge_parallelism(pairing->head);
+    if (fmax(base, head) > MOST_SERIAL_PARALLELISM * fmax(fmin(base, head), 1))
+        alloc_replace(&comparison->note,
+                      alloc_format("threads running or ready to run: %.1f in the base, %.1f in the "
+                                   "head",
+                                   base, head));
+}
+
 static void judge_metric(const struct gate *gate, const struct benchmark *base,
                          const struct benchmark *head, const struct metric *metric,
                          struct comparisons *comparisons)
@@ -176,14 +190,18 @@ static void judge_metric(const struct gate *gate, const struct benchmark *base,
     static const enum looks looks[STOP_COUNT] = {
         [STOP_EARLY] = LOOK_INTERIM, [STOP_BUDGET] = LOOK_LAST, [STOP_FIXED] = LOOK_ONLY};
     const struct metric *before = base ? benchmark_metric(base, metric->name, metric->mode) : NULL;
+    bool was_measured = before && metric_has_samples(before);
     if (!metric_has_samples(metric)) {
-        gate_judge_absent(gate, head, metric, metric_has_samples(before), comparisons);
-    } else if (!before || !metric_has_samples(before) || !metric_same_series(before, metric)) {
-        gate_declare_new(gate, head, metric, metric_has_samples(before), comparisons);
+        gate_judge_absent(gate, head, metric, was_measured, comparisons);
+    } else if (!was_measured || !metric_same_series(before, metric)) {
+        gate_declare_new(gate, head, metric, was_measured, comparisons);
     } else {
         struct pairing pairing = {base, head, looks[head->stop], STATED_ALPHA, gate->sure_alpha};
         struct effect effect = effect_of(&pairing, before, metric);
-        gate_lift_if_scaled(gate_judge(gate, head, metric, &effect, comparisons), before);
+        struct comparison *comparison = gate_judge(gate, head, metric, &effect, comparisons);
+        gate_lift_if_scaled(comparison, before);
+        if (string_equal(metric->name, METRIC_WALL_TIME))
+            note_parallelism(&pairing, comparison);
     }
 }
 

@@ -361,6 +361,7 @@ TEST(wall_time_is_judged_by_its_parts)
         AUTO(pair) pair = pair_of_programs(it->base, it->head);
         assert_verdict(judged(&pair), "wall_time", it->verdict);
         assert_near(comparison_for(&pair.result, "wall_time")->change, it->change, 0.005);
+        assert_null(comparison_for(&pair.result, "wall_time")->note);
     }
 }
 
@@ -371,6 +372,7 @@ TEST(lost_parallelism_shows_in_wall_time)
     assert_near(judge_parallelism(&pair.head), 1, 0.02);
     assert_verdict(judged(&pair), "wall_time", "regression");
     assert_near(comparison_for(&pair.result, "wall_time")->change, 1, 0.3);
+    assert_contains(comparison_for(&pair.result, "wall_time")->note, "2.0 in the base, 1.0 in the");
 }
 
 TEST(queue_time_is_not_taken_off_one_side_alone)

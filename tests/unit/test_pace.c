@@ -62,7 +62,7 @@ TEST(the_time_goes_to_the_kind_of_round_that_is_in_doubt)
     assert_between(open.seconds, 29.5, 30);
     assert_true(open.rounds[ROUND_TANDEM] > 5 * open.rounds[ROUND_SOLO]);
     scenario = calm;
-    scenario.more_sleep = 0.055;
+    scenario.more_sleep = 0.051;
     AUTO(simulated) sleepy = outcome_of(scenario);
     assert_true(sleepy.rounds[ROUND_SOLO] > sleepy.rounds[ROUND_TANDEM]);
 }

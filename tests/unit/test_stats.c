@@ -149,6 +149,27 @@ TEST(intervals_hold_far_out_in_the_tail)
     assert_between(misses, 0.25 * alpha * TRIALS, alpha * TRIALS + 2.5 * sqrt(alpha * TRIALS));
 }
 
+TEST(a_leaning_interval_covers_wherever_the_centre_is)
+{
+    enum { TRIALS = 20000 };
+    const double centres[] = {-2, -0.3, -0.001, 0, 0.001, 0.6, 2};
+    struct random random = {5};
+    FOR_EACH (centre, centres, COUNT_OF(centres)) {
+        double misses = 0;
+        for (int trial = 0; trial < TRIALS; trial++) {
+            double values[13];
+            FOR_EACH (value, values, COUNT_OF(values))
+                *value = *centre + simulated_normal(&random);
+            struct interval interval = shift_leaning_interval(values, COUNT_OF(values), 0.05);
+            misses += interval.low > *centre || interval.high < *centre;
+        }
+        assert_between(misses / TRIALS, 0, 0.04 + 2.5 * sqrt(0.04 * 0.96 / TRIALS));
+    }
+    struct interval leaning = shift_leaning_interval(differences, 20, 0.05);
+    struct interval even = shift_interval(differences, 20, LOOK_LAST, 0.05);
+    assert_true(leaning.low > even.low && leaning.high < even.high);
+}
+
 TEST(a_level_gives_a_prediction_interval_over_n_minus_1)
 {
     struct level level = level_of(VALUES(100, 103, 98), NAN);
@@ -264,6 +285,7 @@ int main(void)
         cmocka_unit_test(a_handful_is_trimmed_only_where_that_helps),
         cmocka_unit_test(a_few_pairs_that_agree_may_be_the_luck_of_two_clusters),
         cmocka_unit_test(intervals_hold_far_out_in_the_tail),
+        cmocka_unit_test(a_leaning_interval_covers_wherever_the_centre_is),
         cmocka_unit_test(a_level_gives_a_prediction_interval_over_n_minus_1),
         cmocka_unit_test(a_short_history_leans_on_the_assumed_spread),
         cmocka_unit_test(a_level_passes_over_a_freak_wherever_it_is),
