@@ -39,10 +39,19 @@ size_t shift_count_used(size_t count, enum looks look)
     return look == LOOK_INTERIM && count > SHIFT_FIRST_LOOK ? look_size(latest_look(count)) : count;
 }
 
+/* When runs fall into a fast and a slow cluster, a few pairs in a row can have the head slow and
+ * the base fast. They agree closely, and fool Student's t. So a bound stands only if this many
+ * pairs lie beyond it. Near misses fool it too, which a margin on the tail allows for; an interim
+ * look has its margin in the small weight of its t. */
+static size_t pairs_beyond_luck(size_t count, enum looks look, double alpha)
+{
+    return binomial_critical(count, CLUSTER_CHANCE, alpha / (look == LOOK_INTERIM ? 2 : 5));
+}
+
 size_t shift_fewest(double alpha)
 {
     size_t count = SHIFT_FIRST_LOOK;
-    while (binomial_critical(count, CLUSTER_CHANCE, alpha * (1 - INTERIM_SHARE) / 2) > count)
+    while (pairs_beyond_luck(count, LOOK_LAST, alpha * (1 - INTERIM_SHARE)) > count)
         count++;
     return count;
 }
@@ -104,6 +113,13 @@ static struct interval student_interval(const double *sorted, size_t count, doub
     return (struct interval){fmax(robust.low, plain.low), fmin(robust.high, plain.high)};
 }
 
+/* How far to move a bound that lies `excess` inside a difference that it has to take in. That
+ * difference has noise of its own, so the bound goes past it, by up to the interval's radius. */
+static double overreach(double excess, double radius)
+{
+    return excess > 0 ? excess + fmin(excess, radius) : 0;
+}
+
 struct interval shift_interval(const double *differences, size_t count, enum looks look,
                                double alpha)
 {
@@ -115,10 +131,7 @@ struct interval shift_interval(const double *differences, size_t count, enum loo
     double weight = look == LOOK_INTERIM ? look_weight(latest_look(count)) : 1;
     count = shift_count_used(count, look);
 
-    /* When runs fall into a fast and a slow cluster, a few pairs in a row can have the head slow
-     * and the base fast. They agree closely, and fool Student's t. So a bound stands only if more
-     * pairs lie beyond it than that luck would give. */
-    size_t beyond = binomial_critical(count, CLUSTER_CHANCE, alpha / 2);
+    size_t beyond = pairs_beyond_luck(count, look, alpha);
     if (beyond > count && look != LOOK_ONLY)
         return unknown;
     if (beyond > count)
@@ -126,8 +139,9 @@ struct interval shift_interval(const double *differences, size_t count, enum loo
 
     double *sorted = sorted_copy(differences, count);
     struct interval interval = student_interval(sorted, count, alpha * weight);
-    interval.low = fmin(interval.low, sorted[count - beyond]);
-    interval.high = fmax(interval.high, sorted[beyond - 1]);
+    double radius = (interval.high - interval.low) / 2;
+    interval.low -= overreach(interval.low - sorted[count - beyond], radius);
+    interval.high += overreach(sorted[beyond - 1] - interval.high, radius);
     free(sorted);
     return interval;
 }

@@ -140,13 +140,49 @@ TEST(intervals_hold_far_out_in_the_tail)
     struct random random = {4};
     int misses = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
-        double values[10];
+        double values[20]; /* enough that the allowance for clusters plays no part */
         FOR_EACH (value, values, COUNT_OF(values))
             *value = simulated_normal(&random);
         struct interval interval = shift_interval(values, COUNT_OF(values), LOOK_ONLY, alpha);
         misses += interval.low > 0 || interval.high < 0;
     }
     assert_between(misses, 0.25 * alpha * TRIALS, alpha * TRIALS + 2.5 * sqrt(alpha * TRIALS));
+}
+
+/* Each way that pairs can fall across two clusters is tried, and weighted by its chance, which
+ * reaches rates too small to simulate plainly. The gap is in units of a pair's own noise. */
+static double two_cluster_alarm_rate(size_t count, double gap, double alpha, struct random *random)
+{
+    double rate = 0;
+    for (size_t up = 0; up <= count; up++)
+        for (size_t down = 0; down <= up && up + down <= count; down++) {
+            double level = (double)(count - up - down);
+            double chance = tgamma((double)count + 1) / tgamma((double)up + 1) /
+                            tgamma((double)down + 1) / tgamma(level + 1) * pow(2, level) /
+                            pow(4, (double)count);
+            int draws = (int)fmin(10 + 20 * chance / alpha, 200);
+            for (int draw = 0; draw < draws; draw++) {
+                double values[16];
+                for (size_t i = 0; i < count; i++)
+                    values[i] = simulated_normal(random) + (i < up          ? gap
+                                                            : i < up + down ? -gap
+                                                                            : 0);
+                rate += (shift_interval(values, count, LOOK_LAST, alpha).low > 0) * chance / draws;
+            }
+        }
+    return rate;
+}
+
+TEST(two_clusters_keep_within_a_benchmarks_share_of_false_alarms)
+{
+    struct random random = {6};
+    const double gaps[] = {10, 40};
+    for (size_t suite_size = 1; suite_size <= 243; suite_size *= 3) {
+        double alpha = 0.016 / (double)suite_size;
+        for (size_t count = 5; count <= 13; count++)
+            FOR_EACH (gap, gaps, COUNT_OF(gaps))
+                assert_between(two_cluster_alarm_rate(count, *gap, alpha, &random), 0, alpha / 2);
+    }
 }
 
 TEST(a_leaning_interval_covers_wherever_the_centre_is)
@@ -285,6 +321,7 @@ int main(void)
         cmocka_unit_test(a_handful_is_trimmed_only_where_that_helps),
         cmocka_unit_test(a_few_pairs_that_agree_may_be_the_luck_of_two_clusters),
         cmocka_unit_test(intervals_hold_far_out_in_the_tail),
+        cmocka_unit_test(two_clusters_keep_within_a_benchmarks_share_of_false_alarms),
         cmocka_unit_test(a_leaning_interval_covers_wherever_the_centre_is),
         cmocka_unit_test(a_level_gives_a_prediction_interval_over_n_minus_1),
         cmocka_unit_test(a_short_history_leans_on_the_assumed_spread),
