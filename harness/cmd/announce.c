@@ -141,15 +141,14 @@ void announce_hide_secrets(const struct config *config, const char *webhook,
 static bool prepare(const struct receiver *receiver, struct text *key, struct observer *observer)
 {
     struct error problem;
-    if (receiver->url ? !webhook_check_url(receiver->url, &problem)
-                      : !error_set(&problem, "it is empty or not set")) {
+    error_set(&problem, "it is empty or not set");
+    if (!receiver->url || !webhook_check_url(receiver->url, &problem)) {
         observer_note(observer, NOTE_WARNING, "nothing will be posted to %s: %s", receiver->label,
                       problem.message);
         return false;
     }
     AUTO_FREE char *secret = variable(receiver->secret_env);
-    if (receiver->secret_env && (secret ? !signature_key(secret, key, &problem)
-                                        : !error_set(&problem, "it is empty or not set")))
+    if (receiver->secret_env && (!secret || !signature_key(secret, key, &problem)))
         observer_note(observer, NOTE_WARNING, "posts to %s will not be signed with $%s: %s",
                       receiver->label, receiver->secret_env, problem.message);
     return true;

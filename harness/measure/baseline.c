@@ -82,7 +82,7 @@ static void confirm(struct bench *bench, const struct baseline_request *request,
     const struct config *config = request->config;
     AUTO_FREE bool *chosen = alloc_zeroed(config->benchmark_count, sizeof *chosen);
     for (size_t i = 0; i < config->benchmark_count; i++)
-        chosen[i] = string_equal(files[i].confirm_against, commit);
+        chosen[i] = files[i].benchmark && string_equal(files[i].confirm_against, commit);
     observer_note(bench->observer, NOTE_STEP,
                   "history alone cannot settle this; confirming against %.10s", commit);
     AUTO(revision) base = {0};

@@ -15,7 +15,7 @@ def test_a_program_made_three_times_slower_is_a_regression(project):
     project.commit({"spin.sh": loop.format(10_000)})
     assert run(project, "-r", "3").json["verdict"] == "new"
     project.commit({"spin.sh": loop.format(30_000)})
-    assert run(project, "--budget", "3s", status=1).comparison("cpu_time")["change"] > 1
+    assert run(project, "-r", "12", status=1).comparison("cpu_time")["change"] > 1
 
 
 def test_it_is_judged_against_the_nearest_measured_ancestor(project):
