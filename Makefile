@@ -28,7 +28,8 @@ LAUNCHER := $(filter adapters/os/launcher/%,$(SOURCES))
 LAUNCHER_MAIN := adapters/os/launcher/main.c
 HOOKS := $(filter adapters/sampler/hooks/%,$(SOURCES))
 HOOK_LIBRARIES := $(BUILD)/libbenchreg-calls.so $(BUILD)/libbenchreg-calls.a
-EMBEDDED := $(shell find adapters harness -name '*.sql' -o -name '*.yaml')
+EMBEDDED := $(shell find adapters harness -name '*.sql' -o -name '*.yaml' \
+	-o -name '*.css' -o -name '*.js')
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAIN) $(LAUNCHER_MAIN) $(HOOKS),$(SOURCES))) \
 	$(EMBEDDED:%=$(BUILD)/%.o) $(if $(LAUNCHER),$(BUILD)/launcher.bin.o) \
 	$(BUILD)/libbenchreg-calls.so.o
@@ -38,7 +39,8 @@ TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/support/*.c))
 TICKER := $(filter adapters/sampler/ticker/%,$(SOURCES))
 OBJECTS := $(filter-out $(TICKER:%.c=$(BUILD)/%.o),$(OBJECTS)) $(BUILD)/ticker.so.o
 
-.PHONY: all packages missing-packages unit-tests test test-sanitized bench lint format install clean
+.PHONY: all packages missing-packages unit-tests test test-toolchains test-sanitized \
+	bench lint format install clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -121,6 +123,9 @@ unit-tests: $(UNIT_TESTS)
 TESTS ?= tests/unit tests/cli
 test: all unit-tests
 	BENCHREG_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest $(TESTS)
+
+test-toolchains:
+	$(MAKE) test TESTS=tests/full
 
 test-sanitized:
 	$(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g' \

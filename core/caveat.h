@@ -21,6 +21,10 @@
 #define CAVEAT_UNCONFIRMED "unconfirmed"
 #define CAVEAT_NOT_MEASURED "not-measured"
 #define CAVEAT_INTERRUPTED "interrupted"
+#define CAVEAT_LOST_SAMPLES "lost-samples"
+#define CAVEAT_FEW_SAMPLES "few-samples"
+#define CAVEAT_NO_SOURCE "no-source"
+#define CAVEAT_UNLIKE_PROFILES "unlike-profiles"
 
 struct caveat {
     char *kind; /* a string, so that kinds from a later version survive being stored */

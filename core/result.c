@@ -114,8 +114,22 @@ enum verdict result_verdict(const struct result *result)
                : verdict;
 }
 
+const struct explanation *result_explanation(const struct result *result,
+                                             const struct comparison *comparison)
+{
+    FOR_EACH (explanation, result->explanations, result->explanation_count)
+        if (strcmp(explanation->benchmark, comparison->benchmark) == 0 &&
+            (comparison->verdict == VERDICT_REGRESSION ||
+             strcmp(explanation->metric, comparison->metric) == 0))
+            return explanation;
+    return NULL;
+}
+
 void result_release(struct result *result)
 {
+    FOR_EACH (explanation, result->explanations, result->explanation_count)
+        explanation_release(explanation);
+    free(result->explanations);
     runs_release(&result->runs);
     comparisons_release(&result->comparisons);
 }

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "core/explanation.h"
 #include "core/run.h"
 #include "core/timeline.h"
 
@@ -74,8 +75,10 @@ enum result_kind {
 struct result {
     enum result_kind kind;
     struct runs runs;
-    struct comparisons comparisons;  /* all of the last run's suite and machine */
-    const struct timeline *timeline; /* of `stat -I`, less what is already printed; else NULL */
+    struct comparisons comparisons;   /* all of the last run's suite and machine */
+    const struct timeline *timeline;  /* of `stat -I`, less what is already printed; else NULL */
+    struct explanation *explanations; /* at most one for each benchmark */
+    size_t explanation_count;
 };
 
 /* The run that is being judged, or NULL. */
@@ -83,4 +86,7 @@ const struct run *result_head(const struct result *result);
 enum verdict result_verdict(const struct result *result);
 /* Whether any deciding comparison has this verdict. */
 bool result_has(const struct result *result, enum verdict verdict);
+/* Its benchmark's, if it regressed or is the one that was to be explained; else NULL. */
+const struct explanation *result_explanation(const struct result *result,
+                                             const struct comparison *comparison);
 void result_release(struct result *result);

@@ -90,15 +90,15 @@ void tally_release(struct tally *tally)
 
 double profile_quantum(const struct profile *profile)
 {
-    if (!string_equal(profile->unit, UNIT_SECONDS))
-        return 1;
     double cost = 0;
     double samples = 0;
     FOR_EACH (node, profile->nodes, profile->node_count) {
         cost += node->self;
         samples += (double)node->samples;
     }
-    return samples > 0 && cost > 0 ? cost / samples : 1e-9;
+    if (samples > 0 && cost > 0)
+        return cost / samples;
+    return string_equal(profile->unit, UNIT_SECONDS) ? 1e-9 : 1;
 }
 
 size_t profile_path(const struct profile *profile, size_t node, size_t *functions, size_t most)

@@ -40,5 +40,7 @@ bool adhoc_measure(struct invocation *invocation, const struct config *base, str
     if (base)
         sitting_judge(&invocation->config, &result->runs.items[0], &result->runs.items[1],
                       &result->comparisons);
+    if (base && measured)
+        explain_sitting(&invocation->bench, &sitting, &invocation->explain, result);
     return measured;
 }

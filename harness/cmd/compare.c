@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "harness/cmd/config_file.h"
+#include "harness/cmd/explain_flags.h"
 #include "harness/cmd/output.h"
 #include "harness/cmd/subcommand.h"
 #include "harness/measure/revisions.h"
@@ -72,14 +73,18 @@ static bool compare_now(struct invocation *invocation, const struct revision *ba
 {
     struct revision_pair pair = {&invocation->config, invocation->repository, base, head,
                                  .rebuild = options_has(&invocation->options, FLAG_REBUILD)};
+    AUTO(built_pair) built = {0};
     bool measured = config_file_find(invocation, NULL, err) && config_file_load(invocation, err) &&
                     invocation_prepare_bench(invocation, err) &&
                     invocation_open_store(invocation, STORE_WRITE, err) &&
                     config_file_remember(invocation, err) &&
-                    revisions_measure(&invocation->bench, &pair, &result->runs, err);
+                    revisions_build(&invocation->bench, &pair, &built, err) &&
+                    sitting_measure(&invocation->bench, &built.sitting, &result->runs, err);
     if (result->runs.count)
         sitting_judge(&invocation->config, &result->runs.items[0], &result->runs.items[1],
                       &result->comparisons);
+    if (measured)
+        explain_sitting(&invocation->bench, &built.sitting, &invocation->explain, result);
     return measured;
 }
 
@@ -87,7 +92,8 @@ static bool compare(struct invocation *invocation, struct error *err)
 {
     AUTO(revision) base = {0};
     AUTO(revision) head = {0};
-    if (!invocation_locate(invocation, err) || !resolve_sides(invocation, &base, &head, err))
+    if (!invocation_locate(invocation, err) || !resolve_sides(invocation, &base, &head, err) ||
+        !explain_flags_read(invocation, err))
         return false;
     AUTO(result) result = {.kind = RESULT_COMPARE};
     bool stored = options_has(&invocation->options, FLAG_STORED);
@@ -97,7 +103,8 @@ static bool compare(struct invocation *invocation, struct error *err)
 
 const struct subcommand compare_subcommand = {
     .syntax = {"compare", .groups = FLAGS_CONFIG | FLAGS_FILTER | FLAGS_MEASURE | FLAGS_JUDGE |
-                                    FLAGS_STORE | FLAGS_REPORT | FLAGS_COMPARE},
+                                    FLAGS_STORE | FLAGS_REPORT | FLAGS_COMPARE | FLAGS_EXPLAIN |
+                                    FLAGS_SAMPLE},
     .operands = "BASE [HEAD]",
     .fewest_operands = 1,
     .most_operands = 2,
@@ -107,6 +114,7 @@ const struct subcommand compare_subcommand = {
         "Both are built outside your tree, by this checkout's config.\n",
     .examples = "  benchreg compare HEAD~1 HEAD\n"
                 "  benchreg compare main...HEAD --threshold 2% --format markdown\n"
+                "  benchreg compare HEAD~1 HEAD --explain --graphs flames\n"
                 "  benchreg compare HEAD        # what have my uncommitted changes done?\n",
     .run = compare,
 };

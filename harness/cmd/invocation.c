@@ -82,6 +82,7 @@ bool invocation_prepare_bench(struct invocation *invocation, struct error *err)
 void invocation_release(struct invocation *invocation)
 {
     store_close(invocation->store);
+    explain_request_release(&invocation->explain);
     plans_release(&invocation->plans);
     config_release(&invocation->config);
     machine_release(&invocation->machine);

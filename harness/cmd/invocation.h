@@ -5,7 +5,7 @@
 #include "adapters/store/store.h"
 #include "harness/cmd/console.h"
 #include "harness/cmd/options.h"
-#include "harness/measure/sitting.h"
+#include "harness/measure/explain.h"
 #include "harness/report/format.h"
 
 enum exit_status {
@@ -33,6 +33,7 @@ struct invocation {
     struct plans plans;
     struct machine machine;
     struct bench bench;
+    struct explain_request explain;
 };
 
 bool invocation_locate(struct invocation *invocation, struct error *err);

@@ -14,12 +14,11 @@ const char *output_path(const struct invocation *invocation)
     return string_equal(path, "-") ? NULL : path;
 }
 
-bool output_prepare(struct invocation *invocation, bool for_result, struct error *err)
+bool output_prepare(struct invocation *invocation, struct error *err)
 {
     const char *path = output_path(invocation);
-    const char *name = options_value(&invocation->options, FLAG_FORMAT);
-    return (!for_result || (invocation->format = format_choose(name, path, err))) &&
-           (!path || file_check_writable(path, err));
+    invocation->format = format_choose(options_value(&invocation->options, FLAG_FORMAT), path, err);
+    return invocation->format && (!path || file_check_writable(path, err));
 }
 
 struct page output_page(const struct invocation *invocation, struct text *out)

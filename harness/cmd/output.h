@@ -3,8 +3,8 @@
 
 #include "harness/cmd/invocation.h"
 
-/* Checks that -o can be written, and chooses the format if it is a result's. */
-bool output_prepare(struct invocation *invocation, bool for_result, struct error *err);
+/* Chooses the format, and checks that -o can be written. */
+bool output_prepare(struct invocation *invocation, struct error *err);
 /* NULL for standard output. */
 const char *output_path(const struct invocation *invocation);
 /* A page in the chosen format, over `out`. */

@@ -1,43 +1,213 @@
 #include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
 
+#include "adapters/formats/profile_file.h"
+#include "adapters/os/files.h"
+#include "core/profile_rewrite.h"
+#include "core/tally.h"
 #include "harness/cmd/output.h"
 #include "harness/cmd/profile_source.h"
 #include "harness/cmd/sampling_flags.h"
 #include "harness/cmd/subcommand.h"
+#include "harness/config/rename.h"
+#include "harness/judge/blame.h"
+#include "harness/judge/profile_doubt.h"
 #include "harness/report/profile_view.h"
 
-enum { TABLE_ROWS = 25 };
+enum { MOST_SOURCE_BYTES = 64 << 20, MOST_SOURCE_LINE = 200 };
+
+static bool check_view(const struct options *options, const struct profile_writer *writer,
+                       struct error *err)
+{
+    static const struct {
+        enum flag_id flag;
+        enum writer_ability ability;
+    } views[] = {{FLAG_ANNOTATE, SHOWS_ANNOTATION},
+                 {FLAG_DIFF, SHOWS_DIFFERENCE},
+                 {FLAG_BY_THREAD, SHOWS_THREADS},
+                 {FLAG_TOP, SHOWS_ROWS}};
+    const char *chosen = NULL;
+    FOR_EACH (view, views, COUNT_OF(views)) {
+        if (!options_has(options, view->flag))
+            continue;
+        const char *name = flags[view->flag].name;
+        AUTO_FREE char *able = profile_writers_able(view->ability);
+        if (!(writer->abilities & view->ability))
+            return error_set(err, "--%s cannot be written as %s; use one of %s", name, writer->name,
+                             able);
+        if (chosen && view->flag != FLAG_TOP)
+            return error_set(err, "--%s and --%s are different views; ask for one", chosen, name);
+        chosen = name;
+    }
+    return options_has(options, FLAG_DIFF) || !options_has(options, FLAG_NORMALIZE) ||
+           error_set(err, "--normalize scales the base of a difference; add --diff FILE");
+}
+
+/* The path comes from debug information, and could name a pipe or a device. */
+static void read_source(const char *path, struct text *source)
+{
+    struct stat status;
+    struct error ignored;
+    text_truncate(source, 0);
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+        file_read(path, MOST_SOURCE_BYTES, source, &ignored);
+}
+
+static char *line_of(const struct text *source, unsigned number)
+{
+    const char *line = text_string(source);
+    for (; line && number > 1; number--)
+        if ((line = strchr(line, '\n')))
+            line++;
+    if (!line)
+        return NULL;
+    line += string_starts_with(line, "\xef\xbb\xbf") ? 3 : 0;
+    line += strspn(line, " \t");
+    size_t length = strcspn(line, "\r\n");
+    char *copy = alloc_substring(line, length < MOST_SOURCE_LINE ? length : MOST_SOURCE_LINE);
+    for (char *tab = copy; (tab = strchr(tab, '\t'));)
+        *tab = ' ';
+    return copy;
+}
+
+static void add_sources(struct annotation *annotation, struct caveats *caveats)
+{
+    AUTO(text) source = {0};
+    FOR_EACH (line, annotation->lines, annotation->line_count) {
+        if (line == annotation->lines || !string_equal(line->file, line[-1].file))
+            read_source(line->file, &source);
+        if (source.length)
+            line->source = line_of(&source, line->line);
+        else
+            caveats_add(caveats, CAVEAT_NO_SOURCE, "%s cannot be read", line->file);
+    }
+}
+
+/* Folded stacks have lost their unit, and are taken to have the other side's. */
+static bool agree_on_unit(struct profile *base, struct profile *head, struct caveats *caveats,
+                          struct error *err)
+{
+    if (string_equal(base->event, head->event) && string_equal(base->unit, head->unit))
+        return true;
+    struct profile *bare = string_equal(base->event, "samples") ? base : head;
+    const struct profile *other = bare == base ? head : base;
+    if (string_equal(bare->event, "samples")) {
+        caveats_add(caveats, CAVEAT_UNLIKE_PROFILES,
+                    "the %s has bare counts, which are taken to be %s at the other side's rate",
+                    bare == base ? "base" : "head", other->event);
+        profile_scale(bare, profile_quantum(other));
+        alloc_replace(&bare->event, alloc_string(other->event));
+        alloc_replace(&bare->unit, alloc_string(other->unit));
+        return true;
+    }
+    caveats_add(caveats, CAVEAT_UNLIKE_PROFILES, "the base has %s, and the head has %s",
+                base->event, head->event);
+    return string_equal(base->unit, head->unit) ||
+           error_set(err, "the base's %s cannot be held against %s; profile both in one way",
+                     base->event, head->event);
+}
+
+static bool find_difference(struct profile *base, struct profile *head, bool normalize,
+                            struct explanation *explanation, struct error *err)
+{
+    if (!agree_on_unit(base, head, &explanation->caveats, err))
+        return false;
+    AUTO(tally) before = tally_of(base, ALL_THREADS);
+    AUTO(tally) after = tally_of(head, ALL_THREADS);
+    if (normalize && before.cost > 0)
+        profile_scale(base, after.cost / before.cost);
+    AUTO(ledger) base_ledger = {.profile = base};
+    AUTO(ledger) head_ledger = {.profile = head};
+    ledger_close_round(&base_ledger);
+    ledger_close_round(&head_ledger);
+    blame(&base_ledger, &head_ledger, NULL, 1, explanation);
+    doubt_both(base, head, &explanation->caveats);
+    if (before.samples || after.samples)
+        caveats_add(&explanation->caveats, CAVEAT_UNCONFIRMED,
+                    "two profiles show the noise of sampling, but not the machine's; `versus "
+                    "--explain` allows for both");
+    return true;
+}
+
+static bool show(struct invocation *invocation, const struct profile_writer *writer,
+                 const struct profile_view *view, struct error *err)
+{
+    struct observer *observer = invocation_observer(invocation);
+    const struct caveats *caveats =
+        view->explanation ? &view->explanation->caveats : &view->profile->caveats;
+    if (output_path(invocation) || !(writer->abilities & SHOWS_CAVEATS))
+        FOR_EACH (caveat, caveats->items, caveats->count)
+            observer_note(observer, NOTE_WARNING, "%s", caveat->message);
+    AUTO(text) out = {0};
+    struct page page = output_page(invocation, &out);
+    page.markdown = writer->markdown;
+    writer->write(&page, view);
+    if (!output_write(invocation, &out, err))
+        return false;
+    if (output_path(invocation))
+        observer_note(observer, NOTE_STEP, "the profile is in %s", output_path(invocation));
+    return true;
+}
 
 static bool profile(struct invocation *invocation, struct error *err)
 {
     const struct options *options = &invocation->options;
-    const struct profile_writer *format =
-        profile_writer_choose(options_value(options, FLAG_FORMAT), output_path(invocation), err);
-    int limit = TABLE_ROWS;
+    const struct profile_writer *writer = profile_writer_choose(
+        options_value(options, FLAG_PROFILE_FORMAT), output_path(invocation), err);
+    if (!writer)
+        return false;
+    const char *base_path = options_value(options, FLAG_DIFF);
+    const char *annotated = options_value(options, FLAG_ANNOTATE);
+    int limit = (int)writer->usual_limit;
+    struct sampler_request request = {0};
+    AUTO(profile) base = {0};
     AUTO(profile) found = {0};
     AUTO_FREE char *title = NULL;
-    if (!format || !flag_integer(options, FLAG_TOP, 0, INT_MAX, &limit, err) ||
+    if (!check_view(options, writer, err) ||
+        !flag_integer(options, FLAG_TOP, 0, INT_MAX, &limit, err) ||
+        !sampling_flags_read(options, &request, err) ||
+        (base_path && !profile_read_file(base_path, &base, err)) ||
         !profile_source_get(invocation, &found, &title, err))
         return false;
     if (invocation->status == STATUS_FAILED && !found.node_count)
         return true;
-    AUTO(text) out = {0};
-    struct page page = output_page(invocation, &out);
-    page.markdown = format->markdown;
-    format->write(&page, &(struct profile_view){&found, title, (size_t)limit, false});
-    return output_write(invocation, &out, err);
+    struct profile *profiles[] = {&found, &base};
+    FOR_EACH (each, profiles, base_path ? 2 : 1) {
+        profile_rewrite(*each, renames_renamer(&invocation->config.renames), request.max_stack);
+        doubt_profile(*each);
+    }
+
+    AUTO(annotation) annotation = {0};
+    AUTO(explanation) explanation = {0};
+    if ((annotated && !annotation_init(&annotation, &found, annotated, err)) ||
+        (base_path &&
+         !find_difference(&base, &found, options_has(options, FLAG_NORMALIZE), &explanation, err)))
+        return false;
+    add_sources(&annotation, &found.caveats);
+    if (base_path)
+        alloc_replace(&title, alloc_format("%s, against %s", title, base_path));
+    struct profile_view view = {.profile = &found,
+                                .title = title,
+                                .limit = (size_t)limit,
+                                .by_thread = options_has(options, FLAG_BY_THREAD),
+                                .annotation = annotated ? &annotation : NULL,
+                                .base = base_path ? &base : NULL,
+                                .explanation = base_path ? &explanation : NULL};
+    return show(invocation, writer, &view, err);
 }
 
 const struct subcommand profile_subcommand = {
-    .syntax = {"profile",
-               .groups = FLAGS_CONFIG | FLAGS_HOOKS | FLAGS_REPORT | FLAGS_SAMPLE | FLAGS_PROFILE},
+    .syntax = {"profile", .groups = FLAGS_CONFIG | FLAGS_HOOKS | FLAGS_SAMPLE | FLAGS_PROFILE},
     .operands = "(BENCHMARK | -- CMD... | --from FILE)",
     .most_operands = ANY_OPERANDS,
     .summary = "Show where the time goes: hot functions and flame graphs",
     .details =
-        "A benchmark is built and run in the working tree. The command runs once, unless -r\n"
-        "or --budget says otherwise.\n",
-    .examples = "  benchreg profile -- ./parser big.json\n",
-    .own_formats = true,
+        "A benchmark is built and run in the working tree. It runs once, unless -r or --budget\n"
+        "says otherwise. --from reads gperftools, perf script, folded and GHC files.\n",
+    .examples = "  benchreg profile -- ./parser big.json\n"
+                "  benchreg profile phobos --call-graph dwarf -o flame.svg\n"
+                "  benchreg profile --annotate next_token -r 10 -- ./parser big.json\n"
+                "  benchreg profile --from new.folded --diff old.folded -o diff.svg\n",
     .run = profile,
 };

@@ -15,6 +15,12 @@
 
 enum { NAMES_LISTED = 20 };
 
+/* -e is what perf's users type. */
+static const char *event_flag(const struct options *options)
+{
+    return options_value(options, options_has(options, FLAG_EVENT) ? FLAG_EVENT : FLAG_EVENTS);
+}
+
 static bool refuse_flags(const struct options *options, const enum flag_id *refused, size_t count,
                          const char *why, struct error *err)
 {
@@ -38,9 +44,9 @@ static bool read_files(struct invocation *invocation, struct profile *profile, c
                        struct error *err)
 {
     static const enum flag_id for_runs[] = {
-        FLAG_SAMPLER, FLAG_FREQ,    FLAG_EVENT,   FLAG_EVENTS,      FLAG_CALL_GRAPH, FLAG_RUNS,
-        FLAG_WARMUP,  FLAG_BUDGET,  FLAG_TIMEOUT, FLAG_CPU,         FLAG_NO_ASLR,    FLAG_SETUP,
-        FLAG_PREPARE, FLAG_CLEANUP, FLAG_STDIN,   FLAG_EXPECT_EXIT, FLAG_SHOW_OUTPUT};
+        FLAG_SAMPLER, FLAG_FREQ,    FLAG_CALL_GRAPH, FLAG_RUNS,        FLAG_WARMUP,
+        FLAG_BUDGET,  FLAG_TIMEOUT, FLAG_CPU,        FLAG_NO_ASLR,     FLAG_SETUP,
+        FLAG_PREPARE, FLAG_CLEANUP, FLAG_STDIN,      FLAG_EXPECT_EXIT, FLAG_SHOW_OUTPUT};
     const struct options *options = &invocation->options;
     const struct string_list *paths = &options->values[FLAG_FROM];
     if (options->operands.count)
@@ -53,7 +59,7 @@ static bool read_files(struct invocation *invocation, struct profile *profile, c
     FOR_EACH (path, paths->items, paths->count) {
         AUTO_FREE char *event = alloc_string(profile->event);
         AUTO_FREE char *unit = alloc_string(profile->unit);
-        if (!profile_read_file(*path, profile, err))
+        if (!profile_read_event(*path, event_flag(options), profile, err))
             return false;
         if (event && !(string_equal(event, profile->event) && string_equal(unit, profile->unit)))
             return error_set(err, "%s has %s, which cannot be added to the %s of %s", *path,
@@ -77,6 +83,8 @@ static bool configure_command(struct invocation *invocation, struct error *err)
     AUTO_FREE char *name = command_summary(&command);
     struct benchmark_config *benchmark = adhoc_config(config, "profile", name, &command);
     benchmark->warmup = 0;
+    config->renames = named.renames;
+    named.renames = (struct renames){0};
     const char *text = benchmark->command.text;
     if (!text[strspn(text, " \t\n")])
         return error_set(err, "the command to profile is empty");
@@ -167,7 +175,7 @@ bool profile_source_get(struct invocation *invocation, struct profile *profile, 
     if (options_has(options, FLAG_FROM))
         return read_files(invocation, profile, title, err);
     bool adhoc = options->operands_after_dashes > 0;
-    struct sampling sampling = {.request.event = options_value(options, FLAG_EVENTS)};
+    struct sampling sampling = {.request.event = event_flag(options)};
     if (!(adhoc ? configure_command : configure_benchmark)(invocation, err) ||
         !sampling_flags_choose(invocation, &sampling, err))
         return false;

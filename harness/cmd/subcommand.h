@@ -13,7 +13,6 @@ struct subcommand {
     const char *summary;
     const char *details;
     const char *examples;
-    bool own_formats; /* it writes no result, so --format is its own to read */
     /* False is an error of the tool's. Any other outcome is left in the invocation's status. */
     bool (*run)(struct invocation *invocation, struct error *err);
 };

@@ -1,4 +1,5 @@
 #include "harness/cmd/adhoc.h"
+#include "harness/cmd/explain_flags.h"
 #include "harness/cmd/output.h"
 #include "harness/cmd/subcommand.h"
 
@@ -16,7 +17,7 @@ static bool versus(struct invocation *invocation, struct error *err)
     AUTO(config) base = {0};
     if (!configure_side(invocation, 0, &base, err) ||
         !configure_side(invocation, 1, &invocation->config, err) ||
-        !invocation_prepare_bench(invocation, err) ||
+        !explain_flags_read(invocation, err) || !invocation_prepare_bench(invocation, err) ||
         (options_has(&invocation->options, FLAG_DB) &&
          !invocation_open_store(invocation, STORE_WRITE, err)))
         return false;
@@ -26,8 +27,8 @@ static bool versus(struct invocation *invocation, struct error *err)
 }
 
 const struct subcommand versus_subcommand = {
-    .syntax = {"versus",
-               .groups = FLAGS_MEASURE | FLAGS_HOOKS | FLAGS_JUDGE | FLAGS_STORE | FLAGS_REPORT},
+    .syntax = {"versus", .groups = FLAGS_MEASURE | FLAGS_HOOKS | FLAGS_JUDGE | FLAGS_STORE |
+                                   FLAGS_REPORT | FLAGS_EXPLAIN | FLAGS_SAMPLE},
     .operands = "'CMD A' 'CMD B'",
     .fewest_operands = 2,
     .most_operands = 2,

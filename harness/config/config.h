@@ -6,6 +6,7 @@
 
 #include "core/custom_metric.h"
 #include "core/error.h"
+#include "core/function_name.h"
 #include "core/string_list.h"
 #include "core/threshold.h"
 
@@ -82,6 +83,12 @@ struct notify_config {
     enum notify_when when;
 };
 
+struct renames {
+    struct renamer renamer;
+    struct rename_rule *rules;
+    size_t count;
+};
+
 struct config {
     char *name;
     struct command_list build;
@@ -94,6 +101,7 @@ struct config {
     size_t benchmark_count;
     struct notify_config *notify;
     size_t notify_count;
+    struct renames renames; /* of functions, in profiles */
 };
 
 /* Parses YAML. `path` names the file in errors, as PATH:LINE:COLUMN, and gives the default name.

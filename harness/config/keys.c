@@ -6,6 +6,7 @@
 #include "harness/config/config.h"
 #include "harness/config/metrics.h"
 #include "harness/config/notify.h"
+#include "harness/config/rename.h"
 
 /* In the order of their enums. */
 static const char *const modes[] = {"auto", "tandem", "interleaved", NULL};
@@ -29,6 +30,7 @@ static const struct key keys[] = {
     {"build_timeout", SUITE(read_time_limit, build_timeout_s)},
     {"inputs", SUITE(read_inputs, inputs)},
     {"total_budget", SUITE(read_time_limit, total_budget_s)},
+    {"rename", SUITE(read_renames, renames)},
     {"notify", LEVEL_SUITE, .read = read_notify},
     {"benchmarks", LEVEL_SUITE, .read = NULL},
 

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "harness/config/rename.h"
+
 void config_init(struct config *config, const char *name)
 {
     *config = (struct config){
@@ -83,5 +85,6 @@ void config_release(struct config *config)
         free(webhook->secret_env);
     }
     free(config->notify);
+    renames_release(&config->renames);
     *config = (struct config){0};
 }

@@ -1,6 +1,5 @@
 #include "harness/measure/revisions.h"
 
-#include "harness/measure/cache.h"
 #include "harness/measure/recipe.h"
 
 static bool get_build(const struct cache_request *request, const struct revision_pair *pair,
@@ -12,23 +11,38 @@ static bool get_build(const struct cache_request *request, const struct revision
             error_set(err, "%s", cached->build.failure));
 }
 
-bool revisions_measure(struct bench *bench, const struct revision_pair *pair, struct runs *runs,
-                       struct error *err)
+bool revisions_build(const struct bench *bench, const struct revision_pair *pair,
+                     struct built_pair *built, struct error *err)
 {
     AUTO_FREE char *recipe = recipe_digest(pair->config, pair->repository, bench->inherited, err);
     struct cache_request request = {pair->config,     pair->repository, recipe,
                                     bench->inherited, pair->rebuild,    bench->observer};
-    AUTO(cached_build) base = {0};
-    AUTO(cached_build) head = {0};
+    struct cached_build *base = &built->base;
+    struct cached_build *head = &built->head;
     /* If the head does not build, there is nothing that the base could change. */
-    if (!recipe || !get_build(&request, pair, pair->head, &head, err) ||
-        (!head.build.failure && !get_build(&request, pair, pair->base, &base, err)))
+    if (!recipe || !get_build(&request, pair, pair->head, head, err) ||
+        (!head->build.failure && !get_build(&request, pair, pair->base, base, err)))
         return false;
-    struct sitting sitting = {
-        .sides = {{pair->config, pair->base, &base.build}, {pair->config, pair->head, &head.build}},
+    built->sitting = (struct sitting){
+        .sides = {{pair->config, pair->base, &base->build},
+                  {pair->config, pair->head, &head->build}},
         .side_count = 2,
         .chosen = pair->chosen,
-        .identical_builds = cached_builds_identical(&base, &head),
+        .identical_builds = cached_builds_identical(base, head),
     };
-    return sitting_measure(bench, &sitting, runs, err);
+    return true;
+}
+
+void built_pair_release(struct built_pair *built)
+{
+    cached_build_release(&built->head);
+    cached_build_release(&built->base);
+}
+
+bool revisions_measure(struct bench *bench, const struct revision_pair *pair, struct runs *runs,
+                       struct error *err)
+{
+    AUTO(built_pair) built = {0};
+    return revisions_build(bench, pair, &built, err) &&
+           sitting_measure(bench, &built.sitting, runs, err);
 }

@@ -1,6 +1,7 @@
 /* Builds two revisions away from the user's tree, and measures them against each other. */
 #pragma once
 
+#include "harness/measure/cache.h"
 #include "harness/measure/sitting.h"
 
 struct revision_pair {
@@ -14,5 +15,17 @@ struct revision_pair {
     bool must_build;
 };
 
+/* Both builds stay ours until this is released. It must not be moved. */
+struct built_pair {
+    struct cached_build base;
+    struct cached_build head;
+    struct sitting sitting;
+};
+
+bool revisions_build(const struct bench *bench, const struct revision_pair *pair,
+                     struct built_pair *built, struct error *err);
+void built_pair_release(struct built_pair *built);
+
+/* Builds, measures and lets go. */
 bool revisions_measure(struct bench *bench, const struct revision_pair *pair, struct runs *runs,
                        struct error *err);

@@ -95,7 +95,7 @@ static void describe_numbers(const struct comparison *comparison, struct text *t
 }
 
 static char *make_row(const struct message *message, const struct comparison *comparison,
-                      const struct comparisons *all)
+                      const struct result *result)
 {
     struct text row = {0};
     text_printf(&row, "%s: ", verdict_names[comparison->verdict]);
@@ -110,11 +110,18 @@ static char *make_row(const struct message *message, const struct comparison *co
     else if (comparison->note) /* a failed command's output, on the later lines, stays in the log */
         text_append_bytes(&detail, comparison->note, strcspn(comparison->note, "\n"));
     AUTO_FREE char *shift =
-        comparison->primary ? topdown_shift_describe(all, comparison->benchmark) : NULL;
+        comparison->primary ? topdown_shift_describe(&result->comparisons, comparison->benchmark)
+                            : NULL;
     if (shift)
         text_append_item(&detail, "; ", shift);
     text_append(&row, detail.length ? ": " : "");
     append_field(message, &row, text_string(&detail));
+    const struct explanation *explanation = result_explanation(result, comparison);
+    const struct function_change *culprit = explanation ? explanation_culprit(explanation) : NULL;
+    if (culprit) {
+        text_append(&row, "; chiefly in ");
+        append_field(message, &row, culprit->function);
+    }
     return text_take(&row);
 }
 
@@ -124,8 +131,9 @@ static bool is_news(const struct comparison *comparison)
 }
 
 /* Worst first, for as many as fit. */
-static void add_rows(struct message *message, const struct comparisons *comparisons)
+static void add_rows(struct message *message, const struct result *result)
 {
+    const struct comparisons *comparisons = &result->comparisons;
     AUTO_FREE struct comparison *items =
         alloc_copy(comparisons->items, comparisons->count, sizeof *items);
     comparisons_sort_worst_first(&(struct comparisons){items, comparisons->count});
@@ -137,7 +145,7 @@ static void add_rows(struct message *message, const struct comparisons *comparis
     FOR_EACH (comparison, items, comparisons->count) {
         if (!is_news(comparison))
             continue;
-        AUTO_FREE char *row = make_row(message, comparison, comparisons);
+        AUTO_FREE char *row = make_row(message, comparison, result);
         bytes += strlen(row) + 1;
         if (++rows > MOST_ROWS || bytes > MOST_LINE_BYTES)
             left_out++;
@@ -153,7 +161,7 @@ static struct message compose(const struct result *result, bool entities)
     struct message message = {.entities = entities};
     text_printf(&message.title, "benchreg: %s", verdict_names[result_verdict(result)]);
     add_origin(&message, result);
-    add_rows(&message, &result->comparisons);
+    add_rows(&message, result);
     return message;
 }
 

@@ -3,6 +3,7 @@
 #include <jansson.h>
 #include <math.h>
 
+#include "harness/report/explanation_page.h"
 #include "harness/report/json.h"
 #include "harness/report/timeline_page.h"
 #include "stats/summary.h"
@@ -103,11 +104,7 @@ static json_t *benchmark_json(const struct benchmark *benchmark, bool with_sampl
     set_text_if_any(object, "method", benchmark->method);
     set_text(object, "stop", benchmark_stop_names[benchmark->stop]);
     set_number(object, "seconds", benchmark->seconds);
-    json_t *caveats = add_array(object, "caveats");
-    FOR_EACH (caveat, benchmark->caveats.items, benchmark->caveats.count) {
-        AUTO_FREE char *line = alloc_format("%s: %s", caveat->kind, caveat->message);
-        json_array_append_new(caveats, json_from_text(line));
-    }
+    json_object_set_new(object, "caveats", json_from_caveats(&benchmark->caveats));
     json_object_set_new(object, "metrics", metrics_json(benchmark, with_samples));
     return object;
 }
@@ -140,8 +137,9 @@ static json_t *run_json(const struct run *run, bool with_samples)
     return object;
 }
 
-static json_t *comparison_json(const struct comparison *comparison, const struct run *head)
+static json_t *comparison_json(const struct comparison *comparison, const struct result *result)
 {
+    const struct run *head = result_head(result);
     json_t *object = json_object();
     set_text(object, "suite", head->suite);
     set_text(object, "machine", head->machine.name);
@@ -163,6 +161,9 @@ static json_t *comparison_json(const struct comparison *comparison, const struct
         set_number(object, "settling_budget", comparison->settling_budget);
     }
     set_text_if_any(object, "note", comparison->note);
+    const struct explanation *explanation = result_explanation(result, comparison);
+    if (explanation)
+        explanation_add_json(object, explanation);
     return object;
 }
 
@@ -176,7 +177,7 @@ void document_write(const struct result *result, bool with_samples, struct text 
         json_array_append_new(runs, run_json(run, with_samples));
     json_t *comparisons = add_array(document, "comparisons");
     FOR_EACH (comparison, result->comparisons.items, result->comparisons.count)
-        json_array_append_new(comparisons, comparison_json(comparison, result_head(result)));
+        json_array_append_new(comparisons, comparison_json(comparison, result));
     if (result->timeline)
         json_object_set_new(document, "intervals", timeline_json(result->timeline));
     json_write(document, with_samples, out);

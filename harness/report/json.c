@@ -22,6 +22,16 @@ json_t *json_from_number(double number)
                                                             : json_real(number);
 }
 
+json_t *json_from_caveats(const struct caveats *caveats)
+{
+    json_t *lines = json_array();
+    FOR_EACH (caveat, caveats->items, caveats->count) {
+        AUTO_FREE char *line = alloc_format("%s: %s", caveat->kind, caveat->message);
+        json_array_append_new(lines, json_from_text(line));
+    }
+    return lines;
+}
+
 static int append(const char *bytes, size_t length, void *out)
 {
     text_append_bytes(out, bytes, length);

@@ -1,6 +1,7 @@
 /* Jansson values that are valid JSON whatever they were made from. */
 #pragma once
 
+#include "core/caveat.h"
 #include "core/text.h"
 
 struct json_t;
@@ -9,5 +10,7 @@ struct json_t;
 struct json_t *json_from_text(const char *string);
 /* null for what is not finite. Whole numbers have no fraction. */
 struct json_t *json_from_number(double number);
+/* An array of "KIND: MESSAGE". */
+struct json_t *json_from_caveats(const struct caveats *caveats);
 /* Appends the value and a line end, and releases the value. */
 void json_write(struct json_t *value, bool indented, struct text *out);

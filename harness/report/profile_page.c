@@ -1,13 +1,36 @@
 #include "harness/report/profile_page.h"
 
+#include <stdlib.h>
+
+#include "core/metric.h"
 #include "core/tally.h"
+#include "harness/report/explanation_page.h"
 #include "harness/report/number.h"
 
+char *profile_summary(const struct profile_view *view)
+{
+    if (view->explanation)
+        return explanation_summary(view->explanation);
+    const struct profile *profile = view->profile;
+    AUTO(tally) tally = tally_of(profile, ALL_THREADS);
+    struct text summary = {0};
+    text_printf(&summary, "%s, %s: %s", profile->source, profile->event,
+                tally.row_count ? number_quantity(tally.cost, profile->unit).text : "no samples");
+    if (tally.samples && !string_equal(profile->event, "samples"))
+        text_printf(&summary, " in %s sample%s", number_grouped((double)tally.samples, 0).text,
+                    tally.samples == 1 ? "" : "s");
+    if (profile->thread_count > 1)
+        text_printf(&summary, ", from %zu threads", profile->thread_count);
+    return text_take(&summary);
+}
+
+/* Long names come last, where they push no other column off the screen. */
 static void function_table(const struct page *page, const struct profile_view *view,
                            const struct tally *tally, double whole)
 {
     const struct profile *profile = view->profile;
-    size_t shown = view->limit && view->limit < tally->row_count ? view->limit : tally->row_count;
+    size_t shown = profile_view_rows(view, tally->row_count);
+    double rest = tally->cost;
     AUTO(table) table = table_with_columns("self,total,self cost,calls,module,function", "rrrrll");
     FOR_EACH (row, tally->rows, shown) {
         const struct profile_function *function = &profile->functions[row->function];
@@ -18,17 +41,43 @@ static void function_table(const struct page *page, const struct profile_view *v
                    profile->counts_calls ? number_grouped((double)row->calls, 0).text : "");
         table_cell(&table, TONE_FAINT, "%s", function->module);
         table_cell(&table, TONE_PLAIN, "%s", function->name);
+        rest -= row->self;
     }
     page_table(page, &table);
+    if (shown < tally->row_count)
+        page_item(page, TONE_FAINT, "and %zu more, with %.2f%% between them; -n 0 shows all",
+                  tally->row_count - shown, rest > 0 ? 100 * rest / whole : 0);
+}
+
+static void thread_tables(const struct page *page, const struct profile_view *view, double whole)
+{
+    const struct profile *profile = view->profile;
+    for (size_t i = 0; i < profile->thread_count; i++) {
+        AUTO(tally) tally = tally_of(profile, i);
+        AUTO_FREE char *label = thread_label(&profile->threads[i]);
+        if (tally.row_count)
+            page_heading(page, TONE_STRONG, "%s: %.2f%%", label, 100 * tally.cost / whole);
+        function_table(page, view, &tally, whole);
+    }
 }
 
 void profile_page(const struct page *page, const struct profile_view *view)
 {
     const struct profile *profile = view->profile;
     AUTO(tally) tally = tally_of(profile, ALL_THREADS);
+    double whole = tally.cost > 0 ? tally.cost : 1;
+    AUTO_FREE char *summary = profile_summary(view);
     page_heading(page, TONE_STRONG, "%s", view->title);
-    function_table(page, view, &tally, tally.cost);
-    FOR_EACH (caveat, profile->caveats.items, profile->caveats.count)
+    page_item(page, TONE_PLAIN, "%s", summary);
+    if (view->explanation)
+        explanation_body(page, view->explanation, view->limit);
+    else if (view->annotation)
+        annotation_page(page, view->annotation, profile->unit, view->limit);
+    else if (view->by_thread)
+        thread_tables(page, view, whole);
+    else
+        function_table(page, view, &tally, whole);
+    FOR_EACH (caveat, profile->caveats.items, view->explanation ? 0 : profile->caveats.count)
         page_item(page, TONE_DOUBTFUL, "%s", caveat->message);
     text_trim_end(page->out);
     text_append_char(page->out, '\n');

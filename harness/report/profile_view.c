@@ -3,28 +3,46 @@
 #include <string.h>
 #include <strings.h>
 
+#include "harness/report/flame_graph.h"
+#include "harness/report/profile_document.h"
 #include "harness/report/profile_page.h"
 #include "harness/report/stack_text.h"
 
-static const struct profile_writer formats[] = {
-    {"text", ".txt", .for_people = true, .write = profile_page},
-    {"markdown", ".md", .for_people = true, .markdown = true, .write = profile_page},
-    {"folded", ".folded", .write = folded_write},
+enum {
+    SHOWS_ALL = SHOWS_CAVEATS | SHOWS_ANNOTATION | SHOWS_DIFFERENCE | SHOWS_THREADS | SHOWS_ROWS,
+    TABLE_ROWS = 25,
 };
+
+static const struct profile_writer writers[] = {
+    {"text", ".txt", SHOWS_ALL, TABLE_ROWS, .write = profile_page},
+    {"markdown", ".md", SHOWS_ALL, TABLE_ROWS, .markdown = true, .write = profile_page},
+    {"json", ".json", SHOWS_ALL, .write = profile_json_write},
+    {"csv", ".csv", SHOWS_DIFFERENCE | SHOWS_ROWS, .write = profile_csv_write},
+    {"svg", ".svg", SHOWS_CAVEATS | SHOWS_DIFFERENCE | SHOWS_THREADS, .write = flame_graph_write},
+    {"folded", ".folded", SHOWS_DIFFERENCE | SHOWS_THREADS, .write = folded_write},
+    {"perf-script", ".perf", SHOWS_THREADS, .write = perf_script_write},
+};
+
+char *profile_writers_able(enum writer_ability ability)
+{
+    struct text names = {0};
+    FOR_EACH (writer, writers, COUNT_OF(writers))
+        if ((writer->abilities & ability) == ability)
+            text_append_item(&names, ", ", writer->name);
+    return text_take(&names);
+}
 
 const struct profile_writer *profile_writer_choose(const char *name, const char *path,
                                                    struct error *err)
 {
     const char *extension = path ? strrchr(path, '.') : NULL;
-    AUTO(text) names = {0};
-    FOR_EACH (format, formats, COUNT_OF(formats)) {
-        if (name ? strcasecmp(name, format->name) == 0
-                 : extension && strcasecmp(extension, format->extension) == 0)
-            return format;
-        text_append_item(&names, ", ", format->name);
-    }
+    FOR_EACH (writer, writers, COUNT_OF(writers))
+        if (name ? strcasecmp(name, writer->name) == 0
+                 : extension && strcasecmp(extension, writer->extension) == 0)
+            return writer;
     if (!name)
-        return &formats[0];
-    error_set(err, "--format: a profile has no format '%s'; use one of %s", name, names.data);
+        return &writers[0];
+    AUTO_FREE char *names = profile_writers_able(0);
+    error_set(err, "--format: a profile has no format '%s'; use one of %s", name, names);
     return NULL;
 }

@@ -1,21 +1,40 @@
 /* A profile, how it is to be shown, and the formats in which it can be. */
 #pragma once
 
-#include "core/error.h"
-#include "core/profile.h"
-#include "harness/report/page.h"
+#include "core/explanation.h"
+#include "core/function_name.h"
+#include "harness/report/annotation.h"
 
 struct profile_view {
     const struct profile *profile;
     const char *title;
     size_t limit; /* the rows of a table; 0: all */
     bool by_thread;
+    const struct annotation *annotation; /* or NULL */
+    /* Both for a difference, else neither: */
+    const struct profile *base;
+    const struct explanation *explanation;
+};
+
+static inline size_t profile_view_rows(const struct profile_view *view, size_t count)
+{
+    return view->limit && view->limit < count ? view->limit : count;
+}
+
+/* What a format can show, besides one whole profile. */
+enum writer_ability {
+    SHOWS_CAVEATS = 1 << 0,
+    SHOWS_ANNOTATION = 1 << 1,
+    SHOWS_DIFFERENCE = 1 << 2,
+    SHOWS_THREADS = 1 << 3,
+    SHOWS_ROWS = 1 << 4,
 };
 
 struct profile_writer {
     const char *name;
     const char *extension;
-    bool for_people; /* it has the caveats in it */
+    unsigned abilities;
+    size_t usual_limit;
     bool markdown;
     void (*write)(const struct page *page, const struct profile_view *view);
 };
@@ -23,3 +42,5 @@ struct profile_writer {
 /* By `name` if there is one, else by the extension of `path`, else text. Both may be NULL. */
 const struct profile_writer *profile_writer_choose(const char *name, const char *path,
                                                    struct error *err);
+/* The names of the formats that can, for a message. The caller frees it. */
+char *profile_writers_able(enum writer_ability ability);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "harness/report/explanation_page.h"
 #include "harness/report/prominence.h"
 #include "harness/report/summary_page.h"
 #include "harness/report/topdown_tree.h"
@@ -141,6 +142,8 @@ void verdict_page(const struct page *page, const struct result *result)
     page_table(page, &table);
     describe_evidence(page, result);
     summary_remarks(page, result_head(result), true);
+    FOR_EACH (explanation, result->explanations, result->explanation_count)
+        explanation_page(page, explanation);
     if (!page->markdown)
         page_heading(page, tone == TONE_PLAIN ? TONE_STRONG : tone, "%s", headline);
 }

@@ -1,0 +1,244 @@
+#include "harness/measure/explain.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "adapters/os/files.h"
+#include "adapters/os/signals.h"
+#include "adapters/sampler/choice.h"
+#include "core/profile_rewrite.h"
+#include "harness/config/rename.h"
+#include "harness/judge/blame.h"
+#include "harness/judge/profile_doubt.h"
+#include "harness/measure/profiling.h"
+#include "harness/report/flame_graph.h"
+#include "stats/random.h"
+
+/* The last look is when the budget ends, and each earlier one at two thirds of the next. */
+enum { LOOKS = 8, FEWEST_ROUNDS = 5, MOST_FILE_STEM = 100 };
+static const double LOOK_RATIO = 1.5;
+
+struct inquiry {
+    const struct explain_request *request;
+    const struct comparison *lead;
+    const struct renamer *renamer;
+    struct sampling sampling;
+    struct profiling profiling;
+    struct ledger ledgers[2];
+    struct explanation *explanation;
+};
+
+static void inquiry_release(struct inquiry *inquiry)
+{
+    FOR_EACH (ledger, inquiry->ledgers, COUNT_OF(inquiry->ledgers))
+        ledger_release(ledger);
+    profiling_release(&inquiry->profiling);
+}
+
+void explain_request_release(struct explain_request *request)
+{
+    alloc_replace(&request->graph_prefix, NULL);
+}
+
+/* The comparison to explain: the primary metric if that regressed, else another gate that did. */
+static struct comparison *find_lead(const struct result *result, const char *benchmark, bool always)
+{
+    struct comparison *primary = NULL;
+    struct comparison *lead = NULL;
+    FOR_EACH (each, result->comparisons.items, result->comparisons.count) {
+        if (!string_equal(each->benchmark, benchmark))
+            continue;
+        if (each->primary && isfinite(each->base) && isfinite(each->head))
+            primary = each;
+        if (each->decides && each->verdict == VERDICT_REGRESSION && (!lead || each->primary))
+            lead = each;
+    }
+    return lead || !always ? lead : primary;
+}
+
+/* A count is best explained by what counted it, and memory by where it is first touched. */
+static void suit_metric(struct sampling *sampling, const struct metric *metric)
+{
+    struct sampling suited = {sampler_find(metric->meter), sampling->request};
+    if (string_equal(metric->meter, METER_PERF)) {
+        suited.request.event = metric->name;
+    } else if (string_equal(metric->name, METRIC_MAX_RSS) ||
+               string_equal(metric->name, METRIC_PAGE_FAULTS)) {
+        suited.kind = sampler_find(METER_PERF);
+        suited.request.event = "page-faults";
+    }
+    struct error ignored;
+    if (suited.kind && suited.kind->check(&suited.request, &ignored))
+        *sampling = suited;
+}
+
+static double expected_cost(const struct comparison *lead, const struct explanation *explanation)
+{
+    if (lead->verdict != VERDICT_REGRESSION)
+        return fmax(fabs(lead->change), lead->threshold) * explanation->base;
+    if (string_equal(lead->unit, UNIT_SECONDS) && string_equal(explanation->unit, UNIT_SECONDS))
+        return lead->delta;
+    return fmin(fabs(lead->change), 1) * explanation->base;
+}
+
+static bool look(struct inquiry *inquiry)
+{
+    struct explanation *explanation = inquiry->explanation;
+    blame(&inquiry->ledgers[0], &inquiry->ledgers[1], inquiry->renamer, LOOKS, explanation);
+    explanation->expected = expected_cost(inquiry->lead, explanation);
+    return blame_is_settled(explanation);
+}
+
+static bool run_rounds(struct inquiry *inquiry, struct error *err)
+{
+    struct profiling *profiling = &inquiry->profiling;
+    struct random random = {profiling->bench->seed};
+    size_t first = 0;
+    bool ok = profiling_begin(profiling, err);
+    for (double next_look_s = profiling->budget_s / pow(LOOK_RATIO, LOOKS - 1); ok;) {
+        if (profiling_failure(profiling))
+            break;
+        first = profiling->rounds % 2 ? 1 - first : (size_t)random_below(&random, 2);
+        ok = profiling_round(profiling, first, err);
+        FOR_EACH (ledger, inquiry->ledgers, COUNT_OF(inquiry->ledgers))
+            ledger_close_round(ledger);
+        double spent_s = profiling_spent_s(profiling);
+        if (!ok || profiling_failure(profiling) || profiling->rounds < FEWEST_ROUNDS ||
+            spent_s < next_look_s)
+            continue;
+        if (look(inquiry) || spent_s >= profiling->budget_s)
+            return true;
+        while (next_look_s <= spent_s)
+            next_look_s *= LOOK_RATIO;
+    }
+    return ok && error_set(err, "%s", profiling_failure(profiling));
+}
+
+/* Names that differ only in what a file's name cannot hold are told apart by a number. */
+static char *graph_stem(const char *prefix, const char *benchmark, struct string_list *taken)
+{
+    AUTO(text) name = {0};
+    for (const char *at = benchmark; *at && name.length < MOST_FILE_STEM; at++)
+        text_append_char(&name,
+                         isalnum((unsigned char)*at) || (*at == '-' && name.length) ? *at : '_');
+    char *stem = alloc_format("%s%s", prefix, text_string(&name));
+    for (int number = 2; string_list_contains(taken, stem); number++)
+        alloc_replace(&stem, alloc_format("%s%s.%d", prefix, text_string(&name), number));
+    string_list_add(taken, stem);
+    return stem;
+}
+
+static void save_graph(const struct inquiry *inquiry, const char *stem, const char *kind,
+                       struct profile_view view)
+{
+    struct explanation *explanation = inquiry->explanation;
+    AUTO_FREE char *title =
+        alloc_format("%s: %s", explanation->benchmark, view.base ? "head against base" : kind);
+    view.title = title;
+    AUTO(text) picture = {0};
+    flame_graph_write(&(struct page){.out = &picture}, &view);
+    AUTO_FREE char *path = alloc_format("%s.%s.svg", stem, kind);
+    struct error err;
+    if (file_write(path, &picture, &err))
+        string_list_add(&explanation->graphs, path);
+    else
+        observer_note(inquiry->profiling.bench->observer, NOTE_WARNING, "%s", err.message);
+}
+
+static void save_graphs(struct inquiry *inquiry, struct string_list *stems)
+{
+    struct profiled_side *sides = inquiry->profiling.sides;
+    FOR_EACH (side, sides, inquiry->profiling.side_count) {
+        profile_rewrite(&side->profile, inquiry->renamer, inquiry->sampling.request.max_stack);
+        profile_scale(&side->profile, 1 / (double)inquiry->profiling.rounds);
+    }
+    const struct profile *base = &sides[0].profile;
+    const struct profile *head = &sides[1].profile;
+    AUTO_FREE char *stem =
+        graph_stem(inquiry->request->graph_prefix, inquiry->explanation->benchmark, stems);
+    save_graph(inquiry, stem, "diff",
+               (struct profile_view){head, .base = base, .explanation = inquiry->explanation});
+    save_graph(inquiry, stem, "base", (struct profile_view){.profile = base});
+    save_graph(inquiry, stem, "head", (struct profile_view){.profile = head});
+}
+
+static void inquire(struct inquiry *inquiry, struct string_list *stems)
+{
+    struct profiling *profiling = &inquiry->profiling;
+    struct explanation *explanation = inquiry->explanation;
+    struct observer *observer = profiling->bench->observer;
+    observer_note(observer, NOTE_STEP, "profiling %s with the %s sampler, to explain its %s",
+                  explanation->benchmark, inquiry->sampling.kind->name, inquiry->lead->metric);
+    struct error err;
+    bool ran = run_rounds(inquiry, &err);
+    profiling_end(profiling);
+    if (!ran) {
+        explanation_drop_changes(explanation);
+        explanation->failure = alloc_string(err.message);
+        observer_note(observer, NOTE_WARNING, "%s could not be profiled: %s",
+                      explanation->benchmark, err.message);
+        return;
+    }
+    FOR_EACH (side, profiling->sides, profiling->side_count) {
+        doubt_profile(&side->profile);
+        /* The margins say so better. */
+        caveats_remove(&side->profile.caveats, CAVEAT_FEW_SAMPLES);
+    }
+    doubt_both(&profiling->sides[0].profile, &profiling->sides[1].profile, &explanation->caveats);
+    if (inquiry->request->graph_prefix)
+        save_graphs(inquiry, stems);
+}
+
+static void plan_profiling(struct inquiry *inquiry, const struct sitting *sitting, size_t index,
+                           const struct benchmark *measured)
+{
+    const struct explain_request *request = inquiry->request;
+    const struct config *config = sitting->sides[1].config;
+    struct profiling *profiling = &inquiry->profiling;
+    inquiry->renamer = renames_renamer(&config->renames);
+    inquiry->sampling = request->sampling;
+    const struct metric *metric = benchmark_leading_metric(measured, inquiry->lead->metric);
+    if (request->suits_metric && metric)
+        suit_metric(&inquiry->sampling, metric);
+    profiling->sampling = &inquiry->sampling;
+    profiling->hook_timeout_s = config->build_timeout_s;
+    profiling->wanted_rounds = FEWEST_ROUNDS;
+    profiling->budget_s =
+        request->budget_s > 0 ? request->budget_s : config->benchmarks[index].budget_s;
+    /* The timed rounds have shown whether the sides can run at once. */
+    profiling->tandem = inquiry->explanation->tandem =
+        sampler_is_statistical(inquiry->sampling.kind) &&
+        metric_has_samples(benchmark_metric(measured, METRIC_CPU_TIME, ROUND_TANDEM));
+    profiling->side_count = COUNT_OF(inquiry->ledgers);
+    for (size_t i = 0; i < COUNT_OF(inquiry->ledgers); i++) {
+        profiling->sides[i].config = &sitting->sides[i].config->benchmarks[index];
+        profiling->sides[i].root = sitting->sides[i].build->root;
+        inquiry->ledgers[i].profile = &profiling->sides[i].profile;
+    }
+}
+
+void explain_sitting(const struct bench *bench, const struct sitting *sitting,
+                     const struct explain_request *request, struct result *result)
+{
+    if (!request->sampling.kind)
+        return;
+    const struct config *config = sitting->sides[1].config;
+    AUTO(string_list) stems = {0};
+    for (size_t i = 0; i < config->benchmark_count && !signals_received(); i++) {
+        const char *name = config->benchmarks[i].name;
+        const struct comparison *lead = find_lead(result, name, request->always);
+        if (!lead)
+            continue;
+        AUTO(inquiry) inquiry = {request, lead, .profiling.bench = bench};
+        inquiry.explanation = ARRAY_PUSH(result->explanations, result->explanation_count);
+        inquiry.explanation->benchmark = alloc_string(name);
+        inquiry.explanation->metric = alloc_string(lead->metric);
+        plan_profiling(&inquiry, sitting, i, run_benchmark(result_head(result), name, i));
+        inquire(&inquiry, &stems);
+    }
+    if (!result->explanation_count && !signals_received())
+        observer_note(bench->observer, NOTE_STEP, "nothing was profiled, because %s",
+                      request->always ? "no benchmark ran on both sides"
+                                      : "nothing regressed; --explain=always profiles anyway");
+}
