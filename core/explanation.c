@@ -32,6 +32,7 @@ void explanation_drop_changes(struct explanation *explanation)
     FOR_EACH (change, explanation->changes, explanation->change_count) {
         free(change->function);
         free(change->module);
+        free(change->caller);
     }
     free(explanation->changes);
     explanation->changes = NULL;

@@ -10,6 +10,7 @@
 struct function_change {
     char *function;
     char *module;
+    char *caller; /* of a culprit: the one for which it did most of the added work, or NULL */
     double base;
     double head;
     double margin; /* how far noise could have moved head - base */

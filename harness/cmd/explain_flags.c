@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "adapters/os/files.h"
+#include "adapters/sampler/choice.h"
 #include "harness/cmd/output.h"
 #include "harness/cmd/sampling_flags.h"
 #include "harness/config/scalar.h"
@@ -51,8 +52,7 @@ bool explain_flags_read(struct invocation *invocation, struct error *err)
     const char *budget = options_value(options, FLAG_EXPLAIN_BUDGET);
     if (budget && !(scalar_duration(budget, &request->budget_s) && request->budget_s > 0))
         return error_set(err, "--explain-budget takes a duration such as 30s, not '%s'", budget);
-    request->suits_metric =
-        !options_has(options, FLAG_SAMPLER) && !options_has(options, FLAG_EVENT);
+    request->sampler_named = sampler_find(options_value(options, FLAG_SAMPLER)) != NULL;
     return sampling_flags_choose(invocation, &request->sampling, err) &&
            choose_graph_prefix(invocation, &request->graph_prefix, err);
 }

@@ -17,7 +17,7 @@ static const double FALSE_ALARMS = 0.02;
 static const double LEAST_SHARE = 0.002;
 static const double MOST_OF_IT = 0.6;
 static const double MUCH_OF_IT = 0.25;
-enum { NORMAL_FREEDOM = 1000, BASE = 0, HEAD = 1 };
+enum { NORMAL_FREEDOM = 1000, MOST_CLIMB = 32, BASE = 0, HEAD = 1 };
 
 void ledger_close_round(struct ledger *ledger)
 {
@@ -50,7 +50,9 @@ struct account {
     double costs[2];
     double samples;
     double difference; /* in the round at hand */
-    double squares;    /* of the rounds' differences */
+    size_t caller;     /* the account on whose behalf most cost was added */
+    double caller_added;
+    double squares; /* of the rounds' differences */
 };
 
 struct books {
@@ -110,6 +112,53 @@ static void pair_rounds(struct books *books, const struct ledger *const *sides)
     }
 }
 
+static bool is_library(const struct profile *profile, size_t node)
+{
+    const char *module = profile->functions[profile->nodes[node].function].module;
+    return *module == '[' || strstr(module, ".so");
+}
+
+/* A library or the kernel works for the program, however many of its own frames lie between. */
+static size_t caller_of(const struct profile *profile, const size_t *account_of, size_t node)
+{
+    size_t own = account_of[profile->nodes[node].function];
+    size_t nearest = PROFILE_ROOT;
+    size_t at = profile->nodes[node].parent;
+    for (size_t left = MOST_CLIMB; left && at != PROFILE_ROOT;
+         left--, at = profile->nodes[at].parent) {
+        size_t account = account_of[profile->nodes[at].function];
+        if (account == own)
+            continue;
+        if (!is_library(profile, node) || !is_library(profile, at))
+            return account;
+        nearest = nearest == PROFILE_ROOT ? account : nearest;
+    }
+    return nearest;
+}
+
+static void find_callers(struct books *books, const struct ledger *const *sides)
+{
+    AUTO(profile) pairs = {0}; /* a node for each function and caller, with the cost added */
+    for (size_t side = BASE; side <= HEAD; side++) {
+        const struct profile *profile = sides[side]->profile;
+        for (size_t i = 0; i < profile->node_count; i++) {
+            const struct profile_node *node = &profile->nodes[i];
+            if (node->self <= 0)
+                continue;
+            size_t pair = profile_node(&pairs, 0, caller_of(profile, books->account_of[side], i),
+                                       books->account_of[side][node->function]);
+            pairs.nodes[pair].self += side == HEAD ? node->self : -node->self;
+        }
+    }
+    FOR_EACH (pair, pairs.nodes, pairs.node_count) {
+        struct account *account = &books->accounts[pair->function];
+        if (pair->parent != PROFILE_ROOT && pair->self > account->caller_added) {
+            account->caller = pair->parent;
+            account->caller_added = pair->self;
+        }
+    }
+}
+
 /* For the mean of one run. `alpha` is two-sided. */
 static double noise_margin(const struct account *account, size_t rounds, double alpha)
 {
@@ -157,6 +206,7 @@ void blame(const struct ledger *base, const struct ledger *head, const struct re
     AUTO(books) books = {0};
     open_accounts(&books, sides, renamer);
     pair_rounds(&books, sides);
+    find_callers(&books, sides);
     total_up(&books, head, explanation);
     explanation_drop_changes(explanation);
     bool exact = !explanation->samples && !string_equal(explanation->unit, UNIT_SECONDS);
@@ -177,6 +227,9 @@ void blame(const struct ledger *base, const struct ledger *head, const struct re
         change->margin =
             noise_margin(account, head->rounds, 2 * FALSE_ALARMS * share / (double)looks);
         change->certain = fabs(function_change_delta(change)) > fmax(change->margin, least);
+        if (function_change_is_culprit(change) &&
+            account->caller_added > MOST_OF_IT * (account->costs[HEAD] - account->costs[BASE]))
+            change->caller = alloc_string(books.labels.functions[account->caller].name);
     }
     if (explanation->change_count)
         qsort(explanation->changes, explanation->change_count, sizeof *explanation->changes,

@@ -15,7 +15,8 @@
 #include "harness/report/flame_graph.h"
 #include "stats/random.h"
 
-/* The last look is when the budget ends, and each earlier one at two thirds of the next. */
+/* The first look comes after the fewest rounds, and the last when the budget ends. Between them,
+ * each is at two thirds of the time of the next. */
 enum { LOOKS = 8, FEWEST_ROUNDS = 5, MOST_FILE_STEM = 100 };
 static const double LOOK_RATIO = 1.5;
 
@@ -58,19 +59,26 @@ static struct comparison *find_lead(const struct result *result, const char *ben
 }
 
 /* A count is best explained by what counted it, and memory by where it is first touched. */
-static void suit_metric(struct sampling *sampling, const struct metric *metric)
+static struct sampling sampling_for(const struct explain_request *request,
+                                    const struct metric *metric)
 {
-    struct sampling suited = {sampler_find(metric->meter), sampling->request};
-    if (string_equal(metric->meter, METER_PERF)) {
-        suited.request.event = metric->name;
-    } else if (string_equal(metric->name, METRIC_MAX_RSS) ||
-               string_equal(metric->name, METRIC_PAGE_FAULTS)) {
-        suited.kind = sampler_find(METER_PERF);
-        suited.request.event = "page-faults";
+    struct sampling usual = request->sampling;
+    usual.request.without_spots = true;
+    if (!metric || usual.request.event)
+        return usual;
+    bool is_memory = string_equal(metric->name, METRIC_MAX_RSS) ||
+                     string_equal(metric->name, METRIC_PAGE_FAULTS);
+    struct sampling suited = {sampler_find(is_memory ? METER_PERF : metric->meter), usual.request};
+    if (!suited.kind || (request->sampler_named && suited.kind != usual.kind))
+        return usual;
+    const char *events[] = {is_memory ? "page-faults" : metric->name, METRIC_CALLS};
+    FOR_EACH (event, events, COUNT_OF(events)) {
+        struct error ignored;
+        suited.request.event = *event;
+        if (suited.kind->check(&suited.request, &ignored))
+            return suited;
     }
-    struct error ignored;
-    if (suited.kind && suited.kind->check(&suited.request, &ignored))
-        *sampling = suited;
+    return usual;
 }
 
 static double expected_cost(const struct comparison *lead, const struct explanation *explanation)
@@ -96,21 +104,20 @@ static bool run_rounds(struct inquiry *inquiry, struct error *err)
     struct random random = {profiling->bench->seed};
     size_t first = 0;
     bool ok = profiling_begin(profiling, err);
-    for (double next_look_s = profiling->budget_s / pow(LOOK_RATIO, LOOKS - 1); ok;) {
-        if (profiling_failure(profiling))
-            break;
+    double next_look_s = profiling->budget_s / pow(LOOK_RATIO, LOOKS - 2);
+    while (ok && !profiling_failure(profiling)) {
+        double spent_s = profiling_spent_s(profiling);
+        if (profiling->rounds == FEWEST_ROUNDS ||
+            (profiling->rounds > FEWEST_ROUNDS && spent_s >= next_look_s)) {
+            if (look(inquiry) || spent_s >= profiling->budget_s)
+                return true;
+            while (next_look_s <= spent_s)
+                next_look_s *= LOOK_RATIO;
+        }
         first = profiling->rounds % 2 ? 1 - first : (size_t)random_below(&random, 2);
         ok = profiling_round(profiling, first, err);
         FOR_EACH (ledger, inquiry->ledgers, COUNT_OF(inquiry->ledgers))
             ledger_close_round(ledger);
-        double spent_s = profiling_spent_s(profiling);
-        if (!ok || profiling_failure(profiling) || profiling->rounds < FEWEST_ROUNDS ||
-            spent_s < next_look_s)
-            continue;
-        if (look(inquiry) || spent_s >= profiling->budget_s)
-            return true;
-        while (next_look_s <= spent_s)
-            next_look_s *= LOOK_RATIO;
     }
     return ok && error_set(err, "%s", profiling_failure(profiling));
 }
@@ -197,10 +204,8 @@ static void plan_profiling(struct inquiry *inquiry, const struct sitting *sittin
     const struct config *config = sitting->sides[1].config;
     struct profiling *profiling = &inquiry->profiling;
     inquiry->renamer = renames_renamer(&config->renames);
-    inquiry->sampling = request->sampling;
-    const struct metric *metric = benchmark_leading_metric(measured, inquiry->lead->metric);
-    if (request->suits_metric && metric)
-        suit_metric(&inquiry->sampling, metric);
+    inquiry->sampling =
+        sampling_for(request, benchmark_leading_metric(measured, inquiry->lead->metric));
     profiling->sampling = &inquiry->sampling;
     profiling->hook_timeout_s = config->build_timeout_s;
     profiling->wanted_rounds = FEWEST_ROUNDS;

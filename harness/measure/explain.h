@@ -7,7 +7,7 @@
 
 struct explain_request {
     struct sampling sampling;
-    bool suits_metric;  /* the sampler and event may give way to what the regressed metric needs */
+    bool sampler_named; /* else it may give way to one that suits the regressed metric */
     bool always;        /* explain every benchmark, whatever its verdict */
     double budget_s;    /* 0: each benchmark's own */
     char *graph_prefix; /* of the flame graphs' paths; NULL saves none */

@@ -41,6 +41,7 @@ static void add_row(struct table *table, const struct explanation *explanation,
     table_cell(table, plain, "%s", number_quantity(change->base, unit).text);
     table_cell(table, plain, "%s", number_quantity(change->head, unit).text);
     table_cell(table, plain, "%s%s", change->function, change->certain ? "" : " (within noise)");
+    table_cell(table, TONE_FAINT, "%s", change->caller ? change->caller : "");
 }
 
 static bool is_listed(const struct page *page, const struct function_change *change)
@@ -61,7 +62,8 @@ static size_t change_table(const struct page *page, const struct explanation *ex
             (!taken && changes[top].head > changes[top].base);
         taken += is_listed(page, &changes[rise ? top++ : --bottom]);
     }
-    AUTO(table) table = table_with_columns("added,noise,of the whole,base,head,function", "rrrrrl");
+    AUTO(table) table =
+        table_with_columns("added,noise,of the whole,base,head,function,chiefly for", "rrrrrll");
     size_t left_out = 0;
     for (size_t i = 0; i < explanation->change_count; i++) {
         if (i >= top && i < bottom)
@@ -127,11 +129,12 @@ static json_t *change_json(const struct explanation *explanation,
                            const struct function_change *change)
 {
     double delta = function_change_delta(change);
-    return json_pack("{sososososososo}", "function", json_from_text(change->function), "change",
+    return json_pack("{sosososososososo}", "function", json_from_text(change->function), "change",
                      json_from_number(delta / explanation->base), "delta", json_from_number(delta),
                      "noise", json_from_number(change->margin), "base",
                      json_from_number(change->base), "head", json_from_number(change->head),
-                     "module", json_from_text(*change->module ? change->module : NULL));
+                     "module", json_from_text(*change->module ? change->module : NULL), "caller",
+                     json_from_text(change->caller));
 }
 
 void explanation_add_json(json_t *object, const struct explanation *explanation)

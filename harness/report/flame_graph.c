@@ -147,11 +147,14 @@ static void draw_frame(const struct graph *graph, const struct call_frame *frame
         append_change_color(graph, frame);
     else
         append_warm_color(out, frame);
-    text_printf(out, "\"/><text x=\"%.2f\" y=\"%zu\">", x + 3, y + 12);
+    text_append(out, "\"/>");
     double room = (width - 5) / CHARACTER_WIDTH;
-    if (room >= 3)
+    if (room >= 3) {
+        text_printf(out, "<text x=\"%.2f\" y=\"%zu\">", x + 3, y + 12);
         append_clipped(out, frame->name, (size_t)room);
-    text_append(out, "</text></g>\n");
+        text_append(out, "</text>");
+    }
+    text_append(out, "</g>\n");
 }
 
 static void draw_line(struct text *out, const char *attributes, size_t y, const char *line,

@@ -52,6 +52,18 @@ function contains(outer, inner) {
     return outer.left <= inner.left + SLACK && inner.right <= outer.right + SLACK;
 }
 
+// Most frames are too narrow for one, and an empty label would still be slow to lay out.
+function setLabel(frame, x, text) {
+    if (!text) {
+        frame.label?.remove();
+        frame.label = null;
+        return;
+    }
+    frame.label ??= add(frame.group, SVG, "text", { y: frame.y + 12 });
+    frame.label.setAttribute("x", x);
+    frame.label.textContent = text;
+}
+
 function draw() {
     for (const frame of frames) {
         const isCaller = frame.y < zoomed.y;
@@ -66,8 +78,7 @@ function draw() {
         const pixels = (span.right - span.left) * scale;
         frame.box.setAttribute("x", x);
         frame.box.setAttribute("width", pixels > 3 ? pixels - 0.6 : pixels);
-        frame.label.setAttribute("x", x + 3);
-        frame.label.textContent = clipped(frame.name, pixels - 5);
+        setLabel(frame, x + 3, clipped(frame.name, pixels - 5));
     }
 }
 
