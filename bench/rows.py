@@ -11,7 +11,7 @@ from bench.tools import Tools, Trial
 from bench.workloads import DCompiler, Gzip, PythonScript, Workload, compile_spinner
 
 # hyperfine takes as long again, so in the long rows it follows one trial in this many.
-PEER_EVERY = 4
+PEER_EVERY = 5
 
 
 @dataclass

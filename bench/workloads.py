@@ -51,7 +51,7 @@ class Gzip(Workload):
     """A unit is a byte more of the same kind of text."""
 
     name = "gzip"
-    size = 6_000_000
+    size = 7_000_000
 
     @property
     def units_in_a_run(self) -> float:
@@ -90,7 +90,7 @@ class DCompiler(Workload):
                      "/ 3; return s; }\n" for n in range(units))
         (self.tools.folder / f"{side}.d").write_text("module extra;\n" + "".join(functions))
         modules = shlex.join(str(self.phobos / f"{name}.d")
-                             for name in ("array", "ascii", "base64", "bigint", "bitmanip"))
+                             for name in ("array", "ascii", "base64", "bitmanip"))
         return f'ldmd2 -w -fPIC -release -c -od="$TMPDIR" {modules} {side}.d'
 
 

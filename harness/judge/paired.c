@@ -198,6 +198,10 @@ static void judge_metric(const struct gate *gate, const struct benchmark *base,
     } else {
         struct pairing pairing = {base, head, looks[head->stop], STATED_ALPHA, gate->sure_alpha};
         struct effect effect = effect_of(&pairing, before, metric);
+        /* Two medians differ by the very noise that pairing cancels, and would belie the change. */
+        if (!never_varies(before) || !never_varies(metric))
+            effect.head =
+                effect.base + effect.estimate * (effect.base == 0 ? 1 : fabs(effect.base));
         struct comparison *comparison = gate_judge(gate, head, metric, &effect, comparisons);
         gate_lift_if_scaled(comparison, before);
         if (string_equal(metric->name, METRIC_WALL_TIME))

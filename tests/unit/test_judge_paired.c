@@ -122,6 +122,7 @@ TEST(the_change_is_robust_and_comes_from_tandem_rounds)
     assert_true(cpu->basis == BASIS_TANDEM && cpu->primary && cpu->evidence == ROUNDS);
     assert_near(cpu->change, 0.02, 1e-4);
     assert_near(cpu->delta, 0.04, 2e-4);
+    assert_near(cpu->head, 2 + cpu->delta, 1e-12);
     assert_between(cpu->low, 0.017, 0.0195);
     assert_between(cpu->high, 0.0205, 0.023);
     assert_overall(&pair.result, "regression");
