@@ -11,7 +11,7 @@
 #define DIGITS "0123456789"
 #define HEX_DIGITS DIGITS "abcdef"
 
-/* COMMAND [PID/]TID [[CPU]] [SECONDS:] [PERIOD] EVENT: [ADDRESS SYMBOL (FILE)] */
+/* COMMAND [PID/]TID [[CPU]] [SECONDS:] [PERIOD] [EVENT:] [ADDRESS SYMBOL (FILE)] */
 struct heading {
     char *command;
     int64_t pid;
@@ -61,7 +61,7 @@ static char *take_ids(char *at, struct heading *heading)
     heading->pid = heading->tid = strtoll(at, &end, 10);
     if (*end == '/')
         heading->tid = strtoll(end + 1, &end, 10);
-    return isblank((unsigned char)*end) ? skip_space(end) : at;
+    return !*end || isblank((unsigned char)*end) ? skip_space(end) : at;
 }
 
 static char *take_cpu(char *at)
@@ -97,7 +97,7 @@ static bool take_fields(char *at, struct heading *heading)
     size_t length = strcspn(event, " \t");
     bool is_record = string_starts_with(event, "PERF_RECORD_");
     bool named = length > 1 && event[length - 1] == ':' && strspn(event, "." DIGITS) < length - 1;
-    if (!named && !is_record && (*event || isnan(heading->time_s)))
+    if (!named && !is_record && *event)
         return false;
     heading->event = event;
     heading->rest = skip_space(event + length);
@@ -240,7 +240,8 @@ static bool read_line(struct reader *reader, char *line, struct error *err)
     /* A whole line ends in a file's name, so one that is cut can be told from it. */
     bool whole = !reader->lines.unended || string_ends_with(line, ")");
     if (!*line) {
-        end_sample(reader);
+        if (!reader->lines.unended) /* else it may be the start of a frame's line */
+            end_sample(reader);
     } else if (*line == '#' || string_starts_with(line, "PERF_RECORD_")) {
         return true;
     } else if (whole && *line != '\t' && parse_heading(line, &heading)) {
@@ -263,10 +264,10 @@ static bool read_line(struct reader *reader, char *line, struct error *err)
 
 static bool finish(struct reader *reader, struct error *err)
 {
-    if (reader->open && reader->wanted && reader->has_chains && !reader->depth)
-        return error_set(err, "the last sample has no frames; the file is cut short there, so "
-                              "write it again");
-    if (reader->open && reader->has_chains)
+    if (reader->open && reader->wanted && !reader->depth)
+        return error_set(err, "the last sample has no frame; the file is cut short, or was printed "
+                              "without the fields ip and sym");
+    if (reader->open && reader->wanted && reader->has_chains)
         caveats_add(&reader->profile->caveats, CAVEAT_PERHAPS_CUT,
                     "no blank line follows the last sample, so the file may be cut short");
     end_sample(reader);

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "adapters/os/files.h"
-#include "adapters/sampler/calls_ledger.h"
+#include "adapters/sampler/calls_logbook.h"
 #include "adapters/sampler/exact.h"
 #include "adapters/sampler/preload.h"
 
@@ -19,18 +19,19 @@ struct calls_sampler {
     struct symbols *symbols;
 };
 
-static char *ledger_path(const struct exact_sampler *sampler)
+static char *logbook_path(const struct exact_sampler *sampler)
 {
-    return path_join(sampler->folder, "ledger");
+    return path_join(sampler->folder, "logbook");
 }
 
 static bool prepare(struct exact_sampler *sampler, struct error *err)
 {
-    AUTO_FREE char *path = ledger_path(sampler);
-    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (fd < 0 || ftruncate(fd, sizeof(struct ledger)) != 0)
+    AUTO_FREE char *path = logbook_path(sampler);
+    if (!file_write(path, &(struct text){0}, err))
+        return false;
+    if (truncate(path, sizeof(struct logbook)) != 0)
         return error_set_errno(err, "cannot write %s", path);
-    string_list_assign(&sampler->env, LEDGER_VARIABLE, path);
+    string_list_assign(&sampler->env, LOGBOOK_VARIABLE, path);
     AUTO_FREE char *library = path_join(sampler->folder, "libbenchreg-calls.so");
     return preload_add(library, embedded_libbenchreg_calls_so, embedded_libbenchreg_calls_so_size,
                        &sampler->env, err);
@@ -39,20 +40,22 @@ static bool prepare(struct exact_sampler *sampler, struct error *err)
 static bool read_run(struct exact_sampler *sampler, struct error *err)
 {
     struct calls_sampler *calls = (struct calls_sampler *)sampler;
-    AUTO_FREE char *path = ledger_path(sampler);
-    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    AUTO_FREE char *path = logbook_path(sampler);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
     struct stat status;
-    struct ledger *ledger = MAP_FAILED;
-    if (fd >= 0 && fstat(fd, &status) == 0 && status.st_size == sizeof *ledger)
-        ledger = mmap(NULL, sizeof *ledger, PROT_READ, MAP_SHARED, fd, 0);
-    if (ledger == MAP_FAILED)
+    struct logbook *logbook = MAP_FAILED;
+    if (fd >= 0 && fstat(fd, &status) == 0 && status.st_size == sizeof *logbook)
+        logbook = mmap(NULL, sizeof *logbook, PROT_READ, MAP_SHARED, fd, 0);
+    if (fd >= 0)
+        close(fd);
+    if (logbook == MAP_FAILED)
         return error_set(err, "the command removed or changed %s, where its calls are counted",
                          path);
     if (!calls->symbols)
         calls->symbols = symbols_new();
-    bool ok = calls_ledger_read(ledger, calls->symbols, string_equal(sampler->event, "time"),
-                                &sampler->run, err);
-    munmap(ledger, sizeof *ledger);
+    bool ok = calls_logbook_read(logbook, calls->symbols, string_equal(sampler->event, "time"),
+                                 &sampler->run, err);
+    munmap(logbook, sizeof *logbook);
     FOR_EACH (node, sampler->run.nodes, sampler->run.node_count)
         sampler->totals[0] += (double)node->calls;
     return ok;

@@ -114,10 +114,15 @@ static void collect(struct meter *meter, size_t pass, const struct child_outcome
 
 static bool harvest(struct sampler *base, struct profile *profile, struct error *err)
 {
-    const struct exact_sampler *sampler = (struct exact_sampler *)base;
+    struct exact_sampler *sampler = (struct exact_sampler *)base;
     if (!sampler->readable)
         return error_set(err, "%s", sampler->problem.message);
-    profile_add(profile, &sampler->run);
+    if (profile->source || profile->caveats.count) {
+        profile_add(profile, &sampler->run);
+    } else {
+        *profile = sampler->run;
+        sampler->run = (struct profile){0};
+    }
     return true;
 }
 

@@ -53,6 +53,6 @@ bool explain_flags_read(struct invocation *invocation, struct error *err)
     if (budget && !(scalar_duration(budget, &request->budget_s) && request->budget_s > 0))
         return error_set(err, "--explain-budget takes a duration such as 30s, not '%s'", budget);
     request->sampler_named = sampler_find(options_value(options, FLAG_SAMPLER)) != NULL;
-    return sampling_flags_choose(invocation, &request->sampling, err) &&
+    return sampling_flags_choose(invocation, NULL, &request->sampling, err) &&
            choose_graph_prefix(invocation, &request->graph_prefix, err);
 }

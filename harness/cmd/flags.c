@@ -82,8 +82,9 @@ const struct flag flags[FLAG_COUNT] = {
                         .help = "keep threads and processes apart"},
     [FLAG_TOP] = {"limit", 'n', "N", FLAGS_PROFILE,
                   .help = "the hottest N rows; 0: all (default: 25 in a table, else all)"},
-    [FLAG_PROFILE_FORMAT] = {"format", 0, "NAME", FLAGS_PROFILE,
-                             .help = "text, markdown, json, csv, svg, folded or perf-script"},
+    [FLAG_PROFILE_FORMAT] =
+        {"format", 0, "NAME", FLAGS_PROFILE,
+         .help = "text, markdown, json, csv, svg, folded, perf-script or chrome-trace"},
     [FLAG_NOISE] = {"noise", 0, NULL, FLAGS_DOCTOR,
                     .help = "measure a command against itself, to see the machine's noise"},
     [FLAG_FORCE] = {"force", 0, NULL, FLAGS_INIT, .help = "overwrite an existing file"},

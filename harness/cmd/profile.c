@@ -180,7 +180,8 @@ static bool profile(struct invocation *invocation, struct error *err)
 
     AUTO(annotation) annotation = {0};
     AUTO(explanation) explanation = {0};
-    if ((annotated && !annotation_init(&annotation, &found, annotated, err)) ||
+    if ((writer->prepare && !writer->prepare(&found, err)) ||
+        (annotated && !annotation_init(&annotation, &found, annotated, err)) ||
         (base_path &&
          !find_difference(&base, &found, options_has(options, FLAG_NORMALIZE), &explanation, err)))
         return false;

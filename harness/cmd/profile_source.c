@@ -5,6 +5,7 @@
 
 #include "adapters/formats/profile_file.h"
 #include "adapters/os/signals.h"
+#include "adapters/sampler/choice.h"
 #include "harness/cmd/adhoc.h"
 #include "harness/cmd/config_file.h"
 #include "harness/cmd/sampling_flags.h"
@@ -91,8 +92,19 @@ static bool configure_command(struct invocation *invocation, struct error *err)
     return options_apply(options, config, err);
 }
 
-static bool keep_one_benchmark(struct config *config, const char *name, struct error *err)
+/* A build that is instrumented for a meter is profiled by the same, unless --sampler is given. */
+static const char *sampler_name(const struct invocation *invocation)
 {
+    if (options_has(&invocation->options, FLAG_SAMPLER))
+        return options_value(&invocation->options, FLAG_SAMPLER);
+    const char *meter = meter_choice_names[invocation->config.benchmarks->meter];
+    return sampler_find(meter) ? meter : NULL;
+}
+
+static bool keep_benchmarks(struct invocation *invocation, struct error *err)
+{
+    struct config *config = &invocation->config;
+    const char *name = operand(invocation, 0);
     /* A name that has [ or * in it is a name first. */
     AUTO(text) glob = {0};
     FOR_EACH (benchmark, config->benchmarks, config->benchmark_count)
@@ -104,7 +116,8 @@ static bool keep_one_benchmark(struct config *config, const char *name, struct e
         string_list_add(&globs, glob.length ? glob.data : name);
     if (!config_filter(config, &globs, err))
         return false;
-    if (config->benchmark_count == 1)
+    /* What never runs is a question about a whole suite. */
+    if (config->benchmark_count == 1 || string_equal(sampler_name(invocation), METER_LLVM))
         return true;
     error_set(err, "name one benchmark of");
     for (size_t i = 0; i < config->benchmark_count && i <= NAMES_LISTED; i++)
@@ -124,8 +137,7 @@ static bool configure_benchmark(struct invocation *invocation, struct error *err
     return invocation_locate(invocation, err) &&
            (config_file_find(invocation, NULL, err) || error_append(err, "%s", hint)) &&
            config_file_load(invocation, err) &&
-           (keep_one_benchmark(&invocation->config, operand(invocation, 0), err) ||
-            error_append(err, "%s", hint));
+           (keep_benchmarks(invocation, err) || error_append(err, "%s", hint));
 }
 
 static void note_failure(struct invocation *invocation, const char *failure)
@@ -134,17 +146,17 @@ static void note_failure(struct invocation *invocation, const char *failure)
     invocation->status = STATUS_FAILED;
 }
 
-static bool sample(struct invocation *invocation, const struct sampling *sampling, const char *root,
+static bool sample(struct invocation *invocation, const struct sampling *sampling,
+                   const struct benchmark_config *benchmark, const char *root,
                    struct profile *profile, struct error *err)
 {
     const struct options *options = &invocation->options;
-    const struct benchmark_config *benchmark = invocation->config.benchmarks;
     /* The config's `runs` and `budget` are what a verdict needs, and a profile does not. */
     size_t runs = options_has(options, FLAG_RUNS) ? (size_t)benchmark->runs : 0;
     AUTO(profiling) profiling = {
         .bench = &invocation->bench,
         .sampling = sampling,
-        .sides = {{.config = benchmark, .root = root}},
+        .sides = {{.config = benchmark, .root = root, .profile = *profile}},
         .side_count = 1,
         .hook_timeout_s = invocation->config.build_timeout_s,
         .wanted_rounds = runs ? runs : 1,
@@ -177,12 +189,12 @@ bool profile_source_get(struct invocation *invocation, struct profile *profile, 
     bool adhoc = options->operands_after_dashes > 0;
     struct sampling sampling = {.request.event = event_flag(options)};
     if (!(adhoc ? configure_command : configure_benchmark)(invocation, err) ||
-        !sampling_flags_choose(invocation, &sampling, err))
+        !sampling_flags_choose(invocation, sampler_name(invocation), &sampling, err))
         return false;
     invocation_prepare_children(invocation);
     invocation->bench.shared_tmpdir = adhoc;
     const struct config *config = &invocation->config;
-    *title = alloc_string(config->benchmarks->name);
+    *title = alloc_string(config->benchmark_count > 1 ? config->name : config->benchmarks->name);
     AUTO(build) build = {.root = adhoc ? getcwd(NULL, 0) : alloc_string(invocation->root)};
     if (!build.root)
         return error_set_errno(err, "cannot find the current folder");
@@ -192,5 +204,9 @@ bool profile_source_get(struct invocation *invocation, struct profile *profile, 
         return false;
     if (build.failure)
         note_failure(invocation, build.failure);
-    return build.failure || sample(invocation, &sampling, build.root, profile, err);
+    FOR_EACH (benchmark, config->benchmarks, config->benchmark_count)
+        if (invocation->status != STATUS_FAILED && !signals_received() &&
+            !sample(invocation, &sampling, benchmark, build.root, profile, err))
+            return false;
+    return true;
 }

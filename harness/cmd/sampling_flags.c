@@ -33,14 +33,15 @@ bool sampling_flags_read(const struct options *options, struct sampler_request *
     return true;
 }
 
-bool sampling_flags_choose(struct invocation *invocation, struct sampling *sampling,
-                           struct error *err)
+bool sampling_flags_choose(struct invocation *invocation, const char *usual,
+                           struct sampling *sampling, struct error *err)
 {
     const struct options *options = &invocation->options;
+    const char *name =
+        options_has(options, FLAG_SAMPLER) ? options_value(options, FLAG_SAMPLER) : usual;
     AUTO(text) passed_over = {0};
     if (!sampling_flags_read(options, &sampling->request, err) ||
-        !(sampling->kind = sampler_choose(options_value(options, FLAG_SAMPLER), &sampling->request,
-                                          &passed_over, err)))
+        !(sampling->kind = sampler_choose(name, &sampling->request, &passed_over, err)))
         return false;
     if (passed_over.length)
         observer_note(invocation_observer(invocation), NOTE_WARNING,

@@ -85,7 +85,8 @@ static double expected_cost(const struct comparison *lead, const struct explanat
 {
     if (lead->verdict != VERDICT_REGRESSION)
         return fmax(fabs(lead->change), lead->threshold) * explanation->base;
-    if (string_equal(lead->unit, UNIT_SECONDS) && string_equal(explanation->unit, UNIT_SECONDS))
+    if (string_equal(lead->unit, explanation->unit) &&
+        (string_equal(lead->unit, UNIT_SECONDS) || !explanation->samples))
         return lead->delta;
     return fmin(fabs(lead->change), 1) * explanation->base;
 }

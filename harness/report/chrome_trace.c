@@ -51,9 +51,21 @@ static char *describe_omissions(const struct profile *profile)
     if (!profile->sure_span_ns)
         return alloc_string("every call is shown");
     if (profile->sure_span_ns == UINT64_MAX)
-        return alloc_string("the timeline filled up, so later calls are left out");
+        return alloc_string("later calls are left out");
     return alloc_format("calls shorter than %s may be left out",
                         number_quantity((double)profile->sure_span_ns / 1e9, UNIT_SECONDS).text);
+}
+
+bool chrome_trace_prepare(struct profile *profile, struct error *err)
+{
+    if (!profile->span_count)
+        return error_set(err, "only --sampler calls times each call, as a trace needs; for a "
+                              "timeline of samples, use --format perf-script");
+    AUTO_FREE char *omissions = describe_omissions(profile);
+    if (profile->sure_span_ns)
+        caveats_add(&profile->caveats, CAVEAT_NOT_MEASURED, "to bound the trace's size, %s",
+                    omissions);
+    return true;
 }
 
 void chrome_trace_write(const struct page *page, const struct profile_view *view)

@@ -3,5 +3,5 @@
 
 #include "harness/report/profile_view.h"
 
-/* The profile must have spans. */
+bool chrome_trace_prepare(struct profile *profile, struct error *err);
 void chrome_trace_write(const struct page *page, const struct profile_view *view);

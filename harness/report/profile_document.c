@@ -8,6 +8,7 @@
 #include "harness/report/escape.h"
 #include "harness/report/explanation_page.h"
 #include "harness/report/json.h"
+#include "harness/report/unreached.h"
 
 static json_t *functions_json(const struct profile_view *view, const struct tally *tally,
                               double whole)
@@ -63,6 +64,12 @@ void profile_json_write(const struct page *page, const struct profile_view *view
         json_from_number((double)profile->lost_samples), "caveats",
         json_from_caveats(&profile->caveats), "functions", functions_json(view, &tally, tally.cost),
         "threads", threads_json(view, tally.cost));
+    if (profile->lists_unreached)
+        json_object_set_new(document, "unreached", unreached_json(profile));
+    if (profile->allocated_bytes > 0)
+        json_object_set_new(document, "allocated", json_from_number(profile->allocated_bytes));
+    if (profile->census_count)
+        json_object_set_new(document, "peak_heap", json_from_number(tally.cost));
     if (view->annotation)
         json_object_set_new(document, "annotation", annotation_json(view->annotation));
     if (view->explanation)

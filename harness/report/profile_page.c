@@ -6,6 +6,7 @@
 #include "core/tally.h"
 #include "harness/report/explanation_page.h"
 #include "harness/report/number.h"
+#include "harness/report/unreached.h"
 
 char *profile_summary(const struct profile_view *view)
 {
@@ -16,11 +17,16 @@ char *profile_summary(const struct profile_view *view)
     struct text summary = {0};
     text_printf(&summary, "%s, %s: %s", profile->source, profile->event,
                 tally.row_count ? number_quantity(tally.cost, profile->unit).text : "no samples");
+    if (profile->census_count)
+        text_append(&summary, " at its peak");
     if (tally.samples && !string_equal(profile->event, "samples"))
         text_printf(&summary, " in %s sample%s", number_grouped((double)tally.samples, 0).text,
                     tally.samples == 1 ? "" : "s");
     if (profile->thread_count > 1)
         text_printf(&summary, ", from %zu threads", profile->thread_count);
+    if (profile->allocated_bytes > 0 && !string_equal(profile->event, METRIC_ALLOCATED))
+        text_printf(&summary, "; %s allocated",
+                    number_quantity(profile->allocated_bytes, UNIT_BYTES).text);
     return text_take(&summary);
 }
 
@@ -77,6 +83,8 @@ void profile_page(const struct page *page, const struct profile_view *view)
         thread_tables(page, view, whole);
     else
         function_table(page, view, &tally, whole);
+    if (profile->lists_unreached && !view->explanation && !view->annotation)
+        unreached_page(page, view);
     FOR_EACH (caveat, profile->caveats.items, view->explanation ? 0 : profile->caveats.count)
         page_item(page, TONE_DOUBTFUL, "%s", caveat->message);
     text_trim_end(page->out);

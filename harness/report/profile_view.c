@@ -3,7 +3,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "harness/report/chrome_trace.h"
 #include "harness/report/flame_graph.h"
+#include "harness/report/heap_plot.h"
 #include "harness/report/profile_document.h"
 #include "harness/report/profile_page.h"
 #include "harness/report/stack_text.h"
@@ -13,14 +15,21 @@ enum {
     TABLE_ROWS = 25,
 };
 
+static void picture_write(const struct page *page, const struct profile_view *view)
+{
+    (view->profile->census_count && !view->base ? heap_plot_write : flame_graph_write)(page, view);
+}
+
 static const struct profile_writer writers[] = {
     {"text", ".txt", SHOWS_ALL, TABLE_ROWS, .write = profile_page},
     {"markdown", ".md", SHOWS_ALL, TABLE_ROWS, .markdown = true, .write = profile_page},
     {"json", ".json", SHOWS_ALL, .write = profile_json_write},
     {"csv", ".csv", SHOWS_DIFFERENCE | SHOWS_ROWS, .write = profile_csv_write},
-    {"svg", ".svg", SHOWS_CAVEATS | SHOWS_DIFFERENCE | SHOWS_THREADS, .write = flame_graph_write},
+    {"svg", ".svg", SHOWS_CAVEATS | SHOWS_DIFFERENCE | SHOWS_THREADS, .write = picture_write},
     {"folded", ".folded", SHOWS_DIFFERENCE | SHOWS_THREADS, .write = folded_write},
     {"perf-script", ".perf", SHOWS_THREADS, .write = perf_script_write},
+    {"chrome-trace", ".trace", SHOWS_THREADS, .prepare = chrome_trace_prepare,
+     .write = chrome_trace_write},
 };
 
 char *profile_writers_able(enum writer_ability ability)

@@ -36,6 +36,9 @@ struct profile_writer {
     unsigned abilities;
     size_t usual_limit;
     bool markdown;
+    /* Optional: refuses a profile that it cannot show, or adds a caveat about what it leaves out.
+     */
+    bool (*prepare)(struct profile *profile, struct error *err);
     void (*write)(const struct page *page, const struct profile_view *view);
 };
 

@@ -1,17 +1,17 @@
-/* The hooks' side of the ledger. All but attaching is safe in a signal handler. The names have a
+/* The hooks' side of the logbook. All but attaching is safe in a signal handler. The names have a
  * prefix because the static library puts them in users' programs. */
 #pragma once
 
 #include <stdint.h>
 
-#include "adapters/sampler/hooks/ledger.h"
+#include "adapters/sampler/hooks/logbook.h"
 
 /* NULL if benchreg is not listening. Call it once. */
-struct ledger *benchreg_cells_attach(void);
+struct logbook *benchreg_cells_attach(void);
 /* A cell for the calling thread; 0 if there is no room. */
-uint32_t benchreg_cells_add_thread(struct ledger *ledger);
+uint32_t benchreg_cells_add_thread(struct logbook *logbook);
 /* The cell of a call from `parent`, which is a path or the thread; 0 if there is no room. */
-uint32_t benchreg_cells_find_path(struct ledger *ledger, uint32_t thread, uint32_t parent,
+uint32_t benchreg_cells_find_path(struct logbook *logbook, uint32_t thread, uint32_t parent,
                                   uintptr_t address);
-void benchreg_cells_add_span(struct ledger *ledger, uint32_t path, uint64_t start_ns,
+void benchreg_cells_add_span(struct logbook *logbook, uint32_t path, uint64_t start_ns,
                              uint64_t end_ns);

@@ -32,7 +32,7 @@ static _Thread_local __attribute__((tls_model("initial-exec"))) struct {
     size_t capacity;
 } self;
 
-static struct ledger *ledger;
+static struct logbook *logbook;
 static bool started;
 static pthread_key_t thread_end;
 
@@ -53,10 +53,10 @@ static void set_busy(bool busy)
 /* Time goes to a path as it passes, so a call that never returns has its share too. */
 static uint64_t charge(void)
 {
-    struct cell *thread = &ledger->cells[self.thread];
+    struct cell *thread = &logbook->cells[self.thread];
     uint64_t now = now_ns();
     if (self.depth)
-        ledger->cells[thread->thread.current].path.self_ns += now - thread->thread.latest_ns;
+        logbook->cells[thread->thread.current].path.self_ns += now - thread->thread.latest_ns;
     thread->thread.latest_ns = now;
     return now;
 }
@@ -65,25 +65,25 @@ static void leave_to(size_t depth, uint64_t now)
 {
     for (; self.depth > depth; self.depth--) {
         const struct frame *frame = &self.frames[self.depth - 1];
-        benchreg_cells_add_span(ledger, frame->path, frame->entered_ns, now);
+        benchreg_cells_add_span(logbook, frame->path, frame->entered_ns, now);
     }
-    ledger->cells[self.thread].thread.current = depth ? self.frames[depth - 1].path : self.thread;
+    logbook->cells[self.thread].thread.current = depth ? self.frames[depth - 1].path : self.thread;
 }
 
 /* `frame` may be the next one on the stack already. */
 static bool enter(struct frame frame, uint64_t now, uint64_t calls)
 {
-    size_t depth = self.depth < LEDGER_DEPTH ? self.depth : LEDGER_DEPTH - 1;
-    if (depth < self.depth && !ledger->too_deep)
-        ledger->too_deep = true;
+    size_t depth = self.depth < LOGBOOK_DEPTH ? self.depth : LOGBOOK_DEPTH - 1;
+    if (depth < self.depth && !logbook->too_deep)
+        logbook->too_deep = true;
     uint32_t parent = depth ? self.frames[depth - 1].path : self.thread;
-    if (!(frame.path = benchreg_cells_find_path(ledger, self.thread, parent, frame.function)))
+    if (!(frame.path = benchreg_cells_find_path(logbook, self.thread, parent, frame.function)))
         return false;
-    struct cell *cell = &ledger->cells[frame.path];
+    struct cell *cell = &logbook->cells[frame.path];
     cell->path.calls += calls;
     cell->path.entered_ns = frame.entered_ns = now;
     self.frames[self.depth++] = frame;
-    ledger->cells[self.thread].thread.current = frame.path;
+    logbook->cells[self.thread].thread.current = frame.path;
     return true;
 }
 
@@ -96,7 +96,7 @@ static void after_fork(void)
     set_busy(true);
     size_t depth = self.depth;
     self.depth = 0;
-    if ((self.thread = benchreg_cells_add_thread(ledger))) {
+    if ((self.thread = benchreg_cells_add_thread(logbook))) {
         uint64_t now = charge();
         while (self.depth < depth && enter(self.frames[self.depth], now, 0)) {
         }
@@ -110,7 +110,7 @@ __attribute__((destructor)) static void close_calls(void)
         return;
     set_busy(true);
     leave_to(0, charge());
-    prctl(PR_GET_NAME, ledger->cells[self.thread].thread.name);
+    prctl(PR_GET_NAME, logbook->cells[self.thread].thread.name);
     set_busy(false);
 }
 
@@ -128,10 +128,10 @@ static void end_thread(void *unused)
 static void attach(void)
 {
     int saved_errno = errno;
-    struct ledger *attached = benchreg_cells_attach();
+    struct logbook *attached = benchreg_cells_attach();
     if (attached && pthread_key_create(&thread_end, end_thread) == 0 &&
         pthread_atfork(NULL, NULL, after_fork) == 0)
-        ledger = attached;
+        logbook = attached;
     errno = saved_errno;
     __atomic_store_n(&started, true, __ATOMIC_RELEASE);
 }
@@ -148,11 +148,14 @@ __attribute__((constructor)) static void start(void)
 static bool make_room(void)
 {
     int saved_errno = errno;
-    size_t size = self.capacity * sizeof *self.frames;
     size_t capacity = self.capacity ? 2 * self.capacity : FIRST_FRAMES;
-    void *frames = self.capacity ? mremap(self.frames, size, 2 * size, MREMAP_MAYMOVE)
-                                 : mmap(NULL, capacity * sizeof *self.frames,
-                                        PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    size_t size = capacity * sizeof *self.frames;
+    void *frames;
+    if (self.capacity)
+        frames = mremap(self.frames, self.capacity * sizeof *self.frames, size, MREMAP_MAYMOVE);
+    else
+        /* cppcheck-suppress invalidFunctionArg ; an anonymous mapping has no descriptor */
+        frames = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (frames != MAP_FAILED) {
         self.frames = frames;
         self.capacity = capacity;
@@ -180,7 +183,7 @@ static size_t live_depth(const struct frame *new)
 
 static bool count_call(const struct frame *frame)
 {
-    if (!self.thread && !(self.thread = benchreg_cells_add_thread(ledger)))
+    if (!self.thread && !(self.thread = benchreg_cells_add_thread(logbook)))
         return false;
     uint64_t now = charge();
     leave_to(live_depth(frame), now);
@@ -194,19 +197,19 @@ void __cyg_profile_func_enter(void *function, void *caller)
 {
     if (self.busy) {
         if (self.thread)
-            ledger->cells[self.thread].thread.unplaced_calls++;
+            logbook->cells[self.thread].thread.unplaced_calls++;
         return;
     }
     if (!__atomic_load_n(&started, __ATOMIC_ACQUIRE))
         start();
-    if (!ledger)
+    if (!logbook)
         return;
     set_busy(true);
     if (!count_call(&(struct frame){.function = (uintptr_t)function,
                                     .stack = (uintptr_t)__builtin_frame_address(0),
                                     .caller = (uintptr_t)caller,
                                     .hook_site = (uintptr_t)__builtin_return_address(0)}))
-        ledger->lost_calls = true;
+        logbook->lost_calls = true;
     set_busy(false);
 }
 
@@ -230,8 +233,8 @@ EXPORTED int dlclose(void *handle)
 {
     int (*next)(void *) = dlsym(RTLD_NEXT, "dlclose");
     int result = next ? next(handle) : -1;
-    if (ledger)
-        __atomic_fetch_add(&ledger->epoch, 1, __ATOMIC_RELAXED);
+    if (logbook)
+        __atomic_fetch_add(&logbook->epoch, 1, __ATOMIC_RELAXED);
     return result;
 }
 #endif

@@ -1,4 +1,4 @@
-#include "adapters/sampler/calls_ledger.h"
+#include "adapters/sampler/calls_logbook.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -16,7 +16,7 @@ struct meaning {
 };
 
 struct reader {
-    const struct ledger *ledger;
+    const struct logbook *logbook;
     struct symbols *symbols;
     struct profile *profile;
     bool timed;
@@ -70,7 +70,7 @@ static struct meaning read_path(struct reader *reader, const struct cell *cell)
         caveats_add(&profile->caveats, CAVEAT_PATHS_MERGED,
                     "past about %d call paths, new ones are counted by function alone, under "
                     "[other paths]",
-                    LEDGER_CELLS_FOR_PATHS / 1000 * 1000);
+                    LOGBOOK_CELLS_FOR_PATHS / 1000 * 1000);
     return (struct meaning){
         CELL_PATH, parent->thread,
         add_calls(reader, parent, function, cell->path.calls, cell->path.self_ns), NULL};
@@ -88,7 +88,7 @@ static struct meaning read_mapping(struct reader *reader, const struct cell *cel
 static bool read_cells(struct reader *reader)
 {
     for (size_t i = 1; i < reader->count; i++) {
-        const struct cell *cell = &reader->ledger->cells[i];
+        const struct cell *cell = &reader->logbook->cells[i];
         struct meaning *meaning = &reader->meanings[i];
         if (cell->kind == CELL_THREAD) {
             *meaning = read_thread(reader, cell);
@@ -117,9 +117,9 @@ static void add_open_spans(struct reader *reader, const struct cell *thread)
 {
     uint64_t end_ns = thread->thread.latest_ns;
     for (uint32_t at = thread->thread.current; meaning_of(reader, at)->kind == CELL_PATH;) {
-        const struct cell *cell = &reader->ledger->cells[at];
+        const struct cell *cell = &reader->logbook->cells[at];
         if (cell->kind == CELL_PATH && cell->path.entered_ns <= end_ns &&
-            reader->profile->span_count < LEDGER_SPANS + LEDGER_SPAN_BATCH)
+            reader->profile->span_count < LOGBOOK_SPANS + LOGBOOK_SPAN_BATCH)
             add_span(reader, at, cell->path.entered_ns, end_ns - cell->path.entered_ns);
         at = cell->parent;
     }
@@ -127,16 +127,16 @@ static void add_open_spans(struct reader *reader, const struct cell *thread)
 
 static void read_spans(struct reader *reader)
 {
-    const struct ledger *ledger = reader->ledger;
-    uint32_t count = MIN(ledger->span_count, (uint32_t)LEDGER_SPANS);
+    const struct logbook *logbook = reader->logbook;
+    uint32_t count = MIN(logbook->span_count, (uint32_t)LOGBOOK_SPANS);
     for (uint32_t i = 0; i < count; i++)
-        add_span(reader, ledger->spans[i].path, ledger->spans[i].start_ns,
-                 ledger->spans[i].duration_ns);
+        add_span(reader, logbook->spans[i].path, logbook->spans[i].start_ns,
+                 logbook->spans[i].duration_ns);
     for (size_t i = 1; i < reader->count; i++)
         if (reader->meanings[i].kind == CELL_THREAD)
-            add_open_spans(reader, &ledger->cells[i]);
+            add_open_spans(reader, &logbook->cells[i]);
     reader->profile->sure_span_ns =
-        count < LEDGER_SPANS ? ledger_shortest_span_ns(count) : UINT64_MAX;
+        count < LOGBOOK_SPANS ? logbook_shortest_span_ns(count) : UINT64_MAX;
 }
 
 static void reader_release(struct reader *reader)
@@ -147,27 +147,27 @@ static void reader_release(struct reader *reader)
     free(reader->meanings);
 }
 
-bool calls_ledger_read(const struct ledger *ledger, struct symbols *symbols, bool timed,
-                       struct profile *profile, struct error *err)
+bool calls_logbook_read(const struct logbook *logbook, struct symbols *symbols, bool timed,
+                        struct profile *profile, struct error *err)
 {
-    if (!ledger->cell_count)
+    if (!logbook->cell_count)
         return error_set(err, "no call was counted: compile with -finstrument-functions; a static "
                               "program must also be linked with -lbenchreg-calls");
-    if (ledger->lost_calls)
+    if (logbook->lost_calls)
         return error_set(err, "there were more threads and functions than can be counted, which "
                               "is about a million; give the program less to do");
     profile_describe(profile, METER_CALLS, timed ? "time" : METRIC_CALLS,
                      timed ? UNIT_SECONDS : UNIT_COUNT);
     profile->counts_calls = true;
-    size_t count = MIN(ledger->cell_count, (uint32_t)LEDGER_CELLS - 1) + 1;
-    AUTO(reader) reader = {ledger, symbols, profile,
-                           timed,  count,   alloc_zeroed(count, sizeof(struct meaning))};
+    size_t count = MIN(logbook->cell_count, (uint32_t)LOGBOOK_CELLS - 1) + 1;
+    AUTO(reader) reader = {logbook, symbols, profile,
+                           timed,   count,   alloc_zeroed(count, sizeof(struct meaning))};
     if (!read_cells(&reader))
         return error_set(err, "the program wrote over the counts of its calls; look for a stray "
                               "pointer in it");
     read_spans(&reader);
-    if (ledger->too_deep)
+    if (logbook->too_deep)
         caveats_add(&profile->caveats, CAVEAT_PATHS_MERGED,
-                    "calls more than %d deep are counted at that depth", LEDGER_DEPTH);
+                    "calls more than %d deep are counted at that depth", LOGBOOK_DEPTH);
     return true;
 }
