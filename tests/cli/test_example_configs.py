@@ -33,9 +33,10 @@ def run_example(project, name):
     return outcome
 
 
-def test_each_example_has_a_test_here():
-    for config in (ROOT / "configs").iterdir():
-        assert f"test_{config.stem.replace('-', '_')}" in globals()
+def test_each_example_has_a_test():
+    tests = "".join(path.read_text() for path in (ROOT / "tests").glob("*/test_*.py"))
+    for config in (ROOT / "configs").glob("*.yaml"):
+        assert f"def test_{config.stem.replace('-', '_')}(" in tests
 
 
 @needs_d

@@ -1,0 +1,86 @@
+"""The ghc sampler, with Debian's GHC."""
+
+import re
+import shutil
+from xml.etree import ElementTree
+
+import pytest
+
+from support.exact import column, compile_source, needs, paths, profile, run_example
+from support.project import Project
+
+pytestmark = needs("ghc")
+
+PROGRAM = """
+    import System.Environment
+    fib :: Int -> Integer
+    fib n = if n < 2 then toInteger n else fib (n - 1) + fib (n - 2)
+    mean :: [Double] -> Double
+    mean numbers = sum numbers / fromIntegral (length numbers)
+    main = do
+      [limit] <- getArgs
+      print (fib 20)
+      print (mean [1 .. read limit])
+    """
+SHORT, LONG = ["./program", "1000"], ["./program", "5000000"]
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    """Without -rtsopts, as most programs are."""
+    return compile_source(Project(tmp_path_factory.mktemp("ghc")), "Main.hs", PROGRAM, "ghc", "-v0",
+                          "-O", "-prof", "-fprof-auto")
+
+
+@pytest.fixture
+def program(project, built):
+    return shutil.copy(built, project.path)
+
+
+def test_the_tree_has_exact_entries_and_leaves_no_file(project, program):
+    counted = paths(project, "ghc", SHORT)
+    assert sum(n for path, n in counted.items() if path.endswith("Main.main;Main.fib")) == 21891
+    assert [path.name for path in project.path.iterdir()] == ["program"]
+
+
+@pytest.mark.parametrize("flag", ["-p", "-P", "-pj"])
+def test_each_kind_of_report_reads_as_the_sampler_does(project, program, flag):
+    sampled = profile(project, "ghc", "--event", "allocated", command=SHORT)
+    assert sampled["unit"] == "bytes" and sampled["total"] == sampled["allocated"]
+    project.shell(*SHORT, env={"GHCRTS": flag})
+    read = project.benchreg_json("profile", "--from", "program.prof", "--event", "allocated").json
+    assert column(read)["Main.fib"] == 21891
+    assert column(read, "self")["Main.fib"] == pytest.approx(
+        column(sampled, "self")["Main.fib"], abs=sampled["total"] / 1000)
+
+
+def test_allocation_is_ghcs_own_total_and_is_gated(project, program):
+    project.shell(*SHORT, "+RTS", "-p")
+    stated = re.search(r"total alloc = +([\d,]+)", (project.path / "program.prof").read_text())[1]
+    outcome = project.benchreg_json("versus", "--meter", "ghc", "--explain", "./program 1000",
+                                    "./program 9000", status=1)
+    allocated = outcome.comparison("allocated")
+    assert allocated["base"] == int(stated.replace(",", ""))
+    assert allocated["culprits"][0]["function"] in ("Main.main", "Main.mean")
+
+
+def test_a_heap_profile_spares_the_users_own(project, program):
+    own = project.write("program.hp", "mine")
+    document = profile(project, "ghc", "--event", "heap", command=LONG)
+    assert document["peak_heap"] == document["total"] > 1 << 20
+    assert own.read_text() == "mine"
+
+
+def test_a_program_that_is_not_haskell_gets_advice(project):
+    outcome = project.benchreg("profile", "--sampler", "ghc", "--", "true", status=2)
+    assert "ghc -prof" in outcome.err
+
+
+def test_haskell(project):
+    outcome = run_example(project, "haskell.yaml")
+    first, second = outcome.metric("allocated", "two-passes")["samples"]
+    assert first == second > 10 ** 7
+    project.benchreg("profile", "two-passes", "--event", "heap", "--freq", 100, "-o", "heap.svg")
+    words = "".join(ElementTree.parse(project.path / "heap.svg").getroot().itertext())
+    assert re.search(r"its peak is [\d.]+ MiB", words) and "main" in words
+    assert not list(project.path.glob("*.hp"))
