@@ -51,6 +51,7 @@ bool git_find_root(char **root, struct error *err)
     AUTO(text) out = {0};
     if (!git_run(NULL, &out, err, "rev-parse", "--show-toplevel", NULL))
         return strstr(err->message, "not a git repository") ||
+               strstr(err->message, "must be run in a work tree") ||
                (strstr(err->message, "was not found") && !file_exists(".git"));
     text_truncate(&out, out.length - 1);
     *root = text_take(&out);

@@ -17,7 +17,7 @@ struct revision {
 
 void revision_release(struct revision *revision);
 
-/* *root is NULL if the current folder is in no repository. */
+/* *root is NULL if the current folder is in no repository's working tree. */
 bool git_find_root(char **root, struct error *err);
 bool git_resolve(const char *root, const char *name, struct revision *revision, struct error *err);
 /* `root` may be NULL. */

@@ -60,8 +60,9 @@ def test_limit_filter_and_machine(project, commits):
     assert "--limit" in project.benchreg("history", "-n", "-1", status=2).err
 
 
-def test_needs_no_config_or_repository(project, commits):
-    outcome = project.benchreg_json("history", "--db", project.database, cwd=project.outside)
+@pytest.mark.parametrize("folder", ["../outside", ".git"])
+def test_needs_no_config_or_repository(project, commits, folder):
+    outcome = project.benchreg_json("history", "--db", project.database, cwd=project.path / folder)
     assert commits_of(outcome) == commits
     assert outcome.metric("bytes", "size")["samples"] == [450]
     assert outcome.json["runs"][1]["parents"] == [commits[0]]
