@@ -5,6 +5,5 @@
 
 #define GHC_TIME "time"
 
-/* Its events are GHC_TIME, METRIC_ALLOCATED and METRIC_CALLS. The one thread is named after the
- * program. */
+/* Its events are GHC_TIME, METRIC_ALLOCATED and METRIC_CALLS. */
 extern const struct profile_format ghc_prof_format;

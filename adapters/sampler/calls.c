@@ -88,4 +88,5 @@ static struct sampler *open_sampler(const struct sampler_request *request, struc
     return exact_open(&method, request, err);
 }
 
-const struct sampler_kind calls_sampler = {METER_CALLS, check, open_sampler, method.metrics};
+const struct sampler_kind calls_sampler = {METER_CALLS, check, open_sampler,
+                                           .metrics = method.metrics};

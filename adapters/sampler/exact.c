@@ -145,7 +145,8 @@ struct sampler *exact_open(const struct exact_method *method, const struct sampl
     if (!exact_check(method, request, err))
         return NULL;
     struct exact_sampler *sampler = alloc_zeroed(1, method->size);
-    sampler->sampler = (struct sampler){.meter = {&ops, 1}, .harvest = harvest};
+    sampler->sampler =
+        (struct sampler){.meter = {&ops, 1}, .harvest = harvest, .advise = method->advise};
     sampler->method = method;
     sampler->event = find_event(method, request->event, err);
     sampler->frequency_hz = request->frequency_hz;

@@ -17,7 +17,9 @@ struct exact_method {
     bool (*prepare)(struct exact_sampler *sampler, struct error *err);
     /* After it: fills `run` and `totals`. */
     bool (*read)(struct exact_sampler *sampler, struct error *err);
-    void (*release)(struct exact_sampler *sampler); /* optional */
+    /* Optional: */
+    const char *(*advise)(const struct child_outcome *outcome); /* as a sampler's */
+    void (*release)(struct exact_sampler *sampler);
 };
 
 struct exact_sampler {

@@ -18,33 +18,50 @@ static bool takes_census(const struct exact_sampler *sampler)
     return string_equal(sampler->event, GHC_HEAP);
 }
 
+static void list_heap_files(const struct exact_sampler *sampler, struct string_list *heap_files)
+{
+    AUTO(string_list) names = {0};
+    folder_list(sampler->cwd, &names);
+    FOR_EACH (name, names.items, names.count)
+        if (string_ends_with(*name, ".hp"))
+            string_list_add(heap_files, *name);
+}
+
 /* GHC 9.0 ignores -po for a heap profile, and writes PROGRAM.hp where it runs. One that the user
  * has there is put back afterwards. */
 static bool keep_heap_files(const struct exact_sampler *sampler, struct error *err)
 {
-    AUTO(string_list) names = {0};
     AUTO(string_list) heap_files = {0};
-    folder_list(sampler->cwd, &names);
-    FOR_EACH (name, names.items, names.count)
-        if (string_ends_with(*name, ".hp"))
-            string_list_add(&heap_files, *name);
+    list_heap_files(sampler, &heap_files);
     AUTO_FREE char *kept = path_join(sampler->folder, "kept");
     return folder_make(kept, err) && tree_copy(sampler->cwd, &heap_files, kept, true, err);
 }
 
-static bool take_stray_heap_file(const struct exact_sampler *sampler, const char *program,
-                                 struct text *content, struct error *err)
+/* The run's own has the run's flags in its first line, or is empty after a crash. */
+static bool take_heap_file(const struct exact_sampler *sampler, struct text *content,
+                           struct error *err)
 {
+    AUTO_FREE char *in_place = path_join(sampler->folder, "out.hp");
+    if (file_exists(in_place))
+        return file_read(in_place, MOST_BYTES, content, err);
     AUTO(string_list) names = {0};
-    string_list_add_owned(&names, alloc_format("%s.hp", program));
-    AUTO_FREE char *path = path_join(sampler->cwd, names.items[0]);
+    AUTO(string_list) overwritten = {0};
     AUTO_FREE char *kept = path_join(sampler->folder, "kept");
-    AUTO_FREE char *original = path_join(kept, names.items[0]);
-    if (!file_read(path, MOST_BYTES, content, err))
-        return error_append(err, "; this GHC writes it where the program runs, so use the key "
-                                 "`cwd` in place of cd");
-    remove(path);
-    return !file_exists(original) || tree_copy(kept, &names, sampler->cwd, true, err);
+    list_heap_files(sampler, &names);
+    FOR_EACH (name, names.items, names.count) {
+        AUTO_FREE char *path = path_join(sampler->cwd, *name);
+        AUTO_FREE char *original = path_join(kept, *name);
+        AUTO(text) found = {0};
+        if (!file_read(path, MOST_BYTES, &found, err) ||
+            (found.length && !strstr(found.data, sampler->folder)))
+            continue;
+        remove(path);
+        if (file_exists(original))
+            string_list_add(&overwritten, *name);
+        if (!content->length)
+            text_append(content, text_string(&found));
+    }
+    return tree_copy(kept, &overwritten, sampler->cwd, true, err);
 }
 
 /* Through the environment, so that the program may be anywhere in a shell command. -P is -p with
@@ -64,19 +81,23 @@ static bool prepare(struct exact_sampler *sampler, struct error *err)
     return !takes_census(sampler) || keep_heap_files(sampler, err);
 }
 
-static bool read_census(struct exact_sampler *sampler, const char *program, struct error *err)
+static bool read_census(struct exact_sampler *sampler, const struct text *content,
+                        struct error *err)
 {
-    AUTO_FREE char *path = path_join(sampler->folder, "out.hp");
-    AUTO(text) content = {0};
+    if (!content->length)
+        return error_set(err, "no heap profile was found; this GHC writes it where the program "
+                              "runs, so use the key `cwd` in place of cd");
     profile_release(&sampler->run);
     sampler->run.allocated_bytes = sampler->totals[TOTAL_ALLOCATED];
-    return (file_exists(path) ? file_read(path, MOST_BYTES, &content, err)
-                              : take_stray_heap_file(sampler, program, &content, err)) &&
-           ghc_heap_format.read(&content, NULL, &sampler->run, err);
+    return ghc_heap_format.read(content, NULL, &sampler->run, err) ||
+           error_prefix(err, "in the program's heap profile");
 }
 
 static bool read_run(struct exact_sampler *sampler, struct error *err)
 {
+    AUTO(text) heap = {0};
+    if (takes_census(sampler) && !take_heap_file(sampler, &heap, err))
+        return false;
     AUTO_FREE char *path = path_join(sampler->folder, "out.prof");
     if (!file_exists(path))
         return error_set(err, "the command wrote no profile: build it with ghc -prof -fprof-auto, "
@@ -92,8 +113,16 @@ static bool read_run(struct exact_sampler *sampler, struct error *err)
     sampler->totals[TOTAL_ALLOCATED] = sampler->run.allocated_bytes;
     FOR_EACH (node, sampler->run.nodes, sampler->run.node_count)
         sampler->totals[TOTAL_CALLS] += (double)node->calls;
-    AUTO_FREE char *program = alloc_string(sampler->run.threads[0].command);
-    return !takes_census(sampler) || read_census(sampler, basename(program), err);
+    return !takes_census(sampler) || read_census(sampler, &heap, err);
+}
+
+/* The runtime says so too, and then buries it under its whole usage. */
+static const char *advise(const struct child_outcome *outcome)
+{
+    if (!strstr(text_string(&outcome->err), "requires the program to be built with -prof"))
+        return NULL;
+    return "A Haskell program in it was not built for profiling: use ghc -prof -fprof-auto, and "
+           "run the program itself, not through cabal or stack.";
 }
 
 static const struct exact_method method = {
@@ -105,6 +134,7 @@ static const struct exact_method method = {
                 [TOTAL_CALLS] = {METRIC_CALLS, UNIT_COUNT}},
     .prepare = prepare,
     .read = read_run,
+    .advise = advise,
 };
 
 static bool check(const struct sampler_request *request, struct error *err)
@@ -117,4 +147,4 @@ static struct sampler *open_sampler(const struct sampler_request *request, struc
     return exact_open(&method, request, err);
 }
 
-const struct sampler_kind ghc_sampler = {METER_GHC, check, open_sampler, method.metrics};
+const struct sampler_kind ghc_sampler = {METER_GHC, check, open_sampler, .metrics = method.metrics};

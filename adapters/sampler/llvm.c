@@ -9,6 +9,8 @@
 #include "adapters/sampler/exact.h"
 #include "adapters/sampler/llvm_profdata.h"
 
+#define OUTPUT_VARIABLE "LLVM_PROFILE_FILE"
+
 enum { MOST_TEXT_BYTES = 1 << 30 };
 enum { TOTAL_BLOCKS, TOTAL_CALLS, TOTAL_UNREACHED };
 
@@ -23,7 +25,7 @@ static bool prepare(struct exact_sampler *sampler, struct error *err)
         return error_set(err, "LLVM cannot write to a path with %% in it; set TMPDIR to another");
     /* One file for each program, to which its processes add under a lock. */
     AUTO_FREE char *pattern = path_join(sampler->folder, "%m.profraw");
-    string_list_assign(&sampler->env, "LLVM_PROFILE_FILE", pattern);
+    string_list_assign(&sampler->env, OUTPUT_VARIABLE, pattern);
     return true;
 }
 
@@ -91,4 +93,5 @@ static struct sampler *open_sampler(const struct sampler_request *request, struc
     return exact_open(&method, request, err);
 }
 
-const struct sampler_kind llvm_sampler = {METER_LLVM, check, open_sampler, method.metrics};
+const struct sampler_kind llvm_sampler = {METER_LLVM, check, open_sampler, method.metrics,
+                                          OUTPUT_VARIABLE};

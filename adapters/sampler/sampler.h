@@ -25,6 +25,8 @@ struct sampler {
     /* After each run's `collect`: adds that run to the profile. If the run left nothing to read,
      * the error says how to build or run the program so that it does. */
     bool (*harvest)(struct sampler *sampler, struct profile *profile, struct error *err);
+    /* Optional: what to do about a run that failed because of the sampler; else NULL. */
+    const char *(*advise)(const struct child_outcome *outcome);
 };
 
 struct sampler_metric {
@@ -38,4 +40,6 @@ struct sampler_kind {
     bool (*check)(const struct sampler_request *request, struct error *err);
     struct sampler *(*open)(const struct sampler_request *request, struct error *err);
     const struct sampler_metric *metrics; /* an exact one's readings, up to one with no name */
+    /* Optional: says where the program writes, which it does in warm-ups and hooks too. */
+    const char *output_variable;
 };

@@ -86,6 +86,9 @@ static bool open_sampler(struct lane *lane, const struct sampling *sampling, str
     if (!folder_make(request.folder, err) || !(lane->sampler = sampling->kind->open(&request, err)))
         return false;
     add_meter(lane, &lane->sampler->meter);
+    const char *variable = sampling->kind->output_variable;
+    if (variable && !string_list_value(&lane->env, variable))
+        string_list_assign(&lane->env, variable, "/dev/null");
     return true;
 }
 
@@ -265,6 +268,11 @@ void lane_collect(struct lane *lane, const struct run_setting *setting, struct m
         note_caveats(lane);
     else
         note_mishap(mishap, "", &config->command, &lane->spec, &lane->outcome);
+    const char *advice = mishap->message && lane->sampler && lane->sampler->advise
+                             ? lane->sampler->advise(&lane->outcome)
+                             : NULL;
+    if (advice)
+        alloc_replace(&mishap->message, alloc_format("%s\n  %s", mishap->message, advice));
 
     lane->ripe = lane->attached;
     lane->attached = false;

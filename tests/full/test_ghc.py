@@ -69,11 +69,20 @@ def test_a_heap_profile_spares_the_users_own(project, program):
     document = profile(project, "ghc", "--event", "heap", command=LONG)
     assert document["peak_heap"] == document["total"] > 1 << 20
     assert own.read_text() == "mine"
+    project.benchreg("profile", "--sampler", "ghc", "--event", "heap", "--",
+                     "timeout -s KILL 0.5 ./program 1e12", status=3)
+    assert own.read_text() == "mine"
 
 
 def test_a_program_that_is_not_haskell_gets_advice(project):
     outcome = project.benchreg("profile", "--sampler", "ghc", "--", "true", status=2)
     assert "ghc -prof" in outcome.err
+
+
+def test_a_build_without_profiling_gets_advice(project):
+    compile_source(project, "Main.hs", "main = return ()", "ghc", "-v0")
+    outcome = project.benchreg("profile", "--sampler", "ghc", "--", "./program", status=3)
+    assert "use ghc -prof" in outcome.err
 
 
 def test_haskell(project):

@@ -49,6 +49,6 @@ def run_example(project, name):
     """Runs a config on a copy of its programs, in a repository that it must leave clean."""
     shutil.copytree(ROOT / "configs", project.path / "configs")
     project.commit({".gitignore": "build/\n"})
-    outcome = project.benchreg_json("run", f"configs/{name}", "-r", 2, "--warmup", 0)
+    outcome = project.benchreg_json("run", f"configs/{name}", "-r", 2)
     assert project.git("status", "--porcelain") == ""
     return outcome
