@@ -19,7 +19,7 @@
     ((items) = alloc_room_for_one((items), (count), sizeof *(items)), &(items)[(count)++])
 
 /* Out of memory, these end the program with status 2, as this does. */
-_Noreturn void alloc_failed(void);
+void alloc_failed(void) __attribute__((noreturn));
 void *alloc_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 void *alloc_resize(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
 void *alloc_copy(const void *items, size_t count, size_t size) __attribute__((returns_nonnull));

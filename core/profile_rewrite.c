@@ -1,5 +1,6 @@
 #include "core/profile_rewrite.h"
 
+#include <assert.h>
 #include <sys/param.h>
 
 #include "core/tally.h"
@@ -33,6 +34,7 @@ static size_t *copy_nodes(const struct profile *from, const size_t *functions, s
         size_t depth = profile_path(from, i, path, max_stack ? max_stack : 1);
         size_t at =
             max_stack || node->parent == PROFILE_ROOT ? PROFILE_ROOT : positions[node->parent];
+        assert(depth > 0); /* a path holds its own node */
         while (depth--)
             at = profile_node(to, node->thread, at, functions[path[depth]]);
         to->nodes[at].self += node->self;

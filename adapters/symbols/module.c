@@ -91,6 +91,7 @@ static void open_file(struct module *module)
     dwfl_report_end(module->session, NULL, NULL);
     if (!module->file)
         return;
+    /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): AUTO_CLOSE reads it */
     fd = -1; /* libdw has taken it */
 
     Dwarf_Addr bias;
@@ -125,8 +126,8 @@ const void *module_bytes(const struct module *module, uint64_t address, size_t s
 static Dwarf_Frame *look_up_rules(Dwfl_Module *file, uint64_t address)
 {
     /* .debug_frame comes second, because it means reading all the debug information. */
-    Dwarf_CFI *(*const sections[])(Dwfl_Module *, Dwarf_Addr *) = {dwfl_module_eh_cfi,
-                                                                   dwfl_module_dwarf_cfi};
+    typedef Dwarf_CFI *cfi_reader(Dwfl_Module *, Dwarf_Addr *);
+    static cfi_reader *const sections[] = {dwfl_module_eh_cfi, dwfl_module_dwarf_cfi};
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
         Dwarf_Addr bias;
         Dwarf_CFI *table = sections[i](file, &bias);

@@ -77,7 +77,7 @@ static int compare_symbols(const void *left, const void *right)
         ORDER(strcspn(a->raw_name, "@"), strcspn(b->raw_name, "@")),
     };
     FOR_EACH (order, preferences, COUNT_OF(preferences))
-        if (*order)
+        if (*order != 0)
             return *order;
     return strcmp(a->raw_name, b->raw_name);
 }

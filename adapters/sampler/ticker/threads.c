@@ -68,8 +68,8 @@ static void end_thread(void *unused)
 static void begin_thread(void)
 {
     pthread_attr_t attributes;
-    void *low;
-    size_t size;
+    void *low = NULL;
+    size_t size = 0;
     if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
         if (pthread_attr_getstack(&attributes, &low, &size) == 0) {
             this_thread.stack_high = (uintptr_t)low + size;
