@@ -76,12 +76,17 @@ bool config_file_find(struct invocation *invocation, const char *operand, struct
             try_configs_folder(invocation, err));
 }
 
-bool config_file_load(struct invocation *invocation, struct error *err)
+bool config_file_parse(struct invocation *invocation, struct error *err)
 {
     AUTO(text) yaml = {0};
     return file_read(invocation->config_path, MOST_BYTES_READ, &yaml, err) &&
            config_parse(&invocation->config, invocation->config_path, text_string(&yaml),
-                        yaml.length, err) &&
+                        yaml.length, err);
+}
+
+bool config_file_load(struct invocation *invocation, struct error *err)
+{
+    return config_file_parse(invocation, err) &&
            options_apply(&invocation->options, &invocation->config, err);
 }
 

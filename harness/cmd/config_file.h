@@ -7,7 +7,9 @@
 
 /* Sets config_path, from `operand` (or NULL), else --config, else by looking. */
 bool config_file_find(struct invocation *invocation, const char *operand, struct error *err);
-/* Parses config_path, and applies the flags. */
+/* Parses config_path. */
+bool config_file_parse(struct invocation *invocation, struct error *err);
+/* The same, and applies the flags. */
 bool config_file_load(struct invocation *invocation, struct error *err);
 /* Makes it the one that this database's next command finds. */
 bool config_file_remember(struct invocation *invocation, struct error *err);

@@ -10,6 +10,7 @@
 #include "harness/cmd/config_file.h"
 #include "harness/cmd/sampling_flags.h"
 #include "harness/cmd/subcommand.h"
+#include "harness/config/lifetime.h"
 #include "harness/measure/profiling.h"
 
 #define SOURCES "BENCHMARK, -- CMD... or --from FILE"
@@ -31,14 +32,22 @@ static bool refuse_flags(const struct options *options, const enum flag_id *refu
     return true;
 }
 
-/* Without a benchmark, a config is read only if it is named, and only for its `rename`. */
-static bool configure_without_benchmark(struct invocation *invocation, struct config *config,
-                                        struct error *err)
+/* A config is read only if it is named, and then only for its `rename` and for which secrets to
+ * hide. The flags are not yet applied. */
+static bool configure_without_benchmark(struct invocation *invocation, struct error *err)
 {
-    if (!options_has(&invocation->options, FLAG_CONFIG))
-        return options_apply(&invocation->options, config, err);
-    return invocation_locate(invocation, err) && config_file_find(invocation, NULL, err) &&
-           config_file_load(invocation, err);
+    struct config *config = &invocation->config;
+    if (!options_has(&invocation->options, FLAG_CONFIG)) {
+        config_init(config, "profile");
+        return true;
+    }
+    if (!invocation_locate(invocation, err) || !config_file_find(invocation, NULL, err) ||
+        !config_file_parse(invocation, err))
+        return false;
+    command_list_release(&config->build);
+    while (config->benchmark_count)
+        benchmark_config_release(&config->benchmarks[--config->benchmark_count]);
+    return true;
 }
 
 static bool read_files(struct invocation *invocation, struct profile *profile, char **title,
@@ -54,7 +63,8 @@ static bool read_files(struct invocation *invocation, struct profile *profile, c
         return error_set(err, "name only one of " SOURCES "; for several files, repeat --from");
     if (!refuse_flags(options, for_runs, COUNT_OF(for_runs), "with --from, which runs nothing",
                       err) ||
-        !configure_without_benchmark(invocation, &invocation->config, err))
+        !configure_without_benchmark(invocation, err) ||
+        !options_apply(options, &invocation->config, err))
         return false;
     *title = string_list_join(paths, ", ");
     FOR_EACH (path, paths->items, paths->count) {
@@ -74,22 +84,17 @@ static bool configure_command(struct invocation *invocation, struct error *err)
     const struct options *options = &invocation->options;
     if (options->operands_after_dashes < options->operands.count)
         return error_set(err, "name only one of " SOURCES);
-    if (options_has(options, FLAG_CONFIG) &&
-        !configure_without_benchmark(invocation, &invocation->config, err))
+    if (!configure_without_benchmark(invocation, err))
         return false;
-    struct config *config = &invocation->config;
-    AUTO(config) named = *config;
     struct command command = {0};
     adhoc_command(&command, &options->operands);
     AUTO_FREE char *name = command_summary(&command);
-    struct benchmark_config *benchmark = adhoc_config(config, "profile", name, &command);
+    struct benchmark_config *benchmark = config_add_benchmark(&invocation->config, name, &command);
     benchmark->warmup = 0;
-    config->renames = named.renames;
-    named.renames = (struct renames){0};
     const char *text = benchmark->command.text;
     if (!text[strspn(text, " \t\n")])
         return error_set(err, "the command to profile is empty");
-    return options_apply(options, config, err);
+    return options_apply(options, &invocation->config, err);
 }
 
 /* A build that is instrumented for a meter is profiled by the same, unless --sampler is given. */
