@@ -13,7 +13,8 @@ import pytest
 from support import BENCHREG, ROOT
 
 QUICK = {"name": "quick", "command": "true"}
-COMMANDS = ["run", "compare", "stat", "versus", "history", "init", "check", "doctor"]
+COMMANDS = ["run", "compare", "stat", "versus", "history", "init", "check", "doctor",
+            "profile"]
 
 
 @pytest.mark.parametrize("command", COMMANDS)

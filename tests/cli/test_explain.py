@@ -1,0 +1,165 @@
+"""`--explain`, on changes far too large for load to hide. `make bench` tries the small ones."""
+
+import json
+
+import pytest
+
+from bench.suspects import LANGUAGES
+from support.flames import frames_in
+from support.sandbox import denying
+from support.suites import UNTIMED, Tally, commit_size, sized
+
+C = LANGUAGES["C"]
+BASE = C.source(60_000)
+HEAD = C.source(60_000, guilty=7, factor=60)
+QUICK = ("--threshold", "wall_time=off", "--threshold", "max_rss=off")
+
+
+def build(project, **sources):
+    for name, source in sources.items():
+        project.shell(*C.build(project.path, name, source))
+
+
+def names_in(comparison):
+    return [culprit["function"] for culprit in comparison["culprits"]]
+
+
+def commit_growth(project, *benchmarks):
+    """A regression in size, which no noise can hide."""
+    project.config(*benchmarks)
+    commit_size(project, 100)
+    commit_size(project, 200)
+
+
+def test_compare_names_the_function_in_each_format_and_saves_the_graphs(project, receiver):
+    idle = Tally(project)
+    project.config({"name": "a/b c", "command": "./work"},
+                   {"name": "idle", "command": idle.command, "runs": 2, "warmup": 0,
+                    "thresholds": UNTIMED},
+                   build="cc -O2 -o work work.c", rename=["step=stage"],
+                   notify=[{"url": receiver.url}, {"url": receiver.url, "format": "discord"}])
+    project.commit({"work.c": BASE})
+    project.commit({"work.c": HEAD})
+    project.benchreg("compare", "HEAD~1", "HEAD", "--explain", *QUICK, "-o", "report.md", status=1)
+    report = (project.path / "report.md").read_text()
+    assert "| stage7 | main |" in report.split("### What changed in a/b c")[1].splitlines()[4]
+    assert "What changed in idle" not in report and idle.count == 4
+
+    document, chat = sorted((request.json for request in receiver.requests), key=len, reverse=True)
+    (cpu,) = [each for each in document["data"]["comparisons"]
+              if (each["benchmark"], each["metric"]) == ("a/b c", "cpu_time")]
+    assert names_in(cpu)[0] == "stage7" and cpu["culprits"][0]["change"] > 0.5
+    assert "chiefly in stage7" in chat["content"]
+
+    graphs = cpu["explanation"]["graphs"]
+    assert graphs == [f"report.a_b_c.{kind}.svg" for kind in ("diff", "base", "head")]
+    diff, base, head = (frames_in((project.path / path).read_text()) for path in graphs)
+    assert max(diff, key=lambda frame: frame.redness).name == "stage7"
+    before, after = (sum(frame.width for frame in side if frame.name == "stage7")
+                     for side in (base, head))
+    assert after > before
+
+
+@pytest.mark.parametrize("mode", ["tandem", "interleaved"])
+def test_versus_explains_with_the_timer_where_perf_is_forbidden(project, mode):
+    build(project, old=BASE, new=HEAD)
+    outcome = project.benchreg_json("versus", "--explain", *QUICK, "--mode", mode, "./old", "./new",
+                                    wrapper=denying("perf_event_open"), status=1)
+    cpu = outcome.comparison("cpu_time")
+    assert names_in(cpu)[0] == "step7"
+    assert (cpu["explanation"]["sampler"], cpu["explanation"]["tandem"]) == ("timer",
+                                                                             mode == "tandem")
+    assert not list(project.path.glob("*.svg")) and not list(project.tmp.iterdir())
+
+
+def test_profiled_runs_are_not_among_the_samples(project):
+    tally = Tally(project)
+    commit_growth(project, sized(command=tally.command, mode="interleaved"))
+    outcome = project.benchreg_json("compare", "HEAD~1", "HEAD", "--explain", "--explain-budget",
+                                    "1ms", status=1)
+    assert len(outcome.metric("cpu_time")["samples"]) == 2
+    assert outcome.comparison("size")["explanation"]["rounds"] == 5
+    assert tally.count == 2 * (2 + 5)
+
+
+def test_added_sleep_is_blamed_on_no_function(project):
+    outcome = project.benchreg("versus", "--explain", "--freq", 50, "--threshold", "off",
+                               "--threshold", "instructions=off", "--threshold", "max_rss=off",
+                               "sleep 0.001", "sleep 0.15", status=1)
+    assert "no function's cost rose by more than sampling noise" in outcome.out
+    assert "look at waiting" in outcome.out
+
+
+def test_memory_is_explained_by_page_faults(project):
+    if project.benchreg("profile", "--sampler", "perf", "--", "true", status=None).status:
+        pytest.skip("perf_event_open is forbidden here")
+    source = """#include <stdlib.h>
+        #include <sys/prctl.h>
+        __attribute__((noinline)) void hoard(volatile char *bytes, long size) {
+            for (long i = 0; i < size; i += 4096) bytes[i] = 1;
+        }
+        int main(void) {
+            prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+            hoard(malloc(SIZE), SIZE);
+        }"""
+    build(project, old=source.replace("SIZE", "4096"), new=source.replace("SIZE", "60000000"))
+    memory = project.benchreg_json("versus", "--explain", "--threshold", "off", "--threshold",
+                                   "instructions=off", "--threshold", "wall_time=off", "./old",
+                                   "./new", status=1).comparison("max_rss")
+    assert memory["explanation"]["event"].startswith("page-faults")
+    assert names_in(memory)[0].startswith("hoard")
+
+
+def test_without_a_regression_nothing_is_profiled_unless_asked(project):
+    project.config(sized())
+    commit_size(project, 100)
+    outcome = project.benchreg_json("compare", "HEAD", "--explain", "--graphs", "graphs")
+    assert "culprits" not in outcome.out and "nothing regressed" in outcome.err
+    assert not list((project.path / "graphs").iterdir())
+    outcome = project.benchreg_json("compare", "HEAD", "--explain=always", "--freq", 50,
+                                    "--explain-budget", "1ms")
+    assert outcome.comparison("cpu_time")["culprits"] == []
+
+
+def test_graphs_of_like_named_benchmarks_stay_apart_and_inside_their_folder(project):
+    commit_growth(project, sized(name="../x"), sized(name="..:x"))
+    project.benchreg("compare", "HEAD~1", "HEAD", "--explain", "--explain-budget", "1ms",
+                     "--graphs", "new/folder", status=1)
+    pictures = list(project.path.parent.rglob("*.svg"))
+    assert len(pictures) == 6 and {path.parent.name for path in pictures} == {"folder"}
+
+
+def test_a_sampler_that_fails_spoils_no_verdict(project):
+    commit_growth(project, sized())
+    outcome = project.benchreg("compare", "HEAD~1", "HEAD", "--explain", "--sampler", "llvm", "-o",
+                               "result.json", status=1)
+    document = json.loads((project.path / "result.json").read_text())
+    (size,) = [each for each in document["comparisons"] if each["metric"] == "size"]
+    assert (size["verdict"], size["culprits"]) == ("regression", [])
+    assert (size["explanation"]["status"], size["explanation"]["base"]) == ("failed", None)
+    assert "could not be profiled" in outcome.err and not list(project.path.glob("*.svg"))
+
+
+def test_a_command_that_fails_only_when_profiled_spoils_no_verdict(project):
+    tally = Tally(project)
+    commit_growth(project, sized(command=f"{tally.command}; test $(wc -l < {tally.path}) -le 6",
+                                 mode="interleaved"))
+    outcome = project.benchreg("compare", "HEAD~1", "HEAD", "--explain", status=1)
+    assert "it could not be profiled" in outcome.out and "exited with status 1" in outcome.out
+
+
+@pytest.mark.parametrize("flags, advice", [
+    (["--explain", "--stored"], "runs nothing"),
+    (["--explain=often"], "regressed or always"),
+    (["--explain", "--explain-budget", "0"], "duration"),
+    (["--explain", "--sampler", "vtune"], "no sampler"),
+    (["--explain", "--graphs", "data"], "--graphs"),
+    (["--explain", "--rename", "("], "REGEX=TEXT"),
+    (["--graphs", "graphs"], "add --explain"),
+    (["--event", "cycles"], "--events"),
+])
+def test_mistakes_are_refused_before_anything_is_measured(project, flags, advice):
+    tally = Tally(project)
+    commit_growth(project, sized(command=tally.command))
+    assert advice in project.benchreg("compare", "HEAD~1", "HEAD", *flags, status=2).err
+    assert tally.count == 0
