@@ -14,7 +14,9 @@ from support.project import Outcome
 
 TRIPLETS = {"arm64": "aarch64-linux-gnu", "armhf": "arm-linux-gnueabihf",
             "armel": "arm-linux-gnueabi"}
-BOOT_LIMIT_S = 900
+BOOT_LIMIT_S = 120
+BOOT_ATTEMPTS = 3
+STEPS_LIMIT_S = 900
 
 INIT = """#!/bin/busybox sh
 /bin/busybox --install -s /bin
@@ -22,6 +24,7 @@ mount -t proc proc /proc; mount -t sysfs sysfs /sys; mount -t devtmpfs devtmpfs 
 echo 1 >/proc/sys/kernel/printk
 chmod 1777 /tmp; cd /tmp
 export PATH=/bin HOME=/tmp
+echo @booted
 for step in /steps/*; do
     sh "$step" >/out 2>/err </dev/null
     echo "@step ${step#/steps/???} $?"; base64 /out; echo @; base64 /err; echo @
@@ -122,7 +125,9 @@ class Guest:
             return ["qemu-system-aarch64", "-M", "virt", "-cpu", cpu, "-icount", "shift=1",
                     "-nic", "none", "-m", "512", "-kernel", *kernel.glob("boot/vmlinuz-*"),
                     "-append", "console=ttyAMA0 quiet panic=-1"]
-        return ["qemu-system-arm", "-M", "raspi0", "-kernel", *kernel.glob("boot/vmlinuz-*"),
+        # On the host's clock a pause can carry the Pi's timer past its alarm, and the guest hangs.
+        return ["qemu-system-arm", "-M", "raspi0", "-icount", "shift=1",
+                "-kernel", *kernel.glob("boot/vmlinuz-*"),
                 "-dtb", *kernel.glob("**/bcm2835-rpi-zero.dtb"),
                 "-append", "earlycon=pl011,0x20201000 console=ttyAMA0 panic=-1 "
                            "initcall_blacklist=bcm2835_pm_driver_init"]
@@ -133,7 +138,11 @@ class Guest:
             (self.root / "steps" / f"{number:03}{name}").write_text(script + "\n")
         subprocess.run("find . | cpio -o -H newc -R 0:0 --quiet >../initramfs", shell=True,
                        cwd=self.root, check=True)
-        console = self._boot([*self._machine(cpu), "-initrd", self.folder / "initramfs"])
+        # Only a kernel that never reached init is tried again, so no fault of benchreg's is hidden.
+        for _ in range(BOOT_ATTEMPTS):
+            console = self._boot([*self._machine(cpu), "-initrd", self.folder / "initramfs"])
+            if "@booted" in console:
+                break
         blocks = re.findall(r"@step (\S+) (\d+)\n([^@]*)@([^@]*)@", console)
         outcomes = {
             name: Outcome(int(status), *(base64.b64decode(text).decode() for text in streams))
@@ -154,6 +163,10 @@ class Guest:
             try:
                 for line in qemu.stdout:
                     lines.append(line)
+                    if "@booted" in line:
+                        limit.cancel()
+                        limit = threading.Timer(STEPS_LIMIT_S, qemu.kill)
+                        limit.start()
                     if line.startswith("@finished"):
                         break
             finally:
