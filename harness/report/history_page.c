@@ -54,7 +54,7 @@ static bool same_row(const struct entry *a, const struct entry *b)
 static bool take_span(struct span *rest, bool (*alike)(const struct entry *, const struct entry *),
                       struct span *taken)
 {
-    *taken = (struct span){rest->entries, 0};
+    *taken = (struct span){rest->entries, rest->count > 0};
     while (taken->count < rest->count && alike(rest->entries, rest->entries + taken->count))
         taken->count++;
     *rest = (struct span){rest->entries + taken->count, rest->count - taken->count};

@@ -66,3 +66,18 @@ def test_needs_no_config_or_repository(project, commits, folder):
     assert commits_of(outcome) == commits
     assert outcome.metric("bytes", "size")["samples"] == [450]
     assert outcome.json["runs"][1]["parents"] == [commits[0]]
+
+
+def test_runs_with_uncommitted_changes_or_no_commit_each_have_a_row(project):
+    project.config(SIZE)
+    for size in (10, 20):
+        project.write("data", "x" * size)
+        project.benchreg("run", "-r", "1")
+    measure(project, 30, "first")
+    project.write("data", "x" * 40)
+    project.benchreg("run", "-r", "1", "--no-confirm", status=None)
+    measure(project, 50, "second")
+    rows = re.findall(r"^  (no commit|\w{10}(?:\+dirty)?) +\d{4}-.* (\d+) B",
+                      project.benchreg("history").out, re.MULTILINE)
+    assert [size for _, size in rows] == ["10", "20", "30", "40", "50"]
+    assert rows[0][0] == "no commit" and rows[3][0] == rows[2][0] + "+dirty"
