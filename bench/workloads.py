@@ -51,7 +51,7 @@ class Gzip(Workload):
     """A unit is a byte more of the same kind of text."""
 
     name = "gzip"
-    size = 7_000_000
+    size = 5_500_000
 
     @property
     def units_in_a_run(self) -> float:
@@ -98,7 +98,7 @@ class PythonScript(Workload):
     """A unit is one more batch of strings to make and sort."""
 
     name = "Python"
-    batches = 4000
+    batches = 3500
 
     @cached_property
     def units_in_a_run(self) -> float:
