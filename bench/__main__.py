@@ -6,7 +6,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench.rows import ROWS, Lab
+from bench.lab import Lab
+from bench.rows import ROWS
 from bench.tools import Tools
 
 NEEDED = {"hyperfine": "hyperfine", "perf": "linux-perf", "ldmd2": "ldc", "gzip": "gzip",
