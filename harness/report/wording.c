@@ -5,7 +5,7 @@
 
 #include "core/text.h"
 
-enum { MOST_NAMED = 3 };
+enum { MOST_NAMED = 3, MOST_PRACTICAL_BUDGET_S = 3600 };
 
 struct figure wording_change(const struct comparison *comparison)
 {
@@ -66,6 +66,9 @@ char *wording_explanation(const struct comparison *comparison)
                 number_percent(comparison->detectable).text);
     if (history)
         text_append(&line, "; `benchreg compare` sees finer ones");
+    else if (comparison->settling_budget > MOST_PRACTICAL_BUDGET_S)
+        text_append(&line, "; no practical budget would settle it here, so widen --threshold, or "
+                           "count instructions with --meter cachegrind");
     else if (isfinite(comparison->settling_budget))
         text_printf(&line, "; about --budget %s would settle it",
                     number_duration(comparison->settling_budget).text);

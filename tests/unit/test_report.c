@@ -5,6 +5,7 @@
 #include "harness/report/escape.h"
 #include "harness/report/format.h"
 #include "harness/report/number.h"
+#include "harness/report/wording.h"
 #include "tests/unit/support/unit.h"
 
 #define HOSTILE "=a|b `c` <img src=x> @here \"q\"\033[31m\n\xff"
@@ -124,6 +125,17 @@ TEST(counters_with_their_derived_columns)
     assert_contains(colored.data, "\033[1;31m  12.00%");
 }
 
+TEST(a_budget_of_days_is_not_offered_as_advice)
+{
+    AUTO(result) result = {0};
+    struct comparison *open = add_comparison(&result, "noisy", VERDICT_INCONCLUSIVE, 0, 0.5);
+    open->detectable = 0.6;
+    open->settling_budget = 500000;
+    AUTO_FREE char *advice = wording_explanation(open);
+    assert_contains(advice, "widen --threshold");
+    assert_null(strstr(advice, "--budget"));
+}
+
 TEST(numbers_keep_their_size_and_sign)
 {
     assert_string_equal(number_grouped(-123456789.5, 1).text, "-123,456,789.5");
@@ -162,6 +174,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_comparison_in_every_format),
         cmocka_unit_test(counters_with_their_derived_columns),
+        cmocka_unit_test(a_budget_of_days_is_not_offered_as_advice),
         cmocka_unit_test(numbers_keep_their_size_and_sign),
         cmocka_unit_test(no_spreadsheet_takes_a_field_for_a_formula),
         cmocka_unit_test(nothing_that_steers_a_display_survives),
