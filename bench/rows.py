@@ -34,13 +34,24 @@ def caught(cell: Cell, share: float, target: str) -> Line:
                 count(cell.ours, "regression") >= share * len(cell.ours))
 
 
+def error(name: str, cells: list[Cell]) -> Line:
+    ours = root_mean_square([trial.change - cell.truth for cell in cells for trial in cell.ours])
+    peer = root_mean_square([trial.change - cell.truth for cell in cells for trial in cell.peer])
+    peer_cpu = root_mean_square([trial.cpu_change - cell.truth
+                                 for cell in cells for trial in cell.peer])
+    return Line(f"Error of the estimate: {name}", "a tenth of hyperfine's", f"{ours:.2%}",
+                f"{peer:.2%} (by its CPU times, {peer_cpu:.2%})", ours <= peer / 10)
+
+
 def two_percent(lab: Lab) -> Iterator[Line]:
+    cells = []
     for cell in lab.cells(0.02):
+        cells.append(cell)
         yield caught(cell, 0.95, "`regression` 19 in 20")
+    yield error("+2%", cells)
 
 
 def no_change(lab: Lab) -> Iterator[Line]:
-    """Here the true change is exactly known, so these trials also give the error."""
     cells = []
     for cell in lab.cells(0):
         cells.append(cell)
@@ -52,12 +63,9 @@ def no_change(lab: Lab) -> Iterator[Line]:
     yield Line("No change: false alarms", "at most 1 `regression` in 120",
                tally(ours, "regression"), tally(peer, "regression"),
                count(ours, "regression") <= math.ceil(len(ours) / 120))
-    for name, chosen in (("idle", [False]), ("loaded", [True]), ("all cells", [False, True])):
-        group = [cell for cell in cells if cell.loaded in chosen]
-        our_error = root_mean_square([trial.change for cell in group for trial in cell.ours])
-        peer_error = root_mean_square([trial.change for cell in group for trial in cell.peer])
-        yield Line(f"Error of the estimate: {name}", "a tenth of hyperfine's", f"{our_error:.2%}",
-                   f"{peer_error:.2%}", our_error <= peer_error / 10)
+    for loaded in (False, True):
+        yield error(f"no change, {'loaded' if loaded else 'idle'}",
+                    [cell for cell in cells if cell.loaded == loaded])
 
 
 def half_percent(lab: Lab) -> Iterator[Line]:

@@ -18,6 +18,7 @@ class Trial:
     verdict: str
     change: float
     seconds: float
+    cpu_change: float
     verdicts: dict[str, str] = field(default_factory=dict)
 
 
@@ -47,7 +48,8 @@ class Tools:
                                  head], statuses=(0, 1))
         document = json.loads(out)
         gated = {row["metric"]: row for row in document["comparisons"] if row["gated"]}
-        trial = Trial(document["verdict"], gated["cpu_time"]["change"], seconds,
+        change = gated["cpu_time"]["change"]
+        trial = Trial(document["verdict"], change, seconds, change,
                       {metric: row["verdict"] for metric, row in gated.items()})
         return self.record(cell, "benchreg", trial, document)
 
@@ -62,7 +64,8 @@ class Tools:
         verdict = "unchanged"
         if sure and abs(change) >= threshold:
             verdict = "regression" if change > 0 else "improvement"
-        return self.record(cell, "hyperfine", Trial(verdict, change, seconds), runs)
+        cpu_change = (after["user"] + after["system"]) / (before["user"] + before["system"]) - 1
+        return self.record(cell, "hyperfine", Trial(verdict, change, seconds, cpu_change), runs)
 
     def hyperfine_for(self, seconds: float, cell: str, base: str, head: str,
                       threshold: float) -> Trial:

@@ -72,10 +72,11 @@ class DCompiler(Workload):
     """Phobos modules, and for each unit one more function to compile."""
 
     name = "D compiler"
+    functions = 50  # on both sides, because the first costs more than the rest
 
     @cached_property
     def units_in_a_run(self) -> float:
-        return self.calibrate(1500)
+        return self.calibrate(800)
 
     @cached_property
     def phobos(self) -> Path:
@@ -87,7 +88,7 @@ class DCompiler(Workload):
 
     def command_with(self, units: int, side: str) -> str:
         functions = (f"int f{n}(int[] a) {{ int s = {n}; foreach (x; a) s += x > s ? x * {n} : s "
-                     "/ 3; return s; }\n" for n in range(units))
+                     "/ 3; return s; }\n" for n in range(self.functions + units))
         (self.tools.folder / f"{side}.d").write_text("module extra;\n" + "".join(functions))
         modules = shlex.join(str(self.phobos / f"{name}.d")
                              for name in ("array", "ascii", "base64", "bitmanip"))
