@@ -10,6 +10,7 @@
 #define CAVEAT_DRIFT "drift"
 #define CAVEAT_TWO_CLUSTERS "two-clusters"
 #define CAVEAT_SURVIVORS "survivors"
+#define CAVEAT_TWO_SERVERS "two-servers"
 #define CAVEAT_NOT_PINNED "not-pinned"
 #define CAVEAT_RANDOM_LAYOUT "random-layout"
 #define CAVEAT_MEMORY_FLOOR "memory-floor"

@@ -67,7 +67,7 @@ bool metric_is_self_counted(const struct metric *metric)
 
 bool metric_same_series(const struct metric *a, const struct metric *b)
 {
-    return a->mode == b->mode && string_equal(a->name, b->name) &&
+    return a->mode == b->mode && string_equal(a->name, b->name) && string_equal(a->unit, b->unit) &&
            string_equal(a->meter, b->meter) && string_equal(a->scope, b->scope);
 }
 

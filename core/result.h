@@ -34,6 +34,7 @@ struct comparison {
     enum verdict verdict;
     bool gated;
     bool primary;
+    bool exact;   /* the metric is */
     bool decides; /* gated, and not merely open with an estimate within its threshold */
     double base;  /* typical values */
     double head;

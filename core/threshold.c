@@ -15,10 +15,12 @@ static struct threshold *find(const struct thresholds *thresholds, const char *m
 void thresholds_set(struct thresholds *thresholds, const char *metric, double fraction, bool off)
 {
     struct threshold *threshold = find(thresholds, metric);
-    if (!threshold) {
+    char *name = threshold ? threshold->metric : alloc_string(metric);
+    if (!threshold)
         threshold = ARRAY_PUSH(thresholds->items, thresholds->count);
-        threshold->metric = alloc_string(metric);
-    }
+    for (; threshold + 1 < thresholds->items + thresholds->count; threshold++)
+        *threshold = threshold[1];
+    threshold->metric = name;
     threshold->fraction = fraction;
     threshold->off = off;
 }

@@ -18,7 +18,7 @@ struct thresholds {
     size_t count;
 };
 
-/* Replaces any threshold that the metric had. */
+/* Replaces any threshold that the metric had. The items stay in the order of their setting. */
 void thresholds_set(struct thresholds *thresholds, const char *metric, double fraction, bool off);
 const struct threshold *thresholds_find(const struct thresholds *thresholds, const char *metric);
 void thresholds_release(struct thresholds *thresholds);

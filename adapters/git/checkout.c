@@ -209,3 +209,10 @@ bool git_copy_changes(const char *root, const char *folder, struct error *err)
     }
     return tree_copy(root, &files, folder, false, err);
 }
+
+bool git_tracks(const char *root, const char *path)
+{
+    struct error untracked;
+    return git_run(root, NULL, &untracked, "GIT_LITERAL_PATHSPECS=1", "ls-files", "--error-unmatch",
+                   "--", path, NULL);
+}

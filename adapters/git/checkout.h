@@ -12,3 +12,5 @@ bool git_checkout(const char *root, const char *commit, const char *folder, stru
 bool git_list_changes(const char *root, struct string_list *paths, struct error *err);
 /* Makes a checkout of HEAD match the working tree. */
 bool git_copy_changes(const char *root, const char *folder, struct error *err);
+/* Whether git tracks the path, or anything under it. */
+bool git_tracks(const char *root, const char *path);

@@ -60,7 +60,7 @@ struct child_report {
     int pin_errno;    /* not 0: it ran, but unpinned */
     int layout_errno; /* not 0: it ran, but with a random layout */
     bool timed_out;
-    bool left_survivors; /* processes outlived it, and were killed */
+    bool left_survivors; /* processes outlived it; unless spared, they were killed */
     struct child_usage usage;
 };
 

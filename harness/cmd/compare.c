@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "adapters/git/checkout.h"
 #include "harness/cmd/config_file.h"
 #include "harness/cmd/explain_flags.h"
 #include "harness/cmd/output.h"
@@ -16,6 +17,22 @@ static bool resolve_from_merge_base(const char *root, const char *range, struct 
     return git_resolve(root, *left ? left : "HEAD", &other, err) &&
            git_resolve(root, dots[3] ? dots + 3 : "HEAD", head, err) &&
            git_merge_base(root, other.commit, head->commit, base, err);
+}
+
+static bool resolve_working_tree(const struct invocation *invocation, struct revision *head,
+                                 struct error *err)
+{
+    if (!git_working_tree(invocation->repository, head, err))
+        return false;
+    if (!head->commit)
+        return error_set(err, "this branch has no commit yet; make one, or name the head");
+    if (options_has(&invocation->options, FLAG_STORED))
+        return true;
+    /* Untracked files are copied and built too, so the result is not that of the commit. */
+    AUTO(string_list) changes = {0};
+    bool listed = git_list_changes(invocation->repository, &changes, err);
+    head->dirty = changes.count > 0;
+    return listed;
 }
 
 static bool resolve_sides(const struct invocation *invocation, struct revision *base,
@@ -35,7 +52,8 @@ static bool resolve_sides(const struct invocation *invocation, struct revision *
                          "start from their merge base",
                          first);
     return git_resolve(root, first, base, err) &&
-           (second ? git_resolve(root, second, head, err) : git_working_tree(root, head, err));
+           (second ? git_resolve(root, second, head, err)
+                   : resolve_working_tree(invocation, head, err));
 }
 
 /* With no config to be found, the stored suite is judged by the default thresholds. */
@@ -50,7 +68,7 @@ static bool compare_stored(struct invocation *invocation, const struct revision 
         !invocation_open_store(invocation, STORE_READ, err) ||
         !invocation_prepare_bench(invocation, err))
         return false;
-    struct stored_request request = {invocation->repository, base, head, config->name,
+    struct stored_request request = {invocation->repository, base, head, configured ? config : NULL,
                                      options_value(options, FLAG_MACHINE)};
     if (!stored_load(&invocation->bench, &request, &result->runs, err))
         return false;

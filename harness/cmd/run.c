@@ -1,7 +1,11 @@
+#include <math.h>
+
 #include "harness/cmd/config_file.h"
 #include "harness/cmd/output.h"
 #include "harness/cmd/subcommand.h"
 #include "harness/measure/baseline.h"
+
+static const double CONFIRMING_SHARE = 0.7;
 
 static bool measure_working_tree(struct invocation *invocation, const struct revision *revision,
                                  struct runs *runs, struct error *err)
@@ -29,9 +33,14 @@ static bool judge(struct invocation *invocation, const struct revision *revision
                                        .confirm = !options_has(options, FLAG_NO_CONFIRM),
                                        .rebuild = options_has(options, FLAG_REBUILD)};
     /* Uncommitted changes are judged against the commit that they sit on. */
-    return lineage_init(&lineage, invocation->store, invocation->repository, revision,
-                        revision->dirty, run, err) &&
-           baseline_judge(&invocation->bench, &request, run, result, err);
+    if (!lineage_init(&lineage, invocation->store, invocation->repository, revision,
+                      revision->dirty, run, err))
+        return false;
+    if (lineage.shallow && !lineage.count)
+        observer_note(invocation_observer(invocation), NOTE_WARNING,
+                      "this shallow clone ends before any measured commit, so there is no "
+                      "baseline; use `git fetch --unshallow` (in GitHub Actions, fetch-depth: 0)");
+    return baseline_judge(&invocation->bench, &request, run, result, err);
 }
 
 static bool run(struct invocation *invocation, struct error *err)
@@ -50,7 +59,13 @@ static bool run(struct invocation *invocation, struct error *err)
 
     AUTO(runs) own = {0};
     AUTO(result) result = {.kind = RESULT_RUN};
+    /* Confirming is what settles a timing, so it keeps most of a total budget. */
+    double *left_s = &invocation->bench.time_left_s;
+    bool may_confirm = !options_has(&invocation->options, FLAG_NO_CONFIRM) && isfinite(*left_s);
+    double reserve_s = may_confirm ? *left_s * CONFIRMING_SHARE : 0;
+    *left_s -= reserve_s;
     bool measured = measure_working_tree(invocation, &revision, &own, err);
+    *left_s += reserve_s;
     if (!own.count)
         return false;
     if (!own.items->partial && !judge(invocation, &revision, own.items, &result, err))

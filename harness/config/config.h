@@ -99,6 +99,7 @@ struct config {
     double total_budget_s;        /* 0: none */
     struct benchmark_config *benchmarks;
     size_t benchmark_count;
+    size_t filtered_count; /* more that follow those, and that a filter has left out */
     struct notify_config *notify;
     size_t notify_count;
     struct renames renames; /* of functions, in profiles */

@@ -71,11 +71,14 @@ bool config_filter(struct config *config, const struct string_list *globs, struc
         return refuse_filter(config, globs, err);
     size_t kept = 0;
     FOR_EACH (benchmark, config->benchmarks, config->benchmark_count) {
-        if (string_list_matches(globs, benchmark->name))
-            config->benchmarks[kept++] = *benchmark;
-        else
-            benchmark_config_release(benchmark);
+        if (!string_list_matches(globs, benchmark->name))
+            continue;
+        struct benchmark_config left_out = config->benchmarks[kept];
+        config->benchmarks[kept++] = *benchmark;
+        if (benchmark != &config->benchmarks[kept - 1])
+            *benchmark = left_out;
     }
+    config->filtered_count += config->benchmark_count - kept;
     config->benchmark_count = kept;
     return true;
 }

@@ -76,7 +76,7 @@ void config_release(struct config *config)
     command_list_release(&config->build);
     string_list_release(&config->build_env);
     string_list_release(&config->inputs);
-    FOR_EACH (benchmark, config->benchmarks, config->benchmark_count)
+    FOR_EACH (benchmark, config->benchmarks, config->benchmark_count + config->filtered_count)
         benchmark_config_release(benchmark);
     free(config->benchmarks);
     FOR_EACH (webhook, config->notify, config->notify_count) {

@@ -55,14 +55,14 @@ static struct gate default_gate(const struct metric *metric)
 static const struct threshold *chosen_threshold(const struct thresholds *thresholds,
                                                 const struct metric *metric, bool primary)
 {
-    const struct threshold *chosen =
-        primary ? thresholds_find(thresholds, THRESHOLD_PRIMARY) : NULL;
-    if (!chosen)
-        chosen = thresholds_find(thresholds, metric->name);
+    const struct threshold *named = thresholds_find(thresholds, metric->name);
     FOR_EACH (threshold, thresholds->items, thresholds->count)
-        if (!chosen && metric_name_is(metric->name, threshold->metric))
-            chosen = threshold;
-    return chosen;
+        if (!named && metric_name_is(metric->name, threshold->metric))
+            named = threshold;
+    const struct threshold *unnamed =
+        primary ? thresholds_find(thresholds, THRESHOLD_PRIMARY) : NULL;
+    /* The later of the two was set by the benchmark or by a flag. */
+    return !unnamed || (named && named > unnamed) ? named : unnamed;
 }
 
 static struct gate configured_gate(const struct thresholds *thresholds,
@@ -121,6 +121,7 @@ struct comparison *gate_declare(const struct gate *gate, const struct benchmark 
     comparison->basis = metric->mode == ROUND_TANDEM ? BASIS_TANDEM : BASIS_INTERLEAVED;
     comparison->gated = comparison->decides = gate->on;
     comparison->primary = gate->primary;
+    comparison->exact = metric->exact;
     comparison->threshold = gate->fraction;
     comparison->head = median_of(metric->samples, metric->sample_count);
     gate_lift_if_scaled(comparison, metric);

@@ -161,7 +161,8 @@ void judge_history(const struct judge_rules *rules, const struct benchmark *past
 bool history_needs_confirming(const struct comparisons *comparisons)
 {
     FOR_EACH (comparison, comparisons->items, comparisons->count) {
-        bool exact = comparison->low == comparison->high;
+        /* A coarse clock also reads the same on every run of one sitting. */
+        bool exact = comparison->exact && comparison->low == comparison->high;
         if (!comparison->gated || !comparison->evidence || exact ||
             comparison->verdict == VERDICT_UNCHANGED)
             continue;

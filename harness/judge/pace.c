@@ -186,7 +186,8 @@ struct next_step pace_next(const struct pace *pace)
     if (solo < REPEATS_OF_A_COUNT && counts_itself(pace->head))
         return run(ROUND_SOLO);
     if (pace->base)
-        return worth_a_look(pace) ? next_paired(pace) : run(pace->last_mode);
+        return worth_a_look(pace) ? next_paired(pace)
+                                  : run(pace->tandem ? pace->last_mode : ROUND_SOLO);
     if (lone_sitting_suffices(pace))
         return stop(STOP_EARLY);
     return out_of_time(pace) ? stop(STOP_BUDGET) : run(ROUND_SOLO);

@@ -140,8 +140,9 @@ static struct effect effect_by_parts(const struct pairing *whole, size_t count)
     AUTO_FREE double *head_wall = unqueued_wall(&head, count);
     const struct metric *base_cpu = benchmark_metric(whole->base, METRIC_CPU_TIME, ROUND_TANDEM);
     const struct metric *head_cpu = benchmark_metric(whole->head, METRIC_CPU_TIME, ROUND_TANDEM);
+    struct effect solo = effect_of_samples(whole, base_wall, head_wall, count);
     if (!metric_has_samples(base_cpu) || !metric_has_samples(head_cpu))
-        return effect_of_samples(whole, base_wall, head_wall, count);
+        return solo;
 
     struct pairing half = *whole;
     half.stated_alpha /= 2;
@@ -153,7 +154,10 @@ static struct effect effect_by_parts(const struct pairing *whole, size_t count)
     struct effect effect = effect_of_differences(&half, more_sleep, count);
     struct effect cpu = effect_of_metrics(&half, base_cpu, head_cpu);
     add_weighted(&effect, &cpu, fmax(fmin(median_of(base.cpu, count) / typical, 1), 1e-9));
-    return effect;
+    /* A program may behave otherwise on one CPU, or beside its twin. Solo rounds have the last
+     * word. */
+    bool belied = solo.sure.low > effect.estimate || solo.sure.high < effect.estimate;
+    return belied ? solo : effect;
 }
 
 static struct effect effect_of(const struct pairing *pairing, const struct metric *base,

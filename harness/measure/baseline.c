@@ -1,5 +1,7 @@
 #include "harness/measure/baseline.h"
 
+#include <math.h>
+
 #include "adapters/os/signals.h"
 #include "harness/judge/doubt.h"
 #include "harness/judge/history.h"
@@ -19,7 +21,7 @@ static bool judge_by_history(struct bench *bench, const struct baseline_request 
                              struct error *err)
 {
     AUTO(past) past = {0};
-    if (!past_load(&past, bench->store, request->lineage, config->name, err))
+    if (!past_load(&past, bench->store, request->lineage, file->benchmark, err))
         return false;
     const struct benchmark *earlier = past.sittings.benchmarks;
     struct judge_rules rules = {&config->thresholds, request->config->benchmark_count};
@@ -41,6 +43,14 @@ static void leave_unconfirmed(struct case_file *file, const char *why)
     file->confirm_against = NULL;
 }
 
+static bool has_an_interval(const struct comparisons *comparisons)
+{
+    FOR_EACH (comparison, comparisons->items, comparisons->count)
+        if (comparison->primary && comparison->evidence && comparison->base != 0)
+            return isfinite(comparison->low);
+    return true;
+}
+
 static void adopt_fresh_verdict(struct case_file *file, const struct config *config, size_t index,
                                 const struct run *base, const struct run *head)
 {
@@ -58,6 +68,11 @@ static void adopt_fresh_verdict(struct case_file *file, const struct config *con
     struct comparisons fresh = {0};
     struct judge_rules rules = {&config->benchmarks[index].thresholds, config->benchmark_count};
     judge_paired(&rules, before, after, &fresh);
+    if (!has_an_interval(&fresh)) {
+        comparisons_release(&fresh);
+        leave_unconfirmed(file, "confirming had too few rounds; raise -r or --total-budget");
+        return;
+    }
     /* Only history can know that a metric has gone; those verdicts rest on no sample. */
     FOR_EACH (old, file->comparisons.items, file->comparisons.count) {
         if (!old->gated || old->evidence || old->verdict == VERDICT_NEW ||
@@ -75,9 +90,21 @@ static void adopt_fresh_verdict(struct case_file *file, const struct config *con
             caveats_add(&file->benchmark->caveats, caveat->kind, "%s", caveat->message);
 }
 
+/* What worked in the user's tree and failed in a fresh one says nothing about its commit. */
+static bool store_what_worked(struct store *store, struct run *sides, struct error *err)
+{
+    FOR_EACH (side, sides, 2) {
+        FOR_EACH (benchmark, side->benchmarks, side->benchmark_count)
+            benchmark->status = BENCHMARK_OK; /* one that failed has no samples, and is now blank */
+        run_drop_blank_benchmarks(side);
+    }
+    return !sides[1].benchmark_count || store_save(store, sides, 2, err);
+}
+
 /* Confirms, in one sitting, every benchmark whose baseline is `commit`. */
-static void confirm(struct bench *bench, const struct baseline_request *request,
-                    struct case_file *files, const char *commit, struct runs *runs)
+static bool confirm(struct bench *bench, const struct baseline_request *request,
+                    struct case_file *files, const char *commit, struct runs *runs,
+                    struct error *err)
 {
     const struct config *config = request->config;
     AUTO_FREE bool *chosen = alloc_zeroed(config->benchmark_count, sizeof *chosen);
@@ -89,17 +116,22 @@ static void confirm(struct bench *bench, const struct baseline_request *request,
     struct revision_pair pair = {config, request->repository, &base, request->revision,
                                  chosen, request->rebuild,    true};
     struct error problem;
+    struct bench unstored = *bench;
+    unstored.store = NULL;
+    size_t first = runs->count;
     bool measured = git_resolve(request->repository, commit, &base, &problem) &&
-                    revisions_measure(bench, &pair, runs, &problem);
+                    revisions_measure(&unstored, &pair, runs, &problem);
+    bench->time_left_s = unstored.time_left_s;
+    bench->seed = unstored.seed;
     AUTO_FREE char *why =
         measured ? NULL : alloc_format("it could not be measured again: %s", problem.message);
     for (size_t i = 0; i < config->benchmark_count; i++) {
         if (chosen[i] && measured)
-            adopt_fresh_verdict(&files[i], config, i, &runs->items[runs->count - 2],
-                                &runs->items[runs->count - 1]);
+            adopt_fresh_verdict(&files[i], config, i, &runs->items[first], &runs->items[first + 1]);
         else if (chosen[i])
             leave_unconfirmed(&files[i], why);
     }
+    return runs->count == first || store_what_worked(bench->store, &runs->items[first], err);
 }
 
 static bool list_removed(struct store *store, const struct lineage *lineage,
@@ -139,7 +171,7 @@ bool baseline_judge(struct bench *bench, const struct baseline_request *request,
         if (!file->benchmark)
             continue;
         if (ok && file->confirm_against && request->confirm && !signals_received())
-            confirm(bench, request, files, file->confirm_against, &result->runs);
+            ok = confirm(bench, request, files, file->confirm_against, &result->runs, err);
         if (file->confirm_against)
             leave_unconfirmed(file, request->confirm ? "benchreg was interrupted"
                                                      : "confirming was not asked for");

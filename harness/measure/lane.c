@@ -36,6 +36,11 @@ static bool run_hooks(struct lane *lane, struct launcher *launcher, const char *
         AUTO(child_outcome) outcome = {0};
         if (!launcher_run(launcher, &spec, &outcome, err))
             return false;
+        if (outcome.report.left_survivors && lane->options.compared &&
+            hooks == &lane->config->setup)
+            caveats_add(&lane->record->caveats, CAVEAT_TWO_SERVERS,
+                        "`setup` left a process running for each side; unless each has its own "
+                        "port or socket (as under $TMPDIR), both sides are using one revision's");
         if (child_exited_with(&outcome, 0))
             continue;
         struct error ignored;
@@ -247,7 +252,8 @@ static void note_caveats(struct lane *lane)
     struct caveats *caveats = &lane->record->caveats;
     if (report->left_survivors)
         caveats_add(caveats, CAVEAT_SURVIVORS,
-                    "background processes outlived the command and were killed, so their work is "
+                    "background processes outlived the command and were killed, so the rest of "
+                    "their work is "
                     "not measured; `wait` for them%s",
                     lane->config->command.uses_shell
                         ? " (the shell is /bin/sh, where `&>` can mean \"in the background\")"

@@ -5,7 +5,7 @@
 
 #include "harness/judge/history.h"
 
-/* A benchmark that is absent from this many runs in a row is not looked for further back. */
+/* A benchmark that is absent or unusable in this many runs in a row is sought no further. */
 enum { MOST_MISSES = 200 };
 
 struct candidates {
@@ -58,6 +58,7 @@ static bool follow_past_the_clone(struct lineage *lineage, const struct candidat
     if (!git_resolve(repository, oldest, &edge, err))
         return false;
     const struct string_list *parents = &edge.parents;
+    lineage->shallow = parents->count > 0;
     for (const struct run *run; parents->count && lineage->count <= candidates->count &&
                                 (run = add_runs_at(lineage, candidates, parents->items[0]));)
         parents = &run->parents;
@@ -105,19 +106,23 @@ void lineage_release(struct lineage *lineage)
 }
 
 bool past_load(struct past *past, struct store *store, const struct lineage *lineage,
-               const char *benchmark, struct error *err)
+               const struct benchmark *now, struct error *err)
 {
     struct run *sittings = &past->sittings;
+    size_t usable = 0;
     size_t misses = 0;
     FOR_EACH (run, lineage->nearest_first, lineage->count) {
-        if (sittings->benchmark_count == HISTORY_WINDOW || misses++ == MOST_MISSES)
+        if (usable == HISTORY_WINDOW || misses++ == MOST_MISSES)
             break;
         size_t had = sittings->benchmark_count;
         alloc_replace(&sittings->id, alloc_string((*run)->id));
-        if (!store_load_benchmarks(store, sittings, benchmark, err))
+        if (!store_load_benchmarks(store, sittings, now->name, err))
             return false;
-        if (sittings->benchmark_count > had) {
-            *ARRAY_PUSH(past->sources, had) = *run;
+        if (sittings->benchmark_count == had)
+            continue;
+        *ARRAY_PUSH(past->sources, had) = *run;
+        if (history_comparable(&sittings->benchmarks[sittings->benchmark_count - 1], now)) {
+            usable++;
             misses = 0;
         }
     }

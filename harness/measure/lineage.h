@@ -8,6 +8,7 @@ struct lineage {
     struct runs stored;
     struct run **nearest_first; /* into `stored` */
     size_t count;
+    bool shallow; /* there are stored runs, and the clone ends before its history does */
 };
 
 /* Clean runs of the suite on the machine, at the ancestors of `revision`: along first parents, or
@@ -24,5 +25,5 @@ struct past {
 };
 
 bool past_load(struct past *past, struct store *store, const struct lineage *lineage,
-               const char *benchmark, struct error *err);
+               const struct benchmark *now, struct error *err);
 void past_release(struct past *past);

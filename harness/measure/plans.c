@@ -32,8 +32,6 @@ const struct counter_plan *plans_find(const struct plans *plans,
 static bool add_plan(struct plans *plans, const struct benchmark_config *benchmark,
                      struct error *err)
 {
-    if (benchmark->meter == METER_CHOICE_CACHEGRIND)
-        return cachegrind_check(err);
     if (benchmark->meter != METER_CHOICE_AUTO || find(plans, benchmark))
         return true;
     struct counter_request request = {.events = &benchmark->events,
@@ -85,8 +83,10 @@ bool plans_init(struct plans *plans, const struct config *config, struct error *
     string_list_add(&known, METRIC_INSTRUCTIONS);
     for (const char *const *name = metric_builtin_names; *name; name++)
         string_list_add(&known, *name);
-    FOR_EACH (benchmark, config->benchmarks, config->benchmark_count) {
-        if (!add_plan(plans, benchmark, err))
+    FOR_EACH (benchmark, config->benchmarks, config->benchmark_count + config->filtered_count) {
+        bool runs = benchmark < config->benchmarks + config->benchmark_count;
+        if ((runs && benchmark->meter == METER_CHOICE_CACHEGRIND && !cachegrind_check(err)) ||
+            !add_plan(plans, benchmark, err))
             return false;
         if (!add_counted_names(benchmark, &known, err))
             return false;

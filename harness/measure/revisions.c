@@ -1,5 +1,6 @@
 #include "harness/measure/revisions.h"
 
+#include "adapters/git/checkout.h"
 #include "harness/measure/recipe.h"
 
 static bool get_build(const struct cache_request *request, const struct revision_pair *pair,
@@ -17,6 +18,12 @@ bool revisions_build(const struct bench *bench, const struct revision_pair *pair
     AUTO_FREE char *recipe = recipe_digest(pair->config, pair->repository, bench->inherited, err);
     struct cache_request request = {pair->config,     pair->repository, recipe,
                                     bench->inherited, pair->rebuild,    bench->observer};
+    FOR_EACH (input, pair->config->inputs.items, pair->config->inputs.count)
+        if (git_tracks(pair->repository, *input))
+            observer_note(bench->observer, NOTE_WARNING,
+                          "the input %s holds tracked files; both sides get this checkout's, so a "
+                          "change in them cannot be seen",
+                          *input);
     struct cached_build *base = &built->base;
     struct cached_build *head = &built->head;
     /* If the head does not build, there is nothing that the base could change. */

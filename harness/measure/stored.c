@@ -1,5 +1,8 @@
 #include "harness/measure/stored.h"
 
+#include <stdint.h>
+
+#include "harness/judge/gate.h"
 #include "harness/measure/baseline.h"
 
 static bool is_of(const struct run *run, const struct revision *revision,
@@ -7,18 +10,33 @@ static bool is_of(const struct run *run, const struct revision *revision,
 {
     return run->commit && string_equal(run->commit, revision->commit) &&
            run->dirty == revision->dirty &&
-           (!request->suite || string_equal(run->suite, request->suite)) &&
+           (!request->config || string_equal(run->suite, request->config->name)) &&
            (!request->machine || string_equal(run->machine.name, request->machine));
 }
 
+static bool count_covered(struct store *store, const struct run *run, const struct config *config,
+                          size_t *covered, struct error *err)
+{
+    AUTO(string_list) names = {0};
+    if (!store_list_benchmarks(store, run, &names, err))
+        return false;
+    string_list_sort_unique(&names);
+    *covered = config ? 0 : names.count;
+    for (size_t i = 0; config && i < config->benchmark_count; i++)
+        *covered += string_list_find_sorted(&names, config->benchmarks[i].name) != NULL;
+    return true;
+}
+
 /* 0 if the two cannot be held against each other. */
-static int merit(const struct run *base, const struct run *head, const struct machine *here)
+static uint64_t merit(const struct run *base, const struct run *head, size_t covered,
+                      const struct machine *here)
 {
     if (base == head || !string_equal(base->suite, head->suite) ||
         !machine_equal(&base->machine, &head->machine))
         return 0;
-    return 1 + string_equal(base->sitting, head->sitting) + 2 * (!base->partial && !head->partial) +
-           4 * machine_equal(&head->machine, here);
+    return (uint64_t)machine_equal(&head->machine, here) << 40 | (uint64_t)covered << 3 |
+           (uint64_t)(!base->partial && !head->partial) << 2 |
+           (uint64_t)string_equal(base->sitting, head->sitting) << 1 | 1;
 }
 
 static bool explain_absence(const struct runs *all, const struct stored_request *request,
@@ -30,11 +48,12 @@ static bool explain_absence(const struct runs *all, const struct stored_request 
         FOR_EACH (run, all->items, all->count)
             found |= is_of(run, *side, request);
         if (!found)
-            return error_set(
-                err, "no run of %.10s%s is stored%s%s; leave out --stored to measure it",
-                (*side)->commit ? (*side)->commit : "the working tree",
-                (*side)->dirty ? " with uncommitted changes" : "",
-                request->suite ? " for the suite " : "", request->suite ? request->suite : "");
+            return error_set(err,
+                             "no run of %.10s%s is stored%s%s; leave out --stored to measure it",
+                             (*side)->commit ? (*side)->commit : "the working tree",
+                             (*side)->dirty ? " with uncommitted changes" : "",
+                             request->config ? " for the suite " : "",
+                             request->config ? request->config->name : "");
     }
     return error_set(err, "no one machine has stored a run of each side, and results from "
                           "different machines or CPUs are never compared; leave out --stored");
@@ -47,12 +66,17 @@ bool stored_load(const struct bench *bench, const struct stored_request *request
     if (!store_list_runs(bench->store, &all, err))
         return false;
     struct run *chosen[2] = {NULL, NULL};
-    int best = 1;
+    uint64_t best = 1;
     FOR_EACH (head, all.items, all.count) {
         if (!is_of(head, request->head, request))
             continue;
+        size_t covered;
+        if (!count_covered(bench->store, head, request->config, &covered, err))
+            return false;
         FOR_EACH (base, all.items, all.count) {
-            int its = is_of(base, request->base, request) ? merit(base, head, bench->machine) : 0;
+            uint64_t its = is_of(base, request->base, request)
+                               ? merit(base, head, covered, bench->machine)
+                               : 0;
             if (its >= best) {
                 best = its;
                 chosen[0] = base;
@@ -70,12 +94,31 @@ bool stored_load(const struct bench *bench, const struct stored_request *request
     return true;
 }
 
+static void list_unmeasured(const struct config *config, const struct run *head,
+                            struct comparisons *comparisons)
+{
+    for (size_t i = 0; i < config->benchmark_count; i++) {
+        struct benchmark absent = {.name = config->benchmarks[i].name};
+        if (run_benchmark(head, absent.name, i))
+            continue;
+        struct comparison *open = gate_declare_whole(&absent, VERDICT_INCONCLUSIVE, comparisons);
+        open->basis = BASIS_HISTORY;
+        open->note = alloc_string("the stored run lacks it; use --filter, or leave out --stored");
+    }
+}
+
 bool stored_judge(struct bench *bench, const struct stored_request *request,
                   const struct config *config, bool whole_suite, struct result *result,
                   struct error *err)
 {
     const struct run *base = &result->runs.items[0];
     struct run *head = &result->runs.items[1];
+    if (head->dirty)
+        observer_note(bench->observer, NOTE_WARNING,
+                      "the head is a run of uncommitted changes from %s, which may not be those "
+                      "that are here now",
+                      head->started);
+    list_unmeasured(config, head, &result->comparisons);
     if (string_equal(base->sitting, head->sitting)) {
         sitting_judge(config, base, head, &result->comparisons);
         return true;

@@ -8,11 +8,12 @@ struct stored_request {
     const char *repository;
     const struct revision *base;
     const struct revision *head;
-    const char *suite;   /* NULL: any */
-    const char *machine; /* NULL: the bench's if it has both, else any that has */
+    const struct config *config; /* NULL: any suite, and all its benchmarks */
+    const char *machine;         /* NULL: the bench's if it has both, else any that has */
 };
 
-/* Adds the base's run and the head's: from one sitting if there is one, else the latest. */
+/* Adds the base's run and the head's. Of those that cover the most benchmarks, it prefers two from
+ * one sitting, and then the latest. */
 bool stored_load(const struct bench *bench, const struct stored_request *request, struct runs *runs,
                  struct error *err);
 /* Judges the runs that stored_load() put in `result`. */

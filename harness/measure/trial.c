@@ -283,6 +283,7 @@ bool trial_visit(struct trial *trial, double allowance_s, struct error *err)
 
     double arrived_s = clock_now_s();
     bool ok = open_lanes(&visit, err);
+    trial->setup_s = clock_now_s() - arrived_s;
     visit.origin_s = clock_now_s() - pace->spent_s;
     pace->limit_s = arrived_s + allowance_s - visit.origin_s;
     ok = ok && warm_up(&visit, err) && run_rounds(&visit, err);
@@ -297,6 +298,6 @@ bool trial_wants_more(const struct trial *trial, double allowance_s)
     const struct pace *pace = &trial->pace;
     double entry_s = pace->round_s * (head_of(trial)->config->warmup + 1);
     return head_works(trial) && pace->head->stop == STOP_BUDGET &&
-           entry_s < fmin(allowance_s, pace->budget_s - pace->spent_s) &&
+           entry_s < fmin(allowance_s - trial->setup_s, pace->budget_s - pace->spent_s) &&
            pace->rounds[ROUND_SOLO] + pace->rounds[ROUND_TANDEM] < pace_most_rounds(pace);
 }

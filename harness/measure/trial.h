@@ -24,6 +24,7 @@ struct trial {
     /* Kept from one visit to the next: */
     struct pace pace;
     bool visited;
+    double setup_s;
     bool method_chosen;
     size_t first_side[ROUND_MODE_COUNT];
 };

@@ -48,7 +48,8 @@ static void write_samples(struct text *out, const struct run *run,
     FOR_EACH (metric, benchmark->metrics, benchmark->metric_count) {
         if (metric->mode != ROUND_SOLO)
             continue;
-        const char *texts[] = {run->commit, run->machine.name, benchmark->name, metric->name,
+        const char *texts[] = {run->suite,        run->commit,     run->dirty ? "true" : "false",
+                               run->machine.name, benchmark->name, metric->name,
                                metric->unit};
         FOR_EACH (sample, metric->samples, metric->sample_count) {
             put_texts(out, texts, COUNT_OF(texts));
@@ -63,7 +64,7 @@ void csv_write(const struct page *page, const struct result *result)
         write_comparisons(page->out, result);
         return;
     }
-    text_append(page->out, "commit,machine,benchmark,metric,unit,value\n");
+    text_append(page->out, "suite,commit,dirty,machine,benchmark,metric,unit,value\n");
     FOR_EACH (run, result->runs.items, result->runs.count)
         FOR_EACH (benchmark, run->benchmarks, run->benchmark_count)
             write_samples(page->out, run, benchmark);

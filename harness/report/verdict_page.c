@@ -1,7 +1,10 @@
 #include "harness/report/verdict_page.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
+#include "core/topdown.h"
 #include "harness/report/explanation_page.h"
 #include "harness/report/prominence.h"
 #include "harness/report/summary_page.h"
@@ -41,16 +44,23 @@ static bool has_moved(const struct comparison *comparison)
     return comparison->verdict == VERDICT_REGRESSION || comparison->verdict == VERDICT_IMPROVEMENT;
 }
 
-static bool is_shown(const struct page *page, const struct result *result,
-                     const struct comparison *comparison)
+/* For finding the benchmark of each row, in a suite of any size. */
+static int by_name(const void *left, const void *right)
+{
+    return strcmp(((const struct benchmark *)left)->name, ((const struct benchmark *)right)->name);
+}
+
+static bool is_shown(const struct page *page, const struct result *result, enum verdict overall,
+                     const struct benchmark *sorted, const struct comparison *comparison)
 {
     /* The run's own table has these values already. */
     if (result->kind == RESULT_RUN && comparison->verdict == VERDICT_NEW)
-        return result_verdict(result) != VERDICT_NEW && comparison->gated;
+        return overall != VERDICT_NEW && comparison->gated;
     if (comparison->gated || page->verbose)
         return true;
     const struct benchmark *benchmark =
-        run_benchmark(result_head(result), comparison->benchmark, 0);
+        bsearch(&(struct benchmark){.name = comparison->benchmark}, sorted,
+                result_head(result)->benchmark_count, sizeof *sorted, by_name);
     return prominence_of(benchmark, comparison->metric) >=
            (has_moved(comparison) ? PROMINENCE_MINOR : PROMINENCE_MAJOR);
 }
@@ -87,6 +97,21 @@ static void add_row(struct table *table, const struct comparison *row)
     add_verdict_cell(table, row);
 }
 
+static void put_comparisons(const struct page *page, const struct result *result)
+{
+    const struct run *head = result_head(result);
+    AUTO_FREE struct benchmark *sorted =
+        alloc_copy(head->benchmarks, head->benchmark_count, sizeof *sorted);
+    qsort(sorted, head->benchmark_count, sizeof *sorted, by_name);
+    enum verdict overall = result_verdict(result);
+    AUTO(table) table =
+        table_with_columns("benchmark,metric,base,head,change,95% interval,verdict", "llrrrrl");
+    FOR_EACH (comparison, result->comparisons.items, result->comparisons.count)
+        if (is_shown(page, result, overall, sorted, comparison))
+            add_row(&table, comparison);
+    page_table(page, &table);
+}
+
 static void describe_method(const struct page *page, const struct benchmark *benchmark)
 {
     size_t rounds[ROUND_MODE_COUNT] = {0};
@@ -109,12 +134,16 @@ static void describe_evidence(const struct page *page, const struct result *resu
             if (benchmark->method && !benchmark->failure)
                 describe_method(page, benchmark);
     }
+    bool topdown = false;
+    FOR_EACH (row, result->comparisons.items, result->comparisons.count)
+        topdown |= string_starts_with(row->metric, TOPDOWN_PREFIX);
     FOR_EACH (row, result->comparisons.items, result->comparisons.count) {
         if (row->primary && row->basis == BASIS_HISTORY && row->evidence)
             page_item(page, TONE_FAINT, "%s: judged against %zu earlier sitting%s", row->benchmark,
                       row->evidence, row->evidence == 1 ? "" : "s");
-        AUTO_FREE char *shift =
-            row->primary ? topdown_shift_describe(&result->comparisons, row->benchmark) : NULL;
+        AUTO_FREE char *shift = topdown && row->primary
+                                    ? topdown_shift_describe(&result->comparisons, row->benchmark)
+                                    : NULL;
         if (shift)
             page_item(page, TONE_PLAIN, "%s: %s", row->benchmark, shift);
         AUTO_FREE char *explanation = wording_explanation(row);
@@ -134,12 +163,7 @@ void verdict_page(const struct page *page, const struct result *result)
     describe_sides(page, result);
     if (result->kind == RESULT_RUN)
         summary_table(page, result_head(result));
-    AUTO(table) table =
-        table_with_columns("benchmark,metric,base,head,change,95% interval,verdict", "llrrrrl");
-    FOR_EACH (comparison, result->comparisons.items, result->comparisons.count)
-        if (is_shown(page, result, comparison))
-            add_row(&table, comparison);
-    page_table(page, &table);
+    put_comparisons(page, result);
     describe_evidence(page, result);
     summary_remarks(page, result_head(result), true);
     FOR_EACH (explanation, result->explanations, result->explanation_count)

@@ -303,3 +303,40 @@ def test_what_is_wrong_is_refused_before_anything_runs(project, arguments, suite
     outcome = project.benchreg("compare", *arguments, status=2)
     assert named in outcome.err
     assert (outcome.out, tally.count) == ("", 0)
+
+
+def test_stored_takes_the_fullest_run_and_names_what_it_lacks(project):
+    project.config(sized(name="x"), untimed(name="y"))
+    commit_size(project, 100)
+    commit_size(project, 150)
+    project.benchreg("compare", "HEAD~1", "HEAD", "--filter", "y")
+    lacking = project.benchreg_json("compare", "--stored", "--strict", "HEAD~1", "HEAD", status=4)
+    assert "lacks" in lacking.comparison("cpu_time", "x")["note"]
+    project.benchreg("compare", "HEAD~1", "HEAD", status=1)
+    project.benchreg("compare", "HEAD~1", "HEAD", "--filter", "y")
+    project.benchreg("compare", "--stored", "HEAD~1", "HEAD", status=1)
+
+
+def test_stored_warns_that_uncommitted_changes_may_have_been_others(project):
+    commit_sizes(project, 100)
+    project.write("data", "x" * 50)
+    project.benchreg("compare", "HEAD")
+    assert "may not be those" in project.benchreg("compare", "--stored", "HEAD").err
+
+
+def test_a_head_with_untracked_files_is_no_run_of_its_commit(project):
+    commit_sizes(project, 100)
+    assert not project.benchreg_json("compare", "HEAD").json["runs"][1]["dirty"]
+    project.write("extra.c", "")
+    assert project.benchreg_json("compare", "HEAD").json["runs"][1]["dirty"]
+
+
+def test_a_branch_with_no_commit_is_refused(project):
+    commit_sizes(project, 100)
+    project.git("checkout", "-q", "--orphan", "fresh")
+    assert "no commit yet" in project.benchreg("compare", "main", status=2).err
+
+
+def test_an_input_that_hides_tracked_changes_is_named(project):
+    commit_sizes(project, 100, 150, inputs=["data"])
+    assert "holds tracked files" in project.benchreg("compare", "HEAD~1", "HEAD").err

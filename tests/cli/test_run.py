@@ -215,3 +215,76 @@ def test_an_exact_change_needs_no_confirming(project):
     commit_size(project, 150)
     assert "unconfirmed" not in caveats_in(run(project, status=1))
     assert not project.checkouts()
+
+
+@pytest.mark.parametrize("scarce", [["-r", "1"], ["-r", "adaptive", "--total-budget", "1ms"]])
+def test_confirming_with_too_few_rounds_leaves_the_verdict_to_history(project, scarce):
+    noisy = Noisy(project)
+    noisy.run(1, 1)
+    assert "too few rounds" in caveats_in(noisy.run(9, 1, *scarce, status=1))["unconfirmed"]
+
+
+def test_a_failure_in_the_fresh_checkout_alone_is_not_stored(project):
+    project.write(".gitignore", "local")
+    project.write("local", "")
+    project.config(untimed("cat local data", metrics={"n": {"regex": r"(\d+)"}}))
+    for value in (10, 20):
+        project.commit({"data": value})
+        outcome = run(project, status=None)
+    assert outcome.status == 1 and "inputs" in caveats_in(outcome)["unconfirmed"]
+    assert project.sql("SELECT status FROM benchmarks") == [("ok",), ("ok",)]
+
+
+def test_a_coarse_reading_that_moved_is_confirmed_like_any_timing(project):
+    speed = project.outside / "speed"
+    project.config(untimed(f"cat {speed}", runs=6, metrics={"time": {"regex": r"([\d.]+)"}}))
+    for reading in ("0.3", "0.4"):
+        speed.write_text(reading)
+        project.commit()
+        outcome = run(project)
+    assert outcome.comparison("time")["verdict"] == "unchanged"
+
+
+def test_many_failed_runs_do_not_push_the_baseline_out_of_sight(project):
+    project.config(sized(command="test ! -e broken", runs=1))
+    commit_size(project, 100)
+    run(project)
+    project.commit({"broken": ""})
+    for _ in range(21):
+        run(project, status=3)
+    (project.path / "broken").unlink()
+    commit_size(project, 300)
+    assert sizes_in(run(project, status=1)) == (100, 300)
+
+
+def test_a_shallow_clone_that_hides_the_baseline_is_named(project):
+    database = ["--db", project.outside / "history.db"]
+    commit_sizes(project, 100)
+    run(project, *database)
+    commit_sizes(project, 200, 300)
+    clone = project.outside / "clone"
+    project.git("clone", "-q", "--depth", "1", f"file://{project.path}", clone)
+    outcome = run(project, *database, cwd=clone)
+    assert outcome.json["verdict"] == "new" and "--unshallow" in outcome.err
+
+
+def test_another_unit_starts_another_series(project):
+    for unit, value in (("ms", 2), ("us", 2000)):
+        project.config(untimed("cat data", metrics={"t": {"regex": r"(\d+)", "unit": unit}}))
+        project.commit({"data": value})
+        assert run(project).comparison("t")["verdict"] == "new"
+
+
+@pytest.mark.parametrize("configured, flag, expected", [
+    ("10%", "cpu_time=3%", 0.03), ({"cpu_time": "10%"}, "3%", 0.03), ("10%", "wall_time=3%", 0.1)])
+def test_a_threshold_flag_beats_the_config_in_either_spelling(project, configured, flag, expected):
+    project.config(untimed(thresholds=configured))
+    assert run(project, "--threshold", flag).comparison("cpu_time")["threshold"] == expected
+
+
+def test_a_filter_may_leave_out_the_benchmark_that_a_threshold_is_for(project):
+    project.config(sized(name="a"), untimed(name="b"), sized(name="c"), untimed(name="d"),
+                   thresholds={"size": "1%"})
+    outcome = run(project, "--filter", "[bd]")
+    assert [each["name"] for each in outcome.json["runs"][0]["benchmarks"]] == ["b", "d"]
+    project.benchreg("run", "--filter", "b", "--threshold", "szie=1%", status=2)

@@ -11,6 +11,13 @@ from support.sandbox import denying
 
 PYTHON = f"{shlex.quote(sys.executable)} -S"
 
+# Holds a lock until its twin has failed to take it, or at once lets go if it runs alone.
+COLLIDES = ('if grep -q "Cpus_allowed_list:.[0-9]*$" /proc/self/status; then '
+            'if mkdir lock; then until rm tried; do sleep 0.01; done; rmdir lock; '
+            'else touch tried; exit 1; fi; fi')
+needs_two_cpus = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2,
+                                    reason="on one CPU a command cannot tell a tandem round")
+
 
 def loop(count):
     return f"i=0; while [ $i -lt {count} ]; do i=$((i + 1)); done"
@@ -88,13 +95,13 @@ def test_a_slowdown_is_caught_when_the_sides_collide(project):
 
 
 def test_private_temporary_files_allow_tandem(project):
-    command = 'echo $$ >"$TMPDIR/own"; sleep 0.01; test $(cat "$TMPDIR/own") = $$; echo >/dev/null'
+    command = 'echo $$ >"$TMPDIR/own"; sleep 0.2; test $(cat "$TMPDIR/own") = $$; : >/dev/null'
     assert versus(project, command, command, "-r", "3").comparison("cpu_time")["mode"] == "tandem"
 
 
+@needs_two_cpus
 def test_a_collision_that_the_warm_up_missed_falls_back_to_turns(project):
-    command = 'if [ -e "$TMPDIR/warm" ]; then mkdir lock && sleep 0.3 && rmdir lock; ' \
-              'else touch "$TMPDIR/warm"; fi'
+    command = f"sleep 0.2; {COLLIDES}"
     assert_took_turns(versus(project, command, command, "-r", "2"), "two copies at once")
 
 
@@ -114,9 +121,9 @@ def test_an_explicit_mode_wins(project):
     assert forced.comparison("cpu_time")["mode"] == "tandem"
 
 
+@needs_two_cpus
 def test_forced_tandem_that_collides_fails_and_names_the_cause(project):
-    command = "mkdir lock && sleep 0.3 && rmdir lock"
-    outcome = versus(project, command, command, "-r", "2", "--mode", "tandem", status=3)
+    outcome = versus(project, COLLIDES, COLLIDES, "-r", "2", "--mode", "tandem", status=3)
     assert "--mode interleaved" in outcome.benchmark()["reason"]
 
 
@@ -163,3 +170,9 @@ def test_stores_only_when_given_a_database(project):
     versus(project, "true", "true", "-r", "2", "--db", database)
     assert len(project.benchreg_json("history", "--db", database).json["runs"]) == 2
     assert os.listdir(project.path) == []
+
+
+def test_a_server_left_by_setup_is_a_caveat(project):
+    for setup, warned in (("sleep 99 &", True), ("true", False)):
+        caveats = versus(project, "true", "true", "-r", "1", "--setup", setup).benchmark()["caveats"]
+        assert any(caveat.startswith("two-servers") for caveat in caveats) == warned

@@ -343,6 +343,17 @@ static struct pair pair_of_programs(struct program base, struct program head)
     return pair;
 }
 
+TEST(a_slowdown_that_vanishes_on_one_cpu_shows_in_wall_time)
+{
+    AUTO(pair) pair = new_pair();
+    script_program(&pair.base, (struct program){1, 0, 1, 1}, 0);
+    script_program(&pair.head, (struct program){2, 0, 1, 1}, 3);
+    script_swing(&pair.base, "cpu_time", ROUND_TANDEM, ROUNDS, 1, 0);
+    script_swing(&pair.head, "cpu_time", ROUND_TANDEM, ROUNDS, 1, 0.005);
+    assert_verdict(judged(&pair), "cpu_time", "unchanged");
+    assert_verdict(&pair.result, "wall_time", "regression");
+}
+
 TEST(wall_time_is_judged_by_its_parts)
 {
     static const struct {
@@ -421,6 +432,7 @@ int main(void)
         cmocka_unit_test(an_open_verdict_says_what_could_be_seen_and_what_would_settle_it),
         cmocka_unit_test(too_few_rounds_say_so),
         cmocka_unit_test(an_open_lesser_metric_is_a_caveat_while_estimated_within_its_threshold),
+        cmocka_unit_test(a_slowdown_that_vanishes_on_one_cpu_shows_in_wall_time),
         cmocka_unit_test(wall_time_is_judged_by_its_parts),
         cmocka_unit_test(lost_parallelism_shows_in_wall_time),
         cmocka_unit_test(queue_time_is_not_taken_off_one_side_alone),

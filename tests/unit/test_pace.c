@@ -26,6 +26,17 @@ TEST(a_fixed_number_of_runs_is_exact_for_both_kinds_of_round)
         }
 }
 
+TEST(no_tandem_round_follows_a_fall_back_to_turns)
+{
+    AUTO(benchmark) side = scripted_benchmark();
+    struct judge_rules rules = {&(struct thresholds){0}, 1};
+    script_swing(&side, "cpu_time", ROUND_SOLO, 100, 1, 0.5);
+    struct pace pace = {&rules,        &side,       &side, .last_mode = ROUND_TANDEM,
+                        .budget_s = 9, .limit_s = 9};
+    for (pace.rounds[ROUND_SOLO] = 1; pace.rounds[ROUND_SOLO] <= 100; pace.rounds[ROUND_SOLO]++)
+        assert_int_equal(pace_next(&pace).mode, ROUND_SOLO);
+}
+
 TEST(no_change_stops_once_every_gate_is_settled)
 {
     AUTO(simulated) outcome = outcome_of(calm);
@@ -129,6 +140,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fixed_number_of_runs_is_exact_for_both_kinds_of_round),
+        cmocka_unit_test(no_tandem_round_follows_a_fall_back_to_turns),
         cmocka_unit_test(no_change_stops_once_every_gate_is_settled),
         cmocka_unit_test(a_gross_regression_waits_for_nothing_that_only_follows_it),
         cmocka_unit_test(a_regression_does_not_hide_added_sleep),

@@ -130,10 +130,9 @@ static void await_child(struct watch *watch, int own_schedstat)
             pause_ns = poll_tree(watch);
         }
     }
-    if (others && !request->spare_survivors) {
-        watch->report.left_survivors = true;
+    watch->report.left_survivors = others;
+    if (others && !request->spare_survivors)
         end_everything(watch);
-    }
 }
 
 static struct child_report run(const struct launch *launch, struct launch_start *start,
