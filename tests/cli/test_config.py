@@ -69,6 +69,6 @@ def test_the_manuals_examples_are_valid(project):
 def test_the_manual_has_a_row_for_every_key():
     webhooks = (ROOT / "docs/webhooks.md").read_text()
     keys = re.findall(r'^    \{"(\w+)", [A-Z]', (ROOT / "harness/config/keys.c").read_text(), re.M)
-    documented = " ".join(re.findall(r"^\| (`.*?) \|", MANUAL, re.M))
+    documented = " ".join(re.findall(r"^\| (`.*?) \|", MANUAL + webhooks, re.M))
     assert len(keys) > 30
     assert [key for key in keys if f"`{key}`" not in documented] == []
