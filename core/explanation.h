@@ -26,6 +26,7 @@ struct explanation {
     char *unit;
     size_t rounds;
     bool tandem;
+    bool starved;     /* there are too few samples to clear any function */
     uint64_t samples; /* of both sides */
     double base;      /* whole costs, of one run */
     double head;

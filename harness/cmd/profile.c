@@ -56,7 +56,7 @@ static void read_source(const char *path, struct text *source)
 
 static char *line_of(const struct text *source, unsigned number)
 {
-    const char *line = text_string(source);
+    const char *line = number ? text_string(source) : NULL;
     for (; line && number > 1; number--)
         if ((line = strchr(line, '\n')))
             line++;

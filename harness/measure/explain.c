@@ -14,10 +14,13 @@
 #include "harness/measure/profiling.h"
 #include "harness/report/flame_graph.h"
 #include "stats/random.h"
+#include "stats/summary.h"
 
 /* The first look comes after the fewest rounds, and the last when the budget ends. Between them,
  * each is at two thirds of the time of the next. */
 enum { LOOKS = 8, FEWEST_ROUNDS = 5, MOST_FILE_STEM = 100 };
+enum { BRIEF_RUN_HZ = 4999, FEWEST_SAMPLES = 100, FEWEST_SAMPLES_A_RUN = 3 };
+static const double BRIEF_RUN_S = 0.02;
 static const double LOOK_RATIO = 1.5;
 
 struct inquiry {
@@ -81,13 +84,26 @@ static struct sampling sampling_for(const struct explain_request *request,
     return usual;
 }
 
+/* A new process's first sample comes a whole period in, so a brief one needs a short period. */
+static void quicken_if_brief(struct sampling *sampling, const struct metric *cpu_time)
+{
+    struct sampler_request quicker = sampling->request;
+    quicker.frequency_hz = BRIEF_RUN_HZ;
+    struct error ignored;
+    if (!sampling->request.frequency_hz && sampling->kind == sampler_find(METER_PERF) &&
+        metric_has_samples(cpu_time) &&
+        median_of(cpu_time->samples, cpu_time->sample_count) < BRIEF_RUN_S &&
+        sampling->kind->check(&quicker, &ignored))
+        sampling->request = quicker;
+}
+
 static double expected_cost(const struct comparison *lead, const struct explanation *explanation)
 {
     if (lead->verdict != VERDICT_REGRESSION)
         return fmax(fabs(lead->change), lead->threshold) * explanation->base;
     if (string_equal(lead->unit, explanation->unit) &&
         (string_equal(lead->unit, UNIT_SECONDS) || !explanation->samples))
-        return lead->delta;
+        return fabs(lead->delta);
     return fmin(fabs(lead->change), 1) * explanation->base;
 }
 
@@ -96,6 +112,11 @@ static bool look(struct inquiry *inquiry)
     struct explanation *explanation = inquiry->explanation;
     blame(&inquiry->ledgers[0], &inquiry->ledgers[1], inquiry->renamer, LOOKS, explanation);
     explanation->expected = expected_cost(inquiry->lead, explanation);
+    /* A handful of samples clears no function, unless the time went to waiting. */
+    explanation->starved = sampler_is_statistical(inquiry->sampling.kind) &&
+                           explanation->samples < FEWEST_SAMPLES && inquiry->lead->primary;
+    if (explanation->starved && !explanation_culprit(explanation))
+        return !explanation->samples && explanation->rounds > FEWEST_ROUNDS;
     return blame_is_settled(explanation);
 }
 
@@ -107,6 +128,11 @@ static bool run_rounds(struct inquiry *inquiry, struct error *err)
     bool ok = profiling_begin(profiling, err);
     double next_look_s = profiling->budget_s / pow(LOOK_RATIO, LOOKS - 2);
     while (ok && !profiling_failure(profiling)) {
+        /* A heap profile is of one run, and further runs add nothing to it. */
+        if (profiling->sides[0].profile.census_count) {
+            look(inquiry);
+            return true;
+        }
         double spent_s = profiling_spent_s(profiling);
         if (profiling->rounds == FEWEST_ROUNDS ||
             (profiling->rounds > FEWEST_ROUNDS && spent_s >= next_look_s)) {
@@ -194,6 +220,13 @@ static void inquire(struct inquiry *inquiry, struct string_list *stems)
         caveats_remove(&side->profile.caveats, CAVEAT_FEW_SAMPLES);
     }
     doubt_both(&profiling->sides[0].profile, &profiling->sides[1].profile, &explanation->caveats);
+    if (explanation_culprit(explanation) && explanation->samples &&
+        explanation->samples < profiling->side_count * profiling->rounds * FEWEST_SAMPLES_A_RUN)
+        caveats_add(&explanation->caveats, CAVEAT_FEW_SAMPLES,
+                    "a run is so brief that its samples tend to fall at the same points, which can "
+                    "mislead; give it more work");
+    if (inquiry->lead->verdict != VERDICT_REGRESSION)
+        explanation->expected = 0;
     if (inquiry->request->graph_prefix)
         save_graphs(inquiry, stems);
 }
@@ -207,6 +240,7 @@ static void plan_profiling(struct inquiry *inquiry, const struct sitting *sittin
     inquiry->renamer = renames_renamer(&config->renames);
     inquiry->sampling =
         sampling_for(request, benchmark_leading_metric(measured, inquiry->lead->metric));
+    quicken_if_brief(&inquiry->sampling, benchmark_leading_metric(measured, METRIC_CPU_TIME));
     profiling->sampling = &inquiry->sampling;
     profiling->hook_timeout_s = config->build_timeout_s;
     profiling->wanted_rounds = FEWEST_ROUNDS;

@@ -86,7 +86,9 @@ static char *finding_of(const struct explanation *explanation)
     text_append(&finding, "no function's cost rose by more than sampling noise");
     double blind_spot = explanation_blind_spot(explanation);
     double missed = LITTLE_OF_IT * explanation->expected;
-    if (explanation->head - explanation->base < missed && blind_spot <= missed)
+    if (explanation->starved)
+        text_append(&finding, "; but there were too few samples to tell, so give it more work");
+    else if (missed > 0 && explanation->head - explanation->base < missed && blind_spot <= missed)
         text_append(&finding, string_equal(explanation->unit, UNIT_SECONDS)
                                   ? "; the change is not in what was sampled, so look at waiting, "
                                     "I/O, memory and the kernel"

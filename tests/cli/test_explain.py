@@ -6,6 +6,7 @@ import pytest
 
 from bench.suspects import LANGUAGES
 from support.flames import frames_in
+from support.project import wait_until
 from support.sandbox import denying
 from support.suites import UNTIMED, Tally, commit_size, sized
 
@@ -88,6 +89,24 @@ def test_added_sleep_is_blamed_on_no_function(project):
                                "sleep 0.001", "sleep 0.15", status=1)
     assert "no function's cost rose by more than sampling noise" in outcome.out
     assert "look at waiting" in outcome.out
+
+
+def test_a_profile_with_no_samples_clears_no_function(project):
+    outcome = project.benchreg("versus", "--explain=always", "--freq", 1, "-r", 2, *QUICK,
+                               "--explain-budget", "0.3s", "true", "true", status=(0, 1))
+    assert "too few samples to tell" in outcome.out and "look at waiting" not in outcome.out
+
+
+def test_a_signal_while_profiling_keeps_the_verdict(project):
+    tally = Tally(project)
+    commit_growth(project, sized(command=f"{tally.command}; [ $(wc -l < {tally.path}) -le 4 ] || "
+                                         "sleep 999", mode="interleaved"))
+    process = project.start("compare", "HEAD~1", "HEAD", "--explain", "--format", "json")
+    wait_until(lambda: tally.count > 4)
+    process.terminate()
+    size = project.finish(process, 143).comparison("size")
+    assert (size["verdict"], size["explanation"]["status"]) == ("regression", "failed")
+    assert not list(project.tmp.iterdir())
 
 
 def test_memory_is_explained_by_page_faults(project):
