@@ -4,6 +4,7 @@ import math
 import statistics
 from collections.abc import Callable, Iterator
 
+from bench.explain import explain_languages, explain_rates
 from bench.lab import Cell, Lab, Line
 from bench.load import bursty_load
 from bench.tools import Trial
@@ -120,4 +121,6 @@ ROWS: dict[str, Callable[[Lab], Iterator[Line]]] = {
     "half-percent": half_percent,
     "two-percent": two_percent,
     "no-change": no_change,
+    "explain": explain_rates,
+    "explain-languages": explain_languages,
 }
