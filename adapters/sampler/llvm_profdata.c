@@ -19,7 +19,8 @@ static const struct {
     uint32_t format;
     const char *releases;
 } formats[] = {
-    {4, "9 or older"}, {5, "10 to 12"}, {7, "13"}, {8, "14 to 17"}, {9, "18"}, {10, "19 to 22"},
+    {4, "9 or older"}, {5, "10 to 12"},  {7, "13"},           {8, "14 to 17"},
+    {9, "18"},         {10, "19 to 22"}, {11, "23 or newer"},
 };
 
 static void add_matches(const char *folder, const char *pattern, struct string_list *programs)
