@@ -11,7 +11,7 @@ from bench.suspects import FUNCTIONS, LANGUAGES, Language
 from bench.tools import Tools, Trial
 
 SAMPLERS = ("perf", "timer")
-STEPS = 300_000
+STEPS = 800_000  # a run of about 0.1 s
 # Unchanged code is profiled to the end of its budget, and is looked at as often whatever that is.
 NO_CHANGE = ("--explain=always", "--budget=0.5s", "--explain-budget=3s")
 
@@ -26,7 +26,8 @@ def explain(tools: Tools, cell: str, *arguments: str) -> tuple[list[str], float]
     out, seconds = tools.run([str(tools.benchreg), "versus", "--format=json", *arguments], (0, 1))
     document = json.loads(out)
     (cpu,) = [row for row in document["comparisons"] if row["metric"] == "cpu_time"]
-    tools.record(cell, "benchreg", Trial(document["verdict"], cpu["change"], seconds), document)
+    trial = Trial(document["verdict"], cpu["change"], seconds, cpu["change"])
+    tools.record(cell, "benchreg", trial, document)
     if "explanation" in cpu and cpu["explanation"]["status"] != "ok":
         raise SystemExit(f"{cell}: {cpu['explanation']['note']}")
     return [culprit["function"] for culprit in cpu.get("culprits", [])], seconds
