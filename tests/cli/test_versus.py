@@ -174,5 +174,6 @@ def test_stores_only_when_given_a_database(project):
 
 def test_a_server_left_by_setup_is_a_caveat(project):
     for setup, warned in (("sleep 99 &", True), ("true", False)):
-        caveats = versus(project, "true", "true", "-r", "1", "--setup", setup).benchmark()["caveats"]
+        outcome = versus(project, "true", "true", "-r", "1", "--setup", setup)
+        caveats = outcome.benchmark()["caveats"]
         assert any(caveat.startswith("two-servers") for caveat in caveats) == warned
