@@ -8,12 +8,13 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 #include "adapters/os/files.h"
 #include "adapters/symbols/debug_file.h"
 
-enum { CACHED_RULES = 8191 };
+enum { CACHED_RULES = 8191, MOST_COPIED_BYTES = 32 << 20 };
 
 struct cached_rules {
     uint64_t address;
@@ -55,6 +56,22 @@ static int open_our_vdso(void)
     return fd;
 }
 
+/* libdw maps the file, and we would get SIGBUS if the command then copied another over it. So we
+ * work from a copy of any that is the user's own, unless that would take long. */
+static int open_steady(const char *path, off_t size)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0 || size > MOST_COPIED_BYTES || string_starts_with(path, "/usr/"))
+        return fd;
+    int copy = memfd_create("module", MFD_CLOEXEC);
+    if (copy < 0)
+        return fd;
+    if (sendfile(copy, fd, NULL, (size_t)size) != size)
+        descriptor_close(&copy);
+    close(fd);
+    return copy;
+}
+
 static void read_segments(struct module *module, Elf *elf)
 {
     GElf_Ehdr header;
@@ -84,7 +101,7 @@ static void open_file(struct module *module)
     if (string_equal(module->path, VDSO_PATH))
         fd = open_our_vdso();
     else if (S_ISREG(module->status.st_mode))
-        fd = open(module->path, O_RDONLY | O_CLOEXEC);
+        fd = open_steady(module->path, module->status.st_size);
     if (fd < 0 || !(module->session = dwfl_begin(&callbacks)))
         return;
     module->file = dwfl_report_elf(module->session, module->name, module->path, fd, 0, true);
@@ -113,14 +130,15 @@ uint64_t module_address(struct module *module, uint64_t file_offset)
     return file_offset;
 }
 
-const void *module_bytes(const struct module *module, uint64_t address, size_t size)
+uint32_t module_word(const struct module *module, uint64_t address)
 {
+    uint32_t word = 0;
     FOR_EACH (segment, module->segments, module->segment_count) {
         uint64_t into = address - segment->address;
-        if (into < segment->size && size <= segment->size - into)
-            return module->image + segment->offset + into;
+        if (into < segment->size && sizeof word <= segment->size - into)
+            memcpy(&word, module->image + segment->offset + into, sizeof word);
     }
-    return NULL;
+    return word;
 }
 
 static Dwarf_Frame *look_up_rules(Dwfl_Module *file, uint64_t address)

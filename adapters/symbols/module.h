@@ -39,8 +39,8 @@ struct module {
 struct module *module_new(const char *path, const struct stat *status);
 /* Opens the file, so it comes before the questions below. Gives the offset if it cannot tell. */
 uint64_t module_address(struct module *module, uint64_t file_offset);
-/* NULL unless the file holds all of them. */
-const void *module_bytes(const struct module *module, uint64_t address, size_t size);
+/* 0 where the file has none. */
+uint32_t module_word(const struct module *module, uint64_t address);
 /* The call frame information at an address, or NULL. It lives until the next call. */
 struct Dwarf_Frame_s *module_frame_rules(struct module *module, uint64_t address);
 void module_free(struct module *module);
