@@ -91,7 +91,7 @@ $(EMBEDDED:%=$(BUILD)/%.o): $(BUILD)/%.o: %
 # What the timer sampler preloads. It needs -O2 for its tail calls, and -z now for its handler.
 $(BUILD)/ticker.so: $(TICKER) $(wildcard adapters/sampler/ticker/*.h) adapters/symbols/registers.h \
 		| $(BUILD)/dependencies.ok
-	$(COMPILE) -O2 -fPIC -fvisibility=hidden -funwind-tables $(LDFLAGS) -shared -Wl,-S,-z,now \
+	$(COMPILE) -O2 -fPIC -fvisibility=hidden $(LDFLAGS) -shared -Wl,-S,-z,now \
 	  -o $@ $(TICKER) -pthread -ldl -lrt
 $(BUILD)/ticker.so.o: $(BUILD)/ticker.so
 	$(embed)

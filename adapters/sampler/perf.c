@@ -10,7 +10,6 @@
 #include "adapters/sampler/perf_records.h"
 
 #define CAVEAT_OTHER_EVENT "other-event"
-#define CAVEAT_THROTTLED "throttled"
 
 enum { GATHER_INTERVAL_MS = 25, RING_SPAN_MS = 30, CHAIN_SAMPLE_BYTES = 1024 };
 enum { SMALLEST_RING = 128 << 10, LARGEST_RING = 16 << 20, ALL_RINGS = 256 << 20 };
@@ -163,6 +162,7 @@ static bool harvest(struct sampler *sampler, struct profile *profile, struct err
                      plan->is_clock ? UNIT_SECONDS : UNIT_COUNT);
     recording_harvest(&perf->digest.recording, profile);
     profile->lost_samples += perf->digest.lost;
+    perf->digest.lost = 0;
     if (plan->fallback)
         caveats_add(&profile->caveats, CAVEAT_OTHER_EVENT, "%s", plan->fallback);
     if (perf->digest.throttled)

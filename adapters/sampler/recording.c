@@ -137,7 +137,7 @@ static void add_profile(const struct profile *from, struct profile *to)
     }
 }
 
-void recording_harvest(const struct recording *recording, struct profile *profile)
+void recording_harvest(struct recording *recording, struct profile *profile)
 {
     add_profile(&recording->profile, profile);
     symbols_note_unnamed(profile);
@@ -146,6 +146,7 @@ void recording_harvest(const struct recording *recording, struct profile *profil
                     "over a tenth of the stacks could not be followed to their start, and stand "
                     "under " INCOMPLETE_FUNCTION ": they are deeper than the part that is copied, "
                     "or some code lacks -funwind-tables. Self costs are not affected");
+    recording_forget_run(recording);
 }
 
 static void task_free(void *task)
@@ -158,6 +159,7 @@ void recording_forget_run(struct recording *recording)
 {
     tdestroy(recording->tasks, task_free);
     profile_release(&recording->profile);
+    symbols_trim(recording->symbols);
     *recording = (struct recording){.symbols = recording->symbols,
                                     .max_stack = recording->max_stack,
                                     .wants_spots = recording->wants_spots};

@@ -10,6 +10,7 @@
 enum { DEFAULT_FREQUENCY_HZ = 997 };
 enum { COMMAND_BYTES = 16, DEEPEST_STACK = 2048 };
 
+#define CAVEAT_THROTTLED "throttled"
 #define CAVEAT_UNSAMPLED "unsampled"
 
 /* A thread. A process is the one whose id it has. */
@@ -54,7 +55,7 @@ void recording_add_chain(struct recording *recording, const struct sample *sampl
 void recording_add_unwound(struct recording *recording, const struct sample *sample,
                            const struct registers *registers, const struct stack_copy *stack);
 
-/* Adds the current run to `profile`, with what there is to say about it. */
-void recording_harvest(const struct recording *recording, struct profile *profile);
+/* Moves the current run to `profile`, with what there is to say about it. */
+void recording_harvest(struct recording *recording, struct profile *profile);
 void recording_forget_run(struct recording *recording);
 void recording_release(struct recording *recording);

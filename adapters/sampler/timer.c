@@ -33,6 +33,7 @@ struct timer_sampler {
     struct mailbox *mailbox;
     uint32_t slot_count; /* the program could overwrite the mailbox's own */
     uint64_t period_ns;
+    bool frequency_chosen;
 
     /* Of the current run. */
     struct string_list env;
@@ -145,6 +146,16 @@ static void collect(struct meter *meter, size_t pass, const struct child_outcome
     timer->cpu_ns = outcome->report.usage.user_ns + outcome->report.usage.sys_ns;
 }
 
+static void note_slow_ticks(const struct timer_sampler *timer, struct caveats *caveats)
+{
+    const struct recording *recording = &timer->recording;
+    double due = recording->cost * 1e9 / (double)timer->period_ns;
+    if (timer->frequency_chosen && (double)recording->samples < due / 2)
+        caveats_add(caveats, CAVEAT_THROTTLED,
+                    "the timer took less than half the samples that --freq asks for, as it can "
+                    "fire only on the kernel's tick");
+}
+
 static bool harvest(struct sampler *sampler, struct profile *profile, struct error *err)
 {
     struct timer_sampler *timer = (struct timer_sampler *)sampler;
@@ -160,8 +171,11 @@ static bool harvest(struct sampler *sampler, struct profile *profile, struct err
         return error_set(err, "the timer took no samples. It cannot see " WHAT_ESCAPES
                               "; use --sampler perf for those");
     profile_describe(profile, timer_sampler.name, EVENT_NAME, UNIT_SECONDS);
+    note_slow_ticks(timer, &profile->caveats);
     recording_harvest(&timer->recording, profile);
     profile->lost_samples += timer->mailbox->lost;
+    timer->mailbox->lost = 0;
+    timer->cpu_ns = 0;
     if (notable)
         caveats_add(
             &profile->caveats, CAVEAT_UNSAMPLED,
@@ -205,6 +219,7 @@ static struct sampler *open_sampler(const struct sampler_request *request, struc
     timer->mailbox_path = path_join(request->folder, "mailbox");
     timer->period_ns = 1000000000u / (unsigned)(request->frequency_hz ? request->frequency_hz
                                                                       : DEFAULT_FREQUENCY_HZ);
+    timer->frequency_chosen = request->frequency_hz != 0;
     recording_init(&timer->recording, request);
     if (check(request, err) && open_mailbox(timer, err))
         return &timer->sampler;

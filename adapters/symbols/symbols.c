@@ -13,6 +13,8 @@
 #define ANONYMOUS_PATH "[anonymous]"
 #define NOTABLE_SHARE 0.1
 
+enum { MOST_KEPT_MODULES = 128 };
+
 struct symbols {
     struct module **modules;
     size_t count;
@@ -45,12 +47,23 @@ void symbols_note_newer(const struct symbols *symbols, int64_t unix_s, struct ca
                         (*module)->path);
 }
 
+static void close_modules(struct symbols *symbols)
+{
+    while (symbols->count)
+        module_free(symbols->modules[--symbols->count]);
+}
+
+void symbols_trim(struct symbols *symbols)
+{
+    if (symbols->count > MOST_KEPT_MODULES)
+        close_modules(symbols);
+}
+
 void symbols_free(struct symbols *symbols)
 {
     if (!symbols)
         return;
-    FOR_EACH (module, symbols->modules, symbols->count)
-        module_free(*module);
+    close_modules(symbols);
     free(symbols->modules);
     free(symbols);
 }

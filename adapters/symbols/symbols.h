@@ -10,6 +10,8 @@ struct address_space;
 struct symbols *symbols_new(void);
 /* Adds a caveat for each file in use that was written after that time. */
 void symbols_note_newer(const struct symbols *symbols, int64_t unix_s, struct caveats *caveats);
+/* Closes the files if there are many, as each holds a descriptor. No address space may be left. */
+void symbols_trim(struct symbols *symbols);
 void symbols_free(struct symbols *symbols);
 
 struct address_space *address_space_new(struct symbols *symbols);

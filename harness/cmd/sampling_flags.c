@@ -30,6 +30,7 @@ bool sampling_flags_read(const struct options *options, struct sampler_request *
         request->event = options_value(options, FLAG_EVENT);
     request->call_graph = (enum call_graph)call_graph;
     request->max_stack = (size_t)max_stack;
+    request->without_spots = !options_has(options, FLAG_ANNOTATE);
     return true;
 }
 

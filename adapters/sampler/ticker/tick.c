@@ -55,10 +55,10 @@ static uint32_t copy_stack(const struct ticking_thread *thread, uintptr_t sp, vo
     return (uint32_t)(words * sizeof sp);
 }
 
-/* Gives the length, with the NUL. */
-static uint32_t copy_executable_maps(char *text)
+/* Gives the length, with the NUL; 0 if there are none. */
+static uint32_t copy_executable_lines(const char *path, char *text)
 {
-    long fd = syscall(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    long fd = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return 0;
     size_t kept = 0; /* whole lines */
@@ -75,7 +75,14 @@ static uint32_t copy_executable_maps(char *text)
     }
     syscall(SYS_close, fd);
     text[kept] = '\0';
-    return (uint32_t)kept + 1;
+    return kept ? (uint32_t)kept + 1 : 0;
+}
+
+/* The first is empty once the main thread has ended, and qemu-user does not emulate the second. */
+static uint32_t copy_executable_maps(char *text)
+{
+    uint32_t size = copy_executable_lines("/proc/self/maps", text);
+    return size ? size : copy_executable_lines("/proc/thread-self/maps", text);
 }
 
 static struct slot *claim_slot(struct mailbox *mailbox)
