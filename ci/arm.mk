@@ -7,6 +7,7 @@ arm64_TRIPLET := aarch64-linux-gnu
 arm64_PACKAGES := git
 armhf_TRIPLET := arm-linux-gnueabihf
 armel_TRIPLET := arm-linux-gnueabi
+armel_PACKAGES := libgoogle-perftools4
 
 arm_triplet = $($@_TRIPLET)
 arm_root = $(abspath $(ARM_CACHE))/$@/root

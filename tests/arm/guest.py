@@ -87,13 +87,13 @@ class Guest:
         self.add_benchreg("benchreg", architecture)
 
     def add_benchreg(self, name, architecture):
-        self._add_program(benchreg(architecture), name, architecture)
+        self.add_program(benchreg(architecture), name, architecture)
 
     def add_git(self):
-        self._add_program(cache(self.architecture) / "root/usr/bin/git", "git", self.architecture)
+        self.add_program(cache(self.architecture) / "root/usr/bin/git", "git", self.architecture)
         (self.root / "etc/gitconfig").write_text("[user]\nname=test\nemail=test@example.invalid\n")
 
-    def _add_program(self, program, name, architecture):
+    def add_program(self, program, name, architecture):
         shutil.copy(program, self.root / "bin" / name)
         self._add_libraries(program, architecture)
 
