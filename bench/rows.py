@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from bench.explain import explain_languages, explain_rates
 from bench.lab import Cell, Lab, Line
 from bench.load import bursty_load
+from bench.sampling import sampling_agreement, sampling_cost, sampling_to_svg
 from bench.tools import Trial
 from bench.workloads import compile_spinner
 
@@ -123,4 +124,7 @@ ROWS: dict[str, Callable[[Lab], Iterator[Line]]] = {
     "no-change": no_change,
     "explain": explain_rates,
     "explain-languages": explain_languages,
+    "sampling-agreement": sampling_agreement,
+    "sampling-cost": sampling_cost,
+    "sampling-to-svg": sampling_to_svg,
 }
