@@ -62,6 +62,8 @@ static bool open_mailbox(struct timer_sampler *timer, struct error *err)
     if (mapped == MAP_FAILED)
         return error_set_errno(err, "cannot make %s, of %zu MiB; set TMPDIR to another folder",
                                timer->mailbox_path, mailbox_bytes(timer) >> 20);
+    /* Reading ahead would bring in all of it, though few pages are ever used. */
+    madvise(mapped, mailbox_bytes(timer), MADV_RANDOM);
     timer->mailbox = mapped;
     return true;
 }

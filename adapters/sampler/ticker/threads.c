@@ -110,7 +110,10 @@ static struct mailbox *map_mailbox(void)
     if (fstat(fd, &status) == 0)
         mapped = mmap(NULL, (size_t)status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     close(fd);
-    return mapped == MAP_FAILED ? NULL : mapped;
+    if (mapped == MAP_FAILED)
+        return NULL;
+    madvise(mapped, (size_t)status.st_size, MADV_RANDOM);
+    return mapped;
 }
 
 static void begin_process(void)
