@@ -14,12 +14,7 @@
 #include "adapters/os/files.h"
 #include "adapters/symbols/debug_file.h"
 
-enum { CACHED_RULES = 8191, MOST_COPIED_BYTES = 32 << 20 };
-
-struct cached_rules {
-    uint64_t address;
-    Dwarf_Frame *frame;
-};
+enum { MOST_COPIED_BYTES = 32 << 20 };
 
 struct module *module_new(const char *path, const struct stat *status)
 {
@@ -109,6 +104,7 @@ static void open_file(struct module *module)
     if (!module->file)
         return;
     /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): AUTO_CLOSE reads it */
+    module->frames = frame_table_new(module->file, fd);
     fd = -1; /* libdw has taken it */
 
     Dwarf_Addr bias;
@@ -141,40 +137,9 @@ uint32_t module_word(const struct module *module, uint64_t address)
     return word;
 }
 
-static Dwarf_Frame *look_up_rules(Dwfl_Module *file, uint64_t address)
-{
-    /* .debug_frame comes second, because it means reading all the debug information. */
-    typedef Dwarf_CFI *cfi_reader(Dwfl_Module *, Dwarf_Addr *);
-    static cfi_reader *const sections[] = {dwfl_module_eh_cfi, dwfl_module_dwarf_cfi};
-    for (size_t i = 0; i < COUNT_OF(sections); i++) {
-        Dwarf_Addr bias;
-        Dwarf_CFI *table = sections[i](file, &bias);
-        Dwarf_Frame *frame;
-        if (table && dwarf_cfi_addrframe(table, address - bias, &frame) == 0)
-            return frame;
-    }
-    return NULL;
-}
-
-Dwarf_Frame *module_frame_rules(struct module *module, uint64_t address)
-{
-    if (!module->file)
-        return NULL;
-    if (!module->rules)
-        module->rules = alloc_zeroed(CACHED_RULES, sizeof *module->rules);
-    struct cached_rules *cached = &module->rules[address % CACHED_RULES];
-    if (cached->address != address) {
-        free(cached->frame);
-        *cached = (struct cached_rules){address, look_up_rules(module->file, address)};
-    }
-    return cached->frame;
-}
-
 void module_free(struct module *module)
 {
-    FOR_EACH (cached, module->rules, CACHED_RULES)
-        free(cached->frame);
-    free(module->rules);
+    frame_table_free(module->frames);
     source_lines_release(&module->lines);
     symbol_table_release(&module->symbols);
     dwfl_end(module->session);

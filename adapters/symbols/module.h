@@ -4,13 +4,13 @@
 
 #include <sys/stat.h>
 
+#include "adapters/symbols/frame_table.h"
 #include "adapters/symbols/source_lines.h"
 #include "adapters/symbols/symbol_table.h"
 
 #define VDSO_PATH "[vdso]"
 
 struct address_space;
-struct Dwarf_Frame_s;
 
 struct segment {
     uint64_t address;
@@ -33,7 +33,7 @@ struct module {
     uint64_t entry;
     struct symbol_table symbols;
     struct source_lines lines;
-    struct cached_rules *rules;
+    struct frame_table *frames;
 };
 
 struct module *module_new(const char *path, const struct stat *status);
@@ -41,8 +41,6 @@ struct module *module_new(const char *path, const struct stat *status);
 uint64_t module_address(struct module *module, uint64_t file_offset);
 /* 0 where the file has none. */
 uint32_t module_word(const struct module *module, uint64_t address);
-/* The call frame information at an address, or NULL. It lives until the next call. */
-struct Dwarf_Frame_s *module_frame_rules(struct module *module, uint64_t address);
 void module_free(struct module *module);
 
 struct place {

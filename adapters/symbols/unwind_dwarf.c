@@ -137,7 +137,7 @@ static enum recovery recover(struct evaluation *state, Dwarf_Frame *rules, int n
 enum step unwind_by_dwarf(struct place place, const struct stack_copy *stack,
                           struct registers *registers)
 {
-    Dwarf_Frame *rules = module_frame_rules(place.module, place.address);
+    Dwarf_Frame *rules = frame_table_find(place.module->frames, place.address);
     if (!rules)
         return STEP_NO_RULES;
     bool is_signal_frame;
