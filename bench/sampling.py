@@ -100,7 +100,7 @@ def sampling_agreement(lab: Lab) -> Iterator[Line]:
             ours[row["module"], row["function"]] += row["samples"]
     errors = top_ten_errors(tools, theirs, ours)
     print(json.dumps({"cell": "top ten", "standard_errors": errors}), file=tools.log)
-    largest = max(map(abs, errors.values()))
+    largest = max(abs(error) for error in errors.values())
     yield Line("Top ten shares against `perf report`", f"within {MOST_ERRORS} standard errors",
                f"at most {largest:.1f}, of {ours.total()} samples", f"{theirs.total()} samples",
                largest <= MOST_ERRORS)

@@ -92,20 +92,22 @@ static void open_file(struct module *module)
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_debug_file,
                                              .section_address = dwfl_offline_section_address};
     module->opened = true;
-    AUTO_CLOSE int fd = -1;
+    int fd = -1;
     if (string_equal(module->path, VDSO_PATH))
         fd = open_our_vdso();
     else if (S_ISREG(module->status.st_mode))
         fd = open_steady(module->path, module->status.st_size);
-    if (fd < 0 || !(module->session = dwfl_begin(&callbacks)))
+    if (fd < 0)
         return;
+    if (!(module->session = dwfl_begin(&callbacks)))
+        alloc_failed();
     module->file = dwfl_report_elf(module->session, module->name, module->path, fd, 0, true);
     dwfl_report_end(module->session, NULL, NULL);
-    if (!module->file)
+    if (!module->file) {
+        close(fd); /* else libdw has taken it */
         return;
-    /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): AUTO_CLOSE reads it */
+    }
     module->frames = frame_table_new(module->file, fd);
-    fd = -1; /* libdw has taken it */
 
     Dwarf_Addr bias;
     Elf *elf = dwfl_module_getelf(module->file, &bias);

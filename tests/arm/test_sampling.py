@@ -71,9 +71,9 @@ def test_a_user_gets_the_best_that_the_kernel_allows(arm64):
 
 
 def test_a_pi_zero_samples_the_clock(tmp_path):
-    seen = boot(tmp_path, "armel", {"default": f"{JSON} -F 200 -- shapes plain",
-                                    "perf": f"{FOLDED} -F 200 -- shapes plain",
-                                    "timer": f"{FOLDED} --sampler timer -- shapes family"})
+    seen = boot(tmp_path, "armel", {"default": f"{JSON} -F 200 -- shapes plain 10",
+                                    "perf": f"{FOLDED} -F 200 -- shapes plain 20",
+                                    "timer": f"{FOLDED} --sampler timer -- shapes family 20"})
     default = seen.pop("default").json
     assert default["event"] == "cpu-clock" and "in place of cycles" in caveats(default)
     for outcome in seen.values():
