@@ -19,7 +19,9 @@ def seen(tmp_path_factory):
     guest = Guest(tmp_path_factory.mktemp("guest"))
     guest.add_benchreg("benchreg32", "armhf")
     guest.add_loop("loop", TURNS)
-    guest.add_loop("longer", TURNS * 101 // 100)
+    # Long enough that the kernel's part, which varies, is well inside the gate.
+    guest.add_loop("before", 10 * TURNS)
+    guest.add_loop("longer", 10 * TURNS * 101 // 100)
     guest.add_loop("family", TURNS, children=3)
     guest.add_loop("medium", 50 * TURNS)
     guest.add_loop("long", PAST_32_BITS)
@@ -33,8 +35,8 @@ def seen(tmp_path_factory):
         "twelve": f"{STAT} -r 2 -e {TWELVE} -- loop",
         "multiplexed": f"{STAT} -r 1 --multiplex -e {TWELVE} -- medium",
         "intervals": f"{STAT} -I 20 -e instructions:u -- medium",
-        "slower": "benchreg versus --format json -r 8 --threshold off loop longer",
-        "same": "benchreg versus --format json -r 8 --threshold off loop loop",
+        "slower": "benchreg versus --format json -r 8 --threshold off before longer",
+        "same": "benchreg versus --format json --threshold off before before",
         "scaled": f"benchreg versus --format json -r 6 --mode interleaved --multiplex -e {TWELVE} "
                   "medium medium",
         "events": "benchreg events",
