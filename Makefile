@@ -12,7 +12,7 @@ DEPENDENCIES := yaml.h:libyaml-dev:yaml sqlite3.h:libsqlite3-dev:sqlite3 \
 	jansson.h:libjansson-dev:jansson nettle/sha2.h:nettle-dev:nettle \
 	seccomp.h:libseccomp-dev:seccomp pcre2.h:libpcre2-dev:pcre2-8 \
 	unistr.h:libunistring-dev:unistring elfutils/libdwfl.h:libdw-dev:dw libelf.h:libelf-dev:elf \
-	libiberty/demangle.h:libiberty-dev:iberty zlib.h:zlib1g-dev:z
+	libiberty/demangle.h:libiberty-dev:iberty zlib.h:zlib1g-dev:z csv.h:libcsv-dev:csv
 field = $(foreach dependency,$(DEPENDENCIES),$(word $(1),$(subst :, ,$(dependency))))
 LIBRARIES := $(addprefix -l,$(call field,3)) -lm -pthread
 
@@ -29,7 +29,7 @@ LAUNCHER_MAIN := adapters/os/launcher/main.c
 HOOKS := $(filter adapters/sampler/hooks/%,$(SOURCES))
 HOOK_LIBRARIES := $(BUILD)/libbenchreg-calls.so $(BUILD)/libbenchreg-calls.a
 EMBEDDED := $(shell find adapters harness -name '*.sql' -o -name '*.yaml' \
-	-o -name '*.css' -o -name '*.js')
+	-o -name '*.css' -o -name '*.js' -o -name '*.html')
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAIN) $(LAUNCHER_MAIN) $(HOOKS),$(SOURCES))) \
 	$(EMBEDDED:%=$(BUILD)/%.o) $(if $(LAUNCHER),$(BUILD)/launcher.bin.o) \
 	$(BUILD)/libbenchreg-calls.so.o

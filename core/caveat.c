@@ -23,6 +23,14 @@ static void caveat_release(struct caveat *caveat)
     free(caveat->message);
 }
 
+bool caveats_has(const struct caveats *caveats, const char *kind)
+{
+    FOR_EACH (caveat, caveats->items, caveats->count)
+        if (string_equal(caveat->kind, kind))
+            return true;
+    return false;
+}
+
 void caveats_remove(struct caveats *caveats, const char *kind)
 {
     size_t kept = 0;

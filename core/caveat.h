@@ -22,6 +22,7 @@
 #define CAVEAT_UNCONFIRMED "unconfirmed"
 #define CAVEAT_NOT_MEASURED "not-measured"
 #define CAVEAT_INTERRUPTED "interrupted"
+#define CAVEAT_THROTTLED "throttled" /* never a regression, and never a baseline */
 #define CAVEAT_LOST_SAMPLES "lost-samples"
 #define CAVEAT_FEW_SAMPLES "few-samples"
 #define CAVEAT_NO_SOURCE "no-source"
@@ -40,5 +41,6 @@ struct caveats {
 /* Adds nothing if the same caveat is there already. */
 void caveats_add(struct caveats *caveats, const char *kind, const char *format, ...)
     PRINTF_LIKE(3, 4);
+bool caveats_has(const struct caveats *caveats, const char *kind);
 void caveats_remove(struct caveats *caveats, const char *kind);
 void caveats_release(struct caveats *caveats);

@@ -8,10 +8,12 @@
 #include "adapters/os/signals.h"
 #include "adapters/store/store.h"
 
-extern const char embedded_schema_1_sql[];
+extern const char embedded_schema_1_sql[], embedded_schema_2_sql[], embedded_schema_3_sql[],
+    embedded_schema_4_sql[];
 
 /* Step N takes a database from format N - 1 to format N. */
-static const char *const migrations[] = {embedded_schema_1_sql};
+static const char *const migrations[] = {embedded_schema_1_sql, embedded_schema_2_sql,
+                                         embedded_schema_3_sql, embedded_schema_4_sql};
 
 enum { APPLICATION_ID = 0x42524547 /* "BREG" */, LOCK_WAIT_S = 60 };
 

@@ -122,7 +122,7 @@ static bool compare(struct invocation *invocation, struct error *err)
 const struct subcommand compare_subcommand = {
     .syntax = {"compare", .groups = FLAGS_CONFIG | FLAGS_FILTER | FLAGS_MEASURE | FLAGS_JUDGE |
                                     FLAGS_STORE | FLAGS_REPORT | FLAGS_COMPARE | FLAGS_EXPLAIN |
-                                    FLAGS_SAMPLE},
+                                    FLAGS_SAMPLE | FLAGS_SHARD},
     .operands = "BASE [HEAD]",
     .fewest_operands = 1,
     .most_operands = 2,

@@ -2,6 +2,12 @@
 #include "harness/cmd/output.h"
 #include "harness/cmd/subcommand.h"
 
+enum { FLAG_NOISE = FLAG_OWN };
+OWN_FLAGS(own_flags) = {
+    [FLAG_NOISE -
+     FLAG_OWN] = {"noise", .help = "measure a command against itself, to see the machine's noise"},
+};
+
 static bool doctor(struct invocation *invocation, struct error *err)
 {
     const struct options *options = &invocation->options;
@@ -24,7 +30,8 @@ static bool doctor(struct invocation *invocation, struct error *err)
 }
 
 const struct subcommand doctor_subcommand = {
-    .syntax = {"doctor", FLAGS_DOCTOR | FLAGS_REPORT, .wraps_command = true},
+    .syntax = {"doctor", FLAGS_DOCTOR | FLAGS_REPORT, .wraps_command = true,
+               .own_flags = own_flags},
     .operands = "[--noise [-- CMD...]]",
     .most_operands = ANY_OPERANDS,
     .summary = "Say what this machine can measure, and how to get more",

@@ -6,6 +6,11 @@
 #include "harness/cmd/subcommand.h"
 #include "harness/report/json.h"
 
+enum { FLAG_ALL = FLAG_OWN };
+OWN_FLAGS(own_flags) = {
+    [FLAG_ALL - FLAG_OWN] = {"all", .help = "also what cannot be counted, and why"},
+};
+
 static const char *const family_names[FAMILY_COUNT] = {"software", "hardware", "cache", "sysfs",
                                                        "libpfm4"};
 
@@ -89,7 +94,7 @@ static bool list_events(struct invocation *invocation, struct error *err)
 }
 
 const struct subcommand events_subcommand = {
-    .syntax = {"events", .groups = FLAGS_EVENTS | FLAGS_REPORT},
+    .syntax = {"events", .groups = FLAGS_REPORT, .own_flags = own_flags},
     .operands = "[PATTERN...]",
     .most_operands = ANY_OPERANDS,
     .summary = "List the events that this user can count on this machine",

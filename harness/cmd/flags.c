@@ -1,6 +1,6 @@
 #include "harness/cmd/options.h"
 
-const struct flag flags[FLAG_COUNT] = {
+const struct flag flags[FLAG_OWN] = {
     [FLAG_CONFIG] = {"config", 'c', "FILE", FLAGS_CONFIG, .help = "the config to use"},
     [FLAG_FILTER] = {"filter", 0, "GLOB", FLAGS_FILTER,
                      .help = "only the benchmarks that match; may be repeated"},
@@ -85,12 +85,16 @@ const struct flag flags[FLAG_COUNT] = {
     [FLAG_PROFILE_FORMAT] =
         {"format", 0, "NAME", FLAGS_PROFILE,
          .help = "text, markdown, json, csv, svg, folded, perf-script or chrome-trace"},
-    [FLAG_NOISE] = {"noise", 0, NULL, FLAGS_DOCTOR,
-                    .help = "measure a command against itself, to see the machine's noise"},
-    [FLAG_FORCE] = {"force", 0, NULL, FLAGS_INIT, .help = "overwrite an existing file"},
     [FLAG_LIMIT] = {"limit", 'n', "N", FLAGS_HISTORY,
                     .help = "the latest N commits; 0: all (default: 30 in a table, else all)"},
-    [FLAG_ALL] = {"all", 0, NULL, FLAGS_EVENTS, .help = "also what cannot be counted, and why"},
+    [FLAG_SHARD] = {"shard", 0, "I/N", FLAGS_SHARD,
+                    .help = "only part I of N of the suite; `merge` joins the parts"},
+    [FLAG_ACCEPT] = {"accept", 0, "'GLOB REASON'", FLAGS_RUN | FLAGS_COMPARE,
+                     .help = "let these benchmarks regress; may be repeated"},
+    [FLAG_TUNE] = {"tune", 0, NULL, FLAGS_MEASURE, "hold the CPUs at one speed while measuring",
+                   "tune", "true"},
+    [FLAG_NO_NOTIFY] = {"no-notify", 0, NULL, FLAGS_RUN | FLAGS_COMPARE,
+                        .help = "post to no webhook"},
     [FLAG_DB] = {"db", 0, "FILE", FLAGS_STORE,
                  .help = "the database (default: .benchreg/history.db)"},
     [FLAG_MACHINE] = {"machine", 0, "NAME", FLAGS_STORE | FLAGS_MEASURE | FLAGS_DOCTOR,
@@ -98,7 +102,7 @@ const struct flag flags[FLAG_COUNT] = {
     [FLAG_WEBHOOK] = {"webhook", 0, "URL", FLAGS_JUDGE, .help = "post the result there"},
     [FLAG_FORMAT] = {"format", 0, "NAME", FLAGS_REPORT,
                      .help = "text, json, markdown, csv or junit"},
-    [FLAG_OUTPUT] = {"output", 'o', "FILE", FLAGS_REPORT | FLAGS_INIT | FLAGS_PROFILE,
+    [FLAG_OUTPUT] = {"output", 'o', "FILE", FLAGS_REPORT | FLAGS_OUTPUT | FLAGS_PROFILE,
                      .help = "write there; its extension is the default format"},
     [FLAG_COLOR] = {"color", 0, "WHEN", FLAGS_ALWAYS, "always, never or auto", .implied = "always"},
     [FLAG_QUIET] = {"quiet", 'q', NULL, FLAGS_ALWAYS, .help = "no progress; warnings still show"},

@@ -32,7 +32,10 @@ void help_subcommand(const struct subcommand *subcommand, struct text *out)
     text_printf(out, "Usage: benchreg %s [FLAGS] %s\n\n%s.\n%s\nExamples:\n%s\nFlags:\n",
                 subcommand->syntax.command, subcommand->operands, subcommand->summary,
                 subcommand->details, subcommand->examples);
-    FOR_EACH (flag, flags, FLAG_COUNT)
-        if (flag->groups & (subcommand->syntax.groups | FLAGS_ALWAYS))
+    for (int i = 0; i < FLAG_COUNT; i++) {
+        /* Its own come first. */
+        const struct flag *flag = syntax_flag(&subcommand->syntax, (i + FLAG_OWN) % FLAG_COUNT);
+        if (flag)
             describe_flag(flag, out);
+    }
 }

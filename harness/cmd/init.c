@@ -6,6 +6,11 @@
 #include "harness/cmd/subcommand.h"
 #include "harness/config/starter.h"
 
+enum { FLAG_FORCE = FLAG_OWN };
+OWN_FLAGS(own_flags) = {
+    [FLAG_FORCE - FLAG_OWN] = {"force", .help = "overwrite an existing file"},
+};
+
 enum { MOST_MANIFEST_BYTES = 4 << 20 };
 
 static char *starter_for(const char *root)
@@ -49,7 +54,7 @@ static bool init(struct invocation *invocation, struct error *err)
 }
 
 const struct subcommand init_subcommand = {
-    .syntax = {"init", .groups = FLAGS_INIT},
+    .syntax = {"init", .groups = FLAGS_OUTPUT, .own_flags = own_flags},
     .operands = "",
     .summary = "Write a starter config",
     .details =

@@ -10,9 +10,12 @@
 #include "harness/cmd/subcommand.h"
 
 static const struct subcommand *const subcommands[] = {
-    &run_subcommand,     &compare_subcommand, &stat_subcommand, &versus_subcommand,
-    &profile_subcommand, &history_subcommand, &init_subcommand, &check_subcommand,
-    &doctor_subcommand,  &events_subcommand,
+    &run_subcommand,     &compare_subcommand,  &stat_subcommand,    &versus_subcommand,
+    &profile_subcommand, &history_subcommand,  &changes_subcommand, &accept_subcommand,
+    &bisect_subcommand,  &backfill_subcommand, &report_subcommand,  &import_subcommand,
+    &export_subcommand,  &merge_subcommand,    &prune_subcommand,   &notify_subcommand,
+    &github_subcommand,  &watch_subcommand,    &submit_subcommand,  &init_subcommand,
+    &check_subcommand,   &doctor_subcommand,   &events_subcommand,
 };
 
 /* Else the database could open as descriptor 2, and have warnings written into it. */

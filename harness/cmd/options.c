@@ -5,23 +5,36 @@
 #include "core/suggestion.h"
 #include "core/text.h"
 
-static bool accepts(const struct syntax *syntax, const struct flag *flag)
+static bool is_hidden(const struct syntax *syntax, const struct flag *shared)
 {
-    return flag->groups & (syntax->groups | FLAGS_ALWAYS);
+    FOR_EACH (own, syntax->own_flags, syntax->own_flags ? FLAG_COUNT - FLAG_OWN : 0)
+        if (string_equal(own->name, shared->name))
+            return true;
+    return false;
+}
+
+const struct flag *syntax_flag(const struct syntax *syntax, int id)
+{
+    if (id >= FLAG_OWN) {
+        const struct flag *own = syntax->own_flags ? &syntax->own_flags[id - FLAG_OWN] : NULL;
+        return own && own->name ? own : NULL;
+    }
+    bool taken = flags[id].groups & (syntax->groups | FLAGS_ALWAYS);
+    return taken && !is_hidden(syntax, &flags[id]) ? &flags[id] : NULL;
 }
 
 /* Not getopt_long, which takes abbreviations: each new flag would break some script. */
-static const struct flag *find_flag(const struct syntax *syntax, const char *word,
+static const struct flag *find_flag(const struct syntax *syntax, const char *word, int *id,
                                     struct error *err)
 {
     bool is_long = word[1] == '-';
     AUTO_FREE char *typed = alloc_substring(word, is_long ? strcspn(word, "=") : 2);
     struct suggestion suggestion = {.typed = typed + 2};
-    FOR_EACH (flag, flags, FLAG_COUNT) {
-        bool named = is_long ? string_equal(typed + 2, flag->name) : typed[1] == flag->letter;
-        if (named && accepts(syntax, flag))
+    for (*id = 0; *id < FLAG_COUNT; ++*id) {
+        const struct flag *flag = syntax_flag(syntax, *id);
+        if (flag && (is_long ? string_equal(typed + 2, flag->name) : typed[1] == flag->letter))
             return flag;
-        if (accepts(syntax, flag) && is_long)
+        if (flag && is_long)
             suggestion_offer(&suggestion, flag->name);
     }
     error_set(err, "%s has no flag %s", syntax->command, typed);
@@ -43,10 +56,10 @@ static bool take_flag(struct options *options, const struct syntax *syntax, char
                       struct error *err)
 {
     char *word = **argv;
-    const struct flag *flag = find_flag(syntax, word, err);
+    int id;
+    const struct flag *flag = find_flag(syntax, word, &id, err);
     if (!flag)
         return false;
-    enum flag_id id = (enum flag_id)(flag - flags);
     char *value = word[1] == '-' ? strchr(word, '=') : word[2] ? word + 1 : NULL;
     value = value ? value + 1 : NULL;
     if (value && !flag->argument)
@@ -82,20 +95,20 @@ bool options_parse(struct options *options, const struct syntax *syntax, char **
     return true;
 }
 
-const char *options_value(const struct options *options, enum flag_id flag)
+const char *options_value(const struct options *options, int flag)
 {
     const struct string_list *values = &options->values[flag];
     return values->count ? values->items[values->count - 1] : NULL;
 }
 
-bool options_has(const struct options *options, enum flag_id flag)
+bool options_has(const struct options *options, int flag)
 {
     return options->values[flag].count > 0;
 }
 
 bool options_apply(const struct options *options, struct config *config, struct error *err)
 {
-    FOR_EACH (flag, flags, FLAG_COUNT) {
+    FOR_EACH (flag, flags, FLAG_OWN) {
         const struct string_list *values = &options->values[flag - flags];
         if (!flag->key || !values->count)
             continue;

@@ -49,10 +49,11 @@ enum flag_id {
     FLAG_BY_THREAD,
     FLAG_TOP,
     FLAG_PROFILE_FORMAT,
-    FLAG_NOISE,
-    FLAG_FORCE,
     FLAG_LIMIT,
-    FLAG_ALL,
+    FLAG_SHARD,
+    FLAG_ACCEPT,
+    FLAG_TUNE,
+    FLAG_NO_NOTIFY,
     FLAG_DB,
     FLAG_MACHINE,
     FLAG_WEBHOOK,
@@ -62,7 +63,8 @@ enum flag_id {
     FLAG_QUIET,
     FLAG_VERBOSE,
     FLAG_HELP,
-    FLAG_COUNT
+    FLAG_OWN, /* a command numbers the flags that it alone takes from here */
+    FLAG_COUNT = FLAG_OWN + 16
 };
 
 /* A command takes the flags of the groups that it names. */
@@ -79,9 +81,9 @@ enum flag_group {
     FLAGS_COMPARE = 1 << 9,
     FLAGS_HISTORY = 1 << 10,
     FLAGS_DOCTOR = 1 << 11,
-    FLAGS_INIT = 1 << 12,
+    FLAGS_OUTPUT = 1 << 12, /* -o, for a command with no --format, or with its own */
     FLAGS_STAT = 1 << 13,
-    FLAGS_EVENTS = 1 << 14,
+    FLAGS_SHARD = 1 << 14,
     FLAGS_SAMPLE = 1 << 15,
     FLAGS_PROFILE = 1 << 16,
     FLAGS_EXPLAIN = 1 << 17,
@@ -97,7 +99,7 @@ struct flag {
     const char *implied; /* its value when none is attached with = */
 };
 
-extern const struct flag flags[FLAG_COUNT];
+extern const struct flag flags[FLAG_OWN];
 
 struct options {
     struct string_list values[FLAG_COUNT]; /* one for each time that it was given */
@@ -109,14 +111,21 @@ struct syntax {
     const char *command;
     unsigned groups;
     bool wraps_command; /* the first operand ends the flags, as the rest are that program's */
+    const struct flag *own_flags; /* see OWN_FLAGS */
 };
+
+/* Declares a command's own flags: OWN_FLAGS(name) = {[FLAG_FORCE - FLAG_OWN] = {"force", ...}}. */
+#define OWN_FLAGS(name) static const struct flag name[FLAG_COUNT - FLAG_OWN]
+
+/* NULL if the command takes no flag of that number. One of its own hides a shared one's name. */
+const struct flag *syntax_flag(const struct syntax *syntax, int id);
 
 /* Blanks out secrets in `argv`, which other processes can read. */
 bool options_parse(struct options *options, const struct syntax *syntax, char **argv,
                    struct error *err);
 /* The last that was given, or NULL. */
-const char *options_value(const struct options *options, enum flag_id flag);
-bool options_has(const struct options *options, enum flag_id flag);
+const char *options_value(const struct options *options, int flag);
+bool options_has(const struct options *options, int flag);
 /* Applies the overrides and the filters. */
 bool options_apply(const struct options *options, struct config *config, struct error *err);
 void options_release(struct options *options);

@@ -76,7 +76,7 @@ static bool run(struct invocation *invocation, struct error *err)
 
 const struct subcommand run_subcommand = {
     .syntax = {"run", .groups = FLAGS_CONFIG | FLAGS_FILTER | FLAGS_MEASURE | FLAGS_JUDGE |
-                                FLAGS_STORE | FLAGS_REPORT | FLAGS_RUN},
+                                FLAGS_STORE | FLAGS_REPORT | FLAGS_RUN | FLAGS_SHARD},
     .operands = "[CONFIG]",
     .most_operands = 1,
     .summary = "Build and measure the working tree, store the run, and judge it against history",
