@@ -75,6 +75,7 @@ void comparisons_release(struct comparisons *comparisons)
         free(comparison->metric);
         free(comparison->unit);
         free(comparison->note);
+        free(comparison->accepted);
     }
     free(comparisons->items);
     *comparisons = (struct comparisons){0};

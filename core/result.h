@@ -48,6 +48,7 @@ struct comparison {
     double detectable;      /* the smallest change that could have been seen */
     double settling_budget; /* the seconds that would probably settle it */
     char *note;
+    char *accepted; /* why this regression is intended, or NULL. With a reason it decides nothing. */
 };
 
 struct comparisons {

@@ -1,0 +1,61 @@
+/* A lasting change in one series of the history. */
+#pragma once
+
+#include "core/result.h"
+
+enum step_kind {
+    STEP_SUDDEN,
+    STEP_CREEP, /* a drift, or steps within the threshold, that add up past it */
+};
+
+/* It owns its strings, so it outlives its series. A number that is not known is NaN. */
+struct step {
+    char *suite;
+    char *machine;
+    char *benchmark;
+    char *metric;
+    char *unit;
+
+    enum step_kind kind;
+    /* The likeliest first measured commit after it. Of creep: where it passed the threshold. */
+    char *commit;
+    char *subject; /* NULL if not known */
+    /* The cause is among the `suspects` commits of good..bad. Both ends were measured. */
+    char *good;
+    char *bad;
+    size_t suspects;
+    /* The places of `commit`, `good` and `bad` among the series' points. */
+    size_t point;
+    size_t good_point;
+    size_t bad_point;
+
+    double before; /* typical values */
+    double after;
+    double change; /* after / before - 1; NaN where `before` is 0 */
+    double delta;
+    double low; /* the 95% interval of the change */
+    double high;
+    size_t points_before; /* that those rest on */
+    size_t points_after;
+
+    enum verdict verdict; /* regression or improvement, whatever the threshold */
+    double threshold;
+    bool gated;       /* its metric is */
+    bool matters;     /* it is past the threshold */
+    bool provisional; /* too fresh for history alone to be sure, and not confirmed */
+    bool confirmed;   /* a stored comparison of the two sides showed it too */
+    char *accepted;   /* why it is intended, or NULL */
+};
+
+/* Whether someone should hear of it: gated, past the threshold, not provisional, not accepted. */
+bool step_alerts(const struct step *step);
+void step_release(struct step *step);
+
+struct steps {
+    struct step *items;
+    size_t count;
+};
+
+/* Regressions that alert come first, the largest at the top; accepted and slight steps last. */
+void steps_sort_worst_first(struct steps *steps);
+void steps_release(struct steps *steps);
