@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "core/caveat.h"
 #include "core/metric.h"
@@ -44,6 +45,7 @@ struct benchmark {
     struct caveats caveats;
     struct metric *metrics; /* a name appears at most once for each round mode */
     size_t metric_count;
+    size_t position; /* in its whole run, from 1, once it has been stored; else 0 */
 };
 
 struct metric *benchmark_metric(const struct benchmark *benchmark, const char *name,
@@ -59,6 +61,14 @@ void benchmark_drop_metrics(struct benchmark *benchmark, enum round_mode mode);
 void benchmark_fail(struct benchmark *benchmark, enum benchmark_status status, const char *why);
 void benchmark_release(struct benchmark *benchmark);
 
+/* Which part of a suite a run is. Zeroed, it is the whole. */
+struct shard {
+    size_t index; /* from 1 */
+    size_t count;
+    size_t suite_size; /* the benchmarks of all shards together */
+    char *digest;      /* of their names */
+};
+
 struct run {
     char *id;
     char *sitting; /* the same for the two sides of a comparison, whose samples pair up by round */
@@ -70,6 +80,11 @@ struct run {
     bool partial;    /* cut short by a signal */
     bool off_branch; /* when shown: its commit is not an ancestor of HEAD */
     char *started;
+    /* Its place among runs where ancestry does not tell: its start in microseconds, or more if that
+     * would put it before a run that was stored earlier. 0 until it has been stored. */
+    int64_t order;
+    int64_t row; /* the store's own number for a run that it listed */
+    struct shard shard;
     struct machine machine;
     struct benchmark *benchmarks;
     size_t benchmark_count;

@@ -1,6 +1,7 @@
 /* The history: every run, with every raw sample, in one SQLite file. */
 #pragma once
 
+#include "core/acceptance.h"
 #include "core/error.h"
 #include "core/run.h"
 
@@ -9,17 +10,26 @@ struct store;
 enum store_access {
     STORE_READ,  /* the file must exist */
     STORE_WRITE, /* makes it if need be, and proves that it can be written */
+    STORE_PEEK,  /* the file must exist, and is never written to, whatever its format */
 };
 
 /* Brings an older format up to date. Refuses a foreign or newer file, and leaves it untouched. */
 struct store *store_open(const char *path, enum store_access access, struct error *err);
 void store_close(struct store *store);
 
+/* Makes all that is written between them one transaction. They nest. Call store_end() whatever
+ * store_begin() gave: it commits if `ok`, else rolls back, and is true if the work is stored. */
+bool store_begin(struct store *store, struct error *err);
+bool store_end(struct store *store, bool ok, struct error *err);
+
+/* Writes a consistent copy, also while others write, and puts it at `path` in one step. */
+bool store_snapshot(struct store *store, const char *path, struct error *err);
+
 /* All or nothing. A run that is stored already is replaced, so saving as one goes is safe.
  * Benchmarks that have neither failed nor been measured yet are left out. */
 bool store_save(struct store *store, const struct run *runs, size_t count, struct error *err);
 
-/* Adds the runs, in the order of storing, without their benchmarks. */
+/* Adds the runs, by their `order`, without their benchmarks. */
 bool store_list_runs(struct store *store, struct runs *runs, struct error *err);
 /* Adds the run's benchmarks to it: all of them, or the one called `name`. */
 bool store_load_benchmarks(struct store *store, struct run *run, const char *name,
@@ -27,6 +37,13 @@ bool store_load_benchmarks(struct store *store, struct run *run, const char *nam
 /* Adds the names of the run's benchmarks. */
 bool store_list_benchmarks(struct store *store, const struct run *run, struct string_list *names,
                            struct error *err);
+
+/* Stores it in place of any with its identity; with no reason, that withdraws the other. Its
+ * revision is not looked at. A NULL suite, metric or machine is any. */
+bool store_accept(struct store *store, const struct acceptance *acceptance, struct error *err);
+/* Adds them all, withdrawn ones too, in an order that depends only on their content. */
+bool store_list_acceptances(struct store *store, struct acceptances *acceptances,
+                            struct error *err);
 
 /* *value is the caller's to free, and NULL if there is none. */
 bool store_get_setting(struct store *store, const char *name, char **value, struct error *err);

@@ -1,0 +1,32 @@
+/* Reads benchreg's own result document. The file need not be trusted: its text is only data. */
+#pragma once
+
+#include "core/acceptance.h"
+#include "core/error.h"
+#include "core/result.h"
+
+struct result_document {
+    /* Its kind, runs, comparisons and explanations (as much of one as the document holds). If there
+     * are comparisons there is a run. No run's id, sitting, suite, start or machine field is NULL,
+     * and each has an order. A metric of a webhook's `data` is ok and yet has no samples. */
+    struct result result;
+    struct acceptances acceptances;
+};
+
+/* Whether a file that starts with these bytes is meant as a result document. 4 KiB are enough. */
+bool result_document_recognise(const char *bytes, size_t length);
+
+/* "-" is standard input. The file may be gzipped. Errors name the file and the place in it. */
+bool result_document_read(const char *path, struct result_document *document, struct error *err);
+/* The same for bytes in memory, which errors call `name`. */
+bool result_document_parse(const char *name, const char *bytes, size_t length,
+                           struct result_document *document, struct error *err);
+
+/* It may move the run's contents away. */
+typedef bool run_receiver(void *context, struct run *run, struct error *err);
+/* Hands over each run as it is read, and keeps none, so that a file may be larger than memory.
+ * Comparisons are passed over. */
+bool result_document_stream(const char *path, run_receiver *receive, void *context,
+                            struct acceptances *acceptances, struct error *err);
+
+void result_document_release(struct result_document *document);
