@@ -36,3 +36,7 @@ void git_forget_location(struct string_list *env);
  * environment. `out` may be NULL. */
 bool git_run(const char *folder, struct text *out, struct error *err, ...)
     __attribute__((sentinel));
+/* The same for a command that talks to a remote. It gives up on a transfer that has stalled, and
+ * on any after a quarter of an hour. */
+bool git_run_remote(const char *folder, struct text *out, struct error *err, ...)
+    __attribute__((sentinel));
