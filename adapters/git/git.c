@@ -17,16 +17,21 @@ void git_forget_location(struct string_list *env)
         string_list_unassign(env, *name);
 }
 
+void git_environment(struct string_list *env)
+{
+    environment_inherit(env);
+    git_forget_location(env);
+    string_list_unassign(env, "BENCHREG_WEBHOOK");
+    string_list_unassign(env, "BENCHREG_WEBHOOK_SECRET");
+    string_list_assign(env, "GIT_OPTIONAL_LOCKS", "0"); /* else `status` rewrites the index */
+    string_list_assign(env, "GIT_TERMINAL_PROMPT", "0");
+    string_list_assign(env, "LC_ALL", "C");
+}
+
 bool git_run(const char *folder, struct text *out, struct error *err, ...)
 {
     AUTO(string_list) env = {0};
-    environment_inherit(&env);
-    git_forget_location(&env);
-    string_list_unassign(&env, "BENCHREG_WEBHOOK");
-    string_list_unassign(&env, "BENCHREG_WEBHOOK_SECRET");
-    string_list_assign(&env, "GIT_OPTIONAL_LOCKS", "0"); /* else `status` rewrites the index */
-    string_list_assign(&env, "GIT_TERMINAL_PROMPT", "0");
-    string_list_assign(&env, "LC_ALL", "C");
+    git_environment(&env);
     AUTO(string_list) argv = {0};
     string_list_add(&argv, "git");
 

@@ -32,11 +32,9 @@ bool git_ancestry(const char *root, const char *commit, bool first_parent,
  * runs back to the user's index. */
 void git_forget_location(struct string_list *env);
 
+/* Adds the environment that git is run in: no prompts, and messages in English. */
+void git_environment(struct string_list *env);
 /* For this folder's modules. The arguments end in NULL; leading NAME=VALUE words go to the
  * environment. `out` may be NULL. */
 bool git_run(const char *folder, struct text *out, struct error *err, ...)
-    __attribute__((sentinel));
-/* The same for a command that talks to a remote. It gives up on a transfer that has stalled, and
- * on any after a quarter of an hour. */
-bool git_run_remote(const char *folder, struct text *out, struct error *err, ...)
     __attribute__((sentinel));

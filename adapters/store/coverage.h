@@ -4,7 +4,13 @@
 #include "adapters/store/store.h"
 
 /* Where a benchmark has several runs at one commit, the greatest of these holds. */
-enum coverage { COVERAGE_MISSING, COVERAGE_FAILED, COVERAGE_THROTTLED, COVERAGE_MEASURED };
+enum coverage {
+    COVERAGE_MISSING,
+    COVERAGE_SET_ASIDE, /* missing, and not to be tried for now; never stored */
+    COVERAGE_FAILED,
+    COVERAGE_THROTTLED,
+    COVERAGE_MEASURED,
+};
 
 struct coverage_query {
     const char *suite;
@@ -13,7 +19,6 @@ struct coverage_query {
     struct string_list definitions; /* one for each name; runs of another do not count */
 };
 
-/* Fills in one state for each name, from the clean runs at the commit. If `run_ids` is not NULL, it
- * gets for each name the run that the state comes from, or "". */
+/* Fills in one state for each name, from the clean runs at the commit. */
 bool coverage_read(struct store *store, const struct coverage_query *query, const char *commit,
-                   enum coverage *states, struct string_list *run_ids, struct error *err);
+                   enum coverage *states, struct error *err);
