@@ -87,6 +87,7 @@ enum flag_group {
     FLAGS_SAMPLE = 1 << 15,
     FLAGS_PROFILE = 1 << 16,
     FLAGS_EXPLAIN = 1 << 17,
+    FLAGS_VERDICT = 1 << 18, /* for passing on a verdict that was reached elsewhere */
 };
 
 struct flag {
