@@ -88,6 +88,7 @@ enum flag_group {
     FLAGS_PROFILE = 1 << 16,
     FLAGS_EXPLAIN = 1 << 17,
     FLAGS_VERDICT = 1 << 18, /* for passing on a verdict that was reached elsewhere */
+    FLAGS_NOTIFY = 1 << 19,
 };
 
 struct flag {
