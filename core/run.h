@@ -7,6 +7,7 @@
 
 #include "core/caveat.h"
 #include "core/metric.h"
+#include "core/shard.h"
 #include "core/string_list.h"
 
 struct machine {
@@ -60,14 +61,6 @@ void benchmark_drop_metrics(struct benchmark *benchmark, enum round_mode mode);
 /* Drops the samples too: those of a command that sometimes fails describe nothing. */
 void benchmark_fail(struct benchmark *benchmark, enum benchmark_status status, const char *why);
 void benchmark_release(struct benchmark *benchmark);
-
-/* Which part of a suite a run is. Zeroed, it is the whole. */
-struct shard {
-    size_t index; /* from 1 */
-    size_t count;
-    size_t suite_size; /* the benchmarks of all shards together */
-    char *digest;      /* of their names */
-};
 
 struct run {
     char *id;

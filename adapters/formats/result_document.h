@@ -22,11 +22,10 @@ bool result_document_read(const char *path, struct result_document *document, st
 bool result_document_parse(const char *name, const char *bytes, size_t length,
                            struct result_document *document, struct error *err);
 
-/* It may move the run's contents away. */
-typedef bool run_receiver(void *context, struct run *run, struct error *err);
-/* Hands over each run as it is read, and keeps none, so that a file may be larger than memory.
- * Comparisons are passed over. */
+typedef bool run_receiver(void *context, const struct run *run, struct error *err);
+/* Shows each run as it is read. Only the result of `run` or `compare` is kept in `document` too,
+ * so that an export may be larger than memory; of any other, just the acceptances are. */
 bool result_document_stream(const char *path, run_receiver *receive, void *context,
-                            struct acceptances *acceptances, struct error *err);
+                            struct result_document *document, struct error *err);
 
 void result_document_release(struct result_document *document);

@@ -121,7 +121,7 @@ static bool save_run(struct store *store, const struct run *run, struct error *e
     return ok;
 }
 
-bool store_save(struct store *store, const struct run *runs, size_t count, struct error *err)
+bool store_save(struct store *store, struct run *runs, size_t count, struct error *err)
 {
     bool ok = database_begin(store, err);
     FOR_EACH (run, runs, count)

@@ -26,8 +26,8 @@ bool store_end(struct store *store, bool ok, struct error *err);
 bool store_snapshot(struct store *store, const char *path, struct error *err);
 
 /* All or nothing. A run that is stored already is replaced, so saving as one goes is safe.
- * Benchmarks that have neither failed nor been measured yet are left out. */
-bool store_save(struct store *store, const struct run *runs, size_t count, struct error *err);
+ * Benchmarks that have neither failed nor been measured yet are left out. Gives each an order. */
+bool store_save(struct store *store, struct run *runs, size_t count, struct error *err);
 
 /* Adds the runs, by their `order`, without their benchmarks. */
 bool store_list_runs(struct store *store, struct runs *runs, struct error *err);

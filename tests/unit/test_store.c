@@ -43,7 +43,7 @@ static struct runs load_all(const char *path)
     return runs;
 }
 
-static bool save(const char *path, const struct run *runs, size_t count)
+static bool save(const char *path, struct run *runs, size_t count)
 {
     struct error err;
     struct store *store = store_open(path, STORE_WRITE, &err);
