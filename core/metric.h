@@ -74,6 +74,13 @@ struct readings {
 void readings_add(struct readings *readings, struct reading reading);
 void readings_release(struct readings *readings);
 
+/* What a metric's samples were before `prune` thinned them. Zeroed, they are all there. */
+struct pruning {
+    size_t count;
+    double mean;
+    double stddev;
+};
+
 struct metric {
     char *name;
     char *unit;
@@ -88,6 +95,7 @@ struct metric {
     double counted_s;       /* over all samples; not stored */
     double *samples;        /* in the order of the rounds; none unless the status is METRIC_OK */
     size_t sample_count;
+    struct pruning pruned; /* then the samples are the quartiles and the middle, in no round's order */
 };
 
 /* Takes its identity from `reading`, but no sample. */
