@@ -27,6 +27,7 @@ extern const char *const basis_names[BASIS_COUNT];
 
 /* One metric of one benchmark, head against base. A number that is not known is NaN. */
 struct comparison {
+    char *machine; /* its name; NULL: the head's */
     char *benchmark;
     char *metric;
     char *unit;

@@ -6,7 +6,9 @@
 enum step_kind {
     STEP_SUDDEN,
     STEP_CREEP, /* a drift, or steps within the threshold, that add up past it */
+    STEP_KIND_COUNT
 };
+extern const char *const step_kind_names[STEP_KIND_COUNT];
 
 /* It owns its strings, so it outlives its series. A number that is not known is NaN. */
 struct step {
@@ -44,18 +46,25 @@ struct step {
     bool matters;     /* it is past the threshold */
     bool provisional; /* too fresh for history alone to be sure, and not confirmed */
     bool confirmed;   /* a stored comparison of the two sides showed it too */
+    bool refuted;     /* one showed no change, so the machine moved and not the code */
     char *accepted;   /* why it is intended, or NULL */
 };
 
-/* Whether someone should hear of it: gated, past the threshold, not provisional, not accepted. */
+/* Whether someone should hear of it: gated, past the threshold, and neither provisional, refuted
+ * nor accepted. Improvements count. */
 bool step_alerts(const struct step *step);
 void step_release(struct step *step);
 
 struct steps {
     struct step *items;
     size_t count;
+    size_t searched; /* the series that were looked at */
+    size_t too_short; /* those of them in which no step could have shown */
 };
 
 /* Regressions that alert come first, the largest at the top; accepted and slight steps last. */
 void steps_sort_worst_first(struct steps *steps);
+/* Keeps those for which `keep` is true. */
+void steps_filter(struct steps *steps, bool (*keep)(const struct step *step, const void *context),
+                  const void *context);
 void steps_release(struct steps *steps);

@@ -2,16 +2,19 @@
  * adds what only the database and git know. */
 #pragma once
 
+#include "core/acceptance.h"
 #include "core/step.h"
 #include "core/threshold.h"
 
-struct acceptances;
-struct series;
-
 struct step_rules {
+    const struct commit_line *line;
     const struct thresholds *thresholds;   /* NULL: the defaults */
     const struct acceptances *acceptances; /* may be NULL */
 };
 
 /* Adds every sudden step, oldest first and whatever the threshold, and then any creep. */
 void judge_steps(const struct step_rules *rules, const struct series *series, struct steps *steps);
+
+/* Says where a step is, by places among the series' points: after `good`, and by `bad`. */
+void step_place(struct step *step, const struct commit_line *line, const struct series *series,
+                size_t good, size_t likeliest, size_t bad);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/result.h"
+#include "core/step.h"
 #include "harness/report/number.h"
 
 /* +2.10%; or, where the base is 0, the change in the metric's unit. */
@@ -12,3 +13,12 @@ struct figure wording_revision(const struct run *run);
 char *wording_headline(const struct result *result);
 /* Why a verdict is open, and what would settle it; or its note. NULL if there is nothing to say. */
 char *wording_explanation(const struct comparison *comparison);
+/* Its verdict, followed by ", accepted" if it is. */
+struct figure wording_verdict(const struct comparison *comparison);
+
+/* As wording_change(). */
+struct figure wording_step_change(const struct step *step);
+/* Its verdict, or "creep", and whatever keeps it from alerting: "regression, provisional". */
+struct figure wording_step_verdict(const struct step *step);
+/* Ten digits of a hash. Any other name of a commit stays whole, as far as it fits. */
+struct figure wording_commit(const char *commit);
