@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/text.h"
+
 const char *const verdict_names[] = {"failed",    "regression", "inconclusive", "improvement",
                                      "unchanged", "new",        "removed"};
 const char *const basis_names[] = {"tandem", "interleaved", "history"};
@@ -71,6 +73,7 @@ void comparisons_sort_worst_first(struct comparisons *comparisons)
 void comparisons_release(struct comparisons *comparisons)
 {
     FOR_EACH (comparison, comparisons->items, comparisons->count) {
+        free(comparison->machine);
         free(comparison->benchmark);
         free(comparison->metric);
         free(comparison->unit);
@@ -120,6 +123,7 @@ const struct explanation *result_explanation(const struct result *result,
 {
     FOR_EACH (explanation, result->explanations, result->explanation_count)
         if (strcmp(explanation->benchmark, comparison->benchmark) == 0 &&
+            string_equal(explanation->machine, comparison->machine) &&
             (comparison->verdict == VERDICT_REGRESSION ||
              strcmp(explanation->metric, comparison->metric) == 0))
             return explanation;
