@@ -42,6 +42,7 @@ void explanation_drop_changes(struct explanation *explanation)
 void explanation_release(struct explanation *explanation)
 {
     explanation_drop_changes(explanation);
+    free(explanation->machine);
     char *owned[] = {explanation->benchmark, explanation->metric, explanation->failure,
                      explanation->source,    explanation->event,  explanation->unit};
     FOR_EACH (string, owned, COUNT_OF(owned))

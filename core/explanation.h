@@ -18,6 +18,7 @@ struct function_change {
 };
 
 struct explanation {
+    char *machine; /* its name; NULL: the head's */
     char *benchmark;
     char *metric;  /* whose change it set out to explain */
     char *failure; /* why there is nothing below, or NULL */
