@@ -7,6 +7,7 @@
 #include "core/custom_metric.h"
 #include "core/error.h"
 #include "core/function_name.h"
+#include "core/shard.h"
 #include "core/string_list.h"
 #include "core/threshold.h"
 
@@ -99,11 +100,18 @@ struct config {
     double total_budget_s;        /* 0: none */
     struct benchmark_config *benchmarks;
     size_t benchmark_count;
-    size_t filtered_count; /* more that follow those, and that a filter has left out */
+    size_t filtered_count; /* more that follow those, which a filter or --shard has left out */
+    struct shard shard;
     struct notify_config *notify;
     size_t notify_count;
     struct renames renames; /* of functions, in profiles */
 };
+
+/* The benchmarks that share the allowance of false alarms, whichever machines measure them. */
+static inline size_t config_suite_size(const struct config *config)
+{
+    return config->shard.count ? config->shard.suite_size : config->benchmark_count;
+}
 
 /* Parses YAML. `path` names the file in errors, as PATH:LINE:COLUMN, and gives the default name.
  * Release the config whatever the outcome. */
