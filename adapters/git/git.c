@@ -28,20 +28,36 @@ void git_environment(struct string_list *env)
     string_list_assign(env, "LC_ALL", "C");
 }
 
-bool git_run(const char *folder, struct text *out, struct error *err, ...)
+static bool run_words(const char *folder, const char *stdin_path, va_list words, struct text *out,
+                      struct error *err)
 {
     AUTO(string_list) env = {0};
     git_environment(&env);
     AUTO(string_list) argv = {0};
     string_list_add(&argv, "git");
-
-    va_list words;
-    va_start(words, err);
     for (const char *word; (word = va_arg(words, const char *));)
         string_list_add(argv.count == 1 && string_starts_with(word, "GIT_") ? &env : &argv, word);
+    struct child_spec spec = {.argv = &argv, .env = &env, .cwd = folder, .stdin_path = stdin_path};
+    return child_run_checked(&spec, out, err);
+}
+
+bool git_run(const char *folder, struct text *out, struct error *err, ...)
+{
+    va_list words;
+    va_start(words, err);
+    bool ok = run_words(folder, NULL, words, out, err);
     va_end(words);
-    return child_run_checked(&(struct child_spec){.argv = &argv, .env = &env, .cwd = folder}, out,
-                             err);
+    return ok;
+}
+
+bool git_run_fed(const char *folder, const char *stdin_path, struct text *out, struct error *err,
+                 ...)
+{
+    va_list words;
+    va_start(words, err);
+    bool ok = run_words(folder, stdin_path, words, out, err);
+    va_end(words);
+    return ok;
 }
 
 void revision_release(struct revision *revision)
@@ -76,13 +92,9 @@ static bool advise_if_shallow(const char *root, struct error *err)
     return error_append(err, "; see `git log --oneline --all`, or fetch it first");
 }
 
-/* From the object itself, because `git log` hides the parents at a shallow clone's edge. */
-static bool read_commit(const char *root, struct revision *revision, struct error *err)
+void git_parse_commit(const char *object, struct revision *revision)
 {
-    AUTO(text) object = {0};
-    if (!git_run(root, &object, err, "cat-file", "commit", revision->commit, NULL))
-        return false;
-    const char *line = text_string(&object);
+    const char *line = object;
     while (*line && *line != '\n') {
         size_t length = strcspn(line, "\n");
         if (string_starts_with(line, "parent "))
@@ -91,6 +103,15 @@ static bool read_commit(const char *root, struct revision *revision, struct erro
     }
     line += strspn(line, "\n");
     revision->subject = alloc_substring(line, strcspn(line, "\r\n"));
+}
+
+/* From the object itself, because `git log` hides the parents at a shallow clone's edge. */
+static bool read_commit(const char *root, struct revision *revision, struct error *err)
+{
+    AUTO(text) object = {0};
+    if (!git_run(root, &object, err, "cat-file", "commit", revision->commit, NULL))
+        return false;
+    git_parse_commit(text_string(&object), revision);
     return true;
 }
 

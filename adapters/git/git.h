@@ -38,3 +38,8 @@ void git_environment(struct string_list *env);
  * environment. `out` may be NULL. */
 bool git_run(const char *folder, struct text *out, struct error *err, ...)
     __attribute__((sentinel));
+/* The same, with standard input from a file. */
+bool git_run_fed(const char *folder, const char *stdin_path, struct text *out, struct error *err,
+                 ...) __attribute__((sentinel));
+/* Fills in the parents and the subject from what `git cat-file commit` prints. */
+void git_parse_commit(const char *object, struct revision *revision);
