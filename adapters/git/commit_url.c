@@ -75,8 +75,9 @@ static char *commit_page(struct address *address)
         page = "commits";
     else if (string_ends_with(host, ".googlesource.com"))
         page = "+";
-    return *path ? alloc_format("%s://%s/%s/%s/" COMMIT_URL_PLACE, address->scheme, host, path, page)
-                 : NULL;
+    return *path
+               ? alloc_format("%s://%s/%s/%s/" COMMIT_URL_PLACE, address->scheme, host, path, page)
+               : NULL;
 }
 
 char *commit_url_from(const char *address)
@@ -92,9 +93,12 @@ char *commit_url_from(const char *address)
 
 char *commit_url_of_remote(const char *root, const char *remote)
 {
+    /* No name has a colon. An address may hold a password, which git's arguments would show. */
+    if (remote && strchr(remote, ':'))
+        return commit_url_from(remote);
     AUTO(text) address = {0};
     struct error ignored;
-    /* With --get-url it contacts nothing, and repeats what is no remote's name. */
+    /* With --get-url it contacts nothing. */
     if (!root || !git_run(root, &address, &ignored, "ls-remote", "--get-url", "--", remote, NULL))
         return NULL;
     text_trim_end(&address);
