@@ -12,6 +12,7 @@
 #define CAVEAT_SURVIVORS "survivors"
 #define CAVEAT_TWO_SERVERS "two-servers"
 #define CAVEAT_NOT_PINNED "not-pinned"
+#define CAVEAT_NOT_TUNED "not-tuned"
 #define CAVEAT_RANDOM_LAYOUT "random-layout"
 #define CAVEAT_MEMORY_FLOOR "memory-floor"
 #define CAVEAT_CLEANUP_FAILED "cleanup-failed"

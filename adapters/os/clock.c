@@ -19,6 +19,11 @@ int64_t clock_unix_s(void)
     return time(NULL);
 }
 
+bool clock_is_plausible(int64_t unix_s)
+{
+    return unix_s >= INT64_C(1735689600); /* 2025 */
+}
+
 char *clock_timestamp(void)
 {
     time_t now = time(NULL);

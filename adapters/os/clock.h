@@ -7,6 +7,8 @@
 /* Seconds on a clock that never jumps. */
 double clock_now_s(void);
 int64_t clock_unix_s(void);
+/* False for a time before this program was written, as on a board that has just booted. */
+bool clock_is_plausible(int64_t unix_s);
 /* Now, as 2026-01-31T12:00:00Z. The caller frees it. */
 char *clock_timestamp(void);
 /* False if a signal cut the sleep short. */

@@ -189,6 +189,22 @@ void tree_list_stamped(const char *root, const char *path, struct string_list *e
     }
 }
 
+double tree_size(const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return 0;
+    double bytes = (double)status.st_blocks * 512;
+    AUTO(string_list) names = {0};
+    if (S_ISDIR(status.st_mode))
+        folder_list(path, &names);
+    FOR_EACH (name, names.items, names.count) {
+        AUTO_FREE char *inner = path_join(path, *name);
+        bytes += tree_size(inner);
+    }
+    return bytes;
+}
+
 char *path_join(const char *folder, const char *path)
 {
     if (path[0] == '/' || folder[0] == '\0')
@@ -196,6 +212,18 @@ char *path_join(const char *folder, const char *path)
     if (path[0] == '\0')
         return alloc_string(folder);
     return alloc_format("%s%s%s", folder, string_ends_with(folder, "/") ? "" : "/", path);
+}
+
+char *path_of_own_cache(struct error *err)
+{
+    const char *cache = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+    if (cache && cache[0] == '/')
+        return path_join(cache, "benchreg");
+    if (home && home[0] == '/')
+        return path_join(home, ".cache/benchreg");
+    error_set(err, "neither XDG_CACHE_HOME nor HOME is an absolute path");
+    return NULL;
 }
 
 bool path_is_link(const char *path)

@@ -34,9 +34,13 @@ char *folder_make_temporary(struct error *err);
  * changes when it is written; a folder's is always TREE_FOLDER_STAMP. Leaves out .git. */
 void tree_list_stamped(const char *root, const char *path, struct string_list *entries);
 #define TREE_FOLDER_STAMP "folder"
+/* The bytes that a file, or a folder and all in it, take on the disk. */
+double tree_size(const char *path);
 
 /* An absolute `path` ignores `folder`. */
 char *path_join(const char *folder, const char *path);
+/* $XDG_CACHE_HOME/benchreg, which may not exist yet. */
+char *path_of_own_cache(struct error *err);
 bool path_is_link(const char *path);
 bool path_is_executable(const char *path);
 char *path_parent(const char *path);

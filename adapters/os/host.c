@@ -14,6 +14,12 @@ static const char *const stable_cpu_fields[] = {
     "CPU implementer", "CPU variant", "CPU part",   "CPU revision", "uarch",      "cpu",
 };
 
+const char *host_root(void)
+{
+    const char *root = getenv("BENCHREG_SYSTEM_ROOT");
+    return root ? root : "";
+}
+
 /* Adds KEY=VALUE for each "key : value" line of a file in /proc. */
 static void read_fields(const char *root, const char *file, struct string_list *fields)
 {

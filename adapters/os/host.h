@@ -6,6 +6,9 @@
 
 #include "core/run.h"
 
+/* $BENCHREG_SYSTEM_ROOT, or "". */
+const char *host_root(void);
+
 /* `name` may be NULL: on hosted CI it is then the runner's system, else the host name. */
 void host_describe(const char *root, const char *name, struct machine *machine);
 

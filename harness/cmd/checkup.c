@@ -2,6 +2,7 @@
 
 #include "adapters/meter/cachegrind.h"
 #include "adapters/meter/counter_survey.h"
+#include "adapters/os/clock.h"
 #include "adapters/os/files.h"
 #include "adapters/os/host.h"
 #include "adapters/os/launcher.h"
@@ -82,9 +83,12 @@ static void check_surroundings(const char *root, struct findings *findings)
     findings_add(findings, "governor", scaling ? TONE_DOUBTFUL : TONE_PLAIN, "%s",
                  governors ? governors : "no frequency scaling is exposed");
     if (scaling)
-        string_list_add(&findings->advice,
-                        "The CPU's frequency follows its load, which adds noise to solo runs. To "
-                        "hold it steady:\n  sudo cpupower frequency-set -g performance");
+        string_list_add(
+            &findings->advice,
+            "The CPU's frequency follows its load, which adds noise to solo runs. To "
+            "hold it steady, set `tune: true`, which needs leave to write to the files under "
+            "/sys/devices/system/cpu/cpufreq, or run:\n  sudo cpupower frequency-set -g "
+            "performance");
 
     double load = host_load(root);
     bool busy = load > 0.5 * host_cpu_count();
@@ -106,4 +110,5 @@ void checkup_machine(const char *system_root, const char *machine_name, struct f
     check_counters(system_root, findings);
     check_methods(findings);
     check_surroundings(system_root, findings);
+    checkup_board(system_root, clock_unix_s(), findings);
 }

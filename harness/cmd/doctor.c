@@ -1,3 +1,4 @@
+#include "adapters/os/host.h"
 #include "harness/cmd/checkup.h"
 #include "harness/cmd/output.h"
 #include "harness/cmd/subcommand.h"
@@ -17,7 +18,7 @@ static bool doctor(struct invocation *invocation, struct error *err)
     if (options->operands.count && !options_has(options, FLAG_NOISE))
         return error_set(err, "doctor takes a command only with --noise");
     AUTO(findings) findings = {0};
-    checkup_machine("", options_value(options, FLAG_MACHINE), &findings);
+    checkup_machine(host_root(), options_value(options, FLAG_MACHINE), &findings);
     if (options_has(options, FLAG_NOISE) && !checkup_noise(invocation, &findings, err))
         return false;
     AUTO(text) out = {0};

@@ -61,7 +61,7 @@ void invocation_prepare_children(struct invocation *invocation)
         .machine = &invocation->machine,
         .store = invocation->store,
         .observer = invocation_observer(invocation),
-        .system_root = "",
+        .system_root = host_root(),
         .seed = system_random_seed(),
         .time_left_s = config->total_budget_s > 0 ? config->total_budget_s : INFINITY,
         .show_output = options_has(options, FLAG_SHOW_OUTPUT),
@@ -75,6 +75,10 @@ bool invocation_prepare_bench(struct invocation *invocation, struct error *err)
     if (!plans_init(&invocation->plans, config, err) ||
         !announce_check(config, webhook, invocation_observer(invocation), err))
         return false;
+    if (invocation->repository && !clock_is_plausible(clock_unix_s()))
+        observer_note(invocation_observer(invocation), NOTE_WARNING,
+                      "the clock is not set, so dates will be wrong, and TLS may fail; verdicts go "
+                      "by ancestry, and are not affected");
     invocation_prepare_children(invocation);
     return true;
 }

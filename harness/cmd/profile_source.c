@@ -204,8 +204,12 @@ bool profile_source_get(struct invocation *invocation, struct profile *profile, 
     if (!build.root)
         return error_set_errno(err, "cannot find the current folder");
     if (config->build.count)
-        observer_note(invocation_observer(invocation), NOTE_STEP, "building the working tree");
-    if (!build_run(config, &invocation->environment, invocation_observer(invocation), &build, err))
+        observer_note(invocation_observer(invocation), NOTE_STEP, "%s the working tree",
+                      build_verb(config));
+    AUTO(revision) revision = {0};
+    if ((config->prebuilt && !git_working_tree(invocation->repository, &revision, err)) ||
+        !build_run(config, revision.dirty ? NULL : revision.commit, &invocation->environment,
+                   invocation_observer(invocation), &build, err))
         return false;
     if (build.failure)
         note_failure(invocation, build.failure);

@@ -35,7 +35,7 @@ enum meter_choice {
 extern const char *const meter_choice_names[];
 enum output_sink { SINK_PIPE, SINK_NULL };
 
-enum { CPU_ANY = -1 };
+enum { CPU_ANY = -1, TEMPERATURE_OFF = 29 };
 
 struct benchmark_config {
     char *name;
@@ -93,7 +93,13 @@ struct renames {
 struct config {
     char *name;
     struct command_list build;
+    bool prebuilt; /* those steps fetch what another host has built */
+    double prebuilt_wait_s;
     double build_timeout_s;
+    double cache_bytes;
+    bool tune;
+    int max_temperature;          /* in degrees Celsius, or TEMPERATURE_OFF; 0: the board's own */
+    double cool_down_s;           /* the longest that one benchmark waits for the board to cool */
     struct string_list build_env; /* the top level's `env`, which the build sees too */
     bool build_inherits_env;      /* the top level's `inherit_env` */
     struct string_list inputs;    /* relative paths inside the repository, with no final slash */

@@ -27,6 +27,13 @@ static const char *const directions[] = {"lower", "higher", NULL};
 static const struct key keys[] = {
     {"name", SUITE(read_label, name)},
     {"build", SUITE(read_steps, build)},
+    {"prebuilt", SUITE(read_steps, build)},
+    {"prebuilt_wait", SUITE(read_time_limit, prebuilt_wait_s)},
+    {"cache_size", SUITE(read_size, cache_bytes)},
+    {"tune", SUITE(read_boolean, tune)},
+    {"max_temperature", SUITE(read_integer, max_temperature), .minimum = TEMPERATURE_OFF + 1,
+     .maximum = 125, .word = "off"},
+    {"cool_down", SUITE(read_time_limit, cool_down_s)},
     {"build_timeout", SUITE(read_time_limit, build_timeout_s)},
     {"inputs", SUITE(read_inputs, inputs)},
     {"total_budget", SUITE(read_time_limit, total_budget_s)},

@@ -10,6 +10,8 @@ void config_init(struct config *config, const char *name)
         .name = alloc_string(name),
         .build_timeout_s = 30 * 60,
         .build_inherits_env = true,
+        .cache_bytes = 10e9,
+        .cool_down_s = 2 * 60,
     };
 }
 

@@ -181,6 +181,12 @@ bool read_time_limit(const struct reader *reader, const struct node *value, void
     return read_seconds(reader, value, true, field);
 }
 
+bool read_size(const struct reader *reader, const struct node *value, void *field)
+{
+    return scalar_size(word_of(value), field) ||
+           reader_expected(reader, value, "a size such as 500MB, 2GB or 1.5GiB");
+}
+
 bool read_label(const struct reader *reader, const struct node *value, void *field)
 {
     const char *expected = "one line of text";

@@ -23,6 +23,7 @@ read_function read_choice;     /* an enum: the index in the key's choices */
 read_function read_either;     /* bool: whether it is the second of the key's choices */
 read_function read_duration;   /* double, seconds above 0 */
 read_function read_time_limit; /* double, seconds; 0 for none */
+read_function read_size;       /* double, bytes */
 read_function read_label;      /* char *, one line */
 read_function read_path;       /* char *; null clears it */
 read_function read_strings;    /* struct string_list, from one string or a list */

@@ -10,14 +10,28 @@
 
 enum { MOST_DIGITS = 24 };
 
-static const struct {
+struct unit {
     const char *names[6];
-    double milliseconds;
-} time_units[] = {
+    double worth;
+};
+
+static const struct unit milliseconds[] = {
     {{"ms", "msec"}, 1},
     {{"s", "sec", "secs", "second", "seconds"}, 1e3},
     {{"m", "min", "mins", "minute", "minutes"}, 60e3},
     {{"h", "hr", "hour", "hours"}, 3600e3},
+};
+
+static const struct unit sizes[] = {
+    {{"B"}, 1},
+    {{"kB"}, 1e3},
+    {{"MB"}, 1e6},
+    {{"GB"}, 1e9},
+    {{"TB"}, 1e12},
+    {{"KiB", "K"}, 0x1p10},
+    {{"MiB", "M"}, 0x1p20},
+    {{"GiB", "G"}, 0x1p30},
+    {{"TiB", "T"}, 0x1p40},
 };
 
 /* Word processors put a no-break space, wide or narrow, before a unit. */
@@ -63,14 +77,14 @@ static bool take_decimal(const char **cursor, struct decimal *number)
 }
 
 /* 0 when there is no known unit. */
-static double take_unit_ms(const char **cursor)
+static double take_unit(const char **cursor, const struct unit *units, size_t count)
 {
     size_t length = strspn(*cursor, LETTERS);
     AUTO_FREE char *name = alloc_substring(*cursor, length);
     *cursor = skip_spaces(*cursor + length);
-    FOR_EACH (unit, time_units, COUNT_OF(time_units))
+    FOR_EACH (unit, units, count)
         if (scalar_choice(name, unit->names) >= 0)
-            return unit->milliseconds;
+            return unit->worth;
     return 0;
 }
 
@@ -101,13 +115,26 @@ bool scalar_duration(const char *text, double *seconds)
         struct decimal number;
         if (!take_decimal(&text, &number))
             return false;
-        double unit_ms = first && !*text ? 1e3 : take_unit_ms(&text);
+        double unit_ms =
+            first && !*text ? 1e3 : take_unit(&text, milliseconds, COUNT_OF(milliseconds));
         if (unit_ms <= 0)
             return false;
         total += number.digits * unit_ms / (number.divisor * 1e3);
         first = false;
     } while (*text);
     *seconds = total;
+    return true;
+}
+
+bool scalar_size(const char *text, double *bytes)
+{
+    struct decimal number;
+    if (!take_decimal(&text, &number))
+        return false;
+    double unit = !*text && number.digits == 0 ? 1 : take_unit(&text, sizes, COUNT_OF(sizes));
+    if (unit <= 0 || *text)
+        return false;
+    *bytes = number.digits * unit / number.divisor;
     return true;
 }
 

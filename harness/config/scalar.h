@@ -8,6 +8,8 @@ bool scalar_integer(const char *text, int minimum, int maximum, int *value);
 bool scalar_boolean(const char *text, bool *value);
 /* 500ms, 60s, 1m30s, 1.5h, or bare seconds. */
 bool scalar_duration(const char *text, double *seconds);
+/* 500MB, 2 GiB or 2G, which is the same; 0 needs no unit. */
+bool scalar_size(const char *text, double *bytes);
 /* "1.5%" gives 0.015, and so does "1.5" unless the sign is required. */
 bool scalar_percent(const char *text, bool sign_required, double *fraction);
 

@@ -48,6 +48,11 @@ static bool read_top_level(struct expansion *expansion, const struct node *root)
     if (!keys_check(root, LEVEL_SUITE | LEVEL_SHARED, expansion->err) ||
         !keys_read(&reader, root, LEVEL_SUITE, config))
         return false;
+    const struct node *prebuilt = node_find(root, "prebuilt");
+    if (prebuilt && node_find(root, "build"))
+        return error_at(expansion->err, prebuilt->position,
+                        "prebuilt: it takes the place of 'build'; keep one of them");
+    config->prebuilt = prebuilt && config->build.count;
     AUTO(benchmark_config) for_build = {.inherit_env = true};
     FOR_EACH (entry, root->entries, root->count) {
         const struct key *key = keys_find(entry->key->text, LEVEL_SHARED);

@@ -214,7 +214,11 @@ struct comparison *gate_judge(const struct gate *gate, const struct benchmark *b
             comparison->high = effect->stated.high;
         }
     }
-    if (verdict == VERDICT_INCONCLUSIVE) {
+    if (caveats_has(&benchmark->caveats, CAVEAT_THROTTLED)) {
+        comparison->verdict = VERDICT_INCONCLUSIVE;
+        if (gate->primary)
+            alloc_replace(&comparison->note, alloc_string("the board was throttled"));
+    } else if (verdict == VERDICT_INCONCLUSIVE) {
         comparison->decides &= gate->primary || fabs(effect->estimate) > threshold;
         forecast(gate, effect, threshold, benchmark->seconds, comparison);
     }

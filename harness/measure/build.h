@@ -12,9 +12,12 @@ struct build {
     char *failure;
 };
 
-/* A build that fails is recorded in `build`, and is not an error. */
-bool build_run(const struct config *config, const struct string_list *inherited,
+/* A build that fails is recorded in `build`, and is not an error. `commit` is what the folder
+ * holds; NULL if it holds changes too. */
+bool build_run(const struct config *config, const char *commit, const struct string_list *inherited,
                struct observer *observer, struct build *build, struct error *err);
+/* For messages: what is done to a revision, such as "building". */
+const char *build_verb(const struct config *config);
 void build_release(struct build *build);
 
 /* What a child sees: what it inherits, or PATH and HOME alone, and then its own variables. */

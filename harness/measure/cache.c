@@ -1,11 +1,13 @@
-/* A slot is a folder KEY-N that holds `tree`, `products` and, written last, `manifest`. N sets
- * apart copies that are in use at once. KEY-N.lock stands beside it. */
+/* A slot is a folder KEY-N that holds `tree`, `products`, `size` and, written last, `manifest`. N
+ * sets apart copies that are in use at once. KEY-N.lock stands beside it. */
 #include "harness/measure/cache.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <utime.h>
 
 #include "adapters/git/checkout.h"
@@ -15,18 +17,8 @@
 #include "adapters/os/files.h"
 
 enum { MOST_COPIES = 100, MOST_KEPT = 16 };
-
-static char *cache_folder(struct error *err)
-{
-    const char *cache = getenv("XDG_CACHE_HOME");
-    const char *home = getenv("HOME");
-    if (cache && cache[0] == '/')
-        return path_join(cache, "benchreg");
-    if (home && home[0] == '/')
-        return path_join(home, ".cache/benchreg");
-    error_set(err, "neither XDG_CACHE_HOME nor HOME is an absolute path");
-    return NULL;
-}
+/* However small the cache is, it gives way to leave this much of its disk free. */
+static const double SPARE_BYTES = 200e6;
 
 static bool lock_slot(const char *slot, int *lock, struct error *err)
 {
@@ -44,38 +36,71 @@ static void remove_locked_slot(const char *slot)
         remove(lock);
 }
 
-/* Removes what a killed benchreg left, and all but the most recently used builds. */
-static void evict(const char *folder)
+static double size_of(const char *slot)
+{
+    AUTO_FREE char *recorded = file_read_value("%s/size", slot);
+    return recorded ? strtod(recorded, NULL) : tree_size(slot);
+}
+
+/* Removes what a killed benchreg left, and the builds that were used longest ago, until the rest
+ * are within the limits. Those in use stay. */
+static void evict(const char *folder, double most_bytes)
 {
     AUTO(string_list) names = {0};
     AUTO(string_list) by_age = {0};
     folder_list(folder, &names);
+    double bytes = 0;
     FOR_EACH (name, names.items, names.count) {
         if (!string_ends_with(*name, ".lock"))
             continue;
         (*name)[strlen(*name) - strlen(".lock")] = '\0';
-        AUTO_FREE char *manifest = alloc_format("%s/%s/manifest", folder, *name);
+        AUTO_FREE char *slot = path_join(folder, *name);
+        AUTO_FREE char *manifest = path_join(slot, "manifest");
         struct stat status = {0};
-        stat(manifest, &status);
+        bool finished = stat(manifest, &status) == 0;
+        bytes += finished ? size_of(slot) : 0;
         string_list_add_owned(
-            &by_age, alloc_format("%020lld %s/%s", (long long)status.st_mtime, folder, *name));
+            &by_age, alloc_format("%d%020lld %s", finished, (long long)status.st_mtime, slot));
     }
+    struct statvfs disk;
+    if (statvfs(folder, &disk) == 0)
+        most_bytes =
+            fmin(most_bytes, bytes + (double)disk.f_bavail * (double)disk.f_frsize - SPARE_BYTES);
     string_list_sort_unique(&by_age);
     for (size_t i = 0; i < by_age.count; i++) {
-        char *slot;
-        bool finished = strtoll(by_age.items[i], &slot, 10) != 0;
+        bool finished = by_age.items[i][0] == '1';
+        const char *slot = strchr(by_age.items[i], ' ') + 1;
         AUTO_CLOSE int lock = -1;
         struct error ignored;
-        if ((!finished || by_age.count - i > MOST_KEPT) && lock_slot(++slot, &lock, &ignored) &&
-            lock >= 0)
-            remove_locked_slot(slot);
+        if ((finished && by_age.count - i <= MOST_KEPT && bytes <= most_bytes) ||
+            !lock_slot(slot, &lock, &ignored) || lock < 0)
+            continue;
+        bytes -= finished ? size_of(slot) : 0;
+        remove_locked_slot(slot);
     }
+}
+
+/* Later than every other build's time, even if the clock has gone back. */
+static bool mark_used(const char *slot)
+{
+    AUTO_FREE char *folder = path_parent(slot);
+    AUTO(string_list) names = {0};
+    folder_list(folder, &names);
+    time_t latest = (time_t)clock_unix_s();
+    FOR_EACH (name, names.items, names.count) {
+        AUTO_FREE char *manifest = alloc_format("%s/%s/manifest", folder, *name);
+        struct stat status;
+        if (stat(manifest, &status) == 0 && status.st_mtime >= latest)
+            latest = status.st_mtime + 1;
+    }
+    AUTO_FREE char *own = path_join(slot, "manifest");
+    return utime(own, &(struct utimbuf){latest, latest}) == 0;
 }
 
 static bool claim_slot(const char *key, struct cached_build *cached, struct error *err)
 {
     /* Some CI services can only keep a cache that is inside the checkout. */
-    AUTO_FREE char *cache = cache_folder(err);
+    AUTO_FREE char *cache = path_of_own_cache(err);
     if (!cache || !folder_make_ignored(cache, err))
         return false;
     AUTO_FREE char *folder = path_join(cache, "builds");
@@ -88,7 +113,7 @@ static bool claim_slot(const char *key, struct cached_build *cached, struct erro
         if (cached->lock >= 0) {
             cached->slot = alloc_string(slot);
             cached->build.root = path_join(slot, "tree");
-            evict(folder);
+            evict(folder, cached->most_bytes);
             return true;
         }
     }
@@ -156,8 +181,7 @@ static bool restore(struct cached_build *cached)
         intact = intact && (string_list_find_sorted(&manifest, *entry) ||
                             tree_remove_inside(cached->build.root, path, &ignored));
     }
-    AUTO_FREE char *path = path_join(cached->slot, "manifest");
-    return intact && utime(path, NULL) == 0;
+    return intact && mark_used(cached->slot);
 }
 
 static bool fill(const struct cache_request *request, const struct revision *revision,
@@ -173,7 +197,8 @@ static bool fill(const struct cache_request *request, const struct revision *rev
         !tree_copy(request->repository, &request->config->inputs, tree, true, err))
         return error_prefix(err, "cannot check out %.10s", revision->commit);
     list_tree(cached, &before);
-    if (!build_run(request->config, request->inherited, request->observer, &cached->build, err))
+    if (!build_run(request->config, with_changes ? NULL : revision->commit, request->inherited,
+                   request->observer, &cached->build, err))
         return false;
     list_tree(cached, &after);
     FOR_EACH (entry, after.items, after.count)
@@ -183,8 +208,13 @@ static bool fill(const struct cache_request *request, const struct revision *rev
     if (with_changes || cached->build.status != BENCHMARK_OK)
         return true;
     string_list_add_owned(&after, seal_of(&after));
+    AUTO(string_list) size = {0};
+    string_list_add_owned(&size, alloc_format("%.0f", tree_size(cached->slot)));
     cached->keep = write_list(cached->slot, "products", &cached->products, err) &&
+                   write_list(cached->slot, "size", &size, err) &&
                    write_list(cached->slot, "manifest", &after, err);
+    if (cached->keep)
+        mark_used(cached->slot);
     return cached->keep;
 }
 
@@ -201,6 +231,7 @@ bool cached_build_get(const struct cache_request *request, const struct revision
     if (changes.count)
         string_list_add_owned(&identity, system_unique_id());
     AUTO_FREE char *key = digest_strings(&identity);
+    cached->most_bytes = request->config->cache_bytes;
     if (!claim_slot(key, cached, err))
         return error_append(err, "; XDG_CACHE_HOME chooses where revisions are built");
 
@@ -211,8 +242,7 @@ bool cached_build_get(const struct cache_request *request, const struct revision
         observer_note(request->observer, NOTE_STEP, "using the cached build of %s", label);
         return true;
     }
-    observer_note(request->observer, NOTE_STEP, "%s %s",
-                  request->config->build.count ? "building" : "checking out", label);
+    observer_note(request->observer, NOTE_STEP, "%s %s", build_verb(request->config), label);
     return fill(request, revision, changes.count > 0, cached, err);
 }
 
@@ -238,6 +268,8 @@ void cached_build_release(struct cached_build *cached)
         if (!cached->keep)
             remove_locked_slot(cached->slot);
         descriptor_close(&cached->lock);
+        AUTO_FREE char *folder = path_parent(cached->slot);
+        evict(folder, cached->most_bytes);
     }
     free(cached->slot);
     build_release(&cached->build);

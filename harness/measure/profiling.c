@@ -55,6 +55,8 @@ bool profiling_begin(struct profiling *profiling, struct error *err)
                                    .compared = profiling->side_count > 1,
                                    .shared_tmpdir = bench->shared_tmpdir,
                                    .show_output = bench->show_output};
+    if (!turn_take(&profiling->turn, LOCK_TO_MEASURE, bench->observer, err))
+        return false;
     profiling->began_s = clock_now_s();
     FOR_EACH (side, profiling->sides, profiling->side_count) {
         if (!lane_open(&side->lane, side->config, side->root, &side->record, &options, err))
@@ -115,6 +117,7 @@ void profiling_end(struct profiling *profiling)
             if (!string_equal(caveat->kind, CAVEAT_MEMORY_FLOOR))
                 caveats_add(&side->profile.caveats, caveat->kind, "%s", caveat->message);
     }
+    turn_release(&profiling->turn);
 }
 
 void profiling_release(struct profiling *profiling)

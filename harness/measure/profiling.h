@@ -3,6 +3,7 @@
 
 #include "harness/measure/lane.h"
 #include "harness/measure/sitting.h"
+#include "harness/measure/turn.h"
 
 struct profiled_side {
     const struct benchmark_config *config;
@@ -26,6 +27,7 @@ struct profiling {
     size_t rounds;
     double began_s;
     int tandem_cpu;
+    struct turn turn;
 };
 
 /* These return false only when the tool cannot work, or is interrupted. */

@@ -131,7 +131,7 @@ char *recipe_digest(const struct config *config, const char *root,
         tree_list_stamped("", real, &description);
     }
     describe_commands("build", config->build.items, config->build.count, &description);
-    if (config->build.count)
+    if (config->build.count && !config->prebuilt)
         describe_toolchain(config, root, inherited, &description);
     return digest_strings(&description);
 }

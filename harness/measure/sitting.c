@@ -9,6 +9,7 @@
 #include "harness/judge/doubt.h"
 #include "harness/judge/paired.h"
 #include "harness/measure/trial.h"
+#include "harness/measure/turn.h"
 
 /* Saving may take this part of the time between benchmarks. A kill loses no more than that. */
 static const double SAVING_SHARE = 0.02;
@@ -20,12 +21,12 @@ struct schedule {
     struct trial *trials;
     size_t trial_count;
     struct random random;
+    struct climate *climate;
     double deadline_s;
     double next_save_s;
 };
 
-/* What changes the work, but not how often or by which meter it is measured. */
-static char *definition_of(const struct config *config, const struct benchmark_config *benchmark)
+char *sitting_definition(const struct config *config, const struct benchmark_config *benchmark)
 {
     AUTO(string_list) parts = {0};
     string_list_extend(&parts, &benchmark->env);
@@ -39,6 +40,8 @@ static char *definition_of(const struct config *config, const struct benchmark_c
     string_list_add_owned(&parts, alloc_format("%d %d %d %d", benchmark->expect_exit,
                                                benchmark->output == SINK_NULL,
                                                benchmark->inherit_env, benchmark->cpu != CPU_ANY));
+    if (config->tune)
+        string_list_add(&parts, "tune");
     return digest_strings(&parts);
 }
 
@@ -60,7 +63,7 @@ static void begin_run(const struct bench *bench, const struct sitting *sitting,
         struct benchmark *benchmark = ARRAY_PUSH(run->benchmarks, run->benchmark_count);
         benchmark->name = alloc_string(wanted->name);
         benchmark->command = alloc_string(wanted->command.text);
-        benchmark->definition = definition_of(config, wanted);
+        benchmark->definition = sitting_definition(config, wanted);
         benchmark->sink = alloc_string(wanted->output == SINK_NULL ? "null" : "pipe");
         if (side->build->failure &&
             (!sitting->chosen || sitting->chosen[wanted - config->benchmarks]))
@@ -89,6 +92,8 @@ static void plan_trial(struct schedule *schedule, const struct sitting *sitting,
         .random = &schedule->random,
         .system_root = bench->system_root,
         .label = benchmark->name,
+        .climate = benchmark_only_counts(benchmark) ? NULL : schedule->climate,
+        .patience_s = config->cool_down_s,
     };
     for (size_t i = 0; i < sitting->side_count; i++)
         trial->sides[i] = (struct trial_side){&sitting->sides[i].config->benchmarks[index],
@@ -172,7 +177,14 @@ bool sitting_measure(struct bench *bench, const struct sitting *sitting, struct 
 {
     const struct config *config = sitting->sides[sitting->side_count - 1].config;
     struct run measured[COUNT_OF(sitting->sides)] = {0};
-    struct schedule schedule = {bench, measured, sitting->side_count, .random = {bench->seed++}};
+    AUTO(turn) turn = {0};
+    if (!turn_take(&turn, LOCK_TO_MEASURE, bench->observer, err))
+        return false;
+    turn_tune(&turn, bench->system_root, config->tune, bench->observer);
+    AUTO(climate) climate = {0};
+    climate_init(&climate, bench->system_root, config, bench->inherited, bench->observer);
+    struct schedule schedule = {bench, measured, sitting->side_count, .random = {bench->seed++},
+                                .climate = &climate};
     AUTO_FREE char *sitting_id = system_unique_id();
     for (size_t i = 0; i < sitting->side_count; i++)
         begin_run(bench, sitting, &sitting->sides[i], sitting_id, &measured[i]);
@@ -189,8 +201,11 @@ bool sitting_measure(struct bench *bench, const struct sitting *sitting, struct 
         run_drop_blank_benchmarks(run);
     }
     struct run *head = &measured[sitting->side_count - 1];
-    FOR_EACH (benchmark, head->benchmarks, head->benchmark_count)
+    FOR_EACH (benchmark, head->benchmarks, head->benchmark_count) {
         doubt_samples(benchmark);
+        if (turn.untuned)
+            caveats_add(&benchmark->caveats, CAVEAT_NOT_TUNED, "%s", turn.untuned);
+    }
     bool saved = save(&schedule, err);
     FOR_EACH (run, measured, sitting->side_count)
         runs_take(runs, run);

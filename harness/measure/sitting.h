@@ -36,9 +36,12 @@ struct sitting {
     bool identical_builds;
 };
 
-/* Adds a run for each side, also when it fails or is interrupted: they hold what was finished. */
+/* Waits for its turn at the machine. From then on it adds a run for each side, also when it fails
+ * or is interrupted: they hold what was finished. */
 bool sitting_measure(struct bench *bench, const struct sitting *sitting, struct runs *runs,
                      struct error *err);
+/* A hash of what changes the work, but not of how often or by which meter it is measured. */
+char *sitting_definition(const struct config *config, const struct benchmark_config *benchmark);
 /* Judges each benchmark of `head` that the config lists, against the same sitting's `base`. */
 void sitting_judge(const struct config *config, const struct run *base, struct run *head,
                    struct comparisons *comparisons);

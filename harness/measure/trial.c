@@ -7,7 +7,7 @@
 #include "adapters/os/host.h"
 #include "harness/measure/tandem.h"
 
-enum { MOST_PADDING = 4096 };
+enum { MOST_PADDING = 4096, MOST_REPEATS = 3 };
 
 struct visit {
     struct trial *trial;
@@ -16,6 +16,7 @@ struct visit {
     struct ticker ticker;
     double origin_s; /* when measuring would have begun, had it never paused */
     int tandem_cpu;
+    size_t repeats; /* tainted rounds in a row */
 };
 
 static const struct trial_side *head_of(const struct trial *trial)
@@ -223,6 +224,53 @@ static bool run_round(struct visit *visit, enum round_mode mode, struct error *e
     return true;
 }
 
+static bool is_tainted(const struct trial *trial)
+{
+    return caveats_has(&head_of(trial)->record->caveats, CAVEAT_THROTTLED);
+}
+
+static void forget_round(struct trial *trial, enum round_mode mode)
+{
+    size_t *rounds = &trial->pace.rounds[mode];
+    *rounds -= *rounds > 0; /* a change of method may have dropped them all */
+    FOR_EACH (side, trial->sides, trial->side_count)
+        FOR_EACH (metric, side->record->metrics, side->record->metric_count)
+            if (metric->mode == mode && metric->sample_count > *rounds)
+                metric->sample_count = *rounds;
+}
+
+static bool wait_to_cool(struct visit *visit, struct error *err)
+{
+    struct trial *trial = visit->trial;
+    double patience_s = trial->patience_s;
+    bool ok = climate_await(trial->climate, &trial->patience_s, err);
+    /* Waiting is not measuring, so it comes out of the suite's time alone. */
+    visit->origin_s += patience_s - trial->patience_s;
+    trial->pace.limit_s -= patience_s - trial->patience_s;
+    return ok;
+}
+
+/* A round in which the board was slowed is dropped, so that the pace asks for it again. */
+static bool run_watched_round(struct visit *visit, enum round_mode mode, struct error *err)
+{
+    struct trial *trial = visit->trial;
+    if (!trial->climate || is_tainted(trial))
+        return run_round(visit, mode, err);
+    if (!wait_to_cool(visit, err) || !run_round(visit, mode, err))
+        return false;
+    AUTO_FREE char *taint = climate_taint(trial->climate);
+    visit->repeats = taint ? visit->repeats + 1 : 0;
+    if (taint && visit->repeats <= MOST_REPEATS && head_works(trial)) {
+        observer_note(trial->observer, NOTE_STEP, "%s: repeating a round: %s", trial->label, taint);
+        forget_round(trial, mode);
+    } else if (taint) {
+        FOR_EACH (side, trial->sides, trial->side_count)
+            caveats_add(&side->record->caveats, CAVEAT_THROTTLED,
+                        "the board was slowed (%s), so this is no verdict and no baseline", taint);
+    }
+    return true;
+}
+
 static void mark_stop(struct trial *trial, enum benchmark_stop why)
 {
     FOR_EACH (side, trial->sides, trial->side_count) {
@@ -242,8 +290,11 @@ static bool run_rounds(struct visit *visit, struct error *err)
             mark_stop(trial, next.why);
             break;
         }
+        /* More rounds could settle nothing. */
+        if (is_tainted(trial) && !trial->pace.fixed_runs)
+            break;
         show_progress(visit);
-        if (!run_round(visit, next.mode, err))
+        if (!run_watched_round(visit, next.mode, err))
             return false;
     }
     return true;
@@ -297,7 +348,7 @@ bool trial_wants_more(const struct trial *trial, double allowance_s)
 {
     const struct pace *pace = &trial->pace;
     double entry_s = pace->round_s * (head_of(trial)->config->warmup + 1);
-    return head_works(trial) && pace->head->stop == STOP_BUDGET &&
+    return head_works(trial) && !is_tainted(trial) && pace->head->stop == STOP_BUDGET &&
            entry_s < fmin(allowance_s - trial->setup_s, pace->budget_s - pace->spent_s) &&
            pace->rounds[ROUND_SOLO] + pace->rounds[ROUND_TANDEM] < pace_most_rounds(pace);
 }

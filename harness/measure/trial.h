@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/judge/pace.h"
+#include "harness/measure/climate.h"
 #include "harness/measure/lane.h"
 #include "harness/measure/observer.h"
 #include "stats/random.h"
@@ -21,10 +22,12 @@ struct trial {
     struct random *random;
     const char *system_root;
     const char *label;
+    struct climate *climate; /* NULL: the machine's speed does not matter */
     /* Kept from one visit to the next: */
     struct pace pace;
     bool visited;
     double setup_s;
+    double patience_s; /* left for waiting for the board to cool */
     bool method_chosen;
     size_t first_side[ROUND_MODE_COUNT];
 };

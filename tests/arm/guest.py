@@ -22,7 +22,7 @@ INIT = """#!/bin/busybox sh
 /bin/busybox --install -s /bin
 mount -t proc proc /proc; mount -t sysfs sysfs /sys; mount -t devtmpfs devtmpfs /dev
 echo 1 >/proc/sys/kernel/printk
-chmod 1777 /tmp; cd /tmp
+mkdir /dev/shm; chmod 1777 /tmp /dev/shm; cd /tmp
 export PATH=/bin HOME=/tmp
 echo @booted
 for step in /steps/*; do

@@ -25,8 +25,10 @@ def seen(tmp_path_factory):
         "compare": "cd repository; benchreg compare --format json HEAD~1 HEAD",
         "gone": f"{commit('longer')}; {RUN}",
     }
+    # The clock is right at first, and then back in 1970, as after a board's reboot.
+    clocks = {"first": "date -s @1800000000 >&2; ", "longer": "date -s @600 >&2; "}
     return guest.run({
-        name: f"{paranoid(3 if name == 'gone' else 2)}; {as_nobody(script)}"
+        name: f"{clocks.get(name, '')}{paranoid(3 if name == 'gone' else 2)}; {as_nobody(script)}"
         for name, script in steps.items()
     })
 
@@ -42,3 +44,9 @@ def test_one_percent_more_instructions_fails_the_commit(seen, step):
 def test_instructions_that_can_no_longer_be_counted_do_not_pass_in_silence(seen):
     assert seen["gone"].status == 4, seen["gone"]
     assert "gone now: perf_event_paranoid" in seen["gone"].comparison("instructions")["note"]
+
+
+def test_a_clock_in_1970_is_named_and_does_not_reorder_history(seen):
+    assert "clock is not set" in seen["longer"].err and "clock" not in seen["first"].err
+    assert seen["longer"].json["runs"][-1]["started"].startswith("1970-")
+    assert seen["longer"].json["verdict"] == "regression"

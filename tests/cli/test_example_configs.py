@@ -5,6 +5,9 @@ import shutil
 import pytest
 
 from support import BENCHREG, ROOT
+from support.board import Board
+from support.sandbox import denying
+from support.suites import caveats_in
 
 needs_d = pytest.mark.skipif(not (shutil.which("dmd") or shutil.which("ldmd2")),
                              reason="there is no D compiler; ci/bootstrap test installs one")
@@ -77,3 +80,15 @@ def test_benchreg(project):
     outcome = run_example(project, "benchreg.yaml")
     assert outcome.metric("binary_size", "start-up")["mean"] == BENCHREG.stat().st_size
     assert [b["status"] for b in outcome.json["runs"][-1]["benchmarks"]] == ["ok"] * 3
+
+
+def test_pi(project):
+    """On a board that forbids perf_event_open, it is profiled by the timer."""
+    board = Board(project)
+    shutil.copytree(ROOT / "configs/programs", project.path / "configs/programs")
+    project.write(".gitignore", "build/\n")
+    outcome = run_example(project, "pi.yaml")
+    assert "not-tuned" not in caveats_in(outcome, "sieve") and board.speed[0] == "ondemand"
+    profile = project.benchreg("profile", "-c", ROOT / "configs/pi.yaml", "division", "-r", 1,
+                               wrapper=denying("perf_event_open"))
+    assert "timer" in profile.err and "is_prime" in profile.out

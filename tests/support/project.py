@@ -58,6 +58,7 @@ class Project:
             "HOME": str(base),
             "TMPDIR": str(self.tmp),
             "XDG_CACHE_HOME": str(self.cache),
+            "BENCHREG_LOCK": str(base / "lock"),
             "GIT_CEILING_DIRECTORIES": str(base),
             "GIT_CONFIG_NOSYSTEM": "1",
             "ASAN_OPTIONS": f"exitcode={SANITIZER_EXIT}",

@@ -45,11 +45,22 @@ TEST(what_cannot_be_read_is_not_made_up)
     assert_null(strstr(report, "kernel.kptr_restrict"));
 }
 
+TEST(a_clock_in_1970_is_named_with_what_it_breaks)
+{
+    AUTO(findings) findings = {0};
+    checkup_board("empty", INT64_C(1800000000), &findings);
+    assert_int_equal(findings.count, 0);
+    checkup_board("empty", 600, &findings);
+    assert_string_equal(findings.items[0].name, "clock");
+    assert_contains(findings.advice.items[0], "TLS");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_hindrance_comes_with_its_remedy),
         cmocka_unit_test(what_cannot_be_read_is_not_made_up),
+        cmocka_unit_test(a_clock_in_1970_is_named_with_what_it_breaks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
