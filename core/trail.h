@@ -34,9 +34,9 @@ struct trail_probe {
 
 struct trail {
     enum trail_end end;
-    char *failure;      /* for TRAIL_FAILED */
-    size_t commits;     /* after the good one, up to the bad one */
-    struct result ends; /* the good commit against the bad one */
+    char *failure;                     /* for TRAIL_FAILED */
+    size_t commits;                    /* after the good one, up to the bad one */
+    struct result ends;                /* the good commit against the bad one */
     const struct comparison *followed; /* one of those of `ends`, or NULL */
     struct trail_probe *probes;
     size_t probe_count;
