@@ -1,4 +1,4 @@
-/* Reaching a remote with a token that is in no argument, file or message. */
+/* Reaching a remote with a token that is in no argument, environment, message or file on disk. */
 #pragma once
 
 #include "core/error.h"
