@@ -1,5 +1,6 @@
 #include "harness/cmd/console.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -108,8 +109,50 @@ bool console_wants_color(const struct options *options, int fd)
     return !(no_color && *no_color) && is_terminal(fd);
 }
 
+static bool runner_reads_log(void)
+{
+    return string_equal(getenv("GITHUB_ACTIONS"), "true");
+}
+
+const struct text *console_guard(const struct text *content, struct text *guarded)
+{
+    if (!runner_reads_log())
+        return content;
+    escape_log(guarded, content->data, content->length, &(struct log_position){0});
+    return guarded;
+}
+
+static ssize_t write_guarded(void *position, const char *bytes, size_t length)
+{
+    AUTO(text) guarded = {0};
+    escape_log(&guarded, bytes, length, position);
+    for (size_t done = 0; done < guarded.length;) {
+        ssize_t written =
+            TEMP_FAILURE_RETRY(write(STDERR_FILENO, guarded.data + done, guarded.length - done));
+        if (written <= 0)
+            return 0;
+        done += (size_t)written;
+    }
+    return (ssize_t)length;
+}
+
+/* In the stream itself, because --show-output copies a child's output there from a lower layer. */
+static void guard_standard_error(void)
+{
+    bool guarded_already = fileno(stderr) < 0;
+    if (guarded_already || !runner_reads_log())
+        return;
+    FILE *guarded = fopencookie(alloc_zeroed(1, sizeof(struct log_position)), "w",
+                                (cookie_io_functions_t){.write = write_guarded});
+    if (!guarded)
+        alloc_failed();
+    (void)setvbuf(guarded, NULL, _IONBF, 0);
+    stderr = guarded;
+}
+
 void console_init(struct console *console, const struct options *options)
 {
+    guard_standard_error();
     *console = (struct console){
         .observer = {note, show_progress},
         .least_level = options_has(options, FLAG_QUIET)     ? NOTE_WARNING

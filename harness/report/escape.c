@@ -1,6 +1,7 @@
 #include "harness/report/escape.h"
 
 #include <string.h>
+#include <strings.h>
 #include <unictype.h>
 #include <unistr.h>
 #include <uniwidth.h>
@@ -58,17 +59,25 @@ static bool inside_word(const struct text *text, const char *at)
            (at[-1] & 0x80) == 0 && (at[1] & 0x80) == 0 && uc_is_alnum((ucs4_t)at[1]);
 }
 
+/* At the punctuation by which a bare address would become a link. */
+static bool starts_link(const struct text *text, const char *at)
+{
+    return string_starts_with(at, "://") ||
+           (*at == '.' && at - text->data >= 3 && strncasecmp(at - 3, "www", 3) == 0);
+}
+
 void escape_markdown(struct text *out, const char *string)
 {
     AUTO(text) plain = {0};
     escape_line(&plain, string);
     FOR_EACH (character, plain.data, plain.length) {
-        if (strchr("\\`*[]<>|~&#!$", *character) ||
+        if (strchr("\\`*[]<>|~&#!$", *character) || starts_link(&plain, character) ||
             (*character == '_' && !inside_word(&plain, character)))
             text_append_char(out, '\\');
         text_append_char(out, *character);
-        /* Mentions are found after escapes are undone, so only an invisible break stops one. */
-        if (*character == '@')
+        /* Mentions of people and issues are found after escapes are undone, so only an invisible
+         * break stops one. */
+        if (*character == '@' || (*character == '#' && character[1] >= '0' && character[1] <= '9'))
             text_append(out, "&#8203;");
     }
 }
@@ -101,6 +110,25 @@ void escape_csv(struct text *out, const char *string)
         text_append_char(out, *character);
     }
     text_append(out, quote);
+}
+
+void escape_log(struct text *out, const char *bytes, size_t length, struct log_position *position)
+{
+    FOR_EACH (byte, bytes, length) {
+        bool commands = (*byte == ':' && position->marks == 1 && position->after_colon) ||
+                        (*byte == '[' && position->hashes >= 2);
+        if (commands)
+            text_printf(out, "\\u%04x", (unsigned)*byte);
+        else
+            text_append_char(out, *byte);
+        /* The runner skips white space of every script, so only ASCII counts as a start. */
+        if (*byte == '\n' || *byte == '\r')
+            position->marks = 0;
+        else if (*byte > ' ' && *byte <= '~')
+            position->marks++;
+        position->hashes = *byte == '#' ? position->hashes + 1 : 0;
+        position->after_colon = *byte == ':';
+    }
 }
 
 size_t display_width(const char *escaped)

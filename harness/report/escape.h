@@ -16,5 +16,17 @@ void escape_xml(struct text *out, const char *string);
 /* A whole field, which no spreadsheet will take for a formula. */
 void escape_csv(struct text *out, const char *string);
 
+/* Where a log has got to. Zeroed, it is at the start of a line. */
+struct log_position {
+    size_t marks; /* the visible ASCII characters on this line */
+    size_t hashes;
+    bool after_colon;
+};
+
+/* GitHub's runner obeys a line that starts with :: or has ##[ anywhere. This spells the last
+ * character of either as \uNNNN, which leaves JSON's meaning alone. Other bytes pass as they are,
+ * and the text may come in pieces. */
+void escape_log(struct text *out, const char *bytes, size_t length, struct log_position *position);
+
 /* The terminal columns that escaped text takes. */
 size_t display_width(const char *escaped);
