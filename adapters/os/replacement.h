@@ -9,9 +9,7 @@
 struct replacement {
     FILE *file;
     const char *path;
-    char *target; /* `path` with its links followed; NULL if it is written in place, as a pipe is */
-    char *draft;  /* the new file's name until it is finished */
-    bool named;   /* whether it has that name yet */
+    char *draft; /* NULL where the output is written in place, as a pipe or a link is */
 };
 
 /* A NULL `path` is standard output. It must outlive the replacement. */

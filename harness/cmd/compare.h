@@ -1,0 +1,8 @@
+/* What the operands of `compare` mean. */
+#pragma once
+
+#include "harness/cmd/invocation.h"
+
+/* After invocation_locate(). */
+bool compare_resolve_sides(const struct invocation *invocation, struct revision *base,
+                           struct revision *head, struct error *err);
