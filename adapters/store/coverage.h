@@ -12,6 +12,9 @@ enum coverage {
     COVERAGE_MEASURED,
 };
 
+/* With so many throttled runs and no other, a benchmark counts as failed. */
+enum { MOST_THROTTLED_RUNS = 3 };
+
 struct coverage_query {
     const char *suite;
     const struct machine *machine;

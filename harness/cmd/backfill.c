@@ -1,16 +1,138 @@
+#include <limits.h>
+#include <string.h>
+
+#include "adapters/git/range.h"
+#include "harness/cmd/config_file.h"
+#include "harness/cmd/output.h"
 #include "harness/cmd/subcommand.h"
+#include "harness/config/scalar.h"
+#include "harness/measure/backfill.h"
+
+enum { FLAG_NEWEST = FLAG_OWN, FLAG_RETRY, FLAG_FRESH_BUILDS };
+OWN_FLAGS(own_flags) = {
+    [FLAG_NEWEST - FLAG_OWN] = {"limit", 'n', "N",
+                                .help = "only the newest N commits of the range"},
+    [FLAG_RETRY - FLAG_OWN] = {"retry", .help = "try again what failed, or was throttled"},
+    [FLAG_FRESH_BUILDS - FLAG_OWN] = {"rebuild", .help = "ignore cached builds"},
+};
+
+static bool list_commits(struct invocation *invocation, struct string_list *commits,
+                         struct error *err)
+{
+    const char *range = operand(invocation, 0);
+    const char *typed = options_value(&invocation->options, FLAG_NEWEST);
+    int limit = 0;
+    if (typed && !scalar_integer(typed, 0, INT_MAX, &limit))
+        return error_set(err, "--limit must be a number of commits, or 0 for all, not '%s'", typed);
+    if (!invocation->repository)
+        return error_set(err, "backfill needs a git repository");
+    return git_range(invocation->repository, range, (size_t)limit, commits, err) &&
+           (commits->count ||
+            error_set(err, "%s holds no commits; in A..B the older comes first, and is left out",
+                      range));
+}
+
+/* A summary needs no samples, and a long range has many. */
+static void forget_samples(struct run *run)
+{
+    FOR_EACH (benchmark, run->benchmarks, run->benchmark_count)
+        benchmark_drop_metrics(benchmark, ROUND_SOLO);
+}
+
+static bool fill(struct invocation *invocation, struct backfill *backfill, struct runs *runs,
+                 struct error *err)
+{
+    size_t total = backfill_count(backfill, COVERAGE_MISSING);
+    size_t position;
+    for (size_t number = 1; backfill_next(backfill, &position); number++) {
+        observer_note(invocation_observer(invocation), NOTE_STEP, "commit %zu of %zu: %.10s",
+                      number, total, backfill->commits.items[position]);
+        size_t before = runs->count;
+        if (!backfill_measure(backfill, position, runs, err))
+            return false;
+        if (runs->count > before && invocation->format->for_people)
+            forget_samples(&runs->items[before]);
+    }
+    return true;
+}
+
+static void summarise(const struct page *page, const struct backfill *backfill,
+                      const struct runs *runs)
+{
+    size_t lacking = backfill_count(backfill, COVERAGE_MISSING);
+    size_t broken = backfill_count(backfill, COVERAGE_FAILED);
+    size_t throttled = backfill_count(backfill, COVERAGE_THROTTLED);
+    page_heading(page, TONE_STRONG, "%s on %s: %zu of %zu commits stored now, %zu before, %zu left",
+                 backfill->config->name, backfill->bench->machine->name, runs->count,
+                 backfill->commits.count, backfill->commits.count - runs->count - lacking, lacking);
+    FOR_EACH (run, runs->items, runs->count) {
+        const struct benchmark *failed = run_first_failure(run);
+        if (failed)
+            page_item(page, TONE_BAD, "%.10s: %.*s", run->commit,
+                      (int)strcspn(failed->failure, "\n"), failed->failure);
+    }
+    if (broken || throttled)
+        page_item(page, TONE_DOUBTFUL,
+                  "in all, %zu failed and %zu ran throttled; --retry tries them again", broken,
+                  throttled);
+}
+
+static void put_oldest_first(const struct backfill *backfill, struct runs *runs)
+{
+    AUTO_FREE struct run *slots = alloc_zeroed(backfill->commits.count, sizeof *slots);
+    FOR_EACH (run, runs->items, runs->count)
+        slots[backfill_position(backfill, run->commit)] = *run;
+    runs->count = 0;
+    FOR_EACH (run, slots, backfill->commits.count)
+        if (run->id)
+            runs->items[runs->count++] = *run;
+}
 
 static bool backfill_command(struct invocation *invocation, struct error *err)
 {
-    (void)invocation;
-    return error_set(err, "backfill is not built yet");
+    const struct options *options = &invocation->options;
+    AUTO(string_list) commits = {0};
+    if (!invocation_locate(invocation, err) || !list_commits(invocation, &commits, err) ||
+        !config_file_find(invocation, NULL, err) || !config_file_load(invocation, err) ||
+        !plans_init(&invocation->plans, &invocation->config, err))
+        return false;
+    invocation_prepare_children(invocation);
+    AUTO(backfill) backfill = {&invocation->bench, &invocation->config, invocation->repository,
+                               .retry = options_has(options, FLAG_RETRY),
+                               .rebuild = options_has(options, FLAG_FRESH_BUILDS)};
+    if (!invocation_open_store(invocation, STORE_WRITE, err) ||
+        !config_file_remember(invocation, err) || !backfill_load(&backfill, &commits, err))
+        return false;
+
+    AUTO(result) result = {.kind = RESULT_HISTORY};
+    bool finished = fill(invocation, &backfill, &result.runs, err);
+    put_oldest_first(&backfill, &result.runs);
+    FOR_EACH (run, result.runs.items, result.runs.count)
+        if (run_first_failure(run))
+            invocation->status = STATUS_FAILED;
+    AUTO(text) out = {0};
+    struct page page = output_page(invocation, &out);
+    if (invocation->format->for_people)
+        summarise(&page, &backfill, &result.runs);
+    else
+        invocation->format->write(&page, &result);
+    return output_write(invocation, &out, err) && finished;
 }
 
 const struct subcommand backfill_subcommand = {
-    .syntax = {"backfill"},
-    .operands = "",
-    .summary = "Not built yet",
-    .details = "",
-    .examples = "",
+    .syntax = {"backfill",
+               FLAGS_CONFIG | FLAGS_FILTER | FLAGS_MEASURE | FLAGS_STORE | FLAGS_REPORT |
+                   FLAGS_SHARD,
+               .own_flags = own_flags},
+    .operands = "RANGE",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .summary = "Measure past commits, and store them in the history",
+    .details =
+        "RANGE is A..B along first parents, or one revision with all before it. The ends come\n"
+        "first, then the middle of the widest gap, so that an early stop is still useful. Run it\n"
+        "again to resume. A commit that fails is tried once.\n",
+    .examples = "  benchreg backfill v1.0..HEAD\n"
+                "  benchreg backfill main --limit 200 --filter 'parse-*'\n",
     .run = backfill_command,
 };

@@ -31,10 +31,15 @@ size_t backfill_count(const struct backfill *backfill, enum coverage state);
 /* The commit to measure next: the newest, then the oldest, then the middle of the widest gap.
  * False if none is missing. */
 bool backfill_next(const struct backfill *backfill, size_t *position);
-/* Measures the benchmarks that the commit lacks, stores the run, and adds it to `runs`. A commit
- * that does not build is a result like any other. */
+/* Measures the benchmarks that the commit lacks or had throttled, stores the run, and adds it to
+ * `runs`. A commit that does not build is a result like any other. */
 bool backfill_measure(struct backfill *backfill, size_t position, struct runs *runs,
                       struct error *err);
-/* Counts what the commit lacks as failed, until the next load. */
+/* Leaves the commit out of backfill_next(), until the next load. */
 void backfill_set_aside(struct backfill *backfill, size_t position);
+/* SIZE_MAX if the commit is not among them. */
+size_t backfill_position(const struct backfill *backfill, const char *commit);
 void backfill_release(struct backfill *backfill);
+
+/* The first benchmark of the run that failed, or NULL. */
+const struct benchmark *run_first_failure(const struct run *run);

@@ -1,15 +1,31 @@
 #include "harness/measure/revisions.h"
 
 #include "adapters/git/checkout.h"
+#include "adapters/os/disk.h"
+#include "adapters/os/signals.h"
 #include "harness/measure/recipe.h"
+
+static bool check_disk(const char *folder, const char *failure, struct error *err)
+{
+    return !failure || !disk_explains(failure, folder) ||
+           error_set(err, "the disk seems to be full, so this is not held against the commit: %s",
+                     failure);
+}
 
 static bool get_build(const struct cache_request *request, const struct revision_pair *pair,
                       const struct revision *revision, struct cached_build *cached,
                       struct error *err)
 {
-    return cached_build_get(request, revision, cached, err) &&
-           (!pair->must_build || !cached->build.failure ||
-            error_set(err, "%s", cached->build.failure));
+    struct build *build = &cached->build;
+    if (!cached_build_get(request, revision, cached, err)) {
+        if (!pair->blames_commits || !cached->slot || signals_received())
+            return false;
+        build->status = BENCHMARK_FAILED;
+        alloc_replace(&build->failure, alloc_string(err->message));
+    }
+    if (pair->must_build && build->failure)
+        return error_set(err, "%s", build->failure);
+    return !pair->blames_commits || check_disk(cached->slot, build->failure, err);
 }
 
 bool revisions_build(const struct bench *bench, const struct revision_pair *pair,
@@ -28,7 +44,7 @@ bool revisions_build(const struct bench *bench, const struct revision_pair *pair
     struct cached_build *head = &built->head;
     /* If the head does not build, there is nothing that the base could change. */
     if (!recipe || !get_build(&request, pair, pair->head, head, err) ||
-        (!head->build.failure && !get_build(&request, pair, pair->base, base, err)))
+        (pair->base && !head->build.failure && !get_build(&request, pair, pair->base, base, err)))
         return false;
     built->sitting = (struct sitting){
         .sides = {{pair->config, pair->base, &base->build},
@@ -37,6 +53,10 @@ bool revisions_build(const struct bench *bench, const struct revision_pair *pair
         .chosen = pair->chosen,
         .identical_builds = cached_builds_identical(base, head),
     };
+    if (!pair->base) {
+        built->sitting.sides[0] = built->sitting.sides[1];
+        built->sitting.side_count = 1;
+    }
     return true;
 }
 
@@ -52,4 +72,21 @@ bool revisions_measure(struct bench *bench, const struct revision_pair *pair, st
     AUTO(built_pair) built = {0};
     return revisions_build(bench, pair, &built, err) &&
            sitting_measure(bench, &built.sitting, runs, err);
+}
+
+bool built_pair_try(struct bench *bench, const struct built_pair *built, struct runs *runs,
+                    struct error *err)
+{
+    struct bench unstored = *bench;
+    unstored.store = NULL;
+    size_t first = runs->count;
+    bool ok = sitting_measure(&unstored, &built->sitting, runs, err);
+    bench->seed = unstored.seed;
+    /* A signal to our whole process group also ends children, which is no failure of theirs. */
+    if (ok && signals_received())
+        return error_set(err, "stopped by a signal");
+    for (size_t i = first; i < runs->count; i++)
+        FOR_EACH (benchmark, runs->items[i].benchmarks, runs->items[i].benchmark_count)
+            ok = ok && check_disk(built->head.slot, benchmark->failure, err);
+    return ok;
 }

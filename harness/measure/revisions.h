@@ -7,12 +7,15 @@
 struct revision_pair {
     const struct config *config;
     const char *repository;
-    const struct revision *base;
+    const struct revision *base; /* NULL: the head is measured alone */
     const struct revision *head;
     const bool *chosen; /* as in a sitting */
     bool rebuild;
     /* A side that does not build is an error, rather than a result to measure around and store. */
     bool must_build;
+    /* They are two of many, and a failure will be held against its commit. So a commit that cannot
+     * be checked out counts as one that does not build, and a full disk is an error. */
+    bool blames_commits;
 };
 
 /* Both builds stay ours until this is released. It must not be moved. */
@@ -29,3 +32,6 @@ void built_pair_release(struct built_pair *built);
 /* Builds, measures and lets go. */
 bool revisions_measure(struct bench *bench, const struct revision_pair *pair, struct runs *runs,
                        struct error *err);
+/* For a pair that `blames_commits`. It stores nothing, and leaves the total budget as it was. */
+bool built_pair_try(struct bench *bench, const struct built_pair *built, struct runs *runs,
+                    struct error *err);
