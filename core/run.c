@@ -1,6 +1,7 @@
 #include "core/run.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 #include "core/text.h"
 
@@ -40,6 +41,22 @@ struct metric *benchmark_leading_metric(const struct benchmark *benchmark, const
 {
     struct metric *tandem = benchmark_metric(benchmark, name, ROUND_TANDEM);
     return tandem ? tandem : benchmark_metric(benchmark, name, ROUND_SOLO);
+}
+
+const struct metric **benchmark_listed_metrics(const struct benchmark *benchmark)
+{
+    const struct metric **listed = alloc_zeroed(2 * benchmark->metric_count + 1, sizeof *listed);
+    size_t count = 0;
+    FOR_EACH (metric, benchmark->metrics, benchmark->metric_count) {
+        bool solo = metric->mode == ROUND_SOLO;
+        const struct metric *twin =
+            benchmark_metric(benchmark, metric->name, solo ? ROUND_TANDEM : ROUND_SOLO);
+        if (solo && twin)
+            listed[count++] = twin;
+        if (solo || !twin)
+            listed[count++] = metric;
+    }
+    return listed;
 }
 
 bool benchmark_is_blank(const struct benchmark *benchmark)
@@ -103,6 +120,25 @@ struct benchmark *run_benchmark(const struct run *run, const char *name, size_t 
     return NULL;
 }
 
+int64_t run_order_after(const struct run *run, int64_t previous)
+{
+    struct tm parts = {0};
+    bool dated = run->started && strptime(run->started, "%Y-%m-%dT%H:%M:%S", &parts);
+    int64_t start = dated ? (int64_t)timegm(&parts) * 1000000 : 0;
+    if (previous >= RUN_ORDER_LIMIT)
+        return RUN_ORDER_LIMIT;
+    return start > previous ? start : previous + 1;
+}
+
+bool run_is_pruned(const struct run *run)
+{
+    FOR_EACH (benchmark, run->benchmarks, run->benchmark_count)
+        FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
+            if (metric->pruned.count)
+                return true;
+    return false;
+}
+
 void run_drop_blank_benchmarks(struct run *run)
 {
     size_t kept = 0;
@@ -115,11 +151,18 @@ void run_drop_blank_benchmarks(struct run *run)
     run->benchmark_count = kept;
 }
 
-void run_release(struct run *run)
+void run_drop_benchmarks(struct run *run)
 {
     FOR_EACH (benchmark, run->benchmarks, run->benchmark_count)
         benchmark_release(benchmark);
     free(run->benchmarks);
+    run->benchmarks = NULL;
+    run->benchmark_count = 0;
+}
+
+void run_release(struct run *run)
+{
+    run_drop_benchmarks(run);
     free(run->id);
     free(run->sitting);
     free(run->suite);

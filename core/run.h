@@ -53,6 +53,9 @@ struct metric *benchmark_metric(const struct benchmark *benchmark, const char *n
                                 enum round_mode mode);
 /* The one to show and judge: tandem if there is one. */
 struct metric *benchmark_leading_metric(const struct benchmark *benchmark, const char *name);
+/* Its metrics as a document lists them, each solo twin right after its tandem one, and then NULL.
+ * Solo metrics keep their order. The caller frees the array. */
+const struct metric **benchmark_listed_metrics(const struct benchmark *benchmark);
 /* It has neither failed nor been measured. */
 bool benchmark_is_blank(const struct benchmark *benchmark);
 void benchmark_record(struct benchmark *benchmark, const struct reading *reading,
@@ -85,7 +88,14 @@ struct run {
 
 /* `hint` is where it probably is, which spares a search when two runs list the same suite. */
 struct benchmark *run_benchmark(const struct run *run, const char *name, size_t hint);
+/* No order is higher, which leaves room to count on from any. */
+#define RUN_ORDER_LIMIT (INT64_C(1) << 62)
+/* The order for a run that has none, and comes after a run of order `previous`. */
+int64_t run_order_after(const struct run *run, int64_t previous);
+bool run_is_pruned(const struct run *run);
 void run_drop_blank_benchmarks(struct run *run);
+/* Frees them, and leaves the rest. */
+void run_drop_benchmarks(struct run *run);
 void run_release(struct run *run);
 
 struct runs {

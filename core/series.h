@@ -37,6 +37,16 @@ struct point {
     bool scaled; /* a multiplexed counter's estimate */
 };
 
+enum { MOST_THINNED_SAMPLES = 4 };
+
+/* Of a metric that has samples. */
+struct point point_of(const struct metric *metric);
+/* Of several at one commit. */
+struct point point_of_sittings(const struct point *points, size_t count);
+/* Sorts the samples, moves to the front the four at most that decide their point, and counts those:
+ * the lower quartile, the one or two in the middle, and the upper quartile. */
+size_t samples_thin(double *samples, size_t count);
+
 /* The standard deviation of one sample, as the quartiles estimate it. */
 static inline double point_spread(const struct point *point)
 {

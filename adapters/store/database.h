@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "adapters/store/store.h"
 #include "core/error.h"
 
 struct sqlite3;
@@ -11,7 +12,13 @@ struct sqlite3_stmt;
 
 struct store {
     char *path;
+    enum store_access access;
     struct sqlite3 *db;
+    int depth;                     /* of transactions */
+    struct sqlite3_stmt *idle[32]; /* compiled statements, the last used last */
+    size_t idle_count;
+    struct measure **measures; /* the rows of that table that have been needed, by id */
+    size_t measure_count;
 };
 
 /* Bind, then step. After any failure the later calls do nothing, and query_ok() reports it. */
@@ -25,12 +32,18 @@ struct query {
 
 struct query query_prepare(struct store *store, const char *sql);
 void query_bind_text(struct query *query, const char *text);
+void query_bind_bytes(struct query *query, const void *bytes, size_t size);
 void query_bind_integer(struct query *query, int64_t integer);
 void query_bind_real(struct query *query, double real);
 /* True if there is a row. After the last, the query can be bound again. */
 bool query_step(struct query *query);
 /* Each takes the row's next column. The text is borrowed until the next step. */
 const char *query_text(struct query *query);
+/* For the caller to free; "" for NULL. */
+char *query_copy(struct query *query);
+/* Its position among `names`, or else `otherwise`. */
+int query_word(struct query *query, const char *const *names, size_t count, int otherwise);
+const void *query_bytes(struct query *query, size_t *size);
 int64_t query_integer(struct query *query);
 double query_real(struct query *query);
 bool query_ok(const struct query *query, struct error *err);
@@ -38,6 +51,7 @@ void query_release(struct query *query);
 
 /* The id of the row just inserted. */
 int64_t database_last_id(const struct store *store);
-bool database_begin(struct store *store, struct error *err);
-/* Commits if `ok`, else rolls back. True if the work is safely stored. */
-bool database_end(struct store *store, bool ok, struct error *err);
+int database_changed_rows(const struct store *store);
+/* Puts one of SQLite's codes into words, and returns false. */
+bool database_explain(const struct store *store, int code, struct error *err);
+void database_forget_measures(struct store *store);

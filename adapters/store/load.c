@@ -1,67 +1,99 @@
+#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "adapters/store/database.h"
+#include "adapters/store/rows.h"
 #include "adapters/store/store.h"
+#include "core/text.h"
+
+#define SELECT_RUNS                                                                                \
+    "SELECT id, uid, sitting, suite, commit_hash, parents, subject, dirty, partial, started,"      \
+    " machine, fingerprint, cpu, system, ordinal, shard_index, shard_count, suite_size,"           \
+    " shard_digest FROM runs"
+
+static void read_run(struct query *rows, struct run *run)
+{
+    run->row = query_integer(rows);
+    run->id = query_copy(rows);
+    run->sitting = query_copy(rows);
+    run->suite = query_copy(rows);
+    run->commit = alloc_string(query_text(rows));
+    const char *parents = string_or_empty(query_text(rows));
+    string_list_split(&run->parents, parents, strlen(parents), ' ');
+    run->subject = alloc_string(query_text(rows));
+    run->dirty = query_integer(rows);
+    run->partial = query_integer(rows);
+    run->started = query_copy(rows);
+    run->machine.name = query_copy(rows);
+    run->machine.fingerprint = query_copy(rows);
+    run->machine.cpu = query_copy(rows);
+    run->machine.system = query_copy(rows);
+    int64_t order = query_integer(rows);
+    run->order = order < 1 ? 1 : order < RUN_ORDER_LIMIT ? order : RUN_ORDER_LIMIT;
+    struct shard shard = {0};
+    shard.index = (size_t)query_integer(rows);
+    shard.count = (size_t)query_integer(rows);
+    shard.suite_size = (size_t)query_integer(rows);
+    if (shard.index && shard.index <= shard.count && shard.count <= MOST_SHARDS) {
+        snprintf(shard.digest, sizeof shard.digest, "%s", string_or_empty(query_text(rows)));
+        run->shard = shard;
+    }
+}
 
 bool store_list_runs(struct store *store, struct runs *runs, struct error *err)
 {
-    AUTO(query) rows = query_prepare(
-        store, "SELECT uid, sitting, suite, commit_hash, parents, subject, dirty, partial, started,"
-               " machine, fingerprint, cpu, system FROM runs ORDER BY id");
-    while (query_step(&rows)) {
-        struct run *run = ARRAY_PUSH(runs->items, runs->count);
-        run->id = alloc_string(query_text(&rows));
-        run->sitting = alloc_string(query_text(&rows));
-        run->suite = alloc_string(query_text(&rows));
-        run->commit = alloc_string(query_text(&rows));
-        const char *parents = query_text(&rows);
-        string_list_split(&run->parents, parents, strlen(parents), ' ');
-        run->subject = alloc_string(query_text(&rows));
-        run->dirty = query_integer(&rows);
-        run->partial = query_integer(&rows);
-        run->started = alloc_string(query_text(&rows));
-        run->machine.name = alloc_string(query_text(&rows));
-        run->machine.fingerprint = alloc_string(query_text(&rows));
-        run->machine.cpu = alloc_string(query_text(&rows));
-        run->machine.system = alloc_string(query_text(&rows));
-    }
+    AUTO(query) rows = query_prepare(store, SELECT_RUNS " ORDER BY ordinal, uid");
+    while (query_step(&rows))
+        read_run(&rows, ARRAY_PUSH(runs->items, runs->count));
     return query_ok(&rows, err);
 }
 
-/* A word that is not among the names counts as `otherwise`. */
-static int read_word(struct query *rows, const char *const *names, size_t count, int otherwise)
+bool store_load_run(struct store *store, const char *id, struct run *run, struct error *err)
 {
-    int index = name_index(names, count, query_text(rows));
-    return index < 0 ? otherwise : index;
+    AUTO(query) row = query_prepare(store, SELECT_RUNS " WHERE uid = ?");
+    query_bind_text(&row, id);
+    if (!query_step(&row))
+        return query_ok(&row, err);
+    read_run(&row, run);
+    return store_load_benchmarks(store, run, NULL, err);
 }
 
 static void read_samples(const char *json, struct metric *metric)
 {
-    while (*json) {
+    while (json && *json) {
         char *end;
         double sample = strtod(json + 1, &end); /* past the bracket or the comma */
         if (end == json + 1)
             return;
-        *ARRAY_PUSH(metric->samples, metric->sample_count) = sample;
+        if (isfinite(sample))
+            *ARRAY_PUSH(metric->samples, metric->sample_count) = sample;
         json = end + strspn(end, " ");
     }
 }
 
 static void read_metric(struct query *rows, struct metric *metric)
 {
-    metric->name = alloc_string(query_text(rows));
-    metric->unit = alloc_string(query_text(rows));
-    metric->meter = alloc_string(query_text(rows));
-    metric->scope = alloc_string(query_text(rows));
-    metric->mode = (enum round_mode)read_word(rows, round_mode_names, ROUND_MODE_COUNT, ROUND_SOLO);
+    metric->name = query_copy(rows);
+    metric->unit = query_copy(rows);
+    metric->meter = query_copy(rows);
+    metric->scope = query_copy(rows);
+    metric->mode =
+        (enum round_mode)query_word(rows, round_mode_names, ROUND_MODE_COUNT, ROUND_SOLO);
     metric->higher_is_better = query_integer(rows);
     metric->exact = query_integer(rows);
-    metric->status = (enum metric_status)read_word(rows, metric_status_names, METRIC_STATUS_COUNT,
-                                                   METRIC_MISSING);
+    metric->status = (enum metric_status)query_word(rows, metric_status_names, METRIC_STATUS_COUNT,
+                                                    METRIC_MISSING);
     metric->reason = alloc_string(query_text(rows));
     metric->uncounted_share = query_real(rows);
     read_samples(query_text(rows), metric);
+    if (metric->status == METRIC_OK && !metric->sample_count) {
+        metric->status = METRIC_MISSING;
+        alloc_replace(&metric->reason, alloc_string("no stored sample is a finite number"));
+    }
+    metric->pruned.count = (size_t)query_integer(rows);
+    metric->pruned.mean = query_real(rows);
+    metric->pruned.stddev = query_real(rows);
 }
 
 static bool load_details(struct store *store, int64_t id, struct benchmark *benchmark,
@@ -69,7 +101,8 @@ static bool load_details(struct store *store, int64_t id, struct benchmark *benc
 {
     AUTO(query) metrics = query_prepare(
         store, "SELECT name, unit, meter, scope, mode, higher_is_better, exact, status, reason,"
-               " uncounted_share, samples FROM metrics WHERE benchmark = ? ORDER BY position");
+               " uncounted_share, samples, pruned_count, pruned_mean, pruned_stddev"
+               " FROM metrics WHERE benchmark = ? ORDER BY position");
     query_bind_integer(&metrics, id);
     while (query_step(&metrics))
         read_metric(&metrics, ARRAY_PUSH(benchmark->metrics, benchmark->metric_count));
@@ -80,52 +113,82 @@ static bool load_details(struct store *store, int64_t id, struct benchmark *benc
         store, "SELECT kind, message FROM caveats WHERE benchmark = ? ORDER BY position");
     query_bind_integer(&caveats, id);
     while (query_step(&caveats)) {
-        const char *kind = query_text(&caveats);
-        caveats_add(&benchmark->caveats, kind, "%s", query_text(&caveats));
+        const char *kind = string_or_empty(query_text(&caveats));
+        caveats_add(&benchmark->caveats, kind, "%s", string_or_empty(query_text(&caveats)));
     }
     return query_ok(&caveats, err);
 }
 
 #define OF_THE_RUN " FROM benchmarks WHERE run = (SELECT id FROM runs WHERE uid = ?)"
+#define IN_ORDER " ORDER BY position, name"
 #define SELECT_BENCHMARKS                                                                          \
-    "SELECT id, name, command, definition, sink, method, status, failure, stop, "                  \
-    "seconds" OF_THE_RUN
+    "SELECT id, name, command, definition, sink, method, status, failure, stop, seconds,"          \
+    " position" OF_THE_RUN
+
+/* *id is its row's. */
+static bool read_benchmark(struct query *rows, struct benchmark *benchmark, int64_t *id,
+                           struct error *err)
+{
+    *id = query_integer(rows);
+    benchmark->name = query_copy(rows);
+    benchmark->command = alloc_string(query_text(rows));
+    benchmark->definition = query_copy(rows);
+    benchmark->sink = alloc_string(query_text(rows));
+    benchmark->method = alloc_string(query_text(rows));
+    benchmark->status = (enum benchmark_status)query_word(rows, benchmark_status_names,
+                                                          BENCHMARK_STATUS_COUNT, BENCHMARK_FAILED);
+    benchmark->failure = alloc_string(query_text(rows));
+    benchmark->stop =
+        (enum benchmark_stop)query_word(rows, benchmark_stop_names, STOP_COUNT, STOP_EARLY);
+    benchmark->seconds = query_real(rows);
+    benchmark->position = (size_t)query_integer(rows);
+    return load_details(rows->store, *id, benchmark, err);
+}
 
 bool store_load_benchmarks(struct store *store, struct run *run, const char *name,
                            struct error *err)
 {
-    AUTO(query) rows = query_prepare(store, name ? SELECT_BENCHMARKS " AND name = ?"
-                                                 : SELECT_BENCHMARKS " ORDER BY id");
+    AUTO(query) rows =
+        query_prepare(store, name ? SELECT_BENCHMARKS " AND name = ?" : SELECT_BENCHMARKS IN_ORDER);
     query_bind_text(&rows, run->id);
     if (name)
         query_bind_text(&rows, name);
+    for (int64_t id; query_step(&rows);)
+        if (!read_benchmark(&rows, ARRAY_PUSH(run->benchmarks, run->benchmark_count), &id, err))
+            return false;
+    return query_ok(&rows, err);
+}
+
+static bool index_run(struct store *store, const struct run *run, struct error *err)
+{
+    AUTO(query) rows = query_prepare(store, SELECT_BENCHMARKS);
+    query_bind_text(&rows, run->id);
     while (query_step(&rows)) {
-        struct benchmark *benchmark = ARRAY_PUSH(run->benchmarks, run->benchmark_count);
-        int64_t id = query_integer(&rows);
-        benchmark->name = alloc_string(query_text(&rows));
-        benchmark->command = alloc_string(query_text(&rows));
-        benchmark->definition = alloc_string(query_text(&rows));
-        benchmark->sink = alloc_string(query_text(&rows));
-        benchmark->method = alloc_string(query_text(&rows));
-        benchmark->status = (enum benchmark_status)read_word(
-            &rows, benchmark_status_names, BENCHMARK_STATUS_COUNT, BENCHMARK_FAILED);
-        benchmark->failure = alloc_string(query_text(&rows));
-        benchmark->stop =
-            (enum benchmark_stop)read_word(&rows, benchmark_stop_names, STOP_COUNT, STOP_EARLY);
-        benchmark->seconds = query_real(&rows);
-        if (!load_details(store, id, benchmark, err))
+        AUTO(benchmark) benchmark = {0};
+        int64_t id;
+        if (!read_benchmark(&rows, &benchmark, &id, err) ||
+            !rows_index_benchmark(store, run, run->row, &benchmark, id, err))
             return false;
     }
     return query_ok(&rows, err);
 }
 
+bool rows_index_all(struct store *store, struct error *err)
+{
+    AUTO(runs) runs = {0};
+    bool ok = store_list_runs(store, &runs, err);
+    FOR_EACH (run, runs.items, runs.count)
+        ok = ok && index_run(store, run, err);
+    return ok;
+}
+
 bool store_list_benchmarks(struct store *store, const struct run *run, struct string_list *names,
                            struct error *err)
 {
-    AUTO(query) rows = query_prepare(store, "SELECT name" OF_THE_RUN " ORDER BY id");
+    AUTO(query) rows = query_prepare(store, "SELECT name" OF_THE_RUN IN_ORDER);
     query_bind_text(&rows, run->id);
     while (query_step(&rows))
-        string_list_add(names, query_text(&rows));
+        string_list_add_owned(names, query_copy(&rows));
     return query_ok(&rows, err);
 }
 

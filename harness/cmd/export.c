@@ -1,16 +1,162 @@
+#include <strings.h>
+
+#include "adapters/git/git.h"
+#include "harness/cmd/output.h"
+#include "harness/cmd/stored_flags.h"
 #include "harness/cmd/subcommand.h"
+#include "harness/measure/exporting.h"
+#include "harness/report/bencher.h"
+
+enum { FLAG_EXPORT_FORMAT = FLAG_OWN, FLAG_SUITE, FLAG_COMMIT, FLAG_LATEST };
+OWN_FLAGS(own_flags) = {
+    [FLAG_EXPORT_FORMAT - FLAG_OWN] = {"format", 0, "NAME", .help = "json, csv or bencher"},
+    [FLAG_SUITE - FLAG_OWN] = {"suite", 0, "NAME", .help = "only this suite"},
+    [FLAG_COMMIT - FLAG_OWN] = {"commit", 0, "REV", .help = "only the runs of this commit"},
+    [FLAG_LATEST - FLAG_OWN] = {"limit", 'n', "N", .help = "only the latest N commits"},
+};
+
+enum target { TARGET_JSON, TARGET_CSV, TARGET_BENCHER };
+
+static bool choose_target(const struct invocation *invocation, enum target *target,
+                          struct error *err)
+{
+    const char *name = options_value(&invocation->options, FLAG_EXPORT_FORMAT);
+    if (!name)
+        name = string_equal(invocation->format->name, "csv") ? "csv" : "json";
+    if (strcasecmp(name, "json") == 0)
+        *target = TARGET_JSON;
+    else if (strcasecmp(name, "csv") == 0)
+        *target = TARGET_CSV;
+    else if (strcasecmp(name, "bencher") == 0 || strcasecmp(name, "bmf") == 0)
+        *target = TARGET_BENCHER;
+    else
+        return error_set(err, "--format: there is no format '%s'; use one of json, csv, bencher",
+                         name);
+    return true;
+}
+
+static void keep_commit(struct runs *runs, const char *hash, bool clean_only)
+{
+    AUTO_FREE char *wanted = alloc_string(hash);
+    struct runs kept = {0};
+    FOR_EACH (run, runs->items, runs->count)
+        if (string_equal(run->commit, wanted) && !(clean_only && run->dirty))
+            runs_take(&kept, run);
+    runs_release(runs);
+    *runs = kept;
+}
+
+/* A stored name, else what git makes of it, else the start of just one stored name. */
+static bool keep_named_commit(struct runs *runs, const char *repository, const char *name,
+                              struct error *err)
+{
+    AUTO(string_list) alike = {0};
+    FOR_EACH (run, runs->items, runs->count)
+        if (run->commit && string_starts_with(run->commit, name))
+            string_list_add(&alike, run->commit);
+    string_list_sort_unique(&alike);
+    AUTO(revision) revision = {0};
+    struct error unknown;
+    const char *hash = name;
+    if (!string_list_contains(&alike, name)) {
+        if (repository && git_resolve(repository, name, &revision, &unknown))
+            hash = revision.commit;
+        else if (alike.count > 1)
+            return error_set(err, "%zu stored commits start with '%s'; give more of it",
+                             alike.count, name);
+        else if (alike.count)
+            hash = alike.items[0];
+    }
+    keep_commit(runs, hash, false);
+    return runs->count ||
+           error_set(err, "no run of '%s' is stored; `benchreg history` shows those that are",
+                     name);
+}
+
+static bool keep_latest_clean_commit(struct chronicle *chronicle, struct error *err)
+{
+    for (size_t i = chronicle->runs.count; i-- > 0;) {
+        struct run *run = &chronicle->runs.items[i];
+        if (run->dirty || run->off_branch)
+            continue;
+        if (!chronicle_fill(chronicle, run, err))
+            return false;
+        bool selected = run->benchmark_count > 0;
+        run_drop_benchmarks(run);
+        if (selected) {
+            keep_commit(&chronicle->runs, run->commit, true);
+            return true;
+        }
+    }
+    return error_set(err, "no run of a commit without changes is stored");
+}
+
+static bool export_for_bencher(const struct invocation *invocation, struct chronicle *chronicle,
+                               struct error *err)
+{
+    AUTO(runs) runs = {0};
+    if (!exporting_check_path(invocation->store, output_path(invocation), err) ||
+        !keep_latest_clean_commit(chronicle, err) || !chronicle_take_all(chronicle, &runs, err))
+        return false;
+    const struct run *first = runs.items;
+    FOR_EACH (run, runs.items, runs.count) {
+        if (!string_equal(run->suite, first->suite))
+            return error_set(err, "Bencher's format holds one suite; choose --suite %s or %s",
+                             first->suite, run->suite);
+        if (!machine_equal(&run->machine, &first->machine))
+            return error_set(err,
+                             "Bencher's format holds one machine, and there are %s (%s) and %s "
+                             "(%s); choose with --machine",
+                             first->machine.name, first->machine.cpu, run->machine.name,
+                             run->machine.cpu);
+    }
+    AUTO(text) out = {0};
+    if (!bencher_write(&runs, &out))
+        return error_set(err, "that commit has no value: its benchmarks failed or were throttled");
+    return output_write(invocation, &out, err);
+}
 
 static bool export_command(struct invocation *invocation, struct error *err)
 {
-    (void)invocation;
-    return error_set(err, "export is not built yet");
+    const struct options *options = &invocation->options;
+    AUTO(string_list) globs = {0};
+    stored_flags_globs(invocation, &globs);
+    struct chronicle_request request = {.selection = {options_value(options, FLAG_SUITE),
+                                                      options_value(options, FLAG_MACHINE),
+                                                      &globs}};
+    enum target target = TARGET_JSON;
+    if (!choose_target(invocation, &target, err) ||
+        !stored_flags_count(invocation, FLAG_LATEST, "limit", "a number of commits, or 0 for all",
+                            &request.commits, err) ||
+        !stored_flags_open(invocation, STORE_READ, err))
+        return false;
+    /* The whole document is the same bytes in any checkout. */
+    if (target != TARGET_JSON || request.commits)
+        request.repository = invocation->repository;
+    const char *commit = options_value(options, FLAG_COMMIT);
+    AUTO(chronicle) chronicle = {0};
+    if (!chronicle_init(&chronicle, invocation->store, &request, err) ||
+        (commit && !keep_named_commit(&chronicle.runs, invocation->repository, commit, err)))
+        return false;
+    if (target != TARGET_BENCHER)
+        return exporting_write(&chronicle, target == TARGET_CSV ? EXPORT_CSV : EXPORT_DOCUMENT,
+                               output_path(invocation), err);
+    FOR_EACH (run, chronicle.runs.items, chronicle.runs.count)
+        run->off_branch &= !commit;
+    return export_for_bencher(invocation, &chronicle, err);
 }
 
 const struct subcommand export_subcommand = {
-    .syntax = {"export"},
-    .operands = "",
-    .summary = "Not built yet",
-    .details = "",
-    .examples = "",
+    .syntax = {"export", FLAGS_FILTER | FLAGS_STORE | FLAGS_OUTPUT, .own_flags = own_flags},
+    .operands = "[BENCHMARK]",
+    .most_operands = 1,
+    .summary = "Write the history out as a result document, as CSV or for Bencher",
+    .details =
+        "The document holds every run, sample and acceptance; `merge` and `import` read it.\n"
+        "CSV has a row for each sample. Bencher's format holds one commit: the latest,\n"
+        "unless --commit names another.\n",
+    .examples = "  benchreg export -o history.json\n"
+                "  benchreg export --machine pi4 -o pi4.csv\n"
+                "  benchreg export --format bencher --commit HEAD\n",
     .run = export_command,
 };

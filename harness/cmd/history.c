@@ -1,52 +1,65 @@
-#include <stdlib.h>
-
-#include "adapters/os/files.h"
 #include "harness/cmd/output.h"
+#include "harness/cmd/stored_flags.h"
 #include "harness/cmd/subcommand.h"
-#include "harness/measure/chronicle.h"
+#include "harness/measure/exporting.h"
 
 enum { TABLE_COMMITS = 30 };
 
-static bool read_limit(const struct invocation *invocation, size_t *limit, struct error *err)
+enum { FLAG_SUITE = FLAG_OWN };
+OWN_FLAGS(own_flags) = {
+    [FLAG_SUITE - FLAG_OWN] = {"suite", 0, "NAME", .help = "only this suite"},
+};
+
+static bool is_format(const struct invocation *invocation, const char *name)
 {
-    const char *typed = options_value(&invocation->options, FLAG_LIMIT);
-    *limit = invocation->format->for_people ? TABLE_COMMITS : 0;
-    if (!typed)
-        return true;
-    char *end;
-    long number = strtol(typed, &end, 10);
-    *limit = (size_t)number;
-    return (!*end && number >= 0) ||
-           error_set(err, "--limit must be a number of commits, or 0 for all, not '%s'", typed);
+    return string_equal(invocation->format->name, name);
+}
+
+static bool show(struct invocation *invocation, struct chronicle *chronicle, struct error *err)
+{
+    const char *path = output_path(invocation);
+    if (is_format(invocation, "json"))
+        return exporting_write(chronicle, EXPORT_SHOWN_DOCUMENT, path, err);
+    if (is_format(invocation, "csv"))
+        return exporting_write(chronicle, EXPORT_SHOWN_CSV, path, err);
+    if (invocation->format->for_people) {
+        AUTO(text) out = {0};
+        struct page page = output_page(invocation, &out);
+        return exporting_write_pages(chronicle, &page, path, err);
+    }
+    AUTO(result) result = {.kind = RESULT_HISTORY};
+    return exporting_check_path(invocation->store, path, err) &&
+           chronicle_take_all(chronicle, &result.runs, err) &&
+           output_conclude(invocation, &result, true, err);
 }
 
 static bool history(struct invocation *invocation, struct error *err)
 {
     const struct options *options = &invocation->options;
     AUTO(string_list) globs = {0};
-    string_list_extend(&globs, &options->operands);
-    string_list_extend(&globs, &options->values[FLAG_FILTER]);
-    struct chronicle_request request = {.globs = &globs,
-                                        .machine = options_value(options, FLAG_MACHINE)};
-    if (!read_limit(invocation, &request.commits, err) || !invocation_locate(invocation, err))
+    stored_flags_globs(invocation, &globs);
+    struct chronicle_request request = {
+        .selection = {options_value(options, FLAG_SUITE), options_value(options, FLAG_MACHINE),
+                      &globs},
+        .commits =
+            is_format(invocation, "json") || is_format(invocation, "csv") ? 0 : TABLE_COMMITS};
+    if (!stored_flags_count(invocation, FLAG_LIMIT, "limit", "a number of commits, or 0 for all",
+                            &request.commits, err) ||
+        !stored_flags_open(invocation, STORE_READ, err))
         return false;
-    AUTO_FREE char *database = invocation_database_path(invocation);
-    if (!file_exists(database))
-        return error_set(err, "there is no history at %s; `benchreg run` starts one", database);
     request.repository = invocation->repository;
-    AUTO(result) result = {.kind = RESULT_HISTORY};
-    bool more = false;
-    if (!invocation_open_store(invocation, STORE_READ, err) ||
-        !chronicle_load(invocation->store, &request, &result.runs, &more, err))
+    AUTO(chronicle) chronicle = {0};
+    if (!chronicle_init(&chronicle, invocation->store, &request, err))
         return false;
-    if (more)
+    if (chronicle.more)
         observer_note(invocation_observer(invocation), NOTE_STEP,
                       "showing the latest %zu commits; --limit 0 shows all", request.commits);
-    return output_conclude(invocation, &result, true, err);
+    return show(invocation, &chronicle, err);
 }
 
 const struct subcommand history_subcommand = {
-    .syntax = {"history", .groups = FLAGS_FILTER | FLAGS_STORE | FLAGS_REPORT | FLAGS_HISTORY},
+    .syntax = {"history", .groups = FLAGS_FILTER | FLAGS_STORE | FLAGS_REPORT | FLAGS_HISTORY,
+               .own_flags = own_flags},
     .operands = "[BENCHMARK]",
     .most_operands = 1,
     .summary = "Show stored results by commit",

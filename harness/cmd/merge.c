@@ -1,16 +1,89 @@
-#include "harness/cmd/subcommand.h"
+#include <unistd.h>
 
-static bool merge_command(struct invocation *invocation, struct error *err)
+#include "adapters/os/files.h"
+#include "harness/cmd/output.h"
+#include "harness/cmd/subcommand.h"
+#include "harness/measure/exporting.h"
+#include "harness/measure/merging.h"
+
+enum { FLAG_EXPECT = FLAG_OWN, FLAG_STORE_ONLY };
+OWN_FLAGS(own_flags) = {
+    [FLAG_EXPECT - FLAG_OWN] = {"expect", 0, "MACHINE",
+                                .help = "it must have run every shard; may be repeated"},
+    [FLAG_STORE_ONLY - FLAG_OWN] = {"store-only", .help = "give no verdict on shards"},
+};
+
+/* Before the history is opened, so that a mistyped name does not start one. */
+static bool check_inputs(const struct options *options, struct error *err)
 {
-    (void)invocation;
-    return error_set(err, "merge is not built yet");
+    if (options_has(options, FLAG_STORE_ONLY) && options_has(options, FLAG_EXPECT))
+        return error_set(err, "--expect is for a verdict, which --store-only leaves out");
+    if (options_has(options, FLAG_MACHINE))
+        return error_set(err, "merge keeps each run's own machine, so leave out --machine");
+    FOR_EACH (path, options->operands.items, options->operands.count) {
+        if (folder_exists(*path))
+            return error_set(err, "%s is a folder; name the files in it", *path);
+        if (!string_equal(*path, "-") && access(*path, R_OK) != 0)
+            return error_set_errno(err, "cannot read %s", *path);
+    }
+    return true;
+}
+
+static bool add_inputs(struct invocation *invocation, struct merge_tally *tally, struct error *err)
+{
+    const struct options *options = &invocation->options;
+    bool ok = store_begin(invocation->store, err);
+    FOR_EACH (path, options->operands.items, options->operands.count) {
+        AUTO(result) result = {.kind = RESULT_HISTORY};
+        ok = ok && merging_add_file(invocation->store, *path, &result, tally, err);
+    }
+    return store_end(invocation->store, ok, err) || error_append(err, "\nNothing was merged.");
+}
+
+static char *summary_of_merge(const struct merge_tally *tally)
+{
+    struct text summary = {0};
+    text_printf(&summary, "%zu run%s added, %zu completed, %zu already there", tally->added,
+                tally->added == 1 ? "" : "s", tally->completed, tally->known);
+    if (tally->acceptances)
+        text_printf(&summary, "; %zu acceptance%s updated", tally->acceptances,
+                    tally->acceptances == 1 ? "" : "s");
+    return text_take(&summary);
+}
+
+static bool merge(struct invocation *invocation, struct error *err)
+{
+    const struct options *options = &invocation->options;
+    struct merge_tally tally = {0};
+    if (!check_inputs(options, err) || !invocation_locate(invocation, err) ||
+        !invocation_open_store(invocation, STORE_WRITE, err) ||
+        !exporting_check_path(invocation->store, output_path(invocation), err) ||
+        !add_inputs(invocation, &tally, err))
+        return false;
+    AUTO_FREE char *summary = summary_of_merge(&tally);
+    AUTO(text) out = {0};
+    if (string_equal(invocation->format->name, "json"))
+        text_printf(&out,
+                    "{\"schema\": 1, \"added\": %zu, \"completed\": %zu, \"known\": %zu, "
+                    "\"acceptances\": %zu}\n",
+                    tally.added, tally.completed, tally.known, tally.acceptances);
+    else
+        text_printf(&out, "%s\n", summary);
+    return output_write(invocation, &out, err);
 }
 
 const struct subcommand merge_subcommand = {
-    .syntax = {"merge"},
-    .operands = "",
-    .summary = "Not built yet",
-    .details = "",
-    .examples = "",
-    .run = merge_command,
+    .syntax = {"merge", FLAGS_CONFIG | FLAGS_REPORT | FLAGS_STORE | FLAGS_VERDICT,
+               .own_flags = own_flags},
+    .operands = "FILE...",
+    .fewest_operands = 1,
+    .most_operands = ANY_OPERANDS,
+    .summary = "Add other machines' databases or result documents to the history",
+    .details =
+        "The files are only read, and are stored all or not at all. Neither their order nor\n"
+        "merging one again changes the outcome. The results of `run --shard` or\n"
+        "`compare --shard` are also joined into one verdict.\n",
+    .examples = "  benchreg merge pi4.db pi5.db nightly.json\n"
+                "  benchreg merge shard-1.json shard-2.json --format markdown\n",
+    .run = merge,
 };

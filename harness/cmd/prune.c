@@ -1,16 +1,102 @@
-#include "harness/cmd/subcommand.h"
+#include <sys/stat.h>
+#include <time.h>
 
-static bool prune_command(struct invocation *invocation, struct error *err)
+#include "adapters/os/clock.h"
+#include "harness/cmd/output.h"
+#include "harness/cmd/stored_flags.h"
+#include "harness/cmd/subcommand.h"
+#include "harness/measure/pruning.h"
+#include "harness/report/number.h"
+
+enum { KEPT_COMMITS = 100, DAY_S = 24 * 60 * 60 };
+
+enum { FLAG_KEEP = FLAG_OWN, FLAG_OLDER_THAN, FLAG_DRY_RUN, FLAG_SUITE };
+OWN_FLAGS(own_flags) = {
+    [FLAG_KEEP - FLAG_OWN] = {"keep", 0, "N",
+                              .help = "leave the latest N commits whole (default: 100)"},
+    [FLAG_OLDER_THAN - FLAG_OWN] = {"older-than", 0, "DAYS", .help = "only runs that are this old"},
+    [FLAG_DRY_RUN - FLAG_OWN] = {"dry-run", .help = "say what would go, and change nothing"},
+    [FLAG_SUITE - FLAG_OWN] = {"suite", 0, "NAME", .help = "only this suite"},
+};
+
+/* As a run's start is written. The caller frees it. */
+static char *days_ago(size_t days)
 {
-    (void)invocation;
-    return error_set(err, "prune is not built yet");
+    int64_t seconds = clock_unix_s() - (int64_t)days * DAY_S;
+    time_t then = (time_t)(seconds > 0 ? seconds : 0);
+    struct tm parts;
+    char timestamp[32];
+    strftime(timestamp, sizeof timestamp, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&then, &parts));
+    return alloc_string(timestamp);
+}
+
+static struct figure size_of(const struct store *store)
+{
+    struct stat status = {0};
+    stat(store_path(store), &status);
+    return number_quantity((double)status.st_size, UNIT_BYTES);
+}
+
+static bool report(struct invocation *invocation, const struct prune_request *request,
+                   const struct prune_tally *tally, struct error *err)
+{
+    AUTO(text) out = {0};
+    if (!tally->runs) {
+        text_printf(&out, "Nothing to prune%s beyond the latest %zu commits (--keep).\n",
+                    request->before ? " of that age" : "", request->kept_commits);
+        return output_print(&out, err);
+    }
+    text_printf(&out, "%s %s samples from %s run%s. ",
+                request->dry_run ? "Would remove" : "Removed",
+                number_grouped((double)tally->samples, 0).text,
+                number_grouped((double)tally->runs, 0).text, tally->runs == 1 ? "" : "s");
+    struct figure before = size_of(invocation->store);
+    struct error problem;
+    if (!request->dry_run && !store_compact(invocation->store, &problem))
+        observer_note(invocation_observer(invocation), NOTE_WARNING,
+                      "the space will be reused, but the file could not be shrunk: %s",
+                      problem.message);
+    if (request->dry_run)
+        text_append(&out, "Nothing was changed.\n");
+    else
+        text_printf(&out, "The history went from %s to %s.\n", before.text,
+                    size_of(invocation->store).text);
+    return output_print(&out, err);
+}
+
+static bool prune(struct invocation *invocation, struct error *err)
+{
+    const struct options *options = &invocation->options;
+    AUTO(string_list) globs = {0};
+    stored_flags_globs(invocation, &globs);
+    struct prune_request request = {.selection = {options_value(options, FLAG_SUITE),
+                                                  options_value(options, FLAG_MACHINE), &globs},
+                                    .kept_commits = KEPT_COMMITS,
+                                    .dry_run = options_has(options, FLAG_DRY_RUN)};
+    size_t days = 0;
+    if (!stored_flags_count(invocation, FLAG_KEEP, "keep", "a number of commits",
+                            &request.kept_commits, err) ||
+        !stored_flags_count(invocation, FLAG_OLDER_THAN, "older-than", "a number of days", &days,
+                            err) ||
+        !stored_flags_open(invocation, request.dry_run ? STORE_PEEK : STORE_WRITE, err))
+        return false;
+    AUTO_FREE char *before = days ? days_ago(days) : NULL;
+    request.before = before;
+    request.repository = invocation->repository;
+    struct prune_tally tally = {0};
+    return pruning_thin(invocation->store, &request, &tally, err) &&
+           report(invocation, &request, &tally, err);
 }
 
 const struct subcommand prune_subcommand = {
-    .syntax = {"prune"},
-    .operands = "",
-    .summary = "Not built yet",
-    .details = "",
-    .examples = "",
-    .run = prune_command,
+    .syntax = {"prune", FLAGS_FILTER | FLAGS_STORE, .own_flags = own_flags},
+    .operands = "[BENCHMARK]",
+    .most_operands = 1,
+    .summary = "Thin old raw samples, to save space",
+    .details = "Each metric keeps its quartiles, middle, count, mean and deviation, so `history`,\n"
+               "`changes` and `report` show what they showed before. Merging an older copy of the\n"
+               "history brings the samples back.\n",
+    .examples = "  benchreg prune --dry-run\n"
+                "  benchreg prune --keep 50 --older-than 90\n",
+    .run = prune,
 };

@@ -1,25 +1,21 @@
 #include "harness/measure/chronicle.h"
 
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "adapters/git/first_parents.h"
 #include "adapters/git/git.h"
-#include "core/suggestion.h"
+#include "adapters/os/signals.h"
+#include "harness/measure/succession.h"
+
+/* Up to this many benchmarks are asked for by name, without a look at which a run has. */
+enum { FEW_NAMES = 4 };
 
 struct place {
-    struct run *run;
-    size_t age;           /* how far back in HEAD's ancestry */
-    const struct run *by; /* the first stored run of its commit */
+    const struct stored_commit *commit;
+    size_t age; /* how far back in HEAD's ancestry */
+    bool off_branch;
 };
-
-static int by_commit_then_storing(const void *left, const void *right)
-{
-    const struct run *a = ((const struct place *)left)->run;
-    const struct run *b = ((const struct place *)right)->run;
-    int order = strcmp(a->commit ? a->commit : "", b->commit ? b->commit : "");
-    return order ? order : (a > b) - (a < b);
-}
 
 static int oldest_first(const void *left, const void *right)
 {
@@ -27,123 +23,178 @@ static int oldest_first(const void *left, const void *right)
     const struct place *b = right;
     if (a->age != b->age)
         return a->age > b->age ? -1 : 1;
-    if (a->run->off_branch != b->run->off_branch)
-        return a->run->off_branch - b->run->off_branch;
-    if (a->by != b->by)
-        return a->by < b->by ? -1 : 1;
-    return a->run->dirty != b->run->dirty ? a->run->dirty - b->run->dirty
-                                          : (a->run > b->run) - (a->run < b->run);
+    if (a->off_branch != b->off_branch)
+        return a->off_branch - b->off_branch;
+    return (a->commit->rank > b->commit->rank) - (a->commit->rank < b->commit->rank);
 }
 
-static int commit_order(const void *commit, const void *place)
+/* `places` is by rank. *related says whether any commit is an ancestor. */
+static bool find_ages(const char *repository, const struct succession *succession,
+                      struct place *places, bool *related, struct error *err)
 {
-    const char *its = ((const struct place *)place)->run->commit;
-    return strcmp(commit, its ? its : "");
-}
-
-/* `ages` is by storing order, and has a value for each commit's first run that is an ancestor. */
-static bool find_ages(const char *repository, const struct runs *stored, const struct place *places,
-                      size_t *ages, struct error *err)
-{
-    AUTO(revision) head = {0};
+    AUTO_FREE char *tip = NULL;
     AUTO(string_list) ancestry = {0};
-    struct error unborn;
-    if (repository && git_resolve(repository, "HEAD", &head, &unborn) &&
-        !git_ancestry(repository, head.commit, false, &ancestry, err))
+    if (!git_line_tip(repository, NULL, &tip, err) ||
+        (tip && !git_ancestry(repository, tip, false, &ancestry, err)))
         return false;
     for (size_t i = 0; i < ancestry.count; i++) {
-        const struct place *found =
-            bsearch(ancestry.items[i], places, stored->count, sizeof *places, commit_order);
-        if (found)
-            ages[found->by - stored->items] = i + 1;
+        const struct stored_commit *commit = succession_find(succession, ancestry.items[i]);
+        if (commit) {
+            places[commit->rank].age = i + 1;
+            *related = true;
+        }
     }
     return true;
 }
 
-static bool arrange(const char *repository, struct runs *stored, struct place *places,
-                    struct error *err)
+/* Moves the selected runs of the commit to the chronicle, the clean ones first. */
+static void take_runs(struct chronicle *chronicle, const struct place *place,
+                      const struct selection *selection)
 {
-    for (size_t i = 0; i < stored->count; i++)
-        places[i].by = places[i].run = &stored->items[i];
-    qsort(places, stored->count, sizeof *places, by_commit_then_storing);
-    for (size_t i = 1; i < stored->count; i++)
-        if (places[i].run->commit && string_equal(places[i].run->commit, places[i - 1].run->commit))
-            places[i].by = places[i - 1].by;
-    AUTO_FREE size_t *ages = alloc_zeroed(stored->count, sizeof *ages);
-    if (!find_ages(repository, stored, places, ages, err))
-        return false;
+    for (int dirty = 0; dirty <= 1; dirty++) {
+        FOR_EACH (run, place->commit->runs, place->commit->run_count) {
+            if (!(*run)->id || (*run)->dirty != dirty || !selection_has_run(selection, *run))
+                continue;
+            (*run)->off_branch = place->off_branch;
+            runs_take(&chronicle->runs, *run);
+        }
+    }
+}
+
+static bool arrange(struct chronicle *chronicle, const struct chronicle_request *request,
+                    const struct runs *stored, struct error *err)
+{
+    AUTO(succession) succession = {0};
+    succession_init(&succession, stored);
+    AUTO_FREE struct place *places = alloc_zeroed(succession.count, sizeof *places);
     bool related = false;
-    FOR_EACH (age, ages, stored->count)
-        related |= *age > 0;
-    FOR_EACH (place, places, stored->count)
-        place->run->off_branch = related && place->run->commit && !ages[place->by - stored->items];
-    for (size_t i = 0; i < stored->count; i++)
-        ages[i] = ages[i] ? ages[i] : i ? ages[i - 1] : SIZE_MAX;
-    FOR_EACH (place, places, stored->count)
-        place->age = ages[place->by - stored->items];
-    qsort(places, stored->count, sizeof *places, oldest_first);
+    if (request->repository && !find_ages(request->repository, &succession, places, &related, err))
+        return false;
+    for (size_t rank = 0; rank < succession.count; rank++) {
+        struct place *place = &places[rank];
+        place->commit = succession.oldest_first[rank];
+        place->off_branch = related && place->commit->hash && !place->age;
+        if (!place->age)
+            place->age = rank ? places[rank - 1].age : SIZE_MAX;
+    }
+    qsort(places, succession.count, sizeof *places, oldest_first);
+    FOR_EACH (place, places, succession.count)
+        take_runs(chronicle, place, &request->selection);
     return true;
 }
 
-/* Collects in `seen` the names that did not match, for the error. */
-static bool load_matching(struct store *store, struct run *run, const struct string_list *globs,
-                          struct string_list *seen, struct error *err)
+static bool list_selected(const struct chronicle *chronicle, const struct run *run,
+                          struct string_list *selected, struct error *err)
 {
-    if (!globs->count)
-        return store_load_benchmarks(store, run, NULL, err);
     AUTO(string_list) names = {0};
-    if (!store_list_benchmarks(store, run, &names, err))
+    if (!store_list_benchmarks(chronicle->store, run, &names, err))
         return false;
-    if (!seen->count)
-        string_list_extend(seen, &names);
     FOR_EACH (name, names.items, names.count)
-        if (string_list_matches(globs, *name) && !store_load_benchmarks(store, run, *name, err))
-            return false;
+        if (!chronicle->names.count || string_list_find_sorted(&chronicle->names, *name))
+            string_list_add(selected, *name);
     return true;
 }
 
-static bool refuse(const struct chronicle_request *request, const struct string_list *seen,
-                   struct error *err)
+static int by_position(const void *left, const void *right)
 {
-    if (request->machine && !seen->count)
-        return error_set(err, "nothing is stored for the machine '%s'", request->machine);
-    struct suggestion suggestion = {.typed = request->globs->items[0]};
-    FOR_EACH (name, seen->items, seen->count)
-        suggestion_offer(&suggestion, *name);
-    error_set(err, "no stored benchmark matches '%s'", suggestion.typed);
-    if (!suggestion_explain(&suggestion, err))
-        error_append(err, "; `benchreg history` shows them all");
-    return false;
+    const struct benchmark *a = left;
+    const struct benchmark *b = right;
+    int order = (a->position > b->position) - (a->position < b->position);
+    return order ? order : strcmp(a->name, b->name);
 }
 
-bool chronicle_load(struct store *store, const struct chronicle_request *request, struct runs *runs,
-                    bool *more, struct error *err)
+bool chronicle_fill(const struct chronicle *chronicle, struct run *run, struct error *err)
 {
-    AUTO(runs) stored = {0};
-    if (!store_list_runs(store, &stored, err))
+    if (signals_received())
+        return error_set(err, "reading the history was interrupted");
+    if (!chronicle->names.count)
+        return store_load_benchmarks(chronicle->store, run, NULL, err);
+    AUTO(string_list) listed = {0};
+    bool few = chronicle->names.count <= FEW_NAMES;
+    if (!few && !list_selected(chronicle, run, &listed, err))
         return false;
-    AUTO_FREE struct place *places = alloc_zeroed(stored.count, sizeof *places);
-    if (!arrange(request->repository, &stored, places, err))
-        return false;
-    AUTO(string_list) seen = {0};
-    const struct run *latest_commit = NULL;
-    size_t first = stored.count;
-    for (size_t commits = 0; first > 0; first--) {
-        const struct place *place = &places[first - 1];
-        if (request->machine && !string_equal(place->run->machine.name, request->machine))
-            continue;
-        if (!load_matching(store, place->run, request->globs, &seen, err))
+    const struct string_list *names = few ? &chronicle->names : &listed;
+    FOR_EACH (name, names->items, names->count)
+        if (!store_load_benchmarks(chronicle->store, run, *name, err))
             return false;
-        if (!place->run->benchmark_count || place->by == latest_commit)
+    if (run->benchmark_count)
+        qsort(run->benchmarks, run->benchmark_count, sizeof *run->benchmarks, by_position);
+    return true;
+}
+
+static bool has_selected(const struct chronicle *chronicle, struct run *run, bool *has,
+                         struct error *err)
+{
+    AUTO(string_list) names = {0};
+    bool few = chronicle->names.count && chronicle->names.count <= FEW_NAMES;
+    bool ok =
+        few ? chronicle_fill(chronicle, run, err) : list_selected(chronicle, run, &names, err);
+    *has = names.count || run->benchmark_count;
+    run_drop_benchmarks(run);
+    return ok;
+}
+
+static bool keep_latest(struct chronicle *chronicle, size_t most, struct error *err)
+{
+    struct runs *runs = &chronicle->runs;
+    const char *counted = NULL;
+    size_t first = runs->count;
+    for (size_t commits = 0; first > 0; first--) {
+        struct run *run = &runs->items[first - 1];
+        bool has = false;
+        if (run->commit && string_equal(run->commit, counted))
             continue;
-        latest_commit = place->by;
-        *more = request->commits && ++commits > request->commits;
-        if (*more)
+        if (!has_selected(chronicle, run, &has, err))
+            return false;
+        counted = has ? run->commit : counted;
+        chronicle->more = has && ++commits > most;
+        if (chronicle->more)
             break;
     }
-    FOR_EACH (place, places + first, stored.count - first)
-        if (place->run->benchmark_count)
-            runs_take(runs, place->run);
-    return runs->count || (!request->globs->count && !request->machine) ||
-           refuse(request, &seen, err);
+    if (!first)
+        return true;
+    struct runs kept = {0};
+    FOR_EACH (run, runs->items + first, runs->count - first)
+        runs_take(&kept, run);
+    runs_release(runs);
+    *runs = kept;
+    return true;
+}
+
+bool chronicle_init(struct chronicle *chronicle, struct store *store,
+                    const struct chronicle_request *request, struct error *err)
+{
+    *chronicle = (struct chronicle){.store = store};
+    AUTO(runs) stored = {0};
+    if (!store_list_runs(store, &stored, err) ||
+        !selection_tracks(store, &request->selection, &chronicle->tracks, err) ||
+        !arrange(chronicle, request, &stored, err))
+        return false;
+    const struct string_list *globs = request->selection.benchmarks;
+    FOR_EACH (track, chronicle->tracks.items, chronicle->tracks.count)
+        if (globs && globs->count)
+            string_list_add(&chronicle->names, track->benchmark);
+    string_list_sort_unique(&chronicle->names);
+    if (!request->commits)
+        return true;
+    bool ok = store_begin_reading(store, err) && keep_latest(chronicle, request->commits, err);
+    return store_end(store, ok, err);
+}
+
+bool chronicle_take_all(struct chronicle *chronicle, struct runs *runs, struct error *err)
+{
+    FOR_EACH (run, chronicle->runs.items, chronicle->runs.count) {
+        if (!chronicle_fill(chronicle, run, err))
+            return false;
+        if (run->benchmark_count)
+            runs_take(runs, run);
+    }
+    return true;
+}
+
+void chronicle_release(struct chronicle *chronicle)
+{
+    runs_release(&chronicle->runs);
+    tracks_release(&chronicle->tracks);
+    string_list_release(&chronicle->names);
 }

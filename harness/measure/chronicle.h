@@ -1,17 +1,29 @@
 /* Stored runs, in the order of their commits. */
 #pragma once
 
-#include "adapters/store/store.h"
+#include "harness/measure/selection.h"
 
 struct chronicle_request {
-    const char *repository;          /* NULL: commits keep the order in which they were stored */
-    const struct string_list *globs; /* of benchmarks; none: all */
-    const char *machine;             /* NULL: all */
-    size_t commits;                  /* only the latest so many; 0: all */
+    const char *repository; /* NULL: commits follow their stored parents, and else their runs */
+    struct selection selection;
+    size_t commits; /* only the latest so many that have a selected benchmark; 0: all */
 };
 
-/* Adds runs oldest first. Those that HEAD does not descend from are marked, and follow the run that
- * was stored before them. *more says whether the limit left any out. It is an error if the globs
- * or the machine match nothing. */
-bool chronicle_load(struct store *store, const struct chronicle_request *request, struct runs *runs,
-                    bool *more, struct error *err);
+struct chronicle {
+    struct store *store;
+    /* Oldest first, without their benchmarks. Those that HEAD does not descend from are marked, and
+     * follow the commit that was stored before them. */
+    struct runs runs;
+    struct tracks tracks;     /* that were selected */
+    struct string_list names; /* of their benchmarks, sorted; none if there was no glob */
+    bool more;                /* the limit left some out */
+};
+
+/* It is an error if a filter matches nothing. */
+bool chronicle_init(struct chronicle *chronicle, struct store *store,
+                    const struct chronicle_request *request, struct error *err);
+/* Adds the selected benchmarks to one of its runs, for run_drop_benchmarks() to free again. */
+bool chronicle_fill(const struct chronicle *chronicle, struct run *run, struct error *err);
+/* Moves out, filled, every run that has a selected benchmark. */
+bool chronicle_take_all(struct chronicle *chronicle, struct runs *runs, struct error *err);
+void chronicle_release(struct chronicle *chronicle);

@@ -5,6 +5,7 @@
 
 #include "adapters/store/store.h"
 #include "core/acceptance.h"
+#include "core/result.h"
 
 struct merge_tally {
     size_t added;       /* runs */
@@ -27,3 +28,7 @@ bool merging_add_files(struct store *store, const struct string_list *paths,
                        struct merge_tally *tally, struct error *err);
 
 /* To make several of those calls all or nothing, put them between store_begin() and store_end(). */
+
+/* One file. If it is the result of `run` or `compare`, that is left in `judged` too. */
+bool merging_add_file(struct store *store, const char *path, struct result *judged,
+                      struct merge_tally *tally, struct error *err);

@@ -7,7 +7,8 @@
 /* Zeroed, it asks for everything, in the stored order. What it points to must outlive the walk. */
 struct series_request {
     const char *repository;               /* NULL: there is none */
-    const char *tip;                      /* whose first parents are followed; NULL: HEAD */
+    const char *tip;                      /* whose first parents are followed; NULL: HEAD, or
+                                           * what `watch` has fetched, if that descends from it */
     const char *suite;                    /* NULL: all */
     const char *machine;                  /* a name; NULL: all */
     const struct string_list *benchmarks; /* globs; NULL or none: all */
@@ -28,6 +29,9 @@ bool series_walk_next(struct series_walk *walk, const struct series **series, st
 /* Starts again at the first series. */
 void series_walk_rewind(struct series_walk *walk);
 void series_walk_close(struct series_walk *walk);
+
+/* Adds, for each stored benchmark, the series of its last stored run, each with that one point. */
+bool series_list_latest(struct store *store, struct series_list *list, struct error *err);
 
 /* The latest `most` points of each of one benchmark's series, with no call to git and no raw sample
  * read. The runs are from store_list_runs(), of one suite and machine, nearest commit first, with

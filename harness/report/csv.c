@@ -1,7 +1,9 @@
 #include "harness/report/csv.h"
 
+#include <inttypes.h>
 #include <math.h>
 
+#include "core/decimal.h"
 #include "harness/report/escape.h"
 
 static void put_texts(struct text *out, const char *const *fields, size_t count)
@@ -29,7 +31,7 @@ static void write_comparisons(struct text *out, const struct result *result)
     const struct run *head = result_head(result);
     FOR_EACH (row, result->comparisons.items, result->comparisons.count) {
         const char *texts[] = {head->suite,
-                               head->machine.name,
+                               row->machine ? row->machine : head->machine.name,
                                row->benchmark,
                                row->metric,
                                row->unit,
@@ -42,19 +44,83 @@ static void write_comparisons(struct text *out, const struct result *result)
     }
 }
 
-static void write_samples(struct text *out, const struct run *run,
-                          const struct benchmark *benchmark)
+static const char *truth(bool value)
 {
-    FOR_EACH (metric, benchmark->metrics, benchmark->metric_count) {
-        if (metric->mode != ROUND_SOLO)
-            continue;
-        const char *texts[] = {run->suite,        run->commit,     run->dirty ? "true" : "false",
-                               run->machine.name, benchmark->name, metric->name,
-                               metric->unit};
-        FOR_EACH (sample, metric->samples, metric->sample_count) {
-            put_texts(out, texts, COUNT_OF(texts));
-            put_numbers(out, sample, 1);
-        }
+    return value ? "true" : "false";
+}
+
+/* The columns after the value. A NULL metric stands for the benchmark's failure. */
+static void put_details(struct text *out, const struct run *run, const struct benchmark *benchmark,
+                        const struct metric *metric)
+{
+    AUTO(text) caveats = {0};
+    FOR_EACH (caveat, benchmark->caveats.items, benchmark->caveats.count)
+        text_append_item(&caveats, " ", caveat->kind);
+    const char *better = metric && metric->higher_is_better ? "higher" : "lower";
+    const char *texts[] = {
+        metric ? better : NULL,
+        metric ? truth(metric->exact) : NULL,
+        metric ? metric_status_names[metric->status] : benchmark_status_names[benchmark->status],
+        metric ? metric->reason : benchmark->failure,
+        caveats.data,
+        metric ? metric->meter : NULL,
+        metric ? metric->scope : NULL,
+        metric ? round_mode_names[metric->mode] : NULL,
+        benchmark->definition,
+        run->machine.fingerprint,
+        run->id,
+        run->sitting,
+        run->started,
+    };
+    text_append_char(out, ',');
+    put_texts(out, texts, COUNT_OF(texts));
+    text_printf(out, "%" PRId64, run->order);
+}
+
+/* A row for each sample; in full detail, also one for there being none. */
+static void put_rows(struct text *out, enum csv_detail detail, const struct run *run,
+                     const struct benchmark *benchmark, const struct metric *metric)
+{
+    const char *texts[] = {run->suite,
+                           run->commit,
+                           truth(run->dirty),
+                           run->machine.name,
+                           benchmark->name,
+                           metric ? metric->name : NULL,
+                           metric ? metric->unit : NULL};
+    AUTO(text) before = {0};
+    AUTO(text) after = {0};
+    put_texts(&before, texts, COUNT_OF(texts));
+    if (detail == CSV_FULL)
+        put_details(&after, run, benchmark, metric);
+    text_append_char(&after, '\n');
+    size_t count = metric ? metric->sample_count : 0;
+    for (size_t i = 0; i < count || (!i && detail == CSV_FULL); i++) {
+        text_append_bytes(out, before.data, before.length);
+        if (i < count && isfinite(metric->samples[i]))
+            decimal_append_exact(out, metric->samples[i]);
+        text_append_bytes(out, after.data, after.length);
+    }
+}
+
+void csv_begin_samples(struct text *out, enum csv_detail detail)
+{
+    text_append(out, "suite,commit,dirty,machine,benchmark,metric,unit,value");
+    if (detail == CSV_FULL)
+        text_append(out, ",better,exact,status,reason,caveats,meter,scope,mode,definition,"
+                         "fingerprint,run,sitting,started,order");
+    text_append_char(out, '\n');
+}
+
+void csv_add_run(struct text *out, enum csv_detail detail, const struct run *run)
+{
+    FOR_EACH (benchmark, run->benchmarks, run->benchmark_count) {
+        if (benchmark->status != BENCHMARK_OK)
+            put_rows(out, detail, run, benchmark, NULL);
+        AUTO_FREE const struct metric **listed = benchmark_listed_metrics(benchmark);
+        for (const struct metric **metric = listed; *metric; metric++)
+            if (detail == CSV_FULL || (*metric)->mode == ROUND_SOLO)
+                put_rows(out, detail, run, benchmark, *metric);
     }
 }
 
@@ -64,8 +130,7 @@ void csv_write(const struct page *page, const struct result *result)
         write_comparisons(page->out, result);
         return;
     }
-    text_append(page->out, "suite,commit,dirty,machine,benchmark,metric,unit,value\n");
+    csv_begin_samples(page->out, CSV_BRIEF);
     FOR_EACH (run, result->runs.items, result->runs.count)
-        FOR_EACH (benchmark, run->benchmarks, run->benchmark_count)
-            write_samples(page->out, run, benchmark);
+        csv_add_run(page->out, CSV_BRIEF, run);
 }

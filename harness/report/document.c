@@ -6,179 +6,270 @@
 #include "harness/report/explanation_page.h"
 #include "harness/report/json.h"
 #include "harness/report/timeline_page.h"
+#include "stats/distribution.h"
 #include "stats/summary.h"
 
-static void set_text(json_t *object, const char *key, const char *string)
+static void put_text_if_any(struct json_stream *json, const char *key, const char *text)
 {
-    json_object_set_new(object, key, json_from_text(string));
+    if (text && *text)
+        json_stream_text(json, key, text);
 }
 
-static void set_text_if_any(json_t *object, const char *key, const char *string)
+static void put_count(struct json_stream *json, const char *key, size_t count)
 {
-    if (string && *string)
-        set_text(object, key, string);
+    json_stream_exact(json, key, (double)count);
 }
 
-static void set_number(json_t *object, const char *key, double number)
+static void put_interval(struct json_stream *json, double low, double high)
 {
-    json_object_set_new(object, key, json_from_number(number));
+    if (!isfinite(low) || !isfinite(high)) {
+        json_stream_text(json, "interval", NULL);
+        return;
+    }
+    json_stream_open(json, "interval", '[');
+    json_stream_rounded(json, NULL, low);
+    json_stream_rounded(json, NULL, high);
+    json_stream_close(json, ']');
 }
 
-static void set_boolean(json_t *object, const char *key, bool truth)
+static void put_summary(struct document_writer *document, const struct metric *metric)
 {
-    json_object_set_new(object, key, json_boolean(truth));
-}
-
-static void set_interval(json_t *object, double low, double high)
-{
-    json_object_set_new(object, "interval",
-                        isfinite(low) && isfinite(high)
-                            ? json_pack("[oo]", json_from_number(low), json_from_number(high))
-                            : json_null());
-}
-
-static json_t *add_array(json_t *object, const char *key)
-{
-    json_t *array = json_array();
-    json_object_set_new(object, key, array);
-    return array;
-}
-
-static json_t *metric_json(const struct metric *metric, bool with_samples)
-{
-    json_t *object = json_object();
-    set_text(object, "status", metric_status_names[metric->status]);
-    set_text_if_any(object, "reason", metric->reason);
-    set_text(object, "unit", metric->unit);
-    set_text(object, "meter", metric->meter);
-    set_text_if_any(object, "scope", metric->scope);
-    set_text(object, "mode", round_mode_names[metric->mode]);
-    if (!metric_has_samples(metric))
-        return object;
-    set_text(object, "better", metric->higher_is_better ? "higher" : "lower");
-    set_boolean(object, "exact", metric->exact);
-    if (metric->uncounted_share > 0)
-        set_number(object, "counted_share", 1 - metric->uncounted_share);
+    struct json_stream *json = &document->json;
     struct summary summary = summary_of(metric->samples, metric->sample_count);
-    struct interval interval = summary_interval(&summary, 0.05);
-    set_number(object, "count", (double)summary.count);
-    set_number(object, "mean", summary.mean);
-    set_number(object, "stddev", summary.stddev);
-    set_number(object, "median", summary.median);
-    set_number(object, "min", summary.min);
-    set_number(object, "max", summary.max);
-    set_interval(object, interval.low, interval.high);
-    if (with_samples) {
-        json_t *samples = add_array(object, "samples");
-        FOR_EACH (sample, metric->samples, metric->sample_count)
-            json_array_append_new(samples, json_from_number(*sample));
+    const struct pruning *pruned = &metric->pruned;
+    if (pruned->count) {
+        json_stream_boolean(json, "pruned", true);
+        summary.count = pruned->count;
+        summary.standard_error = pruned->stddev / sqrt((double)pruned->count);
+        summary.mean = pruned->mean;
+        summary.stddev = pruned->stddev;
+        summary.min = summary.max = NAN;
     }
-    return object;
-}
-
-static json_t *metrics_json(const struct benchmark *benchmark, bool with_samples)
-{
-    json_t *metrics = json_object();
-    FOR_EACH (metric, benchmark->metrics, benchmark->metric_count) {
-        if (metric != benchmark_leading_metric(benchmark, metric->name))
-            continue;
-        json_t *object = metric_json(metric, with_samples);
-        const struct metric *solo = benchmark_metric(benchmark, metric->name, ROUND_SOLO);
-        if (solo && solo != metric)
-            json_object_set_new(object, "solo", metric_json(solo, with_samples));
-        json_auto_t *key = json_from_text(metric->name);
-        json_object_set_new(metrics, json_string_value(key), object);
+    put_count(json, "count", summary.count);
+    /* Once they cannot be computed again, every digit is kept. */
+    (pruned->count ? json_stream_exact : json_stream_rounded)(json, "mean", summary.mean);
+    (pruned->count ? json_stream_exact : json_stream_rounded)(json, "stddev", summary.stddev);
+    json_stream_rounded(json, "median", summary.median);
+    json_stream_exact(json, "min", summary.min);
+    json_stream_exact(json, "max", summary.max);
+    if (document->critical_count != summary.count) {
+        document->critical_count = summary.count;
+        document->critical = student_critical(0.05, summary.count - 1);
     }
-    return metrics;
+    double radius = document->critical * summary.standard_error;
+    put_interval(json, summary.mean - radius, summary.mean + radius);
 }
 
-static json_t *benchmark_json(const struct benchmark *benchmark, bool with_samples)
+static void put_metric(struct document_writer *document, const struct metric *metric)
 {
-    json_t *object = json_object();
-    set_text(object, "name", benchmark->name);
-    set_text(object, "status", benchmark_status_names[benchmark->status]);
-    set_text_if_any(object, "reason", benchmark->failure);
-    set_text(object, "command", benchmark->command);
-    set_text(object, "definition", benchmark->definition);
-    set_text(object, "sink", benchmark->sink);
-    set_text_if_any(object, "method", benchmark->method);
-    set_text(object, "stop", benchmark_stop_names[benchmark->stop]);
-    set_number(object, "seconds", benchmark->seconds);
-    json_object_set_new(object, "caveats", json_from_caveats(&benchmark->caveats));
-    json_object_set_new(object, "metrics", metrics_json(benchmark, with_samples));
-    return object;
+    struct json_stream *json = &document->json;
+    bool measured = metric_has_samples(metric);
+    json_stream_text(json, "status", metric_status_names[metric->status]);
+    put_text_if_any(json, "reason", metric->reason);
+    json_stream_text(json, "unit", metric->unit);
+    json_stream_text(json, "meter", metric->meter);
+    put_text_if_any(json, "scope", metric->scope);
+    json_stream_text(json, "mode", round_mode_names[metric->mode]);
+    if (measured || metric->higher_is_better)
+        json_stream_text(json, "better", metric->higher_is_better ? "higher" : "lower");
+    if (measured || metric->exact)
+        json_stream_boolean(json, "exact", metric->exact);
+    if (metric->uncounted_share > 0) {
+        json_stream_rounded(json, "counted_share", 1 - metric->uncounted_share);
+        json_stream_exact(json, "uncounted_share", metric->uncounted_share);
+    }
+    if (!measured)
+        return;
+    put_summary(document, metric);
+    if (!document->with_samples)
+        return;
+    json_stream_open(json, "samples", '[');
+    FOR_EACH (sample, metric->samples, metric->sample_count)
+        json_stream_exact(json, NULL, *sample);
+    json_stream_close(json, ']');
 }
 
-static json_t *run_json(const struct run *run, bool with_samples)
+static void put_metrics(struct document_writer *document, const struct benchmark *benchmark)
 {
-    json_t *object = json_object();
-    set_text(object, "id", run->id);
-    set_text(object, "sitting", run->sitting);
-    set_text(object, "suite", run->suite);
-    set_text(object, "commit", run->commit);
-    json_t *parents = add_array(object, "parents");
+    struct json_stream *json = &document->json;
+    json_stream_open(json, "metrics", '{');
+    AUTO_FREE const struct metric **listed = benchmark_listed_metrics(benchmark);
+    for (const struct metric **metric = listed; *metric; metric++) {
+        json_stream_open(json, (*metric)->name, '{');
+        put_metric(document, *metric);
+        if (metric[1] && string_equal(metric[1]->name, (*metric)->name)) {
+            json_stream_open(json, "solo", '{');
+            put_metric(document, *++metric);
+            json_stream_close(json, '}');
+        }
+        json_stream_close(json, '}');
+    }
+    json_stream_close(json, '}');
+}
+
+static void put_benchmark(struct document_writer *document, const struct benchmark *benchmark,
+                          size_t place)
+{
+    struct json_stream *json = &document->json;
+    json_stream_open(json, NULL, '{');
+    json_stream_text(json, "name", benchmark->name);
+    if (benchmark->position && benchmark->position != place)
+        put_count(json, "position", benchmark->position);
+    json_stream_text(json, "status", benchmark_status_names[benchmark->status]);
+    put_text_if_any(json, "reason", benchmark->failure);
+    json_stream_text(json, "command", benchmark->command);
+    json_stream_text(json, "definition", benchmark->definition);
+    json_stream_text(json, "sink", benchmark->sink);
+    put_text_if_any(json, "method", benchmark->method);
+    json_stream_text(json, "stop", benchmark_stop_names[benchmark->stop]);
+    json_stream_exact(json, "seconds", benchmark->seconds);
+    json_stream_value(json, "caveats", json_from_caveats(&benchmark->caveats));
+    put_metrics(document, benchmark);
+    json_stream_close(json, '}');
+}
+
+static void put_shard(struct json_stream *json, const struct shard *shard)
+{
+    json_stream_open(json, "shard", '{');
+    put_count(json, "index", shard->index);
+    put_count(json, "count", shard->count);
+    put_count(json, "suite_size", shard->suite_size);
+    json_stream_text(json, "digest", shard->digest);
+    json_stream_close(json, '}');
+}
+
+void document_add_run(struct document_writer *document, const struct run *run)
+{
+    struct json_stream *json = &document->json;
+    json_stream_open(json, NULL, '{');
+    json_stream_text(json, "id", run->id);
+    json_stream_text(json, "sitting", run->sitting);
+    json_stream_text(json, "suite", run->suite);
+    json_stream_text(json, "commit", run->commit);
+    json_stream_open(json, "parents", '[');
     FOR_EACH (parent, run->parents.items, run->parents.count)
-        json_array_append_new(parents, json_from_text(*parent));
-    set_text(object, "subject", run->subject);
-    set_boolean(object, "dirty", run->dirty);
-    set_boolean(object, "partial", run->partial);
+        json_stream_text(json, NULL, *parent);
+    json_stream_close(json, ']');
+    json_stream_text(json, "subject", run->subject);
+    json_stream_boolean(json, "dirty", run->dirty);
+    json_stream_boolean(json, "partial", run->partial);
     if (run->off_branch)
-        set_boolean(object, "off_branch", true);
-    set_text(object, "started", run->started);
-    json_t *machine = json_object();
-    set_text(machine, "name", run->machine.name);
-    set_text(machine, "fingerprint", run->machine.fingerprint);
-    set_text(machine, "cpu", run->machine.cpu);
-    set_text(machine, "system", run->machine.system);
-    json_object_set_new(object, "machine", machine);
-    json_t *benchmarks = add_array(object, "benchmarks");
-    FOR_EACH (benchmark, run->benchmarks, run->benchmark_count)
-        json_array_append_new(benchmarks, benchmark_json(benchmark, with_samples));
-    return object;
+        json_stream_boolean(json, "off_branch", true);
+    json_stream_text(json, "started", run->started);
+    if (run->order)
+        json_stream_integer(json, "order", run->order);
+    if (run->shard.count)
+        put_shard(json, &run->shard);
+    json_stream_open(json, "machine", '{');
+    json_stream_text(json, "name", run->machine.name);
+    json_stream_text(json, "fingerprint", run->machine.fingerprint);
+    json_stream_text(json, "cpu", run->machine.cpu);
+    json_stream_text(json, "system", run->machine.system);
+    json_stream_close(json, '}');
+    json_stream_open(json, "benchmarks", '[');
+    for (size_t i = 0; i < run->benchmark_count; i++)
+        put_benchmark(document, &run->benchmarks[i], i + 1);
+    json_stream_close(json, ']');
+    json_stream_close(json, '}');
 }
 
-static json_t *comparison_json(const struct comparison *comparison, const struct result *result)
+static void put_explanation(struct json_stream *json, const struct explanation *explanation)
+{
+    json_auto_t *members = json_object();
+    explanation_add_json(members, explanation);
+    for (void *at = json_object_iter(members); at; at = json_object_iter_next(members, at))
+        json_stream_value(json, json_object_iter_key(at), json_incref(json_object_iter_value(at)));
+}
+
+static void put_comparison(struct json_stream *json, const struct comparison *comparison,
+                           const struct result *result)
 {
     const struct run *head = result_head(result);
-    json_t *object = json_object();
-    set_text(object, "suite", head->suite);
-    set_text(object, "machine", head->machine.name);
-    set_text(object, "benchmark", comparison->benchmark);
-    set_text(object, "metric", comparison->metric);
-    set_boolean(object, "gated", comparison->gated);
-    set_text(object, "mode", basis_names[comparison->basis]);
-    set_text(object, "verdict", verdict_names[comparison->verdict]);
-    set_number(object, "change", comparison->change);
-    set_number(object, "delta", comparison->delta);
-    set_interval(object, comparison->low, comparison->high);
-    set_text(object, "unit", comparison->unit);
-    set_number(object, "base", comparison->base);
-    set_number(object, "head", comparison->head);
-    set_number(object, "threshold", comparison->threshold);
-    set_number(object, "evidence", (double)comparison->evidence);
+    json_stream_open(json, NULL, '{');
+    json_stream_text(json, "suite", head->suite);
+    json_stream_text(json, "machine",
+                     comparison->machine ? comparison->machine : head->machine.name);
+    json_stream_text(json, "benchmark", comparison->benchmark);
+    json_stream_text(json, "metric", comparison->metric);
+    json_stream_boolean(json, "gated", comparison->gated);
+    json_stream_boolean(json, "decides", comparison->decides);
+    json_stream_boolean(json, "primary", comparison->primary);
+    json_stream_boolean(json, "exact", comparison->exact);
+    json_stream_text(json, "mode", basis_names[comparison->basis]);
+    json_stream_text(json, "verdict", verdict_names[comparison->verdict]);
+    if (comparison->accepted)
+        json_stream_text(json, "accepted", comparison->accepted);
+    json_stream_rounded(json, "change", comparison->change);
+    json_stream_rounded(json, "delta", comparison->delta);
+    put_interval(json, comparison->low, comparison->high);
+    json_stream_text(json, "unit", comparison->unit);
+    json_stream_rounded(json, "base", comparison->base);
+    json_stream_rounded(json, "head", comparison->head);
+    json_stream_rounded(json, "threshold", comparison->threshold);
+    put_count(json, "evidence", comparison->evidence);
     if (comparison->verdict == VERDICT_INCONCLUSIVE) {
-        set_number(object, "detectable", comparison->detectable);
-        set_number(object, "settling_budget", comparison->settling_budget);
+        json_stream_rounded(json, "detectable", comparison->detectable);
+        json_stream_rounded(json, "settling_budget", comparison->settling_budget);
     }
-    set_text_if_any(object, "note", comparison->note);
+    put_text_if_any(json, "note", comparison->note);
     const struct explanation *explanation = result_explanation(result, comparison);
     if (explanation)
-        explanation_add_json(object, explanation);
-    return object;
+        put_explanation(json, explanation);
+    json_stream_close(json, '}');
+}
+
+static void put_acceptances(struct json_stream *json, const struct acceptances *acceptances)
+{
+    json_stream_open(json, "acceptances", '[');
+    FOR_EACH (acceptance, acceptances->items, acceptances->count) {
+        json_stream_open(json, NULL, '{');
+        json_stream_text(json, "suite", acceptance->suite);
+        json_stream_text(json, "benchmark", acceptance->benchmark);
+        json_stream_text(json, "metric", acceptance->metric);
+        json_stream_text(json, "machine", acceptance->machine);
+        json_stream_text(json, "commit", acceptance->commit);
+        json_stream_text(json, "reason", acceptance->reason);
+        json_stream_integer(json, "revision", acceptance->revision);
+        json_stream_close(json, '}');
+    }
+    json_stream_close(json, ']');
+}
+
+struct document_writer document_begin(const struct result *result, enum document_layout layout,
+                                      struct text *out)
+{
+    struct document_writer document = {.json = {.out = out, .lined_depth = (int)layout},
+                                       .with_samples = true};
+    json_stream_open(&document.json, NULL, '{');
+    put_count(&document.json, "schema", DOCUMENT_SCHEMA);
+    json_stream_text(&document.json, "kind", result_kind_names[result->kind]);
+    json_stream_text(&document.json, "verdict", verdict_names[result_verdict(result)]);
+    json_stream_open(&document.json, "runs", '[');
+    return document;
+}
+
+void document_end(struct document_writer *document, const struct result *result,
+                  const struct acceptances *acceptances)
+{
+    struct json_stream *json = &document->json;
+    json_stream_close(json, ']');
+    json_stream_open(json, "comparisons", '[');
+    FOR_EACH (comparison, result->comparisons.items, result->comparisons.count)
+        put_comparison(json, comparison, result);
+    json_stream_close(json, ']');
+    if (result->timeline)
+        json_stream_value(json, "intervals", timeline_json(result->timeline));
+    if (acceptances)
+        put_acceptances(json, acceptances);
+    json_stream_close(json, '}');
 }
 
 void document_write(const struct result *result, bool with_samples, struct text *out)
 {
-    json_t *document = json_object();
-    set_number(document, "schema", DOCUMENT_SCHEMA);
-    set_text(document, "verdict", verdict_names[result_verdict(result)]);
-    json_t *runs = add_array(document, "runs");
+    struct document_writer document =
+        document_begin(result, with_samples ? DOCUMENT_INDENTED : DOCUMENT_ONE_LINE, out);
+    document.with_samples = with_samples;
     FOR_EACH (run, result->runs.items, result->runs.count)
-        json_array_append_new(runs, run_json(run, with_samples));
-    json_t *comparisons = add_array(document, "comparisons");
-    FOR_EACH (comparison, result->comparisons.items, result->comparisons.count)
-        json_array_append_new(comparisons, comparison_json(comparison, result));
-    if (result->timeline)
-        json_object_set_new(document, "intervals", timeline_json(result->timeline));
-    json_write(document, with_samples, out);
+        document_add_run(&document, run);
+    document_end(&document, result, NULL);
 }

@@ -43,10 +43,16 @@ static bool same_section(const struct entry *a, const struct entry *b)
     return compare_sections(a, b) == 0;
 }
 
+static bool is_throttled(const struct entry *entry)
+{
+    return caveats_has(&entry->benchmark->caveats, CAVEAT_THROTTLED);
+}
+
 static bool same_row(const struct entry *a, const struct entry *b)
 {
     return a->run->commit && string_equal(a->run->commit, b->run->commit) && !a->run->dirty &&
            !b->run->dirty && a->benchmark->status == b->benchmark->status &&
+           is_throttled(a) == is_throttled(b) &&
            string_equal(a->benchmark->definition, b->benchmark->definition);
 }
 
@@ -147,6 +153,8 @@ static char *remarks_on(struct span row, const struct entry *previous)
         text_append_item(&remarks, ", ", "not on this branch");
     if (row.count == 1 && entry->run->partial)
         text_append_item(&remarks, ", ", "cut short");
+    if (is_throttled(entry))
+        text_append_item(&remarks, ", ", CAVEAT_THROTTLED);
     return text_take(&remarks);
 }
 
@@ -163,8 +171,9 @@ static void add_subject(struct table *table, const char *subject)
 static void put_section(const struct page *page, struct span section)
 {
     const struct entry *first = section.entries;
-    page_heading(page, TONE_STRONG, "%s (%s on %s, %s)", first->benchmark->name, first->run->suite,
-                 first->run->machine.name, first->run->machine.cpu);
+    page_heading(page, TONE_STRONG, "%s (%s on %s%s%s)", first->benchmark->name, first->run->suite,
+                 first->run->machine.name, *first->run->machine.cpu ? ", " : "",
+                 first->run->machine.cpu);
     AUTO(columns) columns = columns_of(page, section);
     AUTO(text) alignment = {0};
     text_append(&alignment, "llr");

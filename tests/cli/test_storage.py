@@ -1,6 +1,7 @@
 """The history database: what it keeps, and what it refuses."""
 
 import json
+import re
 import sqlite3
 import subprocess
 import sys
@@ -141,8 +142,9 @@ def test_an_empty_file_becomes_a_database(project):
     project.config(untimed())
     project.write(".benchreg/history.db", "")
     project.benchreg("run")
+    documented = re.search(r"is the format, now (\d+)", (ROOT / "docs/storage.md").read_text())
     assert project.sql("SELECT * FROM pragma_application_id, pragma_user_version") == [
-        (int.from_bytes(b"BREG", "big"), 1)]
+        (int.from_bytes(b"BREG", "big"), int(documented[1]))]
 
 
 def test_reading_a_missing_database_does_not_make_one(project):

@@ -4,6 +4,10 @@
 #include <stdlib.h>
 
 #include "adapters/store/store.h"
+#include "core/decimal.h"
+#include "harness/measure/merging.h"
+#include "harness/measure/series_walk.h"
+#include "stats/random.h"
 
 static const double awkward[] = {0, 0.1, 1.0 / 3, -2.5, 9007199254740993.0, DBL_MAX, DBL_MIN, 1e-9};
 
@@ -127,6 +131,124 @@ TEST(a_setting_holds_its_latest_value)
     store_close(store);
 }
 
+static void put_point(struct store *store, const char *id, const char *commit, double value)
+{
+    AUTO(run) run = make_run(id);
+    run.commit = alloc_string(commit);
+    for (int offset = -2; offset <= 2; offset++)
+        benchmark_record(run.benchmarks,
+                         &(struct reading){"size", UNIT_BYTES, "m", .value = value + offset},
+                         ROUND_SOLO);
+    if (isnan(value))
+        benchmark_fail(run.benchmarks, BENCHMARK_TIMEOUT, "slow");
+    struct error err;
+    assert_true(merging_add(store, &(struct runs){&run, 1}, NULL, NULL, &err));
+}
+
+/* Commit b has three sittings and a failure; c has only a failure. */
+static struct store *short_history(const char *path)
+{
+    struct error err;
+    struct store *store = store_open(path, STORE_WRITE, &err);
+    const char *commits[] = {"a", "b", "b", "b", "b", "c", "d"};
+    const double values[] = {10, 90, NAN, 20, 30, NAN, 40};
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        put_point(store, (char[]){(char)('z' - i), '\0'}, commits[i], values[i]);
+    return store;
+}
+
+TEST(a_series_has_one_point_a_commit_and_a_failure_is_a_gap)
+{
+    struct error err;
+    struct store *store = short_history("walk.db");
+    struct series_walk *walk = series_walk_open(store, &(struct series_request){0}, &err);
+    put_point(store, "late", "a", 1000);
+    const struct series *series;
+    assert_true(series_walk_next(walk, &series, &err));
+    assert_string_equal(series->key.metric, "size");
+    assert_int_equal(series->count, 3);
+    assert_near(series->points[0].value, 10, 0);
+    const struct point *joint = &series->points[1];
+    assert_string_equal(series_walk_line(walk)->items[joint->commit].hash, "b");
+    assert_true(joint->low == 29 && joint->value == 30 && joint->high == 31);
+    assert_true(joint->samples == 15 && joint->sittings == 3);
+    assert_true(series->gap_count == 1 && series->gaps->commit == 2 && series->current);
+    assert_true(series_walk_next(walk, &series, &err));
+    assert_null(series); /* tandem samples make none */
+    series_walk_close(walk);
+    store_close(store);
+}
+
+TEST(the_points_behind_a_commit_are_the_nearest_ones)
+{
+    struct error err;
+    struct store *store = short_history("behind.db");
+    AUTO(runs) runs = {0};
+    assert_true(store_list_runs(store, &runs, &err));
+    struct run *nearest_first[7];
+    for (size_t i = 0; i < COUNT_OF(nearest_first); i++)
+        nearest_first[i] = &runs.items[runs.count - 1 - i];
+    AUTO(series_list) list = {0};
+    assert_true(series_behind(store, nearest_first, runs.count, "absent", 2, &list, &err));
+    assert_true(series_behind(store, nearest_first, runs.count, "first", 2, &list, &err));
+    assert_true(list.count == 1 && list.items->count == 2);
+    const struct point *points = list.items->points;
+    assert_true(points[0].value == 30 && points[0].commit == 2);
+    assert_true(points[1].value == 40 && points[1].commit == 0);
+    assert_int_equal(list.items->gaps->commit, 1);
+    store_close(store);
+}
+
+TEST(an_inner_transaction_can_fail_alone_and_a_snapshot_has_what_was_committed)
+{
+    struct error err;
+    struct store *store = store_open("nested.db", STORE_WRITE, &err);
+    assert_true(store_begin(store, &err) && store_begin(store, &err));
+    put_point(store, "undone", "a", 1);
+    put_point(store, "undone too", "a", 1);
+    assert_false(store_end(store, false, &err));
+    put_point(store, "kept", "b", 2);
+    assert_true(store_end(store, true, &err) && store_snapshot(store, "snapshot.db", &err));
+    assert_false(store_snapshot(store, "no/such/folder.db", &err));
+    store_close(store);
+
+    store = store_open("snapshot.db", STORE_PEEK, &err);
+    AUTO(series_list) list = {0};
+    assert_true(series_list_latest(store, &list, &err));
+    assert_true(list.count == 1 && list.items->points->value == 2);
+    assert_false(store_set_setting(store, "name", "value", &err));
+    store_close(store);
+    AUTO(runs) runs = load_all("snapshot.db");
+    assert_int_equal(runs.count, 1);
+}
+
+TEST(a_clock_that_is_set_back_reorders_nothing)
+{
+    struct run runs[] = {make_run("z"), make_run("y"), make_run("x")};
+    alloc_replace(&runs[1].started, alloc_string("1970-01-01T00:00:00Z"));
+    assert_true(save("clock.db", runs, COUNT_OF(runs)));
+    assert_true(save("clock.db", runs, 1));
+    AUTO(runs) stored = load_all("clock.db");
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        assert_string_equal(stored.items[i].id, runs[i].id);
+        run_release(&runs[i]);
+    }
+}
+
+TEST(every_number_is_written_so_that_it_reads_back)
+{
+    struct random random = {1};
+    for (int i = 0; i < 100000; i++) {
+        double digits = (double)random_below(&random, (uint64_t)pow(10, i % 19));
+        double number = (i % 2 ? digits : -digits) / pow(10, i % 23);
+        AUTO(text) text = {0};
+        decimal_append_exact(&text, number);
+        char *end;
+        assert_near(strtod(text.data, &end), number, 0);
+        assert_true(!*end && text.data[text.data[0] == '-'] != '.' && end[-1] != '.');
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +256,11 @@ int main(void)
         cmocka_unit_test(saving_a_run_again_replaces_it),
         cmocka_unit_test(a_save_that_fails_changes_nothing),
         cmocka_unit_test(a_setting_holds_its_latest_value),
+        cmocka_unit_test(a_series_has_one_point_a_commit_and_a_failure_is_a_gap),
+        cmocka_unit_test(the_points_behind_a_commit_are_the_nearest_ones),
+        cmocka_unit_test(an_inner_transaction_can_fail_alone_and_a_snapshot_has_what_was_committed),
+        cmocka_unit_test(a_clock_that_is_set_back_reorders_nothing),
+        cmocka_unit_test(every_number_is_written_so_that_it_reads_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

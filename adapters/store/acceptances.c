@@ -1,0 +1,61 @@
+#include "adapters/os/clock.h"
+#include "adapters/store/database.h"
+#include "adapters/store/store.h"
+#include "core/text.h"
+
+#define INSERT_ACCEPTANCE                                                                          \
+    "INSERT INTO acceptances (suite, benchmark, metric, machine, commit_hash, reason, revision)"   \
+    " VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (suite, benchmark, metric, machine, commit_hash)"   \
+    " DO UPDATE SET reason = excluded.reason, revision = "
+
+static bool put(struct store *store, const char *sql, const struct acceptance *acceptance,
+                int64_t revision, struct error *err)
+{
+    AUTO(query) insert = query_prepare(store, sql);
+    query_bind_text(&insert, string_or_empty(acceptance->suite));
+    query_bind_text(&insert, acceptance->benchmark);
+    query_bind_text(&insert, string_or_empty(acceptance->metric));
+    query_bind_text(&insert, string_or_empty(acceptance->machine));
+    query_bind_text(&insert, acceptance->commit);
+    query_bind_text(&insert, acceptance->reason);
+    query_bind_integer(&insert, revision);
+    query_step(&insert);
+    return query_ok(&insert, err);
+}
+
+/* The clock lets the later of two machines win; the count makes a wrong clock harmless. */
+bool store_accept(struct store *store, const struct acceptance *acceptance, struct error *err)
+{
+    return put(store, INSERT_ACCEPTANCE "max(revision + 1, excluded.revision)", acceptance,
+               clock_unix_s(), err);
+}
+
+bool store_merge_acceptance(struct store *store, const struct acceptance *acceptance, bool *gained,
+                            struct error *err)
+{
+    bool ok = put(store,
+                  INSERT_ACCEPTANCE "excluded.revision"
+                                    " WHERE (excluded.revision, ifnull('+' || excluded.reason, ''))"
+                                    " > (revision, ifnull('+' || reason, ''))",
+                  acceptance, acceptance->revision, err);
+    *gained = ok && database_changed_rows(store);
+    return ok;
+}
+
+bool store_list_acceptances(struct store *store, struct acceptances *acceptances, struct error *err)
+{
+    AUTO(query) rows =
+        query_prepare(store, "SELECT suite, benchmark, metric, machine, commit_hash, reason,"
+                             " revision FROM acceptances ORDER BY 1, 2, 3, 4, 5");
+    while (query_step(&rows)) {
+        struct acceptance *acceptance = ARRAY_PUSH(acceptances->items, acceptances->count);
+        acceptance->suite = query_copy(&rows);
+        acceptance->benchmark = query_copy(&rows);
+        acceptance->metric = query_copy(&rows);
+        acceptance->machine = query_copy(&rows);
+        acceptance->commit = query_copy(&rows);
+        acceptance->reason = alloc_string(query_text(&rows));
+        acceptance->revision = query_integer(&rows);
+    }
+    return query_ok(&rows, err);
+}

@@ -1,0 +1,314 @@
+#include "adapters/store/points.h"
+
+#include <endian.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "adapters/store/rows.h"
+#include "core/text.h"
+
+/* The layout is given in the schema. */
+enum { PACKED_WORDS = 4, PACKED_SIZE = PACKED_WORDS * sizeof(uint64_t) };
+
+struct measure {
+    int64_t id;
+    struct metric metric;
+};
+
+void database_forget_measures(struct store *store)
+{
+    FOR_EACH (measure, store->measures, store->measure_count) {
+        metric_release(&(*measure)->metric);
+        free(*measure);
+    }
+    free(store->measures);
+    store->measures = NULL;
+    store->measure_count = 0;
+}
+
+static bool load_new_measures(struct store *store, struct error *err)
+{
+    AUTO(query) rows = query_prepare(store, "SELECT id, name, unit, meter, scope, higher_is_better,"
+                                            " exact FROM measures WHERE id > ? ORDER BY id");
+    size_t count = store->measure_count;
+    query_bind_integer(&rows, count ? store->measures[count - 1]->id : 0);
+    while (query_step(&rows)) {
+        struct measure *measure = alloc_zeroed(1, sizeof *measure);
+        measure->id = query_integer(&rows);
+        measure->metric.name = query_copy(&rows);
+        measure->metric.unit = query_copy(&rows);
+        measure->metric.meter = query_copy(&rows);
+        measure->metric.scope = query_copy(&rows);
+        measure->metric.higher_is_better = query_integer(&rows);
+        measure->metric.exact = query_integer(&rows);
+        *ARRAY_PUSH(store->measures, store->measure_count) = measure;
+    }
+    return query_ok(&rows, err);
+}
+
+static int64_t known_measure(const struct store *store, const struct metric *metric)
+{
+    FOR_EACH (measure, store->measures, store->measure_count) {
+        const struct metric *known = &(*measure)->metric;
+        if (string_equal(known->name, metric->name) &&
+            string_equal(known->unit, string_or_empty(metric->unit)) &&
+            string_equal(known->meter, string_or_empty(metric->meter)) &&
+            string_equal(known->scope, string_or_empty(metric->scope)) &&
+            known->higher_is_better == metric->higher_is_better && known->exact == metric->exact)
+            return (*measure)->id;
+    }
+    return 0;
+}
+
+static bool find_or_add_measure(struct store *store, const struct metric *metric, int64_t *id,
+                                struct error *err)
+{
+    *id = known_measure(store, metric);
+    if (!*id && !load_new_measures(store, err))
+        return false;
+    *id = *id ? *id : known_measure(store, metric);
+    if (*id)
+        return true;
+    AUTO(query) insert =
+        query_prepare(store, "INSERT INTO measures (name, unit, meter, scope, higher_is_better,"
+                             " exact) VALUES (?, ?, ?, ?, ?, ?)");
+    query_bind_text(&insert, metric->name);
+    query_bind_text(&insert, string_or_empty(metric->unit));
+    query_bind_text(&insert, string_or_empty(metric->meter));
+    query_bind_text(&insert, string_or_empty(metric->scope));
+    query_bind_integer(&insert, metric->higher_is_better);
+    query_bind_integer(&insert, metric->exact);
+    query_step(&insert);
+    *id = database_last_id(store);
+    return query_ok(&insert, err);
+}
+
+static void bind_track(struct query *query, const struct run *run, const char *benchmark)
+{
+    query_bind_text(query, run->suite);
+    query_bind_text(query, run->machine.name);
+    query_bind_text(query, string_or_empty(run->machine.fingerprint));
+    query_bind_text(query, benchmark);
+}
+
+bool store_find_track(struct store *store, const struct run *run, const char *benchmark,
+                      int64_t *id, struct error *err)
+{
+    AUTO(query) row = query_prepare(store, "SELECT id FROM tracks WHERE suite = ? AND machine = ?"
+                                           " AND fingerprint = ? AND benchmark = ?");
+    bind_track(&row, run, benchmark);
+    *id = query_step(&row) ? query_integer(&row) : 0;
+    return query_ok(&row, err);
+}
+
+static bool find_or_add_track(struct store *store, const struct run *run, const char *benchmark,
+                              int64_t *id, struct error *err)
+{
+    if (!store_find_track(store, run, benchmark, id, err))
+        return false;
+    if (*id)
+        return true;
+    AUTO(query) insert = query_prepare(
+        store, "INSERT INTO tracks (suite, machine, fingerprint, benchmark) VALUES (?, ?, ?, ?)");
+    bind_track(&insert, run, benchmark);
+    query_step(&insert);
+    *id = database_last_id(store);
+    return query_ok(&insert, err);
+}
+
+static void pack(struct text *packed, int64_t measure, const struct point *point)
+{
+    uint64_t words[PACKED_WORDS] = {(uint64_t)point->scaled << 63 | (uint64_t)point->samples << 32 |
+                                    (uint32_t)measure};
+    const double numbers[] = {point->value, point->low, point->high};
+    memcpy(&words[1], numbers, sizeof numbers);
+    for (size_t i = 0; i < PACKED_WORDS; i++)
+        words[i] = htole64(words[i]);
+    text_append_bytes(packed, words, sizeof words);
+}
+
+/* Returns its measure's id. */
+static int64_t unpack(const char *packed, struct point *point)
+{
+    uint64_t words[PACKED_WORDS];
+    memcpy(words, packed, sizeof words);
+    for (size_t i = 0; i < PACKED_WORDS; i++)
+        words[i] = le64toh(words[i]);
+    double numbers[3];
+    memcpy(numbers, &words[1], sizeof numbers);
+    *point = (struct point){.value = numbers[0],
+                            .low = numbers[1],
+                            .high = numbers[2],
+                            .samples = (uint32_t)(words[0] >> 32 & INT32_MAX),
+                            .sittings = 1,
+                            .scaled = words[0] >> 63};
+    return (uint32_t)words[0];
+}
+
+bool rows_index_benchmark(struct store *store, const struct run *run, int64_t run_row,
+                          const struct benchmark *benchmark, int64_t row, struct error *err)
+{
+    int64_t track;
+    if (!find_or_add_track(store, run, benchmark->name, &track, err))
+        return false;
+    if (!run->commit || run->dirty || caveats_has(&benchmark->caveats, CAVEAT_THROTTLED))
+        return true;
+    AUTO(text) packed = {0};
+    FOR_EACH (metric, benchmark->metrics, benchmark->metric_count) {
+        if (metric->mode != ROUND_SOLO || !metric_has_samples(metric) ||
+            benchmark->status != BENCHMARK_OK)
+            continue;
+        struct point point = point_of(metric);
+        int64_t measure;
+        if (!find_or_add_measure(store, metric, &measure, err))
+            return false;
+        if (isfinite(point.low) && isfinite(point.value) && isfinite(point.high))
+            pack(&packed, measure, &point);
+    }
+    AUTO(query) insert =
+        query_prepare(store, "REPLACE INTO points (track, run, benchmark, definition, status,"
+                             " packed) VALUES (?, ?, ?, ?, ?, ?)");
+    query_bind_integer(&insert, track);
+    query_bind_integer(&insert, run_row);
+    query_bind_integer(&insert, row);
+    query_bind_text(&insert, string_or_empty(benchmark->definition));
+    query_bind_text(&insert, benchmark_status_names[benchmark->status]);
+    query_bind_bytes(&insert, text_string(&packed), packed.length);
+    query_step(&insert);
+    return query_ok(&insert, err);
+}
+
+static int by_suite_machine_benchmark(const void *left, const void *right)
+{
+    const struct track *a = left;
+    const struct track *b = right;
+    int order = strcmp(a->suite, b->suite);
+    order = order ? order : strcmp(a->machine.name, b->machine.name);
+    order = order ? order : strcmp(a->machine.fingerprint, b->machine.fingerprint);
+    return order ? order : strverscmp(a->benchmark, b->benchmark);
+}
+
+bool store_list_tracks(struct store *store, struct tracks *tracks, struct error *err)
+{
+    AUTO(query) rows =
+        query_prepare(store, "SELECT id, suite, machine, fingerprint, benchmark FROM tracks");
+    while (query_step(&rows)) {
+        struct track *track = ARRAY_PUSH(tracks->items, tracks->count);
+        track->id = query_integer(&rows);
+        track->suite = query_copy(&rows);
+        track->machine.name = query_copy(&rows);
+        track->machine.fingerprint = query_copy(&rows);
+        track->benchmark = query_copy(&rows);
+    }
+    if (tracks->count)
+        qsort(tracks->items, tracks->count, sizeof *tracks->items, by_suite_machine_benchmark);
+    return query_ok(&rows, err);
+}
+
+bool track_is_of(const struct track *track, const struct run *run)
+{
+    return machine_equal(&track->machine, &run->machine) && string_equal(track->suite, run->suite);
+}
+
+void tracks_release(struct tracks *tracks)
+{
+    FOR_EACH (track, tracks->items, tracks->count) {
+        free(track->suite);
+        free(track->benchmark);
+        machine_release(&track->machine);
+    }
+    free(tracks->items);
+    *tracks = (struct tracks){0};
+}
+
+static const struct metric *measure_with_id(const struct store *store, int64_t id)
+{
+    /* Ids count up from 1, unless someone has deleted rows. */
+    if (id > 0 && (uint64_t)id <= store->measure_count && store->measures[id - 1]->id == id)
+        return &store->measures[id - 1]->metric;
+    FOR_EACH (measure, store->measures, store->measure_count)
+        if ((*measure)->id == id)
+            return &(*measure)->metric;
+    return NULL;
+}
+
+static const char *intern(struct string_list *texts, const char *text)
+{
+    for (size_t i = texts->count; i-- > 0;)
+        if (strcmp(texts->items[i], text) == 0)
+            return texts->items[i];
+    string_list_add(texts, text);
+    return texts->items[texts->count - 1];
+}
+
+static bool read_sighting(struct query *rows, struct sightings *sightings, struct error *err)
+{
+    struct sighting *sighting = ARRAY_PUSH(sightings->items, sightings->count);
+    sighting->row = query_integer(rows);
+    sighting->definition = intern(&sightings->definitions, string_or_empty(query_text(rows)));
+    sighting->status = (enum benchmark_status)query_word(rows, benchmark_status_names,
+                                                         BENCHMARK_STATUS_COUNT, BENCHMARK_FAILED);
+    size_t size;
+    const char *packed = query_bytes(rows, &size);
+    sighting->first_point = sightings->point_count;
+    sighting->point_count = size / PACKED_SIZE;
+    if (sightings->point_count + sighting->point_count > sightings->point_capacity) {
+        sightings->point_capacity = 2 * (sightings->point_count + sighting->point_count);
+        sightings->points =
+            alloc_resize(sightings->points, sightings->point_capacity, sizeof *sightings->points);
+    }
+    for (size_t i = 0; i < sighting->point_count; i++) {
+        struct sighted_point *point = &sightings->points[sightings->point_count++];
+        int64_t id = unpack(packed + i * PACKED_SIZE, &point->point);
+        if (!measure_with_id(rows->store, id) && !load_new_measures(rows->store, err))
+            return false;
+        point->measure = measure_with_id(rows->store, id);
+        if (!point->measure)
+            return error_set(err, "database %s: its index is damaged; merge it into a new one",
+                             rows->store->path);
+    }
+    return true;
+}
+
+#define SELECT_POINTS "SELECT run, definition, status, packed FROM points WHERE track = ?"
+
+bool store_read_sightings(struct store *store, int64_t track, int64_t row,
+                          struct sightings *sightings, struct error *err)
+{
+    const char *sql = row == SIGHTINGS_ALL ? SELECT_POINTS : SELECT_POINTS " AND run = ?";
+    if (row == SIGHTINGS_LAST_STORED)
+        sql = SELECT_POINTS " AND length(packed) ORDER BY run DESC LIMIT 1";
+    AUTO(query) rows = query_prepare(store, sql);
+    query_bind_integer(&rows, track);
+    if (row != SIGHTINGS_ALL && row != SIGHTINGS_LAST_STORED)
+        query_bind_integer(&rows, row);
+    while (query_step(&rows))
+        if (!read_sighting(&rows, sightings, err))
+            return false;
+    return query_ok(&rows, err);
+}
+
+void sightings_clear(struct sightings *sightings)
+{
+    sightings->count = sightings->point_count = 0;
+    string_list_release(&sightings->definitions);
+}
+
+void sightings_release(struct sightings *sightings)
+{
+    sightings_clear(sightings);
+    free(sightings->items);
+    free(sightings->points);
+    *sightings = (struct sightings){0};
+}
+
+bool store_list_measures(struct store *store, struct string_list *names, struct error *err)
+{
+    if (!load_new_measures(store, err))
+        return false;
+    FOR_EACH (measure, store->measures, store->measure_count)
+        string_list_add(names, (*measure)->metric.name);
+    string_list_sort_unique(names);
+    return true;
+}

@@ -1,0 +1,62 @@
+/* The index from which series are read. The store keeps it in step with the runs. */
+#pragma once
+
+#include "adapters/store/store.h"
+#include "core/series.h"
+
+/* One benchmark of one suite on one machine. */
+struct track {
+    int64_t id;
+    char *suite;
+    struct machine machine; /* only its name and fingerprint */
+    char *benchmark;
+};
+
+struct tracks {
+    struct track *items;
+    size_t count;
+};
+
+/* Adds one for each benchmark of any stored run, by suite, machine and benchmark. */
+bool store_list_tracks(struct store *store, struct tracks *tracks, struct error *err);
+/* *id is 0 if there is none. */
+bool store_find_track(struct store *store, const struct run *run, const char *benchmark,
+                      int64_t *id, struct error *err);
+bool track_is_of(const struct track *track, const struct run *run);
+void tracks_release(struct tracks *tracks);
+
+/* What one run saw of a track's benchmark. */
+struct sighting {
+    int64_t row;            /* the run's */
+    size_t commit;          /* for the caller to fill in */
+    const char *definition; /* the same address for the same text */
+    enum benchmark_status status;
+    size_t first_point;
+    size_t point_count;
+};
+
+struct sighted_point {
+    const struct metric *measure; /* likewise; it has no samples, and lasts until the next write */
+    struct point point;
+};
+
+struct sightings {
+    struct sighting *items;
+    size_t count;
+    struct sighted_point *points;
+    size_t point_count;
+    size_t point_capacity;
+    struct string_list definitions;
+};
+
+enum { SIGHTINGS_ALL = -1, SIGHTINGS_LAST_STORED = -2 };
+
+/* Adds those of the track: of the run with this `row`, or as one of the constants above says. */
+bool store_read_sightings(struct store *store, int64_t track, int64_t row,
+                          struct sightings *sightings, struct error *err);
+/* Empties it, and keeps its memory for the next track. */
+void sightings_clear(struct sightings *sightings);
+void sightings_release(struct sightings *sightings);
+
+/* Adds the name of each metric that has had a point. */
+bool store_list_measures(struct store *store, struct string_list *names, struct error *err);

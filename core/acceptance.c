@@ -1,0 +1,44 @@
+#include "core/acceptance.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+
+#include "core/text.h"
+
+static bool is_any_or(const char *wanted, const char *name)
+{
+    return !*wanted || string_equal(wanted, name);
+}
+
+bool acceptance_covers(const struct acceptance *acceptance, const struct series_key *key)
+{
+    return acceptance->reason && is_any_or(acceptance->suite, key->suite) &&
+           is_any_or(acceptance->metric, key->metric) &&
+           is_any_or(acceptance->machine, key->machine.name) &&
+           (string_equal(acceptance->benchmark, key->benchmark) ||
+            fnmatch(acceptance->benchmark, key->benchmark, 0) == 0);
+}
+
+void acceptances_add(struct acceptances *acceptances, const struct acceptance *acceptance)
+{
+    struct acceptance copy = {alloc_string(string_or_empty(acceptance->suite)),
+                              alloc_string(string_or_empty(acceptance->benchmark)),
+                              alloc_string(string_or_empty(acceptance->metric)),
+                              alloc_string(string_or_empty(acceptance->machine)),
+                              alloc_string(string_or_empty(acceptance->commit)),
+                              alloc_string(acceptance->reason),
+                              acceptance->revision};
+    *ARRAY_PUSH(acceptances->items, acceptances->count) = copy;
+}
+
+void acceptances_release(struct acceptances *acceptances)
+{
+    FOR_EACH (acceptance, acceptances->items, acceptances->count) {
+        char *owned[] = {acceptance->suite,   acceptance->benchmark, acceptance->metric,
+                         acceptance->machine, acceptance->commit,    acceptance->reason};
+        FOR_EACH (string, owned, COUNT_OF(owned))
+            free(*string);
+    }
+    free(acceptances->items);
+    *acceptances = (struct acceptances){0};
+}
