@@ -8,6 +8,7 @@ from bench.explain import explain_languages, explain_rates
 from bench.lab import Cell, Lab, Line
 from bench.load import bursty_load
 from bench.sampling import sampling_agreement, sampling_cost, sampling_to_svg
+from bench.scale import scale
 from bench.tools import Trial
 from bench.workloads import compile_spinner
 
@@ -127,4 +128,5 @@ ROWS: dict[str, Callable[[Lab], Iterator[Line]]] = {
     "sampling-agreement": sampling_agreement,
     "sampling-cost": sampling_cost,
     "sampling-to-svg": sampling_to_svg,
+    "scale": scale,
 }

@@ -31,5 +31,9 @@ void text_release(struct text *text);
 
 /* NULL equals only NULL. */
 bool string_equal(const char *a, const char *b);
+static inline const char *string_or_empty(const char *string)
+{
+    return string ? string : "";
+}
 bool string_starts_with(const char *string, const char *prefix);
 bool string_ends_with(const char *string, const char *suffix);

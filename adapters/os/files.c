@@ -226,6 +226,14 @@ char *path_of_own_cache(struct error *err)
     return NULL;
 }
 
+bool paths_name_one_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 bool path_is_link(const char *path)
 {
     struct stat status;

@@ -41,6 +41,8 @@ double tree_size(const char *path);
 char *path_join(const char *folder, const char *path);
 /* $XDG_CACHE_HOME/benchreg, which may not exist yet. */
 char *path_of_own_cache(struct error *err);
+/* Whether both exist, and are the same file. */
+bool paths_name_one_file(const char *a, const char *b);
 bool path_is_link(const char *path);
 bool path_is_executable(const char *path);
 char *path_parent(const char *path);

@@ -119,7 +119,12 @@ bool stored_judge(struct bench *bench, const struct stored_request *request,
                       "that are here now",
                       head->started);
     list_unmeasured(config, head, &result->comparisons);
-    if (string_equal(base->sitting, head->sitting)) {
+    /* Pruned samples no longer pair up by round. */
+    bool pruned = run_is_pruned(base) || run_is_pruned(head);
+    if (pruned)
+        observer_note(bench->observer, NOTE_WARNING,
+                      "the samples were pruned, so only their medians and quartiles are judged");
+    if (string_equal(base->sitting, head->sitting) && !pruned) {
         sitting_judge(config, base, head, &result->comparisons);
         return true;
     }
