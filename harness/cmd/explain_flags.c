@@ -31,28 +31,59 @@ static bool choose_graph_prefix(const struct invocation *invocation, char **pref
     return true;
 }
 
+/* A page that only implies profiling says why there was none, and is written all the same. */
+static bool choose_sampler(struct invocation *invocation, bool asked, struct error *err)
+{
+    const struct options *options = &invocation->options;
+    struct explain_request *request = &invocation->explain;
+    request->sampler_named = sampler_find(options_value(options, FLAG_SAMPLER)) != NULL;
+    if (sampling_flags_choose(invocation, NULL, &request->sampling, err))
+        return true;
+    if (asked)
+        return false;
+    request->obstacle = alloc_string(err->message);
+    observer_note(invocation_observer(invocation), NOTE_WARNING,
+                  "the page will have no flame graph: %s", err->message);
+    return true;
+}
+
+static const struct flag *first_profiling_flag(const struct options *options)
+{
+    for (int id = 0; id < FLAG_OWN; id++)
+        if (id != FLAG_EXPLAIN && (flags[id].groups & (FLAGS_SAMPLE | FLAGS_EXPLAIN)) &&
+            options_has(options, id))
+            return &flags[id];
+    return NULL;
+}
+
 bool explain_flags_read(struct invocation *invocation, struct error *err)
 {
-    static const char *const occasions[] = {"regressed", "always", NULL};
+    static const char *const occasions[] = {[EXPLAIN_NEVER] = "never",
+                                            [EXPLAIN_REGRESSED] = "regressed",
+                                            [EXPLAIN_CHANGED] = "changed",
+                                            [EXPLAIN_ALWAYS] = "always",
+                                            NULL};
     const struct options *options = &invocation->options;
-    const char *when = options_value(options, FLAG_EXPLAIN);
-    FOR_EACH (flag, flags, when ? 0 : FLAG_COUNT)
-        if ((flag->groups & (FLAGS_SAMPLE | FLAGS_EXPLAIN)) && options->values[flag - flags].count)
-            return error_set(err, "--%s is for profiling; add --explain%s", flag->name,
-                             flag == &flags[FLAG_EVENT] ? ", or to count events use --events" : "");
-    if (!when)
-        return true;
-    if (options_has(options, FLAG_STORED))
-        return error_set(err, "--explain must run both sides, and --stored runs nothing");
     struct explain_request *request = &invocation->explain;
-    int occasion = scalar_choice(when, occasions);
-    if (occasion < 0)
-        return error_set(err, "--explain takes regressed or always, not '%s'", when);
-    request->always = occasion == 1;
+    const char *when = options_value(options, FLAG_EXPLAIN);
+    bool stored = options_has(options, FLAG_STORED);
+    request->keeps_pictures = invocation->format->shows_pictures;
+    int occasion = request->keeps_pictures && !stored ? EXPLAIN_CHANGED : EXPLAIN_NEVER;
+    if (when && (occasion = scalar_choice(when, occasions)) < 0)
+        return error_set(err, "--explain takes never, changed, regressed or always, not '%s'",
+                         when);
+    request->occasion = (enum explain_occasion)occasion;
+    const struct flag *flag = first_profiling_flag(options);
+    if (occasion == EXPLAIN_NEVER)
+        return !flag ||
+               error_set(err, "--%s is for profiling; add --explain%s", flag->name,
+                         flag == &flags[FLAG_EVENT] ? ", or to count events use --events" : "");
+    if (stored)
+        return error_set(err, "--explain must run both sides, and --stored runs nothing");
     const char *budget = options_value(options, FLAG_EXPLAIN_BUDGET);
     if (budget && !(scalar_duration(budget, &request->budget_s) && request->budget_s > 0))
         return error_set(err, "--explain-budget takes a duration such as 30s, not '%s'", budget);
-    request->sampler_named = sampler_find(options_value(options, FLAG_SAMPLER)) != NULL;
-    return sampling_flags_choose(invocation, NULL, &request->sampling, err) &&
-           choose_graph_prefix(invocation, &request->graph_prefix, err);
+    return choose_sampler(invocation, when || flag, err) &&
+           (!(when || options_has(options, FLAG_GRAPHS)) ||
+            choose_graph_prefix(invocation, &request->graph_prefix, err));
 }

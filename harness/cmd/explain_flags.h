@@ -3,5 +3,6 @@
 
 #include "harness/cmd/invocation.h"
 
-/* Fills in the invocation's `explain`, whose sampler stays NULL without --explain. */
+/* Fills in the invocation's `explain`, which asks for nothing without --explain, unless the
+ * report's format has room for flame graphs. */
 bool explain_flags_read(struct invocation *invocation, struct error *err);

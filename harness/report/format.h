@@ -10,6 +10,7 @@ struct format {
     const char *extension;
     bool for_people;
     bool markdown;
+    bool shows_pictures;
     void (*write)(const struct page *page, const struct result *result);
 };
 

@@ -1,0 +1,95 @@
+// What is on show. All of it is in the URL, with commits by hash, so that a link outlasts the page.
+"use strict";
+
+const ALL_METRICS = "*";
+const FEWEST_COMMITS_IN_VIEW = 4;
+const PLAIN_VIEW = {
+    filter: "", metric: "", machine: "", benchmark: "", slight: false, zero: false,
+    from: 0, to: Math.max(lastCommit, 0),
+    at: null, // the commit whose details are kept open
+    chart: "", // and where
+};
+const COMMIT_FIELDS = ["from", "to", "at"];
+
+const view = { ...PLAIN_VIEW };
+let lostFromUrl = [];
+
+function linkTo(changes) {
+    const query = new URLSearchParams();
+    for (const [name, value] of Object.entries({ ...view, ...changes }))
+        if (value !== PLAIN_VIEW[name])
+            query.set(name, COMMIT_FIELDS.includes(name) ? shortHash(commits[value].hash, 12) : value);
+    return `#${query}`;
+}
+
+// Null if this history has no such thing.
+function parseField(name, typed) {
+    const known = { metric: [ALL_METRICS, ...metrics], machine: machines, benchmark: data.series.map(fullName) };
+    if (COMMIT_FIELDS.includes(name))
+        return findCommit(typed);
+    if (typeof PLAIN_VIEW[name] === "boolean")
+        return typed !== "false";
+    return !known[name] || known[name].includes(typed) ? typed : null;
+}
+
+function readUrl() {
+    const query = new URLSearchParams(location.hash.slice(1));
+    Object.assign(view, PLAIN_VIEW);
+    lostFromUrl = [];
+    for (const name of Object.keys(PLAIN_VIEW).filter((field) => query.get(field))) {
+        const value = parseField(name, query.get(name));
+        if (value === null)
+            lostFromUrl.push(`${COMMIT_FIELDS.includes(name) ? "commit" : name} ${query.get(name)}`);
+        else
+            view[name] = value;
+    }
+    Object.assign(view, rangeOf(Math.min(view.from, view.to), Math.abs(view.to - view.from)));
+}
+
+// Browsers refuse more than a few changes a second, as a held key would make.
+let urlTimer;
+function writeUrl() {
+    clearTimeout(urlTimer);
+    urlTimer = setTimeout(() => history.replaceState(null, "", linkTo({})), 150);
+}
+
+// The nearest range that the history has.
+function rangeOf(from, span) {
+    const length = Math.min(Math.max(Math.round(span), FEWEST_COMMITS_IN_VIEW - 1), PLAIN_VIEW.to);
+    const first = clamp(Math.round(from), 0, PLAIN_VIEW.to - length);
+    return { from: first, to: first + length };
+}
+
+// Words must all occur, in any case, and * stands for anything.
+function nameMatcher(typed) {
+    const words = typed.toLowerCase().split(/\s+/).filter(Boolean);
+    const holds = (name, word) => {
+        let place = 0;
+        return word.split("*").every((piece) => {
+            const found = name.indexOf(piece, place);
+            place = found + piece.length;
+            return found >= 0;
+        });
+    };
+    return (name) => words.every((word) => holds(name.toLowerCase(), word));
+}
+
+function seriesInView() {
+    const matches = nameMatcher(view.filter);
+    return data.series.filter((series) =>
+        (view.benchmark ? fullName(series) === view.benchmark : matches(fullName(series)))
+        && [series.machine, ""].includes(view.machine)
+        && [series.metric, ALL_METRICS, ""].includes(view.metric));
+}
+
+// Whoever picks a metric wants its steps, gated or not.
+const isShown = (finding) => finding.rank < RANK.slight || view.slight
+    || (finding.matters && !finding.refuted && finding.series.metric === view.metric);
+
+// Series in different units cannot share a chart.
+const chartKey = (series) => [fullName(series), series.metric, series.machine, series.unit];
+
+// A short name for the URL: FNV-1a.
+const chartName = (series) => ([...chartKey(series).join("\n")]
+    .reduce((hash, letter) => Math.imul(hash ^ letter.codePointAt(0), 16777619), 2166136261) >>> 0)
+    .toString(36);
