@@ -15,6 +15,8 @@ DEPENDENCIES := yaml.h:libyaml-dev:yaml sqlite3.h:libsqlite3-dev:sqlite3 \
 	libiberty/demangle.h:libiberty-dev:iberty zlib.h:zlib1g-dev:z csv.h:libcsv-dev:csv
 field = $(foreach dependency,$(DEPENDENCIES),$(word $(1),$(subst :, ,$(dependency))))
 LIBRARIES := $(addprefix -l,$(call field,3)) -lm -pthread
+# The report's chart library is embedded. It is the same for every target, so it is the host's.
+DYGRAPHS ?= /usr/share/javascript/dygraphs/dygraph.min.js
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wmissing-prototypes \
 	$(if $(WERROR),-Werror)
@@ -32,7 +34,7 @@ EMBEDDED := $(shell find adapters harness -name '*.sql' -o -name '*.yaml' \
 	-o -name '*.css' -o -name '*.js' -o -name '*.html')
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAIN) $(LAUNCHER_MAIN) $(HOOKS),$(SOURCES))) \
 	$(EMBEDDED:%=$(BUILD)/%.o) $(if $(LAUNCHER),$(BUILD)/launcher.bin.o) \
-	$(BUILD)/libbenchreg-calls.so.o
+	$(BUILD)/libbenchreg-calls.so.o $(BUILD)/dygraph.js.o
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/support/*.c))
 
@@ -83,10 +85,14 @@ define embed
 	  echo '; const size_t $(embedded_name)_size = sizeof $(embedded_name) - 1;'; } | \
 	  $(CC) $(CFLAGS) -x c -c -o $@ -
 endef
-$(BUILD)/launcher.bin.o $(BUILD)/libbenchreg-calls.so.o: %.o: %
+$(BUILD)/launcher.bin.o $(BUILD)/libbenchreg-calls.so.o $(BUILD)/dygraph.js.o: %.o: %
 	$(embed)
 $(EMBEDDED:%=$(BUILD)/%.o): $(BUILD)/%.o: %
 	$(embed)
+
+# Its licence notice stays. The name of its source map would make a debugger ask for that.
+$(BUILD)/dygraph.js: $(wildcard $(DYGRAPHS)) | $(BUILD)/dependencies.ok
+	sed '/^\/\/# sourceMappingURL=/d' $(DYGRAPHS) >$@
 
 # What the timer sampler preloads. It needs -O2 for its tail calls, and -z now for its handler.
 $(BUILD)/ticker.so: $(TICKER) $(wildcard adapters/sampler/ticker/*.h) adapters/symbols/registers.h \
@@ -96,10 +102,10 @@ $(BUILD)/ticker.so: $(TICKER) $(wildcard adapters/sampler/ticker/*.h) adapters/s
 $(BUILD)/ticker.so.o: $(BUILD)/ticker.so
 	$(embed)
 
-print_missing_packages = for dependency in $(DEPENDENCIES); do \
+print_missing_packages = { for dependency in $(DEPENDENCIES); do \
 	  $(COMPILE) -E -include $${dependency%%:*} -x c /dev/null >/dev/null 2>&1 || \
 	    echo $$dependency | cut -d: -f2; \
-	done | xargs
+	done; [ -r '$(DYGRAPHS)' ] || echo libjs-dygraphs; } | xargs
 
 $(BUILD)/dependencies.ok:
 	@command -v $(firstword $(CC)) >/dev/null || \
@@ -110,7 +116,7 @@ $(BUILD)/dependencies.ok:
 	@mkdir -p $(@D) && touch $@
 
 packages:
-	@echo $(call field,2)
+	@echo $(call field,2) libjs-dygraphs
 
 missing-packages:
 	@$(print_missing_packages)

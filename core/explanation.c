@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+const char *const graph_kind_names[GRAPH_KIND_COUNT] = {"diff", "base", "head"};
+
 const struct function_change *explanation_culprit(const struct explanation *explanation)
 {
     FOR_EACH (change, explanation->changes, explanation->change_count)
@@ -47,6 +49,8 @@ void explanation_release(struct explanation *explanation)
                      explanation->source,    explanation->event,  explanation->unit};
     FOR_EACH (string, owned, COUNT_OF(owned))
         free(*string);
+    FOR_EACH (picture, explanation->pictures, GRAPH_KIND_COUNT)
+        free(*picture);
     caveats_release(&explanation->caveats);
     string_list_release(&explanation->graphs);
     *explanation = (struct explanation){0};

@@ -17,6 +17,9 @@ struct function_change {
     bool certain;  /* it moved further than that, and enough to matter */
 };
 
+enum graph_kind { GRAPH_DIFF, GRAPH_BASE, GRAPH_HEAD, GRAPH_KIND_COUNT };
+extern const char *const graph_kind_names[GRAPH_KIND_COUNT];
+
 struct explanation {
     char *machine; /* its name; NULL: the head's */
     char *benchmark;
@@ -35,7 +38,8 @@ struct explanation {
     struct function_change *changes; /* by added cost, highest first */
     size_t change_count;
     struct caveats caveats;
-    struct string_list graphs; /* the files that were saved */
+    struct string_list graphs;        /* the files that were saved */
+    char *pictures[GRAPH_KIND_COUNT]; /* the graphs as SVG, for a report that holds them; or NULL */
 };
 
 static inline double function_change_delta(const struct function_change *change)

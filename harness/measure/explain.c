@@ -43,13 +43,16 @@ static void inquiry_release(struct inquiry *inquiry)
 void explain_request_release(struct explain_request *request)
 {
     alloc_replace(&request->graph_prefix, NULL);
+    alloc_replace(&request->obstacle, NULL);
 }
 
 /* The comparison to explain: the primary metric if that regressed, else another gate that did. */
-static struct comparison *find_lead(const struct result *result, const char *benchmark, bool always)
+static struct comparison *find_lead(const struct result *result, const char *benchmark,
+                                    enum explain_occasion occasion)
 {
     struct comparison *primary = NULL;
     struct comparison *lead = NULL;
+    struct comparison *moved = NULL;
     FOR_EACH (each, result->comparisons.items, result->comparisons.count) {
         if (!string_equal(each->benchmark, benchmark))
             continue;
@@ -57,8 +60,14 @@ static struct comparison *find_lead(const struct result *result, const char *ben
             primary = each;
         if (each->decides && each->verdict == VERDICT_REGRESSION && (!lead || each->primary))
             lead = each;
+        bool has_moved =
+            each->verdict == VERDICT_REGRESSION || each->verdict == VERDICT_IMPROVEMENT;
+        if (each->gated && has_moved && (!moved || each->primary))
+            moved = each;
     }
-    return lead || !always ? lead : primary;
+    if (lead || occasion == EXPLAIN_REGRESSED)
+        return lead;
+    return occasion == EXPLAIN_CHANGED ? moved : primary;
 }
 
 /* A count is best explained by what counted it, and memory by where it is first touched. */
@@ -163,15 +172,20 @@ static char *graph_stem(const char *prefix, const char *benchmark, struct string
     return stem;
 }
 
-static void save_graph(const struct inquiry *inquiry, const char *stem, const char *kind,
+static void save_graph(const struct inquiry *inquiry, const char *stem, enum graph_kind which,
                        struct profile_view view)
 {
     struct explanation *explanation = inquiry->explanation;
+    const char *kind = graph_kind_names[which];
     AUTO_FREE char *title =
         alloc_format("%s: %s", explanation->benchmark, view.base ? "head against base" : kind);
     view.title = title;
     AUTO(text) picture = {0};
     flame_graph_write(&(struct page){.out = &picture}, &view);
+    if (inquiry->request->keeps_pictures)
+        explanation->pictures[which] = alloc_string(picture.data);
+    if (!stem)
+        return;
     AUTO_FREE char *path = alloc_format("%s.%s.svg", stem, kind);
     struct error err;
     if (file_write(path, &picture, &err))
@@ -189,12 +203,13 @@ static void save_graphs(struct inquiry *inquiry, struct string_list *stems)
     }
     const struct profile *base = &sides[0].profile;
     const struct profile *head = &sides[1].profile;
+    const char *prefix = inquiry->request->graph_prefix;
     AUTO_FREE char *stem =
-        graph_stem(inquiry->request->graph_prefix, inquiry->explanation->benchmark, stems);
-    save_graph(inquiry, stem, "diff",
+        prefix ? graph_stem(prefix, inquiry->explanation->benchmark, stems) : NULL;
+    save_graph(inquiry, stem, GRAPH_DIFF,
                (struct profile_view){head, .base = base, .explanation = inquiry->explanation});
-    save_graph(inquiry, stem, "base", (struct profile_view){.profile = base});
-    save_graph(inquiry, stem, "head", (struct profile_view){.profile = head});
+    save_graph(inquiry, stem, GRAPH_BASE, (struct profile_view){.profile = base});
+    save_graph(inquiry, stem, GRAPH_HEAD, (struct profile_view){.profile = head});
 }
 
 static void inquire(struct inquiry *inquiry, struct string_list *stems)
@@ -227,7 +242,7 @@ static void inquire(struct inquiry *inquiry, struct string_list *stems)
                     "mislead; give it more work");
     if (inquiry->lead->verdict != VERDICT_REGRESSION)
         explanation->expected = 0;
-    if (inquiry->request->graph_prefix)
+    if (inquiry->request->graph_prefix || inquiry->request->keeps_pictures)
         save_graphs(inquiry, stems);
 }
 
@@ -261,24 +276,30 @@ static void plan_profiling(struct inquiry *inquiry, const struct sitting *sittin
 void explain_sitting(const struct bench *bench, const struct sitting *sitting,
                      const struct explain_request *request, struct result *result)
 {
-    if (!request->sampling.kind)
+    if (request->occasion == EXPLAIN_NEVER)
         return;
     const struct config *config = sitting->sides[1].config;
     AUTO(string_list) stems = {0};
     for (size_t i = 0; i < config->benchmark_count && !signals_received(); i++) {
         const char *name = config->benchmarks[i].name;
-        const struct comparison *lead = find_lead(result, name, request->always);
+        const struct comparison *lead = find_lead(result, name, request->occasion);
         if (!lead)
             continue;
         AUTO(inquiry) inquiry = {request, lead, .profiling.bench = bench};
         inquiry.explanation = ARRAY_PUSH(result->explanations, result->explanation_count);
         inquiry.explanation->benchmark = alloc_string(name);
         inquiry.explanation->metric = alloc_string(lead->metric);
+        inquiry.explanation->failure = alloc_string(request->obstacle);
+        if (request->obstacle)
+            continue;
         plan_profiling(&inquiry, sitting, i, run_benchmark(result_head(result), name, i));
         inquire(&inquiry, &stems);
     }
+    static const char *const reasons[] = {
+        [EXPLAIN_REGRESSED] = "nothing regressed; --explain=always profiles anyway",
+        [EXPLAIN_CHANGED] = "nothing clearly changed; --explain=always profiles anyway",
+        [EXPLAIN_ALWAYS] = "no benchmark ran on both sides"};
     if (!result->explanation_count && !signals_received())
         observer_note(bench->observer, NOTE_STEP, "nothing was profiled, because %s",
-                      request->always ? "no benchmark ran on both sides"
-                                      : "nothing regressed; --explain=always profiles anyway");
+                      reasons[request->occasion]);
 }

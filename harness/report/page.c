@@ -5,12 +5,17 @@
 
 #include "core/string_list.h"
 #include "harness/report/escape.h"
+#include "harness/report/html.h"
 
 #define FORMATTED(name, format)                                                                    \
     va_list arguments;                                                                             \
     va_start(arguments, format);                                                                   \
     AUTO_FREE char *(name) = alloc_vformat(format, arguments);                                     \
     va_end(arguments)
+
+const char *const tone_names[] = {
+    [TONE_PLAIN] = "plain", [TONE_FAINT] = "faint",       [TONE_STRONG] = "strong",
+    [TONE_GOOD] = "good",   [TONE_DOUBTFUL] = "doubtful", [TONE_BAD] = "bad"};
 
 static void put(const struct page *page, enum tone tone, const char *string)
 {
@@ -19,6 +24,10 @@ static void put(const struct page *page, enum tone tone, const char *string)
                                          [TONE_GOOD] = "32",
                                          [TONE_DOUBTFUL] = "33",
                                          [TONE_BAD] = "1;31"};
+    if (page->html) {
+        html_element(page->out, "span", tone_names[tone], "%s", string);
+        return;
+    }
     if (page->markdown) {
         const char *mark = *string && (tone == TONE_BAD || tone == TONE_STRONG) ? "**" : "";
         text_append(page->out, mark);
@@ -51,6 +60,10 @@ void page_heading(const struct page *page, enum tone tone, const char *format, .
 {
     FORMATTED(string, format);
     page_gap(page);
+    if (page->html) {
+        html_element(page->out, "h3", tone_names[tone], "%s", string);
+        return;
+    }
     if (page->markdown)
         text_append(page->out, "### ");
     put(page, page->markdown ? TONE_PLAIN : tone, string);
@@ -63,6 +76,12 @@ void page_item(const struct page *page, enum tone tone, const char *format, ...)
     char *rest = strchr(string, '\n');
     if (rest)
         *rest++ = '\0';
+    if (page->html) {
+        html_element(page->out, "p", tone_names[tone], "%s", string);
+        if (rest)
+            html_preformatted(page->out, rest);
+        return;
+    }
     text_append(page->out, page->markdown ? "- " : "  ");
     put(page, tone, string);
     if (rest) {
@@ -141,6 +160,22 @@ static void put_markdown_row(const struct page *page, const struct cell *row, co
     text_append(page->out, "|\n");
 }
 
+static void put_html_table(const struct page *page, const struct table *table, const size_t *widths)
+{
+    size_t columns = strlen(table->alignment);
+    text_append(page->out, "<div class=\"scroller\" tabindex=\"0\"><table>");
+    for (size_t i = 0; i < table->cell_count; i++) {
+        AUTO_FREE char *classes =
+            alloc_format("%s%s", tone_names[table->cells[i].tone],
+                         table->alignment[i % columns] == 'r' ? " figure" : "");
+        if (i % columns == 0)
+            text_append(page->out, "\n<tr>");
+        if (widths[i % columns])
+            html_element(page->out, i < columns ? "th" : "td", classes, "%s", table->cells[i].text);
+    }
+    text_append(page->out, "</table></div>\n");
+}
+
 void page_table(const struct page *page, const struct table *table)
 {
     size_t columns = strlen(table->alignment);
@@ -148,6 +183,10 @@ void page_table(const struct page *page, const struct table *table)
         return;
     AUTO_FREE size_t *widths = column_widths(table, columns);
     page_gap(page);
+    if (page->html) {
+        put_html_table(page, table, widths);
+        return;
+    }
     for (size_t first = 0; first + columns <= table->cell_count; first += columns) {
         (page->markdown ? put_markdown_row : put_text_row)(page, &table->cells[first],
                                                            table->alignment, widths);

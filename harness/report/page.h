@@ -1,13 +1,17 @@
-/* Headings, lines and tables, written as terminal text or as Markdown. All text is escaped here. */
+/* Headings, lines and tables, written as terminal text, Markdown or HTML. All text is escaped here.
+ */
 #pragma once
 
 #include "core/text.h"
 
 enum tone { TONE_PLAIN, TONE_FAINT, TONE_STRONG, TONE_GOOD, TONE_DOUBTFUL, TONE_BAD };
+/* The CSS class of each. */
+extern const char *const tone_names[];
 
 struct page {
     struct text *out;
     bool markdown;
+    bool html;
     bool color;
     bool verbose;
     const char *separator; /* of `stat -x`, or NULL */

@@ -7,7 +7,7 @@ import pytest
 
 
 @contextmanager
-def chromium(width=1280, height=800):
+def chromium(width=1280, height=800, logs_requests=False):
     webdriver = pytest.importorskip("selenium.webdriver", reason="install python3-selenium")
     if not (shutil.which("chromium") and shutil.which("chromedriver")):
         pytest.skip("install chromium and chromium-driver")
@@ -19,7 +19,8 @@ def chromium(width=1280, height=800):
                  "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
                  f"window-size={width},{height}"):
         options.add_argument(f"--{flag}")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    logs = ("browser", "performance") if logs_requests else ("browser",)
+    options.set_capability("goog:loggingPrefs", dict.fromkeys(logs, "ALL"))
     service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
     with webdriver.Chrome(service=service, options=options) as driver:
         yield driver
