@@ -1,0 +1,45 @@
+#include "adapters/git/snapshot.h"
+
+#include "adapters/git/checkout.h"
+#include "adapters/git/git.h"
+#include "adapters/os/files.h"
+
+/* Else a tree whose only change is a staged new file would pass for its commit. */
+static bool track_added_files(const char *root, const char *commit, const char *folder,
+                              struct error *err)
+{
+    AUTO(text) listing = {0};
+    if (!git_run(root, &listing, err, "diff-index", "--name-only", "-z", "--diff-filter=A", commit,
+                 "--", NULL))
+        return false;
+    AUTO(string_list) paths = {0};
+    string_list_split(&paths, listing.data, listing.length, '\0');
+    FOR_EACH (path, paths.items, paths.count)
+        if (!git_run(folder, NULL, err, "update-index", "--add", "--replace", "--info-only", "--",
+                     *path, NULL))
+            return false;
+    return true;
+}
+
+/* As in a linked worktree, so that LFS files, promisor remotes and info/exclude are the user's. */
+static bool share_repository(const char *root, const char *folder, struct error *err)
+{
+    AUTO(text) answer = {0};
+    if (!git_run(root, &answer, err, "rev-parse", "--git-common-dir", NULL))
+        return false;
+    text_truncate(&answer, answer.length - 1);
+    AUTO_FREE char *common = path_join(root, text_string(&answer));
+    AUTO_FREE char *reftable = path_join(common, "reftable");
+    if (folder_exists(reftable))
+        return true; /* its HEAD could not be a plain file; borrowed objects must do */
+    AUTO_FREE char *link = path_join(folder, ".git/commondir");
+    AUTO(text) line = {0};
+    text_printf(&line, "%s\n", common);
+    return file_write(link, &line, err);
+}
+
+bool git_snapshot(const char *root, const char *commit, const char *folder, struct error *err)
+{
+    return git_checkout(root, commit, folder, err) && git_copy_changes(root, folder, err) &&
+           track_added_files(root, commit, folder, err) && share_repository(root, folder, err);
+}

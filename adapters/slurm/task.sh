@@ -1,0 +1,30 @@
+#!/bin/sh
+# One task of `benchreg submit`: task.sh FOLDER REPOSITORY SHARDS PROGRAM COMMAND [ARGUMENT...]
+# It works on the node's own disk, and writes JOB-SHARD.log, .json and, last, .status into FOLDER.
+set -u
+folder=$1 repository=$2 shard=$SLURM_ARRAY_TASK_ID/$3 program=$4 command=$5
+shift 5
+stem=$folder/$SLURM_ARRAY_JOB_ID-$SLURM_ARRAY_TASK_ID
+exec >"$stem.log" 2>&1
+
+scratch=$(mktemp -d "${TMPDIR:-/tmp}/benchreg-task-XXXXXX") || exit
+trap 'cd / && chmod -R u+w "$scratch"; rm -rf "$scratch"' EXIT
+# The signal reaches the benchmarks too, so no status after it can be believed.
+trap 'exit 143' HUP INT TERM
+
+if [ -d "$folder/tree" ]; then
+    repository=$scratch/tree
+    cp -RPp "$folder/tree" "$repository" || exit
+fi
+if [ -f "$folder/history.db" ]; then
+    cp "$folder/history.db" "$scratch/history.db" || exit
+fi
+cd "$repository" || exit
+
+# A build that another kind of node had cached could be made for another CPU.
+export BENCHREG_CACHE="${BENCHREG_CACHE:-$scratch/cache}"
+"$program" "$command" --shard="$shard" --db="$scratch/history.db" --format=json --color=never \
+    "$@" >"$stem.json"
+status=$?
+[ $status -le 128 ] || exit $status
+echo $status >"$stem.new" && mv "$stem.new" "$stem.status"
