@@ -30,7 +30,7 @@ LAUNCHER := $(filter adapters/os/launcher/%,$(SOURCES))
 LAUNCHER_MAIN := adapters/os/launcher/main.c
 HOOKS := $(filter adapters/sampler/hooks/%,$(SOURCES))
 HOOK_LIBRARIES := $(BUILD)/libbenchreg-calls.so $(BUILD)/libbenchreg-calls.a
-EMBEDDED := $(shell find adapters harness -name '*.sql' -o -name '*.yaml' \
+EMBEDDED := $(shell find adapters harness -name '*.sql' -o -name '*.yaml' -o -name '*.sh' \
 	-o -name '*.css' -o -name '*.js' -o -name '*.html')
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAIN) $(LAUNCHER_MAIN) $(HOOKS),$(SOURCES))) \
 	$(EMBEDDED:%=$(BUILD)/%.o) $(if $(LAUNCHER),$(BUILD)/launcher.bin.o) \

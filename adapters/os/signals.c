@@ -39,3 +39,9 @@ int signals_count(void)
 {
     return signal_count;
 }
+
+void signals_forget_repeats(void)
+{
+    if (signal_count > 1)
+        signal_count = 1;
+}

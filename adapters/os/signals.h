@@ -8,3 +8,5 @@ void signals_stop_as(int number);
 /* The first signal received, or 0. */
 int signals_received(void);
 int signals_count(void);
+/* Counts those so far as one, for tidying up that impatience must not prevent. */
+void signals_forget_repeats(void);

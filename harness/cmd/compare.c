@@ -1,3 +1,5 @@
+#include "harness/cmd/compare.h"
+
 #include <string.h>
 
 #include "adapters/git/checkout.h"
@@ -35,8 +37,8 @@ static bool resolve_working_tree(const struct invocation *invocation, struct rev
     return listed;
 }
 
-static bool resolve_sides(const struct invocation *invocation, struct revision *base,
-                          struct revision *head, struct error *err)
+bool compare_resolve_sides(const struct invocation *invocation, struct revision *base,
+                           struct revision *head, struct error *err)
 {
     const char *root = invocation->repository;
     const char *first = operand(invocation, 0);
@@ -62,6 +64,9 @@ static bool compare_stored(struct invocation *invocation, const struct revision 
 {
     const struct options *options = &invocation->options;
     struct config *config = &invocation->config;
+    if (options_has(options, FLAG_SHARD))
+        return error_set(err,
+                         "--stored measures nothing, so there is nothing for --shard to split");
     struct error no_config;
     bool configured = config_file_find(invocation, NULL, &no_config);
     if ((configured && !config_file_load(invocation, err)) ||
@@ -110,7 +115,8 @@ static bool compare(struct invocation *invocation, struct error *err)
 {
     AUTO(revision) base = {0};
     AUTO(revision) head = {0};
-    if (!invocation_locate(invocation, err) || !resolve_sides(invocation, &base, &head, err) ||
+    if (!invocation_locate(invocation, err) ||
+        !compare_resolve_sides(invocation, &base, &head, err) ||
         !explain_flags_read(invocation, err))
         return false;
     AUTO(result) result = {.kind = RESULT_COMPARE};

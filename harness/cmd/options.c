@@ -4,6 +4,7 @@
 
 #include "core/suggestion.h"
 #include "core/text.h"
+#include "harness/measure/shard_split.h"
 
 static bool is_hidden(const struct syntax *syntax, const struct flag *shared)
 {
@@ -87,7 +88,7 @@ bool options_parse(struct options *options, const struct syntax *syntax, char **
             options->operands_after_dashes += flags_ended;
             flags_ended |= syntax->wraps_command;
         } else if (string_equal(*argv, "--")) {
-            flags_ended = true;
+            flags_ended = !syntax->wraps_subcommand;
         } else if (!take_flag(options, syntax, &argv, err)) {
             return false;
         }
@@ -118,7 +119,9 @@ bool options_apply(const struct options *options, struct config *config, struct 
             if (!config_override(config, flag->key, joined ? joined : *value, err))
                 return error_prefix(err, "--%s", flag->name);
     }
-    return config_filter(config, &options->values[FLAG_FILTER], err);
+    const char *shard = options_value(options, FLAG_SHARD);
+    return config_filter(config, &options->values[FLAG_FILTER], err) &&
+           (!shard || shard_split(config, shard, err) || error_prefix(err, "--shard"));
 }
 
 void options_release(struct options *options)

@@ -114,6 +114,7 @@ struct syntax {
     unsigned groups;
     bool wraps_command; /* the first operand ends the flags, as the rest are that program's */
     const struct flag *own_flags; /* see OWN_FLAGS */
+    bool wraps_subcommand;        /* what follows -- is benchreg's own, so the flags go on */
 };
 
 /* Declares a command's own flags: OWN_FLAGS(name) = {[FLAG_FORCE - FLAG_OWN] = {"force", ...}}. */
@@ -128,6 +129,6 @@ bool options_parse(struct options *options, const struct syntax *syntax, char **
 /* The last that was given, or NULL. */
 const char *options_value(const struct options *options, int flag);
 bool options_has(const struct options *options, int flag);
-/* Applies the overrides and the filters. */
+/* Applies the overrides, the filters and --shard. */
 bool options_apply(const struct options *options, struct config *config, struct error *err);
 void options_release(struct options *options);

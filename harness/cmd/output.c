@@ -68,6 +68,9 @@ bool output_conclude(struct invocation *invocation, struct result *result, bool 
     const struct run *head = result_head(result);
     if (!measured && !(head && (head->benchmark_count || result->timeline)))
         return false;
+    /* Its judging was not finished, which only the file can tell `merge`. */
+    if (head && head->shard.count && (!measured || signals_received()))
+        result->runs.items[result->runs.count - 1].partial = true;
     comparisons_sort_worst_first(&result->comparisons);
     AUTO(text) report = {0};
     struct page page = output_page(invocation, &report);

@@ -12,10 +12,12 @@ static bool measure_working_tree(struct invocation *invocation, const struct rev
 {
     const struct config *config = &invocation->config;
     AUTO(build) build = {.root = alloc_string(invocation->root)};
+    struct sitting sitting = {.sides = {{config, revision, &build}}, .side_count = 1};
+    if (!config->benchmark_count) /* an empty shard */
+        return sitting_measure(&invocation->bench, &sitting, runs, err);
     if (config->build.count)
         observer_note(invocation_observer(invocation), NOTE_STEP, "%s the working tree",
                       build_verb(config));
-    struct sitting sitting = {.sides = {{config, revision, &build}}, .side_count = 1};
     return build_run(config, revision->dirty ? NULL : revision->commit, &invocation->environment,
                      invocation_observer(invocation), &build, err) &&
            sitting_measure(&invocation->bench, &sitting, runs, err);

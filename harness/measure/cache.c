@@ -100,7 +100,8 @@ static bool mark_used(const char *slot)
 static bool claim_slot(const char *key, struct cached_build *cached, struct error *err)
 {
     /* Some CI services can only keep a cache that is inside the checkout. */
-    AUTO_FREE char *cache = path_of_own_cache(err);
+    const char *named = getenv("BENCHREG_CACHE");
+    AUTO_FREE char *cache = named && named[0] == '/' ? alloc_string(named) : path_of_own_cache(err);
     if (!cache || !folder_make_ignored(cache, err))
         return false;
     AUTO_FREE char *folder = path_join(cache, "builds");
@@ -221,6 +222,8 @@ static bool fill(const struct cache_request *request, const struct revision *rev
 bool cached_build_get(const struct cache_request *request, const struct revision *revision,
                       struct cached_build *cached, struct error *err)
 {
+    if (!request->config->benchmark_count)
+        return true; /* an empty shard has no use for it */
     AUTO(string_list) changes = {0};
     if (revision->working_tree && !git_list_changes(request->repository, &changes, err))
         return false;

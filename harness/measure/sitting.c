@@ -56,6 +56,7 @@ static void begin_run(const struct bench *bench, const struct sitting *sitting,
                         .subject = alloc_string(side->revision->subject),
                         .dirty = side->revision->dirty,
                         .partial = true,
+                        .shard = config->shard,
                         .started = clock_timestamp()};
     string_list_extend(&run->parents, &side->revision->parents);
     machine_copy(&run->machine, bench->machine);
@@ -87,7 +88,7 @@ static void plan_trial(struct schedule *schedule, const struct sitting *sitting,
                     .compared = sitting->side_count > 1,
                     .shared_tmpdir = bench->shared_tmpdir,
                     .show_output = bench->show_output},
-        .rules = {&benchmark->thresholds, config->benchmark_count},
+        .rules = {&benchmark->thresholds, config_suite_size(config)},
         .observer = bench->observer,
         .random = &schedule->random,
         .system_root = bench->system_root,
@@ -220,7 +221,7 @@ void sitting_judge(const struct config *config, const struct run *base, struct r
         struct benchmark *benchmark = run_benchmark(head, wanted->name, i);
         if (!benchmark)
             continue;
-        struct judge_rules rules = {&wanted->thresholds, config->benchmark_count};
+        struct judge_rules rules = {&wanted->thresholds, config_suite_size(config)};
         struct comparisons own = {0};
         judge_paired(&rules, run_benchmark(base, wanted->name, i), benchmark, &own);
         doubt_unsettled(benchmark, &own);
