@@ -1,10 +1,12 @@
 #include "adapters/os/clock.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <sys/random.h>
 #include <time.h>
 
+#include "adapters/os/signals.h"
 #include "core/alloc.h"
 
 double clock_now_s(void)
@@ -35,9 +37,13 @@ char *clock_timestamp(void)
 
 bool clock_sleep(double seconds)
 {
-    time_t whole = (time_t)seconds;
-    struct timespec length = {whole, (long)((seconds - (double)whole) * 1e9)};
-    return nanosleep(&length, NULL) == 0;
+    /* In slices, because a signal that came just before would not cut one long sleep short. */
+    double until_s = clock_now_s() + seconds;
+    do {
+        double slice_s = fmin(fmax(until_s - clock_now_s(), 0), 0.25);
+        nanosleep(&(struct timespec){.tv_nsec = (long)(slice_s * 1e9)}, NULL);
+    } while (!signals_received() && clock_now_s() < until_s);
+    return !signals_received();
 }
 
 uint64_t system_random_seed(void)

@@ -11,7 +11,7 @@ int64_t clock_unix_s(void);
 bool clock_is_plausible(int64_t unix_s);
 /* Now, as 2026-01-31T12:00:00Z. The caller frees it. */
 char *clock_timestamp(void);
-/* False if a signal cut the sleep short. */
+/* False, within a quarter of a second, if a signal has asked benchreg to stop. */
 bool clock_sleep(double seconds);
 
 uint64_t system_random_seed(void);
