@@ -9,7 +9,9 @@
 struct replacement {
     FILE *file;
     const char *path;
-    char *draft; /* NULL where the output is written in place, as a pipe or a link is */
+    char *target; /* `path` with its links followed; NULL if it is written in place, as a pipe is */
+    char *draft;  /* the new file's name until it is finished */
+    bool named;   /* whether it has that name yet */
 };
 
 /* A NULL `path` is standard output. It must outlive the replacement. */
