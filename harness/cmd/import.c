@@ -1,16 +1,215 @@
-#include "harness/cmd/subcommand.h"
+#include <stdlib.h>
+#include <string.h>
 
-static bool import_command(struct invocation *invocation, struct error *err)
+#include "adapters/git/git.h"
+#include "adapters/os/host.h"
+#include "harness/cmd/output.h"
+#include "harness/cmd/subcommand.h"
+#include "harness/measure/importing.h"
+#include "harness/report/escape.h"
+
+#define DEFAULT_SUITE "imported"
+
+enum {
+    FLAG_COMMIT = FLAG_OWN,
+    FLAG_SUITE,
+    FLAG_NAME,
+    FLAG_BETTER,
+    FLAG_INPUT_FORMAT,
+    FLAG_DECIMAL,
+    FLAG_ENCODING,
+    FLAG_SUCCESS,
+    FLAG_DRY_RUN,
+};
+OWN_FLAGS(own_flags) = {
+    [FLAG_COMMIT -
+     FLAG_OWN] = {"commit", 0, "REV",
+                  .help = "what was measured, if the file does not say (default: HEAD)"},
+    [FLAG_SUITE - FLAG_OWN] = {"suite", 0, "NAME",
+                               .help = "the suite, if the file does not say (default: imported)"},
+    [FLAG_NAME - FLAG_OWN] = {"name", 0, "NAME", .help = "call the file's one benchmark this"},
+    [FLAG_BETTER -
+        FLAG_OWN] = {"better", 0, "[GLOB=]WAY", .help = "lower or higher; may be repeated"},
+    [FLAG_INPUT_FORMAT - FLAG_OWN] = {"from", 0, "FORMAT",
+                                      .help = "the files' format (default: their content tells)"},
+    [FLAG_DECIMAL -
+        FLAG_OWN] = {"decimal", 0, "MARK", .help = "point or comma, where the numbers do not tell"},
+    [FLAG_ENCODING - FLAG_OWN] = {"encoding", 0, "NAME",
+                                  .help = "such as windows-1252 (default: UTF-8, or UTF-16)"},
+    [FLAG_SUCCESS - FLAG_OWN] = {"expect-exit", 0, "N",
+                                 .help = "in hyperfine's results, the status that means success"},
+    [FLAG_DRY_RUN - FLAG_OWN] = {"dry-run", .help = "show what the files hold, and store nothing"},
+};
+
+static void importing_release(struct importing *importing)
 {
-    (void)invocation;
-    return error_set(err, "import is not built yet");
+    FOR_EACH (globs, importing->options.forced, DIRECTION_COUNT)
+        string_list_release(globs);
+}
+
+static bool read_format(const char *typed, struct sheet_options *options, struct error *err)
+{
+    if (!typed)
+        return true;
+    AUTO(text) names = {0};
+    for (int format = 0; format < RESULTS_FORMAT_COUNT; format++) {
+        options->format = (enum results_format)format;
+        if (!strcasecmp(typed, results_format_names[format]))
+            return true;
+        text_append_item(&names, ", ", results_format_names[format]);
+    }
+    return error_set(err, "--from must be one of %s; not '%s'", text_string(&names), typed);
+}
+
+static bool read_direction(const char *typed, struct sheet_options *options, struct error *err)
+{
+    const char *equals = strrchr(typed, '=');
+    enum direction direction = direction_named(equals ? equals + 1 : typed);
+    if (!direction)
+        return error_set(err, "--better takes lower or higher, as in score=higher; not '%s'",
+                         typed);
+    if (equals)
+        string_list_add_owned(&options->forced[direction],
+                              alloc_substring(typed, (size_t)(equals - typed)));
+    else
+        options->better = direction;
+    return true;
+}
+
+static bool read_decimal_mark(const char *typed, struct sheet_options *options, struct error *err)
+{
+    if (string_equal(typed, "point") || string_equal(typed, "."))
+        options->decimal_mark = '.';
+    if (string_equal(typed, "comma") || string_equal(typed, ","))
+        options->decimal_mark = ',';
+    return !typed || options->decimal_mark ||
+           error_set(err, "--decimal must be point or comma, not '%s'", typed);
+}
+
+static bool read_success(const char *typed, struct sheet_options *options, struct error *err)
+{
+    if (!typed)
+        return true;
+    char *end;
+    long status = strtol(typed, &end, 10);
+    options->expect_exit = (int)status;
+    return (!*end && status >= 0 && status <= 255) ||
+           error_set(err, "--expect-exit must be from 0 to 255, not '%s'", typed);
+}
+
+static bool read_flags(struct invocation *invocation, struct sheet_options *options,
+                       struct error *err)
+{
+    const struct options *given = &invocation->options;
+    host_describe("", options_value(given, FLAG_MACHINE), &invocation->machine);
+    options->machine = invocation->machine.name;
+    options->suite =
+        options_has(given, FLAG_SUITE) ? options_value(given, FLAG_SUITE) : DEFAULT_SUITE;
+    options->name = options_value(given, FLAG_NAME);
+    options->encoding = options_value(given, FLAG_ENCODING);
+    options->has_commit = options_has(given, FLAG_COMMIT);
+    FOR_EACH (typed, given->values[FLAG_BETTER].items, given->values[FLAG_BETTER].count)
+        if (!read_direction(*typed, options, err))
+            return false;
+    return read_format(options_value(given, FLAG_INPUT_FORMAT), options, err) &&
+           read_decimal_mark(options_value(given, FLAG_DECIMAL), options, err) &&
+           read_success(options_value(given, FLAG_SUCCESS), options, err);
+}
+
+static bool find_revision(struct invocation *invocation, struct revision *revision,
+                          struct error *err)
+{
+    const char *name = options_value(&invocation->options, FLAG_COMMIT);
+    if (!name)
+        return git_working_tree(invocation->repository, revision, err);
+    struct error unknown;
+    if (invocation->repository && git_resolve(invocation->repository, name, revision, &unknown))
+        return true;
+    if (invocation->repository)
+        observer_note(
+            invocation_observer(invocation), NOTE_WARNING,
+            "git does not know '%s', so it is kept as a name, after those imported so far", name);
+    alloc_replace(&revision->commit, alloc_string(name));
+    return true;
+}
+
+static void append_count(struct text *line, size_t count, const char *one, const char *many)
+{
+    if (count)
+        text_printf(line, "; %zu %s", count, count == 1 ? one : many);
+}
+
+static void describe(const char *path, const struct import_tally *tally, struct string_list *lines)
+{
+    struct text line = {0};
+    text_printf(&line, "%s: %zu sample%s in %zu run%s, read as %s", path, tally->samples,
+                tally->samples == 1 ? "" : "s", tally->runs, tally->runs == 1 ? "" : "s",
+                tally->format);
+    append_count(&line, tally->failures, "failed benchmark", "failed benchmarks");
+    append_count(&line, tally->merged.added, "run added", "runs added");
+    append_count(&line, tally->merged.completed, "run completed", "runs completed");
+    append_count(&line, tally->redirected, "run's directions corrected",
+                 "runs' directions corrected");
+    append_count(&line, tally->merged.known, "run was stored already", "runs were stored already");
+    append_count(&line, tally->merged.acceptances, "acceptance added", "acceptances added");
+    string_list_add_owned(lines, text_take(&line));
+}
+
+static bool add_files(const struct importing *importing, const struct string_list *paths,
+                      struct string_list *lines, struct error *err)
+{
+    bool ok = !importing->store || store_begin(importing->store, err);
+    for (size_t i = 0; ok && i < paths->count; i++) {
+        struct import_tally tally = {0};
+        if ((ok = importing_add_file(importing, paths->items[i], &tally, err)))
+            describe(paths->items[i], &tally, lines);
+    }
+    if (!ok && paths->count > 1)
+        error_append(err, ". Nothing was imported");
+    return importing->store ? store_end(importing->store, ok, err) : ok;
+}
+
+static bool import(struct invocation *invocation, struct error *err)
+{
+    bool dry = options_has(&invocation->options, FLAG_DRY_RUN);
+    bool shows_runs = dry || !invocation->format->for_people;
+    AUTO(revision) revision = {0};
+    AUTO(result) result = {.kind = RESULT_HISTORY};
+    AUTO(importing) importing = {.kept = shows_runs ? &result.runs : NULL,
+                                 .observer = invocation_observer(invocation)};
+    if (!read_flags(invocation, &importing.options, err) || !invocation_locate(invocation, err) ||
+        !find_revision(invocation, &revision, err) ||
+        (!dry && !invocation_open_store(invocation, STORE_WRITE, err)))
+        return false;
+    importing.place = (struct import_place){invocation->repository, &revision};
+    importing.store = invocation->store;
+    AUTO(string_list) lines = {0};
+    if (!add_files(&importing, &invocation->options.operands, &lines, err))
+        return false;
+    AUTO(text) out = {0};
+    FOR_EACH (line, lines.items, lines.count) {
+        if (shows_runs)
+            observer_note(importing.observer, NOTE_STEP, "%s", *line);
+        (invocation->format->markdown ? escape_markdown : escape_line)(&out, *line);
+        text_append_char(&out, '\n');
+    }
+    return shows_runs ? output_conclude(invocation, &result, true, err)
+                      : output_write(invocation, &out, err);
 }
 
 const struct subcommand import_subcommand = {
-    .syntax = {"import"},
-    .operands = "",
-    .summary = "Not built yet",
-    .details = "",
-    .examples = "",
-    .run = import_command,
+    .syntax = {"import", FLAGS_STORE | FLAGS_REPORT, .own_flags = own_flags},
+    .operands = "FILE...",
+    .fewest_operands = 1,
+    .most_operands = ANY_OPERANDS,
+    .summary = "Add other tools' results to the history",
+    .details =
+        "It reads perf stat (text, -x and -j), hyperfine's and Google Benchmark's JSON, go test\n"
+        "-bench, Bencher's format, github-action-benchmark's custom JSON and data.js, benchreg's\n"
+        "own exports, and CSV with the columns commit, benchmark, metric and value. All the files\n"
+        "are imported or none, and a second import changes nothing. - is standard input.\n",
+    .examples = "  benchreg import history.csv\n"
+                "  benchreg import --commit v1.2 --suite parser hyperfine.json\n"
+                "  benchreg import --dry-run --better score=higher dev/bench/data.js\n",
+    .run = import,
 };

@@ -1,0 +1,168 @@
+/* github-action-benchmark: the custom JSON that it takes, and the data.js that it keeps. A
+ * `range` is free text, and is left out; so are the authors' names and addresses. */
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "adapters/formats/results/google_benchmark.h"
+#include "adapters/formats/results/loose_json.h"
+#include "adapters/formats/results/reader.h"
+
+#define PLAIN_METRIC "value"
+
+/* One list of benches. */
+struct batch {
+    const struct sheet_origin *origin; /* or NULL */
+    const char *tool;
+    struct tuples names;
+    struct string_list first_units; /* one for each name */
+    char *echo;                     /* the name of a bench that only repeats the one before */
+};
+
+static void batch_release(struct batch *batch)
+{
+    tuples_release(&batch->names);
+    string_list_release(&batch->first_units);
+    free(batch->echo);
+}
+
+static enum direction direction_of_tool(const char *tool)
+{
+    if (string_equal(tool, "customBiggerIsBetter"))
+        return DIRECTION_HIGHER;
+    return string_equal(tool, "customSmallerIsBetter") ? DIRECTION_LOWER : DIRECTION_UNKNOWN;
+}
+
+/* A name that one list has again in another kind of unit has a second metric. */
+static const char *metric_of(struct batch *batch, const char *name, const char *unit)
+{
+    size_t number = tuples_add(&batch->names, TUPLE(name));
+    if (number == batch->first_units.count)
+        string_list_add(&batch->first_units, unit);
+    return string_equal(batch->first_units.items[number], unit) || !*unit ? PLAIN_METRIC : unit;
+}
+
+/* A Go line with several values is kept as "NAME", whose unit is all the rest of the line, and
+ * then again as "NAME - UNIT" for each value. False for the first of those. */
+static bool untangle_go(struct batch *batch, char *name, char *unit)
+{
+    bool echo = string_equal(name, batch->echo);
+    alloc_replace(&batch->echo, NULL);
+    size_t length = strcspn(unit, " \t");
+    if (unit[length]) {
+        unit[length] = '\0';
+        batch->echo = alloc_format("%s - %s", name, unit);
+    }
+    AUTO_FREE char *suffix = alloc_format(" - %s", unit);
+    if (string_ends_with(name, suffix))
+        name[strlen(name) - strlen(suffix)] = '\0';
+    return !echo;
+}
+
+static bool read_bench(struct batch *batch, const json_t *bench, const char *called,
+                       struct sheet *sheet, struct error *err)
+{
+    const json_t *member = json_object_get(bench, "value");
+    if (!called || (!member && !batch->origin))
+        return error_set(err, "it should be as {\"name\": \"parse\", \"unit\": \"ms\", \"value\": "
+                              "12.5}");
+    const char *written = loose_json_text(bench, "unit");
+    AUTO_FREE char *name = alloc_string(called);
+    AUTO_FREE char *unit = alloc_string(written ? written : "");
+    if (string_equal(batch->tool, "go") && !untangle_go(batch, name, unit))
+        return true;
+    AUTO(unit) ours = unit_of(unit);
+    struct sheet_entry entry = {.benchmark = name,
+                                .metric = metric_of(batch, name, ours.name),
+                                .unit = unit,
+                                .direction = direction_of_tool(batch->tool)};
+    double value;
+    return loose_json_number(member, "its value", &value, err) &&
+           sheet_add(sheet, batch->origin, &entry, value, err);
+}
+
+static bool read_benches(const json_t *benches, const struct sheet_origin *origin, const char *tool,
+                         struct sheet *sheet, struct error *err)
+{
+    AUTO(batch) batch = {.origin = origin, .tool = tool};
+    AUTO(string_list) samples = {0};
+    if (string_equal(tool, "googlecpp"))
+        google_benchmark_name_samples(benches, &samples);
+    for (size_t i = 0; i < json_array_size(benches); i++) {
+        const json_t *bench = json_array_get(benches, i);
+        const char *name = samples.count ? samples.items[i] : loose_json_text(bench, "name");
+        if ((!samples.count || *name) && !read_bench(&batch, bench, name, sheet, err))
+            return error_prefix(err, "benchmark %zu", i + 1);
+    }
+    return true;
+}
+
+static bool read_custom(json_t *root, struct sheet *sheet, struct error *err)
+{
+    return read_benches(root, NULL, NULL, sheet, err);
+}
+
+static bool recognises_custom(json_t *root)
+{
+    return json_is_array(root) &&
+           (!json_array_size(root) || json_object_get(json_array_get(root, 0), "name"));
+}
+
+static void spell_date(double milliseconds, char *date, size_t size)
+{
+    struct tm parts;
+    double seconds = milliseconds / 1000;
+    bool plausible = seconds > 0 && seconds < (sizeof(time_t) > 4 ? 1e11 : INT32_MAX);
+    if (!plausible || !gmtime_r(&(time_t){(time_t)seconds}, &parts) ||
+        !strftime(date, size, "%Y-%m-%dT%H:%M:%SZ", &parts))
+        *date = '\0';
+}
+
+static bool read_entry(const char *suite, const json_t *entry, struct sheet *sheet,
+                       struct error *err)
+{
+    const json_t *commit = json_object_get(entry, "commit");
+    const json_t *benches = json_object_get(entry, "benches");
+    const char *message = loose_json_text(commit, "message");
+    AUTO_FREE char *subject = message ? alloc_substring(message, strcspn(message, "\r\n")) : NULL;
+    char date[32];
+    spell_date(json_number_value(json_object_get(entry, "date")), date, sizeof date);
+    struct sheet_origin origin = {.suite = suite,
+                                  .commit = loose_json_text(commit, "id"),
+                                  .subject = subject,
+                                  .started = date};
+    if (!origin.commit || !*origin.commit || !json_is_array(benches))
+        return error_set(err, "it needs a commit with an id, and a list of benches");
+    return read_benches(benches, &origin, loose_json_text(entry, "tool"), sheet, err);
+}
+
+static bool read_history(json_t *root, struct sheet *sheet, struct error *err)
+{
+    json_t *suites = json_object_get(root, "entries");
+    const char *suite;
+    json_t *entries;
+    json_object_foreach(suites, suite, entries)
+    {
+        if (!json_is_array(entries))
+            return error_set(err, "the suite '%.80s' should be a list of entries", suite);
+        for (size_t i = 0; i < json_array_size(entries); i++)
+            if (!read_entry(suite, json_array_get(entries, i), sheet, err))
+                return error_prefix(err, "entry %zu of '%.80s'", i + 1, suite);
+    }
+    return true;
+}
+
+static bool recognises_history(json_t *root)
+{
+    json_t *suites = json_object_get(root, "entries");
+    return json_is_object(suites) &&
+           (json_object_get(root, "lastUpdate") ||
+            json_is_array(json_object_iter_value(json_object_iter(suites))));
+}
+
+const struct results_reader action_benchmark_reader = {
+    RESULTS_ACTION_BENCHMARK, "github-action-benchmark's custom JSON",
+    .recognises_json = recognises_custom, .read_json = read_custom};
+const struct results_reader action_history_reader = {
+    RESULTS_ACTION_BENCHMARK, "github-action-benchmark's history",
+    .recognises_json = recognises_history, .read_json = read_history};

@@ -1,0 +1,204 @@
+/* `go test -bench`. A first pass learns what holds for the whole file: the units' directions, and
+ * which benchmarks were run under several settings, and so must be kept apart. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "adapters/formats/results/go_lines.h"
+#include "adapters/formats/results/reader.h"
+
+/* Any line of a log may look like a setting, so those past the limit are passed over. */
+enum { MOST_SETTINGS = 32, MOST_SETTING_BYTES = 256 };
+
+struct settings {
+    const char *values[MOST_SETTINGS]; /* by the key's number; equal ones share an address */
+};
+
+struct sighting {
+    struct settings first;
+    uint32_t varying; /* a bit for each key */
+};
+
+struct survey {
+    struct tuples keys;
+    struct tuples values;
+    struct tuples unit_facts;
+    struct tuples benchmarks;
+    struct sighting *sightings;
+    size_t sighting_count;
+    /* At the current line: */
+    struct settings settings;
+    const char *package;
+    const char *commit;
+};
+
+static void survey_release(struct survey *survey)
+{
+    tuples_release(&survey->keys);
+    tuples_release(&survey->values);
+    tuples_release(&survey->unit_facts);
+    tuples_release(&survey->benchmarks);
+    free(survey->sightings);
+}
+
+static const char *keep(struct survey *survey, const char *value)
+{
+    tuples_adopt(&survey->values, (const char **[]){&value}, 1);
+    return *value ? value : NULL;
+}
+
+static void apply_setting(struct survey *survey, const struct go_lines *go)
+{
+    const char *key = go->name.data;
+    if (string_equal(key, "pkg"))
+        survey->package = keep(survey, go->rest);
+    else if (string_equal(key, "commit"))
+        survey->commit = keep(survey, go->rest);
+    else if (strlen(go->rest) <= MOST_SETTING_BYTES &&
+             (survey->keys.count < MOST_SETTINGS ||
+              tuples_find(&survey->keys, TUPLE(key)) != NO_TUPLE))
+        survey->settings.values[tuples_add(&survey->keys, TUPLE(key))] = keep(survey, go->rest);
+}
+
+static const struct sighting *sight(struct survey *survey, const char *name)
+{
+    size_t number = tuples_add(&survey->benchmarks, TUPLE(survey->package, survey->commit, name));
+    if (number == survey->sighting_count)
+        ARRAY_PUSH(survey->sightings, survey->sighting_count)->first = survey->settings;
+    struct sighting *sighting = &survey->sightings[number];
+    for (size_t key = 0; key < survey->keys.count; key++)
+        if (sighting->first.values[key] &&
+            sighting->first.values[key] != survey->settings.values[key])
+            sighting->varying |= 1U << key;
+    return sighting;
+}
+
+static void take_survey(const struct text *content, struct survey *survey)
+{
+    AUTO(go_lines) go = go_lines_of(content);
+    for (enum go_line kind; (kind = go_lines_next(&go)) != GO_END;) {
+        if (kind == GO_SETTING)
+            apply_setting(survey, &go);
+        if (kind == GO_RESULT)
+            sight(survey, go.name.data);
+        if (kind == GO_UNIT)
+            FOR_EACH (fact, go.words.items, go.words.count)
+                tuples_add(&survey->unit_facts, TUPLE(go.name.data, *fact));
+    }
+    survey->settings = (struct settings){0};
+    survey->package = survey->commit = NULL;
+}
+
+static char *full_name(struct survey *survey, const char *name, struct sheet *sheet)
+{
+    struct text full = {0};
+    if (survey->package)
+        text_printf(&full, "%s.", survey->package);
+    text_append(&full, name);
+    uint32_t varying = sight(survey, name)->varying;
+    for (size_t key = 0; key < survey->keys.count; key++)
+        if (varying & 1U << key && survey->settings.values[key])
+            text_printf(&full, "/%s=%s", survey->keys.items[key].bytes,
+                        survey->settings.values[key]);
+    if (varying && !sheet->notes.count)
+        string_list_add_owned(&sheet->notes,
+                              alloc_format("%s was run under several settings, so they are part of "
+                                           "its name, as in %s",
+                                           name, full.data));
+    return text_take(&full);
+}
+
+/* A unit is its metric's name too, and may have a prefix, as "build-user-ns/op" does. The name
+ * loses its scale, so that a change from us/op to ms/op starts no new metric. */
+static char *name_metric(const char *written, struct sheet_entry *entry)
+{
+    static const struct {
+        const char *written;
+        const char *metric;
+        const char *unit;
+        enum direction direction;
+    } standard[] = {
+        {"ns/op", METRIC_WALL_TIME, UNIT_NANOSECONDS, DIRECTION_LOWER},
+        {"MB/s", "throughput", "MB/s", DIRECTION_HIGHER},
+        {"B/op", "B/op", UNIT_BYTES, DIRECTION_LOWER},
+        {"allocs/op", "allocs/op", UNIT_COUNT, DIRECTION_LOWER},
+    };
+    FOR_EACH (known, standard, COUNT_OF(standard)) {
+        if (string_equal(written, known->written)) {
+            entry->unit = known->unit;
+            entry->direction = known->direction;
+            return alloc_string(known->metric);
+        }
+    }
+    const char *bar = strchrnul(written, '/');
+    const char *hyphen = memrchr(written, '-', (size_t)(bar - written));
+    const char *tail = hyphen ? hyphen + 1 : written;
+    AUTO_FREE char *word = alloc_substring(tail, (size_t)(bar - tail));
+    AUTO(unit) unit = unit_of(word);
+    bool time = string_equal(unit.name, UNIT_SECONDS);
+    entry->unit = time || string_equal(unit.name, UNIT_BYTES) ? tail : written;
+    if (unit.times == unit.over)
+        return alloc_string(written);
+    return alloc_format("%.*s%s%s", (int)(tail - written), written, time ? "sec" : "B", bar);
+}
+
+static bool is_said(struct survey *survey, const char *unit, const char *fact)
+{
+    return tuples_find(&survey->unit_facts, TUPLE(unit, fact)) != NO_TUPLE;
+}
+
+static bool add_result(struct survey *survey, const struct go_lines *go, enum go_line kind,
+                       struct sheet *sheet, struct error *err)
+{
+    AUTO_FREE char *name = full_name(survey, go->name.data, sheet);
+    struct sheet_origin origin = {.commit = survey->commit};
+    if (kind == GO_FAILURE)
+        return sheet_add(
+            sheet, &origin,
+            &(struct sheet_entry){name, .outcome = BENCHMARK_FAILED, .reason = go->rest}, NAN, err);
+    for (size_t i = 0; i < go->words.count; i += 2) {
+        const char *unit = go->words.items[i + 1];
+        struct sheet_entry entry = {name, .exact = is_said(survey, unit, "assume=exact")};
+        AUTO_FREE char *metric = name_metric(unit, &entry);
+        entry.metric = metric;
+        if (is_said(survey, unit, "better=higher"))
+            entry.direction = DIRECTION_HIGHER;
+        else if (is_said(survey, unit, "better=lower"))
+            entry.direction = DIRECTION_LOWER;
+        if (!sheet_add(sheet, &origin, &entry, strtod(go->words.items[i], NULL), err))
+            return false;
+    }
+    return true;
+}
+
+static bool read_lines(const struct text *content, struct sheet *sheet, struct error *err)
+{
+    AUTO(survey) survey = {0};
+    take_survey(content, &survey);
+    AUTO(go_lines) go = go_lines_of(content);
+    for (enum go_line kind; (kind = go_lines_next(&go)) != GO_END;) {
+        if (kind == GO_DAMAGED)
+            return lines_refuse(&go.lines, "a name, iterations, and values with their units", err);
+        if (kind == GO_SETTING)
+            apply_setting(&survey, &go);
+        if ((kind == GO_RESULT || kind == GO_FAILURE) &&
+            !add_result(&survey, &go, kind, sheet, err))
+            return error_prefix(err, "line %zu", go.lines.number);
+    }
+    return true;
+}
+
+static bool recognises(const struct text *content)
+{
+    if (!strstr(text_string(content), "Benchmark"))
+        return false;
+    AUTO(go_lines) go = go_lines_of(content);
+    for (enum go_line kind; (kind = go_lines_next(&go)) != GO_END;)
+        if (kind == GO_RESULT || kind == GO_FAILURE ||
+            (kind == GO_SETTING && string_equal(go.name.data, "goarch")))
+            return true;
+    return false;
+}
+
+const struct results_reader go_reader = {RESULTS_GO, "go test -bench",
+                                         .recognises_text = recognises, .read_text = read_lines};

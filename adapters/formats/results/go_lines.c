@@ -1,0 +1,165 @@
+#include "adapters/formats/results/go_lines.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BLANKS " \t"
+#define FAILED "--- FAIL: "
+
+struct go_lines go_lines_of(const struct text *content)
+{
+    return (struct go_lines){.lines = lines_of(content)};
+}
+
+static void set_text(struct text *text, const char *start, size_t length)
+{
+    text_truncate(text, 0);
+    text_append_bytes(text, start, length);
+}
+
+static void split_words(struct go_lines *go, const char *text)
+{
+    string_list_release(&go->words);
+    for (size_t length; (length = strcspn(text += strspn(text, BLANKS), BLANKS)); text += length)
+        string_list_add_owned(&go->words, alloc_substring(text, length));
+}
+
+static bool names_a_benchmark(const char *text)
+{
+    return string_starts_with(text, "Benchmark") &&
+           !islower((unsigned char)text[strlen("Benchmark")]);
+}
+
+/* What follows a count of iterations, or NULL. */
+static const char *after_iterations(const char *text)
+{
+    text += strspn(text, BLANKS);
+    size_t digits = strspn(text, "0123456789");
+    return digits && strchr(BLANKS, text[digits]) ? text + digits : NULL;
+}
+
+static bool is_number(const char *word)
+{
+    char *end;
+    (void)strtod(word, &end);
+    return !*end;
+}
+
+static bool take_values(struct go_lines *go, const char *text)
+{
+    split_words(go, text);
+    for (size_t i = 0; i < go->words.count; i++)
+        if (is_number(go->words.items[i]) == (i % 2 == 1))
+            return false;
+    return go->words.count && go->words.count % 2 == 0;
+}
+
+static bool take_setting(struct go_lines *go, const char *line)
+{
+    size_t length = strcspn(line, ":" BLANKS);
+    if (!islower((unsigned char)*line) || line[length] != ':' || !strchr(BLANKS, line[length + 1]))
+        return false;
+    for (size_t i = 0; i < length; i++)
+        if (isupper((unsigned char)line[i]))
+            return false;
+    set_text(&go->name, line, length);
+    go->rest = line + length + 1 + strspn(line + length + 1, BLANKS);
+    return true;
+}
+
+static enum go_line settle(struct go_lines *go, enum go_line kind, const char *why)
+{
+    set_text(&go->name, go->awaited.data, go->awaited.length);
+    text_truncate(&go->awaited, 0);
+    go->promised = false;
+    go->rest = why;
+    return kind;
+}
+
+static enum go_line give_up(struct go_lines *go)
+{
+    return settle(go, GO_FAILURE,
+                  "it began, but no result follows; it crashed, or the file is cut");
+}
+
+/* These give GO_END for a line that means nothing, or nothing yet. */
+static enum go_line take_named_line(struct go_lines *go, const char *line)
+{
+    size_t length = strcspn(line, BLANKS);
+    const char *rest = line + length + strspn(line + length, " ");
+    const char *values = after_iterations(rest);
+    bool whole = values && take_values(go, values);
+    if (!whole && *rest && *rest != '\t' && !values)
+        return GO_END;
+    if (go->promised &&
+        (length != go->awaited.length || memcmp(line, go->awaited.data, length) != 0)) {
+        go->again = true;
+        return give_up(go);
+    }
+    set_text(&go->awaited, line, length);
+    if (whole)
+        return settle(go, GO_RESULT, NULL);
+    if (strstr(rest, FAILED))
+        return settle(go, GO_FAILURE, "go test says FAIL");
+    if (strstr(rest, "--- SKIP: "))
+        return settle(go, GO_END, NULL);
+    /* A log's line may start with a number too, but hardly with two. */
+    if (values && (go->lines.unended || (go->words.count && is_number(go->words.items[0]))))
+        return GO_DAMAGED;
+    go->promised = *rest == '\t';
+    return GO_END;
+}
+
+static enum go_line take_failure(struct go_lines *go, const char *name)
+{
+    size_t length = strcspn(name, BLANKS);
+    /* The line that began may have the same name with its -N. */
+    if (!go->promised || strncmp(go->awaited.data, name, length) != 0)
+        set_text(&go->awaited, name, length);
+    return settle(go, GO_FAILURE, "go test says FAIL");
+}
+
+static enum go_line take_line(struct go_lines *go, const char *line)
+{
+    const char *unindented = line + strspn(line, BLANKS);
+    if (names_a_benchmark(unindented))
+        return take_named_line(go, unindented);
+    if (string_starts_with(unindented, FAILED) && names_a_benchmark(unindented + strlen(FAILED)))
+        return take_failure(go, unindented + strlen(FAILED));
+    if (string_starts_with(unindented, "--- SKIP: "))
+        return settle(go, GO_END, NULL);
+    const char *values = go->awaited.length && strchr(line, '\t') ? after_iterations(line) : NULL;
+    if (values && take_values(go, values))
+        return settle(go, GO_RESULT, NULL);
+    if (string_starts_with(line, "Unit ")) {
+        const char *unit = line + strlen("Unit") + strspn(line + strlen("Unit"), BLANKS);
+        set_text(&go->name, unit, strcspn(unit, BLANKS));
+        split_words(go, unit + go->name.length);
+        return GO_UNIT;
+    }
+    if (go->promised && string_starts_with(line, "pkg: ")) {
+        go->again = true;
+        return give_up(go);
+    }
+    return !go->promised && take_setting(go, line) ? GO_SETTING : GO_END;
+}
+
+enum go_line go_lines_next(struct go_lines *go)
+{
+    while (go->again || lines_next(&go->lines)) {
+        go->again = false;
+        enum go_line kind = take_line(go, text_string(&go->lines.line));
+        if (kind != GO_END)
+            return kind;
+    }
+    return go->promised ? give_up(go) : GO_END;
+}
+
+void go_lines_release(struct go_lines *go)
+{
+    lines_release(&go->lines);
+    text_release(&go->name);
+    text_release(&go->awaited);
+    string_list_release(&go->words);
+}

@@ -1,0 +1,171 @@
+#include "adapters/formats/results/google_benchmark.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "adapters/formats/results/loose_json.h"
+#include "adapters/formats/results/reader.h"
+
+enum worth { WORTH_NOTHING, WORTH_MEAN, WORTH_MEDIAN, WORTH_UNNAMED_AGGREGATE, WORTH_REPETITION };
+
+/* Old files mark an aggregate by its suffix alone. Its sibling tells it from a name such as
+ * BM_mean. */
+static const struct {
+    const char *suffix;
+    const char *sibling;
+} aggregates[] = {
+    {"_mean", "_stddev"}, {"_median", "_stddev"}, {"_stddev", "_mean"},
+    {"_cv", "_stddev"},   {"_BigO", "_RMS"},      {"_RMS", "_BigO"},
+};
+
+/* The numbers of a row that are neither its times nor the user's counters. */
+static const char *const bookkeeping[] = {
+    "family_index", "per_family_instance_index",
+    "repetitions",  "repetition_index",
+    "threads",      "iterations",
+    "real_time",    "cpu_time",
+};
+
+static const char *text_or_empty(const json_t *row, const char *key)
+{
+    const char *text = loose_json_text(row, key);
+    return text ? text : "";
+}
+
+static enum worth worth_of_aggregate(const char *name)
+{
+    if (string_equal(name, "median"))
+        return WORTH_MEDIAN;
+    return string_equal(name, "mean") ? WORTH_MEAN : WORTH_NOTHING;
+}
+
+static enum worth classify(const json_t *row, struct tuples *row_names, char **benchmark)
+{
+    const char *name = text_or_empty(row, "name");
+    const char *run_name = loose_json_text(row, "run_name");
+    const char *type = loose_json_text(row, "run_type");
+    const char *aggregate = loose_json_text(row, "aggregate_name");
+    *benchmark = alloc_string(run_name ? run_name : name);
+    if (aggregate || string_equal(type, "iteration"))
+        return aggregate ? worth_of_aggregate(aggregate) : WORTH_REPETITION;
+    FOR_EACH (known, aggregates, COUNT_OF(aggregates)) {
+        if (!string_ends_with(name, known->suffix))
+            continue;
+        int stem = (int)(strlen(name) - strlen(known->suffix));
+        AUTO_FREE char *sibling = alloc_format("%.*s%s", stem, name, known->sibling);
+        if (!type && tuples_find(row_names, TUPLE(sibling)) == NO_TUPLE)
+            continue;
+        alloc_replace(benchmark, alloc_substring(name, (size_t)stem));
+        return worth_of_aggregate(known->suffix + 1);
+    }
+    return type ? WORTH_UNNAMED_AGGREGATE : WORTH_REPETITION;
+}
+
+void google_benchmark_name_samples(const json_t *rows, struct string_list *names)
+{
+    size_t count = json_array_size(rows);
+    AUTO(tuples) row_names = {0};
+    for (size_t i = 0; i < count; i++)
+        tuples_add(&row_names, TUPLE(text_or_empty(json_array_get(rows, i), "name")));
+    AUTO(tuples) benchmarks = {0};
+    AUTO_FREE size_t *numbers = alloc_zeroed(count, sizeof *numbers);
+    AUTO_FREE enum worth *worths = alloc_zeroed(count, sizeof *worths);
+    AUTO_FREE enum worth *best = alloc_zeroed(count, sizeof *best);
+    for (size_t i = 0; i < count; i++) {
+        AUTO_FREE char *benchmark = NULL;
+        worths[i] = classify(json_array_get(rows, i), &row_names, &benchmark);
+        numbers[i] = tuples_add(&benchmarks, TUPLE(benchmark));
+        if (worths[i] > best[numbers[i]])
+            best[numbers[i]] = worths[i];
+    }
+    for (size_t i = 0; i < count; i++) {
+        bool sample = worths[i] != WORTH_NOTHING && worths[i] == best[numbers[i]];
+        string_list_add(names, sample ? benchmarks.items[numbers[i]].bytes : "");
+    }
+}
+
+static bool add_member(const json_t *row, const char *key, const struct sheet_entry *entry,
+                       struct sheet *sheet, struct error *err)
+{
+    double value;
+    return loose_json_number(json_object_get(row, key), key, &value, err) &&
+           sheet_add(sheet, NULL, entry, value, err);
+}
+
+static bool add_counters(json_t *row, const char *benchmark, struct sheet *sheet, struct error *err)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach(row, key, value)
+    {
+        if (!(json_is_number(value) || json_is_null(value)) ||
+            name_index(bookkeeping, COUNT_OF(bookkeeping), key) >= 0)
+            continue;
+        struct sheet_entry entry = {.benchmark = benchmark, .metric = key};
+        if (string_equal(key, "bytes_per_second") || string_equal(key, "items_per_second")) {
+            entry.unit = key[0] == 'b' ? "bytes/s" : "items/s";
+            entry.direction = DIRECTION_HIGHER;
+        }
+        if (!add_member(row, key, &entry, sheet, err))
+            return false;
+    }
+    return true;
+}
+
+static bool read_row(json_t *row, const char *benchmark, struct sheet *sheet, struct error *err)
+{
+    const char *written = loose_json_text(row, "time_unit");
+    struct sheet_entry entry = {.benchmark = benchmark,
+                                .metric = METRIC_WALL_TIME,
+                                .unit = written ? written : UNIT_NANOSECONDS,
+                                .direction = DIRECTION_LOWER};
+    AUTO(unit) unit = unit_of(entry.unit);
+    if (!string_equal(unit.name, UNIT_SECONDS))
+        return error_set(err, "time_unit should be ns, us, ms or s, but is '%.40s'", entry.unit);
+    /* A row that failed or was skipped still has times, which mean nothing. */
+    if (json_is_true(json_object_get(row, "error_occurred"))) {
+        entry.outcome = BENCHMARK_FAILED;
+        entry.reason = loose_json_text(row, "error_message");
+        return sheet_add(sheet, NULL, &entry, NAN, err);
+    }
+    bool skipped = json_is_true(json_object_get(row, "skipped"));
+    AUTO_FREE char *why = alloc_format("skipped: %s", text_or_empty(row, "skip_message"));
+    entry.status = skipped ? METRIC_MISSING : METRIC_OK;
+    entry.reason = skipped ? why : NULL;
+    if (!add_member(row, "real_time", &entry, sheet, err))
+        return false;
+    entry.metric = METRIC_CPU_TIME;
+    return add_member(row, "cpu_time", &entry, sheet, err) &&
+           (skipped || add_counters(row, benchmark, sheet, err));
+}
+
+static bool read_rows(json_t *root, struct sheet *sheet, struct error *err)
+{
+    const json_t *rows = json_object_get(root, "benchmarks");
+    AUTO(string_list) names = {0};
+    google_benchmark_name_samples(rows, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        json_t *row = json_array_get(rows, i);
+        if (!*text_or_empty(row, "name"))
+            return error_set(err, "benchmark %zu has no name", i + 1);
+        if (*names.items[i] && !read_row(row, names.items[i], sheet, err))
+            return error_prefix(err, "%.200s", names.items[i]);
+    }
+    if (string_equal(loose_json_text(json_object_get(root, "context"), "library_build_type"),
+                     "debug"))
+        string_list_add(&sheet->notes, "Google Benchmark's library was a debug build, which may "
+                                       "add to its times");
+    return true;
+}
+
+static bool recognises(json_t *root)
+{
+    const json_t *rows = json_object_get(root, "benchmarks");
+    return json_is_array(rows) && (json_object_get(root, "context") ||
+                                   json_object_get(json_array_get(rows, 0), "real_time"));
+}
+
+const struct results_reader google_benchmark_reader = {RESULTS_GOOGLE_BENCHMARK, "Google Benchmark",
+                                                       .recognises_json = recognises,
+                                                       .read_json = read_rows};

@@ -1,0 +1,138 @@
+#include "adapters/formats/results/results.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <uniconv.h>
+
+#include "adapters/formats/results/loose_json.h"
+#include "adapters/formats/results/reader.h"
+
+/* The least particular of each kind comes last. */
+static const struct results_reader *const readers[] = {
+    &csv_reader,
+    &go_reader,
+    &perf_text_reader,
+    &perf_json_reader,
+    &perf_separated_reader,
+    &action_history_reader,
+    &hyperfine_reader,
+    &google_benchmark_reader,
+    &bencher_reader,
+    &action_benchmark_reader,
+};
+
+/* What people bring by mistake. */
+static const struct {
+    const char *magic;
+    const char *advice;
+} lookalikes[] = {
+    {"PK\x03\x04", "a workbook or a zip archive; save the sheet as CSV, or unpack it"},
+    {"\xd0\xcf\x11\xe0", "a workbook; save the sheet as CSV"},
+    {"\x1f\x8b", "compressed; run gunzip on it"},
+    {"SQLite format 3", "a database; if it is benchreg's, use `benchreg merge`"},
+    {"PERFILE2", "a recording of `perf record`; import takes what `perf stat` prints"},
+    {"version https://git-lfs", "a Git LFS pointer; run `git lfs pull`"},
+};
+
+static bool starts_with_utf16_mark(const char *bytes)
+{
+    return string_starts_with(bytes, "\xff\xfe") || string_starts_with(bytes, "\xfe\xff");
+}
+
+static bool decode(const struct text *content, const char *encoding, struct text *decoded,
+                   struct error *err)
+{
+    size_t length = 0;
+    AUTO_FREE uint8_t *bytes = u8_conv_from_encoding(encoding, iconveh_error, text_string(content),
+                                                     content->length, NULL, NULL, &length);
+    if (!bytes)
+        return errno == EINVAL
+                   ? error_set(err, "there is no encoding '%s'; see `iconv --list`", encoding)
+                   : error_set(err, "it is not valid %s; save it as UTF-8", encoding);
+    text_append_bytes(decoded, bytes, length);
+    return true;
+}
+
+static bool check_is_text(const struct text *content, struct error *err)
+{
+    const char *bytes = text_string(content);
+    FOR_EACH (other, lookalikes, COUNT_OF(lookalikes))
+        if (string_starts_with(bytes, other->magic))
+            return error_set(err, "it is %s", other->advice);
+    if (strlen(bytes) < content->length)
+        return error_set(err, "it holds NUL bytes, so it is binary or UTF-16; save it as UTF-8");
+    return bytes[strspn(bytes, " \t\r\n\xef\xbb\xbf")] || error_set(err, "it is empty");
+}
+
+static bool is_wanted(const struct sheet *sheet, const struct results_reader *reader)
+{
+    return sheet->options->format == RESULTS_AUTO || sheet->options->format == reader->format;
+}
+
+static bool read_with(const struct results_reader *reader, const struct text *content, json_t *root,
+                      struct sheet *sheet, struct error *err)
+{
+    sheet->format = reader->title;
+    bool read = root ? reader->read_json(root, sheet, err) : reader->read_text(content, sheet, err);
+    return (read && (sheet->row_count || error_set(err, "it holds no results"))) ||
+           error_prefix(err, "read as %s", reader->title);
+}
+
+static bool refuse_foreign(const struct sheet *sheet, struct error *err)
+{
+    if (sheet->options->format != RESULTS_AUTO)
+        return error_set(err, "it is not in the format %s",
+                         results_format_names[sheet->options->format]);
+    AUTO(text) names = {0};
+    for (int format = RESULTS_AUTO + 1; format < RESULTS_FORMAT_COUNT; format++)
+        text_append_item(&names, ", ", results_format_names[format]);
+    return error_set(err,
+                     "it holds no results in a format that benchreg reads: %s. CSV needs a header "
+                     "with commit, benchmark, metric and value; hyperfine and Google Benchmark "
+                     "must write JSON",
+                     text_string(&names));
+}
+
+/* A format that was asked for by name is read even if it is not recognised, for its message. */
+static const struct results_reader *choose(const struct sheet *sheet, const struct text *content,
+                                           json_t *root)
+{
+    const struct results_reader *last = NULL;
+    FOR_EACH (entry, readers, COUNT_OF(readers)) {
+        const struct results_reader *reader = *entry;
+        if (!is_wanted(sheet, reader) || !(root ? !!reader->read_json : !!reader->read_text))
+            continue;
+        if (root ? reader->recognises_json(root) : reader->recognises_text(content))
+            return reader;
+        last = reader;
+    }
+    return sheet->options->format == RESULTS_AUTO ? NULL : last;
+}
+
+static bool read_utf8(const struct text *content, struct sheet *sheet, struct error *err)
+{
+    if (!check_is_text(content, err))
+        return false;
+    const struct results_reader *reader = choose(sheet, content, NULL);
+    if (reader)
+        return read_with(reader, content, NULL, sheet, err);
+    const char *start = loose_json_find(content);
+    if (!start)
+        return refuse_foreign(sheet, err);
+    json_auto_t *root = loose_json_load_document(content, start, &sheet->notes, err);
+    if (!root)
+        return false;
+    reader = choose(sheet, content, root);
+    return reader ? read_with(reader, content, root, sheet, err) : refuse_foreign(sheet, err);
+}
+
+bool results_read(const struct text *content, struct sheet *sheet, struct error *err)
+{
+    const char *encoding =
+        starts_with_utf16_mark(text_string(content)) ? "UTF-16" : sheet->options->encoding;
+    if (!encoding || !content->length)
+        return read_utf8(content, sheet, err);
+    AUTO(text) decoded = {0};
+    return decode(content, encoding, &decoded, err) && read_utf8(&decoded, sheet, err);
+}

@@ -1,0 +1,8 @@
+/* Reads the bytes of any other tool's results that benchreg knows. */
+#pragma once
+
+#include "adapters/formats/results/sheet.h"
+
+/* Fills a sheet that is empty but for its options. A file with no result in it is an error. The
+ * error does not name the file. */
+bool results_read(const struct text *content, struct sheet *sheet, struct error *err);
