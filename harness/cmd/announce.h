@@ -34,11 +34,3 @@ bool announce_step(struct invocation *invocation, const struct traced_step *step
 
 /* Sends what is waiting, and is cheap if nothing is. Gives the number of messages still waiting. */
 size_t announce_waiting(struct invocation *invocation);
-
-/* The calls that the above replace. */
-void announce_hide_secrets(const struct config *config, const char *webhook,
-                           struct string_list *env);
-bool announce_check(const struct config *config, const char *webhook, struct observer *observer,
-                    struct error *err);
-void announce(const struct config *config, const char *webhook, const struct result *result,
-              struct observer *observer);

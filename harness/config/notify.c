@@ -7,24 +7,54 @@
 #include "harness/config/keys.h"
 #include "harness/config/scalar.h"
 
-/* These services refuse any body but their own. The first match counts. */
+const char *const notify_format_names[] = {"json", "slack", "discord", "teams", "mattermost", NULL};
+
+/* The first match counts. */
 static const struct {
-    const char *glob;
+    const char *host;
+    const char *path;
     enum notify_format format;
 } known_services[] = {
-    {"https://hooks.slack.com/services/*", NOTIFY_SLACK},
-    {"https://discord.com/api/webhooks/*/slack", NOTIFY_SLACK},
-    {"https://discord.com/api/webhooks/*", NOTIFY_DISCORD},
-    {"https://discordapp.com/api/webhooks/*", NOTIFY_DISCORD},
-    {"https://*.webhook.office.com/*", NOTIFY_TEAMS},
+    {"hooks.slack.com", "/services/*", NOTIFY_SLACK},
+    {"hooks.slack-gov.com", "/services/*", NOTIFY_SLACK},
+    {"?(*.)discord?(app).com", "/api/?(v*/)webhooks/*/slack?(\\?*)", NOTIFY_SLACK},
+    {"?(*.)discord?(app).com", "/api/?(v*/)webhooks/*", NOTIFY_DISCORD},
+    {"*.webhook.office.com", "/*", NOTIFY_TEAMS},
+    {"*.logic.azure.com", "/workflows/*", NOTIFY_TEAMS},
+    {"*.api.powerplatform.com", "/powerautomate/*", NOTIFY_TEAMS},
 };
+
+/* Mattermost is on any host, and its keys are 26 lower-case letters and digits. */
+static bool is_mattermost(const char *path)
+{
+    const char *hooks = strstr(path, "/hooks/");
+    const char *key = hooks ? hooks + strlen("/hooks/") : "";
+    return strlen(key) == 26 && strspn(key, "abcdefghijklmnopqrstuvwxyz0123456789") == 26;
+}
 
 enum notify_format notify_format_for_url(const char *url)
 {
+    const char *start = strstr(url, "://");
+    const char *path = start ? strchr(start + 3, '/') : NULL;
+    if (!path)
+        return NOTIFY_JSON;
+    AUTO_FREE char *host = alloc_substring(start + 3, strcspn(start + 3, ":/?#"));
     FOR_EACH (service, known_services, COUNT_OF(known_services))
-        if (fnmatch(service->glob, url, FNM_CASEFOLD) == 0)
+        if (fnmatch(service->host, host, FNM_CASEFOLD | FNM_EXTMATCH) == 0 &&
+            fnmatch(service->path, path, FNM_EXTMATCH) == 0)
             return service->format;
-    return NOTIFY_JSON;
+    return is_mattermost(path) ? NOTIFY_MATTERMOST : NOTIFY_JSON;
+}
+
+enum notify_format notify_format_of(const struct notify_config *entry, const char *url)
+{
+    if (entry->format != NOTIFY_JSON || !url)
+        return entry->format;
+    /* Slack and Discord take no body but their own. The other URLs may lead to any program. */
+    enum notify_format known = notify_format_for_url(url);
+    bool certain =
+        known == NOTIFY_SLACK || known == NOTIFY_DISCORD || strcasestr(url, ".webhook.office.com/");
+    return certain || !entry->names_format ? known : NOTIFY_JSON;
 }
 
 bool read_url(const struct reader *reader, const struct node *value, void *field)
@@ -62,8 +92,8 @@ static bool read_webhook(const struct reader *reader, const struct node *map,
         return false;
     if (!webhook->url == !webhook->url_env)
         return reader_fail(reader, map, "each entry needs exactly one of 'url' and 'url_env'");
-    if (webhook->url && !node_find(map, "format"))
-        webhook->format = notify_format_for_url(webhook->url);
+    webhook->names_format = node_find(map, "format");
+    webhook->format = notify_format_of(webhook, webhook->url);
     return true;
 }
 

@@ -11,3 +11,8 @@ read_function read_variable_name; /* char * */
 
 /* The format of the chat service that the URL belongs to; NOTIFY_JSON for any other. */
 enum notify_format notify_format_for_url(const char *url);
+/* The entry's format, once its URL is known. `url` may be NULL. */
+enum notify_format notify_format_of(const struct notify_config *entry, const char *url);
+
+/* In the order of enum notify_format. Ends in NULL. */
+extern const char *const notify_format_names[];

@@ -1,211 +1,224 @@
-/* The title holds none of the user's text. The lines do, so they go where a service reads no
- * markup and no mentions: a code block, or an Adaptive Card's text runs. */
+/* Users' text goes where a service reads no markup: a code span, or an Adaptive Card's text run. */
 #include "harness/report/chat.h"
 
 #include <jansson.h>
-#include <math.h>
 #include <string.h>
 
-#include "harness/report/escape.h"
 #include "harness/report/json.h"
-#include "harness/report/number.h"
-#include "harness/report/topdown_tree.h"
 
-/* In bytes once escaped. Discord allows the least: 2,000 characters for the whole message. */
-enum { MOST_LINE_BYTES = 1800, MOST_FIELD_BYTES = 160, MOST_ROWS = 15 };
+#define ZERO_WIDTH_SPACE "\u200b"
+#define LINK_LABEL "Open the CI run"
 
-struct message {
-    struct text title;
-    struct string_list lines;
-    bool entities; /* write & < > as HTML does, which is Slack's one escape */
-};
+enum service { SLACK, DISCORD, TEAMS, MATTERMOST };
 
-static void message_release(struct message *message)
+static const char *stand_in_for(const char *at, enum service service)
 {
-    text_release(&message->title);
-    string_list_release(&message->lines);
+    /* No mention, even if a client or a bridge should drop the code span. */
+    if (*at == '@')
+        return "@" ZERO_WIDTH_SPACE;
+    if (service == SLACK && strchr("&<>", *at))
+        return *at == '&' ? "&amp;" : *at == '<' ? "&lt;" : "&gt;";
+    if (*at == '<' && at[1] && strchr("!@#", at[1]))
+        return "<" ZERO_WIDTH_SPACE;
+    if (service == TEAMS) /* text runs expand {{DATE(...)}} */
+        return *at == '{' ? "{" ZERO_WIDTH_SPACE : NULL;
+    if (*at == '`') /* nothing escapes the end of a code span */
+        return "'";
+    /* The server rewrites <a|b> as a link before it reads any Markdown. */
+    return service == MATTERMOST && *at == '|' ? "¦" : NULL;
 }
 
-static const char *stand_in_for(char character, bool entities)
+static void append_quoted(struct text *out, const char *quoted, enum service service)
 {
-    if (character == '`')
-        return "'"; /* nothing escapes the end of a code block */
-    if (entities && character == '&')
-        return "&amp;";
-    if (entities && character == '<')
-        return "&lt;";
-    return entities && character == '>' ? "&gt;" : NULL;
+    for (const char *at = quoted; *at; at++) {
+        const char *stand_in = stand_in_for(at, service);
+        text_append_bytes(out, stand_in ? stand_in : at, stand_in ? strlen(stand_in) : 1);
+    }
 }
 
-static void append_field(const struct message *message, struct text *line, const char *field)
+static void append_markdown(struct text *out, const struct passage *passage, enum service service)
 {
-    AUTO(text) plain = {0};
-    escape_line(&plain, field);
-    size_t end = line->length + MOST_FIELD_BYTES;
-    FOR_EACH (byte, plain.data, plain.length) {
-        bool starts_character = (*byte & 0xc0) != 0x80;
-        if (line->length >= end && starts_character) {
-            text_append(line, "…");
+    const char *bold = service == SLACK ? "*" : "**";
+    FOR_EACH (span, passage->spans, passage->count) {
+        if (span->style == SPAN_QUOTED) {
+            text_append_char(out, '`');
+            append_quoted(out, span->text, service);
+            text_append_char(out, '`');
+        } else if (span->style == SPAN_STRONG) {
+            text_printf(out, "%s%s%s", bold, span->text, bold);
+        } else {
+            text_append(out, span->style == SPAN_BREAK ? "\n" : span->text);
+        }
+    }
+}
+
+static void append_left_out(struct text *out, const struct notice_layout *layout)
+{
+    if (layout->left_out)
+        text_printf(out, "… and %zu more", layout->left_out);
+}
+
+/* All but the title. */
+static void append_page(struct text *out, const struct notice_layout *layout, enum service service)
+{
+    append_markdown(out, &layout->origin, service);
+    text_append_char(out, '\n');
+    FOR_EACH (row, layout->rows, layout->row_count) {
+        text_append_char(out, '\n');
+        append_markdown(out, row, service);
+    }
+    text_append_char(out, '\n');
+    append_left_out(out, layout);
+    text_trim_end(out);
+    if (layout->link)
+        text_printf(out, "\n\n[" LINK_LABEL "](%s)", layout->link);
+}
+
+/* Without `verbatim`, Slack makes mentions and links of bare words. */
+static json_t *slack_text(const struct text *text)
+{
+    return json_pack("{s:s, s:b, s:s}", "type", "mrkdwn", "verbatim", true, "text",
+                     text_string(text));
+}
+
+static json_t *slack_section(const struct passage *passage)
+{
+    AUTO(text) text = {0};
+    append_markdown(&text, passage, SLACK);
+    return json_pack("{s:s, s:o}", "type", "section", "text", slack_text(&text));
+}
+
+static json_t *slack_payload(const struct notice_layout *layout)
+{
+    const char *title = text_string(&layout->title);
+    json_t *blocks = json_pack("[{s:s, s:{s:s, s:s}}, o]", "type", "header", "text", "type",
+                               "plain_text", "text", title, slack_section(&layout->origin));
+    FOR_EACH (row, layout->rows, layout->row_count)
+        json_array_append_new(blocks, slack_section(row));
+    AUTO(text) footer = {0};
+    append_left_out(&footer, layout);
+    if (layout->link) {
+        text_append_item(&footer, " · ", "<");
+        append_quoted(&footer, layout->link, SLACK);
+        text_append(&footer, "|" LINK_LABEL ">");
+    }
+    if (footer.length)
+        json_array_append_new(
+            blocks, json_pack("{s:s, s:[o]}", "type", "context", "elements", slack_text(&footer)));
+    return json_pack("{s:s, s:b, s:o}", "text", title, "unfurl_links", false, "blocks", blocks);
+}
+
+static json_t *discord_payload(const struct notice_layout *layout)
+{
+    static const int colors[] = {[MOOD_BAD] = 0xd1242f,
+                                 [MOOD_DOUBTFUL] = 0xd4a72c,
+                                 [MOOD_GOOD] = 0x1a7f37,
+                                 [MOOD_NEUTRAL] = 0x808080};
+    AUTO(text) title = {0};
+    text_printf(&title, "**%s**", text_string(&layout->title));
+    AUTO(text) page = {0};
+    append_page(&page, layout, DISCORD);
+    return json_pack("{s:s, s:[{s:i, s:s}], s:{s:[]}}", "content", title.data, "embeds", "color",
+                     colors[layout->mood], "description", page.data, "allowed_mentions", "parse");
+}
+
+static json_t *mattermost_payload(const struct notice_layout *layout)
+{
+    AUTO(text) page = {0};
+    text_printf(&page, "#### %s\n", text_string(&layout->title));
+    append_page(&page, layout, MATTERMOST);
+    return json_pack("{s:s}", "text", page.data);
+}
+
+static void add_teams_passage(json_t *blocks, const struct passage *passage)
+{
+    json_t *runs = NULL;
+    FOR_EACH (span, passage->spans, passage->count) {
+        if (!runs || span->style == SPAN_BREAK) {
+            const char *spacing = runs ? "None" : "Small";
+            runs = json_array();
+            json_array_append_new(blocks, json_pack("{s:s, s:s, s:o}", "type", "RichTextBlock",
+                                                    "spacing", spacing, "inlines", runs));
+        }
+        if (!*span->text)
+            continue;
+        AUTO(text) text = {0};
+        append_quoted(&text, span->text, TEAMS);
+        json_array_append_new(
+            runs, json_pack("{s:s, s:s, s:s*, s:s*}", "type", "TextRun", "text", text.data,
+                            "weight", span->style == SPAN_STRONG ? "Bolder" : NULL, "fontType",
+                            span->style == SPAN_QUOTED ? "Monospace" : NULL));
+    }
+}
+
+static json_t *teams_payload(const struct notice_layout *layout)
+{
+    static const char *const colors[] = {[MOOD_BAD] = "Attention",
+                                         [MOOD_DOUBTFUL] = "Warning",
+                                         [MOOD_GOOD] = "Good",
+                                         [MOOD_NEUTRAL] = "Default"};
+    const char *title = text_string(&layout->title);
+    json_t *blocks =
+        json_pack("[{s:s, s:s, s:s, s:s, s:b, s:s}]", "type", "TextBlock", "size", "Medium",
+                  "weight", "Bolder", "color", colors[layout->mood], "wrap", true, "text", title);
+    add_teams_passage(blocks, &layout->origin);
+    FOR_EACH (row, layout->rows, layout->row_count)
+        add_teams_passage(blocks, row);
+    AUTO(text) footer = {0};
+    append_left_out(&footer, layout);
+    if (footer.length)
+        json_array_append_new(blocks, json_pack("{s:s, s:b, s:s}", "type", "TextBlock", "isSubtle",
+                                                true, "text", footer.data));
+    json_t *card =
+        json_pack("{s:s, s:s, s:s, s:{s:s}, s:o}", "$schema",
+                  "http://adaptivecards.io/schemas/adaptive-card.json", "type", "AdaptiveCard",
+                  "version", "1.2", "msteams", "width", "Full", "body", blocks);
+    if (layout->link)
+        json_object_set_new(card, "actions",
+                            json_pack("[{s:s, s:s, s:s}]", "type", "Action.OpenUrl", "title",
+                                      LINK_LABEL, "url", layout->link));
+    return json_pack("{s:s, s:[{s:s, s:n, s:o}]}", "type", "message", "attachments", "contentType",
+                     "application/vnd.microsoft.card.adaptive", "contentUrl", "content", card);
+}
+
+/* Leaves out rows until the whole body is within `most_bytes`. No text in it can then be longer,
+ * however a service counts characters. */
+static void write_within(const struct notice *notice,
+                         json_t *(*payload)(const struct notice_layout *layout), size_t most_bytes,
+                         struct text *body)
+{
+    AUTO(notice_layout) layout = {0};
+    notice_lay_out(notice, &layout);
+    for (;; layout.row_count--, layout.left_out++) {
+        AUTO(text) draft = {0};
+        json_write(payload(&layout), false, &draft);
+        if (draft.length <= most_bytes || !layout.row_count) {
+            text_append(body, draft.data);
             return;
         }
-        const char *stand_in = stand_in_for(*byte, message->entities);
-        text_append_bytes(line, stand_in ? stand_in : byte, stand_in ? strlen(stand_in) : 1);
     }
 }
 
-static void append_revision(struct text *text, const struct run *run)
+/* The limits are 50 blocks and 3,000 characters a section, which no layout reaches. */
+void chat_write_slack(const struct notice *notice, struct text *body)
 {
-    text_printf(text, "%.10s%s", run->commit, run->dirty ? " with changes" : "");
+    write_within(notice, slack_payload, 12000, body);
 }
 
-static void add_origin(struct message *message, const struct result *result)
+/* An embed's description holds 4,096 characters. */
+void chat_write_discord(const struct notice *notice, struct text *body)
 {
-    const struct run *head = result_head(result);
-    if (!head)
-        return;
-    struct text line = {0};
-    append_field(message, &line, head->suite);
-    text_append(&line, " on ");
-    append_field(message, &line, head->machine.name);
-    if (head->commit) {
-        text_append(&line, " at ");
-        append_revision(&line, head);
-    }
-    if (result->kind == RESULT_COMPARE && result->runs.items[0].commit) {
-        text_append(&line, ", against ");
-        append_revision(&line, &result->runs.items[0]);
-    }
-    string_list_add_owned(&message->lines, text_take(&line));
-    if (head->subject && !head->dirty) {
-        append_field(message, &line, head->subject);
-        string_list_add_owned(&message->lines, text_take(&line));
-    }
+    write_within(notice, discord_payload, 4096, body);
 }
 
-static void describe_numbers(const struct comparison *comparison, struct text *text)
+/* About 28 KB, taken to be of UTF-16. */
+void chat_write_teams(const struct notice *notice, struct text *body)
 {
-    if (isfinite(comparison->base))
-        text_printf(text, "%s → ", number_quantity(comparison->base, comparison->unit).text);
-    text_append(text, number_quantity(comparison->head, comparison->unit).text);
-    if (isfinite(comparison->change))
-        text_printf(text, ", %s", number_change(comparison->change).text);
-    if (isfinite(comparison->low) && comparison->low != comparison->high)
-        text_printf(text, " (%s to %s)", number_change(comparison->low).text,
-                    number_change(comparison->high).text);
+    write_within(notice, teams_payload, 14000, body);
 }
 
-static char *make_row(const struct message *message, const struct comparison *comparison,
-                      const struct result *result)
+/* Past 16,383 characters a post is split, perhaps inside a code span. */
+void chat_write_mattermost(const struct notice *notice, struct text *body)
 {
-    struct text row = {0};
-    text_printf(&row, "%s: ", verdict_names[comparison->verdict]);
-    append_field(message, &row, comparison->benchmark);
-    if (comparison->verdict != VERDICT_FAILED) {
-        text_append(&row, ", ");
-        append_field(message, &row, comparison->metric);
-    }
-    AUTO(text) detail = {0};
-    if (isfinite(comparison->head))
-        describe_numbers(comparison, &detail);
-    else if (comparison->note) /* a failed command's output, on the later lines, stays in the log */
-        text_append_bytes(&detail, comparison->note, strcspn(comparison->note, "\n"));
-    AUTO_FREE char *shift =
-        comparison->primary ? topdown_shift_describe(&result->comparisons, comparison->benchmark)
-                            : NULL;
-    if (shift)
-        text_append_item(&detail, "; ", shift);
-    text_append(&row, detail.length ? ": " : "");
-    append_field(message, &row, text_string(&detail));
-    const struct explanation *explanation = result_explanation(result, comparison);
-    const struct function_change *culprit = explanation ? explanation_culprit(explanation) : NULL;
-    if (culprit) {
-        text_append(&row, "; chiefly in ");
-        append_field(message, &row, culprit->function);
-    }
-    return text_take(&row);
-}
-
-static bool is_news(const struct comparison *comparison)
-{
-    return comparison->decides && (comparison->primary || comparison->verdict < VERDICT_UNCHANGED);
-}
-
-/* Worst first, for as many as fit. */
-static void add_rows(struct message *message, const struct result *result)
-{
-    const struct comparisons *comparisons = &result->comparisons;
-    AUTO_FREE struct comparison *items =
-        alloc_copy(comparisons->items, comparisons->count, sizeof *items);
-    comparisons_sort_worst_first(&(struct comparisons){items, comparisons->count});
-    size_t bytes = 0;
-    FOR_EACH (line, message->lines.items, message->lines.count)
-        bytes += strlen(*line) + 1;
-    size_t rows = 0;
-    size_t left_out = 0;
-    FOR_EACH (comparison, items, comparisons->count) {
-        if (!is_news(comparison))
-            continue;
-        AUTO_FREE char *row = make_row(message, comparison, result);
-        bytes += strlen(row) + 1;
-        if (++rows > MOST_ROWS || bytes > MOST_LINE_BYTES)
-            left_out++;
-        else
-            string_list_add(&message->lines, row);
-    }
-    if (left_out)
-        string_list_add_owned(&message->lines, alloc_format("… and %zu more", left_out));
-}
-
-static struct message compose(const struct result *result, bool entities)
-{
-    struct message message = {.entities = entities};
-    text_printf(&message.title, "benchreg: %s", verdict_names[result_verdict(result)]);
-    add_origin(&message, result);
-    add_rows(&message, result);
-    return message;
-}
-
-static json_t *as_markdown(const struct message *message, const char *bold)
-{
-    AUTO_FREE char *lines = string_list_join(&message->lines, "\n");
-    return json_sprintf("%s%s%s\n```\n%s\n```", bold, text_string(&message->title), bold, lines);
-}
-
-void chat_write_slack(const struct result *result, struct text *body)
-{
-    AUTO(message) message = compose(result, true);
-    json_write(json_pack("{s:s, s:[{s:s, s:{s:s, s:b, s:o}}]}", "text", text_string(&message.title),
-                         "blocks", "type", "section", "text", "type", "mrkdwn", "verbatim", true,
-                         "text", as_markdown(&message, "*")),
-               false, body);
-}
-
-void chat_write_discord(const struct result *result, struct text *body)
-{
-    AUTO(message) message = compose(result, false);
-    json_write(json_pack("{s:o, s:{s:[]}}", "content", as_markdown(&message, "**"),
-                         "allowed_mentions", "parse"),
-               false, body);
-}
-
-void chat_write_mattermost(const struct result *result, struct text *body)
-{
-    AUTO(message) message = compose(result, false);
-    json_write(json_pack("{s:o}", "text", as_markdown(&message, "**")), false, body);
-}
-
-void chat_write_teams(const struct result *result, struct text *body)
-{
-    AUTO(message) message = compose(result, false);
-    json_t *blocks = json_pack("[{s:s, s:s, s:s}]", "type", "TextBlock", "weight", "Bolder", "text",
-                               text_string(&message.title));
-    FOR_EACH (line, message.lines.items, message.lines.count)
-        json_array_append_new(blocks, json_pack("{s:s, s:s, s:[{s:s, s:s}]}", "type",
-                                                "RichTextBlock", "spacing", "Small", "inlines",
-                                                "type", "TextRun", "text", *line));
-    json_t *card =
-        json_pack("{s:s, s:s, s:o}", "type", "AdaptiveCard", "version", "1.2", "body", blocks);
-    json_write(json_pack("{s:s, s:[{s:s, s:o}]}", "type", "message", "attachments", "contentType",
-                         "application/vnd.microsoft.card.adaptive", "content", card),
-               false, body);
+    write_within(notice, mattermost_payload, 12000, body);
 }

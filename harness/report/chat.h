@@ -1,10 +1,9 @@
-/* A result as a short message, in the JSON that each chat service's incoming webhook takes. */
+/* A notice in the JSON that each chat service's incoming webhook takes, within its limits. */
 #pragma once
 
-#include "core/result.h"
-#include "core/text.h"
+#include "harness/report/notice.h"
 
-void chat_write_slack(const struct result *result, struct text *body);
-void chat_write_discord(const struct result *result, struct text *body);
-void chat_write_teams(const struct result *result, struct text *body);
-void chat_write_mattermost(const struct result *result, struct text *body);
+void chat_write_slack(const struct notice *notice, struct text *body);
+void chat_write_discord(const struct notice *notice, struct text *body);
+void chat_write_teams(const struct notice *notice, struct text *body);
+void chat_write_mattermost(const struct notice *notice, struct text *body);

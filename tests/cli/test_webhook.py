@@ -3,6 +3,7 @@
 import base64
 import hmac
 import re
+import shutil
 import signal
 import time
 
@@ -11,10 +12,10 @@ import pytest
 from support.project import wait_until
 from support.receiver import TOKEN
 from support.suites import Tally, commit_size, commit_sizes, sized, untimed
+from support.verdicts import comparison, hook, write_result
 
 KEY = bytes(range(200, 232))
 SECRET = "whsec_" + base64.b64encode(KEY).decode()
-CHATS = ["slack", "discord", "teams", "mattermost"]
 
 
 def assert_signed(request, key=KEY):
@@ -125,7 +126,7 @@ def test_one_failed_post_hides_neither_the_verdict_nor_the_next_post(project, re
     assert len(receiver.requests) == 2
 
 
-@pytest.mark.parametrize("reply", [("hang", {}), (503, {"Retry-After": 30})], ids=str)
+@pytest.mark.parametrize("reply", [("hang", {}), (503, {"Retry-After": 25})], ids=str)
 def test_a_signal_ends_the_wait_for_a_receiver(project, receiver, reply):
     receiver.reply(*reply)
     project.config(untimed())
@@ -184,58 +185,70 @@ def test_a_short_secret_takes_no_other_variable_with_it(project, receiver):
     project.benchreg("run", env={"BENCHREG_WEBHOOK_SECRET": "/"})
 
 
-def post_to_chats(project, receiver, names, subject="slower"):
-    """Each service's request, after a regression in benchmarks of these names."""
-    project.config(*(sized(name=name, runs=1, mode="interleaved") for name in names),
-                   notify=[{"url": f"{receiver.url}/{chat}", "format": chat} for chat in CHATS])
-    commit_size(project, 100)
-    commit_size(project, 150, message=subject)
-    project.benchreg("compare", "HEAD~1", "HEAD", status=1)
-    return dict(zip(CHATS, receiver.requests))
+@pytest.mark.parametrize("command", [
+    ["compare", "HEAD"], ["run"], ["history"], ["profile", "-r", "1"], ["notify", "result.json"]],
+    ids=lambda words: words[0])
+def test_not_even_git_or_cp_sees_a_secret(project, receiver, command):
+    project.config(untimed(), inputs=["corpus"], notify=[{"url_env": "HOOK", "secret_env": "KEY"}])
+    project.write("corpus/text", "words")
+    project.commit({".gitignore": "corpus"})
+    project.benchreg("run")
+    project.write("result.json", write_result(project).read_bytes())
+    for program in ("git", "cp"):
+        project.write(project.outside / program,
+                      f'#!/bin/sh\nenv >> $0.seen\nexec {shutil.which(program)} "$@"\n', True)
+    secrets = {"HOOK": receiver.url, "KEY": SECRET, "GITHUB_TOKEN": "ghs_one_token",
+               "GH_TOKEN": "gho_another", "BENCHREG_WEBHOOK": "http://127.0.0.1:1/unused"}
+    project.benchreg(*command, status=(0, 1), env={
+        **secrets, "PATH": f"{project.outside}:{project.env['PATH']}", "COPY": f"={receiver.url}",
+        "HARMLESS": "visible", "SSH_AUTH_SOCK": "agent", "GIT_CONFIG_COUNT": "1",
+        "GIT_CONFIG_KEY_0": "http.extraheader", "GIT_CONFIG_VALUE_0": "Bearer ghs_one_token"})
+    seen = {path.stem: path.read_text() for path in project.outside.glob("*.seen")}
+    assert "SSH_AUTH_SOCK=agent" in seen["git"]
+    assert command[0] != "compare" or "HARMLESS=visible" in seen["cp"]
+    assert not [name for name, value in secrets.items() if value in "".join(seen.values())]
 
 
-def texts_of(requests):
-    (section,) = requests["slack"].json["blocks"]
-    (attachment,) = requests["teams"].json["attachments"]
-    title, *lines = attachment["content"]["body"]
-    return {"slack": section["text"]["text"],
-            "discord": requests["discord"].json["content"],
-            "mattermost": requests["mattermost"].json["text"],
-            "teams": "\n".join([title["text"], *(line["inlines"][0]["text"] for line in lines)])}
+def told_at(project, receiver, command, sizes):
+    """For each size, committed in turn: whether the receiver then heard of it."""
+    told = []
+    for size in sizes:
+        before = len(receiver.requests)
+        commit_size(project, size)
+        project.benchreg(*command, status=(0, 1, 3))
+        told.append(len(receiver.requests) - before)
+    return told
 
 
-def test_chat_messages_say_what_regressed(project, receiver):
-    requests = post_to_chats(project, receiver, ["parse"])
-    for text in texts_of(requests).values():
-        assert "benchreg: regression" in text
-        assert re.search(r"regression: parse, size: 100 \w+ → 150 \w+, \+50", text)
-        assert project.git("rev-parse", "HEAD")[:10] in text
-    assert requests["discord"].path.endswith("?wait=true")
-    assert requests["teams"].json["type"] == "message"
-    assert requests["teams"].json["attachments"][0]["contentType"] == (
-        "application/vnd.microsoft.card.adaptive")
+def test_against_a_fixed_base_a_step_is_announced_once(project, receiver):
+    (base,) = commit_sizes(project, 100, notify=[{"url": receiver.url}])
+    assert told_at(project, receiver, ["compare", base, "HEAD"],
+                   [150, 150, 200, 200, 100, 150]) == [1, 0, 1, 0, 0, 1]
+    project.git("checkout", "-q", "-b", "another", base)
+    project.commit(message="on another branch")
+    assert told_at(project, receiver, ["compare", base, "HEAD"], [150]) == [1]
 
 
-def test_users_text_stays_text_in_chat(project, receiver):
-    loud = '``` @everyone <!channel> [a](b) *c* & "d" \\'
-    requests = post_to_chats(project, receiver, [loud], subject=loud + "\x1b[2J")
-    texts = texts_of(requests)
-    for chat in ("slack", "discord", "mattermost"):
-        before, inside, after = texts[chat].split("```")
-        assert (before.strip("*\n"), after) == ("benchreg: regression", "")
-        assert inside.count("@everyone") == 2 and "\x1b" not in inside
-    assert texts["slack"].count("&lt;!channel&gt; [a](b) *c* &amp;") == 2
-    assert requests["slack"].json["blocks"][0]["text"]["verbatim"] is True
-    assert requests["discord"].json["allowed_mentions"] == {"parse": []}
-    _, *lines = requests["teams"].json["attachments"][0]["content"]["body"]
-    assert {line["type"] for line in lines} == {"RichTextBlock"}
+def test_along_history_each_step_and_each_failure_is_announced_once(project, receiver):
+    project.config(sized(command="test -s data"), notify=[{"url": receiver.url, "when": "change"}])
+    assert told_at(project, receiver, ["run"], [100, 150, 150, 100, 150, 0, 0, 150, 0]) == [
+        0, 1, 0, 1, 1, 1, 0, 0, 1]
 
 
-@pytest.mark.parametrize("filler", ["", "&" * 150, "語" * 60], ids=["short", "escaped", "wide"])
-def test_a_long_report_is_cut_to_each_services_limit_and_says_so(project, receiver, filler):
-    requests = post_to_chats(project, receiver, [f"{i}{filler}" for i in range(30)], "語" * 3000)
-    limits = {"slack": 3000, "discord": 2000, "mattermost": 16383, "teams": 20000}
-    for chat, text in texts_of(requests).items():
-        assert len(text) <= limits[chat] and len(requests[chat].body) < 20000
-        shown = len(re.findall("^regression: ", text, re.MULTILINE))
-        assert shown and f"and {30 - shown} more" in text
+def test_a_result_is_announced_once_unless_always_or_again_is_asked_for(project, receiver):
+    hook(project, {"url": receiver.url + "/once"}, {"url": receiver.url + "/all", "when": "always"})
+    result = write_result(project)
+    project.benchreg("notify", result)
+    with result.open() as piped:
+        assert "told of this already" in project.benchreg("notify", "-", stdin=piped).err
+    project.benchreg("notify", result, "--again")
+    once, every = ([each.id for each in receiver.requests if each.path.endswith(end)]
+                   for end in ("once", "all"))
+    assert (len(once), len(set(once)), len(every), len(set(every))) == (2, 2, 3, 2)
+
+
+def test_an_accepted_regression_is_a_change_but_no_alarm(project, receiver):
+    hook(project, *({"url": f"{receiver.url}/{when}", "when": when}
+                    for when in ("regression", "change")))
+    project.benchreg("notify", write_result(project, comparison(accepted="meant")))
+    assert [request.path for request in receiver.requests] == [f"/{TOKEN}/change"]

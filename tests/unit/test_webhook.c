@@ -3,8 +3,8 @@
 #include <arpa/inet.h>
 #include <sys/socket.h>
 
+#include "adapters/notify/http.h"
 #include "adapters/notify/signature.h"
-#include "adapters/notify/webhook.h"
 #include "adapters/os/files.h"
 
 TEST(signs_the_specifications_example)
@@ -49,15 +49,16 @@ TEST(only_http_urls_are_taken)
                                       "http://localhost/s3cret\r\nHeader: x"};
     struct error err;
     FOR_EACH (url, good, COUNT_OF(good))
-        assert_true(webhook_check_url(*url, &err));
+        assert_true(http_check_url(*url, &err));
     FOR_EACH (url, bad, COUNT_OF(bad)) {
-        assert_false(webhook_check_url(*url, &err));
+        assert_false(http_check_url(*url, &err));
         assert_null(strstr(err.message, "s3cret"));
     }
 }
 
-/* Posts to a port of our own, at which nobody answers. */
-static void post_in_vain(bool listening, double timeout_s, struct error *err)
+/* Posts to a port of our own, at which nobody answers. Gives the number of attempts. */
+static int post_in_vain(bool listening, struct http_patience patience, bool unrepeatable,
+                        struct error *err)
 {
     AUTO_CLOSE int server = socket(AF_INET, SOCK_STREAM, 0);
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
@@ -67,26 +68,55 @@ static void post_in_vain(bool listening, double timeout_s, struct error *err)
     if (listening)
         assert_int_equal(listen(server, 8), 0);
     AUTO_FREE char *url = alloc_format("http://127.0.0.1:%d/s3cret", ntohs(address.sin_port));
-    struct webhook_patience patience = {3, timeout_s, 0.001, 1};
     struct text nothing = {0};
-    assert_false(webhook_post(&(struct webhook){url, &nothing, &patience}, &nothing, err));
-    assert_contains(err->message, "(3 attempts)");
+    AUTO(http_reply) reply = {0};
+    struct http_request request = {"POST", url, .body = &nothing, .unrepeatable = unrepeatable,
+                                   .patience = &patience};
+    assert_false(http_send(&request, &reply, err));
+    assert_int_equal(reply.outlook, HTTP_PASSING);
     assert_null(strstr(err->message, "127.0.0.1"));
     assert_null(strstr(err->message, "s3cret"));
+    return reply.attempts;
 }
 
 TEST(a_silent_receiver_is_given_up_on)
 {
     struct error err;
-    post_in_vain(true, 0.05, &err);
+    assert_int_equal(post_in_vain(true, (struct http_patience){3, 0.05, 0.001, 600}, false, &err),
+                     3);
+    assert_contains(err.message, "(3 attempts)");
     assert_contains(err.message, "Timeout");
 }
 
 TEST(a_refused_connection_is_tried_again)
 {
     struct error err;
-    post_in_vain(false, 30, &err);
+    assert_int_equal(post_in_vain(false, (struct http_patience){3, 30, 0.001, 600}, true, &err), 3);
     assert_contains(err.message, "connect");
+}
+
+TEST(the_total_time_cuts_an_attempt_short_and_ends_the_rest)
+{
+    struct error err;
+    assert_int_equal(post_in_vain(true, (struct http_patience){9, 3600, 0.001, 0.1}, false, &err),
+                     1);
+}
+
+TEST(what_may_have_been_done_is_not_done_twice)
+{
+    struct error err;
+    assert_int_equal(post_in_vain(true, (struct http_patience){3, 1, 0.001, 600}, true, &err), 1);
+}
+
+TEST(a_header_cannot_hold_a_line_break)
+{
+    AUTO(string_list) headers = {0};
+    string_list_add(&headers, "Authorization: s3cret\nOther: x");
+    AUTO(http_reply) reply = {0};
+    struct error err;
+    assert_false(http_send(
+        &(struct http_request){.url = "http://127.0.0.1:1/", .headers = &headers}, &reply, &err));
+    assert_string_equal(err.message, "the Authorization header would hold a line break");
 }
 
 int main(void)
@@ -97,6 +127,9 @@ int main(void)
         cmocka_unit_test(only_http_urls_are_taken),
         cmocka_unit_test(a_silent_receiver_is_given_up_on),
         cmocka_unit_test(a_refused_connection_is_tried_again),
+        cmocka_unit_test(the_total_time_cuts_an_attempt_short_and_ends_the_rest),
+        cmocka_unit_test(what_may_have_been_done_is_not_done_twice),
+        cmocka_unit_test(a_header_cannot_hold_a_line_break),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

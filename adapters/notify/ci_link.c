@@ -1,0 +1,48 @@
+#include "adapters/notify/ci_link.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/text.h"
+
+enum { MOST_LINK_BYTES = 500 };
+
+static char *find_link(void)
+{
+    const char *own = getenv("BENCHREG_RUN_URL");
+    if (own)
+        return alloc_string(own);
+    const char *server = getenv("GITHUB_SERVER_URL");
+    const char *repository = getenv("GITHUB_REPOSITORY");
+    const char *run = getenv("GITHUB_RUN_ID");
+    if (server && repository && run)
+        return alloc_format("%s/%s/actions/runs/%s", server, repository, run);
+    /* GitLab, Buildkite, CircleCI, Jenkins */
+    static const char *const names[] = {"CI_JOB_URL", "BUILDKITE_BUILD_URL", "CIRCLE_BUILD_URL",
+                                        "BUILD_URL"};
+    FOR_EACH (name, names, COUNT_OF(names))
+        if (getenv(*name))
+            return alloc_string(getenv(*name));
+    return NULL;
+}
+
+char *ci_link(void)
+{
+    AUTO_FREE char *found = find_link();
+    if (!found || !(string_starts_with(found, "https://") || string_starts_with(found, "http://")))
+        return NULL;
+    const char *host = strchr(found, '/') + 2;
+    size_t host_length = strcspn(host, "/?#");
+    if (!host_length || memchr(host, '@', host_length))
+        return NULL;
+    /* Jenkins puts the branch's name in it. */
+    AUTO(text) link = {0};
+    for (const char *next = found; *next; next++) {
+        if (isalnum((unsigned char)*next) || strchr(":/?#&=%+-._~", *next))
+            text_append_char(&link, *next);
+        else
+            text_printf(&link, "%%%02X", (unsigned char)*next);
+    }
+    return link.length <= MOST_LINK_BYTES ? text_take(&link) : NULL;
+}
