@@ -21,8 +21,6 @@ void git_environment(struct string_list *env)
 {
     environment_inherit(env);
     git_forget_location(env);
-    string_list_unassign(env, "BENCHREG_WEBHOOK");
-    string_list_unassign(env, "BENCHREG_WEBHOOK_SECRET");
     string_list_assign(env, "GIT_OPTIONAL_LOCKS", "0"); /* else `status` rewrites the index */
     string_list_assign(env, "GIT_TERMINAL_PROMPT", "0");
     string_list_assign(env, "LC_ALL", "C");

@@ -324,9 +324,3 @@ bool child_run_checked(const struct child_spec *spec, struct text *out, struct e
         text_append_bytes(out, outcome.out.data, outcome.out.length);
     return true;
 }
-
-void environment_inherit(struct string_list *env)
-{
-    for (char **variable = environ; *variable; variable++)
-        string_list_add(env, *variable);
-}

@@ -8,6 +8,7 @@
 #include <sys/types.h>
 
 #include "adapters/os/child.h"
+#include "adapters/os/environment.h"
 #include "core/error.h"
 
 struct launcher;
@@ -40,6 +41,3 @@ bool launcher_run(struct launcher *launcher, const struct child_spec *spec,
 bool child_run(const struct child_spec *spec, struct child_outcome *outcome, struct error *err);
 /* For helper programs, whose failure is an error. Appends what it printed, if `out` is given. */
 bool child_run_checked(const struct child_spec *spec, struct text *out, struct error *err);
-
-/* Adds benchreg's own environment. */
-void environment_inherit(struct string_list *env);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "adapters/os/files.h"
+#include "harness/cmd/receivers.h"
 
 #define LAST_CONFIG_SETTING "config"
 
@@ -79,9 +80,12 @@ bool config_file_find(struct invocation *invocation, const char *operand, struct
 bool config_file_parse(struct invocation *invocation, struct error *err)
 {
     AUTO(text) yaml = {0};
-    return file_read(invocation->config_path, MOST_BYTES_READ, &yaml, err) &&
-           config_parse(&invocation->config, invocation->config_path, text_string(&yaml),
-                        yaml.length, err);
+    if (!file_read(invocation->config_path, MOST_BYTES_READ, &yaml, err) ||
+        !config_parse(&invocation->config, invocation->config_path, text_string(&yaml), yaml.length,
+                      err))
+        return false;
+    receivers_withhold(&invocation->config);
+    return true;
 }
 
 bool config_file_load(struct invocation *invocation, struct error *err)

@@ -10,6 +10,7 @@
 #include "adapters/os/host.h"
 #include "adapters/os/launcher.h"
 #include "harness/cmd/announce.h"
+#include "harness/cmd/receivers.h"
 
 #define OWN_FOLDER ".benchreg"
 
@@ -50,10 +51,9 @@ void invocation_prepare_children(struct invocation *invocation)
 {
     const struct options *options = &invocation->options;
     const struct config *config = &invocation->config;
-    const char *webhook = options_value(options, FLAG_WEBHOOK);
+    receivers_withhold(config);
     environment_inherit(&invocation->environment);
     git_forget_location(&invocation->environment);
-    announce_hide_secrets(config, webhook, &invocation->environment);
     host_describe("", options_value(options, FLAG_MACHINE), &invocation->machine);
     invocation->bench = (struct bench){
         .inherited = &invocation->environment,
@@ -70,10 +70,8 @@ void invocation_prepare_children(struct invocation *invocation)
 
 bool invocation_prepare_bench(struct invocation *invocation, struct error *err)
 {
-    const struct config *config = &invocation->config;
-    const char *webhook = options_value(&invocation->options, FLAG_WEBHOOK);
-    if (!plans_init(&invocation->plans, config, err) ||
-        !announce_check(config, webhook, invocation_observer(invocation), err))
+    if (!plans_init(&invocation->plans, &invocation->config, err) ||
+        !announce_prepare(invocation, err))
         return false;
     if (invocation->repository && !clock_is_plausible(clock_unix_s()))
         observer_note(invocation_observer(invocation), NOTE_WARNING,

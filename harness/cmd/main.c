@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "adapters/os/environment.h"
 #include "adapters/os/signals.h"
 #include "core/suggestion.h"
 #include "harness/cmd/help.h"
@@ -52,6 +53,8 @@ static bool run_subcommand_named(struct invocation *invocation, char **argv, boo
     if (!subcommand || !options_parse(&invocation->options, &subcommand->syntax, argv + 1, err))
         return false;
     console_init(&invocation->console, &invocation->options);
+    environment_withhold_value(options_value(&invocation->options, FLAG_WEBHOOK));
+    environment_confine(true); /* until a config has named its secrets */
     if (wants_help || options_has(&invocation->options, FLAG_HELP)) {
         AUTO(text) help = {0};
         help_subcommand(subcommand, &help);

@@ -86,7 +86,6 @@ bool output_conclude(struct invocation *invocation, struct result *result, bool 
         observer_note(invocation_observer(invocation), NOTE_STEP, "%s; the report is in %s",
                       headline, output_path(invocation));
     }
-    announce(&invocation->config, options_value(&invocation->options, FLAG_WEBHOOK), result,
-             invocation_observer(invocation));
+    announce_result(invocation, result);
     return written;
 }

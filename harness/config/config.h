@@ -81,7 +81,9 @@ struct notify_config {
     char *url_env;
     char *secret_env;
     enum notify_format format;
+    bool names_format;
     enum notify_when when;
+    double timeout_s; /* 0: the usual */
 };
 
 struct renames {

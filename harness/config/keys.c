@@ -13,7 +13,6 @@ static const char *const modes[] = {"auto", "tandem", "interleaved", NULL};
 const char *const meter_choice_names[] = {"auto", "rusage", "cachegrind", "calls",
                                           "llvm", "ghc",    NULL};
 static const char *const sinks[] = {"pipe", "null", NULL};
-static const char *const formats[] = {"json", "slack", "discord", "teams", "mattermost", NULL};
 static const char *const occasions[] = {"regression", "change", "always", NULL};
 static const char *const directions[] = {"lower", "higher", NULL};
 
@@ -77,8 +76,9 @@ static const struct key keys[] = {
     {"url", NOTIFY(read_url, url)},
     {"url_env", NOTIFY(read_variable_name, url_env)},
     {"secret_env", NOTIFY(read_variable_name, secret_env)},
-    {"format", NOTIFY(read_choice, format), .choices = formats},
+    {"format", NOTIFY(read_choice, format), .choices = notify_format_names},
     {"when", NOTIFY(read_choice, when), .choices = occasions},
+    {"timeout", NOTIFY(read_duration, timeout_s)},
 };
 
 /* What other tools call the same things. */

@@ -46,11 +46,11 @@ def test_compare_names_the_function_in_each_format_and_saves_the_graphs(project,
     assert "| stage7 | main |" in report.split("### What changed in a/b c")[1].splitlines()[4]
     assert "What changed in idle" not in report and idle.count == 4
 
-    document, chat = sorted((request.json for request in receiver.requests), key=len, reverse=True)
+    document, chat = (request.json for request in receiver.requests)
     (cpu,) = [each for each in document["data"]["comparisons"]
               if (each["benchmark"], each["metric"]) == ("a/b c", "cpu_time")]
     assert names_in(cpu)[0] == "stage7" and cpu["culprits"][0]["change"] > 0.5
-    assert "chiefly in stage7" in chat["content"]
+    assert "chiefly in `stage7`" in chat["embeds"][0]["description"]
 
     graphs = cpu["explanation"]["graphs"]
     assert graphs == [f"report.a_b_c.{kind}.svg" for kind in ("diff", "base", "head")]
