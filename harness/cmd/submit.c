@@ -1,16 +1,183 @@
-#include "harness/cmd/subcommand.h"
+#include <stdlib.h>
 
-static bool submit_command(struct invocation *invocation, struct error *err)
+#include "adapters/git/range.h"
+#include "adapters/os/files.h"
+#include "adapters/os/signals.h"
+#include "harness/cmd/announce.h"
+#include "harness/cmd/compare.h"
+#include "harness/cmd/config_file.h"
+#include "harness/cmd/submit_flags.h"
+#include "harness/cmd/submit_results.h"
+
+enum { USUAL_SHARDS = 8, USUAL_ATTEMPTS = 3, MOST_ATTEMPTS = 100 };
+
+OWN_FLAGS(own_flags) = {
+    [FLAG_SHARDS - FLAG_OWN] = {"shards", 0, "N",
+                                .help = "how many tasks (default: one a benchmark, up to 8)"},
+    [FLAG_PARTITION - FLAG_OWN] = {"partition", 'p', "NAME", .help = "Slurm's partition"},
+    [FLAG_CONSTRAINT -
+        FLAG_OWN] = {"constraint", 'C', "LIST", .help = "the features that a node must have"},
+    [FLAG_TIME - FLAG_OWN] = {"time", 't', "LIMIT",
+                              .help = "for one task, as Slurm writes it or such as 90m"},
+    [FLAG_SBATCH - FLAG_OWN] = {"sbatch", 0, "OPTION",
+                                .help = "another of sbatch's, as in --qos=high; may be repeated"},
+    [FLAG_ATTEMPTS - FLAG_OWN] = {"attempts", 0, "N",
+                                  .help = "the most tries for a task that is lost (default: 3)"},
+    [FLAG_FOLDER - FLAG_OWN] = {"folder", 0, "FOLDER",
+                                .help = "one that the nodes share (default: .benchreg/jobs)"},
+    [FLAG_KEEP - FLAG_OWN] = {"keep", 0, NULL, .help = "keep the tasks' logs and results"},
+    [FLAG_PROGRAM -
+        FLAG_OWN] = {"program", 0, "PATH", .help = "benchreg on the nodes (default: this one)"},
+    [FLAG_BACKFILL_LIMIT - FLAG_OWN] = {"limit", 'n', "N", .help = "as backfill's"},
+    [FLAG_BACKFILL_RETRY - FLAG_OWN] = {"retry", 0, NULL, .help = "as backfill's"},
+};
+
+struct submission {
+    const struct subcommand *command;
+    struct string_list argv;
+    struct string_list sbatch_options;
+    struct string_list operands; /* in full hashes, as branches move while tasks wait */
+    struct revision tree;        /* with a commit, if the working tree is to be measured */
+    int shards;
+    int attempts;
+    struct parcel parcel;
+};
+
+static void submission_release(struct submission *submission)
 {
-    (void)invocation;
-    return error_set(err, "submit is not built yet");
+    string_list_release(&submission->argv);
+    string_list_release(&submission->sbatch_options);
+    string_list_release(&submission->operands);
+    revision_release(&submission->tree);
+    parcel_release(&submission->parcel);
+}
+
+static bool pin_operands(const struct invocation *invocation, struct submission *submission,
+                         struct error *err)
+{
+    const char *repository = invocation->repository;
+    struct revision *head = &submission->tree;
+    if (submission->command == &run_subcommand)
+        return git_resolve(repository, "HEAD", head, err);
+    if (submission->command == &backfill_subcommand) {
+        char *range = git_range_pin(repository, operand(invocation, 0), err);
+        if (range)
+            string_list_add_owned(&submission->operands, range);
+        return range != NULL;
+    }
+    AUTO(revision) base = {0};
+    if (!compare_resolve_sides(invocation, &base, head, err))
+        return false;
+    string_list_add(&submission->operands, base.commit);
+    if (!head->dirty) {
+        string_list_add(&submission->operands, head->commit);
+        revision_release(head);
+    }
+    return true;
+}
+
+static bool prepare(struct invocation *invocation, struct submission *submission, struct error *err)
+{
+    const struct options *options = &invocation->options;
+    const struct subcommand *command = submission->command = submit_take_command(invocation, err);
+    if (!command ||
+        !submit_read_count(options, FLAG_SHARDS, MOST_SHARDS, &submission->shards, err) ||
+        !submit_read_count(options, FLAG_ATTEMPTS, MOST_ATTEMPTS, &submission->attempts, err) ||
+        !submit_node_command(invocation, command, &submission->argv, err) ||
+        !submit_sbatch_options(options, &submission->sbatch_options, err) ||
+        !invocation_locate(invocation, err))
+        return false;
+    if (!invocation->repository)
+        return error_set(err, "submit needs a git repository, from which the nodes get the code");
+    /* Not invocation_prepare_bench(): what this host can count says nothing of the nodes. */
+    if (!config_file_find(invocation, command == &run_subcommand ? operand(invocation, 0) : NULL,
+                          err) ||
+        !config_file_load(invocation, err) || !pin_operands(invocation, submission, err) ||
+        !announce_prepare(invocation, err) || !invocation_open_store(invocation, STORE_WRITE, err))
+        return false;
+    invocation_prepare_children(invocation);
+    if ((size_t)submission->shards > invocation->config.benchmark_count)
+        submission->shards = (int)invocation->config.benchmark_count;
+    return config_file_remember(invocation, err);
+}
+
+static bool pack(struct invocation *invocation, struct submission *submission, struct error *err)
+{
+    struct parcel *parcel = &submission->parcel;
+    const char *named = options_value(&invocation->options, FLAG_FOLDER);
+    AUTO_FREE char *parent =
+        named ? alloc_string(named) : path_join(invocation->root, ".benchreg/jobs");
+    if (!parcel_init(parcel, parent, invocation->config_path, err))
+        return false;
+    string_list_add_owned(&submission->argv, alloc_format("--config=%s", parcel->config));
+    string_list_extend(&submission->argv, &submission->operands);
+    return (!submission->tree.commit ||
+            parcel_add_working_tree(parcel, invocation->repository, submission->tree.commit,
+                                    &invocation->config, err)) &&
+           (submission->command == &compare_subcommand ||
+            parcel_add_history(parcel, invocation->store, err));
+}
+
+static bool holds_logs(const char *folder)
+{
+    AUTO(string_list) names = {0};
+    folder_list(folder, &names);
+    FOR_EACH (name, names.items, names.count)
+        if (string_ends_with(*name, ".log"))
+            return true;
+    return false;
+}
+
+static void tidy_up(struct invocation *invocation, const char *folder, bool ok, bool quiet)
+{
+    struct observer *observer = invocation_observer(invocation);
+    struct error problem;
+    if (!quiet || options_has(&invocation->options, FLAG_KEEP) ||
+        (!ok && !signals_received() && holds_logs(folder)))
+        observer_note(observer, NOTE_STEP, "the tasks' logs and results are in %s", folder);
+    else if (!tree_remove(folder, &problem))
+        observer_note(observer, NOTE_WARNING, "%s", problem.message);
+}
+
+static bool submit(struct invocation *invocation, struct error *err)
+{
+    AUTO(submission) submission = {.shards = USUAL_SHARDS, .attempts = USUAL_ATTEMPTS};
+    if (!prepare(invocation, &submission, err))
+        return false;
+    AUTO(submit_results) results = {invocation, &submission.parcel,
+                                    .backfills = submission.command == &backfill_subcommand};
+    struct fanout_request request = {
+        .parcel = &submission.parcel,
+        .repository = invocation->repository,
+        .shards = (size_t)submission.shards,
+        .attempts = submission.attempts,
+        .command = &submission.argv,
+        .options = &submission.sbatch_options,
+        .env = &invocation->environment,
+        .observer = invocation_observer(invocation),
+        .receiver = submit_results_receiver(&results, (size_t)submission.shards),
+    };
+    bool quiet = true;
+    bool ok = pack(invocation, &submission, err) && fanout_run(&request, &quiet, err) &&
+              submit_results_conclude(&results, err);
+    if (submission.parcel.folder)
+        tidy_up(invocation, submission.parcel.folder, ok, quiet);
+    return ok;
 }
 
 const struct subcommand submit_subcommand = {
-    .syntax = {"submit"},
-    .operands = "",
-    .summary = "Not built yet",
-    .details = "",
-    .examples = "",
-    .run = submit_command,
+    .syntax = {"submit",
+               .groups = FLAGS_CONFIG | FLAGS_FILTER | FLAGS_MEASURE | FLAGS_JUDGE | FLAGS_STORE |
+                         FLAGS_REPORT | FLAGS_RUN | FLAGS_COMPARE | FLAGS_EXPLAIN | FLAGS_SAMPLE,
+               .wraps_subcommand = true, .own_flags = own_flags},
+    .operands = "run [CONFIG] | compare BASE [HEAD] | backfill RANGE",
+    .fewest_operands = 1,
+    .most_operands = ANY_OPERANDS,
+    .summary = "Split a run, compare or backfill over a Slurm cluster, and give one verdict",
+    .details =
+        "Each shard of the suite gets a node to itself. A lost task is submitted again, and\n"
+        "Ctrl-C cancels them all. The nodes must see this repository at the same path.\n",
+    .examples = "  benchreg submit compare main...HEAD --shards 4 --partition bench --time 30m\n"
+                "  benchreg submit run --machine epyc --constraint epyc --sbatch=--account=lab\n",
+    .run = submit,
 };

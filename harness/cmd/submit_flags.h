@@ -1,0 +1,30 @@
+/* What `submit` makes of its flags: some are its own, some for sbatch, the rest for the nodes. */
+#pragma once
+
+#include "harness/cmd/subcommand.h"
+
+enum {
+    FLAG_SHARDS = FLAG_OWN,
+    FLAG_PARTITION,
+    FLAG_CONSTRAINT,
+    FLAG_TIME,
+    FLAG_SBATCH,
+    FLAG_ATTEMPTS,
+    FLAG_FOLDER,
+    FLAG_KEEP,
+    FLAG_PROGRAM,
+    FIRST_FLAG_OF_BACKFILL,
+    FLAG_BACKFILL_LIMIT = FIRST_FLAG_OF_BACKFILL,
+    FLAG_BACKFILL_RETRY,
+};
+
+/* Takes the first operand away, and gives the command that it names. */
+const struct subcommand *submit_take_command(struct invocation *invocation, struct error *err);
+/* Adds the program, the command and the flags that the nodes need, but for the config. */
+bool submit_node_command(const struct invocation *invocation, const struct subcommand *command,
+                         struct string_list *argv, struct error *err);
+bool submit_sbatch_options(const struct options *options, struct string_list *argv,
+                           struct error *err);
+/* Leaves *value as it is if the flag was not given. */
+bool submit_read_count(const struct options *options, int flag, int most, int *value,
+                       struct error *err);

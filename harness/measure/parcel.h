@@ -1,0 +1,24 @@
+/* The shared folder of one `submit`. It holds all that the user could change while the tasks wait
+ * in the queue, under the names that adapters/slurm/task.sh looks for, and gets what they write. */
+#pragma once
+
+#include "adapters/store/store.h"
+#include "harness/config/config.h"
+
+struct parcel {
+    char *name;
+    char *folder; /* absolute, as are the next two */
+    char *script;
+    char *config;
+};
+
+/* Makes a private folder in `parent`, with the batch script and a copy of the config. */
+bool parcel_init(struct parcel *parcel, const char *parent, const char *config_path,
+                 struct error *err);
+/* With the config's `inputs`. `commit` is HEAD's. */
+bool parcel_add_working_tree(const struct parcel *parcel, const char *repository,
+                             const char *commit, const struct config *config, struct error *err);
+/* May be repeated while tasks are starting. */
+bool parcel_add_history(const struct parcel *parcel, struct store *store, struct error *err);
+/* Leaves the folder. */
+void parcel_release(struct parcel *parcel);
