@@ -237,8 +237,9 @@ static void tell_what_waits(const struct courier *courier, const struct messages
         size_t count = count_for(courier, messages, receiver);
         if (count)
             observer_note(courier->observer, NOTE_WARNING,
-                          "%zu message%s for %s will wait for the next run, or `benchreg notify`",
-                          count, count == 1 ? "" : "s", receiver->label);
+                          "%zu message%s for %s will wait for the next run, or `benchreg notify%s`",
+                          count, count == 1 ? "" : "s", receiver->label,
+                          receiver->label[0] == '-' ? " --webhook URL" : "");
     }
     size_t strays = count_for(courier, messages, NULL);
     if (strays)

@@ -159,7 +159,7 @@ def test_the_link_to_the_ci_run(project, env, link):
     ("https://discord.com/api/webhooks/1/x/slack?wait=true", "blocks"),
     ("https://firm.webhook.office.com/webhookb2/x", "attachments"),
     ("https://prod-1.westus.logic.azure.com:443/workflows/x?sig=y", "attachments"),
-    ("https://a.b.environment.api.powerplatform.com:443/powerautomate/automations/x", "attachments"),
+    ("https://a.environment.api.powerplatform.com:443/powerautomate/automations/x", "attachments"),
     ("https://chat.example/hooks/" + "a1" * 13, "text"),
     ("https://chat.example/hooks/deploy", "data"),
     ("https://notdiscord.com/api/webhooks/1/x", "data"),

@@ -252,3 +252,11 @@ def test_an_accepted_regression_is_a_change_but_no_alarm(project, receiver):
                     for when in ("regression", "change")))
     project.benchreg("notify", write_result(project, comparison(accepted="meant")))
     assert [request.path for request in receiver.requests] == [f"/{TOKEN}/change"]
+
+
+def test_a_step_on_another_machine_is_news(project, receiver):
+    hook(project, url=receiver.url)
+    for machines, posts in [("a", 1), ("ab", 2), ("b", 2)]:
+        rows = [comparison(machine=machine) for machine in machines]
+        project.benchreg("notify", write_result(project, *rows, commit="c" * 40))
+        assert len(receiver.requests) == posts
