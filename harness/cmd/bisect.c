@@ -1,16 +1,128 @@
+#include "harness/cmd/announce.h"
+#include "harness/cmd/config_file.h"
+#include "harness/cmd/output.h"
 #include "harness/cmd/subcommand.h"
+#include "harness/measure/hunt.h"
+#include "harness/report/trail_page.h"
 
-static bool bisect_command(struct invocation *invocation, struct error *err)
+enum { FLAG_METRIC = FLAG_OWN, FLAG_IMPROVEMENT, FLAG_FIRST_PARENT };
+OWN_FLAGS(own_flags) = {
+    [FLAG_METRIC -
+     FLAG_OWN] = {"metric", 0, "NAME",
+                  .help = "follow this one (default: the gated one that changed most)"},
+    [FLAG_IMPROVEMENT - FLAG_OWN] = {"improvement", .help = "find the commit that made it better"},
+    [FLAG_FIRST_PARENT -
+        FLAG_OWN] = {"first-parent", .help = "name a merge, and do not search its branch"},
+};
+
+/* Leaves `good` an ancestor of `bad`. */
+static bool resolve_ends(struct invocation *invocation, struct revision *good, struct revision *bad,
+                         struct error *err)
 {
-    (void)invocation;
-    return error_set(err, "bisect is not built yet");
+    const char *root = invocation->repository;
+    AUTO(revision) named = {0};
+    if (!root)
+        return error_set(err, "bisect needs a git repository");
+    if (!git_resolve(root, operand(invocation, 0), &named, err) ||
+        !git_resolve(root, operand(invocation, 1), bad, err) ||
+        !git_merge_base(root, named.commit, bad->commit, good, err))
+        return false;
+    if (string_equal(named.commit, bad->commit))
+        return error_set(err, "GOOD and BAD are the same commit, %.10s", bad->commit);
+    if (string_equal(good->commit, bad->commit))
+        return error_set(err, "BAD is older than GOOD; name the older first, and add --improvement "
+                              "if the later one is the better");
+    if (!string_equal(good->commit, named.commit))
+        observer_note(invocation_observer(invocation), NOTE_WARNING,
+                      "%.10s is not an ancestor of %.10s, so the search starts from their merge "
+                      "base, %.10s",
+                      named.commit, bad->commit, good->commit);
+    return true;
+}
+
+/* The config's webhooks are for the team's gates, and hear nothing of one person's search. */
+static bool post_culprit(struct invocation *invocation, const struct trail *trail,
+                         struct error *err)
+{
+    if (!options_has(&invocation->options, FLAG_WEBHOOK) || !trail->confirmation.runs.count)
+        return true;
+    size_t entries = invocation->config.notify_count;
+    invocation->config.notify_count = 0;
+    struct traced_step step = {&trail->confirmation, trail_last_suspect(trail), trail->subject,
+                               trail->end == TRAIL_CULPRIT ? NULL : trail->after};
+    bool ok = announce_step(invocation, &step, err);
+    invocation->config.notify_count = entries;
+    return ok;
+}
+
+/* By these two comparisons, `changes` confirms, refutes or narrows a step. */
+static bool keep(struct store *store, struct result *result, struct error *err)
+{
+    return !result->runs.count || store_save(store, result->runs.items, result->runs.count, err);
+}
+
+static enum exit_status status_of(enum trail_end end, bool strict)
+{
+    if (end == TRAIL_FAILED)
+        return STATUS_FAILED;
+    return strict && (end == TRAIL_INCONCLUSIVE || end == TRAIL_UNDECIDED) ? STATUS_INCONCLUSIVE
+                                                                           : STATUS_OK;
+}
+
+static bool bisect(struct invocation *invocation, struct error *err)
+{
+    const struct options *options = &invocation->options;
+    bool json = string_equal(invocation->format->name, "json");
+    if (!json && !invocation->format->for_people)
+        return error_set(err, "bisect's formats are text, markdown and json");
+    AUTO(revision) good = {0};
+    AUTO(revision) bad = {0};
+    if (!invocation_locate(invocation, err) || !resolve_ends(invocation, &good, &bad, err) ||
+        !config_file_find(invocation, NULL, err) || !config_file_load(invocation, err) ||
+        !invocation_prepare_bench(invocation, err) ||
+        !invocation_open_store(invocation, STORE_WRITE, err))
+        return false;
+    bool better = options_has(options, FLAG_IMPROVEMENT);
+    struct hunt_request request = {
+        .config = &invocation->config,
+        .repository = invocation->repository,
+        .good = good.commit,
+        .bad = bad.commit,
+        .metric = options_value(options, FLAG_METRIC),
+        .sought = {[VERDICT_FAILED] = !better,
+                   [VERDICT_REGRESSION] = !better,
+                   [VERDICT_IMPROVEMENT] = better},
+        .first_parent = options_has(options, FLAG_FIRST_PARENT),
+    };
+    AUTO(trail) trail = {0};
+    if (!hunt_run(&invocation->bench, &request, &trail, err))
+        return false;
+    AUTO(text) out = {0};
+    struct page page = output_page(invocation, &out);
+    if (json)
+        trail_json(&trail, &out);
+    else
+        trail_page(&page, &trail);
+    invocation->status = status_of(trail.end, options_has(options, FLAG_STRICT));
+    return output_write(invocation, &out, err) && keep(invocation->store, &trail.ends, err) &&
+           keep(invocation->store, &trail.confirmation, err) &&
+           post_culprit(invocation, &trail, err);
 }
 
 const struct subcommand bisect_subcommand = {
-    .syntax = {"bisect"},
-    .operands = "",
-    .summary = "Not built yet",
-    .details = "",
-    .examples = "",
-    .run = bisect_command,
+    .syntax = {"bisect",
+               FLAGS_CONFIG | FLAGS_FILTER | FLAGS_MEASURE | FLAGS_JUDGE | FLAGS_STORE |
+                   FLAGS_REPORT,
+               .own_flags = own_flags},
+    .operands = "GOOD BAD",
+    .fewest_operands = 2,
+    .most_operands = 2,
+    .summary = "Find the commit that made a benchmark worse",
+    .details =
+        "It compares the two, follows what changed most, and halves the range with fresh paired\n"
+        "measurements. Commits that do not build are skipped, and the culprit is confirmed\n"
+        "against its parent. Your tree is not touched. The formats are text, markdown and json.\n",
+    .examples = "  benchreg bisect v1.4 HEAD\n"
+                "  benchreg bisect HEAD~50 HEAD --filter parse --metric max_rss --format json\n",
+    .run = bisect,
 };

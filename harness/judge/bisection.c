@@ -8,6 +8,9 @@ enum { MOST_TRIES_OF_THE_ENDS = 3, MOST_TRIES_OF_A_PAIR = 4, MOST_EFFORT = 4 };
 
 /* A size is clear of a value if they are this many standard errors apart. */
 static const double CLEAR = 2;
+/* The standard error that a search step aims for, as a part of the change that it looks for. */
+static const double SEARCH_PRECISION = 1.0 / 6;
+static const double FEWEST_SEARCH_ROUNDS = 8;
 /* Ratios from separate sittings do not quite multiply, even with no noise. */
 static const double RELATIVE_SLACK = 0.05;
 /* Exact values have no error; this part of the largest stands in, so that weights are finite. */
@@ -172,12 +175,22 @@ static struct bisect_step establish(const struct bisection *bisection, const str
                                                    .resolution = bisection->threshold});
 }
 
-/* The middle of the longest run of untried commits between the two, or `base` if there is none. */
+/* The commit to try between the two, or `base` if there is none. One that is broken is probably
+ * alone, so its neighbour serves. Among more, it is the middle of the longest untried run. */
 static size_t choose_cut(const struct bisection *bisection, size_t base, size_t head)
 {
     unsigned cost = 0;
-    FOR_EACH (skip, bisection->skips, bisection->skip_count)
-        cost += skip->position > base && skip->position < head ? skip->cost : 0;
+    size_t skipped = 0;
+    FOR_EACH (skip, bisection->skips, bisection->skip_count) {
+        bool inside = skip->position > base && skip->position < head;
+        cost += inside ? skip->cost : 0;
+        skipped += inside;
+    }
+    size_t middle = base + (head - base) / 2;
+    if (is_skipped(bisection, middle))
+        middle++;
+    if (skipped <= 1 && middle < head)
+        return middle;
     size_t cut = base;
     double best = 0;
     for (size_t left = base, right; left < head; left = right) {
@@ -238,7 +251,8 @@ struct bisect_step bisection_next(const struct bisection *bisection)
         return stop_short(bisection, &chart, TRAIL_SPREAD);
 
     double expected = fmax(lead.rise.value, least);
-    struct bisect_step step = {BISECT_SEARCH, lead.from, lead.to, expected, .resolution = expected / 2};
+    struct bisect_step step = {BISECT_SEARCH, lead.from, lead.to, expected,
+                               .resolution = expected / 2};
     size_t cut = choose_cut(bisection, lead.from, lead.to);
     if (cut == lead.from) {
         step.action = BISECT_CONFIRM;
@@ -274,6 +288,25 @@ void bisection_record(struct bisection *bisection, const struct bisect_step *ste
 void bisection_skip(struct bisection *bisection, size_t position, unsigned cost)
 {
     *ARRAY_PUSH(bisection->skips, bisection->skip_count) = (struct skip){position, cost};
+}
+
+void pacing_add(struct pacing *pacing, struct estimate rise, size_t rounds, double seconds)
+{
+    if (!isfinite(rise.error) || !rounds)
+        return;
+    pacing->variances += rise.error * rise.error * (double)rounds;
+    pacing->round_seconds += seconds / (double)rounds;
+    pacing->count++;
+}
+
+double pacing_budget_s(const struct pacing *pacing, const struct bisect_step *step)
+{
+    if (step->action != BISECT_SEARCH || !pacing->count)
+        return INFINITY;
+    double error = step->expected * SEARCH_PRECISION;
+    double rounds = pacing->variances / (double)pacing->count / (error * error);
+    return fmax(rounds, FEWEST_SEARCH_ROUNDS) * step->effort * pacing->round_seconds /
+           (double)pacing->count;
 }
 
 void bisection_release(struct bisection *bisection)

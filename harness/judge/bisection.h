@@ -56,4 +56,16 @@ void bisection_record(struct bisection *bisection, const struct bisect_step *ste
 void bisection_skip(struct bisection *bisection, size_t position, unsigned cost);
 enum { BISECT_PATIENCE = 32 };
 
+/* What comparisons have cost, and how noisy they were. Zeroed, nothing is known. */
+struct pacing {
+    double variances; /* of one round, summed over the comparisons */
+    double round_seconds;
+    size_t count;
+};
+
+void pacing_add(struct pacing *pacing, struct estimate rise, size_t rounds, double seconds);
+/* The time after which a step had better stop. A search step need not be as sure as a verdict,
+ * because later steps correct it. May be infinite. */
+double pacing_budget_s(const struct pacing *pacing, const struct bisect_step *step);
+
 void bisection_release(struct bisection *bisection);

@@ -33,7 +33,8 @@ class Line:
             files = {name: "x" * size for name, size in commit.items()}
             files["number"] = f"{number}\n"
             message = f"commit {number}"
-            stream += [f"commit refs/heads/{branch}", "committer test <test@example.invalid> 1 +0000",
+            stream += [f"commit refs/heads/{branch}",
+                       "committer test <test@example.invalid> 1 +0000",
                        f"data {len(message)}", message, *([f"from {parent}"] if parent else []),
                        *([f"merge {merge}"] if merge else []), "deleteall"]
             for name, content in files.items():
@@ -41,8 +42,8 @@ class Line:
             parent = None
         subprocess.run(["git", "fast-import", "--quiet", "--force"], cwd=repository, check=True,
                        env=self.project.env, input="\n".join(stream) + "\n", text=True)
-        added = self.project.git("rev-list", "--reverse", "--first-parent", f"-{len(commits)}", branch,
-                                 cwd=repository).split()
+        added = self.project.git("rev-list", "--reverse", "--first-parent", f"-{len(commits)}",
+                                 branch, cwd=repository).split()
         self.hashes += added
         return added
 

@@ -117,7 +117,7 @@ TEST(noise_costs_more_comparisons_and_seldom_the_answer)
     struct rates calm = rates_at(0.003, 0);
     struct rates noisy = rates_at(0.008, 0);
     assert_between(calm.right, 0.995, 1.001);
-    assert_between(calm.comparisons, 8, 9);
+    assert_between(calm.comparisons, 7, 9);
     assert_between(noisy.right, 0.95, 1.001);
     assert_between(noisy.wrong, 0, 0.02);
     assert_true(noisy.comparisons > calm.comparisons + 1);
@@ -249,6 +249,19 @@ TEST(comparisons_that_tell_nothing_come_to_an_end)
     assert_int_equal(step.end, TRAIL_UNDECIDED);
 }
 
+TEST(a_search_step_gets_the_time_that_its_noise_needs_and_a_confirmation_all_of_it)
+{
+    struct pacing pacing = {0};
+    struct bisect_step step = {BISECT_SEARCH, .expected = 0.03, .effort = 1};
+    assert_true(isinf(pacing_budget_s(&pacing, &step)));
+    pacing_add(&pacing, (struct estimate){0.03, 0.0025}, 100, 10);
+    assert_near(pacing_budget_s(&pacing, &step), 2.5, 1e-9);
+    step.expected = 3;
+    assert_near(pacing_budget_s(&pacing, &step), 0.8, 1e-9);
+    step.action = BISECT_CONFIRM;
+    assert_true(isinf(pacing_budget_s(&pacing, &step)));
+}
+
 TEST(a_loop_of_differences_shares_out_its_misclosure_by_variance)
 {
     const struct difference loop[] = {{0, 1, {1, 1}}, {1, 2, {1, 1}}, {0, 2, {8, 2}}};
@@ -293,6 +306,8 @@ int main(void)
         cmocka_unit_test(a_commit_that_works_among_broken_ones_is_found),
         cmocka_unit_test(a_long_run_of_timeouts_is_not_walked_one_by_one),
         cmocka_unit_test(comparisons_that_tell_nothing_come_to_an_end),
+        cmocka_unit_test(
+            a_search_step_gets_the_time_that_its_noise_needs_and_a_confirmation_all_of_it),
         cmocka_unit_test(a_loop_of_differences_shares_out_its_misclosure_by_variance),
         cmocka_unit_test(spacing_goes_from_coarse_to_fine),
     };
