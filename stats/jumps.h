@@ -1,0 +1,8 @@
+/* Finds where an exact count changes. */
+#pragma once
+
+#include "stats/cuts.h"
+
+/* Every change of more than `fraction` of the value before it. Of the others, those that stand out
+ * from the usual change, and if they are very many, the largest. */
+struct cuts jumps_of(const double *values, size_t count, double fraction);
