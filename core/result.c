@@ -43,7 +43,10 @@ static int rank(const struct comparison *comparison)
     enum verdict verdict = comparison->verdict;
     if (!comparison->decides && verdict == VERDICT_INCONCLUSIVE)
         verdict = VERDICT_UNCHANGED;
-    return (comparison->gated ? 0 : VERDICT_COUNT) + (int)verdict;
+    /* An accepted regression comes between what is open and what improved. */
+    if (comparison->accepted && verdict == VERDICT_REGRESSION)
+        return 2 * VERDICT_INCONCLUSIVE + 1;
+    return 2 * ((comparison->gated ? 0 : VERDICT_COUNT) + (int)verdict);
 }
 
 static int worse_first(const void *left, const void *right)
@@ -107,10 +110,10 @@ enum verdict result_verdict(const struct result *result)
     enum verdict verdict = VERDICT_FAILED;
     while (verdict < VERDICT_NEW && !result_has(result, verdict))
         verdict++;
-    /* A gate that is open within its threshold is only a caveat, but it did have a baseline. */
+    /* A gate that is waived, or open within its threshold, did have a baseline. */
     FOR_EACH (comparison, result->comparisons.items, result->comparisons.count)
         if (verdict == VERDICT_NEW && comparison->gated &&
-            comparison->verdict == VERDICT_INCONCLUSIVE)
+            (comparison->accepted || comparison->verdict == VERDICT_INCONCLUSIVE))
             verdict = VERDICT_UNCHANGED;
     /* What was not measured cannot be called unchanged. */
     return head && head->partial && result->kind != RESULT_HISTORY && verdict > VERDICT_INCONCLUSIVE

@@ -33,7 +33,7 @@ struct step {
 
     double before; /* typical values */
     double after;
-    double change; /* after / before - 1; NaN where `before` is 0 */
+    double change; /* `delta` as a share of the size of `before`; NaN where that is 0 */
     double delta;
     double low; /* the 95% interval of the change */
     double high;
@@ -42,29 +42,29 @@ struct step {
 
     enum verdict verdict; /* regression or improvement, whatever the threshold */
     double threshold;
-    bool gated;       /* its metric is */
-    bool matters;     /* it is past the threshold */
-    bool provisional; /* too fresh for history alone to be sure, and not confirmed */
-    bool confirmed;   /* a stored comparison of the two sides showed it too */
-    bool refuted;     /* one showed no change, so the machine moved and not the code */
-    char *accepted;   /* why it is intended, or NULL */
+    bool gated;        /* its metric is */
+    bool matters;      /* it is past the threshold */
+    bool provisional;  /* too fresh for history alone to be sure, and not confirmed */
+    bool confirmed;    /* a stored comparison of the two sides showed it too */
+    bool refuted;      /* one showed no change, so the machine moved and not the code */
+    char *accepted;    /* why it is intended, or NULL */
+    char *accepted_at; /* the commit that the acceptance or trailer is of */
 };
 
 /* Whether someone should hear of it: gated, past the threshold, and neither provisional, refuted
  * nor accepted. Improvements count. */
 bool step_alerts(const struct step *step);
+void step_accept(struct step *step, const char *reason, const char *commit);
 void step_release(struct step *step);
 
 struct steps {
     struct step *items;
     size_t count;
-    size_t searched; /* the series that were looked at */
-    size_t too_short; /* those of them in which no step could have shown */
+    size_t searched;         /* the series that were looked at */
+    size_t too_short;        /* those of them in which no step could have shown */
+    size_t commits_left_out; /* measured, but on another branch */
 };
 
 /* Regressions that alert come first, the largest at the top; accepted and slight steps last. */
 void steps_sort_worst_first(struct steps *steps);
-/* Keeps those for which `keep` is true. */
-void steps_filter(struct steps *steps, bool (*keep)(const struct step *step, const void *context),
-                  const void *context);
 void steps_release(struct steps *steps);

@@ -1,16 +1,220 @@
-#include "harness/cmd/subcommand.h"
+#include <string.h>
 
-static bool accept_command(struct invocation *invocation, struct error *err)
+#include "adapters/git/git.h"
+#include "harness/cmd/output.h"
+#include "harness/cmd/step_flags.h"
+#include "harness/cmd/subcommand.h"
+#include "harness/measure/series_walk.h"
+#include "harness/report/changes_document.h"
+#include "harness/report/changes_page.h"
+#include "harness/report/wording.h"
+
+enum { FLAG_REASON = FLAG_STEP_OWN, FLAG_LIST, FLAG_UNDO };
+OWN_FLAGS(own_flags) = {
+    [FLAG_STEP_SUITE - FLAG_OWN] = {"suite", 0, "NAME", .help = "only in this suite"},
+    [FLAG_STEP_MACHINE - FLAG_OWN] = {"machine", 0, "NAME", .help = "only on this machine"},
+    [FLAG_STEP_METRIC -
+        FLAG_OWN] = {"metric", 0, "NAME", .help = "only in this metric; may be repeated"},
+    [FLAG_STEP_FORMAT - FLAG_OWN] = {"format", 0, "NAME", .help = "text, markdown or json"},
+    [FLAG_REASON - FLAG_OWN] = {"reason", 'm', "TEXT", .help = "why the step is intended"},
+    [FLAG_LIST - FLAG_OWN] = {"list", .help = "show what is accepted"},
+    [FLAG_UNDO - FLAG_OWN] = {"undo", .help = "withdraw the commit's acceptances"},
+};
+
+enum { SHORTEST_PREFIX = 4 };
+
+static bool check_usage(const struct options *options, struct error *err)
 {
-    (void)invocation;
-    return error_set(err, "accept is not built yet");
+    const char *reason = options_value(options, FLAG_REASON);
+    bool undo = options_has(options, FLAG_UNDO);
+    if (options_has(options, FLAG_LIST))
+        return (!reason && !undo && !options->operands.count) ||
+               error_set(err, "--list takes no commit, --reason or --undo");
+    if (!options->operands.count)
+        return error_set(err,
+                         "name the commit that `benchreg changes` shows, as in `benchreg accept "
+                         "COMMIT [BENCHMARK...] --reason TEXT`; --list shows what is accepted");
+    if (undo)
+        return !reason || error_set(err, "--undo takes no --reason");
+    FOR_EACH (metric, options->values[FLAG_STEP_METRIC].items,
+              options->values[FLAG_STEP_METRIC].count)
+        if (strpbrk(*metric, "*?"))
+            return error_set(err, "--metric takes a whole name here; leave it out to accept all");
+    return (reason && reason[strspn(reason, " \t\r\n")]) ||
+           error_set(err, "say why the step is intended, with --reason TEXT");
+}
+
+/* An imported commit, or one that was rebased away, is known only to the database. */
+static char *find_commit(const struct invocation *invocation, const struct acceptances *acceptances,
+                         struct error *err)
+{
+    const char *typed = operand(invocation, 0);
+    AUTO(runs) runs = {0};
+    if (!store_list_runs(invocation->store, &runs, err))
+        return NULL;
+    AUTO(string_list) begun = {0};
+    FOR_EACH (run, runs.items, runs.count)
+        if (run->commit && string_starts_with(run->commit, typed))
+            string_list_add(&begun, run->commit);
+    FOR_EACH (acceptance, acceptances->items, acceptances->count)
+        if (string_starts_with(acceptance->commit, typed))
+            string_list_add(&begun, acceptance->commit);
+    string_list_sort_unique(&begun);
+    if (string_list_contains(&begun, typed))
+        return alloc_string(typed);
+    AUTO(revision) revision = {0};
+    if (invocation->repository && git_resolve(invocation->repository, typed, &revision, err))
+        return alloc_string(revision.commit);
+    if (begun.count == 1 && strlen(typed) >= SHORTEST_PREFIX)
+        return alloc_string(begun.items[0]);
+    error_set(err, "'%s' is %s; `benchreg changes` shows each step's commit", typed,
+              begun.count ? "too short to name one commit" : "no commit in git or in the history");
+    return NULL;
+}
+
+static bool is_among(const struct string_list *names, const char *name)
+{
+    return !names->count || string_list_contains(names, name);
+}
+
+static bool undo(struct invocation *invocation, const struct step_survey *survey,
+                 const char *commit, const struct acceptances *acceptances, struct error *err)
+{
+    size_t count = 0;
+    bool ok = store_begin(invocation->store, err);
+    FOR_EACH (it, acceptances->items, acceptances->count) {
+        if (!it->reason || !string_equal(it->commit, commit) ||
+            !string_list_matches(survey->globs, it->benchmark) ||
+            !is_among(survey->metrics, it->metric) ||
+            (survey->suite && !string_equal(survey->suite, it->suite)) ||
+            (survey->machine && !string_equal(survey->machine, it->machine)))
+            continue;
+        struct acceptance withdrawn = *it;
+        withdrawn.reason = NULL;
+        ok = ok && store_accept(invocation->store, &withdrawn, err);
+        count++;
+    }
+    if (!store_end(invocation->store, ok, err))
+        return false;
+    if (!count)
+        return error_set(err, "nothing like that is accepted at %s; see `benchreg accept --list`",
+                         wording_commit(commit).text);
+    observer_note(invocation_observer(invocation), NOTE_STEP, "withdrew %zu acceptance%s", count,
+                  count == 1 ? "" : "s");
+    return true;
+}
+
+/* The walk refuses a name that matches nothing, and suggests another. */
+static bool check_names(struct store *store, const struct step_survey *survey, struct error *err)
+{
+    FOR_EACH (glob, survey->globs->items, survey->globs->count) {
+        struct string_list one = {glob, 1};
+        struct series_request request = {.suite = survey->suite,
+                                         .machine = survey->machine,
+                                         .benchmarks = &one,
+                                         .metrics = survey->metrics};
+        struct series_walk *walk = series_walk_open(store, &request, err);
+        if (!walk)
+            return false;
+        series_walk_close(walk);
+    }
+    return true;
+}
+
+static bool record(struct store *store, const struct step_survey *survey, char *commit,
+                   char *reason, struct error *err)
+{
+    AUTO_FREE char *suite = alloc_string(survey->suite);
+    AUTO_FREE char *machine = alloc_string(survey->machine);
+    const struct string_list *metrics = survey->metrics;
+    bool ok = store_begin(store, err);
+    FOR_EACH (glob, survey->globs->items, survey->globs->count)
+        for (size_t i = 0; ok && (i == 0 || i < metrics->count); i++) {
+            struct acceptance acceptance = {
+                suite,   *glob,  metrics->count ? metrics->items[i] : NULL,
+                machine, commit, .reason = reason};
+            ok = store_accept(store, &acceptance, err);
+        }
+    return store_end(store, ok, err);
+}
+
+static bool show_covered(struct invocation *invocation, const struct step_survey *survey,
+                         const char *commit, struct text *out, struct error *err)
+{
+    AUTO(steps) steps = {0};
+    if (!steps_survey(invocation->store, survey, &steps, err))
+        return error_prefix(err, "it is accepted, but its steps cannot be shown");
+    size_t kept = 0;
+    FOR_EACH (step, steps.items, steps.count)
+        if (string_equal(step->accepted_at, commit))
+            steps.items[kept++] = *step;
+        else
+            step_release(step);
+    steps.count = kept;
+    if (!kept)
+        observer_note(
+            invocation_observer(invocation), NOTE_WARNING,
+            "the history shows no such step at %s yet; it is accepted if one appears, and "
+            "in `run` and `compare`. To take that back, add --undo",
+            wording_commit(commit).text);
+    steps_sort_worst_first(&steps);
+    struct page page = output_page(invocation, out);
+    if (invocation->format->for_people)
+        changes_table(&page, &steps);
+    else
+        changes_json(&steps, out);
+    return true;
+}
+
+static bool accept_step(struct invocation *invocation, struct error *err)
+{
+    const struct options *options = &invocation->options;
+    bool listing = options_has(options, FLAG_LIST);
+    struct step_survey survey;
+    AUTO(acceptances) acceptances = {0};
+    if (!check_usage(options, err) || !step_flags_choose_format(invocation, "json", err) ||
+        !step_flags_read(invocation, listing ? STORE_READ : STORE_WRITE, &survey, err) ||
+        !store_list_acceptances(invocation->store, &acceptances, err))
+        return false;
+    AUTO(text) out = {0};
+    if (listing) {
+        struct page page = output_page(invocation, &out);
+        if (invocation->format->for_people)
+            acceptances_page(&page, &acceptances);
+        else
+            acceptances_json(&acceptances, &out);
+        return step_flags_write(invocation, &out, err);
+    }
+
+    AUTO(string_list) globs = {0};
+    FOR_EACH (glob, options->operands.items + 1, options->operands.count - 1)
+        string_list_add(&globs, *glob);
+    string_list_extend(&globs, &options->values[FLAG_FILTER]);
+    if (!globs.count)
+        string_list_add(&globs, "*");
+    survey.globs = &globs;
+    AUTO_FREE char *commit = find_commit(invocation, &acceptances, err);
+    if (!commit)
+        return false;
+    if (options_has(options, FLAG_UNDO))
+        return undo(invocation, &survey, commit, &acceptances, err);
+    AUTO_FREE char *reason = alloc_string(options_value(options, FLAG_REASON));
+    return check_names(invocation->store, &survey, err) &&
+           record(invocation->store, &survey, commit, reason, err) &&
+           show_covered(invocation, &survey, commit, &out, err) &&
+           (!out.length || step_flags_write(invocation, &out, err));
 }
 
 const struct subcommand accept_subcommand = {
-    .syntax = {"accept"},
-    .operands = "",
-    .summary = "Not built yet",
-    .details = "",
-    .examples = "",
-    .run = accept_command,
+    .syntax = {"accept", FLAGS_CONFIG | FLAGS_FILTER | FLAGS_STORE | FLAGS_OUTPUT,
+               .own_flags = own_flags},
+    .operands = "COMMIT [BENCHMARK...]",
+    .most_operands = ANY_OPERANDS,
+    .summary = "Mark a step as intended, so that it stops alerting",
+    .details = "COMMIT is any in the step's range. With no BENCHMARK, it covers them all.\n"
+               "The step stays in reports, with the reason.\n",
+    .examples = "  benchreg accept 3f2a9c1 'parse-*' --reason 'checks its input now'\n"
+                "  benchreg accept --list\n"
+                "  benchreg accept 3f2a9c1 --undo\n",
+    .run = accept_step,
 };

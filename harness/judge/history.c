@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/custom_metric.h"
 #include "core/text.h"
 #include "stats/level.h"
 
@@ -13,16 +14,18 @@ struct sittings {
     const struct metric *nearest;
     double medians[HISTORY_WINDOW];
     size_t count;
+    size_t since;            /* those after the last known step, or 0 */
     bool measured_otherwise; /* by another meter, or in another scope */
 };
 
 bool history_comparable(const struct benchmark *earlier, const struct benchmark *now)
 {
     return earlier->status == BENCHMARK_OK && earlier->metric_count &&
-           string_equal(earlier->definition, now->definition);
+           string_equal(earlier->definition, now->definition) &&
+           !caveats_has(&earlier->caveats, CAVEAT_THROTTLED);
 }
 
-static struct sittings gather(const struct benchmark *past, size_t past_count,
+static struct sittings gather(const struct benchmark *past, size_t past_count, size_t since,
                               const struct benchmark *now, const struct metric *metric)
 {
     struct sittings sittings = {0};
@@ -34,6 +37,7 @@ static struct sittings gather(const struct benchmark *past, size_t past_count,
             sittings.measured_otherwise = true;
         } else if (sittings.count < HISTORY_WINDOW) {
             sittings.medians[sittings.count++] = median_of(then->samples, then->sample_count);
+            sittings.since += earlier < past + since;
             if (!sittings.nearest)
                 sittings.nearest = then;
         }
@@ -45,7 +49,7 @@ static bool is_steady(const struct metric *metric)
 {
     struct summary summary = summary_of(metric->samples, metric->sample_count);
     return summary.min == summary.max &&
-           (metric->exact || (summary.count > 1 && string_equal(metric->meter, METER_REGEX)));
+           (metric->exact || (summary.count > 1 && meter_is_hearsay(metric->meter)));
 }
 
 static double assumed_spread(const struct metric *metric, const struct metric *nearest)
@@ -53,7 +57,7 @@ static double assumed_spread(const struct metric *metric, const struct metric *n
     if (is_steady(metric) && is_steady(nearest))
         return 0;
     bool follows_a_clock = string_equal(metric->unit, UNIT_SECONDS) ||
-                           string_equal(metric->meter, METER_REGEX) ||
+                           meter_is_hearsay(metric->meter) ||
                            (string_equal(metric->meter, METER_PERF) &&
                             !metric_name_is(metric->name, METRIC_INSTRUCTIONS));
     return follows_a_clock ? TIMING_SPREAD : OTHER_SPREAD;
@@ -65,6 +69,16 @@ static struct interval around(double shift, double other_shift, double radius, b
     struct interval interval = {fmin(shift, other_shift) - radius,
                                 fmax(shift, other_shift) + radius};
     return logarithmic ? (struct interval){expm1(interval.low), expm1(interval.high)} : interval;
+}
+
+/* Sittings from before a step say nothing of the level, but still show the spread. */
+static struct level level_since(const double *values, size_t count, size_t since, double assumed)
+{
+    if (!since || since >= count)
+        return level_of(values, count, assumed);
+    if (count - since >= LEVEL_ENOUGH_SITTINGS)
+        assumed = level_of(values + since, count - since, assumed).spread;
+    return level_of(values, since, assumed);
 }
 
 static struct effect effect_of(const struct gate *gate, const struct metric *metric,
@@ -82,7 +96,8 @@ static struct effect effect_of(const struct gate *gate, const struct metric *met
 
     double per_unit = logarithmic ? 1 / now.median : 1;
     double assumed = assumed_spread(metric, sittings->nearest) * fabs(now.median);
-    struct level level = level_of(values, count, fmax(assumed, now.stddev) * per_unit);
+    struct level level =
+        level_since(values, count, sittings->since, fmax(assumed, now.stddev) * per_unit);
     level.spread = fmax(level.spread, now.standard_error * per_unit);
 
     /* A nearest ancestor that stands apart from the level is a freak, or a step that has just come
@@ -125,7 +140,7 @@ static void judge_metric(const struct gate *gate, const struct benchmark *now,
 }
 
 void judge_history(const struct judge_rules *rules, const struct benchmark *past, size_t past_count,
-                   struct benchmark *now, struct comparisons *comparisons)
+                   const size_t *since, struct benchmark *now, struct comparisons *comparisons)
 {
     const struct benchmark *nearest = NULL;
     bool redefined = false;
@@ -147,7 +162,8 @@ void judge_history(const struct judge_rules *rules, const struct benchmark *past
         if (!gate_compares(metric) || metric->mode != ROUND_SOLO)
             continue;
         struct gate gate = gate_of(rules, now, metric);
-        struct sittings sittings = gather(past, past_count, now, metric);
+        struct sittings sittings =
+            gather(past, past_count, since ? since[metric - now->metrics] : 0, now, metric);
         if (metric_has_samples(metric))
             judge_metric(&gate, now, metric, &sittings, comparisons);
         else if (nearest)

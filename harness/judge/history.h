@@ -6,9 +6,11 @@
 enum { HISTORY_WINDOW = 20 };
 
 /* `past` holds this benchmark's earlier sittings on the same machine, nearest ancestor first.
- * Those that failed, or had another definition, are passed over. Adds caveats to `now`. */
+ * Those that failed, were throttled or had another definition are passed over. `since` may be NULL;
+ * else for each of the metrics of `now`, so many of `past` come after its last known step, or 0.
+ * Adds caveats to `now`. */
 void judge_history(const struct judge_rules *rules, const struct benchmark *past, size_t past_count,
-                   struct benchmark *now, struct comparisons *comparisons);
+                   const size_t *since, struct benchmark *now, struct comparisons *comparisons);
 
 /* Whether an earlier sitting can serve as a baseline. */
 bool history_comparable(const struct benchmark *earlier, const struct benchmark *now);

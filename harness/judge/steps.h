@@ -18,3 +18,7 @@ void judge_steps(const struct step_rules *rules, const struct series *series, st
 /* Says where a step is, by places among the series' points: after `good`, and by `bad`. */
 void step_place(struct step *step, const struct commit_line *line, const struct series *series,
                 size_t good, size_t likeliest, size_t bad);
+
+/* The place of the first point after the latest step that is not provisional; 0 if there is none.
+ */
+size_t judge_level_start(const struct series *series);

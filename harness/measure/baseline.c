@@ -7,11 +7,13 @@
 #include "harness/judge/history.h"
 #include "harness/judge/paired.h"
 #include "harness/measure/revisions.h"
+#include "harness/measure/waivers.h"
 
 /* One for each benchmark of the config. */
 struct case_file {
     struct benchmark *benchmark; /* NULL if it was not measured */
     struct comparisons comparisons;
+    const char *base;            /* the nearest commit with a sitting that can serve, or NULL */
     const char *confirm_against; /* a commit, while the verdict awaits confirming */
     size_t sittings;
 };
@@ -21,16 +23,19 @@ static bool judge_by_history(struct bench *bench, const struct baseline_request 
                              struct error *err)
 {
     AUTO(past) past = {0};
-    if (!past_load(&past, bench->store, request->lineage, file->benchmark, err))
+    AUTO_FREE size_t *since = alloc_zeroed(file->benchmark->metric_count + 1, sizeof *since);
+    if (!past_load(&past, bench->store, request->lineage, file->benchmark, err) ||
+        !past_count_since_step(&past, bench->store, request->lineage, file->benchmark, since, err))
         return false;
     const struct benchmark *earlier = past.sittings.benchmarks;
-    struct judge_rules rules = {&config->thresholds, request->config->benchmark_count};
-    judge_history(&rules, earlier, past.sittings.benchmark_count, file->benchmark,
+    struct judge_rules rules = {&config->thresholds, config_suite_size(request->config)};
+    judge_history(&rules, earlier, past.sittings.benchmark_count, since, file->benchmark,
                   &file->comparisons);
-    bool suspicious = history_needs_confirming(&file->comparisons);
     for (size_t i = 0; i < past.sittings.benchmark_count; i++)
-        if (history_comparable(&earlier[i], file->benchmark) && !file->sittings++ && suspicious)
-            file->confirm_against = past.sources[i]->commit;
+        if (history_comparable(&earlier[i], file->benchmark) && !file->sittings++)
+            file->base = request->lineage->nearest_first[past.places[i]]->commit;
+    if (history_needs_confirming(&file->comparisons))
+        file->confirm_against = file->base;
     return true;
 }
 
@@ -66,7 +71,7 @@ static void adopt_fresh_verdict(struct case_file *file, const struct config *con
         return;
     }
     struct comparisons fresh = {0};
-    struct judge_rules rules = {&config->benchmarks[index].thresholds, config->benchmark_count};
+    struct judge_rules rules = {&config->benchmarks[index].thresholds, config_suite_size(config)};
     judge_paired(&rules, before, after, &fresh);
     if (!has_an_interval(&fresh)) {
         comparisons_release(&fresh);
@@ -113,8 +118,9 @@ static bool confirm(struct bench *bench, const struct baseline_request *request,
     observer_note(bench->observer, NOTE_STEP,
                   "history alone cannot settle this; confirming against %.10s", commit);
     AUTO(revision) base = {0};
-    struct revision_pair pair = {config, request->repository, &base, request->revision,
-                                 chosen, request->rebuild,    true};
+    struct revision_pair pair = {
+        config,           request->repository, &base, request->revision, chosen,
+        request->rebuild, .must_build = true};
     struct error problem;
     struct bench unstored = *bench;
     unstored.store = NULL;
@@ -140,7 +146,7 @@ static bool list_removed(struct store *store, const struct lineage *lineage,
 {
     AUTO(string_list) current = {0};
     AUTO(string_list) before = {0};
-    FOR_EACH (benchmark, config->benchmarks, config->benchmark_count)
+    FOR_EACH (benchmark, config->benchmarks, config->benchmark_count + config->filtered_count)
         string_list_add(&current, benchmark->name);
     string_list_sort_unique(&current);
     FOR_EACH (run, lineage->nearest_first, lineage->count)
@@ -153,6 +159,22 @@ static bool list_removed(struct store *store, const struct lineage *lineage,
             gate_declare_whole(&(struct benchmark){.name = *name}, VERDICT_REMOVED, comparisons)
                 ->basis = BASIS_HISTORY;
     return true;
+}
+
+/* Moves to `all` the comparisons of the files that have the same base as the first. */
+static bool close_cases(struct bench *bench, const struct baseline_request *request,
+                        const struct run *run, struct case_file *files, size_t count,
+                        struct comparisons *all, struct error *err)
+{
+    struct comparisons alike = {0};
+    FOR_EACH (file, files, count)
+        if (string_equal(file->base, files->base))
+            comparisons_take(&alike, &file->comparisons);
+    struct waiver_sources sources = {request->repository, bench->store, request->waivers,
+                                     bench->observer};
+    bool ok = waivers_apply(&sources, files->base, run, &alike, err);
+    comparisons_take(all, &alike);
+    return ok;
 }
 
 bool baseline_judge(struct bench *bench, const struct baseline_request *request, struct run *run,
@@ -176,7 +198,12 @@ bool baseline_judge(struct bench *bench, const struct baseline_request *request,
             leave_unconfirmed(file, request->confirm ? "benchreg was interrupted"
                                                      : "confirming was not asked for");
         doubt_unsettled(file->benchmark, &file->comparisons);
-        comparisons_take(&result->comparisons, &file->comparisons);
+    }
+    for (size_t i = 0; i < config->benchmark_count; i++) {
+        if (ok && files[i].comparisons.count)
+            ok = close_cases(bench, request, run, &files[i], config->benchmark_count - i,
+                             &result->comparisons, err);
+        comparisons_take(&result->comparisons, &files[i].comparisons);
     }
     return ok;
 }

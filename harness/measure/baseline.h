@@ -12,8 +12,10 @@ struct baseline_request {
     bool whole_suite; /* no filter was given, so a benchmark that is absent has been removed */
     bool confirm;
     bool rebuild;
+    const struct string_list *waivers; /* of --accept; may be NULL */
 };
 
-/* Adds the comparisons, and the runs that confirming measured, to `result`. */
+/* Adds the comparisons, and the runs that confirming measured, to `result`. Regressions that a
+ * waiver covers are marked as accepted. */
 bool baseline_judge(struct bench *bench, const struct baseline_request *request, struct run *run,
                     struct result *result, struct error *err);

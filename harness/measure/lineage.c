@@ -4,9 +4,13 @@
 #include <string.h>
 
 #include "harness/judge/history.h"
+#include "harness/judge/steps.h"
+#include "harness/measure/series_walk.h"
 
 /* A benchmark that is absent or unusable in this many runs in a row is sought no further. */
 enum { MOST_MISSES = 200 };
+/* Enough commits to see a step at the far end of the judge's window. */
+enum { STEP_WINDOW = 3 * HISTORY_WINDOW };
 
 struct candidates {
     struct run **items; /* by commit, and the latest stored first */
@@ -47,6 +51,11 @@ static const struct run *add_runs_at(struct lineage *lineage, const struct candi
     for (size_t i = first_at(candidates, commit);
          i < candidates->count && string_equal(candidates->items[i]->commit, commit); i++)
         found = *ARRAY_PUSH(lineage->nearest_first, lineage->count) = candidates->items[i];
+    /* An acceptance behind all that is ever read would change nothing. */
+    size_t count = lineage->count <= MOST_MISSES ? lineage->acceptances.count : 0;
+    for (size_t i = 0; lineage->count && i < count; i++)
+        if (string_equal(lineage->acceptances.items[i].commit, commit))
+            lineage->runs_since[i] = lineage->count;
     return found;
 }
 
@@ -83,8 +92,10 @@ bool lineage_init(struct lineage *lineage, struct store *store, const char *repo
                   const struct revision *revision, bool inclusive, const struct run *like,
                   struct error *err)
 {
-    if (!store_list_runs(store, &lineage->stored, err))
+    if (!store_list_runs(store, &lineage->stored, err) ||
+        !store_list_acceptances(store, &lineage->acceptances, err))
         return false;
+    lineage->runs_since = alloc_zeroed(lineage->acceptances.count + 1, sizeof *lineage->runs_since);
     AUTO(candidates) candidates = {0};
     FOR_EACH (run, lineage->stored.items, lineage->stored.count)
         if (run->commit && !run->dirty && !string_equal(run->id, like->id) &&
@@ -102,6 +113,8 @@ void lineage_release(struct lineage *lineage)
 {
     runs_release(&lineage->stored);
     free(lineage->nearest_first);
+    acceptances_release(&lineage->acceptances);
+    free(lineage->runs_since);
     *lineage = (struct lineage){0};
 }
 
@@ -120,7 +133,7 @@ bool past_load(struct past *past, struct store *store, const struct lineage *lin
             return false;
         if (sittings->benchmark_count == had)
             continue;
-        *ARRAY_PUSH(past->sources, had) = *run;
+        *ARRAY_PUSH(past->places, had) = (size_t)(run - lineage->nearest_first);
         if (history_comparable(&sittings->benchmarks[sittings->benchmark_count - 1], now)) {
             usable++;
             misses = 0;
@@ -129,9 +142,39 @@ bool past_load(struct past *past, struct store *store, const struct lineage *lin
     return true;
 }
 
+/* SIZE_MAX if no step is known. */
+static size_t runs_since_step(const struct lineage *lineage, const struct series *series)
+{
+    size_t start = judge_level_start(series);
+    size_t runs = start ? series->points[start - 1].commit : SIZE_MAX;
+    for (size_t i = 0; i < lineage->acceptances.count; i++)
+        if (lineage->runs_since[i] && lineage->runs_since[i] < runs &&
+            acceptance_covers(&lineage->acceptances.items[i], &series->key))
+            runs = lineage->runs_since[i];
+    return runs;
+}
+
+bool past_count_since_step(const struct past *past, struct store *store,
+                           const struct lineage *lineage, const struct benchmark *now,
+                           size_t *since, struct error *err)
+{
+    size_t count = past->sittings.benchmark_count;
+    AUTO(series_list) list = {0};
+    if (count > 1 && !series_behind(store, lineage->nearest_first, lineage->count, now->name,
+                                    STEP_WINDOW, &list, err))
+        return false;
+    for (size_t i = 0; i < now->metric_count; i++) {
+        const struct series *series = series_list_find(&list, now, &now->metrics[i]);
+        size_t runs = series ? runs_since_step(lineage, series) : 0;
+        for (since[i] = 0; since[i] < count && past->places[since[i]] < runs;)
+            since[i]++;
+    }
+    return true;
+}
+
 void past_release(struct past *past)
 {
     run_release(&past->sittings);
-    free(past->sources);
-    past->sources = NULL;
+    free(past->places);
+    past->places = NULL;
 }

@@ -8,7 +8,10 @@ struct lineage {
     struct runs stored;
     struct run **nearest_first; /* into `stored` */
     size_t count;
-    bool shallow; /* there are stored runs, and the clone ends before its history does */
+    struct acceptances acceptances;
+    size_t *
+        runs_since; /* for each of those, the runs at its commit or after; 0 if it is no ancestor */
+    bool shallow;   /* there are stored runs, and the clone ends before its history does */
 };
 
 /* Clean runs of the suite on the machine, at the ancestors of `revision`: along first parents, or
@@ -21,9 +24,14 @@ void lineage_release(struct lineage *lineage);
 /* One benchmark's sittings along a lineage. */
 struct past {
     struct run sittings; /* only its benchmarks are used */
-    const struct run **sources;
+    size_t *places;      /* of their runs in the lineage */
 };
 
 bool past_load(struct past *past, struct store *store, const struct lineage *lineage,
                const struct benchmark *now, struct error *err);
+/* For each of the metrics of `now`, the number of sittings since its last step, as `changes` finds
+ * it or an acceptance names it; or 0. */
+bool past_count_since_step(const struct past *past, struct store *store,
+                           const struct lineage *lineage, const struct benchmark *now,
+                           size_t *since, struct error *err);
 void past_release(struct past *past);

@@ -1,6 +1,7 @@
 /* Steps, for programs. */
 #pragma once
 
+#include "core/acceptance.h"
 #include "core/step.h"
 #include "core/text.h"
 
@@ -9,3 +10,5 @@ struct json_t;
 struct json_t *steps_json(const struct step *step);
 void changes_json(const struct steps *steps, struct text *out);
 void changes_csv(const struct steps *steps, struct text *out);
+/* Those that stand. */
+void acceptances_json(const struct acceptances *acceptances, struct text *out);

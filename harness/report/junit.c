@@ -1,6 +1,7 @@
 #include "harness/report/junit.h"
 
 #include "harness/report/escape.h"
+#include "harness/report/joint_view.h"
 #include "harness/report/wording.h"
 
 enum outcome { OUTCOME_PASS, OUTCOME_FAILURE, OUTCOME_ERROR, OUTCOME_SKIP, OUTCOME_COUNT };
@@ -33,7 +34,7 @@ static enum outcome outcome_of(const struct comparison *comparison)
 {
     if (comparison->verdict == VERDICT_FAILED)
         return OUTCOME_ERROR;
-    if (comparison->verdict == VERDICT_REGRESSION)
+    if (comparison->verdict == VERDICT_REGRESSION && !comparison->accepted)
         return OUTCOME_FAILURE;
     return comparison->verdict == VERDICT_INCONCLUSIVE && comparison->decides ? OUTCOME_SKIP
                                                                               : OUTCOME_PASS;
@@ -41,13 +42,16 @@ static enum outcome outcome_of(const struct comparison *comparison)
 
 void junit_write(const struct page *page, const struct result *result)
 {
+    AUTO(joint_view) view = {0};
+    result = joint_view_of(&view, result);
     struct cases cases = {0};
     FOR_EACH (comparison, result->comparisons.items, result->comparisons.count) {
         if (!comparison->gated)
             continue;
         AUTO_FREE char *message =
-            alloc_format("%s: %s", verdict_names[comparison->verdict],
-                         comparison->note ? comparison->note : wording_change(comparison).text);
+            alloc_format("%s: %s%s%s", wording_verdict(comparison).text,
+                         comparison->note ? comparison->note : wording_change(comparison).text,
+                         comparison->accepted ? "; " : "", string_or_empty(comparison->accepted));
         add_case(&cases, comparison->benchmark, comparison->metric, outcome_of(comparison),
                  message);
     }

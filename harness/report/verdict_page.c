@@ -6,6 +6,7 @@
 
 #include "core/topdown.h"
 #include "harness/report/explanation_page.h"
+#include "harness/report/joint_view.h"
 #include "harness/report/prominence.h"
 #include "harness/report/summary_page.h"
 #include "harness/report/topdown_tree.h"
@@ -27,11 +28,13 @@ static void describe_side(const struct page *page, const char *role, const struc
                   run->subject ? run->subject : "");
 }
 
-static void describe_sides(const struct page *page, const struct result *result)
+void verdict_sides(const struct page *page, const struct result *result)
 {
     const struct run *head = result_head(result);
     page_gap(page);
     page_span(page, TONE_STRONG, "%s on %s", head->suite, head->machine.name);
+    if (head->shard.count)
+        page_span(page, TONE_STRONG, ", shard %zu/%zu", head->shard.index, head->shard.count);
     text_append_char(page->out, '\n');
     /* A run that was confirmed comes after pairs of a base and a head. */
     for (size_t i = 0; i + 1 < result->runs.count; i += 2)
@@ -70,6 +73,8 @@ static void add_verdict_cell(struct table *table, const struct comparison *compa
     if (comparison->decides)
         table_cell(table, verdict_tones[comparison->verdict], "%s",
                    verdict_names[comparison->verdict]);
+    else if (comparison->accepted)
+        table_cell(table, TONE_DOUBTFUL, "%s", wording_verdict(comparison).text);
     else if (comparison->gated)
         table_cell(table, TONE_FAINT, "probably unchanged");
     else if (has_moved(comparison))
@@ -97,6 +102,19 @@ static void add_row(struct table *table, const struct comparison *row)
     add_verdict_cell(table, row);
 }
 
+static struct table table_of_verdicts(void)
+{
+    return table_with_columns("benchmark,metric,base,head,change,95% interval,verdict", "llrrrrl");
+}
+
+void verdict_table(const struct page *page, const struct comparison *rows, size_t count)
+{
+    AUTO(table) table = table_of_verdicts();
+    FOR_EACH (row, rows, count)
+        add_row(&table, row);
+    page_table(page, &table);
+}
+
 static void put_comparisons(const struct page *page, const struct result *result)
 {
     const struct run *head = result_head(result);
@@ -104,8 +122,7 @@ static void put_comparisons(const struct page *page, const struct result *result
         alloc_copy(head->benchmarks, head->benchmark_count, sizeof *sorted);
     qsort(sorted, head->benchmark_count, sizeof *sorted, by_name);
     enum verdict overall = result_verdict(result);
-    AUTO(table) table =
-        table_with_columns("benchmark,metric,base,head,change,95% interval,verdict", "llrrrrl");
+    AUTO(table) table = table_of_verdicts();
     FOR_EACH (comparison, result->comparisons.items, result->comparisons.count)
         if (is_shown(page, result, overall, sorted, comparison))
             add_row(&table, comparison);
@@ -126,6 +143,27 @@ static void describe_method(const struct page *page, const struct benchmark *ben
               rounds[ROUND_SOLO] + rounds[ROUND_TANDEM] == 1 ? "" : "s", benchmark->seconds);
 }
 
+void verdict_remark(const struct page *page, const struct comparison *row)
+{
+    if (row->accepted && row->verdict == VERDICT_REGRESSION)
+        page_item(page, TONE_PLAIN, "%s: %s: accepted: %s", row->benchmark, row->metric,
+                  row->accepted);
+    AUTO_FREE char *explanation = wording_explanation(row);
+    if (explanation && row->verdict != VERDICT_FAILED)
+        page_item(page, row->decides ? verdict_tones[row->verdict] : TONE_PLAIN, "%s: %s: %s",
+                  row->benchmark, row->metric, explanation);
+}
+
+/* A benchmark that reports its own results has many primary metrics, and the first speaks. */
+static bool leads_its_benchmark(const struct comparisons *comparisons, const struct comparison *row)
+{
+    FOR_EACH (earlier, comparisons->items, (size_t)(row - comparisons->items))
+        if (earlier->primary && earlier->evidence &&
+            string_equal(earlier->benchmark, row->benchmark))
+            return false;
+    return true;
+}
+
 static void describe_evidence(const struct page *page, const struct result *result)
 {
     for (size_t i = 1; i < result->runs.count; i += 2) {
@@ -138,7 +176,8 @@ static void describe_evidence(const struct page *page, const struct result *resu
     FOR_EACH (row, result->comparisons.items, result->comparisons.count)
         topdown |= string_starts_with(row->metric, TOPDOWN_PREFIX);
     FOR_EACH (row, result->comparisons.items, result->comparisons.count) {
-        if (row->primary && row->basis == BASIS_HISTORY && row->evidence)
+        if (row->primary && row->basis == BASIS_HISTORY && row->evidence &&
+            leads_its_benchmark(&result->comparisons, row))
             page_item(page, TONE_FAINT, "%s: judged against %zu earlier sitting%s", row->benchmark,
                       row->evidence, row->evidence == 1 ? "" : "s");
         AUTO_FREE char *shift = topdown && row->primary
@@ -146,21 +185,20 @@ static void describe_evidence(const struct page *page, const struct result *resu
                                     : NULL;
         if (shift)
             page_item(page, TONE_PLAIN, "%s: %s", row->benchmark, shift);
-        AUTO_FREE char *explanation = wording_explanation(row);
-        if (explanation && row->verdict != VERDICT_FAILED)
-            page_item(page, row->decides ? verdict_tones[row->verdict] : TONE_PLAIN, "%s: %s: %s",
-                      row->benchmark, row->metric, explanation);
+        verdict_remark(page, row);
     }
 }
 
 void verdict_page(const struct page *page, const struct result *result)
 {
+    AUTO(joint_view) view = {0};
+    result = joint_view_of(&view, result);
     /* A comment is read from the top, and a terminal from the bottom. */
     AUTO_FREE char *headline = wording_headline(result);
     enum tone tone = verdict_tones[result_verdict(result)];
     if (page->markdown)
         page_heading(page, tone, "%s", headline);
-    describe_sides(page, result);
+    verdict_sides(page, result);
     if (result->kind == RESULT_RUN)
         summary_table(page, result_head(result));
     put_comparisons(page, result);

@@ -2,8 +2,10 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "core/text.h"
+#include "harness/report/joint_view.h"
 
 enum { MOST_NAMED = 3, MOST_PRACTICAL_BUDGET_S = 3600 };
 
@@ -21,11 +23,13 @@ struct figure wording_revision(const struct run *run)
     return figure;
 }
 
-static void name_causes(struct text *line, const struct result *result, enum verdict verdict)
+static void name_causes(struct text *line, const struct result *result, enum verdict verdict,
+                        bool accepted)
 {
     size_t causes = 0;
     FOR_EACH (comparison, result->comparisons.items, result->comparisons.count) {
-        if (!comparison->decides || comparison->verdict != verdict || ++causes > MOST_NAMED)
+        if (!(accepted ? comparison->accepted != NULL : comparison->decides) ||
+            comparison->verdict != verdict || ++causes > MOST_NAMED)
             continue;
         text_printf(line, "%s%s", causes > 1 ? ", " : ": ", comparison->benchmark);
         if (verdict != VERDICT_FAILED)
@@ -39,16 +43,29 @@ static void name_causes(struct text *line, const struct result *result, enum ver
 
 char *wording_headline(const struct result *result)
 {
+    AUTO(joint_view) view = {0};
+    result = joint_view_of(&view, result);
+    const struct run *head = result_head(result);
+    bool waived = false;
+    FOR_EACH (comparison, result->comparisons.items, result->comparisons.count)
+        waived |= comparison->accepted && comparison->verdict == VERDICT_REGRESSION;
     enum verdict verdict = result_verdict(result);
     AUTO(text) line = {0};
     text_append(&line, verdict_names[verdict]);
     if (verdict == VERDICT_UNCHANGED)
-        text_append(&line, ": no gated metric moved past its threshold");
+        text_append(&line, waived ? "" : ": no gated metric moved past its threshold");
+    else if (verdict == VERDICT_NEW && head && head->shard.count && !head->benchmark_count)
+        text_append(&line, ": this shard has no benchmarks");
     else if (verdict == VERDICT_NEW)
         text_append(&line, ": there is no baseline to judge against");
     else
-        name_causes(&line, result, verdict);
-    if (result_head(result) && result_head(result)->partial)
+        name_causes(&line, result, verdict, false);
+    if (waived) {
+        text_append(&line,
+                    verdict == VERDICT_UNCHANGED ? ", but for what is accepted" : "; accepted");
+        name_causes(&line, result, VERDICT_REGRESSION, true);
+    }
+    if (head && head->partial)
         text_append(&line, " (measuring was cut short)");
     return text_take(&line);
 }
@@ -73,4 +90,46 @@ char *wording_explanation(const struct comparison *comparison)
         text_printf(&line, "; about --budget %s would settle it",
                     number_duration(comparison->settling_budget).text);
     return text_take(&line);
+}
+
+struct figure wording_verdict(const struct comparison *comparison)
+{
+    struct figure figure;
+    snprintf(figure.text, sizeof figure.text, "%s%s", verdict_names[comparison->verdict],
+             comparison->accepted ? ", accepted" : "");
+    return figure;
+}
+
+struct figure wording_step_change(const struct step *step)
+{
+    /* Two decimals would show an exact count's small step as none. */
+    return isfinite(step->change) && fabs(step->change) >= 0.00005
+               ? number_change(step->change)
+               : number_delta(step->delta, step->unit);
+}
+
+struct figure wording_step_verdict(const struct step *step)
+{
+    const char *standing = step->accepted      ? ", accepted"
+                           : step->refuted     ? ", refuted"
+                           : step->provisional ? ", provisional"
+                           : !step->gated      ? ", not gated"
+                           : !step->matters    ? ", within threshold"
+                           : step->confirmed   ? ", confirmed"
+                                               : "";
+    const char *name = verdict_names[step->verdict];
+    if (step->kind == STEP_CREEP)
+        name = step->verdict == VERDICT_REGRESSION ? "creep" : "gradual improvement";
+    struct figure figure;
+    snprintf(figure.text, sizeof figure.text, "%s%s", name, standing);
+    return figure;
+}
+
+struct figure wording_commit(const char *commit)
+{
+    size_t digits = strspn(commit, "0123456789abcdef");
+    struct figure figure;
+    snprintf(figure.text, sizeof figure.text, "%.*s",
+             digits >= 40 && !commit[digits] ? 10 : (int)sizeof figure.text - 1, commit);
+    return figure;
 }

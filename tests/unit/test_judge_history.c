@@ -9,6 +9,7 @@
 struct record {
     struct run past;
     struct benchmark now;
+    size_t since; /* for its first metric */
     struct result result;
 };
 
@@ -41,7 +42,8 @@ static const struct result *judged(struct record *record)
     result_release(&record->result);
     record->result.kind = RESULT_RUN;
     judge_history(&(struct judge_rules){&(struct thresholds){0}, 1}, record->past.benchmarks,
-                  record->past.benchmark_count, &record->now, &record->result.comparisons);
+                  record->past.benchmark_count, &record->since, &record->now,
+                  &record->result.comparisons);
     return &record->result;
 }
 
@@ -128,6 +130,24 @@ TEST(a_step_that_is_already_in_is_the_new_level)
     AUTO(record) halfway = record_of(
         "cpu_time", 110, VALUES(STEADY, 120, 120.1, 119.9, 120.2, 120, 119.8, 120.1, 119.9));
     assert_overall(judged(&halfway), "regression");
+}
+
+TEST(a_known_step_sets_the_level_and_what_came_before_it_the_spread)
+{
+    /* Too small a step for the judge to see by itself, in one sitting. */
+    AUTO(record) record = record_of("cpu_time", 101.2, VALUES(100.4, STEADY));
+    assert_overall(judged(&record), "regression");
+    record.since = 1;
+    assert_near(comparison_for(judged(&record), "cpu_time")->base, 100.4, 1e-9);
+    assert_between(comparison_for(&record.result, "cpu_time")->high, 0.008, 0.015);
+    assert_string_not_equal(verdict_names[result_verdict(&record.result)], "regression");
+}
+
+TEST(a_throttled_sitting_is_no_baseline)
+{
+    AUTO(record) record = record_of("size", 100, VALUES(1, 100));
+    caveats_add(&record.past.benchmarks[0].caveats, CAVEAT_THROTTLED, "it was hot");
+    assert_overall(judged(&record), "unchanged");
 }
 
 TEST(an_exact_metric_is_held_against_the_nearest_ancestor_alone)
@@ -221,6 +241,8 @@ int main(void)
         cmocka_unit_test(a_freak_baseline_flags_nothing),
         cmocka_unit_test(a_lone_nearest_ancestor_may_be_a_gain_that_is_being_undone),
         cmocka_unit_test(a_step_that_is_already_in_is_the_new_level),
+        cmocka_unit_test(a_known_step_sets_the_level_and_what_came_before_it_the_spread),
+        cmocka_unit_test(a_throttled_sitting_is_no_baseline),
         cmocka_unit_test(an_exact_metric_is_held_against_the_nearest_ancestor_alone),
         cmocka_unit_test(a_history_of_zero_has_a_delta_but_no_change),
         cmocka_unit_test(a_redefined_benchmark_starts_afresh_and_says_so),

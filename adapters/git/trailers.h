@@ -1,0 +1,13 @@
+/* What the commits after `base` and up to `head` say, with those of merged branches. Both are full
+ * hashes. A base that is NULL, or beyond a shallow clone's edge, leaves nothing out. */
+#pragma once
+
+#include "core/error.h"
+#include "core/string_list.h"
+#include "core/waiver.h"
+
+/* The newest first. */
+bool git_waivers(const char *root, const char *base, const char *head, struct waivers *waivers,
+                 struct error *err);
+bool git_commits_since(const char *root, const char *base, const char *head,
+                       struct string_list *commits, struct error *err);

@@ -1,0 +1,51 @@
+#include "harness/cmd/step_flags.h"
+
+#include <string.h>
+
+#include "adapters/os/files.h"
+#include "harness/cmd/config_file.h"
+#include "harness/cmd/output.h"
+
+bool step_flags_read(struct invocation *invocation, enum store_access access,
+                     struct step_survey *survey, struct error *err)
+{
+    const struct options *options = &invocation->options;
+    if (!invocation_locate(invocation, err))
+        return false;
+    AUTO_FREE char *database = invocation_database_path(invocation);
+    if (!file_exists(database))
+        return error_set(err, "there is no history at %s; `benchreg run` or `import` starts one",
+                         database);
+    struct error no_config;
+    bool configured = config_file_find(invocation, NULL, &no_config);
+    if (configured && !config_file_parse(invocation, err)) {
+        if (options_has(options, FLAG_CONFIG))
+            return false;
+        observer_note(invocation_observer(invocation), NOTE_WARNING,
+                      "the default thresholds apply, because %s", err->message);
+        configured = false;
+    }
+    *survey = (struct step_survey){.repository = invocation->repository,
+                                   .config = configured ? &invocation->config : NULL,
+                                   .suite = options_value(options, FLAG_STEP_SUITE),
+                                   .machine = options_value(options, FLAG_STEP_MACHINE),
+                                   .metrics = &options->values[FLAG_STEP_METRIC]};
+    return invocation_open_store(invocation, access, err);
+}
+
+bool step_flags_choose_format(struct invocation *invocation, const char *others, struct error *err)
+{
+    const struct format *format = format_choose(
+        options_value(&invocation->options, FLAG_STEP_FORMAT), output_path(invocation), err);
+    invocation->format = format;
+    return (format && (format->for_people || strstr(others, format->name))) ||
+           error_set(err, "the formats here are text, markdown, %s; `benchreg report` writes HTML",
+                     others);
+}
+
+bool step_flags_write(const struct invocation *invocation, struct text *out, struct error *err)
+{
+    text_trim_end(out);
+    text_append_char(out, '\n');
+    return output_write(invocation, out, err);
+}

@@ -1,0 +1,35 @@
+/* The stored comparisons whose two sides lie on a line of commits, as evidence about its steps. */
+#pragma once
+
+#include "adapters/store/store.h"
+#include "core/step.h"
+#include "core/threshold.h"
+#include "core/watcher.h"
+
+struct pairs {
+    struct runs runs;
+    struct pair {
+        const struct run *sides[2]; /* the older first */
+        size_t commits[2];          /* their positions in the line */
+    } * items;                      /* by the newer side's position */
+    size_t count;
+};
+
+bool pairs_load(struct pairs *pairs, struct store *store, const struct commit_line *line,
+                struct error *err);
+void pairs_release(struct pairs *pairs);
+
+struct pair_inquiry {
+    struct store *store;
+    const struct commit_line *line;
+    const struct series *series;
+    const struct thresholds *thresholds;
+};
+
+/* Confirms or refutes the series' sudden steps, which are in order. A comparison that confirms one
+ * may narrow its range. */
+bool pairs_testify(const struct pairs *pairs, const struct pair_inquiry *inquiry,
+                   struct step *steps, size_t count, struct error *err);
+/* The same from what `watch` found on the series' machine. It stores no comparison, only that. */
+void sightings_testify(const struct sighted_steps *sightings, const struct pair_inquiry *inquiry,
+                       struct step *steps, size_t count);
