@@ -9,6 +9,7 @@ from bench.lab import Cell, Lab, Line
 from bench.load import bursty_load
 from bench.sampling import sampling_agreement, sampling_cost, sampling_to_svg
 from bench.scale import scale
+from bench.steps import steps
 from bench.tools import Trial
 from bench.workloads import compile_spinner
 
@@ -123,6 +124,7 @@ ROWS: dict[str, Callable[[Lab], Iterator[Line]]] = {
     "half-percent": half_percent,
     "two-percent": two_percent,
     "no-change": no_change,
+    "steps": steps,
     "explain": explain_rates,
     "explain-languages": explain_languages,
     "sampling-agreement": sampling_agreement,

@@ -23,6 +23,17 @@ double *sorted_copy(const double *values, size_t count)
     return sorted;
 }
 
+void sort_few(double *values, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        double value = values[i];
+        size_t place = i;
+        for (; place > 0 && values[place - 1] > value; place--)
+            values[place] = values[place - 1];
+        values[place] = value;
+    }
+}
+
 double median_of(const double *values, size_t count)
 {
     double *sorted = sorted_copy(values, count);

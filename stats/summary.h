@@ -28,3 +28,5 @@ double median_of(const double *values, size_t count);
 double robust_spread(const double *values, size_t count);
 /* The caller frees it. */
 double *sorted_copy(const double *values, size_t count);
+/* The one exception: it sorts in place, and for up to a few hundred values outruns qsort(). */
+void sort_few(double *values, size_t count);

@@ -9,6 +9,7 @@
 #include "harness/cmd/subcommand.h"
 #include "harness/measure/revisions.h"
 #include "harness/measure/stored.h"
+#include "harness/measure/waivers.h"
 
 static bool resolve_from_merge_base(const char *root, const char *range, struct revision *base,
                                     struct revision *head, struct error *err)
@@ -115,13 +116,18 @@ static bool compare(struct invocation *invocation, struct error *err)
 {
     AUTO(revision) base = {0};
     AUTO(revision) head = {0};
-    if (!invocation_locate(invocation, err) ||
+    const struct string_list *waivers = &invocation->options.values[FLAG_ACCEPT];
+    if (!waivers_check(waivers, err) || !invocation_locate(invocation, err) ||
         !compare_resolve_sides(invocation, &base, &head, err) ||
         !explain_flags_read(invocation, err))
         return false;
     AUTO(result) result = {.kind = RESULT_COMPARE};
     bool stored = options_has(&invocation->options, FLAG_STORED);
     bool measured = (stored ? compare_stored : compare_now)(invocation, &base, &head, &result, err);
+    struct waiver_sources sources = {invocation->repository, invocation->store, waivers,
+                                     invocation_observer(invocation)};
+    measured = measured &&
+               waivers_apply(&sources, base.commit, result_head(&result), &result.comparisons, err);
     return output_conclude(invocation, &result, measured, err);
 }
 

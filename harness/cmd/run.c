@@ -4,6 +4,7 @@
 #include "harness/cmd/output.h"
 #include "harness/cmd/subcommand.h"
 #include "harness/measure/baseline.h"
+#include "harness/measure/waivers.h"
 
 static const double CONFIRMING_SHARE = 0.7;
 
@@ -34,7 +35,8 @@ static bool judge(struct invocation *invocation, const struct revision *revision
                                        .lineage = &lineage,
                                        .whole_suite = !options_has(options, FLAG_FILTER),
                                        .confirm = !options_has(options, FLAG_NO_CONFIRM),
-                                       .rebuild = options_has(options, FLAG_REBUILD)};
+                                       .rebuild = options_has(options, FLAG_REBUILD),
+                                       .waivers = &options->values[FLAG_ACCEPT]};
     /* Uncommitted changes are judged against the commit that they sit on. */
     if (!lineage_init(&lineage, invocation->store, invocation->repository, revision,
                       revision->dirty, run, err))
@@ -43,13 +45,15 @@ static bool judge(struct invocation *invocation, const struct revision *revision
         observer_note(invocation_observer(invocation), NOTE_WARNING,
                       "this shallow clone ends before any measured commit, so there is no "
                       "baseline; use `git fetch --unshallow` (in GitHub Actions, fetch-depth: 0)");
-    return baseline_judge(&invocation->bench, &request, run, result, err);
+    return baseline_judge(&invocation->bench, &request, run, result, err) &&
+           waivers_remember(invocation->store, run, &result->comparisons, err);
 }
 
 static bool run(struct invocation *invocation, struct error *err)
 {
     AUTO(revision) revision = {0};
-    if (!invocation_locate(invocation, err) ||
+    if (!waivers_check(&invocation->options.values[FLAG_ACCEPT], err) ||
+        !invocation_locate(invocation, err) ||
         !config_file_find(invocation, operand(invocation, 0), err) ||
         !config_file_load(invocation, err) || !invocation_prepare_bench(invocation, err) ||
         !git_working_tree(invocation->repository, &revision, err) ||
