@@ -4,6 +4,7 @@ import math
 import statistics
 from collections.abc import Callable, Iterator
 
+from bench.cluster import sizing, two_nodes
 from bench.explain import explain_languages, explain_rates
 from bench.lab import Cell, Lab, Line
 from bench.load import bursty_load
@@ -131,4 +132,6 @@ ROWS: dict[str, Callable[[Lab], Iterator[Line]]] = {
     "sampling-cost": sampling_cost,
     "sampling-to-svg": sampling_to_svg,
     "scale": scale,
+    "two-nodes": two_nodes,
+    "sizing": sizing,
 }

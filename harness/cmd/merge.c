@@ -2,6 +2,7 @@
 
 #include "adapters/os/files.h"
 #include "harness/cmd/output.h"
+#include "harness/cmd/shard_verdict.h"
 #include "harness/cmd/subcommand.h"
 #include "harness/measure/exporting.h"
 #include "harness/measure/merging.h"
@@ -29,13 +30,28 @@ static bool check_inputs(const struct options *options, struct error *err)
     return true;
 }
 
-static bool add_inputs(struct invocation *invocation, struct merge_tally *tally, struct error *err)
+struct shards {
+    struct result joined;
+    bool clash; /* they can give no verdict, which is no reason not to store them */
+    struct error why;
+};
+
+static void shards_release(struct shards *shards)
+{
+    result_release(&shards->joined);
+}
+
+static bool add_inputs(struct invocation *invocation, struct merge_tally *tally,
+                       struct shards *shards, struct error *err)
 {
     const struct options *options = &invocation->options;
     bool ok = store_begin(invocation->store, err);
     FOR_EACH (path, options->operands.items, options->operands.count) {
         AUTO(result) result = {.kind = RESULT_HISTORY};
         ok = ok && merging_add_file(invocation->store, *path, &result, tally, err);
+        if (ok && !shards->clash && !options_has(options, FLAG_STORE_ONLY) &&
+            result_is_sharded(&result))
+            shards->clash = !shard_verdict_add(&shards->joined, &result, &shards->why);
     }
     return store_end(invocation->store, ok, err) || error_append(err, "\nNothing was merged.");
 }
@@ -55,12 +71,19 @@ static bool merge(struct invocation *invocation, struct error *err)
 {
     const struct options *options = &invocation->options;
     struct merge_tally tally = {0};
+    AUTO(shards) shards = {0};
     if (!check_inputs(options, err) || !invocation_locate(invocation, err) ||
         !invocation_open_store(invocation, STORE_WRITE, err) ||
         !exporting_check_path(invocation->store, output_path(invocation), err) ||
-        !add_inputs(invocation, &tally, err))
+        !add_inputs(invocation, &tally, &shards, err))
         return false;
     AUTO_FREE char *summary = summary_of_merge(&tally);
+    if (shards.clash || shards.joined.runs.count || options_has(options, FLAG_EXPECT)) {
+        observer_note(invocation_observer(invocation), NOTE_STEP, "%s", summary);
+        return shards.clash ? error_set(err, "%s", shards.why.message)
+                            : shard_verdict_conclude(invocation, &shards.joined,
+                                                     &options->values[FLAG_EXPECT], err);
+    }
     AUTO(text) out = {0};
     if (string_equal(invocation->format->name, "json"))
         text_printf(&out,

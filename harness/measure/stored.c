@@ -59,6 +59,54 @@ static bool explain_absence(const struct runs *all, const struct stored_request 
                           "different machines or CPUs are never compared; leave out --stored");
 }
 
+static bool is_fellow_shard(const struct run *run, const struct run *of,
+                            const struct revision *revision, const struct stored_request *request)
+{
+    return of->shard.count && run->shard.count == of->shard.count &&
+           run->shard.index != of->shard.index &&
+           string_equal(run->shard.digest, of->shard.digest) && is_of(run, revision, request) &&
+           string_equal(run->suite, of->suite) && machine_equal(&run->machine, &of->machine);
+}
+
+static bool borrow_benchmark(struct store *store, const struct run *from, const char *name,
+                             struct run *into, struct error *err)
+{
+    AUTO(run) loaded = {.id = alloc_string(from->id)};
+    bool ok = store_load_benchmarks(store, &loaded, name, err);
+    FOR_EACH (benchmark, loaded.benchmarks, loaded.benchmark_count)
+        *ARRAY_PUSH(into->benchmarks, into->benchmark_count) = *benchmark;
+    loaded.benchmark_count = 0;
+    return ok;
+}
+
+/* Completes a shard from the latest of the others that its machine measured. A pair from one
+ * sitting takes only other such pairs, as its samples are judged round by round. */
+static bool add_other_shards(struct store *store, const struct stored_request *request,
+                             const struct runs *all, struct run *sides, struct error *err)
+{
+    bool paired = string_equal(sides[0].sitting, sides[1].sitting);
+    for (size_t i = all->count; i-- > 0;) {
+        struct run *head = &all->items[i];
+        if (!is_fellow_shard(head, &sides[1], request->head, request))
+            continue;
+        struct run *base = NULL;
+        FOR_EACH (run, all->items, paired ? all->count : 0)
+            if (run != head && string_equal(run->sitting, head->sitting) &&
+                is_of(run, request->base, request))
+                base = run;
+        AUTO(string_list) names = {0};
+        if ((base || !paired) && !store_list_benchmarks(store, head, &names, err))
+            return false;
+        FOR_EACH (name, names.items, names.count)
+            if (!run_benchmark(&sides[1], *name, 0) &&
+                !(borrow_benchmark(store, head, *name, &sides[1], err) &&
+                  (!base || borrow_benchmark(store, base, *name, &sides[0], err))))
+                return false;
+    }
+    sides[0].shard = sides[1].shard = (struct shard){0};
+    return true;
+}
+
 bool stored_load(const struct bench *bench, const struct stored_request *request, struct runs *runs,
                  struct error *err)
 {
@@ -91,7 +139,7 @@ bool stored_load(const struct bench *bench, const struct stored_request *request
             return false;
         runs_take(runs, *run);
     }
-    return true;
+    return add_other_shards(bench->store, request, &all, &runs->items[runs->count - 2], err);
 }
 
 static void list_unmeasured(const struct config *config, const struct run *head,
