@@ -4,6 +4,7 @@ import math
 import statistics
 from collections.abc import Callable, Iterator
 
+from bench.bisecting import bisect_rate
 from bench.cluster import sizing, two_nodes
 from bench.explain import explain_languages, explain_rates
 from bench.lab import Cell, Lab, Line
@@ -126,6 +127,7 @@ ROWS: dict[str, Callable[[Lab], Iterator[Line]]] = {
     "two-percent": two_percent,
     "no-change": no_change,
     "steps": steps,
+    "bisect": bisect_rate,
     "explain": explain_rates,
     "explain-languages": explain_languages,
     "sampling-agreement": sampling_agreement,
