@@ -1,16 +1,108 @@
-#include "harness/cmd/subcommand.h"
+#include <limits.h>
+#include <stdint.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-static bool report_command(struct invocation *invocation, struct error *err)
+#include "harness/cmd/output.h"
+#include "harness/cmd/step_flags.h"
+#include "harness/cmd/subcommand.h"
+#include "harness/config/scalar.h"
+#include "harness/measure/history_report.h"
+
+enum { FLAG_COMMITS = FLAG_STEP_OWN, FLAG_MAX_POINTS, FLAG_TITLE, FLAG_COMMIT_URL };
+OWN_FLAGS(own_flags) = {
+    [FLAG_STEP_SUITE - FLAG_OWN] = {"suite", 0, "NAME", .help = "only this suite"},
+    [FLAG_STEP_MACHINE - FLAG_OWN] = {"machine", 0, "NAME", .help = "only this machine"},
+    [FLAG_STEP_METRIC -
+        FLAG_OWN] = {"metric", 0, "GLOB", .help = "only the metrics that match; may be repeated"},
+    [FLAG_STEP_FORMAT - FLAG_OWN] = {"format", 0, "NAME", .help = "html, the only one"},
+    [FLAG_COMMITS - FLAG_OWN] = {"limit", 'n', "N", .help = "the latest N commits (default: all)"},
+    [FLAG_MAX_POINTS - FLAG_OWN] = {"max-points", 0, "N",
+                                    .help = "thin the charts past N points in all; 0: never"},
+    [FLAG_TITLE - FLAG_OWN] = {"title", 0, "TEXT", .help = "the page's heading"},
+    [FLAG_COMMIT_URL -
+        FLAG_OWN] = {"commit-url", 0, "URL", .help = "where {commit} can be read; none: no links"},
+};
+
+/* 0 is all, which becomes SIZE_MAX. *count stays as it is without the flag. */
+static bool read_count(const struct options *options, int flag, size_t *count, struct error *err)
 {
-    (void)invocation;
-    return error_set(err, "report is not built yet");
+    const char *typed = options_value(options, flag);
+    int number;
+    if (!typed)
+        return true;
+    if (!scalar_integer(typed, 0, INT_MAX, &number))
+        return error_set(err, "--%s takes a whole number, or 0 for all, not '%s'",
+                         own_flags[flag - FLAG_OWN].name, typed);
+    *count = number ? (size_t)number : SIZE_MAX;
+    return true;
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+static bool check_output(const struct invocation *invocation, struct error *err)
+{
+    const char *path = output_path(invocation);
+    const char *named = options_value(&invocation->options, FLAG_STEP_FORMAT);
+    const struct format *format = format_choose(named, path, err);
+    bool by_default = !named && format == format_choose(NULL, NULL, err);
+    if (!format || !(by_default || format->shows_pictures))
+        return error_set(err, "report writes only HTML, as in `-o report.html`; for other formats "
+                              "see `benchreg history`, `changes` and `export`");
+    if (!options_has(&invocation->options, FLAG_OUTPUT) && isatty(STDOUT_FILENO))
+        return error_set(err, "name the page to write, as in `benchreg report -o report.html`");
+    AUTO_FREE char *database = invocation_database_path(invocation);
+    return !path || !is_same_file(path, database) ||
+           error_set(err, "%s is the database itself; name another file with -o", path);
+}
+
+static bool report(struct invocation *invocation, struct error *err)
+{
+    const struct options *options = &invocation->options;
+    AUTO(string_list) globs = {0};
+    string_list_extend(&globs, &options->operands);
+    string_list_extend(&globs, &options->values[FLAG_FILTER]);
+    struct step_survey survey;
+    if (!step_flags_read(invocation, STORE_READ, &survey, err))
+        return false;
+    struct history_report_request request = {
+        .repository = survey.repository,
+        .config = survey.config,
+        .suite = survey.suite,
+        .globs = &globs,
+        .metrics = survey.metrics,
+        .machine = survey.machine,
+        .title = options_value(options, FLAG_TITLE),
+        .commit_url = options_value(options, FLAG_COMMIT_URL),
+        .observer = invocation_observer(invocation),
+    };
+    const char *path = output_path(invocation);
+    if (!read_count(options, FLAG_COMMITS, &request.commits, err) ||
+        !read_count(options, FLAG_MAX_POINTS, &request.most_points, err) ||
+        !check_output(invocation, err) ||
+        !history_report_write(invocation->store, &request, path, err))
+        return false;
+    if (path)
+        observer_note(request.observer, NOTE_STEP, "the report is in %s", path);
+    return true;
 }
 
 const struct subcommand report_subcommand = {
-    .syntax = {"report"},
-    .operands = "",
-    .summary = "Not built yet",
-    .details = "",
-    .examples = "",
-    .run = report_command,
+    .syntax = {"report", FLAGS_CONFIG | FLAGS_FILTER | FLAGS_STORE | FLAGS_OUTPUT,
+               .own_flags = own_flags},
+    .operands = "[BENCHMARK...]",
+    .most_operands = ANY_OPERANDS,
+    .summary = "Write the history as one HTML page: what changed, and a chart of each benchmark",
+    .details =
+        "The page needs no server and loads nothing. Commits link to the git remote's site.\n"
+        "For a page of one comparison, use `benchreg compare BASE HEAD -o FILE.html`.\n",
+    .examples = "  benchreg report -o report.html\n"
+                "  benchreg report 'parse-*' --machine pi4 --limit 500 -o public/index.html\n",
+    .run = report,
 };

@@ -7,6 +7,7 @@
 #include "harness/report/document.h"
 #include "harness/report/history_page.h"
 #include "harness/report/junit.h"
+#include "harness/report/result_html.h"
 #include "harness/report/stat_page.h"
 #include "harness/report/verdict_page.h"
 
@@ -27,17 +28,28 @@ static void write_json(const struct page *page, const struct result *result)
     document_write(result, true, page->out);
 }
 
+static void write_html(const struct page *page, const struct result *result)
+{
+    AUTO(text) plain = {0};
+    write_page(&(struct page){.out = &plain, .verbose = page->verbose}, result);
+    result_html(&(struct page){.out = page->out, .html = true, .verbose = page->verbose}, result,
+                plain.data);
+}
+
 static const struct format formats[] = {
     {"text", ".txt", .for_people = true, .write = write_page},
     {"json", ".json", .write = write_json},
     {"markdown", ".md", .for_people = true, .markdown = true, .write = write_page},
     {"csv", ".csv", .write = csv_write},
     {"junit", ".xml", .write = junit_write},
+    {"html", ".html", .shows_pictures = true, .write = write_html},
 };
 
 const struct format *format_choose(const char *name, const char *path, struct error *err)
 {
     const char *extension = path ? strrchr(path, '.') : NULL;
+    if (extension && strcasecmp(extension, ".htm") == 0)
+        extension = ".html";
     AUTO(text) names = {0};
     FOR_EACH (format, formats, COUNT_OF(formats)) {
         if (name ? strcasecmp(name, format->name) == 0

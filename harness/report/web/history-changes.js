@@ -5,11 +5,12 @@ const CHANGES_AT_FIRST = 6;
 const CHANGES_AT_A_TIME = 50;
 const COMMITS_AROUND_A_STEP = 30;
 
-// What one commit did to several metrics of a benchmark is one change. Its worst finding is first.
+// What one commit did to several metrics of a benchmark is one change.
 function changesOf(seriesList) {
     const findings = seriesList.flatMap((series) => series.findings).filter(isShown)
-        .sort((a, b) => worstFirst(a, b) || byMetric(a.series, b.series));
-    return groupBy(findings, ({ series, at, rank, creep }) => [fullName(series), series.machine, at, rank, creep]);
+        .sort((a, b) => mostTelling(a, b) || byMetric(a.series, b.series));
+    return groupBy(findings, ({ series, at, rank, creep }) => [fullName(series), series.machine, at, rank, creep])
+        .sort(([a], [b]) => worstFirst(a, b));
 }
 
 function linkToFinding({ series, at, from = at, to = at }) {
@@ -28,9 +29,14 @@ function findingName(finding, what) {
     ];
 }
 
-function commitLine(commit) {
-    const { hash, subject } = commits[commit];
-    return element("p.clipped", {}, commitLink(hash), ` ${subject}`);
+// Where several commits are suspects, no one subject is set out as if it were the cause.
+function whereFound(finding) {
+    const { hash, date, subject } = commits[finding.at];
+    const commit = [commitLink(hash), ` ${subject}`];
+    const seen = finding.creep ? "past the threshold at " : "seen at ";
+    return finding.suspects > 1
+        ? [element("p", {}, stepRange(finding)), element("p.small.faint.clipped", {}, date && `${date} · `, seen, commit)]
+        : [element("p.clipped", {}, commit), element("p.small.faint", {}, date)];
 }
 
 function failureRow(failing) {
@@ -39,22 +45,17 @@ function failureRow(failing) {
         element("div", {},
             element("p", {}, findingName(failing, "")),
             element("p.small.faint", {}, `It ${FAILURE_WORDS[failing.status]}, and has not worked since`)),
-        element("div", {}, commitLine(failing.at), element("p.small.faint", {}, commits[failing.at].date)));
+        element("div", {}, whereFound(failing)));
 }
 
 function stepRow([step, ...others]) {
     const also = others.map((other) => `${other.series.metric} ${stepSize(other)}`).join(", ");
-    const { date } = commits[step.at];
     return element("li", {},
         element(`span.badge.${stepTone(step)}`, { title: step.worse ? "regression" : "improvement" }, stepSize(step)),
         element("div", {},
             element("p", {}, findingName(step, ` ${step.series.metric}`), stepTags(step)),
             element("p.small.faint", {}, stepLevels(step), also && `; also ${also}`)),
-        element("div", {},
-            commitLine(step.at),
-            element("div.small", {},
-                element("p.faint", {}, date, step.suspects > 1 && [date && " · ", stepRange(step)]),
-                acceptedNote(step))));
+        element("div", {}, whereFound(step), element("div.small", {}, acceptedNote(step))));
 }
 
 function showTally(changes) {

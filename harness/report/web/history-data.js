@@ -126,6 +126,12 @@ const stepTone = (step) =>
     ["bad", "bad", "doubtful", "good", "faint", "accepted", "faint"][step.rank];
 const worstFirst = (a, b) => a.rank - b.rank || b.size - a.size || b.at - a.at;
 
+// Which of a benchmark's metrics speaks for it: cpu_time, unless another moved clearly further.
+const MAIN_METRIC_WEIGHT = 1.25;
+const weightOf = ({ size, matters, series }) =>
+    (matters ? size : 0) * (series?.metric === "cpu_time" ? MAIN_METRIC_WEIGHT : 1);
+const mostTelling = (a, b) => a.rank - b.rank || weightOf(b) - weightOf(a) || b.size - a.size;
+
 data.series.forEach((series, number) => {
     series.number = number;
     for (const step of series.steps) {

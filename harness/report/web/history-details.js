@@ -24,7 +24,7 @@ function stepLevels(step) {
 }
 
 const stepRange = (step) => [
-    `${step.creep ? "over" : "one of"} ${counted(step.suspects, "commit")}: `,
+    `${step.creep ? "Over" : "One of"} ${counted(step.suspects, "commit")}: `,
     commitLink(step.good), "..", commitLink(step.bad),
 ];
 

@@ -120,7 +120,7 @@ function plot(room, lines, steps) {
     const measured = cellsByLine.flat().filter(([, cell]) => !Number.isNaN(cell[1]));
     const inView = measured.filter(([commit]) => view.from <= commit && commit <= view.to);
     const range = valueRange(inView.length > 1 ? inView : measured);
-    const ticks = valueTicks(...range, lines[0].series.unit, Math.round(height / 36));
+    const ticks = valueTicks(...range, lines[0].series.unit, Math.round(height / 28));
     const labelWidth = AXIS_LETTER_WIDTH * Math.max(7, ...ticks.map(({ label }) => label.length));
     const pad = EDGE * Math.max(view.to - view.from, 1) / (width - labelWidth) + (lastCommit ? 0 : 1);
     const graph = new Dygraph(holder, tableOf(cellsByLine), {

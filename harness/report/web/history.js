@@ -36,7 +36,7 @@ function cardOf(seriesList) {
 function cardsOf(seriesList) {
     return groupBy(seriesList, fullName)
         .map((benchmark) => groupBy(benchmark, (series) => series.metric).map(cardOf)
-            .sort((a, b) => worstFirst(a.worstStep, b.worstStep) || byMetric(a.first, b.first)))
+            .sort((a, b) => mostTelling(a.worstStep, b.worstStep) || byMetric(a.first, b.first)))
         .sort(([a], [b]) => worstFirst(a.worst, b.worst) || byName(fullName(a.first), fullName(b.first)))
         .flatMap((cards) => (view.metric || view.benchmark ? cards : cards.slice(0, 1)));
 }
@@ -179,7 +179,7 @@ function followUrl() {
 
 function showSummary() {
     const dates = distinct([commits[0].date, commits[lastCommit].date]).filter(Boolean);
-    byId("summary").textContent = [
+    const parts = [
         counted(distinct(data.series.map(fullName)).length, "benchmark"),
         machines.length > 1 ? counted(machines.length, "machine") : `on ${machines[0]}`,
         data.earlierCommits
@@ -187,7 +187,8 @@ function showSummary() {
             : counted(commits.length, "commit") + (data.byAncestry ? "" : " in their stored order"),
         dates.join(" to "),
         data.commitsElsewhere && `${counted(data.commitsElsewhere, "commit")} on other branches left out`,
-    ].filter(Boolean).join(" · ");
+    ].filter(Boolean);
+    byId("summary").replaceChildren(...parts.flatMap((part) => [element("span", {}, part), " "]));
 }
 
 function connectControls() {

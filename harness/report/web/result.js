@@ -28,7 +28,8 @@ function showFlames(holder) {
         }));
     }
 
-    holder.append(element("nav", { "aria-label": "Flame graphs" }, buttons, save));
+    holder.append(element("nav", { "aria-label": "Flame graphs" }, buttons, save),
+        element("p.faint", {}, "In the difference, a red function's own cost rose, and a blue one's fell."));
     show("diff");
 }
 
