@@ -53,18 +53,23 @@ static bool store_by_merging(const struct delivery *delivery, const struct run *
 /* A run whose id comes from its content has nothing to add to a stored copy but its directions. */
 static bool store_once(const struct delivery *delivery, const struct run *run, struct error *err)
 {
-    const struct importing *importing = delivery->importing;
-    AUTO(run) stored = {0};
-    if (!store_load_run(importing->store, run->id, &stored, err))
+    struct store *store = delivery->importing->store;
+    struct import_tally *tally = delivery->tally;
+    AUTO(string_list) names = {0};
+    if (!store_list_benchmarks(store, run, &names, err))
         return false;
-    if (!stored.id)
-        return store_by_merging(delivery, run, err);
-    if (!has_directions(&importing->options) || !redirect(&stored, run)) {
-        delivery->tally->merged.known++;
-        return true;
+    if (!names.count) {
+        tally->merged.added++;
+        return store_put(store, run, err);
     }
-    delivery->tally->redirected++;
-    return store_put(importing->store, &stored, err);
+    AUTO(run) stored = {0};
+    if (has_directions(&delivery->importing->options) &&
+        !store_load_run(store, run->id, &stored, err))
+        return false;
+    bool redirected = redirect(&stored, run);
+    tally->redirected += redirected;
+    tally->merged.known += !redirected;
+    return !redirected || store_put(store, &stored, err);
 }
 
 static bool receive(void *context, const struct run *run, struct error *err)
