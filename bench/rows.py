@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from bench.bisecting import bisect_rate
 from bench.cluster import sizing, two_nodes
 from bench.explain import explain_languages, explain_rates
+from bench.importing import large_import
 from bench.lab import Cell, Lab, Line
 from bench.load import bursty_load
 from bench.sampling import sampling_agreement, sampling_cost, sampling_to_svg
@@ -128,6 +129,7 @@ ROWS: dict[str, Callable[[Lab], Iterator[Line]]] = {
     "no-change": no_change,
     "steps": steps,
     "bisect": bisect_rate,
+    "large-import": large_import,
     "explain": explain_rates,
     "explain-languages": explain_languages,
     "sampling-agreement": sampling_agreement,

@@ -141,7 +141,8 @@ static void close_sampler(struct meter *meter)
 struct sampler *exact_open(const struct exact_method *method, const struct sampler_request *request,
                            struct error *err)
 {
-    static const struct meter_ops ops = {adjust, attach, collect, close_sampler};
+    static const struct meter_ops ops = {
+        .adjust = adjust, .attach = attach, .collect = collect, .close = close_sampler};
     if (!exact_check(method, request, err))
         return NULL;
     struct exact_sampler *sampler = alloc_zeroed(1, method->size);

@@ -7,6 +7,7 @@
 #include "core/custom_metric.h"
 #include "core/error.h"
 #include "core/function_name.h"
+#include "core/results_source.h"
 #include "core/shard.h"
 #include "core/string_list.h"
 #include "core/threshold.h"
@@ -65,12 +66,19 @@ struct benchmark_config {
     int topdown;    /* the level; 0: off */
     struct custom_metric *metrics;
     size_t metric_count;
+    struct results_source results;
     struct thresholds thresholds;
 };
 
 static inline bool benchmark_only_counts(const struct benchmark_config *benchmark)
 {
     return benchmark->meter >= METER_CHOICE_CACHEGRIND;
+}
+
+/* Such a harness picks its own numbers of iterations, so the process's own cost says nothing. */
+static inline bool benchmark_reports_results(const struct benchmark_config *benchmark)
+{
+    return benchmark->results.declared && !benchmark_only_counts(benchmark);
 }
 
 enum notify_when { NOTIFY_REGRESSION, NOTIFY_CHANGE, NOTIFY_ALWAYS };

@@ -7,6 +7,7 @@
 #include "harness/config/metrics.h"
 #include "harness/config/notify.h"
 #include "harness/config/rename.h"
+#include "harness/config/results.h"
 
 /* In the order of their enums. */
 static const char *const modes[] = {"auto", "tandem", "interleaved", NULL};
@@ -22,6 +23,7 @@ static const char *const directions[] = {"lower", "higher", NULL};
     LEVEL_BENCHMARK, read, .offset = offsetof(struct benchmark_config, field)
 #define METRIC(read, field) LEVEL_METRIC, read, .offset = offsetof(struct custom_metric, field)
 #define NOTIFY(read, field) LEVEL_NOTIFY, read, .offset = offsetof(struct notify_config, field)
+#define RESULTS(read, field) LEVEL_RESULTS, read, .offset = offsetof(struct results_source, field)
 
 static const struct key keys[] = {
     {"name", SUITE(read_label, name)},
@@ -66,6 +68,7 @@ static const struct key keys[] = {
     {"stdin", SHARED(read_path, stdin_path)},
     {"expect_exit", SHARED(read_integer, expect_exit), .maximum = 255},
     {"metrics", LEVEL_SHARED, .read = read_metrics},
+    {"results", SHARED(read_results, results), .choices = results_format_names},
 
     {"file_size", METRIC(read_path, pattern)},
     {"regex", METRIC(read_regex, pattern)},
@@ -79,6 +82,10 @@ static const struct key keys[] = {
     {"format", NOTIFY(read_choice, format), .choices = notify_format_names},
     {"when", NOTIFY(read_choice, when), .choices = occasions},
     {"timeout", NOTIFY(read_duration, timeout_s)},
+
+    {"format", RESULTS(read_choice, format), .choices = results_format_names},
+    {"file", RESULTS(read_path, file)},
+    {"better", RESULTS(read_choice, better), .choices = direction_names},
 };
 
 /* What other tools call the same things. */
@@ -113,6 +120,8 @@ static const char *home_of(enum key_level level)
         return "in an entry of 'benchmarks'";
     case LEVEL_METRIC:
         return "in an entry of 'metrics'";
+    case LEVEL_RESULTS:
+        return "under 'results'";
     default:
         return "in an entry of 'notify'";
     }

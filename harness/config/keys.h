@@ -9,6 +9,7 @@ enum key_level {
     LEVEL_BENCHMARK = 1 << 2, /* fills struct benchmark_config */
     LEVEL_METRIC = 1 << 3,    /* fills struct custom_metric */
     LEVEL_NOTIFY = 1 << 4,    /* fills struct notify_config */
+    LEVEL_RESULTS = 1 << 5,   /* fills struct results_source */
 };
 
 struct key {

@@ -68,6 +68,7 @@ void benchmark_config_release(struct benchmark_config *benchmark)
     FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
         custom_metric_release(metric);
     free(benchmark->metrics);
+    free(benchmark->results.file);
     thresholds_release(&benchmark->thresholds);
     *benchmark = (struct benchmark_config){0};
 }

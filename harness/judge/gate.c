@@ -1,7 +1,10 @@
 #include "harness/judge/gate.h"
 
+#include <fnmatch.h>
 #include <math.h>
+#include <string.h>
 
+#include "core/custom_metric.h"
 #include "core/text.h"
 #include "stats/shift.h"
 
@@ -38,8 +41,10 @@ bool gate_compares(const struct metric *metric)
 
 static struct gate default_gate(const struct metric *metric)
 {
-    if (string_equal(metric->meter, METER_FILE_SIZE) || string_equal(metric->meter, METER_REGEX))
-        return (struct gate){.on = true, .fraction = 0.02};
+    if (string_equal(metric->meter, METER_FILE_SIZE) || string_equal(metric->meter, METER_REGEX) ||
+        meter_is_results(metric->meter))
+        return (struct gate){.on = !string_equal(metric->meter, METER_RESULTS_UNDIRECTED),
+                             .fraction = 0.02};
     if (string_equal(metric->name, METRIC_CPU_TIME))
         return (struct gate){.on = true, .fraction = 0.01};
     if (string_equal(metric->name, METRIC_WALL_TIME))
@@ -49,13 +54,43 @@ static struct gate default_gate(const struct metric *metric)
     if (metric_name_is(metric->name, METRIC_INSTRUCTIONS) ||
         (metric_is_self_counted(metric) && !string_equal(metric->name, METRIC_UNREACHED)))
         return (struct gate){.on = true, .fraction = 0.005};
+    /* Another tool's numbers are custom metrics, but for the counts that perf prints unasked. */
+    if (string_equal(metric->meter, METER_IMPORTED) && !metric_is_builtin(metric->name) &&
+        !string_equal(metric->unit, UNIT_COUNT))
+        return (struct gate){.on = true, .fraction = 0.02};
     return (struct gate){.fraction = 0.05};
+}
+
+/* How closely a threshold names the result "INNER METRIC": by INNER or a glob, by METRIC, or not.
+ */
+static int closeness(const char *typed, const char *name)
+{
+    size_t length = strlen(typed);
+    if ((string_starts_with(name, typed) && name[length] == ' ') || fnmatch(typed, name, 0) == 0)
+        return 2;
+    return length < strlen(name) && string_ends_with(name, typed) &&
+           name[strlen(name) - length - 1] == ' ';
+}
+
+static const struct threshold *closest_threshold(const struct thresholds *thresholds,
+                                                 const char *name)
+{
+    const struct threshold *closest = NULL;
+    int best = 1;
+    FOR_EACH (threshold, thresholds->items, thresholds->count) {
+        int its = closeness(threshold->metric, name);
+        closest = its >= best ? threshold : closest;
+        best = its > best ? its : best;
+    }
+    return closest;
 }
 
 static const struct threshold *chosen_threshold(const struct thresholds *thresholds,
                                                 const struct metric *metric, bool primary)
 {
     const struct threshold *named = thresholds_find(thresholds, metric->name);
+    if (!named && meter_is_results(metric->meter))
+        named = closest_threshold(thresholds, metric->name);
     FOR_EACH (threshold, thresholds->items, thresholds->count)
         if (!named && metric_name_is(metric->name, threshold->metric))
             named = threshold;
@@ -69,7 +104,10 @@ static struct gate configured_gate(const struct thresholds *thresholds,
                                    const struct benchmark *benchmark, const struct metric *metric)
 {
     struct gate gate = default_gate(metric);
-    gate.primary = string_equal(metric->name, gate_primary_metric(benchmark));
+    /* Each result that a benchmark reports stands for a benchmark of its own. */
+    gate.primary = meter_is_results(metric->meter)
+                       ? gate.on
+                       : string_equal(metric->name, gate_primary_metric(benchmark));
     const struct threshold *chosen = chosen_threshold(thresholds, metric, gate.primary);
     if (chosen)
         gate.on = !chosen->off;
@@ -85,6 +123,8 @@ struct gate gate_of(const struct judge_rules *rules, const struct benchmark *ben
 {
     struct gate gate = configured_gate(rules->thresholds, benchmark, metric);
     double share = PRIMARY_SHARE;
+    if (meter_is_results(metric->meter))
+        share /= fmax((double)benchmark->metric_count, 1);
     if (!gate.primary) {
         double sharers = 0;
         FOR_EACH (other, benchmark->metrics, benchmark->metric_count) {

@@ -9,6 +9,7 @@
 #include "adapters/os/files.h"
 #include "adapters/sampler/choice.h"
 #include "harness/measure/build.h"
+#include "harness/measure/results_meter.h"
 
 void mishap_release(struct mishap *mishap)
 {
@@ -114,9 +115,16 @@ static bool open_meters(struct lane *lane, struct error *err)
         if (!folder_make(folder, err))
             return false;
         add_meter(lane, cachegrind_meter_open(folder));
+    } else if (benchmark_reports_results(config)) {
+        const char *file = config->results.file;
+        AUTO_FREE char *path = file ? resolve_path(lane, file) : NULL;
+        add_meter(lane, results_meter_open(&config->results, path, lane->record));
     } else {
         add_meter(lane, rusage_meter_open(lane->options.compared));
     }
+    if (config->results.declared && benchmark_only_counts(config))
+        caveats_add(&lane->record->caveats, CAVEAT_NOT_MEASURED,
+                    "its `results` are not read under %s, where clocks mean nothing", meter_name);
     if (lane->options.counters) {
         lane->counter_meter = counter_meter_open(lane->options.counters);
         add_meter(lane, lane->counter_meter);
@@ -267,6 +275,15 @@ static void note_caveats(struct lane *lane)
                     strerror(report->layout_errno));
 }
 
+static void note_fault(const struct lane *lane, const struct meter *meter, struct mishap *mishap)
+{
+    const char *fault = meter->ops->fault ? meter->ops->fault(meter) : NULL;
+    if (!fault || mishap->message)
+        return;
+    AUTO_FREE char *summary = command_summary(&lane->config->command);
+    *mishap = (struct mishap){BENCHMARK_FAILED, alloc_format("`%s`: %s", summary, fault)};
+}
+
 void lane_collect(struct lane *lane, const struct run_setting *setting, struct mishap *mishap)
 {
     const struct benchmark_config *config = lane->config;
@@ -283,9 +300,12 @@ void lane_collect(struct lane *lane, const struct run_setting *setting, struct m
     lane->ripe = lane->attached;
     lane->attached = false;
     AUTO(readings) readings = {0};
-    FOR_EACH (meter, lane->meters, lane->meter_count)
-        if (meter_takes_part(*meter, setting))
-            (*meter)->ops->collect(*meter, setting->pass, &lane->outcome, &readings);
+    FOR_EACH (meter, lane->meters, lane->meter_count) {
+        if (!meter_takes_part(*meter, setting))
+            continue;
+        (*meter)->ops->collect(*meter, setting->pass, &lane->outcome, &readings);
+        note_fault(lane, *meter, mishap);
+    }
     FOR_EACH (reading, readings.items, readings.count) {
         /* What has no value is said once, in the solo series, unless it spoils a tandem one. */
         bool wanted = setting->mode == ROUND_SOLO ||

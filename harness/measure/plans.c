@@ -23,16 +23,21 @@ static const struct counter_plan *find(const struct plans *plans,
     return NULL;
 }
 
+static bool has_counters(const struct benchmark_config *benchmark)
+{
+    return benchmark->meter == METER_CHOICE_AUTO && !benchmark_reports_results(benchmark);
+}
+
 const struct counter_plan *plans_find(const struct plans *plans,
                                       const struct benchmark_config *benchmark)
 {
-    return benchmark->meter == METER_CHOICE_AUTO ? find(plans, benchmark) : NULL;
+    return has_counters(benchmark) ? find(plans, benchmark) : NULL;
 }
 
 static bool add_plan(struct plans *plans, const struct benchmark_config *benchmark,
                      struct error *err)
 {
-    if (benchmark->meter != METER_CHOICE_AUTO || find(plans, benchmark))
+    if (!has_counters(benchmark) || find(plans, benchmark))
         return true;
     struct counter_request request = {.events = &benchmark->events,
                                       .topdown_level = benchmark->topdown,
@@ -80,6 +85,7 @@ static bool add_counted_names(const struct benchmark_config *benchmark, struct s
 bool plans_init(struct plans *plans, const struct config *config, struct error *err)
 {
     AUTO(string_list) known = {0};
+    bool all_known = true; /* the names of reported results come only with a run */
     string_list_add(&known, METRIC_INSTRUCTIONS);
     for (const char *const *name = metric_builtin_names; *name; name++)
         string_list_add(&known, *name);
@@ -93,13 +99,14 @@ bool plans_init(struct plans *plans, const struct config *config, struct error *
         FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
             string_list_add(&known, metric->name);
         string_list_extend(&known, &benchmark->events);
+        all_known &= !benchmark->results.declared;
     }
     FOR_EACH (shared, plans->items, plans->count)
         counter_plan_metric_names(shared->plan, &known);
     string_list_sort_unique(&known);
     FOR_EACH (benchmark, config->benchmarks, config->benchmark_count)
         FOR_EACH (threshold, benchmark->thresholds.items, benchmark->thresholds.count)
-            if (!check_threshold(threshold->metric, &known, err))
+            if (all_known && !check_threshold(threshold->metric, &known, err))
                 return false;
     return true;
 }

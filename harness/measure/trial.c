@@ -177,6 +177,8 @@ static bool warm_up(struct visit *visit, struct error *err)
     bool undecided = trial->pace.base && !trial->method_chosen;
     if (undecided && benchmark_only_counts(config))
         set_method(trial, false, "exact counts do not depend on the machine's speed");
+    else if (undecided && benchmark_reports_results(config))
+        set_method(trial, false, "it times itself, which a shared CPU would upset");
     else if (undecided && config->mode != MODE_AUTO)
         set_method(trial, config->mode == MODE_TANDEM, "as asked");
     else if (undecided && !config->warmup)
