@@ -96,6 +96,11 @@ bool store_end(struct store *store, bool ok, struct error *err)
     return false;
 }
 
+bool store_in_transaction(const struct store *store)
+{
+    return !sqlite3_get_autocommit(store->db);
+}
+
 int64_t database_last_id(const struct store *store)
 {
     return sqlite3_last_insert_rowid(store->db);
@@ -208,9 +213,7 @@ static bool attach(struct store *store, struct error *err)
     size_t format = 0;
     if (!connect_to(store, store->path, flags[store->access], err) ||
         !read_format(store, &format, err) ||
-        !execute(store,
-                 "PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON; PRAGMA cache_size = -8000",
-                 err))
+        !execute(store, "PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON", err))
         return false;
     if (store->access == STORE_WRITE)
         return migrate(store, err);

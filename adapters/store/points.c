@@ -47,16 +47,18 @@ static bool load_new_measures(struct store *store, struct error *err)
     return query_ok(&rows, err);
 }
 
-static int64_t known_measure(const struct store *store, const struct metric *metric)
+/* Metrics come in the same order run after run, so the search starts after the last find. */
+static int64_t known_measure(struct store *store, const struct metric *metric)
 {
-    FOR_EACH (measure, store->measures, store->measure_count) {
-        const struct metric *known = &(*measure)->metric;
+    for (size_t tried = 0; tried < store->measure_count; tried++) {
+        store->last_measure = (store->last_measure + 1) % store->measure_count;
+        const struct metric *known = &store->measures[store->last_measure]->metric;
         if (string_equal(known->name, metric->name) &&
             string_equal(known->unit, string_or_empty(metric->unit)) &&
             string_equal(known->meter, string_or_empty(metric->meter)) &&
             string_equal(known->scope, string_or_empty(metric->scope)) &&
             known->higher_is_better == metric->higher_is_better && known->exact == metric->exact)
-            return (*measure)->id;
+            return store->measures[store->last_measure]->id;
     }
     return 0;
 }

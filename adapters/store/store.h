@@ -26,6 +26,7 @@ bool store_begin(struct store *store, struct error *err);
 /* The same for reads alone, which it makes consistent and quicker. Writers wait, so be brief. */
 bool store_begin_reading(struct store *store, struct error *err);
 bool store_end(struct store *store, bool ok, struct error *err);
+bool store_in_transaction(const struct store *store);
 
 /* Writes a consistent copy, also while others write, and puts it at `path` in one step. */
 bool store_snapshot(struct store *store, const char *path, struct error *err);

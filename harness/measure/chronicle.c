@@ -28,14 +28,36 @@ static int oldest_first(const void *left, const void *right)
     return (a->commit->rank > b->commit->rank) - (a->commit->rank < b->commit->rank);
 }
 
+/* Where every commit is measured, the runs name the whole ancestry, and git need not unpack each
+ * commit to find it. False, with no age set, if this leaves any stored commit out. */
+static bool follow_stored_parents(const struct succession *succession, const char *tip,
+                                  struct place *places)
+{
+    size_t age = 0;
+    const char *wanted = tip;
+    for (size_t rank = succession->count; rank-- > 0;) {
+        const struct stored_commit *commit = succession->oldest_first[rank];
+        if (!commit->hash)
+            continue;
+        if (!string_equal(commit->hash, wanted))
+            return false;
+        wanted = commit->parent;
+    }
+    for (size_t rank = succession->count; rank-- > 0;)
+        places[rank].age = succession->oldest_first[rank]->hash ? ++age : 0;
+    return true;
+}
+
 /* `places` is by rank. *related says whether any commit is an ancestor. */
 static bool find_ages(const char *repository, const struct succession *succession,
                       struct place *places, bool *related, struct error *err)
 {
     AUTO_FREE char *tip = NULL;
     AUTO(string_list) ancestry = {0};
-    if (!git_line_tip(repository, NULL, &tip, err) ||
-        (tip && !git_ancestry(repository, tip, false, &ancestry, err)))
+    if (!git_line_tip(repository, NULL, &tip, err))
+        return false;
+    *related = tip && follow_stored_parents(succession, tip, places);
+    if (tip && !*related && !git_ancestry(repository, tip, false, &ancestry, err))
         return false;
     for (size_t i = 0; i < ancestry.count; i++) {
         const struct stored_commit *commit = succession_find(succession, ancestry.items[i]);

@@ -9,6 +9,7 @@ struct merge {
     struct store *store;
     const char *source; /* for errors; NULL if it is no file */
     struct merge_tally tally;
+    bool owns_transaction;
 };
 
 static bool name_source(const struct merge *merge, struct error *err)
@@ -122,10 +123,17 @@ static bool add_file(struct merge *merge, const char *path, struct result *judge
     return true;
 }
 
+/* A savepoint would copy every page that a run touches, for each run anew. */
+static bool begin(struct merge *merge, struct error *err)
+{
+    merge->owns_transaction = !store_in_transaction(merge->store);
+    return !merge->owns_transaction || store_begin(merge->store, err);
+}
+
 static bool conclude(const struct merge *merge, bool ok, struct merge_tally *tally,
                      struct error *err)
 {
-    if (!store_end(merge->store, ok, err))
+    if (!(merge->owns_transaction ? store_end(merge->store, ok, err) : ok))
         return false;
     if (tally) {
         tally->added += merge->tally.added;
@@ -141,7 +149,7 @@ bool merging_add(struct store *store, const struct runs *runs,
                  struct error *err)
 {
     struct merge merge = {.store = store};
-    bool ok = store_begin(store, err);
+    bool ok = begin(&merge, err);
     FOR_EACH (run, runs->items, runs->count)
         ok = ok && add_documents_run(&merge, run, err);
     ok = ok && (!acceptances || add_acceptances(&merge, acceptances, err));
@@ -152,7 +160,7 @@ bool merging_add_file(struct store *store, const char *path, struct result *judg
                       struct merge_tally *tally, struct error *err)
 {
     struct merge merge = {.store = store, .source = path};
-    bool ok = store_begin(store, err) && add_file(&merge, path, judged, err);
+    bool ok = begin(&merge, err) && add_file(&merge, path, judged, err);
     return conclude(&merge, ok, tally, err);
 }
 
@@ -160,7 +168,7 @@ bool merging_add_files(struct store *store, const struct string_list *paths,
                        struct merge_tally *tally, struct error *err)
 {
     struct merge merge = {.store = store};
-    bool ok = store_begin(store, err);
+    bool ok = begin(&merge, err);
     FOR_EACH (path, paths->items, paths->count) {
         merge.source = *path;
         ok = ok && add_file(&merge, *path, NULL, err);

@@ -14,7 +14,8 @@ struct merge_tally {
     size_t acceptances; /* that were new, or newer */
 };
 
-/* Each of these is one transaction, and adds to the tally, which may be NULL. */
+/* Each of these adds to the tally, which may be NULL. It is one transaction, or part of the
+ * caller's, which must then be rolled back if it fails. */
 
 /* A run needs an id, a suite and a machine name; other NULL texts are stored as "". A new run
  * whose `order` is 0 goes after all that is stored, so those of another tool's file keep their
@@ -26,8 +27,6 @@ bool merging_add(struct store *store, const struct runs *runs,
  * content. Memory holds one run at a time. */
 bool merging_add_files(struct store *store, const struct string_list *paths,
                        struct merge_tally *tally, struct error *err);
-
-/* To make several of those calls all or nothing, put them between store_begin() and store_end(). */
 
 /* One file. If it is the result of `run` or `compare`, that is left in `judged` too. */
 bool merging_add_file(struct store *store, const char *path, struct result *judged,

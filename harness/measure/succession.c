@@ -52,19 +52,13 @@ struct stored_commit *succession_find(const struct succession *succession, const
                    hash_order);
 }
 
-static struct run **sorted_runs(const struct runs *runs, int (*order)(const void *, const void *))
-{
-    struct run **sorted = alloc_zeroed(runs->count, sizeof *sorted);
-    for (size_t i = 0; i < runs->count; i++)
-        sorted[i] = &runs->items[i];
-    qsort(sorted, runs->count, sizeof *sorted, order);
-    return sorted;
-}
-
 /* Fills in `commit_of`, which has an index into `by_hash` for each run. */
 static void group(struct succession *succession, const struct runs *runs, size_t *commit_of)
 {
-    succession->runs = sorted_runs(runs, by_commit);
+    succession->runs = alloc_zeroed(runs->count, sizeof *succession->runs);
+    for (size_t i = 0; i < runs->count; i++)
+        succession->runs[i] = &runs->items[i];
+    qsort(succession->runs, runs->count, sizeof *succession->runs, by_commit);
     succession->by_hash = alloc_zeroed(runs->count, sizeof *succession->by_hash);
     for (size_t i = 0; i < runs->count; i++) {
         const struct run *run = succession->runs[i];
@@ -85,7 +79,9 @@ static void require_parents(const struct succession *succession, const struct ru
     for (size_t i = 0; i < runs->count; i++) {
         struct need *need = &needs[commit_of[i]];
         FOR_EACH (hash, runs->items[i].parents.items, runs->items[i].parents.count) {
-            const struct stored_commit *parent = succession_find(succession, *hash);
+            const struct stored_commit *parent = i && string_equal(*hash, runs->items[i - 1].commit)
+                                                     ? &succession->by_hash[commit_of[i - 1]]
+                                                     : succession_find(succession, *hash);
             if (parent)
                 *ARRAY_PUSH(need->earlier, need->count) = (size_t)(parent - succession->by_hash);
         }
@@ -97,13 +93,17 @@ static void require_parents(const struct succession *succession, const struct ru
 static void require_files_order(const struct succession *succession, const struct runs *runs,
                                 const size_t *commit_of, struct need *needs)
 {
-    AUTO_FREE struct run **sorted = sorted_runs(runs, by_source);
+    AUTO_FREE struct run **orphans = alloc_zeroed(runs->count, sizeof *orphans);
+    size_t count = 0;
+    for (size_t i = 0; i < runs->count; i++)
+        if (runs->items[i].commit && !succession->by_hash[commit_of[i]].parent)
+            orphans[count++] = &runs->items[i];
+    qsort(orphans, count, sizeof *orphans, by_source);
     const struct run *previous = NULL;
-    FOR_EACH (run, sorted, runs->count) {
+    FOR_EACH (run, orphans, count) {
         size_t commit = commit_of[*run - runs->items];
         struct need *need = &needs[commit];
-        if (!(*run)->commit || succession->by_hash[commit].parent ||
-            (need->source && compare_sources(need->source, *run) == 0))
+        if (need->source && compare_sources(need->source, *run) == 0)
             continue;
         need->source = *run;
         if (previous && compare_sources(previous, *run) == 0)
