@@ -24,8 +24,11 @@ static bool judge_by_history(struct bench *bench, const struct baseline_request 
 {
     AUTO(past) past = {0};
     AUTO_FREE size_t *since = alloc_zeroed(file->benchmark->metric_count + 1, sizeof *since);
-    if (!past_load(&past, bench->store, request->lineage, file->benchmark, err) ||
-        !past_count_since_step(&past, bench->store, request->lineage, file->benchmark, since, err))
+    bool read =
+        store_begin_reading(bench->store, err) &&
+        past_load(&past, bench->store, request->lineage, file->benchmark, err) &&
+        past_count_since_step(&past, bench->store, request->lineage, file->benchmark, since, err);
+    if (!store_end(bench->store, read, err))
         return false;
     const struct benchmark *earlier = past.sittings.benchmarks;
     struct judge_rules rules = {&config->thresholds, config_suite_size(request->config)};
