@@ -16,6 +16,9 @@ static const double USUAL_COUNT = 120;
 static const double HOPEFUL_SCORE = 2.5;
 /* Machines wander, which no number of values averages away: this share of one value's variance. */
 static const double WANDER = 0.035;
+/* A side with this many times the pooled variance borrows only a few degrees of freedom. */
+static const double LOUD = 3;
+enum { LOUD_BORROWED = 4 };
 
 /* A step is at least this share of the threshold, or of 1% if that is less; or else this many times
  * the noise. */
@@ -69,15 +72,25 @@ static double rise_of(const struct contrast *contrast)
     return contrast->after.centre - contrast->before.centre;
 }
 
-/* A side that is noisier than the other counts half as such. A calm one may be calm by luck. */
+/* A side that is noisier than the other counts as such, but a calm one may be calm by luck. */
 static double variance_of_rise(const struct contrast *contrast)
 {
     const struct side *sides[] = {&contrast->before, &contrast->after};
     double sum = 0;
     for (size_t s = 0; s < 2; s++)
-        sum += (contrast->variance + fmax(sides[s]->variance, contrast->variance)) / 2 /
-               (double)sides[s]->count;
+        sum += fmax(sides[s]->variance, contrast->variance) / (double)sides[s]->count;
     return sum * contrast_inflation(contrast);
+}
+
+/* The other side's many values say little of how loud a loud side is. */
+static size_t freedom_of_rise(const struct contrast *contrast)
+{
+    const struct side *sides[] = {&contrast->before, &contrast->after};
+    size_t freedom = contrast->freedom;
+    for (size_t s = 0; s < 2; s++)
+        if (sides[s]->variance > LOUD * contrast->variance)
+            freedom = least_of(freedom, sides[s]->freedom + LOUD_BORROWED);
+    return freedom;
 }
 
 /* Student's t as a normal deviate, by Wallace's approximation. */
@@ -88,7 +101,7 @@ static double score_of(const struct cut_scene *scene, const struct contrast *con
     if (!contrast->freedom || !(fabs(rise) > rounding))
         return 0;
     double variance = variance_of_rise(contrast) + WANDER * contrast->variance;
-    double freedom = (double)contrast->freedom;
+    double freedom = (double)freedom_of_rise(contrast);
     double t_squared = variance > 0 ? fmin(rise * rise / variance, 1e24) : 1e24;
     return isfinite(variance) ? sqrt(freedom * log1p(t_squared / freedom)) : 0;
 }
@@ -209,7 +222,8 @@ struct cut cut_describe(struct cut_site site)
                   place.latest > site.at ? place.latest : site.at},
         .before = contrast.before.centre,
         .after = contrast.after.centre,
-        .radius = student_critical(0.05, contrast.freedom) * sqrt(variance_of_rise(&contrast)),
+        .radius =
+            student_critical(0.05, freedom_of_rise(&contrast)) * sqrt(variance_of_rise(&contrast)),
         .before_count = contrast.before.count,
         .after_count = contrast.after.count,
     };
