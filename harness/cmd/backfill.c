@@ -82,10 +82,12 @@ static void put_oldest_first(const struct backfill *backfill, struct runs *runs)
     AUTO_FREE struct run *slots = alloc_zeroed(backfill->commits.count, sizeof *slots);
     FOR_EACH (run, runs->items, runs->count)
         slots[backfill_position(backfill, run->commit)] = *run;
-    runs->count = 0;
-    FOR_EACH (run, slots, backfill->commits.count)
-        if (run->id)
-            runs->items[runs->count++] = *run;
+    const struct run *slot = slots;
+    FOR_EACH (run, runs->items, runs->count) {
+        while (!slot->id)
+            slot++;
+        *run = *slot++;
+    }
 }
 
 static bool backfill_command(struct invocation *invocation, struct error *err)

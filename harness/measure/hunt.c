@@ -9,6 +9,7 @@
 #include "harness/judge/paired.h"
 #include "harness/judge/quarry.h"
 #include "harness/measure/probe.h"
+#include "harness/report/wording.h"
 
 /* What it takes to learn that a commit cannot be measured. */
 enum { COST_KNOWN = 0, COST_FAILURE = 1, COST_TIMEOUT = 4 };
@@ -133,6 +134,8 @@ static void record(struct hunt *hunt, struct line *line, const struct bisect_ste
         entry->low = found->low;
         entry->high = found->high;
         entry->rounds = found->evidence;
+        observer_note(hunt->bench->observer, NOTE_STEP, "%.10s..%.10s: %s", entry->base,
+                      entry->head, wording_change(found).text);
     }
     bisection_record(&line->bisection, step, take_size(hunt, result),
                      head->failure || (found && found->verdict == hunt->verdict));
@@ -352,8 +355,12 @@ static void take_scent(struct hunt *hunt)
     hunt->symptom = side_of(ends, 1, followed->benchmark)->status;
     bool failing = hunt->verdict == VERDICT_FAILED;
     /* A failure is a change of size 1. */
-    hunt->scale = failing ? (struct scale){.direction = 1} : scale_of(followed);
-    hunt->threshold = failing ? 0.5 : scale_from_threshold(&hunt->scale, followed->threshold);
+    hunt->scale = (struct scale){.direction = 1};
+    hunt->threshold = 0.5;
+    if (!failing) {
+        hunt->scale = scale_of(followed);
+        hunt->threshold = scale_from_threshold(&hunt->scale, followed->threshold);
+    }
     observer_note(hunt->bench->observer, NOTE_STEP, "following %s: %s", followed->benchmark,
                   failing ? benchmark_status_names[hunt->symptom] : followed->metric);
 }

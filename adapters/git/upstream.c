@@ -1,0 +1,115 @@
+#include "adapters/git/upstream.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "adapters/git/git.h"
+#include "adapters/git/remote.h"
+#include "adapters/os/files.h"
+
+#define BRANCHES "refs/heads/"
+#define PRIVATE_REFS "refs/benchreg/watch/"
+
+/* The one line that git answers, or NULL. */
+static char *ask(const char *root, const char *command, const char *option, const char *subject)
+{
+    AUTO(text) answer = {0};
+    struct error ignored;
+    if (!git_run(root, &answer, &ignored, command, option, subject, NULL))
+        return NULL;
+    text_trim_end(&answer);
+    return answer.length ? text_take(&answer) : NULL;
+}
+
+static char *tracking_setting(const char *root, const char *branch, const char *key)
+{
+    AUTO_FREE char *name = branch ? alloc_format("branch.%s.%s", branch, key) : NULL;
+    return name ? ask(root, "config", "--get", name) : NULL;
+}
+
+static const char *short_branch(const char *name)
+{
+    return name && string_starts_with(name, BRANCHES) ? name + strlen(BRANCHES) : name;
+}
+
+bool upstream_choose(struct upstream *upstream, const char *root, const char *remote,
+                     const char *branch, struct error *err)
+{
+    AUTO_FREE char *head = ask(root, "symbolic-ref", "--quiet", "HEAD");
+    const char *current = short_branch(head);
+    AUTO_FREE char *tracked_remote = tracking_setting(root, current, "remote");
+    AUTO_FREE char *tracked_branch = tracking_setting(root, current, "merge");
+    if (!branch && !tracked_branch && !(remote && current))
+        return error_set(err, "%s; name what to follow with --remote and --branch",
+                         current ? "this branch has no upstream" : "HEAD is on no branch");
+    upstream->remote = alloc_string(remote ? remote : tracked_remote ? tracked_remote : "origin");
+    upstream->branch = alloc_string(short_branch(branch           ? branch
+                                                 : tracked_branch ? tracked_branch
+                                                                  : current));
+    AUTO_FREE char *shown = url_without_credentials(upstream->remote);
+    upstream->label = alloc_format("%s of %s", upstream->branch, shown);
+    AUTO_FREE char *ref = alloc_format(BRANCHES "%s", upstream->branch);
+    if (upstream->remote[0] == '-')
+        return error_set(err, "'%s' cannot be a remote", shown);
+    return git_run(root, NULL, err, "check-ref-format", ref, NULL) ||
+           error_set(err, "'%s' cannot be the name of a branch", upstream->branch);
+}
+
+char *upstream_tip(const char *root, const char *key)
+{
+    AUTO_FREE char *commit = alloc_format(PRIVATE_REFS "%s^{commit}", key);
+    return ask(root, "rev-parse", "--verify", commit);
+}
+
+/* A power cut can leave the ref locked, or empty, and git would then refuse it for ever. */
+static void clear_wreckage(const char *root, const char *key, const char *ref)
+{
+    AUTO_FREE char *inside = ask(root, "rev-parse", "--git-path", ref);
+    if (!inside)
+        return;
+    AUTO_FREE char *path = path_join(root, inside);
+    AUTO_FREE char *lock = alloc_format("%s.lock", path);
+    AUTO_FREE char *content = file_read_value("%s", path);
+    AUTO_FREE char *tip = content ? upstream_tip(root, key) : NULL;
+    remove(lock);
+    if (!tip)
+        remove(path);
+}
+
+static bool fetch(const struct upstream *upstream, const char *root, const char *ref,
+                  struct error *err)
+{
+    AUTO_FREE char *refspec = alloc_format("+" BRANCHES "%s:%s", upstream->branch, ref);
+    AUTO(git_link) link = {0};
+    git_link_init(&link, root, upstream->remote, false, NULL);
+    /* By its name, a remote keeps its settings, such as a partial clone's filter. An empty refmap
+     * leaves its tracking branches alone. */
+    AUTO_FREE char *url =
+        strchr(upstream->remote, ':') ? NULL : ask(root, "remote", "get-url", upstream->remote);
+    return git_link_run(&link, root, NULL, err, "fetch", "--quiet", "--no-tags", "--no-prune",
+                        "--no-write-fetch-head", "--no-recurse-submodules",
+                        "--refmap=", url ? upstream->remote : GIT_LINK, refspec, NULL);
+}
+
+bool upstream_fetch(const struct upstream *upstream, const char *root, const char *key,
+                    struct error *err)
+{
+    AUTO_FREE char *ref = alloc_format(PRIVATE_REFS "%s", key);
+    if (fetch(upstream, root, ref, err))
+        return true;
+    if (strstr(err->message, ref)) {
+        clear_wreckage(root, key, ref);
+        if (fetch(upstream, root, ref, err))
+            return true;
+    }
+    return error_prefix(err, "cannot fetch %s", upstream->label);
+}
+
+void upstream_release(struct upstream *upstream)
+{
+    free(upstream->remote);
+    free(upstream->branch);
+    free(upstream->label);
+    *upstream = (struct upstream){0};
+}
