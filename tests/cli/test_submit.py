@@ -118,6 +118,22 @@ def test_a_staged_file_makes_the_copy_dirty_and_an_untracked_one_does_not(projec
     assert project.benchreg_json("submit", "run").json["runs"][-1]["dirty"]
 
 
+def test_a_linked_worktree_with_a_submodule_is_copied_whole(project, slurm):
+    project.commit({"data": "x" * 100})
+    library, project.path = project.path, project.outside / "super"
+    project.config(sized("lib/data"))
+    project.commit()
+    add = ("-c", "protocol.file.allow=always", "submodule", "--quiet")
+    project.git(*add, "add", library, "lib")
+    project.commit()
+    project.git("worktree", "add", "-q", "../linked")
+    project.path = project.outside / "linked"
+    project.git(*add, "update", "--init")
+    assert not project.benchreg_json("submit", "run").json["runs"][-1]["dirty"]
+    project.write("lib/data", "x" * 200)
+    assert sizes_in(project.benchreg_json("submit", "compare", "HEAD", status=1)) == (100, 200)
+
+
 def test_a_lost_task_alone_is_submitted_again_even_through_an_outage(project, slurm):
     commit_suite(project)
     slurm.doom(1, 2, "NODE_FAIL")
