@@ -168,9 +168,13 @@ static bool add_foreign(struct delivery *delivery, const char *name, bool piped,
 /* Empty if it cannot be read, which the real reading will explain. */
 static struct text peek(const char *path)
 {
-    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
     char bytes[PEEKED_BYTES];
-    ssize_t got = fd < 0 ? 0 : pread(fd, bytes, sizeof bytes, 0);
+    ssize_t got = 0;
+    if (fd >= 0) {
+        got = pread(fd, bytes, sizeof bytes, 0);
+        close(fd);
+    }
     struct text start = {0};
     text_append_bytes(&start, bytes, got > 0 ? (size_t)got : 0);
     return start;

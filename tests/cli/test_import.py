@@ -158,7 +158,8 @@ def measure(project):
 def test_our_own_exports_come_back_whole(project):
     measure(project)
     document = export(project)
-    for index, (form, pack) in enumerate([("json", bytes), ("json", gzip.compress), ("csv", bytes)]):
+    forms = [("json", bytes), ("json", gzip.compress), ("csv", bytes)]
+    for index, (form, pack) in enumerate(forms):
         content = export(project, "--format", form)
         copy = ("--db", project.outside / f"{index}.db")
         add(project, pack(content.encode()), *copy)

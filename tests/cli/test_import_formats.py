@@ -14,7 +14,7 @@ def hyperfine(command="sleep 1", **more):
 
 
 def test_hyperfine(project):
-    imported = read(project, {"results": [hyperfine(memory_usage_byte=[9, 9])]})
+    imported = read(project, {"results": [hyperfine(memory_usage_byte=[9, 9], exit_codes=["0"])]})
     assert imported.samples == {("sleep 1", "wall_time"): [1, 2], ("sleep 1", "cpu_time"): [0.75],
                                 ("sleep 1", "user_time"): [0.25], ("sleep 1", "sys_time"): [0.5]}
 
@@ -152,7 +152,8 @@ def test_custom_json(project):
     content = [{"name": "a", "unit": "ms", "value": "12", "range": "± 3"},
                {"name": "a", "unit": "kB", "value": 2}, {"name": "b", "unit": "pts", "value": 3}]
     imported = read(project, content)
-    assert imported.samples == {("a", "value"): [0.012], ("a", "bytes"): [2000], ("b", "value"): [3]}
+    assert imported.samples == {("a", "value"): [0.012], ("a", "bytes"): [2000],
+                                ("b", "value"): [3]}
     assert "lower is assumed" in imported.err
     assert read(project, content, "--better", "higher").facts("b", "value")[2] == "higher"
 

@@ -70,7 +70,8 @@ def test_separated(project, mark, separator, noise):
 
 @pytest.mark.parametrize("mark", [".", ","])
 def test_json(project, mark):
-    lines = [("12.500000", "msec", "task-clock", "100.00"), ("5057.000000", "", "page-faults", "100.00"),
+    lines = [("12.500000", "msec", "task-clock", "100.00"),
+             ("5057.000000", "", "page-faults", "100.00"),
              ("20407428.000000", "", "cpu/event=1,umask=2/u", "49.50"),
              ("<not supported>", "", "cycles", "100.00")]
     content = "# started on Monday\n\n" + "".join(
@@ -107,7 +108,8 @@ def test_blocks_are_samples_of_their_commands(project):
     "  3.001000000,20,,cycles,9,100.00,,\n  summary,30,,cycles,9,100.00,,\n",
     "CPU0,10,,cycles,9,100,00,,\nCPU1,20,,cycles,9,100,00,,\n",
     "S0-D0-C0,2,10,,cycles,9,100,00,,\nS0-D0-C1,2,20,,cycles,9,100,00,,\n",
-    "#   time   counts unit events\n  1.001000000    10      cycles\n  2.001000000    20      cycles\n",
+    "#   time   counts unit events\n  1.001000000    10      cycles\n"
+    "  2.001000000    20      cycles\n",
     '{"interval" : 1.001000000, "counter-value" : "10.0", "unit" : "", "event" : "cycles"}\n'
     '{"interval" : 2.001000000, "counter-value" : "20.0", "unit" : "", "event" : "cycles"}\n',
     block("a", "CPU0    10      cycles\nCPU1    20"),
@@ -117,9 +119,15 @@ def test_intervals_and_cpus_are_added_up(project, content):
     assert counts(read(project, content))["cycles"] == [30]
 
 
+def test_a_summary_replaces_its_intervals_and_has_no_cpu_times(project):
+    content = ("  1.001000000    30      cycles\n" + block("a", 30)
+               + "  0.000000000 seconds user\n  0.000000000 seconds sys\n")
+    assert counts(read(project, content)) == {"cycles": [30], "wall_time": [0.5]}
+
+
 def test_the_two_kinds_of_core_are_not_added_up(project):
-    assert counts(read(project, "1,,cpu_core/cycles/,9,60.00,,\n2,,cpu_atom/cycles/,9,40.00,,\n")) == {
-        "cpu_core/cycles/": [1], "cpu_atom/cycles/": [2]}
+    content = "1,,cpu_core/cycles/,9,60.00,,\n2,,cpu_atom/cycles/,9,40.00,,\n"
+    assert counts(read(project, content)) == {"cpu_core/cycles/": [1], "cpu_atom/cycles/": [2]}
 
 
 def test_a_number_that_nothing_explains_is_refused(project):
@@ -135,6 +143,12 @@ def test_a_number_that_nothing_explains_is_refused(project):
 ], ids=["text", "separated", "json"])
 def test_a_cut_file_is_refused(project, content):
     assert "cut short" in refusal(project, content)
+
+
+@pytest.mark.parametrize("row", ['"5,060",,faults,9,100.00,,', "n/a,,faults,9,100.00,,",
+                                 "5,,faults,9,100,1,K/sec"])
+def test_a_damaged_count_is_not_passed_over(project, row):
+    assert "line 2 should be a count" in refusal(project, f"1,,cycles,9,100.00,,\n{row}\n")
 
 
 def test_our_own_separated_output(project):

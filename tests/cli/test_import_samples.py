@@ -135,5 +135,5 @@ def test_go_repetitions(project, name):
 
 def test_all_are_stored_once(project):
     paths = [path for path in SAMPLES.rglob("*") if path.is_file() and path.suffix != ".md"]
-    assert project.benchreg("import", "--commit", "v1", *paths).out.count("1 run added") == len(paths)
-    assert project.benchreg("import", "--commit", "v1", *paths).out.count("already") == len(paths)
+    for outcome in ("1 run added", "1 run was stored already"):
+        assert project.benchreg("import", "--commit", "v1", *paths).out.count(outcome) == len(paths)

@@ -104,8 +104,9 @@ static bool read_custom(json_t *root, struct sheet *sheet, struct error *err)
 
 static bool recognises_custom(json_t *root)
 {
+    const json_t *first = json_array_get(root, 0);
     return json_is_array(root) &&
-           (!json_array_size(root) || json_object_get(json_array_get(root, 0), "name"));
+           (!first || json_object_get(first, "name") || json_object_get(first, "value"));
 }
 
 static void spell_date(double milliseconds, char *date, size_t size)

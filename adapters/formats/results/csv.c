@@ -72,7 +72,8 @@ static bool stands_for_no_number(const char *text)
 static bool refuse_number(const struct table *table, const char *text, struct error *err)
 {
     error_set(err, "the value '%.40s' is not a number", text);
-    if (table->mark_line && strpbrk(text, ".,"))
+    struct numeral numeral;
+    if (table->mark_line && numeral_scan(text, &numeral) && strpbrk(numeral.body, ".,"))
         error_append(err, " where '%c' is the decimal mark, as it is on line %zu", table->mark,
                      table->mark_line);
     return error_append(err, "; correct it, or leave it empty if it is missing");

@@ -131,7 +131,7 @@ static bool read_row(json_t *row, const char *benchmark, struct sheet *sheet, st
     }
     bool skipped = json_is_true(json_object_get(row, "skipped"));
     AUTO_FREE char *why = alloc_format("skipped: %s", text_or_empty(row, "skip_message"));
-    entry.status = skipped ? METRIC_MISSING : METRIC_OK;
+    entry.status = skipped ? METRIC_UNSUPPORTED : METRIC_OK;
     entry.reason = skipped ? why : NULL;
     if (!add_member(row, "real_time", &entry, sheet, err))
         return false;

@@ -28,13 +28,14 @@ static char *describe_failure(const json_t *result, int expected)
 {
     const json_t *codes = json_object_get(result, "exit_codes");
     for (size_t i = 0; i < json_array_size(codes); i++) {
-        const json_t *code = json_array_get(codes, i);
-        if (!json_is_number(code))
-            return alloc_format("run %zu was ended by a signal", i + 1);
-        if (json_number_value(code) != expected)
+        double code;
+        struct error no_number;
+        if (!loose_json_number(json_array_get(codes, i), "", &code, &no_number) || isnan(code))
+            return alloc_format("run %zu has no exit status, as when a signal ends it", i + 1);
+        if (code != expected)
             return alloc_format("run %zu exited with status %g; if that is success, import it with "
                                 "--expect-exit",
-                                i + 1, json_number_value(code));
+                                i + 1, code);
     }
     return NULL;
 }
@@ -98,8 +99,9 @@ static bool read_results(json_t *root, struct sheet *sheet, struct error *err)
 static bool recognises(json_t *root)
 {
     const json_t *results = json_object_get(root, "results");
+    const json_t *first = json_array_get(results, 0);
     return json_is_array(results) &&
-           (!json_array_size(results) || json_object_get(json_array_get(results, 0), "command"));
+           (!first || json_object_get(first, "command") || json_object_get(first, "times"));
 }
 
 const struct results_reader hyperfine_reader = {

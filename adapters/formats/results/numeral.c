@@ -38,9 +38,9 @@ static const char *scan_exponent(const char *text, struct numeral *numeral)
 
 bool numeral_scan(const char *text, struct numeral *numeral)
 {
-    char *out = numeral->body;
     bool minus_sign = string_starts_with(text, MINUS_SIGN);
-    *out++ = minus_sign || *text == '-' ? '-' : '+';
+    numeral->body[0] = minus_sign || *text == '-' ? '-' : '+';
+    char *out = numeral->body + 1;
     text += minus_sign ? strlen(MINUS_SIGN) : *text == '-' || *text == '+';
     for (size_t length; out + 1 < numeral->body + sizeof numeral->body; text += length) {
         bool punctuation = *text == '.' || *text == ',';

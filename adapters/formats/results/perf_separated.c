@@ -168,6 +168,19 @@ static char find_separator(const struct text *content)
     return 0;
 }
 
+/* Of a line that is no count: whether it was meant as one. The rest are the command's own output,
+ * or more of perf's derived metrics, whose first fields are empty. */
+static bool is_damaged(const struct lines *lines, char separator)
+{
+    const char *line = lines->line.data;
+    if (lines->unended && (isdigit((unsigned char)*line) || *line == '<'))
+        return true;
+    size_t separators = 0;
+    for (const char *at = line; *at; at++)
+        separators += *at == separator;
+    return separators >= 4 && !strstr(line, (char[]){separator, separator, separator, '\0'});
+}
+
 static bool read_lines(const struct text *content, struct sheet *sheet, struct error *err)
 {
     AUTO(row) row = {.separator = find_separator(content)};
@@ -179,12 +192,13 @@ static bool read_lines(const struct text *content, struct sheet *sheet, struct e
     for (const char *line; (line = lines_next(&lines));) {
         if (string_starts_with(line, PERF_STARTED) && !perf_counts_flush(&counts, err))
             return false;
-        /* The rest are the command's own output, or more of perf's derived metrics. */
-        if (*line && *line != '#' && parse(&row, &lines.line)) {
+        if (!*line || *line == '#')
+            continue;
+        if (parse(&row, &lines.line)) {
             if (!perf_counts_add(&counts, &row.parsed, err))
                 return error_prefix(err, "line %zu", lines.number);
-        } else if (lines.unended && (isdigit((unsigned char)*line) || *line == '<')) {
-            return lines_refuse(&lines, "a count with its unit, event and running time", err);
+        } else if (is_damaged(&lines, row.separator)) {
+            return lines_refuse(&lines, "a count as perf writes it", err);
         }
     }
     return perf_counts_flush(&counts, err);

@@ -94,7 +94,7 @@ static bool end_block(struct block *block, const char *line, struct error *err)
             return false;
     string_list_release(&block->table);
     block->open = block->in_table = false;
-    block->just_ended = true;
+    block->just_ended = !block->intervals.count; /* after intervals, perf prints those as 0 */
     block->user_s = NAN;
     /* With --summary, the block is the sum of the intervals before it. */
     string_list_release(&block->intervals);

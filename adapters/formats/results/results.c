@@ -90,7 +90,7 @@ static bool refuse_foreign(const struct sheet *sheet, struct error *err)
     return error_set(err,
                      "it holds no results in a format that benchreg reads: %s. CSV needs a header "
                      "with commit, benchmark, metric and value; hyperfine and Google Benchmark "
-                     "must write JSON",
+                     "must write JSON; perf's files must be as perf wrote them",
                      text_string(&names));
 }
 

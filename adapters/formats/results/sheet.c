@@ -20,7 +20,7 @@ static const char *either(const char *first, const char *second)
 static bool check_names(const char *const *names, size_t count, struct error *err)
 {
     FOR_EACH (name, names, count) {
-        size_t length = strlen(*name);
+        size_t length = strlen(string_or_empty(*name));
         if (length > SHEET_MOST_NAME_BYTES)
             return error_set(err, "'%.40s...' is past the limit of %d bytes for a name; shorten it",
                              *name, SHEET_MOST_NAME_BYTES);
