@@ -10,8 +10,8 @@
 #include "harness/report/history_html.h"
 #include "harness/report/number.h"
 
-/* About 20 MB. */
-enum { USUAL_MOST_POINTS = 4000000, MOST_SUITES_NAMED = 3 };
+/* About 12 MB. */
+enum { USUAL_MOST_POINTS = 2000000, MOST_SUITES_NAMED = 3 };
 
 struct writing {
     const struct history_report_request *request;

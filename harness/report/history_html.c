@@ -1,6 +1,9 @@
 #include "harness/report/history_html.h"
 
 #include <jansson.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 #include "harness/report/html.h"
 #include "harness/report/json.h"
@@ -35,22 +38,43 @@ static json_int_t position_of(const struct history_html *page, size_t commit)
     return (json_int_t)commit - (json_int_t)page->first_commit;
 }
 
+/* A long history has many steps, so a page holds no digit that it never shows. */
+static json_t *brief_json(double number)
+{
+    char digits[32];
+    (void)snprintf(digits, sizeof digits, "%.6g", number);
+    return json_from_number(fabs(number) < 1e6 ? strtod(digits, NULL) : round(number));
+}
+
+/* A flag that is false is left out, and so is a hash that the list of commits has. */
 static json_t *step_json(const struct history_html *page, const struct series *series,
                          const struct step *step)
 {
-    return json_pack("{sI sI sI so so sI so so so so so so sb sb sb sb sb sb sb sb so}", "at",
-                     position_of(page, series->points[step->point].commit), "from",
-                     position_of(page, series->points[step->good_point].commit), "to",
-                     position_of(page, series->points[step->bad_point].commit), "good",
-                     html_json_text(step->good), "bad", html_json_text(step->bad), "suspects",
-                     (json_int_t)step->suspects, "before", json_from_number(step->before), "after",
-                     json_from_number(step->after), "change", json_from_number(step->change), "low",
-                     json_from_number(step->low), "high", json_from_number(step->high), "threshold",
-                     json_from_number(step->threshold), "worse",
-                     step->verdict == VERDICT_REGRESSION, "creep", step->kind == STEP_CREEP,
-                     "gated", step->gated, "matters", step->matters, "alerts", step_alerts(step),
-                     "provisional", step->provisional, "confirmed", step->confirmed, "refuted",
-                     step->refuted, "accepted", html_json_text(step->accepted));
+    json_int_t from = position_of(page, series->points[step->good_point].commit);
+    json_t *json = json_pack(
+        "{sI sI sI so so so so so so so}", "at",
+        position_of(page, series->points[step->point].commit), "from", from, "to",
+        position_of(page, series->points[step->bad_point].commit), "before",
+        brief_json(step->before), "after", brief_json(step->after), "change",
+        brief_json(step->change), "low", brief_json(step->low), "high", brief_json(step->high),
+        "threshold", brief_json(step->threshold), "accepted", html_json_text(step->accepted));
+    const struct {
+        const char *name;
+        bool set;
+    } marks[] = {{"worse", step->verdict == VERDICT_REGRESSION},
+                 {"creep", step->kind == STEP_CREEP},
+                 {"gated", step->gated},
+                 {"matters", step->matters},
+                 {"alerts", step_alerts(step)},
+                 {"provisional", step->provisional},
+                 {"confirmed", step->confirmed},
+                 {"refuted", step->refuted}};
+    FOR_EACH (mark, marks, COUNT_OF(marks))
+        if (mark->set)
+            json_object_set_new(json, mark->name, json_true());
+    if (from < 0)
+        json_object_set_new(json, "good", html_json_text(step->good));
+    return json;
 }
 
 static json_t *steps_json_of(const struct history_html *page, const struct series *series,
@@ -88,7 +112,7 @@ static json_t *key_json(const struct series_key *key)
         "definition", html_json_text(key->definition), "metric", html_json_text(key->metric),
         "unit", html_json_text(key->unit), "meter", html_json_text(key->meter), "scope",
         html_json_text(key->scope), "higherIsBetter", key->higher_is_better, "major",
-        prominence_of(NULL, key->metric) == PROMINENCE_MAJOR);
+        prominence_of_name(key->metric) == PROMINENCE_MAJOR);
 }
 
 void history_html_add(struct history_html *page, const struct series *series,

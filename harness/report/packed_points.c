@@ -3,7 +3,7 @@
 #include <math.h>
 
 enum { COMMIT, VALUE, BELOW, ABOVE, SAMPLES, SITTINGS, SCALED, COLUMNS };
-enum { DIGITS = 5, DIGITS_OF_RANGE = 3, LEAST_EXPONENT = -300 };
+enum { DIGITS = 4, DIGITS_OF_RANGE = 3, LEAST_EXPONENT = -300 };
 /* A doubled difference of two such numbers is still exact in JavaScript. */
 static const double LARGEST_UNITS = 0x1p50;
 
@@ -14,7 +14,8 @@ static int choose_exponent(const struct series *series)
     double bottom = INFINITY;
     double top = -INFINITY;
     /* Sizes are shown in MiB and the like, but counts to their last digit. */
-    bool whole = series->key.exact || !string_equal(series->key.unit, UNIT_BYTES);
+    bool is_size = string_equal(series->key.unit, UNIT_BYTES);
+    bool whole = series->key.exact || !is_size;
     FOR_EACH (point, series->points, series->count) {
         const double figures[] = {point->low, point->value, point->high};
         FOR_EACH (figure, figures, COUNT_OF(figures)) {
@@ -28,7 +29,7 @@ static int choose_exponent(const struct series *series)
     }
     if (largest == 0)
         return 0;
-    double exponent = floor(log10(least)) + 1 - DIGITS;
+    double exponent = floor(log10(least)) + 1 - DIGITS - is_size;
     if (top > bottom)
         exponent = fmin(exponent, floor(log10(top - bottom)) + 1 - DIGITS_OF_RANGE);
     if (whole)

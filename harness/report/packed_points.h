@@ -14,6 +14,6 @@
 #include "core/series.h"
 #include "core/text.h"
 
-/* Returns the exponent. It keeps five significant digits, or more where the values differ so little
+/* Returns the exponent. It keeps four significant digits, or more where the values differ so little
  * that a chart needs them, and counts exactly. Before the first commit comes `origin` - 1. */
 int points_pack(const struct series *series, size_t origin, struct text *out);

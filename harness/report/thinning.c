@@ -8,7 +8,7 @@ enum { MINOR_SHARE = 8, FEWEST_POINTS = 100, AROUND_A_STEP = 10, NEWEST_SHARE = 
 
 static bool is_minor(const struct series *series)
 {
-    return prominence_of(NULL, series->key.metric) != PROMINENCE_MAJOR;
+    return prominence_of_name(series->key.metric) != PROMINENCE_MAJOR;
 }
 
 static size_t smaller(size_t a, size_t b)

@@ -40,7 +40,7 @@ def test_real_runs_are_charted_by_ancestry_with_unmeasured_commits_between(proje
     assert page.series("bench", "size")["points"] == {0: (100, 100, 100, 2), 2: (300, 300, 300, 2)}
 
 
-def test_values_of_every_size_keep_five_digits_and_counts_keep_all(project):
+def test_values_of_every_size_keep_four_digits_and_counts_keep_all(project):
     generator = random.Random(7)
     history = History(40)
     kinds = {"tiny": lambda: generator.uniform(1e-9, 2e-9),
@@ -62,7 +62,7 @@ def test_values_of_every_size_keep_five_digits_and_counts_keep_all(project):
         assert points.keys() == by_commit.keys()
         for commit, values in by_commit.items():
             low, value, high, count = points[commit]
-            tolerance = 0 if name == "count" else 5e-5
+            tolerance = 0 if name == "count" else 5e-4
             assert value == pytest.approx(statistics.median(values), rel=tolerance, abs=0), name
             assert count == len(values) and low <= value <= high
             assert (low < high) == (len(set(values)) > 1) or name == "signed"
@@ -71,12 +71,12 @@ def test_values_of_every_size_keep_five_digits_and_counts_keep_all(project):
 def test_the_steps_are_those_of_changes_by_the_same_thresholds(project, stored):
     (listed,) = project.benchreg_json("changes").json["changes"]
     (step,) = report(project).series("slower")["steps"]
-    assert (stored.hashes[step["at"]], step["change"]) == (listed["commit"], listed["change"])
-    assert step["alerts"]
+    assert stored.hashes[step["at"]] == listed["commit"] and step["alerts"]
+    assert step["change"] == pytest.approx(listed["change"], rel=1e-5)
     project.config({"name": "slower", "command": "true"}, name="suite",
                    thresholds={"cpu_time": "30%"})
     (step,) = report(project).series("slower")["steps"]
-    assert not step["alerts"] and step["threshold"] == 0.3
+    assert "alerts" not in step and step["threshold"] == 0.3
 
 
 @pytest.mark.parametrize("flags, shown", [
@@ -111,7 +111,7 @@ def test_a_limit_crops_the_charts_but_steps_are_found_in_everything(project, sto
     assert [row[0] for row in page.data()["commits"]] == stored.hashes[30:]
     series = page.series("slower")
     assert list(series["points"]) == list(range(30))
-    assert [(step["from"], step["at"]) for step in series["steps"]] == [(-1, 0)]
+    assert [(step["good"], step["at"]) for step in series["steps"]] == [(stored.hashes[29], 0)]
     assert not report(project, "--limit", 20).series("slower")["steps"]
 
 

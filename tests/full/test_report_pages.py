@@ -59,7 +59,8 @@ class Tab:
 
     def texts(self, selector):
         return self.run("return [...document.querySelectorAll(arguments[0])]"
-                        ".filter((each) => each.offsetParent).map((each) => each.innerText)", selector)
+                        ".filter((each) => each.offsetParent).map((each) => each.innerText)",
+                        selector)
 
     def details(self):
         return "".join(self.texts(".details"))
@@ -380,6 +381,8 @@ def test_a_comparison_has_distributions_and_a_flame_graph_that_works(tab, projec
         tab.browser.switch_to.frame(tab.find("iframe"))
         wait_until(lambda: tab.browser.find_elements("id", "search"), 20)
         assert tab.find("#title").get_property("textContent") == f"{HOSTILE[0]}: {title}"
-        tab.find("#search").send_keys("step7")
-        assert tab.find("#matched").text.endswith("% matched")
+        assert tab.run("const search = document.getElementById('search'); search.focus();"
+                       "return search.getBoundingClientRect().right <= innerWidth")
+        tab.hands().send_keys("step7").perform()
+        wait_until(lambda: "% matched" in tab.find("#matched").get_property("textContent"), 20)
         tab.browser.switch_to.default_content()

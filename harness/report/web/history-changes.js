@@ -9,8 +9,9 @@ const COMMITS_AROUND_A_STEP = 30;
 function changesOf(seriesList) {
     const findings = seriesList.flatMap((series) => series.findings).filter(isShown)
         .sort((a, b) => mostTelling(a, b) || byMetric(a.series, b.series));
-    return groupBy(findings, ({ series, at, rank, creep }) => [fullName(series), series.machine, at, rank, creep])
-        .sort(([a], [b]) => worstFirst(a, b));
+    const keyOf = ({ series, at, rank, creep }) =>
+        [fullName(series), series.machine, at, creep, rank === RANK.failing, rank === RANK.accepted];
+    return groupBy(findings, keyOf).sort(([a], [b]) => worstFirst(a, b));
 }
 
 function linkToFinding({ series, at, from = at, to = at }) {

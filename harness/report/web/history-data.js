@@ -101,13 +101,12 @@ const failureAt = (series, commit) =>
 // Worst first. A step's rank is one of these.
 const RANK = { failing: 0, alert: 1, provisional: 2, improved: 3, undone: 4, accepted: 5, slight: 6, none: 7 };
 
-// Whether the series' last step leaves it no worse than it was before this one.
+// Whether a later step left the series no worse than it was before this one.
 function isUndone(step) {
-    const last = step.series.steps.findLast((other) => !other.creep);
-    if (!step.worse || !last || last.at <= step.at || last.provisional)
-        return false;
-    const loss = (last.after - step.before) * (step.series.higherIsBetter ? -1 : 1);
-    return loss <= Math.min((step.threshold ?? 0) * Math.abs(step.before), Math.abs(step.after - step.before) / 2);
+    const direction = step.series.higherIsBetter ? -1 : 1;
+    const slack = Math.min((step.threshold ?? 0) * Math.abs(step.before), Math.abs(step.after - step.before) / 2);
+    return step.worse && step.series.steps.some((later) => later.at > step.at && !later.worse
+        && !later.provisional && !later.refuted && (later.after - step.before) * direction <= slack);
 }
 
 function rankOf(step) {
@@ -136,6 +135,7 @@ data.series.forEach((series, number) => {
     series.number = number;
     for (const step of series.steps) {
         step.series = series;
+        step.suspects = step.to - step.from;
         step.size = step.change === null ? Number.MAX_VALUE : Math.abs(step.change);
         step.undone = isUndone(step);
         step.rank = rankOf(step);

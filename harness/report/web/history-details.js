@@ -25,7 +25,7 @@ function stepLevels(step) {
 
 const stepRange = (step) => [
     `${step.creep ? "Over" : "One of"} ${counted(step.suspects, "commit")}: `,
-    commitLink(step.good), "..", commitLink(step.bad),
+    commitLink(step.good ?? commits[step.from].hash), "..", commitLink(commits[step.to].hash),
 ];
 
 const acceptedNote = (step) => step.accepted !== null && element("p.accepted", {}, `Accepted: ${step.accepted}`);

@@ -67,7 +67,7 @@ function commitTicks(pixels) {
     const perPixel = (view.to - view.from) / pixels;
     const stride = roundStride(Math.max(1, perPixel * PIXELS_A_COMMIT_LABEL * 0.8));
     const ticks = [];
-    for (let commit = view.to - view.to % stride; commit >= view.from; commit -= stride) {
+    for (let commit = lastCommit - stride * Math.ceil((lastCommit - view.to) / stride); commit >= view.from; commit -= stride) {
         const { hash, date } = commits[commit];
         ticks.push({ v: commit, label: `${asHtml(shortHash(hash, 7))}<br>${asHtml(date)}` });
     }

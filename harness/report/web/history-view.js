@@ -82,9 +82,9 @@ function seriesInView() {
         && [series.metric, ALL_METRICS, ""].includes(view.metric));
 }
 
-// Whoever picks a metric wants its steps, gated or not.
+// A large step needs no gate to be shown, unless its metric is a minor one that nobody picked.
 const isShown = (finding) => finding.rank < RANK.slight || view.slight
-    || (finding.matters && !finding.refuted && finding.series.metric === view.metric);
+    || (finding.matters && !finding.refuted && (finding.series.major || finding.series.metric === view.metric));
 
 // Series in different units cannot share a chart.
 const chartKey = (series) => [fullName(series), series.metric, series.machine, series.unit];
