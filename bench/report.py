@@ -27,15 +27,14 @@ UNTIL_DRAWN = """
 
 def seconds_to_open(page: Path, driver: str) -> float:
     """In a browser that has just started, and so has cached nothing."""
-    from selenium.webdriver import Chrome, ChromeOptions
-    from selenium.webdriver.chrome.service import Service
-
-    options = ChromeOptions()
+    webdriver = importlib.import_module("selenium.webdriver")  # no other row needs it
+    options = webdriver.ChromeOptions()
     for flag in ("headless", "no-sandbox", "disable-dev-shm-usage", "disable-gpu",
                  "disable-background-networking", "no-proxy-server", "window-size=1400,1000",
                  "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"):
         options.add_argument(f"--{flag}")
-    with Chrome(service=Service(driver), options=options) as browser:
+    service = webdriver.chrome.service.Service(driver)
+    with webdriver.Chrome(service=service, options=options) as browser:
         browser.get("about:blank")
         time.sleep(BROWSER_START_S)
         began = time.perf_counter()

@@ -272,7 +272,8 @@ def test_keys_alone_reach_a_chart_and_work_it(parse):
         parse.type(TAB)
         if parse.browser.switch_to.active_element.get_attribute("class") == "chart":
             break
-    for keys, commit in ((LEFT, 119), (LEFT * 2, 117), ("[", 80), (RIGHT, 81), (HOME, 0), ("]", 80)):
+    for keys, commit in ((LEFT, 119), (LEFT * 2, 117), ("[", 80), (RIGHT, 81), (HOME, 0),
+                         ("]", 80)):
         parse.type(keys)
         assert f"Change {commit}\n" in parse.details()
     parse.type("++")
@@ -302,7 +303,8 @@ def test_on_a_phone_it_fits_and_a_finger_taps_zooms_and_scrolls(tab, report):
 
 def test_dark_follows_the_system_until_the_button_says_otherwise(parse):
     def is_dark():
-        return int(parse.find("body").value_of_css_property("background-color")[5:].split(",")[0]) < 99
+        rgba = parse.find("body").value_of_css_property("background-color")
+        return int(rgba[5:].split(",")[0]) < 99
 
     assert not is_dark()
     parse.prefer("dark")

@@ -36,7 +36,8 @@ function whereFound(finding) {
     const commit = [commitLink(hash), ` ${subject}`];
     const seen = finding.creep ? "past the threshold at " : "seen at ";
     return finding.suspects > 1
-        ? [element("p", {}, stepRange(finding)), element("p.small.faint.clipped", {}, date && `${date} · `, seen, commit)]
+        ? [element("p", {}, stepRange(finding)),
+            element("p.small.faint.clipped", {}, date && `${date} · `, seen, commit)]
         : [element("p.clipped", {}, commit), element("p.small.faint", {}, date)];
 }
 

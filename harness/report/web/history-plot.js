@@ -3,7 +3,7 @@
 
 const X_AXIS_HEIGHT = 34;
 const EDGE = 6; // pixels, so that the first and last points are whole
-const PIXELS_A_COMMIT_LABEL = 110;
+const PIXELS_A_COMMIT_LABEL = 120;
 const AXIS_LETTER_WIDTH = 6.8;
 const MOST_DOTS = 80;
 const SERIES_COLORS = 4;
@@ -65,9 +65,10 @@ function valueRange(cells) {
 
 function commitTicks(pixels) {
     const perPixel = (view.to - view.from) / pixels;
-    const stride = roundStride(Math.max(1, perPixel * PIXELS_A_COMMIT_LABEL * 0.8));
+    const stride = Math.max(1, Math.ceil(perPixel * PIXELS_A_COMMIT_LABEL));
     const ticks = [];
-    for (let commit = lastCommit - stride * Math.ceil((lastCommit - view.to) / stride); commit >= view.from; commit -= stride) {
+    const newest = lastCommit - stride * Math.ceil((lastCommit - view.to) / stride);
+    for (let commit = newest; commit >= view.from; commit -= stride) {
         const { hash, date } = commits[commit];
         ticks.push({ v: commit, label: `${asHtml(shortHash(hash, 7))}<br>${asHtml(date)}` });
     }

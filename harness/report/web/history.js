@@ -65,7 +65,8 @@ function panelElement(seriesList) {
     return element("div.panel", {},
         element("div.heading", {},
             machines.length > 1 && element("h3", {}, machine),
-            element("span.faint", {}, !axisNamesUnit && `${unit}, `, `${higherIsBetter ? "higher" : "lower"} is better`),
+            element("span.faint", {}, !axisNamesUnit && `${unit}, `,
+                `${higherIsBetter ? "higher" : "lower"} is better`),
             chart.latest),
         chart.element,
         chartNotes(chart));
@@ -146,7 +147,7 @@ function show() {
     for (const name of ["filter", "metric", "machine"])
         if (byId(name).value !== view[name])
             byId(name).value = view[name];
-    byId("metric").options[0].textContent = view.benchmark ? "Every metric" : "Metric that changed";
+    byId("metric").options[0].textContent = view.benchmark ? "Every metric" : "Metric: auto";
     byId("metric").options[1].hidden = Boolean(view.benchmark) && view.metric !== ALL_METRICS;
     byId("slight").checked = view.slight;
     byId("focus").hidden = !view.benchmark;
