@@ -10,6 +10,7 @@ from bench.explain import explain_languages, explain_rates
 from bench.importing import large_import
 from bench.lab import Cell, Lab, Line
 from bench.load import bursty_load
+from bench.report import report_opening
 from bench.sampling import sampling_agreement, sampling_cost, sampling_to_svg
 from bench.scale import scale
 from bench.steps import steps
@@ -136,6 +137,7 @@ ROWS: dict[str, Callable[[Lab], Iterator[Line]]] = {
     "sampling-cost": sampling_cost,
     "sampling-to-svg": sampling_to_svg,
     "scale": scale,
+    "report": report_opening,
     "two-nodes": two_nodes,
     "sizing": sizing,
 }

@@ -4,6 +4,7 @@
 const SVG = "http://www.w3.org/2000/svg";
 const HTML = "http://www.w3.org/1999/xhtml";
 const CONTROLS_WIDTH = 480;
+const LEAST_WIDTH = 280;
 const SLACK = 1e-8; // for the rounding of a frame's position
 const HINT = "Click a frame to zoom, press / to search, and Esc to undo both.";
 
@@ -131,10 +132,14 @@ function describe(frame) {
 }
 
 function fitWindow() {
-    width = Math.max(2 * CONTROLS_WIDTH, (window.visualViewport?.width ?? width) | 0);
+    width = Math.max(LEAST_WIDTH, (window.visualViewport?.width ?? width) | 0);
+    const controlsWidth = Math.min(CONTROLS_WIDTH, width - 2 * margin);
     picture.removeAttribute("viewBox");
     picture.setAttribute("width", width);
-    holder.setAttribute("x", width - margin - CONTROLS_WIDTH);
+    holder.setAttribute("x", width - margin - controlsWidth);
+    holder.setAttribute("width", controlsWidth);
+    // On a phone, the controls take its place.
+    document.getElementById("title").style.display = width < 1.5 * CONTROLS_WIDTH ? "none" : "";
     draw();
 }
 

@@ -47,3 +47,10 @@ enum prominence prominence_of(const struct benchmark *benchmark, const char *met
             return PROMINENCE_MAJOR;
     return look_up(default_events, COUNT_OF(default_events), metric);
 }
+
+enum prominence prominence_of_name(const char *metric)
+{
+    enum prominence builtin = look_up(builtins, COUNT_OF(builtins), metric);
+    return builtin != PROMINENCE_MAJOR ? builtin
+                                       : look_up(default_events, COUNT_OF(default_events), metric);
+}

@@ -10,3 +10,5 @@ enum prominence {
 };
 
 enum prominence prominence_of(const struct benchmark *benchmark, const char *metric);
+/* Where the benchmark's other metrics are not at hand, perf stat's default events are echoes. */
+enum prominence prominence_of_name(const char *metric);
