@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import statistics
 import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -119,19 +120,25 @@ def long_history(tools: Tools, commits: int) -> Tools:
     return inside
 
 
-def cost(tools: Tools, arguments: list[str], trials: int) -> tuple[float, float]:
-    """The median seconds that did not go into measuring, and the most megabytes."""
-    times, peaks = [], []
-    for _ in range(trials):
-        out, seconds = tools.run(["/usr/bin/time", "-q", "-f", "%M", "-o", "peak",
-                                  str(tools.benchreg), *arguments], (0, 1))
-        if arguments[0] == "run":
-            document = json.loads(out)
-            if document["verdict"] == "new":
-                raise SystemExit("the run was not judged against the history")
-            seconds -= sum(benchmark["seconds"] for benchmark in document["runs"][-1]["benchmarks"])
-        times.append(seconds)
-        peaks.append(int((tools.folder / "peak").read_text()) * 1024 / 1e6)
+def cost(tools: Tools, arguments: list[str]) -> tuple[float, float]:
+    """Its seconds and megabytes. For `run`, the clock starts with the last benchmark."""
+    argv = ["/usr/bin/time", "-q", "-f", "%M", "-o", "peak", str(tools.benchreg), *arguments]
+    began = time.perf_counter()
+    with subprocess.Popen(argv, cwd=tools.folder, stdout=subprocess.DEVNULL,
+                          stderr=subprocess.PIPE, text=True) as process:
+        said = ""
+        for line in process.stderr or ():
+            said += line
+            if f"({BENCHMARKS} of {BENCHMARKS})" in line:
+                began = time.perf_counter()
+    seconds = time.perf_counter() - began
+    if process.returncode not in (0, 1) or "no baseline" in said:
+        raise SystemExit(f"{arguments[0]} did not use the history:\n{said}")
+    return seconds, int((tools.folder / "peak").read_text()) * 1024 / 1e6
+
+
+def typical_cost(tools: Tools, arguments: list[str], trials: int) -> tuple[float, float]:
+    times, peaks = zip(*(cost(tools, arguments) for _ in range(trials)))
     return statistics.median(times), max(peaks)
 
 
@@ -139,15 +146,16 @@ def scale(lab: Lab) -> Iterator[Line]:
     histories = [long_history(lab.tools, commits) for commits in SIZES]
     quick, slow = min(lab.trials, 7), min(lab.trials, 3)
     cases: list[tuple[str, list[str], float | None, int]] = [
-        ("all of `run` but measuring", ["run", "-r", "10", "--no-confirm", "--format=json"], 0.3,
+        ("storing and judging a run", ["run", "-r", "10", "--no-confirm", "-o", "run.txt"], 0.3,
          quick),
         ("`history NAME`", ["history", "bench-50"], 0.2, quick),
         ("`changes`", ["changes"], 10, slow),
         ("writing the report", ["report", "-o", "report.html"], None, slow),
-        ("`export`", ["export", "-o", "/dev/null"], None, 1),
+        ("`export` of one benchmark", ["export", "bench-50"], None, 1),
     ]
     for name, arguments, limit_s, trials in cases:
-        (small_s, _), (large_s, megabytes) = (cost(tools, arguments, trials) for tools in histories)
+        (small_s, _), (large_s, megabytes) = (typical_cost(tools, arguments, trials)
+                                              for tools in histories)
         growth = large_s / small_s
         yield Line(f"{SIZES[1]:,} commits of {BENCHMARKS} benchmarks: {name}",
                    f"under {f'{limit_s} s and ' if limit_s else ''}{MOST_MEGABYTES} MB; about "

@@ -52,3 +52,29 @@ void decimal_append_rounded(struct text *out, double number)
 {
     append(out, number, fabs(number) < 1e308 ? 15 : 17); /* else it could round up to infinity */
 }
+
+/* Up to 15 digits and their power of ten are both exact, so one division rounds correctly. */
+double decimal_read(const char *text, const char **end)
+{
+    double units = 0;
+    double scale = 0; /* until the point */
+    int digits = 0;
+    const char *at = text;
+    for (; digits <= 15 && ((*at >= '0' && *at <= '9') || (*at == '.' && !scale)); at++) {
+        if (*at == '.') {
+            scale = 1;
+            continue;
+        }
+        units = units * 10 + (*at - '0');
+        scale *= 10;
+        digits++;
+    }
+    if (digits && digits <= 15 && (!*at || *at == ',' || *at == ']')) {
+        *end = at;
+        return scale ? units / scale : units;
+    }
+    char *rest;
+    double number = strtod(text, &rest);
+    *end = rest;
+    return number;
+}

@@ -7,3 +7,5 @@
 void decimal_append_exact(struct text *out, double number);
 /* The same to 15 digits, for a number that was computed, and whose last bits are noise. */
 void decimal_append_rounded(struct text *out, double number);
+/* As strtod(), and several times quicker on what the functions above mostly write. */
+double decimal_read(const char *text, const char **end);

@@ -27,7 +27,7 @@ static int compare_remarks(const char *a, const char *b)
 static int first_difference(const int *orders, size_t count)
 {
     FOR_EACH (order, orders, count)
-        if (*order)
+        if (*order != 0)
             return *order;
     return 0;
 }

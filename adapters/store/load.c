@@ -5,7 +5,7 @@
 
 #include "adapters/store/rows.h"
 #include "adapters/store/store.h"
-#include "core/text.h"
+#include "core/decimal.h"
 
 #define SELECT_RUNS                                                                                \
     "SELECT id, uid, sitting, suite, commit_hash, parents, subject, dirty, partial, started,"      \
@@ -61,14 +61,19 @@ bool store_load_run(struct store *store, const char *id, struct run *run, struct
 
 static void read_samples(const char *json, struct metric *metric)
 {
-    while (json && *json) {
-        char *end;
-        double sample = strtod(json + 1, &end); /* past the bracket or the comma */
+    size_t most = 1;
+    for (const char *at = json; *at; at++)
+        most += *at == ',';
+    metric->samples = alloc_resize(NULL, most, sizeof *metric->samples);
+    while (*json && metric->sample_count < most) {
+        const char *end;
+        double sample = decimal_read(json + 1, &end); /* past the bracket or the comma */
         if (end == json + 1)
             return;
         if (isfinite(sample))
-            *ARRAY_PUSH(metric->samples, metric->sample_count) = sample;
-        json = end + strspn(end, " ");
+            metric->samples[metric->sample_count++] = sample;
+        for (json = end; *json == ' ';)
+            json++;
     }
 }
 
@@ -86,7 +91,7 @@ static void read_metric(struct query *rows, struct metric *metric)
                                                     METRIC_MISSING);
     metric->reason = alloc_string(query_text(rows));
     metric->uncounted_share = query_real(rows);
-    read_samples(query_text(rows), metric);
+    read_samples(string_or_empty(query_text(rows)), metric);
     if (metric->status == METRIC_OK && !metric->sample_count) {
         metric->status = METRIC_MISSING;
         alloc_replace(&metric->reason, alloc_string("no stored sample is a finite number"));

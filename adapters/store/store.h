@@ -44,7 +44,8 @@ bool store_put(struct store *store, const struct run *run, struct error *err);
 bool store_load_run(struct store *store, const char *id, struct run *run, struct error *err);
 /* Adds the runs, by their `order`, without their benchmarks. */
 bool store_list_runs(struct store *store, struct runs *runs, struct error *err);
-/* Adds the run's benchmarks to it: all of them, or the one called `name`. */
+/* Adds the run's benchmarks to it: all of them, or the one called `name`. No sample may be
+ * recorded in a metric that was loaded. */
 bool store_load_benchmarks(struct store *store, struct run *run, const char *name,
                            struct error *err);
 /* Adds the names of the run's benchmarks. */

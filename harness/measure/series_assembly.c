@@ -134,7 +134,7 @@ static int by_metric_then_age(const void *left, const void *right)
                           a->key.higher_is_better - b->key.higher_is_better,
                           a->key.exact - b->key.exact};
     FOR_EACH (order, orders, COUNT_OF(orders))
-        if (*order)
+        if (*order != 0)
             return *order;
     return 0;
 }

@@ -97,7 +97,7 @@ static void put_rows(struct text *out, enum csv_detail detail, const struct run 
     size_t count = metric ? metric->sample_count : 0;
     for (size_t i = 0; i < count || (!i && detail == CSV_FULL); i++) {
         text_append_bytes(out, before.data, before.length);
-        if (i < count && isfinite(metric->samples[i]))
+        if (metric && i < count && isfinite(metric->samples[i]))
             decimal_append_exact(out, metric->samples[i]);
         text_append_bytes(out, after.data, after.length);
     }

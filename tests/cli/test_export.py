@@ -201,3 +201,13 @@ def test_pruned_rounds_are_not_paired(project):
     project.benchreg("prune", "--keep=0")
     outcome = project.benchreg_json("compare", "--stored", "HEAD~1", "HEAD", status=1)
     assert outcome.comparison("size")["mode"] == "history" and "pruned" in outcome.err
+
+
+def test_csv_imports_to_the_same_series_and_adds_nothing_to_its_source(project, samples):
+    before = project.benchreg("export").out
+    project.benchreg("export", "-o", "all.csv")
+    project.benchreg("import", "all.csv")
+    assert project.benchreg("export").out == before
+    project.benchreg("import", "--db", "copy.db", "all.csv")
+    assert project.benchreg_json("changes", "--db", "copy.db").json["changes"] == (
+        project.benchreg_json("changes").json["changes"]) != []

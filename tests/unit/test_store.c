@@ -229,10 +229,11 @@ TEST(a_clock_that_is_set_back_reorders_nothing)
     assert_true(save("clock.db", runs, COUNT_OF(runs)));
     assert_true(save("clock.db", runs, 1));
     AUTO(runs) stored = load_all("clock.db");
-    for (size_t i = 0; i < COUNT_OF(runs); i++) {
-        assert_string_equal(stored.items[i].id, runs[i].id);
-        run_release(&runs[i]);
-    }
+    assert_int_equal(stored.count, COUNT_OF(runs));
+    FOR_EACH (run, stored.items, stored.count)
+        assert_string_equal(run->id, runs[run - stored.items].id);
+    FOR_EACH (run, runs, COUNT_OF(runs))
+        run_release(run);
 }
 
 TEST(every_number_is_written_so_that_it_reads_back)
@@ -245,7 +246,10 @@ TEST(every_number_is_written_so_that_it_reads_back)
         decimal_append_exact(&text, number);
         char *end;
         assert_near(strtod(text.data, &end), number, 0);
-        assert_true(!*end && text.data[text.data[0] == '-'] != '.' && end[-1] != '.');
+        const char *rest;
+        assert_near(decimal_read(text.data, &rest), number, 0);
+        assert_true(rest == end && !*end && text.data[text.data[0] == '-'] != '.' &&
+                    end[-1] != '.');
     }
 }
 
