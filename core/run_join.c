@@ -81,7 +81,7 @@ static int compare_benchmarks(const struct benchmark *a, const struct benchmark 
         compare_remarks(a->method, b->method),
         compare_remarks(a->failure, b->failure),
         GREATER(a->seconds, b->seconds),
-        GREATER(a->stop, b->stop),
+        GREATER(b->stop, a->stop), /* a copy that came through CSV says "fixed" */
     };
     int order = first_difference(orders, COUNT_OF(orders));
     for (size_t i = 0; !order && i < a->caveats.count; i++) {
