@@ -23,6 +23,7 @@ void git_environment(struct string_list *env)
     git_forget_location(env);
     string_list_assign(env, "GIT_OPTIONAL_LOCKS", "0"); /* else `status` rewrites the index */
     string_list_assign(env, "GIT_TERMINAL_PROMPT", "0");
+    string_list_assign(env, "GIT_FLUSH", "0"); /* else a pipe gets one write for each commit */
     string_list_assign(env, "LC_ALL", "C");
 }
 
