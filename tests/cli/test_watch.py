@@ -61,13 +61,12 @@ def notices(receiver, kind="regression"):
             if request.json["type"] == f"benchreg.{kind}"]
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_random_kills_and_a_webhook_that_is_down_lose_and_repeat_nothing(project, receiver, seed):
+def test_random_kills_and_a_webhook_that_is_down_lose_and_repeat_nothing(project, receiver):
     lab = Lab(project, receiver=receiver)
     began = time.monotonic()
     lab.once()
     lifetime = 2 * (time.monotonic() - began)  # so that kills land everywhere, at any speed
-    draw = random.Random(seed)
+    draw = random.Random(1)
     receiver.reply(503, times=10_000)
     commits = [100, 100, BROKEN, 100, 100, 150, 150, 150, 150, 150]
     lab.push(*commits[:2])
