@@ -60,7 +60,7 @@ double decimal_read(const char *text, const char **end)
     double scale = 0; /* until the point */
     int digits = 0;
     const char *at = text;
-    for (; digits <= 15 && ((*at >= '0' && *at <= '9') || (*at == '.' && !scale)); at++) {
+    for (; digits <= 15 && ((*at >= '0' && *at <= '9') || (*at == '.' && scale == 0)); at++) {
         if (*at == '.') {
             scale = 1;
             continue;
@@ -71,7 +71,7 @@ double decimal_read(const char *text, const char **end)
     }
     if (digits && digits <= 15 && (!*at || *at == ',' || *at == ']')) {
         *end = at;
-        return scale ? units / scale : units;
+        return scale > 0 ? units / scale : units;
     }
     char *rest;
     double number = strtod(text, &rest);
