@@ -30,8 +30,8 @@ LAUNCHER := $(filter adapters/os/launcher/%,$(SOURCES))
 LAUNCHER_MAIN := adapters/os/launcher/main.c
 HOOKS := $(filter adapters/sampler/hooks/%,$(SOURCES))
 HOOK_LIBRARIES := $(BUILD)/libbenchreg-calls.so $(BUILD)/libbenchreg-calls.a
-EMBEDDED := $(shell find adapters harness -name '*.sql' -o -name '*.yaml' -o -name '*.sh' \
-	-o -name '*.css' -o -name '*.js' -o -name '*.html')
+EMBEDDED := $(foreach kind,sql yaml sh css js html json roff, \
+	$(shell find adapters harness -name '*.$(kind)'))
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAIN) $(LAUNCHER_MAIN) $(HOOKS),$(SOURCES))) \
 	$(EMBEDDED:%=$(BUILD)/%.o) $(if $(LAUNCHER),$(BUILD)/launcher.bin.o) \
 	$(BUILD)/libbenchreg-calls.so.o $(BUILD)/dygraph.js.o
@@ -42,7 +42,7 @@ TICKER := $(filter adapters/sampler/ticker/%,$(SOURCES))
 OBJECTS := $(filter-out $(TICKER:%.c=$(BUILD)/%.o),$(OBJECTS)) $(BUILD)/ticker.so.o
 
 .PHONY: all packages missing-packages unit-tests test test-toolchains test-sanitized \
-	bench lint format install clean
+	bench coverage lint format clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -137,6 +137,13 @@ test-sanitized:
 	$(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g' \
 	  SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'
 
+coverage:
+	find $(BUILD)/coverage -name '*.gcda' -delete 2>/dev/null || true
+	$(MAKE) test BUILD=$(BUILD)/coverage CFLAGS='-O0 -g' TESTS='$(TESTS) tests/full' \
+	  SANITIZE='--coverage -fprofile-update=atomic'
+	gcovr --exclude tests/ --gcov-ignore-parse-errors --print-summary --fail-under-line 85 \
+	  --txt $(BUILD)/coverage/lines.txt $(BUILD)/coverage
+
 bench: all
 	$(PYTHON) -m bench --benchreg $(BUILD)/benchreg $(if $(TRIALS),--trials $(TRIALS)) $(ROWS)
 
@@ -147,12 +154,8 @@ lint:
 format:
 	clang-format -i $$(find $(wildcard core stats adapters harness tests bench) -name '*.[ch]')
 
-install: all
-	install -D -m 755 $(BUILD)/benchreg "$(DESTDIR)$(PREFIX)/bin/benchreg"
-	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib" $(HOOK_LIBRARIES)
-
 clean:
 	rm -rf $(BUILD)
 
--include ci/arm.mk
+-include ci/arm.mk ci/install.mk ci/fuzz.mk
 -include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(wildcard tests/unit/*.c tests/unit/support/*.c))

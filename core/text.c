@@ -104,3 +104,11 @@ bool string_ends_with(const char *string, const char *suffix)
     size_t length = strlen(string);
     return length >= strlen(suffix) && strcmp(string + length - strlen(suffix), suffix) == 0;
 }
+
+char *string_file_stem(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    const char *file = slash ? slash + 1 : path;
+    const char *dot = strrchr(file, '.');
+    return alloc_substring(file, dot && dot != file ? (size_t)(dot - file) : strlen(file));
+}

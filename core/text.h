@@ -37,3 +37,5 @@ static inline const char *string_or_empty(const char *string)
 }
 bool string_starts_with(const char *string, const char *prefix);
 bool string_ends_with(const char *string, const char *suffix);
+/* A path's last part, less its extension. The caller frees it. */
+char *string_file_stem(const char *path);

@@ -1,10 +1,10 @@
 #include "harness/cmd/help.h"
 
-void help_overview(const struct subcommand *const *subcommands, size_t count, struct text *out)
+void help_overview(struct text *out)
 {
     text_append(out, "benchreg: says whether a commit made something slower.\n\n"
                      "Usage: benchreg COMMAND [FLAGS]\n\nCommands:\n");
-    FOR_EACH (subcommand, subcommands, count)
+    FOR_EACH (subcommand, subcommands, subcommand_count)
         text_printf(out, "  %-9s %s\n", (*subcommand)->syntax.command, (*subcommand)->summary);
     text_append(out,
                 "\nExamples:\n"
@@ -16,15 +16,13 @@ void help_overview(const struct subcommand *const *subcommands, size_t count, st
                 "\nSee `benchreg COMMAND --help` for its flags, and `benchreg --version`.\n");
 }
 
-static void describe_flag(const struct flag *flag, struct text *out)
+void help_flag_usage(const struct flag *flag, struct text *usage)
 {
-    AUTO(text) usage = {0};
     if (flag->letter)
-        text_printf(&usage, "-%c, ", flag->letter);
-    text_printf(&usage, "--%s", flag->name);
+        text_printf(usage, "-%c, ", flag->letter);
+    text_printf(usage, "--%s", flag->name);
     if (flag->argument)
-        text_printf(&usage, flag->implied ? "[=%s]" : " %s", flag->argument);
-    text_printf(out, "  %-29s %s\n", usage.data, flag->help);
+        text_printf(usage, flag->implied ? "[=%s]" : " %s", flag->argument);
 }
 
 void help_subcommand(const struct subcommand *subcommand, struct text *out)
@@ -32,10 +30,9 @@ void help_subcommand(const struct subcommand *subcommand, struct text *out)
     text_printf(out, "Usage: benchreg %s [FLAGS] %s\n\n%s.\n%s\nExamples:\n%s\nFlags:\n",
                 subcommand->syntax.command, subcommand->operands, subcommand->summary,
                 subcommand->details, subcommand->examples);
-    for (int i = 0; i < FLAG_COUNT; i++) {
-        /* Its own come first. */
-        const struct flag *flag = syntax_flag(&subcommand->syntax, (i + FLAG_OWN) % FLAG_COUNT);
-        if (flag)
-            describe_flag(flag, out);
+    FOR_EACH_FLAG (flag, &subcommand->syntax) {
+        AUTO(text) usage = {0};
+        help_flag_usage(flag, &usage);
+        text_printf(out, "  %-29s %s\n", usage.data, flag->help);
     }
 }

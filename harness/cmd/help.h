@@ -3,5 +3,7 @@
 
 #include "harness/cmd/subcommand.h"
 
-void help_overview(const struct subcommand *const *subcommands, size_t count, struct text *out);
+void help_overview(struct text *out);
+/* Such as "-r, --runs N". */
+void help_flag_usage(const struct flag *flag, struct text *usage);
 void help_subcommand(const struct subcommand *subcommand, struct text *out);

@@ -10,15 +10,6 @@
 #include "harness/cmd/output.h"
 #include "harness/cmd/subcommand.h"
 
-static const struct subcommand *const subcommands[] = {
-    &run_subcommand,     &compare_subcommand,  &stat_subcommand,    &versus_subcommand,
-    &profile_subcommand, &history_subcommand,  &changes_subcommand, &accept_subcommand,
-    &bisect_subcommand,  &backfill_subcommand, &report_subcommand,  &import_subcommand,
-    &export_subcommand,  &merge_subcommand,    &prune_subcommand,   &notify_subcommand,
-    &github_subcommand,  &watch_subcommand,    &submit_subcommand,  &init_subcommand,
-    &check_subcommand,   &doctor_subcommand,   &events_subcommand,
-};
-
 /* Else the database could open as descriptor 2, and have warnings written into it. */
 static void fill_standard_descriptors(void)
 {
@@ -32,7 +23,7 @@ static void fill_standard_descriptors(void)
 static const struct subcommand *find_subcommand(const char *name, struct error *err)
 {
     struct suggestion suggestion = {.typed = name};
-    FOR_EACH (subcommand, subcommands, COUNT_OF(subcommands)) {
+    FOR_EACH (subcommand, subcommands, subcommand_count) {
         if (string_equal(name, (*subcommand)->syntax.command))
             return *subcommand;
         suggestion_offer(&suggestion, (*subcommand)->syntax.command);
@@ -76,7 +67,7 @@ static bool dispatch(struct invocation *invocation, char **argv, struct error *e
     if (string_equal(argv[0], "--version"))
         text_append(&out, "benchreg " BENCHREG_VERSION "\n");
     else if (!argv[0] || (wants_help && !argv[1]))
-        help_overview(subcommands, COUNT_OF(subcommands), &out);
+        help_overview(&out);
     else
         return run_subcommand_named(invocation, argv + wants_help, wants_help, err);
     if (argv[0])

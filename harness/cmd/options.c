@@ -24,6 +24,18 @@ const struct flag *syntax_flag(const struct syntax *syntax, int id)
     return taken && !is_hidden(syntax, &flags[id]) ? &flags[id] : NULL;
 }
 
+const struct flag *syntax_next_flag(const struct syntax *syntax, const struct flag *flag)
+{
+    bool passed = !flag;
+    for (int i = 0; i < FLAG_COUNT; i++) {
+        const struct flag *next = syntax_flag(syntax, (i + FLAG_OWN) % FLAG_COUNT);
+        if (next && passed)
+            return next;
+        passed |= next == flag;
+    }
+    return NULL;
+}
+
 /* Not getopt_long, which takes abbreviations: each new flag would break some script. */
 static const struct flag *find_flag(const struct syntax *syntax, const char *word, int *id,
                                     struct error *err)

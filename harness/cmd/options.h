@@ -122,6 +122,10 @@ struct syntax {
 
 /* NULL if the command takes no flag of that number. One of its own hides a shared one's name. */
 const struct flag *syntax_flag(const struct syntax *syntax, int id);
+/* The command's flag after `flag`, or its first after NULL. Its own come before the shared ones. */
+const struct flag *syntax_next_flag(const struct syntax *syntax, const struct flag *flag);
+#define FOR_EACH_FLAG(item, syntax)                                                                \
+    for (const struct flag *(item) = NULL; ((item) = syntax_next_flag(syntax, item));)
 
 /* Blanks out secrets in `argv`, which other processes can read. */
 bool options_parse(struct options *options, const struct syntax *syntax, char **argv,

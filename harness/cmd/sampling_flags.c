@@ -5,7 +5,7 @@
 
 enum { MOST_HZ = 100000, MOST_FRAMES = 1000000 };
 
-bool flag_integer(const struct options *options, enum flag_id flag, int minimum, int maximum,
+bool flag_integer(const struct options *options, int flag, int minimum, int maximum,
                   int *value, struct error *err)
 {
     const char *typed = options_value(options, flag);

@@ -21,8 +21,11 @@ struct key {
     int maximum;
     const char *word; /* accepted in place of a number, and stands for minimum - 1 */
     const char *const *choices;
+    const char *help; /* for editors */
 };
 
+/* NULL past the last. */
+const struct key *keys_at(size_t index);
 /* `levels` is a set of enum key_level. */
 const struct key *keys_find(const char *name, unsigned levels);
 /* Refuses a key that belongs to none of the levels, and says what may have been meant. */

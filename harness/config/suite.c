@@ -207,18 +207,10 @@ static bool check_names_unique(struct expansion *expansion)
     return true;
 }
 
-static char *stem_of(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    const char *file = slash ? slash + 1 : path;
-    const char *dot = strrchr(file, '.');
-    return alloc_substring(file, dot && dot != file ? (size_t)(dot - file) : strlen(file));
-}
-
 bool config_parse(struct config *config, const char *path, const char *yaml, size_t length,
                   struct error *err)
 {
-    AUTO_FREE char *stem = stem_of(path);
+    AUTO_FREE char *stem = string_file_stem(path);
     config_init(config, stem);
     AUTO(document) document = {0};
     if (!document_parse(&document, path, yaml, length, err))

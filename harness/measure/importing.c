@@ -138,19 +138,11 @@ static bool recall_history(struct store *store, struct sheet *sheet, struct erro
     return true;
 }
 
-static char *stem_of(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    const char *file = slash ? slash + 1 : path;
-    const char *dot = strrchr(file, '.');
-    return alloc_substring(file, dot && dot != file ? (size_t)(dot - file) : strlen(file));
-}
-
 static bool add_foreign(struct delivery *delivery, const char *name, bool piped,
                         struct text *content, struct error *err)
 {
     const struct importing *importing = delivery->importing;
-    AUTO_FREE char *stem = piped ? alloc_string("perf") : stem_of(name);
+    AUTO_FREE char *stem = piped ? alloc_string("perf") : string_file_stem(name);
     struct sheet_options options = importing->options;
     options.fallback_name = stem;
     AUTO(sheet) sheet = {.options = &options};

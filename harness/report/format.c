@@ -62,3 +62,8 @@ const struct format *format_choose(const char *name, const char *path, struct er
     error_set(err, "--format: there is no format '%s'; use one of %s", name, text_string(&names));
     return NULL;
 }
+
+const struct format *format_at(size_t index)
+{
+    return index < COUNT_OF(formats) ? &formats[index] : NULL;
+}

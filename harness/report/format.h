@@ -16,3 +16,5 @@ struct format {
 
 /* By `name` if there is one, else by the extension of `path`, else text. Both may be NULL. */
 const struct format *format_choose(const char *name, const char *path, struct error *err);
+/* NULL past the last. */
+const struct format *format_at(size_t index);

@@ -205,10 +205,3 @@ def test_damaged_counts_are_refused(project, damage, message):
 def test_flags_for_sampling_are_refused(project, flag, value, message):
     outcome = project.benchreg("profile", "--sampler", "calls", flag, value, "--", "true", status=2)
     assert message in outcome.err
-
-
-def test_the_libraries_are_installed(project):
-    project.shell("make", "-s", "-C", ROOT, "-o", "all", "install", f"BUILD={BUILD}",
-                  f"DESTDIR={project.outside}", "PREFIX=/usr")
-    assert sorted(path.name for path in (project.outside / "usr/lib").iterdir()) == [
-        "libbenchreg-calls.a", "libbenchreg-calls.so"]

@@ -76,12 +76,12 @@ def test_a_wrong_goal_is_refused_before_any_work(machine):
 
 
 @pytest.mark.parametrize("env, expected", [
-    ({}, (0, "11 passed, 0 failed")),
-    ({"BROKEN": "lint"}, (1, "11 passed, 1 failed")),
-    ({"BROKEN": "test", "TOTAL": "3 passed, 2 failed"}, (1, "9 passed, 2 failed")),
-    ({"BROKEN": "test", "TOTAL": "cc: error"}, (1, "6 passed, 1 failed")),
-    ({"BROKEN": "test-toolchains"}, (1, "11 passed, 1 failed")),
-    ({"BROKEN": "test-arm"}, (1, "11 passed, 1 failed")),
+    ({}, (0, "13 passed, 0 failed")),
+    ({"BROKEN": "lint"}, (1, "13 passed, 1 failed")),
+    ({"BROKEN": "test", "TOTAL": "3 passed, 2 failed"}, (1, "11 passed, 2 failed")),
+    ({"BROKEN": "test", "TOTAL": "cc: error"}, (1, "8 passed, 1 failed")),
+    ({"BROKEN": "test-toolchains"}, (1, "13 passed, 1 failed")),
+    ({"BROKEN": "test-arm"}, (1, "13 passed, 1 failed")),
 ])
 def test_ci_ends_with_the_total_of_every_stage(machine, env, expected):
     status, lines = run(machine, ".ci/run", **env)

@@ -1,0 +1,21 @@
+#include "adapters/formats/results/results.h"
+#include "adapters/formats/results/sheet_runs.h"
+#include "tests/fuzz/fuzzer.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
+{
+    const struct sheet_options options = {
+        .suite = "suite", .machine = "machine", .has_commit = true, .fallback_name = "name"};
+    AUTO(text) content = {0};
+    AUTO(sheet) sheet = {.options = &options};
+    struct error err;
+    text_append_bytes(&content, bytes, length);
+    if (!results_read(&content, &sheet, &err))
+        return 0;
+    AUTO(sheet_runs) runs = sheet_runs_of(&sheet, "meter", "undirected");
+    for (bool more = true; more;) {
+        AUTO(run) run = {0};
+        more = sheet_runs_next(&runs, &run) != NULL;
+    }
+    return 0;
+}
