@@ -151,8 +151,8 @@ static const char *why_not_profiled(const struct result *result, const struct co
     if (result->kind == RESULT_RUN)
         return "`run` does not profile. `benchreg compare BASE HEAD -o FILE.html` does.";
     if (has_moved(worst))
-        return "it was not profiled. That takes a fresh `compare` or `versus`, without --stored or "
-               "--explain=never.";
+        return "it was not profiled. `compare` and `versus` do that as they measure; --stored, "
+               "--explain=never and `merge` do not.";
     return "it did not clearly change, so it was not profiled. --explain=always profiles anyway.";
 }
 

@@ -13,9 +13,7 @@ static int choose_exponent(const struct series *series)
     double largest = 0;
     double bottom = INFINITY;
     double top = -INFINITY;
-    /* Sizes are shown in MiB and the like, but counts to their last digit. */
-    bool is_size = string_equal(series->key.unit, UNIT_BYTES);
-    bool whole = series->key.exact || !is_size;
+    bool whole = true;
     FOR_EACH (point, series->points, series->count) {
         const double figures[] = {point->low, point->value, point->high};
         FOR_EACH (figure, figures, COUNT_OF(figures)) {
@@ -29,11 +27,15 @@ static int choose_exponent(const struct series *series)
     }
     if (largest == 0)
         return 0;
+    bool is_size = string_equal(series->key.unit, UNIT_BYTES);
     double exponent = floor(log10(least)) + 1 - DIGITS - is_size;
     if (top > bottom)
         exponent = fmin(exponent, floor(log10(top - bottom)) + 1 - DIGITS_OF_RANGE);
+    /* Sizes are shown in MiB and the like, but other numbers down to their units. */
+    if (series->key.exact || !is_size)
+        exponent = fmin(exponent, 0);
     if (whole)
-        exponent = fmax(fmin(exponent, 0), -2);
+        exponent = fmax(exponent, -2);
     return (int)fmax(fmax(exponent, ceil(log10(largest / LARGEST_UNITS))), LEAST_EXPONENT);
 }
 

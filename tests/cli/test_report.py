@@ -47,6 +47,7 @@ def test_values_of_every_size_keep_four_digits_and_counts_keep_all(project):
              "wide": lambda: 10 ** generator.uniform(-4, 4),
              "signed": lambda: generator.choice([0, generator.uniform(-50, 50)]),
              "huge": lambda: generator.uniform(1e200, 1e201),
+             "large": lambda: generator.uniform(1e9, 2e9),
              "zero": lambda: 0,
              "count": lambda: 10 ** 13 + generator.randrange(10 ** 9)}
     samples = {name: {commit: [draw() for _ in range(generator.choice([1, 5, 9]))]
@@ -62,7 +63,7 @@ def test_values_of_every_size_keep_four_digits_and_counts_keep_all(project):
         assert points.keys() == by_commit.keys()
         for commit, values in by_commit.items():
             low, value, high, count = points[commit]
-            tolerance = 0 if name == "count" else 5e-4
+            tolerance = {"count": 0, "large": 5e-10}.get(name, 5e-4)
             assert value == pytest.approx(statistics.median(values), rel=tolerance, abs=0), name
             assert count == len(values) and low <= value <= high
             assert (low < high) == (len(set(values)) > 1) or name == "signed"

@@ -47,7 +47,7 @@ def test_the_page_says_why_a_graph_is_missing(project):
     for reason in ("not two sides", "--explain=never", "--explain=always"):
         assert reason in page.text
     assert "a &#60; b" in (project.path / "page.html").read_text()
-    assert "without --stored" in compare(project, "--stored", status=3)[0].text
+    assert "as they measure" in compare(project, "--stored", status=3)[0].text
 
 
 def test_an_accepted_regression_shows_its_reason(project):
