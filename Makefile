@@ -16,7 +16,9 @@ DEPENDENCIES := yaml.h:libyaml-dev:yaml sqlite3.h:libsqlite3-dev:sqlite3 \
 field = $(foreach dependency,$(DEPENDENCIES),$(word $(1),$(subst :, ,$(dependency))))
 LIBRARIES := $(addprefix -l,$(call field,3)) -lm -pthread
 # The report's chart library is embedded. It is the same for every target, so it is the host's.
-DYGRAPHS ?= /usr/share/javascript/dygraphs/dygraph.min.js
+# Its versions before 2 have the second name.
+DYGRAPHS_NAMES := $(addprefix /usr/share/javascript/dygraphs/,dygraph.min.js dygraph-combined.js)
+DYGRAPHS ?= $(firstword $(wildcard $(DYGRAPHS_NAMES)) $(DYGRAPHS_NAMES))
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wmissing-prototypes \
 	$(if $(WERROR),-Werror)
