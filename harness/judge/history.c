@@ -1,6 +1,7 @@
 #include "harness/judge/history.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "core/custom_metric.h"
 #include "core/text.h"
@@ -25,8 +26,9 @@ bool history_comparable(const struct benchmark *earlier, const struct benchmark 
            !caveats_has(&earlier->caveats, CAVEAT_THROTTLED);
 }
 
-static struct sittings gather(const struct benchmark *past, size_t past_count, size_t since,
-                              const struct benchmark *now, const struct metric *metric)
+static struct sittings gather(const struct benchmark *past, size_t past_count,
+                              const struct history_cue *cue, const struct benchmark *now,
+                              const struct metric *metric)
 {
     struct sittings sittings = {0};
     FOR_EACH (earlier, past, past_count) {
@@ -37,10 +39,15 @@ static struct sittings gather(const struct benchmark *past, size_t past_count, s
             sittings.measured_otherwise = true;
         } else if (sittings.count < HISTORY_WINDOW) {
             sittings.medians[sittings.count++] = median_of(then->samples, then->sample_count);
-            sittings.since += earlier < past + since;
+            sittings.since += cue && earlier < past + cue->since;
             if (!sittings.nearest)
                 sittings.nearest = then;
         }
+    }
+    if (cue && cue->count && sittings.nearest) {
+        memcpy(sittings.medians, cue->medians, sizeof sittings.medians);
+        sittings.count = cue->count;
+        sittings.since = cue->since;
     }
     return sittings;
 }
@@ -140,7 +147,8 @@ static void judge_metric(const struct gate *gate, const struct benchmark *now,
 }
 
 void judge_history(const struct judge_rules *rules, const struct benchmark *past, size_t past_count,
-                   const size_t *since, struct benchmark *now, struct comparisons *comparisons)
+                   const struct history_cue *cues, struct benchmark *now,
+                   struct comparisons *comparisons)
 {
     const struct benchmark *nearest = NULL;
     bool redefined = false;
@@ -163,7 +171,7 @@ void judge_history(const struct judge_rules *rules, const struct benchmark *past
             continue;
         struct gate gate = gate_of(rules, now, metric);
         struct sittings sittings =
-            gather(past, past_count, since ? since[metric - now->metrics] : 0, now, metric);
+            gather(past, past_count, cues ? &cues[metric - now->metrics] : NULL, now, metric);
         if (metric_has_samples(metric))
             judge_metric(&gate, now, metric, &sittings, comparisons);
         else if (nearest)

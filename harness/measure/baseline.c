@@ -6,6 +6,7 @@
 #include "harness/judge/doubt.h"
 #include "harness/judge/history.h"
 #include "harness/judge/paired.h"
+#include "harness/measure/past.h"
 #include "harness/measure/revisions.h"
 #include "harness/measure/waivers.h"
 
@@ -23,20 +24,15 @@ static bool judge_by_history(struct bench *bench, const struct baseline_request 
                              struct error *err)
 {
     AUTO(past) past = {0};
-    AUTO_FREE size_t *since = alloc_zeroed(file->benchmark->metric_count + 1, sizeof *since);
-    bool read =
-        store_begin_reading(bench->store, err) &&
-        past_load(&past, bench->store, request->lineage, file->benchmark, err) &&
-        past_count_since_step(&past, bench->store, request->lineage, file->benchmark, since, err);
+    bool read = store_begin_reading(bench->store, err) &&
+                past_load(&past, bench->store, request->lineage, file->benchmark, err);
     if (!store_end(bench->store, read, err))
         return false;
-    const struct benchmark *earlier = past.sittings.benchmarks;
     struct judge_rules rules = {&config->thresholds, config_suite_size(request->config)};
-    judge_history(&rules, earlier, past.sittings.benchmark_count, since, file->benchmark,
-                  &file->comparisons);
-    for (size_t i = 0; i < past.sittings.benchmark_count; i++)
-        if (history_comparable(&earlier[i], file->benchmark) && !file->sittings++)
-            file->base = request->lineage->nearest_first[past.places[i]]->commit;
+    judge_history(&rules, past.sittings.benchmarks, past.sittings.benchmark_count, past.cues,
+                  file->benchmark, &file->comparisons);
+    file->base = past.nearest_commit;
+    file->sittings = past.usable;
     if (history_needs_confirming(&file->comparisons))
         file->confirm_against = file->base;
     return true;
