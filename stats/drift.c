@@ -114,6 +114,12 @@ static void try_span(const struct drift_query *query, size_t first, size_t lengt
         .radius = student_critical(0.05, blocks.freedom) * M_SQRT2 * error,
         .count = blocks.read,
     };
+    /* One that is still under way at an end of the span reaches that end. */
+    if (blocks.centres[1] - before > 2 * error && drift->start < first + length / blocks.count)
+        drift->start = first;
+    if (after - blocks.centres[blocks.count - 2] > 2 * error &&
+        drift->end + length / blocks.count >= end)
+        drift->end = end - 1;
 }
 
 /* From the best value to the last. */

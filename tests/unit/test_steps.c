@@ -263,7 +263,7 @@ TEST(zeros_and_negatives_have_steps_too)
 TEST(a_nearly_exact_count_shows_a_tiny_step)
 {
     struct random random = {9};
-    for (double noise = 0; noise < 2e4; noise += 1e4) {
+    for (int noise = 0; noise <= 10000; noise += 10000) {
         AUTO(history) history = history_of(METRIC_INSTRUCTIONS, METER_PERF);
         hold(&history, 25, 1e10, noise, &random);
         hold(&history, 25, 1.0001e10, noise, &random);
@@ -340,6 +340,18 @@ TEST(a_slope_is_creep_and_blames_no_commit)
     assert_between((double)blamed, 0, 4);
 }
 
+TEST(accepting_steep_creep_at_its_end_leaves_none_over)
+{
+    struct random random = {14};
+    AUTO(history) history = timings();
+    for (size_t i = 0; i < 400; i++)
+        hold(&history, 1, 100 + 0.2 * (double)i, 0.3, &random);
+    assert_int_equal(judged(&history), 1);
+    accept_at(&history, history.steps.items->bad);
+    assert_int_equal(judged(&history), 1);
+    assert_false(step_alerts(history.steps.items));
+}
+
 TEST(one_step_is_not_creep_as_well)
 {
     struct random random = {12};
@@ -399,6 +411,7 @@ int main(void)
         cmocka_unit_test(an_exact_count_that_always_jitters_shows_what_stands_out),
         cmocka_unit_test(small_exact_steps_add_up_to_creep_until_it_is_accepted),
         cmocka_unit_test(a_slope_is_creep_and_blames_no_commit),
+        cmocka_unit_test(accepting_steep_creep_at_its_end_leaves_none_over),
         cmocka_unit_test(one_step_is_not_creep_as_well),
         cmocka_unit_test(an_acceptance_covers_only_the_step_whose_range_has_its_commit),
         cmocka_unit_test(any_numbers_give_steps_that_are_in_order_and_in_bounds),
