@@ -6,7 +6,7 @@
 #include "harness/measure/series_walk.h"
 
 /* Enough commits to see a step at the far end of the judge's window. */
-enum { STEP_WINDOW = 3 * HISTORY_WINDOW };
+enum { STEP_WINDOW = 2 * HISTORY_WINDOW };
 
 /* Goes on from the last sitting that it loaded, until `wanted` are usable. */
 static bool load_sittings(struct past *past, struct store *store, const struct lineage *lineage,

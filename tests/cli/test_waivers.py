@@ -15,7 +15,8 @@ def compare(project, *flags, base="HEAD~1", status=0):
 
 @pytest.mark.parametrize("message, reason", [
     (TRAILER, "it holds more"),
-    ("Grow\r\n\r\nbenchreg-accept:bench\tit holds\r\n  more\r\nSigned-off-by: x\r\n", "it holds more"),
+    ("Grow\r\n\r\nbenchreg-accept:bench\tit holds\r\n  more\r\nSigned-off-by: x\r\n",
+     "it holds more"),
     ("Squashed\n\n* Grow\n\nBenchreg-Accept: 'bench' why\n\n* Tidy\n\nOther: x", "why"),
     ("Grow\n\nBenchreg-Accept: other no\nBenchreg-Accept: bench:size yes", "yes"),
     ("Grow\n\nBenchreg-Accept: *", "Grow"),
