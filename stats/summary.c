@@ -6,6 +6,8 @@
 
 #include "stats/distribution.h"
 
+enum { FEW = 64 };
+
 static int ascending(const void *a, const void *b)
 {
     double left = *(const double *)a;
@@ -19,7 +21,11 @@ double *sorted_copy(const double *values, size_t count)
     if (!sorted)
         abort();
     if (count)
-        qsort(memcpy(sorted, values, count * sizeof *sorted), count, sizeof *sorted, ascending);
+        memcpy(sorted, values, count * sizeof *sorted);
+    if (count > FEW)
+        qsort(sorted, count, sizeof *sorted, ascending);
+    else
+        sort_few(sorted, count);
     return sorted;
 }
 
