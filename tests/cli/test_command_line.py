@@ -13,8 +13,7 @@ import pytest
 from support import BENCHREG, ROOT
 
 QUICK = {"name": "quick", "command": "true"}
-COMMANDS = ["run", "compare", "stat", "versus", "history", "init", "check", "doctor",
-            "profile"]
+COMMANDS = re.findall(r"&(\w+)_subcommand", (ROOT / "harness/cmd/subcommands.c").read_text())
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -201,3 +200,13 @@ def test_doctor_says_what_change_can_be_seen_in_what_time(project):
     for method in ("noise in tandem", "noise taking turns"):
         assert re.search(r"[\d.]+% in 5s, [\d.]+% in 30s", checks[method])
     project.benchreg("doctor", "--noise", "false", status=3)
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else [""]
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+                              for heading in headings], (page.name, path, anchor)
