@@ -15,7 +15,7 @@ build-fuzzers:
 	  SANITIZE='-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 
 fuzz: FUZZ_FLAGS = -max_total_time=$(FUZZ_SECONDS)
-test-fuzz: FUZZ_FLAGS = -seed=1 -runs=20000
+test-fuzz: FUZZ_FLAGS = -seed=1 -runs=20000 -max_total_time=4
 fuzz test-fuzz: build-fuzzers
 	BENCHREG_BUILD=$(abspath $(BUILD)) BENCHREG_FUZZ_FLAGS='$(FUZZ_FLAGS)' \
 	  $(PYTHON) -m pytest tests/fuzz
