@@ -108,7 +108,7 @@ TEST(a_chat_message_tells_the_shift_too)
     time->verdict = VERDICT_REGRESSION;
     time->primary = time->gated = time->decides = true;
     AUTO(text) body = {0};
-    chat_write_mattermost(&result, &body);
+    chat_write_mattermost(&(struct notice){.result = &result}, &body);
     assert_contains(body.data, "back-end bound rose from 31% to 44%");
 }
 
