@@ -7,7 +7,7 @@
 #include "stats/summary.h"
 
 static const double TRIM = 0.2;
-static const double MOST_CORRELATION = 0.7;
+static const double MOST_CORRELATION = 0.9;
 
 /* In locating: the kernel's width as a share of the spread, what the other side's values count for
  * in the shape of a side, and the density below which a value is an outlier to both. */

@@ -12,8 +12,9 @@ enum { WINDOW = SIDE_MOST / 2, ENOUGH_FREEDOM = 40 };
  * number, so that a long series is no likelier to show a false step than a short one. */
 static const double NEEDED_SCORE = 3.8;
 static const double USUAL_COUNT = 120;
-/* From this score on, ranks are asked as well. */
-static const double HOPEFUL_SCORE = 2.5;
+/* From this score on, ranks are asked as well. It is low, since a second cluster swells the
+ * variance of a mean far more than it blurs ranks. */
+static const double HOPEFUL_SCORE = 1;
 /* Machines wander, which no number of values averages away: this share of one value's variance. */
 static const double WANDER = 0.035;
 /* A side with this many times the pooled variance borrows only a few degrees of freedom. */

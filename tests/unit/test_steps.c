@@ -245,6 +245,21 @@ TEST(a_freak_that_has_passed_is_no_step)
     assert_int_equal(judged(&history), 0);
 }
 
+TEST(ranks_show_a_step_smaller_than_the_gap_between_clusters)
+{
+    struct random random = {16};
+    double found = 0;
+    for (size_t trial = 0; trial < 100; trial++) {
+        AUTO(history) history = timings();
+        for (size_t i = 0; i < 120; i++)
+            hold(&history, 1, 100 + 3 * (i >= 60) + 10 * (random_below(&random, 100) < 30), 1,
+                 &random);
+        judged(&history);
+        found += firm_step_near(&history, 60) != NULL;
+    }
+    assert_between(found, 20, 100);
+}
+
 TEST(zeros_and_negatives_have_steps_too)
 {
     struct random random = {8};
@@ -405,6 +420,7 @@ int main(void)
         cmocka_unit_test(unmeasured_commits_are_all_suspects),
         cmocka_unit_test(a_fresh_step_is_provisional_until_it_has_lasted),
         cmocka_unit_test(a_freak_that_has_passed_is_no_step),
+        cmocka_unit_test(ranks_show_a_step_smaller_than_the_gap_between_clusters),
         cmocka_unit_test(zeros_and_negatives_have_steps_too),
         cmocka_unit_test(a_nearly_exact_count_shows_a_tiny_step),
         cmocka_unit_test(each_change_of_an_exact_count_is_a_step_at_once),
