@@ -1,0 +1,53 @@
+#include "adapters/github/runner.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const file_variables[] = {"GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH",
+                                             "GITHUB_STATE", "GITHUB_STEP_SUMMARY"};
+
+static bool append_to(const char *variable, const char *content, struct error *err)
+{
+    const char *path = getenv(variable);
+    if (!path)
+        return error_set(err, "%s is not set; this command is for benchreg's Action", variable);
+    FILE *file = fopen(path, "ae");
+    if (!file)
+        return error_set_errno(err, "cannot write %s", path);
+    bool whole = fputs(content, file) >= 0;
+    return (fclose(file) == 0 && whole) || error_set_errno(err, "cannot write %s", path);
+}
+
+bool runner_output(const char *name, const char *value, struct error *err)
+{
+    if (!value)
+        return true;
+    if (strpbrk(value, "\r\n"))
+        return error_set(err, "the output %s would have several lines", name);
+    AUTO_FREE char *line = alloc_format("%s=%s\n", name, value);
+    return append_to("GITHUB_OUTPUT", line, err);
+}
+
+bool runner_summary(const struct text *markdown, struct error *err)
+{
+    return append_to("GITHUB_STEP_SUMMARY", text_string(markdown), err);
+}
+
+void runner_annotation(struct text *out, const char *level, const char *message)
+{
+    text_printf(out, "::%s title=benchreg::", level);
+    for (const char *c = message; *c; c++) {
+        if (strchr("%\r\n", *c))
+            text_printf(out, "%%%02X", (unsigned)*c);
+        else
+            text_append_char(out, *c);
+    }
+    text_append_char(out, '\n');
+}
+
+void runner_hide_files(void)
+{
+    FOR_EACH (variable, file_variables, COUNT_OF(file_variables))
+        unsetenv(*variable);
+}
