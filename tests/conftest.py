@@ -6,8 +6,10 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
+from support.github import GitHub  # noqa: E402
 from support.project import GuestProject, Project  # noqa: E402
 from support.receiver import Receiver  # noqa: E402
+from support.site import Site  # noqa: E402
 
 
 @pytest.fixture
@@ -26,6 +28,12 @@ def guest():
 def receiver():
     with Receiver() as server:
         yield server
+
+
+@pytest.fixture
+def site(project):
+    with GitHub(project.outside, project.env) as github:
+        yield Site(project, github)
 
 
 def pytest_unconfigure(config):

@@ -41,11 +41,21 @@ bool output_print(const struct text *content, struct error *err)
            error_set_errno(err, "cannot write to standard output");
 }
 
+bool output_print_guarded(const struct text *content, struct error *err)
+{
+    AUTO(text) guarded = {0};
+    return output_print(console_guard(content, &guarded), err);
+}
+
 bool output_write(const struct invocation *invocation, const struct text *content,
                   struct error *err)
 {
     const char *path = output_path(invocation);
-    return path ? file_write(path, content, err) : output_print(content, err);
+    if (path)
+        return file_write(path, content, err);
+    const struct format *format = invocation->format;
+    bool may_respell = format->for_people || string_equal(format->name, "json");
+    return may_respell ? output_print_guarded(content, err) : output_print(content, err);
 }
 
 static enum exit_status status_of(const struct result *result, bool strict)

@@ -12,6 +12,8 @@ struct page output_page(const struct invocation *invocation, struct text *out);
 bool output_write(const struct invocation *invocation, const struct text *content,
                   struct error *err);
 bool output_print(const struct text *content, struct error *err);
+/* The same for users' text, which a CI runner must not take for a command. */
+bool output_print_guarded(const struct text *content, struct error *err);
 
 /* Reports, notifies and sets the exit status. If `measured` is false, `err` says why, and what
  * was finished is reported but not announced. */
