@@ -180,7 +180,7 @@ static bool read_json_stack(const struct report *report, const json_t *centres, 
                     &module))
         return false;
     /* Unlike the text, it has a stack for every CAF of every library. */
-    if (!entries && !costs.ticks && !costs.bytes && !json_array_size(children))
+    if (entries == 0 && costs.ticks == 0 && costs.bytes == 0 && !json_array_size(children))
         return true;
     size_t node = add_centre(report, parent, label, module, costs);
     for (size_t i = 0; i < json_array_size(children); i++)

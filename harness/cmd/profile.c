@@ -21,7 +21,7 @@ static bool check_view(const struct options *options, const struct profile_write
                        struct error *err)
 {
     static const struct {
-        enum flag_id flag;
+        int flag;
         enum writer_ability ability;
     } views[] = {{FLAG_ANNOTATE, SHOWS_ANNOTATION},
                  {FLAG_DIFF, SHOWS_DIFFERENCE},

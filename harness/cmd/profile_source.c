@@ -23,7 +23,7 @@ static const char *event_flag(const struct options *options)
     return options_value(options, options_has(options, FLAG_EVENT) ? FLAG_EVENT : FLAG_EVENTS);
 }
 
-static bool refuse_flags(const struct options *options, const enum flag_id *refused, size_t count,
+static bool refuse_flags(const struct options *options, const int *refused, size_t count,
                          const char *why, struct error *err)
 {
     FOR_EACH (flag, refused, count)
@@ -53,7 +53,7 @@ static bool configure_without_benchmark(struct invocation *invocation, struct er
 static bool read_files(struct invocation *invocation, struct profile *profile, char **title,
                        struct error *err)
 {
-    static const enum flag_id for_runs[] = {
+    static const int for_runs[] = {
         FLAG_SAMPLER, FLAG_FREQ,    FLAG_CALL_GRAPH, FLAG_RUNS,        FLAG_WARMUP,
         FLAG_BUDGET,  FLAG_TIMEOUT, FLAG_CPU,        FLAG_NO_ASLR,     FLAG_SETUP,
         FLAG_PREPARE, FLAG_CLEANUP, FLAG_STDIN,      FLAG_EXPECT_EXIT, FLAG_SHOW_OUTPUT};

@@ -34,6 +34,7 @@ def install(project):
                                    "DESTDIR": run.root, "LOG": run.log, **env})
 
     run.root, run.log = project.outside / "root", project.outside / "log"
+    run.log.touch()
     return run
 
 
