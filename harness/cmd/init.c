@@ -61,6 +61,6 @@ const struct subcommand init_subcommand = {
         "It is " DEFAULT_CONFIG " at the repository's root, suited to a Make, CMake, Cargo or\n"
         "Go project if there is one.\n",
     .examples = "  benchreg init\n"
-                "  benchreg init -o configs/parser.yaml\n",
+                "  benchreg init -o parser.yaml\n",
     .run = init,
 };

@@ -103,6 +103,6 @@ const struct subcommand report_subcommand = {
         "The page needs no server and loads nothing. Commits link to the git remote's site.\n"
         "For a page of one comparison, use `benchreg compare BASE HEAD -o FILE.html`.\n",
     .examples = "  benchreg report -o report.html\n"
-                "  benchreg report 'parse-*' --machine pi4 --limit 500 -o public/index.html\n",
+                "  benchreg report 'parse-*' --machine pi4 --limit 500 -o parse.html\n",
     .run = report,
 };

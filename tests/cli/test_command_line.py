@@ -4,16 +4,15 @@ import json
 import os
 import pty
 import re
-import shlex
 import subprocess
 from xml.etree import ElementTree
 
 import pytest
 
 from support import BENCHREG, ROOT
+from support.manual import COMMANDS, PAGES
 
 QUICK = {"name": "quick", "command": "true"}
-COMMANDS = re.findall(r"&(\w+)_subcommand", (ROOT / "harness/cmd/subcommands.c").read_text())
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -31,22 +30,6 @@ def test_the_manual_names_every_flag(project):
         for flag in re.findall(r"^  (?:-\w, )?(--[\w-]+)", project.benchreg(command, "-h").out,
                                re.MULTILINE):
             assert re.search(flag + r"\b", manual), flag
-
-
-def shown_commands():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        text = page.read_text()
-        code = re.findall(r"^```.*?^```|^    [^\n]*", text, re.MULTILINE | re.DOTALL)
-        for line in re.findall(r"^(?:\$ |    )?benchreg ([a-z]+(?: .*)?)$", "\n".join(code),
-                               re.MULTILINE):
-            yield shlex.split(line, comments=True)
-
-
-def test_every_command_in_the_manual_has_flags_that_exist(project):
-    shown = list(shown_commands())
-    assert len(shown) > 10
-    for command, *rest in shown:
-        project.benchreg(command, "--help", *rest)
 
 
 def test_version(project):
@@ -203,7 +186,7 @@ def test_doctor_says_what_change_can_be_seen_in_what_time(project):
 
 
 def test_every_link_in_the_manual_leads_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+    for page in PAGES:
         for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / path if path else page
             assert target.exists(), (page.name, path)
