@@ -2,20 +2,16 @@
 
 #include <string.h>
 
-#include "adapters/os/files.h"
 #include "harness/cmd/config_file.h"
 #include "harness/cmd/output.h"
+#include "harness/cmd/stored_flags.h"
 
 bool step_flags_read(struct invocation *invocation, enum store_access access,
                      struct step_survey *survey, struct error *err)
 {
     const struct options *options = &invocation->options;
-    if (!invocation_locate(invocation, err))
+    if (!stored_flags_open(invocation, access, err))
         return false;
-    AUTO_FREE char *database = invocation_database_path(invocation);
-    if (!file_exists(database))
-        return error_set(err, "there is no history at %s; `benchreg run` or `import` starts one",
-                         database);
     struct error no_config;
     bool configured = config_file_find(invocation, NULL, &no_config);
     if (configured && !config_file_parse(invocation, err)) {
@@ -30,7 +26,7 @@ bool step_flags_read(struct invocation *invocation, enum store_access access,
                                    .suite = options_value(options, FLAG_STEP_SUITE),
                                    .machine = options_value(options, FLAG_STEP_MACHINE),
                                    .metrics = &options->values[FLAG_STEP_METRIC]};
-    return invocation_open_store(invocation, access, err);
+    return true;
 }
 
 bool step_flags_choose_format(struct invocation *invocation, const char *others, struct error *err)

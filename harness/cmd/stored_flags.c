@@ -11,7 +11,8 @@ bool stored_flags_open(struct invocation *invocation, enum store_access access, 
         return false;
     AUTO_FREE char *database = invocation_database_path(invocation);
     if (!file_exists(database))
-        return error_set(err, "there is no history at %s; `benchreg run` starts one", database);
+        return error_set(err, "there is no history at %s; `benchreg run` or `import` starts one",
+                         database);
     return invocation_open_store(invocation, access, err);
 }
 

@@ -126,7 +126,8 @@ bool waivers_apply(const struct waiver_sources *sources, const char *base, const
     FOR_EACH (comparison, comparisons->items, comparisons->count)
         if (is_open_beside_accepted(comparisons, comparison))
             waive(comparison, reason_for(&grants, comparison));
-    if (sources->observer && any_stands(comparisons))
+    /* A shard cannot tell a misspelt name from one that another shard measures. */
+    if (sources->observer && head->shard.count < 2 && any_stands(comparisons))
         warn_of_misses(sources, &grants.waivers, comparisons);
     return true;
 }

@@ -129,6 +129,11 @@ static void advise(const struct page *page, const struct steps *shown)
 
 static void put_headline(const struct page *page, const struct steps *steps)
 {
+    if (!steps->searched) {
+        page_heading(page, TONE_DOUBTFUL,
+                     "nothing to search: no stored run of a commit has such a series");
+        return;
+    }
     size_t regressions = 0;
     size_t improvements = 0;
     size_t provisional = 0;

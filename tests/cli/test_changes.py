@@ -229,3 +229,9 @@ def test_a_baseline_is_found_behind_many_unmeasured_commits(project):
     project.shell("sh", "-c", f"git fast-import --quiet < {stream}")
     commit_size(project, 150)
     assert project.benchreg_json("run", status=1).comparison("size")["base"] == 100
+
+
+def test_an_empty_history_is_not_called_free_of_steps(project):
+    project.write("empty.db", b"")
+    out = project.benchreg("changes", "--db", "empty.db").out
+    assert "nothing to search" in out and "no step" not in out

@@ -306,3 +306,12 @@ def test_chat_and_html_show_every_machine(project, receiver):
     (request,) = receiver.requests
     for page in request.body.decode(), (project.path / "joint.html").read_text():
         assert "pi4, pi5" in page and page.count("[pi4]") == page.count("[pi5]") > 0
+
+
+def test_a_shard_does_not_warn_of_a_waiver_for_another_shards_benchmark(project):
+    commit_suite(project)
+    arguments = ("compare", "HEAD~1", "HEAD", "--accept", "elsewhere it is meant")
+    assert "matches no benchmark" in project.benchreg(*arguments, status=1).err
+    outcomes = [project.benchreg(*arguments, "--shard", f"{i}/2", status=(0, 1)) for i in (1, 2)]
+    assert sorted(outcome.status for outcome in outcomes) == [0, 1]
+    assert not any("matches no benchmark" in outcome.err for outcome in outcomes)
