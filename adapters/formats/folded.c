@@ -45,7 +45,10 @@ static bool read_stacks(const struct text *content, const char *event, struct pr
         if (!take_count(line, &count))
             return lines_refuse(&lines, "a stack and a count, such as 'main;parse 42'", err);
         size_t node = PROFILE_ROOT;
+        size_t depth = 0;
         for (char *name; (name = strsep(&line, ";"));) {
+            if (!lines_allow_depth(&lines, ++depth, err))
+                return false;
             name += strspn(name, " \t");
             if (*name)
                 node = profile_node(profile, thread, node, profile_function(profile, name, ""));

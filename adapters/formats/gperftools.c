@@ -8,7 +8,7 @@
 #include "core/metric.h"
 
 enum { WORD_HEADER_LENGTH = 1, WORD_VERSION, WORD_PERIOD_US, LEAST_HEADER_LENGTH = 3 };
-enum { MOST_HEADER_LENGTH = 255, MOST_DEPTH = 1 << 16 };
+enum { MOST_HEADER_LENGTH = 255 };
 
 #define WHY_CUT "the program must end by exit() or by returning from main to finish the file"
 
@@ -68,7 +68,7 @@ static bool read_record(const struct words *words, size_t *position, struct reco
         return error_set(err, "it is cut short; " WHY_CUT);
     uint64_t samples = word_at(words, *position);
     uint64_t depth = word_at(words, *position + 1);
-    if (!depth || depth > MOST_DEPTH || samples > UINT32_MAX || (!samples && depth != 1))
+    if (!depth || depth > DEEPEST_STACK_IN_FILE || samples > UINT32_MAX || (!samples && depth != 1))
         return error_set(err, "it is damaged at byte %zu; profile the program again",
                          *position * words->width);
     *record = (struct record){samples, (size_t)depth, *position + 2};

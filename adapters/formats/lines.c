@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "adapters/formats/profile_format.h"
+
 enum { QUOTED_BYTES = 60 };
 
 static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
@@ -52,6 +54,15 @@ bool lines_refuse(const struct lines *lines, const char *expected, struct error 
               text_string(&quote), lines->line.length > QUOTED_BYTES ? "..." : "");
     return error_append(err, lines->unended ? "; the file is cut short there, so write it again"
                                             : "; correct or remove that line");
+}
+
+bool lines_allow_depth(const struct lines *lines, size_t depth, struct error *err)
+{
+    return depth <= DEEPEST_STACK_IN_FILE ||
+           error_set(err,
+                     "on line %zu a stack is past the limit of %d frames; cut it, or collapse its "
+                     "recursion",
+                     lines->number, DEEPEST_STACK_IN_FILE);
 }
 
 void lines_release(struct lines *lines)

@@ -21,6 +21,8 @@ char *lines_next(struct lines *lines);
 char *lines_next_filled(struct lines *lines);
 /* Says what the current line should have been, and quotes it. Returns false. */
 bool lines_refuse(const struct lines *lines, const char *expected, struct error *err);
+/* Whether a stack may have `depth` frames on reaching the current line. */
+bool lines_allow_depth(const struct lines *lines, size_t depth, struct error *err);
 void lines_release(struct lines *lines);
 
 /* Cuts the last word off `line`, with the space before it. NULL if there is none. */

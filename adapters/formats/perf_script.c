@@ -253,6 +253,7 @@ static bool read_line(struct reader *reader, char *line, struct error *err)
         reader->on_heading = false;
         reader->has_chains = true;
         add_frame(reader, &frame);
+        return lines_allow_depth(&reader->lines, reader->depth, err);
     } else if (whole && reader->open && is_source_line(line)) {
         if (reader->depth == 1)
             alloc_replace(&reader->source, alloc_string(skip_space(line)));

@@ -132,3 +132,14 @@ def test_what_is_no_file_to_read(project):
         file.truncate(2 << 30)
     for path, cause in ((BENCHREG, "after --"), ("huge", "1 GiB"), (".", "directory")):
         assert cause in project.benchreg("profile", "--from", path, status=2).err
+
+
+@pytest.mark.parametrize("stack_of", [
+    lambda depth: ";".join(["f"] * depth) + " 1\n",
+    lambda depth: "app 1 1.0: 1 cpu-clock:\n" + FRAME.format("f") * depth + "\n",
+], ids=["folded", "perf script"])
+def test_a_stack_is_read_up_to_the_stated_depth(project, stack_of):
+    project.write("input", stack_of(65536))
+    out = project.benchreg("profile", "--from", "input", "--format", "folded").out
+    assert out.count("f") == 65536
+    assert "past the limit of 65536 frames" in refusal(project, stack_of(65537))
