@@ -185,7 +185,8 @@ static void add_detail(struct passage *row, const char *label, const char *detai
 
 static void describe_caveats(const struct result *result, const char *name, struct passage *row)
 {
-    const struct benchmark *benchmark = run_benchmark(result_head(result), name, 0);
+    const struct run *head = result_head(result);
+    const struct benchmark *benchmark = head ? run_benchmark(head, name, 0) : NULL;
     if (!benchmark)
         return;
     AUTO(string_list) kinds = {0};
