@@ -50,7 +50,7 @@ def test_the_culprit_is_named_after_the_changes_and_before_the_rest(site):
     site.project.config(sized(command="./count", stdin="data"),
                         build="cc -finstrument-functions -o count count.c")
     del site.inputs["explain"]
-    job = site.job(site.propose(120), status=1, args="--sampler calls")
+    job = site.job(site.propose(120), status=1, args="--sampler calls --event calls")
     assert re.search(r"\| size \|.*\| per_byte \|.*<details>", site.comment, re.DOTALL)
     assert list(Path(job.outputs["folder"]).glob("*.svg")) and ".svg" not in site.comment
 
