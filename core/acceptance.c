@@ -19,18 +19,6 @@ bool acceptance_covers(const struct acceptance *acceptance, const struct series_
             fnmatch(acceptance->benchmark, key->benchmark, 0) == 0);
 }
 
-void acceptances_add(struct acceptances *acceptances, const struct acceptance *acceptance)
-{
-    struct acceptance copy = {alloc_string(string_or_empty(acceptance->suite)),
-                              alloc_string(string_or_empty(acceptance->benchmark)),
-                              alloc_string(string_or_empty(acceptance->metric)),
-                              alloc_string(string_or_empty(acceptance->machine)),
-                              alloc_string(string_or_empty(acceptance->commit)),
-                              alloc_string(acceptance->reason),
-                              acceptance->revision};
-    *ARRAY_PUSH(acceptances->items, acceptances->count) = copy;
-}
-
 void acceptances_release(struct acceptances *acceptances)
 {
     FOR_EACH (acceptance, acceptances->items, acceptances->count) {

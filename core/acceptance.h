@@ -23,6 +23,4 @@ struct acceptances {
 
 /* Whether it stands, and is about this series. Its commit is for the caller to look at. */
 bool acceptance_covers(const struct acceptance *acceptance, const struct series_key *key);
-/* Adds a copy, in which a NULL suite, metric or machine is "". */
-void acceptances_add(struct acceptances *acceptances, const struct acceptance *acceptance);
 void acceptances_release(struct acceptances *acceptances);

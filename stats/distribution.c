@@ -15,11 +15,6 @@ static double inside_angle(double angle, size_t freedom)
     return freedom % 2 ? (angle + sin(angle) * sum) * M_2_PI : sin(angle) * sum;
 }
 
-double student_tail(double t, size_t freedom)
-{
-    return (1 - inside_angle(atan(t / sqrt((double)freedom)), freedom)) / 2;
-}
-
 double student_critical(double alpha, size_t freedom)
 {
     if (freedom == 0)

@@ -3,8 +3,6 @@
 
 #include <stddef.h>
 
-/* P(T > t) for Student's t, with t at least 0. */
-double student_tail(double t, size_t freedom);
 /* The t for which P(|T| > t) is `alpha`. Infinite with no degrees of freedom. */
 double student_critical(double alpha, size_t freedom);
 /* The least k for which P(X >= k) is at most `tail`; trials + 1 if even k = trials is too likely.

@@ -39,20 +39,6 @@ TEST(student_critical_values_match_t_isf)
     assert_true(isinf(student_critical(0.05, 0)));
 }
 
-TEST(student_tails_match_t_sf)
-{
-    static const struct student_case cases[] = {
-        {0, 3, 0.5},
-        {1, 1, 0.25},
-        {2.5, 2, 0.0648058601108},
-        {2.5, 7, 0.0204961092929},
-        {4, 30, 0.000190922818042},
-        {3, 500, 0.00141724590643},
-    };
-    FOR_EACH (it, cases, COUNT_OF(cases))
-        assert_near(student_tail(it->given, it->freedom), it->expected, 1e-11);
-}
-
 TEST(binomial_critical_values_match_binom_isf)
 {
     assert_int_equal(binomial_critical(3, 0.25, 0.02), 3);
@@ -311,7 +297,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(student_critical_values_match_t_isf),
-        cmocka_unit_test(student_tails_match_t_sf),
         cmocka_unit_test(binomial_critical_values_match_binom_isf),
         cmocka_unit_test(a_summary_matches_sem_t_interval_and_median_abs_deviation),
         cmocka_unit_test(large_counts_that_barely_vary_keep_their_deviation),

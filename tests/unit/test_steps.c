@@ -71,8 +71,9 @@ static void hold(struct history *history, size_t commits, double level, double n
 
 static void accept_at(struct history *history, char *commit)
 {
-    acceptances_add(&history->acceptances,
-                    &(struct acceptance){.benchmark = "b*", .commit = commit, .reason = "meant"});
+    *ARRAY_PUSH(history->acceptances.items, history->acceptances.count) = (struct acceptance){
+        alloc_string(""), alloc_string("b*"),   alloc_string(""),
+        alloc_string(""), alloc_string(commit), .reason = alloc_string("meant")};
 }
 
 /* Returns how many there are. */
