@@ -95,7 +95,7 @@ struct metric {
     double counted_s;       /* over all samples; not stored */
     double *samples;        /* in the order of the rounds; none unless the status is METRIC_OK */
     size_t sample_count;
-    struct pruning pruned; /* then the samples are the quartiles and the middle, in no round's order */
+    struct pruning pruned; /* then the samples are the quartiles and the middle, unordered */
 };
 
 /* Takes its identity from `reading`, but no sample. */

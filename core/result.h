@@ -49,7 +49,7 @@ struct comparison {
     double detectable;      /* the smallest change that could have been seen */
     double settling_budget; /* the seconds that would probably settle it */
     char *note;
-    char *accepted; /* why this regression is intended, or NULL. With a reason it decides nothing. */
+    char *accepted; /* why this regression is intended, and so decides nothing; or NULL */
 };
 
 struct comparisons {

@@ -17,6 +17,7 @@ static const double DRIFT_WANDER = 0.05;
 struct blocks {
     double centres[MOST_BLOCKS];
     size_t count;
+    size_t length;   /* of each */
     size_t read;     /* from each */
     double variance; /* of one value */
     size_t freedom;
@@ -31,7 +32,8 @@ static struct blocks blocks_of(const struct drift_query *query, size_t first, si
 {
     struct blocks blocks = {.count = length / SHORTEST_BLOCK};
     blocks.count = blocks.count < MOST_BLOCKS ? blocks.count : MOST_BLOCKS;
-    blocks.read = length / blocks.count < MOST_READ ? length / blocks.count : MOST_READ;
+    blocks.length = length / blocks.count;
+    blocks.read = blocks.length < MOST_READ ? blocks.length : MOST_READ;
     double spacing = (double)(length - 1) / (double)(blocks.count * blocks.read - 1);
     double squares = 0;
     for (size_t b = 0; b < blocks.count; b++) {
@@ -115,10 +117,9 @@ static void try_span(const struct drift_query *query, size_t first, size_t lengt
         .count = blocks.read,
     };
     /* One that is still under way at an end of the span reaches that end. */
-    if (blocks.centres[1] - before > 2 * error && drift->start < first + length / blocks.count)
+    if (blocks.centres[1] - before > 2 * error && drift->start < first + blocks.length)
         drift->start = first;
-    if (after - blocks.centres[blocks.count - 2] > 2 * error &&
-        drift->end + length / blocks.count >= end)
+    if (after - blocks.centres[blocks.count - 2] > 2 * error && drift->end + blocks.length >= end)
         drift->end = end - 1;
 }
 

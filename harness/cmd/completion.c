@@ -29,7 +29,7 @@ static void append_quoted(struct text *out, const char *words, const char *also)
     for (; *words; words++) {
         if (strchr("\"$\\", *words) || strchr(also, *words))
             text_append_char(out, '\\');
-        text_append_char(out, *words == '`' ? '\'' : *words);
+        text_append_char(out, (char)(*words == '`' ? '\'' : *words));
     }
 }
 

@@ -53,10 +53,10 @@ static bool configure_without_benchmark(struct invocation *invocation, struct er
 static bool read_files(struct invocation *invocation, struct profile *profile, char **title,
                        struct error *err)
 {
-    static const int for_runs[] = {
-        FLAG_SAMPLER, FLAG_FREQ,    FLAG_CALL_GRAPH, FLAG_RUNS,        FLAG_WARMUP,
-        FLAG_BUDGET,  FLAG_TIMEOUT, FLAG_CPU,        FLAG_NO_ASLR,     FLAG_SETUP,
-        FLAG_PREPARE, FLAG_CLEANUP, FLAG_STDIN,      FLAG_EXPECT_EXIT, FLAG_SHOW_OUTPUT};
+    static const int for_runs[] = {FLAG_SAMPLER, FLAG_FREQ,        FLAG_CALL_GRAPH, FLAG_RUNS,
+                                   FLAG_WARMUP,  FLAG_BUDGET,      FLAG_TIMEOUT,    FLAG_CPU,
+                                   FLAG_NO_ASLR, FLAG_SETUP,       FLAG_PREPARE,    FLAG_CLEANUP,
+                                   FLAG_STDIN,   FLAG_EXPECT_EXIT, FLAG_SHOW_OUTPUT};
     const struct options *options = &invocation->options;
     const struct string_list *paths = &options->values[FLAG_FROM];
     if (options->operands.count)

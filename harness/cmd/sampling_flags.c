@@ -5,8 +5,8 @@
 
 enum { MOST_HZ = 100000, MOST_FRAMES = 1000000 };
 
-bool flag_integer(const struct options *options, int flag, int minimum, int maximum,
-                  int *value, struct error *err)
+bool flag_integer(const struct options *options, int flag, int minimum, int maximum, int *value,
+                  struct error *err)
 {
     const char *typed = options_value(options, flag);
     return !typed || scalar_integer(typed, minimum, maximum, value) ||

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support import BUILD, ROOT
+from support import BUILD
 from support.exact import column, compile_source, paths, profile
 
 HEADERS = "".join(f"#include <{name}.h>\n" for name in (

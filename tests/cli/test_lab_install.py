@@ -23,7 +23,8 @@ def install(project):
     tools.mkdir()
     for name in ("lab-install", "benchreg-watch.service"):
         shutil.copy(ROOT / "ci" / name, source)
-    for path, script in [(source / "bootstrap", ""), *((tools / n, s) for n, s in STAND_INS.items())]:
+    stand_ins = [(tools / name, script) for name, script in STAND_INS.items()]
+    for path, script in [(source / "bootstrap", ""), *stand_ins]:
         project.write(path, f'#!/bin/sh\necho "{path.name} $*" >> "$LOG"\n{script}\n', True)
     project.config(untimed(), file="configs/lab.yaml")
     project.commit()

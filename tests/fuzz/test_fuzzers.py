@@ -19,7 +19,8 @@ SEEDS = {
 
 @pytest.mark.parametrize("name", sorted(path.stem[5:] for path in HERE.glob("fuzz_*.c")))
 def test_no_input_harms_the_parser(project, name):
-    for file, content in {"type": "4", "format/event": "config:0-7,32-35", "format/inv": "config:23",
+    for file, content in {"type": "4", "format/event": "config:0-7,32-35",
+                          "format/inv": "config:23",
                           "events/cycles": "event=0x3c,inv"}.items():
         project.write(f"root/sys/bus/event_source/devices/cpu/{file}", content)
     flags = os.environ["BENCHREG_FUZZ_FLAGS"].split()

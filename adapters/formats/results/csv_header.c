@@ -22,7 +22,7 @@ static void name_columns(const struct csv_rows *rows, struct csv_header *header)
         for (size_t column = 0; column < COLUMN_COUNT; column++) {
             if (strcasecmp(name, csv_column_names[column]) != 0)
                 continue;
-            if (header->positions[column] != NO_POSITION && column < COLUMN_RUN)
+            if (column < COLUMN_RUN && header->positions[column] != NO_POSITION)
                 header->repeated = csv_column_names[column];
             header->positions[column] = at;
         }
