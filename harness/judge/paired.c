@@ -171,7 +171,7 @@ static struct effect effect_of(const struct pairing *pairing, const struct metri
     struct effect effect =
         effect_by_parts(pairing, MIN(parts_of(pairing->base).count, parts_of(pairing->head).count));
     effect.base = plain.base;
-    effect.head = plain.head;
+    effect.head = plain.base * (1 + effect.estimate); /* one round's own time would belie it */
     return effect;
 }
 

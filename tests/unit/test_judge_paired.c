@@ -377,6 +377,21 @@ TEST(wall_time_is_judged_by_its_parts)
     }
 }
 
+TEST(the_head_that_is_shown_agrees_with_the_change_however_few_the_solo_rounds)
+{
+    for (size_t rounds = 1; rounds <= 3; rounds++) {
+        AUTO(pair) pair = new_pair();
+        struct benchmark *sides[] = {&pair.base, &pair.head};
+        for (size_t i = 0; i < 2; i++) {
+            script_swing(sides[i], "wall_time", ROUND_SOLO, rounds, 1 + 0.19 * (double)i, 0);
+            script_swing(sides[i], "cpu_time", ROUND_SOLO, rounds, 1 + 0.19 * (double)i, 0);
+            script_swing(sides[i], "cpu_time", ROUND_TANDEM, ROUNDS, 1 + 0.1 * (double)i, 0.005);
+        }
+        const struct comparison *wall = comparison_for(judged(&pair), "wall_time");
+        assert_near(wall->head / wall->base - 1, wall->change, 1e-9);
+    }
+}
+
 TEST(lost_parallelism_shows_in_wall_time)
 {
     AUTO(pair) pair = pair_of_programs((struct program){1, 0, 2, 1}, (struct program){1, 0, 1, 1});
@@ -434,6 +449,7 @@ int main(void)
         cmocka_unit_test(an_open_lesser_metric_is_a_caveat_while_estimated_within_its_threshold),
         cmocka_unit_test(a_slowdown_that_vanishes_on_one_cpu_shows_in_wall_time),
         cmocka_unit_test(wall_time_is_judged_by_its_parts),
+        cmocka_unit_test(the_head_that_is_shown_agrees_with_the_change_however_few_the_solo_rounds),
         cmocka_unit_test(lost_parallelism_shows_in_wall_time),
         cmocka_unit_test(queue_time_is_not_taken_off_one_side_alone),
         cmocka_unit_test(doubtful_samples_get_caveats),
