@@ -2,7 +2,7 @@
 
 SHARE := $(PREFIX)/share
 INSTALLED_DOCS := README.md LICENSE $(wildcard docs/*)
-INSTALLED_EXAMPLES := $(shell find configs -type f)
+INSTALLED_EXAMPLES = $(shell find configs -type f)
 # What `benchreg generate` makes:where it goes
 GENERATED := man:man/man1/benchreg.1 bash:bash-completion/completions/benchreg \
 	zsh:zsh/site-functions/_benchreg fish:fish/vendor_completions.d/benchreg.fish \

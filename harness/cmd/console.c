@@ -142,8 +142,8 @@ static void guard_standard_error(void)
     bool guarded_already = fileno(stderr) < 0;
     if (guarded_already || !runner_reads_log())
         return;
-    FILE *guarded = fopencookie(alloc_zeroed(1, sizeof(struct log_position)), "w",
-                                (cookie_io_functions_t){.write = write_guarded});
+    static struct log_position position; /* lasts as long as the stream */
+    FILE *guarded = fopencookie(&position, "w", (cookie_io_functions_t){.write = write_guarded});
     if (!guarded)
         alloc_failed();
     (void)setvbuf(guarded, NULL, _IONBF, 0);
