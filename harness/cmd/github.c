@@ -43,7 +43,7 @@ static bool github(struct invocation *invocation, struct error *err)
 }
 
 const struct subcommand github_subcommand = {
-    .syntax = {"github"},
+    .syntax = {"github", .groups = 0},
     .operands = "STEP [FOLDER]",
     .fewest_operands = 1,
     .most_operands = 2,
