@@ -5,18 +5,13 @@ import gzip
 import json
 import random
 import signal
-import sqlite3
 import subprocess
-from contextlib import closing
 
 import pytest
 
-from support import ROOT
 from support.documents import benchmark, exported, merge_runs, metric, run, write_document
 from support.project import wait_until
 from support.suites import commit_sizes
-
-FORMAT_1 = ROOT / "tests/histories"
 
 
 def random_runs(rng):
@@ -209,74 +204,3 @@ def test_a_signal_leaves_nothing_merged(project):
     process.send_signal(signal.SIGTERM)
     project.finish(process, 128 + signal.SIGTERM)
     assert [each["id"] for each in exported(project)] == ["kept"]
-
-
-def format_1(path):
-    with closing(sqlite3.connect(path)) as connection:
-        connection.executescript((FORMAT_1 / "format-1.sql").read_text())
-    return path
-
-
-def assert_holds(new, old):
-    """All that format 1's benchreg printed, which gave 15 digits. Fields may have been added."""
-    if isinstance(old, dict):
-        for key, value in old.items():
-            assert_holds(new[key], value)
-    elif isinstance(old, list):
-        assert len(new) == len(old)
-        for pair in zip(new, old):
-            assert_holds(*pair)
-    else:
-        assert new == (pytest.approx(old, rel=1e-13) if isinstance(old, float) else old)
-
-
-def test_a_format_1_database_opens_whole(project):
-    old = json.loads((FORMAT_1 / "format-1.json").read_text())
-    database = format_1(project.path / "old.db")
-    new = project.benchreg_json("history", "--db", database).json
-    assert_holds(*(sorted(document["runs"], key=lambda each: each["id"])
-                   for document in (new, old)))
-    with closing(sqlite3.connect(database)) as connection:
-        assert connection.execute("PRAGMA user_version").fetchone()[0] > 1
-        assert connection.execute("PRAGMA foreign_key_check").fetchall() == []
-        assert connection.execute("SELECT name FROM settings").fetchall() == [("config",)]
-    project.benchreg("merge", "--db", "new.db", format_1(project.path / "again.db"))
-    for command in ("export", "changes"):
-        migrated, merged = (project.benchreg_json(command, "--db", name).out
-                            for name in (database, "new.db"))
-        assert migrated == merged and '"size"' in migrated
-
-
-def test_a_format_1_document_is_its_databases_runs(project):
-    project.benchreg("merge", FORMAT_1 / "format-1.json")
-    old = json.loads((FORMAT_1 / "format-1.json").read_text())["runs"]
-    assert_holds(exported(project), old)
-    tally = project.benchreg_json("merge", format_1(project.path / "old.db")).json
-    assert tally["added"] == 0 and tally["completed"] + tally["known"] == len(old)
-
-
-def test_an_input_database_is_never_written_to(project):
-    old = format_1(project.outside / "old.db")
-    project.benchreg("merge", "--db", project.outside / "current.db", old)
-    before = {path: (path.read_bytes(), path.stat().st_mtime_ns)
-              for path in project.outside.iterdir()}
-    project.benchreg("merge", *before)
-    assert before == {path: (path.read_bytes(), path.stat().st_mtime_ns)
-                      for path in project.outside.iterdir()}
-
-
-def test_a_read_only_format_1_database_can_be_read(guest):
-    database = format_1(guest.path / "old.db")
-    database.chmod(0o444)
-    before = database.read_bytes()
-    assert guest.benchreg_json("changes", "--db", database).json["changes"]
-    assert database.read_bytes() == before
-
-
-def test_a_migration_that_fails_leaves_format_1(project):
-    database = format_1(project.path / "old.db")
-    with closing(sqlite3.connect(database)) as connection:
-        connection.execute("CREATE TABLE points (mine)")
-    before = database.read_bytes()
-    assert "points" in project.benchreg("history", "--db", database, status=2).err
-    assert database.read_bytes() == before

@@ -1,4 +1,4 @@
--- A history as the first release wrote it. format-1.json is what its `history` printed.
+-- A history in format 1. format-1.json is what its `history` printed.
 PRAGMA application_id = 1112687943;
 PRAGMA user_version = 1;
 PRAGMA foreign_keys=OFF;

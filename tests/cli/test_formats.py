@@ -1,0 +1,105 @@
+"""What earlier versions stored opens whole. The files in tests/histories are never rewritten."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from support import ROOT
+from support.documents import exported
+
+HISTORIES = ROOT / "tests/histories"
+
+
+def restore(version, path):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript((HISTORIES / f"format-{version}.sql").read_text())
+    return path
+
+
+def assert_holds(new, old):
+    """All that an older benchreg printed, to format 1's 15 digits. Fields may have been added."""
+    if isinstance(old, dict):
+        for key, value in old.items():
+            assert_holds(new[key], value)
+    elif isinstance(old, list):
+        assert len(new) == len(old)
+        for pair in zip(new, old):
+            assert_holds(*pair)
+    else:
+        assert new == (pytest.approx(old, rel=1e-13) if isinstance(old, float) else old)
+
+
+def test_a_format_1_database_opens_whole(project):
+    old = json.loads((HISTORIES / "format-1.json").read_text())
+    database = restore(1, project.path / "old.db")
+    new = project.benchreg_json("history", "--db", database).json
+    assert_holds(*(sorted(document["runs"], key=lambda each: each["id"])
+                   for document in (new, old)))
+    with closing(sqlite3.connect(database)) as connection:
+        assert connection.execute("PRAGMA user_version").fetchone()[0] > 1
+        assert connection.execute("PRAGMA foreign_key_check").fetchall() == []
+        assert connection.execute("SELECT name FROM settings").fetchall() == [("config",)]
+    project.benchreg("merge", "--db", "new.db", restore(1, project.path / "again.db"))
+    for command in ("export", "changes"):
+        migrated, merged = (project.benchreg_json(command, "--db", name).out
+                            for name in (database, "new.db"))
+        assert migrated == merged and '"size"' in migrated
+
+
+def test_a_format_1_document_is_its_databases_runs(project):
+    project.benchreg("merge", HISTORIES / "format-1.json")
+    old = json.loads((HISTORIES / "format-1.json").read_text())["runs"]
+    assert_holds(exported(project), old)
+    tally = project.benchreg_json("merge", restore(1, project.path / "old.db")).json
+    assert tally["added"] == 0 and tally["completed"] + tally["known"] == len(old)
+
+
+def test_an_input_database_is_never_written_to(project):
+    old = restore(1, project.outside / "old.db")
+    project.benchreg("merge", "--db", project.outside / "current.db", old)
+    before = {path: (path.read_bytes(), path.stat().st_mtime_ns)
+              for path in project.outside.iterdir()}
+    project.benchreg("merge", *before)
+    assert before == {path: (path.read_bytes(), path.stat().st_mtime_ns)
+                      for path in project.outside.iterdir()}
+
+
+def test_a_read_only_format_1_database_can_be_read(guest):
+    database = restore(1, guest.path / "old.db")
+    database.chmod(0o444)
+    before = database.read_bytes()
+    assert guest.benchreg_json("changes", "--db", database).json["changes"]
+    assert database.read_bytes() == before
+
+
+def test_a_migration_that_fails_leaves_format_1(project):
+    database = restore(1, project.path / "old.db")
+    with closing(sqlite3.connect(database)) as connection:
+        connection.execute("CREATE TABLE points (mine)")
+    before = database.read_bytes()
+    assert "points" in project.benchreg("history", "--db", database, status=2).err
+    assert database.read_bytes() == before
+
+
+def test_the_format_that_is_written_has_fixtures(project):
+    project.benchreg("merge", HISTORIES / "format-1.json")
+    ((version,),) = project.sql("PRAGMA user_version")
+    assert {path.suffix for path in HISTORIES.glob(f"format-{version}.*")} == {".sql", ".json"}
+
+
+def test_a_format_4_database_and_its_document_open_whole(project):
+    old = json.loads((HISTORIES / "format-4.json").read_text())
+    database = restore(4, project.path / "old.db")
+    project.benchreg("merge", "--db", "new.db", HISTORIES / "format-4.json")
+    assert old["runs"] and old["acceptances"]
+    for name in (database, "new.db"):
+        assert_holds(project.benchreg_json("export", "--db", name).json, old)
+
+
+def test_a_format_4_database_keeps_what_is_not_exported(project):
+    database = restore(4, project.path / "old.db")
+    (watcher,) = project.benchreg_json("watch", "--status", "--db", database).json["watchers"]
+    assert (watcher["machine"], watcher["undelivered"]) == ("box", 1)
+    assert [(step["subject"], step["change"]) for step in watcher["steps"]] == [("Grow é", 0.5)]
