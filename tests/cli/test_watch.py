@@ -390,3 +390,19 @@ def test_mistakes_are_refused_at_the_start(project, words, advice):
 def test_a_branch_with_no_upstream_says_what_to_name(project):
     Line(project).add(100)
     assert "--remote and --branch" in project.benchreg("watch", status=2).err
+
+
+def test_changes_takes_what_watch_traced_as_confirmation(project):
+    lab = Lab(project)
+    lab.once()
+    culprit = lab.push(100, 150)[-1]
+    lab.once(status=1)
+
+    def confirmations():
+        return [(step["commit"], step["confirmed"])
+                for step in project.benchreg_json("changes").json["changes"]
+                if step["metric"] == "size"]
+
+    assert confirmations() == [(culprit, True)]
+    project.sql("DELETE FROM watch_findings")
+    assert confirmations() == [(culprit, False)]
