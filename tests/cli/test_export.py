@@ -10,7 +10,7 @@ import struct
 import pytest
 
 from support.documents import benchmark, exported, merge_runs, metric, run
-from support.suites import commit_sizes
+from support.suites import commit_sizes, untimed
 
 
 def awkward_runs():
@@ -211,3 +211,10 @@ def test_csv_imports_to_the_same_series_and_adds_nothing_to_its_source(project, 
     project.benchreg("import", "--db", "copy.db", "all.csv")
     assert project.benchreg_json("changes", "--db", "copy.db").json["changes"] == (
         project.benchreg_json("changes").json["changes"]) != []
+
+
+def test_chosen_benchmarks_keep_the_order_of_their_run(project):
+    project.config(*(untimed(name=name) for name in "cab"))
+    project.benchreg("run")
+    (only,) = project.benchreg_json("export", "[bc]").json["runs"]
+    assert [each["name"] for each in only["benchmarks"]] == ["c", "b"]

@@ -224,6 +224,13 @@ def test_a_difference_matches_functions_across_builds(project):
     assert re.findall(r"^ +([-+]\d+) ", out, re.M) == ["+600", "-400"] and "and 1 more" in out
 
 
+def test_a_difference_as_csv_has_every_function_that_changed(project):
+    rows = csv.DictReader(io.StringIO(difference(project, "--format", "csv").out))
+    assert {row["function"]: (row["base"], row["head"], row["beyond_noise"]) for row in rows} == {
+        "parse": ("1000", "1600", "true"), "new": ("0", "100", "true"),
+        "old": ("400", "0", "true"), "lex": ("1000", "1020", "false")}
+
+
 def test_the_differential_graph_is_red_and_blue_only_beyond_noise(project):
     frames = {frame.name: frame for frame in frames_in(difference(project, "--format", "svg").out)}
     assert frames["parse"].redness > frames["new"].redness > 50

@@ -3,6 +3,7 @@
 import errno
 import os
 import platform
+import re
 import signal
 from pathlib import Path
 
@@ -34,6 +35,13 @@ def test_cost_is_cpu_time_and_runs_add_up(project, sampler):
     assert 0.35 < cost(seen, "heavy", "shapes") < 1.2
     assert cost(seen, "heavy") > cost(seen, "light") > 0
     assert cost(seen, "middle", column="self") < 0.05
+
+
+@BOTH
+def test_perf_script_has_the_samples_in_order_of_time(project, sampler):
+    out = sample(project, sampler, "--", "./shapes", "plain", form="perf-script").out
+    times = [float(time) for time in re.findall(r"^shapes +\d+/\d+ ([\d.]+):", out, re.M)]
+    assert len(set(times)) > 10 and times == sorted(times)
 
 
 @BOTH
