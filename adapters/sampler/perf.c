@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "adapters/os/files.h"
@@ -79,7 +80,8 @@ static enum opening open_rings(struct perf_sampler *perf, pid_t child, size_t cp
 }
 
 /* A user may lock only so much memory, so the rings are as large as will be granted. */
-static bool open_largest_rings(struct perf_sampler *perf, pid_t child, struct error *err)
+static bool open_largest_rings(struct perf_sampler *perf, pid_t child, size_t most_bytes,
+                               struct error *err)
 {
     const struct perf_event_attr *attr = &perf->plan.attr;
     uint64_t wanted =
@@ -87,8 +89,8 @@ static bool open_largest_rings(struct perf_sampler *perf, pid_t child, struct er
     size_t cpus = cpu_count();
     perf->fds = alloc_resize(perf->fds, cpus, sizeof *perf->fds);
     perf->rings = alloc_resize(perf->rings, cpus, sizeof *perf->rings);
-    perf->ring_bytes = 2 * SMALLEST_RING;
-    while (perf->ring_bytes < wanted && perf->ring_bytes < LARGEST_RING &&
+    perf->ring_bytes = MIN((size_t)2 * SMALLEST_RING, most_bytes);
+    while (perf->ring_bytes < wanted && perf->ring_bytes < most_bytes &&
            perf->ring_bytes < ALL_RINGS / cpus)
         perf->ring_bytes *= 2;
     for (; perf->ring_bytes >= SMALLEST_RING; perf->ring_bytes /= 2) {
@@ -137,7 +139,7 @@ static bool attach(struct meter *meter, size_t pass, pid_t child, struct error *
     recording_forget_run(&perf->digest.recording);
     perf->digest.lost = 0;
     perf->digest.throttled = false;
-    if (!open_largest_rings(perf, child, err))
+    if (!open_largest_rings(perf, child, LARGEST_RING, err))
         return false;
     struct pump_source source = {perf,   perf->fds, perf->ring_count, GATHER_INTERVAL_MS,
                                  gather, digest};
@@ -187,12 +189,6 @@ static void close_sampler(struct meter *meter)
     free(perf);
 }
 
-static bool check(const struct sampler_request *request, struct error *err)
-{
-    AUTO(perf_plan) plan = {0};
-    return perf_plan_init(&plan, request, err);
-}
-
 static struct sampler *open_sampler(const struct sampler_request *request, struct error *err)
 {
     static const struct meter_ops ops = {
@@ -206,6 +202,17 @@ static struct sampler *open_sampler(const struct sampler_request *request, struc
     }
     perf->digest.cost_per_event = perf->plan.is_clock ? 1e-9 : 1;
     return &perf->sampler;
+}
+
+/* The rings are tried too, because the user's other processes may hold all the lockable memory. */
+static bool check(const struct sampler_request *request, struct error *err)
+{
+    struct perf_sampler *perf = (struct perf_sampler *)open_sampler(request, err);
+    if (!perf)
+        return false;
+    bool opened = open_largest_rings(perf, 0, SMALLEST_RING, err);
+    close_sampler(&perf->sampler.meter);
+    return opened;
 }
 
 const struct sampler_kind perf_sampler = {.name = "perf", .check = check, .open = open_sampler};

@@ -204,11 +204,40 @@ def test_a_wrong_event_is_refused(project, event, message):
     assert message in sample(project, "perf", "--event", event, "--", "true", status=2).err
 
 
+def sample_without_memlock(guest):
+    """It has only the kernel's allowance, which all of a user's processes share, tests too."""
+    return sample(guest, "auto", "--", "./shapes", "plain", form="folded", status=(0, 2),
+                  wrapper=("prlimit", "--memlock=0"))
+
+
 def test_a_user_with_no_lockable_memory_of_their_own_gets_whole_stacks(guest):
     build_shapes(guest)
-    outcome = sample(guest, "auto", "--", "./shapes", "plain", form="folded",
-                     wrapper=("prlimit", "--memlock=0"))
-    assert callers(outcome.out, "heavy")[0] == "_start"
+    tries = []
+    wait_until(lambda: tries.append(sample_without_memlock(guest))
+               or "lockable memory" not in tries[-1].err, seconds=200)
+    assert callers(tries[-1].out, "heavy")[0] == "_start"
+
+
+def test_the_timer_stands_in_where_the_users_lockable_memory_is_taken(guest):
+    build_shapes(guest)
+    if ("with the perf sampler" not in sample(guest, "auto", "--", "true").err
+            or Path("/proc/sys/kernel/perf_event_paranoid").read_text() == "-1\n"):
+        pytest.skip("this user cannot sample with perf, or has no limit on its buffers")
+    held = guest.path / "held"
+
+    def falls_back_beside_a_holder():
+        held.unlink(missing_ok=True)
+        holder = guest.start("profile", "--sampler=perf", "--", "touch held; exec sleep 600",
+                             env={"BENCHREG_LOCK": str(guest.outside / "lock")})
+        try:
+            wait_until(held.exists)
+            outcome = sample_without_memlock(guest)
+        finally:
+            holder.terminate()
+            guest.finish(holder, status=None)
+        return outcome.status == 0 and "lockable memory" in outcome.err and "heavy" in outcome.out
+
+    wait_until(falls_back_beside_a_holder)
 
 
 @pytest.mark.parametrize("error, cause", [(errno.EPERM, "seccomp"), (errno.ENOSYS, "ENOSYS")])
