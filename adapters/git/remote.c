@@ -80,7 +80,8 @@ void git_link_init(struct git_link *link, const char *repository, const char *re
                    const char *token)
 {
     *link = (struct git_link){.url = find_url(repository, remote, to_push),
-                              .token = token && *token ? alloc_string(token) : NULL};
+                              .token = token && *token ? alloc_string(token) : NULL,
+                              .to_push = to_push};
 }
 
 static void prepare_environment(const struct git_link *link, int token_file,
@@ -153,7 +154,13 @@ bool git_link_run(const struct git_link *link, const char *folder, struct text *
     for (const char *word; (word = va_arg(words, const char *));)
         string_list_add(&argv, word);
     va_end(words);
-    struct child_spec spec = {.argv = &argv, .env = &env, .cwd = folder, .timeout_s = TIMEOUT_S};
+    /* A remote in a folder is served by our own child, whose death could leave a branch locked. */
+    const double push_grace_s = 5;
+    struct child_spec spec = {.argv = &argv,
+                              .env = &env,
+                              .cwd = folder,
+                              .timeout_s = TIMEOUT_S,
+                              .grace_s = link->to_push ? push_grace_s : 0};
     return child_run_checked(&spec, out, err) || hide_credentials(link, err);
 }
 

@@ -10,6 +10,7 @@
 struct git_link {
     char *url;
     char *token;
+    bool to_push;
 };
 
 /* `remote` is a remote of the repository, or a URL. With no token, git's own credentials serve. */

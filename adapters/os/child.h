@@ -23,6 +23,7 @@ struct child_spec {
     size_t capture_limit;    /* the bytes kept from the end of each stream; 0: 1 MiB */
     bool echo;               /* also copy what is captured to our standard error */
     double timeout_s;        /* 0: none */
+    double grace_s;          /* to end by itself, once benchreg is stopped or killed */
     bool pinned;
     int cpu;
     bool fixed_layout;    /* turn address-space randomisation off */

@@ -142,6 +142,7 @@ static bool send_request(struct launcher *launcher, const struct child_spec *spe
         .cpu = spec->pinned ? spec->cpu : -1,
         .fixed_layout = spec->fixed_layout,
         .follow_tree = spec->follow_tree,
+        .grace_ns = (int64_t)(spec->grace_s * 1e9),
         .spare_survivors = spec->spare_survivors,
     };
     AUTO(text) message = {0};

@@ -99,6 +99,24 @@ def test_random_kills_and_a_webhook_that_is_down_lose_and_repeat_nothing(project
     assert published_commits(lab, "results") == set(lab.hashes)
 
 
+@pytest.mark.parametrize("signal_number", [signal.SIGKILL, signal.SIGTERM])
+def test_a_push_that_holds_the_remotes_lock_is_left_to_finish(project, signal_number):
+    lab = Lab(project)
+    locked, struck = project.outside / "locked", project.outside / "struck"
+    project.write(lab.remote / "hooks/reference-transaction", f"""
+        #!/bin/sh
+        [ "$1" = prepared ] || exit 0
+        touch '{locked}'
+        until [ -e '{struck}' ]; do sleep 0.01; done
+        sleep 0.2""", executable=True)
+    with lab.watching("--publish-branch=results") as process:
+        wait_until(locked.exists)
+        process.send_signal(signal_number)
+        struck.touch()
+    wait_until((lab.remote / "refs/heads/results").exists, seconds=20)
+    assert published_commits(lab, "results") == set(lab.hashes)
+
+
 def published_commits(lab, branch):
     git = lab.project.git
     names = git("ls-tree", "-r", "--name-only", branch, "results", cwd=lab.remote).split()

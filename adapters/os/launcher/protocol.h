@@ -24,6 +24,7 @@ struct launch_request {
     size_t argument_count;
     size_t env_count;
     int64_t timeout_ns;
+    int64_t grace_ns;
     int cpu; /* below 0: any */
     bool fixed_layout;
     bool follow_tree;

@@ -114,6 +114,7 @@ static void await_child(struct watch *watch, int own_schedstat)
     int64_t deadline_ns = request->timeout_ns ? spawn_now_ns() + request->timeout_ns : INT64_MAX;
     int64_t pause_ns = request->follow_tree ? POLL_NS : 3600 * SECOND_NS;
     bool others = true;
+    bool stopped = false;
     while (!watch->ended && others) {
         int64_t left_ns = deadline_ns - spawn_now_ns();
         int64_t own_queue_ns = tree_read_queue_ns(own_schedstat);
@@ -122,8 +123,11 @@ static void await_child(struct watch *watch, int own_schedstat)
         if (watch->ended) {
             /* Our own wait for a CPU delayed the reading of the clock. */
             watch->ledger.total_ns += tree_read_queue_ns(own_schedstat) - own_queue_ns;
-        } else if (left_ns <= 0 || signal_number == SIGTERM) {
-            watch->report.timed_out = left_ns <= 0;
+        } else if (signal_number == SIGTERM) {
+            stopped = true;
+            deadline_ns = MIN(deadline_ns, spawn_now_ns() + request->grace_ns);
+        } else if (left_ns <= 0) {
+            watch->report.timed_out = !stopped;
             end_everything(watch);
             return;
         } else if (request->follow_tree && signal_number < 0) {
