@@ -95,8 +95,7 @@ static bool export_for_bencher(const struct invocation *invocation, struct chron
                                struct error *err)
 {
     AUTO(runs) runs = {0};
-    if (!exporting_check_path(invocation->store, output_path(invocation), err) ||
-        !keep_latest_clean_commit(chronicle, err) || !chronicle_take_all(chronicle, &runs, err))
+    if (!keep_latest_clean_commit(chronicle, err) || !chronicle_take_all(chronicle, &runs, err))
         return false;
     const struct run *first = runs.items;
     FOR_EACH (run, runs.items, runs.count) {

@@ -28,8 +28,7 @@ static bool show(struct invocation *invocation, struct chronicle *chronicle, str
         return exporting_write_pages(chronicle, &page, path, err);
     }
     AUTO(result) result = {.kind = RESULT_HISTORY};
-    return exporting_check_path(invocation->store, path, err) &&
-           chronicle_take_all(chronicle, &result.runs, err) &&
+    return chronicle_take_all(chronicle, &result.runs, err) &&
            output_conclude(invocation, &result, true, err);
 }
 

@@ -10,6 +10,7 @@
 #include "adapters/os/host.h"
 #include "adapters/os/launcher.h"
 #include "harness/cmd/announce.h"
+#include "harness/cmd/output.h"
 #include "harness/cmd/receivers.h"
 
 #define OWN_FOLDER ".benchreg"
@@ -44,7 +45,8 @@ bool invocation_open_store(struct invocation *invocation, enum store_access acce
         return false;
     AUTO_FREE char *path = invocation_database_path(invocation);
     invocation->bench.store = invocation->store = store_open(path, access, err);
-    return invocation->store != NULL;
+    /* Again, as the database may not have been there before. */
+    return invocation->store && output_check_path(output_path(invocation), err);
 }
 
 void invocation_prepare_children(struct invocation *invocation)

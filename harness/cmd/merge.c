@@ -4,7 +4,6 @@
 #include "harness/cmd/output.h"
 #include "harness/cmd/shard_verdict.h"
 #include "harness/cmd/subcommand.h"
-#include "harness/measure/exporting.h"
 #include "harness/measure/merging.h"
 
 enum { FLAG_EXPECT = FLAG_OWN, FLAG_STORE_ONLY };
@@ -74,7 +73,7 @@ static bool merge(struct invocation *invocation, struct error *err)
     AUTO(shards) shards = {0};
     if (!check_inputs(options, err) || !invocation_locate(invocation, err) ||
         !invocation_open_store(invocation, STORE_WRITE, err) ||
-        !exporting_check_path(invocation->store, output_path(invocation), err) ||
+
         !add_inputs(invocation, &tally, &shards, err))
         return false;
     AUTO_FREE char *summary = summary_of_merge(&tally);

@@ -14,11 +14,21 @@ const char *output_path(const struct invocation *invocation)
     return string_equal(path, "-") ? NULL : path;
 }
 
+bool output_check_path(const char *path, struct error *err)
+{
+    if (path && store_recognise(path))
+        return error_set(err,
+                         "%s is a database, which would be lost; write to another file, and name "
+                         "the history with --db",
+                         path);
+    return !path || file_check_writable(path, err);
+}
+
 bool output_prepare(struct invocation *invocation, struct error *err)
 {
     const char *path = output_path(invocation);
     invocation->format = format_choose(options_value(&invocation->options, FLAG_FORMAT), path, err);
-    return invocation->format && (!path || file_check_writable(path, err));
+    return invocation->format && output_check_path(path, err);
 }
 
 struct page output_page(const struct invocation *invocation, struct text *out)

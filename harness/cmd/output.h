@@ -5,6 +5,8 @@
 
 /* Chooses the format, and checks that -o can be written. */
 bool output_prepare(struct invocation *invocation, struct error *err);
+/* Whether an answer may be written there. NULL is standard output. */
+bool output_check_path(const char *path, struct error *err);
 /* NULL for standard output. */
 const char *output_path(const struct invocation *invocation);
 /* A page in the chosen format, over `out`. */

@@ -1,6 +1,5 @@
 #include <limits.h>
 #include <stdint.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "harness/cmd/output.h"
@@ -38,14 +37,6 @@ static bool read_count(const struct options *options, int flag, size_t *count, s
     return true;
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first;
-    struct stat second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static bool check_output(const struct invocation *invocation, struct error *err)
 {
     const char *path = output_path(invocation);
@@ -55,11 +46,8 @@ static bool check_output(const struct invocation *invocation, struct error *err)
     if (!format || !(by_default || format->shows_pictures))
         return error_set(err, "report writes only HTML, as in `-o report.html`; for other formats "
                               "see `benchreg history`, `changes` and `export`");
-    if (!options_has(&invocation->options, FLAG_OUTPUT) && isatty(STDOUT_FILENO))
-        return error_set(err, "name the page to write, as in `benchreg report -o report.html`");
-    AUTO_FREE char *database = invocation_database_path(invocation);
-    return !path || !is_same_file(path, database) ||
-           error_set(err, "%s is the database itself; name another file with -o", path);
+    return options_has(&invocation->options, FLAG_OUTPUT) || !isatty(STDOUT_FILENO) ||
+           error_set(err, "name the page to write, as in `benchreg report -o report.html`");
 }
 
 static bool report(struct invocation *invocation, struct error *err)

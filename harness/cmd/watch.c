@@ -178,7 +178,7 @@ static bool prepare_outputs(struct vigil *vigil, struct error *err)
         AUTO_FREE char *here = realpath(".", NULL);
         vigil->publish_folder = path_join(here ? here : ".", folder);
     }
-    return file_check_writable(vigil->report_path, err);
+    return output_check_path(vigil->report_path, err);
 }
 
 static bool prepare(struct vigil *vigil, struct error *err)

@@ -1,6 +1,5 @@
 #include "harness/measure/exporting.h"
 
-#include "adapters/os/files.h"
 #include "adapters/os/replacement.h"
 #include "adapters/os/signals.h"
 #include "harness/report/csv.h"
@@ -56,20 +55,13 @@ static bool add_batch(struct writer *writer, const struct chronicle *chronicle, 
     return store_end(chronicle->store, ok, err);
 }
 
-bool exporting_check_path(const struct store *store, const char *path, struct error *err)
-{
-    return !path || !paths_name_one_file(path, store_path(store)) ||
-           error_set(err, "%s is the history itself; write to another file", path);
-}
-
 bool exporting_write(struct chronicle *chronicle, enum export_form form, const char *path,
                      struct error *err)
 {
     AUTO(acceptances) acceptances = {0};
     AUTO(replacement) file = {0};
     bool exported = form == EXPORT_DOCUMENT;
-    if (!exporting_check_path(chronicle->store, path, err) ||
-        (exported && !store_list_acceptances(chronicle->store, &acceptances, err)) ||
+    if ((exported && !store_list_acceptances(chronicle->store, &acceptances, err)) ||
         !replacement_begin(&file, path, err))
         return false;
     const struct result result = {.kind = RESULT_HISTORY};
@@ -129,7 +121,7 @@ bool exporting_write_pages(struct chronicle *chronicle, const struct page *page,
                            struct error *err)
 {
     AUTO(replacement) file = {0};
-    if (!exporting_check_path(chronicle->store, path, err) || !replacement_begin(&file, path, err))
+    if (!replacement_begin(&file, path, err))
         return false;
     AUTO(text) gap = {0};
     bool any = false;

@@ -22,5 +22,3 @@ bool exporting_write(struct chronicle *chronicle, enum export_form form, const c
 /* A page for each of its tracks, in the manner of `page`. */
 bool exporting_write_pages(struct chronicle *chronicle, const struct page *page, const char *path,
                            struct error *err);
-/* It is an error if `path` is the database itself. */
-bool exporting_check_path(const struct store *store, const char *path, struct error *err);

@@ -120,11 +120,21 @@ def test_benchers_format_is_one_commit_with_latency_in_nanoseconds(project):
         "latency"] == {"value": 2e9}
 
 
-@pytest.mark.parametrize("command", [["export"], ["export", "--format=bencher"], ["history"]])
-def test_the_history_is_never_written_over(project, command):
+@pytest.mark.parametrize("command", [
+    ["export"], ["export", "--format=bencher"], ["history"], ["changes"], ["accept", "--list"],
+    ["doctor"], ["stat"], ["versus", "true"], ["init", "--force"], ["watch", "--status"],
+    ["merge", "--db", "other.db"], ["import", "--db", "other.db"]], ids=" ".join)
+def test_no_history_is_ever_written_over(project, command):
     merge_runs(project, run("r", "c"))
-    assert "history itself" in project.benchreg(*command, "-o", project.database, status=2).err
+    operands = ["true"] * (command[0] in ("stat", "versus", "merge", "import"))
+    outcome = project.benchreg(*command, "-o", project.database, *operands, status=2)
+    assert "is a database" in outcome.err
     assert len(exported(project)) == 1
+
+
+def test_nor_is_one_that_the_same_command_starts(project):
+    outcome = project.benchreg("versus", "--db", "new.db", "-o", "new.db", "true", "true", status=2)
+    assert "is a database" in outcome.err
 
 
 def test_a_full_disk_is_an_error(project):

@@ -206,7 +206,7 @@ def test_a_page_is_replaced_whole_or_not_at_all(project, stored):
 @pytest.mark.parametrize("flags, message", [
     (["-o", "report.json"], "only HTML"),
     (["--format", "text"], "only HTML"),
-    (["-o", ".benchreg/history.db"], "the database itself"),
+    (["-o", ".benchreg/history.db"], "is a database"),
     (["-o", "no/folder.html"], "cannot write"),
     (["-o", "/dev/full"], "No space"),
     (["--db", "none.db"], "no history"),

@@ -397,6 +397,7 @@ def test_the_status_needs_no_config_and_makes_no_database(project):
     (["--remote=--upload-pack=x"], "cannot be a remote"),
     (["--publish-branch=main"], "must not be the branch that is watched"),
     (["--report=/no/such/folder/r.html"], "cannot write"),
+    (["--report=.benchreg/history.db"], "is a database"),
     (["--format=json"], "need --status or --once"),
 ])
 def test_mistakes_are_refused_at_the_start(project, words, advice):
