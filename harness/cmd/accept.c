@@ -3,6 +3,7 @@
 #include "adapters/git/git.h"
 #include "harness/cmd/output.h"
 #include "harness/cmd/step_flags.h"
+#include "harness/cmd/stored_flags.h"
 #include "harness/cmd/subcommand.h"
 #include "harness/measure/series_walk.h"
 #include "harness/report/changes_document.h"
@@ -44,32 +45,19 @@ static bool check_usage(const struct options *options, struct error *err)
            error_set(err, "say why the step is intended, with --reason TEXT");
 }
 
-/* An imported commit, or one that was rebased away, is known only to the database. */
 static char *find_commit(const struct invocation *invocation, const struct acceptances *acceptances,
                          struct error *err)
 {
-    const char *typed = operand(invocation, 0);
     AUTO(runs) runs = {0};
     if (!store_list_runs(invocation->store, &runs, err))
         return NULL;
-    AUTO(string_list) begun = {0};
+    AUTO(string_list) known = {0};
     FOR_EACH (run, runs.items, runs.count)
-        if (run->commit && string_starts_with(run->commit, typed))
-            string_list_add(&begun, run->commit);
+        if (run->commit)
+            string_list_add(&known, run->commit);
     FOR_EACH (acceptance, acceptances->items, acceptances->count)
-        if (string_starts_with(acceptance->commit, typed))
-            string_list_add(&begun, acceptance->commit);
-    string_list_sort_unique(&begun);
-    if (string_list_contains(&begun, typed))
-        return alloc_string(typed);
-    AUTO(revision) revision = {0};
-    if (invocation->repository && git_resolve(invocation->repository, typed, &revision, err))
-        return alloc_string(revision.commit);
-    if (begun.count == 1 && strlen(typed) >= SHORTEST_PREFIX)
-        return alloc_string(begun.items[0]);
-    error_set(err, "'%s' is %s; `benchreg changes` shows each step's commit", typed,
-              begun.count ? "too short to name one commit" : "no commit in git or in the history");
-    return NULL;
+        string_list_add(&known, acceptance->commit);
+    return stored_flags_commit(invocation, operand(invocation, 0), &known, SHORTEST_PREFIX, err);
 }
 
 static bool is_among(const struct string_list *names, const char *name)

@@ -1,11 +1,9 @@
-#include <limits.h>
 #include <string.h>
 
 #include "adapters/git/range.h"
 #include "harness/cmd/config_file.h"
 #include "harness/cmd/output.h"
 #include "harness/cmd/subcommand.h"
-#include "harness/config/scalar.h"
 #include "harness/measure/backfill.h"
 
 enum { FLAG_NEWEST = FLAG_OWN, FLAG_RETRY, FLAG_FRESH_BUILDS };
@@ -20,13 +18,12 @@ static bool list_commits(struct invocation *invocation, struct string_list *comm
                          struct error *err)
 {
     const char *range = operand(invocation, 0);
-    const char *typed = options_value(&invocation->options, FLAG_NEWEST);
-    int limit = 0;
-    if (typed && !scalar_integer(typed, 0, INT_MAX, &limit))
-        return error_set(err, "--limit must be a number of commits, or 0 for all, not '%s'", typed);
+    size_t limit = 0;
+    if (!options_count(&invocation->options, FLAG_NEWEST, &limit, err))
+        return false;
     if (!invocation->repository)
         return error_set(err, "backfill needs a git repository");
-    return git_range(invocation->repository, range, (size_t)limit, commits, err) &&
+    return git_range(invocation->repository, range, limit, commits, err) &&
            (commits->count ||
             error_set(err, "%s holds no commits; in A..B the older comes first, and is left out",
                       range));

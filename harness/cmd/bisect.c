@@ -73,8 +73,6 @@ static bool bisect(struct invocation *invocation, struct error *err)
 {
     const struct options *options = &invocation->options;
     bool json = string_equal(invocation->format->name, "json");
-    if (!json && !invocation->format->for_people)
-        return error_set(err, "bisect's formats are text, markdown and json");
     AUTO(revision) good = {0};
     AUTO(revision) bad = {0};
     if (!invocation_locate(invocation, err) || !resolve_ends(invocation, &good, &bad, err) ||
@@ -104,15 +102,16 @@ static bool bisect(struct invocation *invocation, struct error *err)
     else
         trail_page(&page, &trail);
     invocation->status = status_of(trail.end, options_has(options, FLAG_STRICT));
-    return output_write(invocation, &out, err) && keep(invocation->store, &trail.ends, err) &&
+    bool written = output_write(invocation, &out, err);
+    return keep(invocation->store, &trail.ends, err) &&
            keep(invocation->store, &trail.confirmation, err) &&
-           post_culprit(invocation, &trail, err);
+           post_culprit(invocation, &trail, err) && written;
 }
 
 const struct subcommand bisect_subcommand = {
     .syntax = {"bisect",
                FLAGS_CONFIG | FLAGS_FILTER | FLAGS_MEASURE | FLAGS_JUDGE | FLAGS_STORE |
-                   FLAGS_REPORT,
+                   FLAGS_PLAIN_REPORT,
                .own_flags = own_flags},
     .operands = "GOOD BAD",
     .fewest_operands = 2,
@@ -121,7 +120,7 @@ const struct subcommand bisect_subcommand = {
     .details =
         "It compares the two, follows what changed most, and halves the range with fresh paired\n"
         "measurements. Commits that do not build are skipped, and the culprit is confirmed\n"
-        "against its parent. Your tree is not touched. The formats are text, markdown and json.\n",
+        "against its parent. Your tree is not touched.\n",
     .examples = "  benchreg bisect v1.4 HEAD\n"
                 "  benchreg bisect HEAD~50 HEAD --filter parse --metric max_rss --format json\n",
     .run = bisect,

@@ -1,6 +1,7 @@
 #include "adapters/git/git.h"
 #include "harness/cmd/output.h"
 #include "harness/cmd/step_flags.h"
+#include "harness/cmd/stored_flags.h"
 #include "harness/cmd/subcommand.h"
 #include "harness/report/changes_document.h"
 #include "harness/report/changes_page.h"
@@ -46,8 +47,7 @@ static bool changes(struct invocation *invocation, struct error *err)
 {
     const struct options *options = &invocation->options;
     AUTO(string_list) globs = {0};
-    string_list_extend(&globs, &options->operands);
-    string_list_extend(&globs, &options->values[FLAG_FILTER]);
+    stored_flags_globs(invocation, &globs);
     AUTO(config) flagged = {0};
     AUTO(revision) head = {0};
     struct step_survey survey;

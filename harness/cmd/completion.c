@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "harness/cmd/output.h"
 #include "harness/cmd/subcommand.h"
 #include "harness/config/keys.h"
 
@@ -18,8 +19,10 @@ static char *words_for(const struct flag *flag)
     for (const char *const *word = key ? key->choices : NULL; word && *word; word++)
         text_append_item(&words, " ", *word);
     const struct format *format;
-    for (size_t i = 0; flag == &flags[FLAG_FORMAT] && (format = format_at(i)); i++)
-        text_append_item(&words, " ", format->name);
+    for (size_t i = 0; (format = format_at(i)); i++)
+        if (flag == &flags[FLAG_FORMAT] ||
+            (flag == &flags[FLAG_PLAIN_FORMAT] && output_is_plain(format)))
+            text_append_item(&words, " ", format->name);
     return text_take(&words);
 }
 

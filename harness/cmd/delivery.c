@@ -17,8 +17,6 @@ enum {
     MOST_MEBIBYTES = 64,
     /* One message that a server chokes on must not hold up those behind it. */
     MOST_FAILURES = 3,
-    /* 2026. A board with no clock of its own starts long before that. */
-    EARLIEST_TRUE_TIME_S = 1767225600,
 };
 
 /* One webhook's turn. */
@@ -71,10 +69,10 @@ static bool keep_within_bounds(struct courier *courier, struct messages *message
         struct message *message = &messages->items[messages->count - 1 - newer];
         bytes += message->bytes;
         bool misdated =
-            message->created_s < EARLIEST_TRUE_TIME_S || message->created_s > now_s + DAY_S;
+            !clock_is_plausible(message->created_s) || message->created_s > now_s + DAY_S;
         if (newer >= MOST_MESSAGES || (newer && bytes > (uint64_t)MOST_MEBIBYTES << 20)) {
             ok = drop(courier, message, too_many, err);
-        } else if (misdated && now_s >= EARLIEST_TRUE_TIME_S) {
+        } else if (misdated && clock_is_plausible(now_s)) {
             message->created_s = now_s;
             ok = outbox_set_times(courier->store, message, err);
         } else if (!misdated && now_s - message->created_s > (int64_t)MOST_DAYS * DAY_S) {

@@ -13,8 +13,6 @@ static bool doctor(struct invocation *invocation, struct error *err)
 {
     const struct options *options = &invocation->options;
     bool json = string_equal(invocation->format->name, "json");
-    if (!json && !invocation->format->for_people)
-        return error_set(err, "doctor's formats are text, markdown and json");
     if (options->operands.count && !options_has(options, FLAG_NOISE))
         return error_set(err, "doctor takes a command only with --noise");
     AUTO(findings) findings = {0};
@@ -31,7 +29,7 @@ static bool doctor(struct invocation *invocation, struct error *err)
 }
 
 const struct subcommand doctor_subcommand = {
-    .syntax = {"doctor", FLAGS_DOCTOR | FLAGS_REPORT, .wraps_command = true,
+    .syntax = {"doctor", FLAGS_DOCTOR | FLAGS_PLAIN_REPORT, .wraps_command = true,
                .own_flags = own_flags},
     .operands = "[--noise [-- CMD...]]",
     .most_operands = ANY_OPERANDS,

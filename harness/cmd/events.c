@@ -70,8 +70,6 @@ static bool list_events(struct invocation *invocation, struct error *err)
 {
     const struct string_list *patterns = &invocation->options.operands;
     bool json = string_equal(invocation->format->name, "json");
-    if (!json && !invocation->format->for_people)
-        return error_set(err, "the formats of events are text, markdown and json");
     AUTO(string_list) globs = {0};
     FOR_EACH (pattern, patterns->items, patterns->count)
         string_list_add_owned(&globs, strpbrk(*pattern, "*?[") ? alloc_string(*pattern)
@@ -94,7 +92,7 @@ static bool list_events(struct invocation *invocation, struct error *err)
 }
 
 const struct subcommand events_subcommand = {
-    .syntax = {"events", .groups = FLAGS_REPORT, .own_flags = own_flags},
+    .syntax = {"events", .groups = FLAGS_PLAIN_REPORT, .own_flags = own_flags},
     .operands = "[PATTERN...]",
     .most_operands = ANY_OPERANDS,
     .summary = "List the events that this user can count on this machine",

@@ -46,27 +46,16 @@ static void keep_commit(struct runs *runs, const char *hash, bool clean_only)
     *runs = kept;
 }
 
-/* A stored name, else what git makes of it, else the start of just one stored name. */
-static bool keep_named_commit(struct runs *runs, const char *repository, const char *name,
-                              struct error *err)
+static bool keep_named_commit(const struct invocation *invocation, struct runs *runs,
+                              const char *name, struct error *err)
 {
-    AUTO(string_list) alike = {0};
+    AUTO(string_list) known = {0};
     FOR_EACH (run, runs->items, runs->count)
-        if (run->commit && string_starts_with(run->commit, name))
-            string_list_add(&alike, run->commit);
-    string_list_sort_unique(&alike);
-    AUTO(revision) revision = {0};
-    struct error unknown;
-    const char *hash = name;
-    if (!string_list_contains(&alike, name)) {
-        if (repository && git_resolve(repository, name, &revision, &unknown))
-            hash = revision.commit;
-        else if (alike.count > 1)
-            return error_set(err, "%zu stored commits start with '%s'; give more of it",
-                             alike.count, name);
-        else if (alike.count)
-            hash = alike.items[0];
-    }
+        if (run->commit)
+            string_list_add(&known, run->commit);
+    AUTO_FREE char *hash = stored_flags_commit(invocation, name, &known, 1, err);
+    if (!hash)
+        return false;
     keep_commit(runs, hash, false);
     return runs->count ||
            error_set(err, "no run of '%s' is stored; `benchreg history` shows those that are",
@@ -125,8 +114,7 @@ static bool export_command(struct invocation *invocation, struct error *err)
                                                       &globs}};
     enum target target = TARGET_JSON;
     if (!choose_target(invocation, &target, err) ||
-        !stored_flags_count(invocation, FLAG_LATEST, "limit", "a number of commits, or 0 for all",
-                            &request.commits, err) ||
+        !options_count(options, FLAG_LATEST, &request.commits, err) ||
         !stored_flags_open(invocation, STORE_READ, err))
         return false;
     /* The whole document is the same bytes in any checkout. */
@@ -135,7 +123,7 @@ static bool export_command(struct invocation *invocation, struct error *err)
     const char *commit = options_value(options, FLAG_COMMIT);
     AUTO(chronicle) chronicle = {0};
     if (!chronicle_init(&chronicle, invocation->store, &request, err) ||
-        (commit && !keep_named_commit(&chronicle.runs, invocation->repository, commit, err)))
+        (commit && !keep_named_commit(invocation, &chronicle.runs, commit, err)))
         return false;
     if (target != TARGET_BENCHER)
         return exporting_write(&chronicle, target == TARGET_CSV ? EXPORT_CSV : EXPORT_DOCUMENT,

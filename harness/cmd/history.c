@@ -42,8 +42,7 @@ static bool history(struct invocation *invocation, struct error *err)
                       &globs},
         .commits =
             is_format(invocation, "json") || is_format(invocation, "csv") ? 0 : TABLE_COMMITS};
-    if (!stored_flags_count(invocation, FLAG_LIMIT, "limit", "a number of commits, or 0 for all",
-                            &request.commits, err) ||
+    if (!options_count(options, FLAG_LIMIT, &request.commits, err) ||
         !stored_flags_open(invocation, STORE_READ, err))
         return false;
     request.repository = invocation->repository;

@@ -86,17 +86,6 @@ static bool read_decimal_mark(const char *typed, struct sheet_options *options, 
            error_set(err, "--decimal must be point or comma, not '%s'", typed);
 }
 
-static bool read_success(const char *typed, struct sheet_options *options, struct error *err)
-{
-    if (!typed)
-        return true;
-    char *end;
-    long status = strtol(typed, &end, 10);
-    options->expect_exit = (int)status;
-    return (!*end && status >= 0 && status <= 255) ||
-           error_set(err, "--expect-exit must be from 0 to 255, not '%s'", typed);
-}
-
 static bool read_flags(struct invocation *invocation, struct sheet_options *options,
                        struct error *err)
 {
@@ -113,7 +102,7 @@ static bool read_flags(struct invocation *invocation, struct sheet_options *opti
             return false;
     return read_format(options_value(given, FLAG_INPUT_FORMAT), options, err) &&
            read_decimal_mark(options_value(given, FLAG_DECIMAL), options, err) &&
-           read_success(options_value(given, FLAG_SUCCESS), options, err);
+           options_integer(given, FLAG_SUCCESS, 0, 255, &options->expect_exit, err);
 }
 
 static bool find_revision(struct invocation *invocation, struct revision *revision,

@@ -56,7 +56,7 @@ static bool run_subcommand_named(struct invocation *invocation, char **argv, boo
         return error_set(err, "too %s arguments; the usage is: benchreg %s [FLAGS] %s",
                          count > subcommand->most_operands ? "many" : "few", argv[0],
                          subcommand->operands);
-    return output_prepare(invocation, err) && subcommand->run(invocation, err);
+    return output_prepare(invocation, &subcommand->syntax, err) && subcommand->run(invocation, err);
 }
 
 static bool dispatch(struct invocation *invocation, char **argv, struct error *err)

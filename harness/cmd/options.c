@@ -1,9 +1,11 @@
 #include "harness/cmd/options.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "core/suggestion.h"
 #include "core/text.h"
+#include "harness/config/scalar.h"
 #include "harness/measure/shard_split.h"
 
 static bool is_hidden(const struct syntax *syntax, const struct flag *shared)
@@ -94,6 +96,7 @@ static bool take_flag(struct options *options, const struct syntax *syntax, char
 bool options_parse(struct options *options, const struct syntax *syntax, char **argv,
                    struct error *err)
 {
+    options->own_flags = syntax->own_flags;
     for (bool flags_ended = false; *argv; argv++) {
         if (flags_ended || (*argv)[0] != '-' || !(*argv)[1]) {
             string_list_add(&options->operands, *argv);
@@ -117,6 +120,41 @@ const char *options_value(const struct options *options, int flag)
 bool options_has(const struct options *options, int flag)
 {
     return options->values[flag].count > 0;
+}
+
+static const struct flag *flag_given(const struct options *options, int flag)
+{
+    return flag < FLAG_OWN ? &flags[flag] : &options->own_flags[flag - FLAG_OWN];
+}
+
+bool options_integer(const struct options *options, int flag, int least, int most, int *number,
+                     struct error *err)
+{
+    const char *typed = options_value(options, flag);
+    if (!typed || scalar_integer(typed, least, most, number))
+        return true;
+    AUTO_FREE char *range = most == INT_MAX ? alloc_format("of at least %d", least)
+                                            : alloc_format("from %d to %d", least, most);
+    return error_set(err, "--%s takes a whole number %s, not '%s'", flag_given(options, flag)->name,
+                     range, typed);
+}
+
+bool options_count(const struct options *options, int flag, size_t *count, struct error *err)
+{
+    int number = -1;
+    bool ok = options_integer(options, flag, 0, INT_MAX, &number, err);
+    if (ok && number >= 0)
+        *count = (size_t)number;
+    return ok;
+}
+
+void options_repeat(const struct options *options, int flag, struct string_list *argv)
+{
+    FOR_EACH (value, options->values[flag].items, options->values[flag].count) {
+        const struct flag *given = flag_given(options, flag);
+        string_list_add_owned(argv, given->argument ? alloc_format("--%s=%s", given->name, *value)
+                                                    : alloc_format("--%s", given->name));
+    }
 }
 
 bool options_apply(const struct options *options, struct config *config, struct error *err)

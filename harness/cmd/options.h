@@ -58,6 +58,7 @@ enum flag_id {
     FLAG_MACHINE,
     FLAG_WEBHOOK,
     FLAG_FORMAT,
+    FLAG_PLAIN_FORMAT,
     FLAG_OUTPUT,
     FLAG_COLOR,
     FLAG_QUIET,
@@ -89,6 +90,7 @@ enum flag_group {
     FLAGS_EXPLAIN = 1 << 17,
     FLAGS_VERDICT = 1 << 18, /* for passing on a verdict that was reached elsewhere */
     FLAGS_NOTIFY = 1 << 19,
+    FLAGS_PLAIN_REPORT = 1 << 20, /* for an answer that is no result document */
 };
 
 struct flag {
@@ -107,6 +109,7 @@ struct options {
     struct string_list values[FLAG_COUNT]; /* one for each time that it was given */
     struct string_list operands;
     size_t operands_after_dashes;
+    const struct flag *own_flags;
 };
 
 struct syntax {
@@ -133,6 +136,12 @@ bool options_parse(struct options *options, const struct syntax *syntax, char **
 /* The last that was given, or NULL. */
 const char *options_value(const struct options *options, int flag);
 bool options_has(const struct options *options, int flag);
+/* These leave the number as it is if the flag was not given. A count is 0 or more. */
+bool options_integer(const struct options *options, int flag, int least, int most, int *number,
+                     struct error *err);
+bool options_count(const struct options *options, int flag, size_t *count, struct error *err);
+/* Adds the flag to `argv` once for each time that it was given. */
+void options_repeat(const struct options *options, int flag, struct string_list *argv);
 /* Applies the overrides, the filters and --shard. */
 bool options_apply(const struct options *options, struct config *config, struct error *err);
 void options_release(struct options *options);

@@ -24,10 +24,19 @@ bool output_check_path(const char *path, struct error *err)
     return !path || file_check_writable(path, err);
 }
 
-bool output_prepare(struct invocation *invocation, struct error *err)
+bool output_is_plain(const struct format *format)
+{
+    return format->for_people || string_equal(format->name, "json");
+}
+
+bool output_prepare(struct invocation *invocation, const struct syntax *syntax, struct error *err)
 {
     const char *path = output_path(invocation);
-    invocation->format = format_choose(options_value(&invocation->options, FLAG_FORMAT), path, err);
+    bool plain = syntax->groups & FLAGS_PLAIN_REPORT;
+    const char *name = options_value(&invocation->options, plain ? FLAG_PLAIN_FORMAT : FLAG_FORMAT);
+    invocation->format = format_choose(name, path, err);
+    if (plain && !(invocation->format && output_is_plain(invocation->format)))
+        return error_set(err, "the formats of %s are text, markdown and json", syntax->command);
     return invocation->format && output_check_path(path, err);
 }
 
@@ -63,8 +72,7 @@ bool output_write(const struct invocation *invocation, const struct text *conten
     const char *path = output_path(invocation);
     if (path)
         return file_write(path, content, err);
-    const struct format *format = invocation->format;
-    bool may_respell = format->for_people || string_equal(format->name, "json");
+    bool may_respell = output_is_plain(invocation->format);
     return may_respell ? output_print_guarded(content, err) : output_print(content, err);
 }
 

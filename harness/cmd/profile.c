@@ -165,7 +165,7 @@ static bool profile(struct invocation *invocation, struct error *err)
     AUTO(profile) found = {0};
     AUTO_FREE char *title = NULL;
     if (!check_view(options, writer, err) ||
-        !flag_integer(options, FLAG_TOP, 0, INT_MAX, &limit, err) ||
+        !options_integer(options, FLAG_TOP, 0, INT_MAX, &limit, err) ||
         !sampling_flags_read(options, &request, err) ||
         (base_path && !profile_read_file(base_path, &base, err)) ||
         !profile_source_get(invocation, &found, &title, err))

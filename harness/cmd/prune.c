@@ -74,10 +74,8 @@ static bool prune(struct invocation *invocation, struct error *err)
                                     .kept_commits = KEPT_COMMITS,
                                     .dry_run = options_has(options, FLAG_DRY_RUN)};
     size_t days = 0;
-    if (!stored_flags_count(invocation, FLAG_KEEP, "keep", "a number of commits",
-                            &request.kept_commits, err) ||
-        !stored_flags_count(invocation, FLAG_OLDER_THAN, "older-than", "a number of days", &days,
-                            err) ||
+    if (!options_count(options, FLAG_KEEP, &request.kept_commits, err) ||
+        !options_count(options, FLAG_OLDER_THAN, &days, err) ||
         !stored_flags_open(invocation, request.dry_run ? STORE_PEEK : STORE_WRITE, err))
         return false;
     AUTO_FREE char *before = days ? days_ago(days) : NULL;

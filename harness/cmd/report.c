@@ -1,11 +1,10 @@
-#include <limits.h>
 #include <stdint.h>
 #include <unistd.h>
 
 #include "harness/cmd/output.h"
 #include "harness/cmd/step_flags.h"
+#include "harness/cmd/stored_flags.h"
 #include "harness/cmd/subcommand.h"
-#include "harness/config/scalar.h"
 #include "harness/measure/history_report.h"
 
 enum { FLAG_COMMITS = FLAG_STEP_OWN, FLAG_MAX_POINTS, FLAG_TITLE, FLAG_COMMIT_URL };
@@ -26,14 +25,10 @@ OWN_FLAGS(own_flags) = {
 /* 0 is all, which becomes SIZE_MAX. *count stays as it is without the flag. */
 static bool read_count(const struct options *options, int flag, size_t *count, struct error *err)
 {
-    const char *typed = options_value(options, flag);
-    int number;
-    if (!typed)
-        return true;
-    if (!scalar_integer(typed, 0, INT_MAX, &number))
-        return error_set(err, "--%s takes a whole number, or 0 for all, not '%s'",
-                         own_flags[flag - FLAG_OWN].name, typed);
-    *count = number ? (size_t)number : SIZE_MAX;
+    if (!options_count(options, flag, count, err))
+        return false;
+    if (options_has(options, flag) && !*count)
+        *count = SIZE_MAX;
     return true;
 }
 
@@ -54,8 +49,7 @@ static bool report(struct invocation *invocation, struct error *err)
 {
     const struct options *options = &invocation->options;
     AUTO(string_list) globs = {0};
-    string_list_extend(&globs, &options->operands);
-    string_list_extend(&globs, &options->values[FLAG_FILTER]);
+    stored_flags_globs(invocation, &globs);
     struct step_survey survey;
     if (!step_flags_read(invocation, STORE_READ, &survey, err))
         return false;

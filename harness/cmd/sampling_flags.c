@@ -5,15 +5,6 @@
 
 enum { MOST_HZ = 100000, MOST_FRAMES = 1000000 };
 
-bool flag_integer(const struct options *options, int flag, int minimum, int maximum, int *value,
-                  struct error *err)
-{
-    const char *typed = options_value(options, flag);
-    return !typed || scalar_integer(typed, minimum, maximum, value) ||
-           error_set(err, "--%s takes a whole number from %d to %d, not '%s'", flags[flag].name,
-                     minimum, maximum, typed);
-}
-
 bool sampling_flags_read(const struct options *options, struct sampler_request *request,
                          struct error *err)
 {
@@ -23,8 +14,8 @@ bool sampling_flags_read(const struct options *options, struct sampler_request *
     if (call_graph < 0)
         return error_set(err, "--call-graph must be fp, dwarf or auto, not '%s'", typed);
     int max_stack = 0;
-    if (!flag_integer(options, FLAG_FREQ, 1, MOST_HZ, &request->frequency_hz, err) ||
-        !flag_integer(options, FLAG_MAX_STACK, 1, MOST_FRAMES, &max_stack, err))
+    if (!options_integer(options, FLAG_FREQ, 1, MOST_HZ, &request->frequency_hz, err) ||
+        !options_integer(options, FLAG_MAX_STACK, 1, MOST_FRAMES, &max_stack, err))
         return false;
     if (options_has(options, FLAG_EVENT))
         request->event = options_value(options, FLAG_EVENT);

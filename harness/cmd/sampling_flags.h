@@ -4,9 +4,6 @@
 #include "harness/cmd/invocation.h"
 #include "harness/measure/lane.h"
 
-/* Leaves *value alone if the flag was not given. */
-bool flag_integer(const struct options *options, int flag, int minimum, int maximum, int *value,
-                  struct error *err);
 /* Fills in the request. */
 bool sampling_flags_read(const struct options *options, struct sampler_request *request,
                          struct error *err);

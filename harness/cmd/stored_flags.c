@@ -1,9 +1,9 @@
 #include "harness/cmd/stored_flags.h"
 
-#include <limits.h>
+#include <string.h>
 
+#include "adapters/git/git.h"
 #include "adapters/os/files.h"
-#include "harness/config/scalar.h"
 
 bool stored_flags_open(struct invocation *invocation, enum store_access access, struct error *err)
 {
@@ -16,17 +16,28 @@ bool stored_flags_open(struct invocation *invocation, enum store_access access, 
     return invocation_open_store(invocation, access, err);
 }
 
-bool stored_flags_count(const struct invocation *invocation, int flag, const char *name,
-                        const char *what, size_t *count, struct error *err)
+char *stored_flags_commit(const struct invocation *invocation, const char *typed,
+                          const struct string_list *known, size_t shortest, struct error *err)
 {
-    const char *typed = options_value(&invocation->options, flag);
-    int number;
-    if (!typed)
-        return true;
-    if (!scalar_integer(typed, 0, INT_MAX, &number))
-        return error_set(err, "--%s must be %s, not '%s'", name, what, typed);
-    *count = (size_t)number;
-    return true;
+    if (string_list_contains(known, typed))
+        return alloc_string(typed);
+    AUTO(revision) revision = {0};
+    if (invocation->repository && git_resolve(invocation->repository, typed, &revision, err))
+        return alloc_string(revision.commit);
+    AUTO(string_list) begun = {0};
+    FOR_EACH (commit, known->items, known->count)
+        if (string_starts_with(*commit, typed))
+            string_list_add(&begun, *commit);
+    string_list_sort_unique(&begun);
+    if (begun.count == 1 && strlen(typed) >= shortest)
+        return alloc_string(begun.items[0]);
+    if (begun.count)
+        error_set(err, "'%s' is too short to name one commit; give more of it", typed);
+    else
+        error_set(err,
+                  "no run of '%s' is stored, and it is no commit in git; see `benchreg history`",
+                  typed);
+    return NULL;
 }
 
 void stored_flags_globs(const struct invocation *invocation, struct string_list *globs)

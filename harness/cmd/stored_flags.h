@@ -5,8 +5,10 @@
 
 /* Finds the repository, if there is one, and opens the history, which must exist. */
 bool stored_flags_open(struct invocation *invocation, enum store_access access, struct error *err);
-/* Leaves *count as it is if the flag was not given. `what` completes "--NAME must be". */
-bool stored_flags_count(const struct invocation *invocation, int flag, const char *name,
-                        const char *what, size_t *count, struct error *err);
+/* One of `known`, else what git makes of it, else `shortest` or more characters that start just
+ * one of `known`: an imported commit, or one that was rebased away, is known only to the database.
+ * The caller frees it. */
+char *stored_flags_commit(const struct invocation *invocation, const char *typed,
+                          const struct string_list *known, size_t shortest, struct error *err);
 /* Adds the operands and the filters. */
 void stored_flags_globs(const struct invocation *invocation, struct string_list *globs);

@@ -81,8 +81,8 @@ static bool prepare(struct invocation *invocation, struct submission *submission
     const struct options *options = &invocation->options;
     const struct subcommand *command = submission->command = submit_take_command(invocation, err);
     if (!command ||
-        !submit_read_count(options, FLAG_SHARDS, MOST_SHARDS, &submission->shards, err) ||
-        !submit_read_count(options, FLAG_ATTEMPTS, MOST_ATTEMPTS, &submission->attempts, err) ||
+        !options_integer(options, FLAG_SHARDS, 1, MOST_SHARDS, &submission->shards, err) ||
+        !options_integer(options, FLAG_ATTEMPTS, 1, MOST_ATTEMPTS, &submission->attempts, err) ||
         !submit_node_command(invocation, command, &submission->argv, err) ||
         !submit_sbatch_options(options, &submission->sbatch_options, err) ||
         !invocation_locate(invocation, err))

@@ -101,15 +101,13 @@ bool submit_node_command(const struct invocation *invocation, const struct subco
         return false;
     string_list_add(argv, command->syntax.command);
     for (int id = 0; id < FLAG_COUNT; id++) {
-        const struct string_list *values = &options->values[id];
-        if (!values->count || (id >= FLAG_OWN && id < FIRST_FLAG_OF_BACKFILL))
+        if (!options_has(options, id) || (id >= FLAG_OWN && id < FIRST_FLAG_OF_BACKFILL))
             continue;
         const struct flag *flag = own_flag(id);
         if (!takes(command, flag->name))
             return error_set(err, "%s has no flag --%s", command->syntax.command, flag->name);
-        FOR_EACH (value, values->items, is_kept_here(id) ? 0 : values->count)
-            string_list_add_owned(argv, flag->argument ? alloc_format("--%s=%s", flag->name, *value)
-                                                       : alloc_format("--%s", flag->name));
+        if (!is_kept_here(id))
+            options_repeat(options, id, argv);
     }
     add_graphs(invocation, argv);
     return true;
@@ -133,13 +131,4 @@ bool submit_sbatch_options(const struct options *options, struct string_list *ar
         if (!slurm_add_option(argv, *option, err))
             return error_prefix(err, "--sbatch");
     return true;
-}
-
-bool submit_read_count(const struct options *options, int flag, int most, int *value,
-                       struct error *err)
-{
-    const char *typed = options_value(options, flag);
-    return !typed || scalar_integer(typed, 1, most, value) ||
-           error_set(err, "--%s takes a number from 1 to %d, and not '%s'", own_flag(flag)->name,
-                     most, typed);
 }

@@ -25,6 +25,3 @@ bool submit_node_command(const struct invocation *invocation, const struct subco
                          struct string_list *argv, struct error *err);
 bool submit_sbatch_options(const struct options *options, struct string_list *argv,
                            struct error *err);
-/* Leaves *value as it is if the flag was not given. */
-bool submit_read_count(const struct options *options, int flag, int most, int *value,
-                       struct error *err);

@@ -112,20 +112,20 @@ static bool read_flags(struct vigil *vigil, struct error *err)
 {
     const struct options *options = &vigil->invocation->options;
     const char *interval = options_value(options, FLAG_EVERY);
-    const char *typed_depth = options_value(options, FLAG_DEPTH);
+
     int depth = DEFAULT_DEPTH;
     vigil->interval_s = DEFAULT_INTERVAL_S;
     if (interval && !(scalar_duration(interval, &vigil->interval_s) && vigil->interval_s > 0))
         return error_set(err, "--interval must be a duration such as 30s or 5m, not '%s'",
                          interval);
-    if (typed_depth && !scalar_integer(typed_depth, 1, INT_MAX, &depth))
-        return error_set(err, "--depth must be a number of commits, at least 1, not '%s'",
-                         typed_depth);
+    if (!options_integer(options, FLAG_DEPTH, 1, INT_MAX, &depth, err))
+        return false;
     if (options_has(options, FLAG_STRICT))
         return error_set(err, "watch reports only confirmed steps, so --strict does not apply");
     vigil->depth = (size_t)depth;
     vigil->once = options_has(options, FLAG_ONCE);
-    vigil->prints_steps = !options_has(options, FLAG_FORMAT) && !options_has(options, FLAG_OUTPUT);
+    vigil->prints_steps =
+        !options_has(options, FLAG_PLAIN_FORMAT) && !options_has(options, FLAG_OUTPUT);
     vigil->publish_branch = options_value(options, FLAG_PUBLISH_BRANCH);
     return vigil->once || vigil->prints_steps ||
            error_set(err, "--format and -o are for the status, so they need --status or --once; "
@@ -260,9 +260,6 @@ static bool keep_vigil(struct vigil *vigil, struct error *err)
 
 static bool watch(struct invocation *invocation, struct error *err)
 {
-    if (!invocation->format->for_people && !string_equal(invocation->format->name, "json"))
-        return error_set(err, "the status's formats are text, markdown and json; --report names "
-                              "the HTML report");
     if (!invocation_locate(invocation, err))
         return false;
     if (options_has(&invocation->options, FLAG_STATUS))
@@ -280,7 +277,7 @@ static bool watch(struct invocation *invocation, struct error *err)
 const struct subcommand watch_subcommand = {
     .syntax = {"watch",
                FLAGS_CONFIG | FLAGS_FILTER | FLAGS_MEASURE | FLAGS_JUDGE | FLAGS_STORE |
-                   FLAGS_REPORT | FLAGS_SHARD | FLAGS_NOTIFY,
+                   FLAGS_PLAIN_REPORT | FLAGS_SHARD | FLAGS_NOTIFY,
                .own_flags = own_flags},
     .operands = "[CONFIG]",
     .most_operands = 1,

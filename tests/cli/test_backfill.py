@@ -119,7 +119,7 @@ def test_merged_branches_are_left_out(project):
     (["main~1...main"], "two dots"),
     (["nothing..main"], "'nothing' is not a commit"),
     (["--", "--all"], "not a commit"),
-    (["main", "--limit=many"], "--limit must be a number"),
+    (["main", "--limit=many"], "--limit takes a whole number"),
 ])
 def test_mistakes_are_refused_before_any_build(project, words, advice):
     line = Line(project)

@@ -35,6 +35,12 @@ def test_the_culprit_is_found_past_broken_commits_and_confirmed_against_its_pare
     assert line.stored() == [0, 32, 20, 21]
 
 
+def test_what_was_measured_is_stored_though_the_answer_cannot_be_written(project):
+    line = line_of(project, 100, 100, 110, 110)
+    outcome = project.benchreg("bisect", "main~3", "main", "-o", "/dev/full", status=2)
+    assert "No space" in outcome.err and line.stored() == [0, 3, 1, 2]
+
+
 def test_a_real_slowdown_is_followed_by_its_cpu_time(project):
     spin = "i=0; read n < turns; while [ $i -lt $n ]; do i=$((i+1)); done"
     project.config({"name": "spin", "command": spin}, thresholds={"cpu_time": "50%",

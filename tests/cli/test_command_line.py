@@ -32,6 +32,13 @@ def test_the_manual_names_every_flag(project):
             assert re.search(flag + r"\b", manual), flag
 
 
+@pytest.mark.parametrize("command", [["doctor"], ["events"], ["bisect", "a", "b"], ["watch"]])
+def test_help_offers_no_format_that_the_command_refuses(project, command):
+    assert "csv" not in project.benchreg(command[0], "--help").out
+    for flag in ("--format=csv", "--format=yaml", "--output=answer.xml"):
+        assert "text, markdown and json" in project.benchreg(*command, flag, status=2).err
+
+
 def test_version(project):
     assert re.fullmatch(r"benchreg \d+\.\d+\.\d+\n", project.benchreg("--version").out)
 

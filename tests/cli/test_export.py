@@ -202,7 +202,7 @@ def test_prune_spares_recent_commits_of_each_machine_and_what_was_not_named(proj
     merge_runs(project, *(run(f"pi{n}", f"c{n}", benchmark("x", many), benchmark("y", many),
                               machine="pi") for n in range(2)))
     assert re.match("Removed 6 samples from 1 run", project.benchreg("prune", "--keep=1", "y").out)
-    assert "number of commits" in project.benchreg("prune", "--keep=-1", status=2).err
+    assert "whole number" in project.benchreg("prune", "--keep=-1", status=2).err
 
 
 def test_pruned_rounds_are_not_paired(project):

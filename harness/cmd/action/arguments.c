@@ -88,12 +88,8 @@ static void add_flags(const struct job *job, const struct syntax *syntax, struct
     arguments_parse(job, &options, &checked_by_plan);
     arguments_narrow(&options, syntax);
     string_list_release(&options.values[FLAG_MACHINE]);
-    FOR_EACH (flag, flags, FLAG_OWN) {
-        const struct string_list *values = &options.values[flag - flags];
-        FOR_EACH (value, values->items, values->count)
-            string_list_add_owned(argv, flag->argument ? alloc_format("--%s=%s", flag->name, *value)
-                                                       : alloc_format("--%s", flag->name));
-    }
+    for (int id = 0; id < FLAG_OWN; id++)
+        options_repeat(&options, id, argv);
 }
 
 char *arguments_to_repeat(const struct job *job, const struct result *result)

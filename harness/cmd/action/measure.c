@@ -109,7 +109,7 @@ bool step_measure(struct job *job, struct error *err)
         string_list_add(&inner.options.operands, "HEAD");
     }
     arguments_narrow(&inner.options, &subcommand->syntax);
-    if (!output_prepare(&inner, err) || !subcommand->run(&inner, err))
+    if (!output_prepare(&inner, &subcommand->syntax, err) || !subcommand->run(&inner, err))
         return false;
     AUTO_FREE char *status = alloc_format("%d", (int)inner.status);
     job_set(job, JOB_STATUS, status);
