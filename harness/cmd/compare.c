@@ -80,7 +80,7 @@ static bool compare_stored(struct invocation *invocation, const struct revision 
         return false;
     if (!configured) {
         observer_note(invocation_observer(invocation), NOTE_STEP,
-                      "no config was found, so the default thresholds apply");
+                      "the default thresholds apply, because %s", no_config.message);
         const struct run *stored = result_head(result);
         config_init(config, stored->suite);
         FOR_EACH (benchmark, stored->benchmarks, stored->benchmark_count)

@@ -86,7 +86,7 @@ static bool find_webhooks(struct invocation *invocation, struct error *err)
     struct error none;
     if (!config_file_find(invocation, NULL, &none))
         observer_note(invocation_observer(invocation), NOTE_STEP,
-                      "no config was found, so none of its webhooks is told; -c names one");
+                      "no config's webhooks are told, because %s", none.message);
     else if (!config_file_parse(invocation, err))
         return false;
     return announce_prepare(invocation, err);

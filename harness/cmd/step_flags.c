@@ -12,15 +12,13 @@ bool step_flags_read(struct invocation *invocation, enum store_access access,
     const struct options *options = &invocation->options;
     if (!stored_flags_open(invocation, access, err))
         return false;
-    struct error no_config;
-    bool configured = config_file_find(invocation, NULL, &no_config);
-    if (configured && !config_file_parse(invocation, err)) {
-        if (options_has(options, FLAG_CONFIG))
-            return false;
-        observer_note(invocation_observer(invocation), NOTE_WARNING,
+    bool found = config_file_find(invocation, NULL, err);
+    bool configured = found && config_file_parse(invocation, err);
+    if (!configured && options_has(options, FLAG_CONFIG))
+        return false;
+    if (!configured)
+        observer_note(invocation_observer(invocation), found ? NOTE_WARNING : NOTE_STEP,
                       "the default thresholds apply, because %s", err->message);
-        configured = false;
-    }
     *survey = (struct step_survey){.repository = invocation->repository,
                                    .config = configured ? &invocation->config : NULL,
                                    .suite = options_value(options, FLAG_STEP_SUITE),

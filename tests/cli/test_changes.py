@@ -54,6 +54,13 @@ def test_every_format_has_the_step(stepped):
         ("rev010", -0.2, "true"), ("rev020", 0.1, "true")]
 
 
+@pytest.mark.parametrize("command", [["changes"], ["report", "-o", "page.html"]])
+def test_default_thresholds_are_not_taken_in_silence(stepped, command):
+    for name in "ab":
+        stepped.write(f"configs/{name}.yaml", "benchmarks: [{name: slower, command: x}]")
+    assert "thresholds apply, because there are several" in stepped.benchreg(*command).err
+
+
 def test_a_threshold_decides_what_alerts_and_not_what_is_listed(stepped):
     assert [step["alerts"] for step in changes(stepped, "--threshold", "15%")] == [True, False]
     assert [step["gated"] for step in changes(stepped, "--threshold", "time=off")] == [False] * 2
