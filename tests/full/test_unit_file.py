@@ -12,6 +12,16 @@ def analyze(*arguments):
     return subprocess.run(["systemd-analyze", *arguments], text=True, capture_output=True)
 
 
+def setting(name):
+    return " ".join(re.findall(rf"^{name}=(.*)", UNIT.read_text(), re.M)).split()
+
+
+def test_a_build_can_write_to_each_folder_that_its_environment_names():
+    writable = {f"/var/lib/{setting('StateDirectory')[0]}",
+                f"/var/cache/{setting('CacheDirectory')[0]}"}
+    assert {each.partition("=")[2] for each in setting("Environment")} == writable
+
+
 def test_systemd_finds_no_fault_in_it(tmp_path):
     """verify looks for the program, which is not installed here."""
     copy = tmp_path / UNIT.name
