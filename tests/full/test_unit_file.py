@@ -22,6 +22,10 @@ def test_a_build_can_write_to_each_folder_that_its_environment_names():
     assert {each.partition("=")[2] for each in setting("Environment")} == writable
 
 
+def test_every_version_of_vcgencmd_can_reach_the_firmware():
+    assert {"/dev/vchiq", "/dev/vcio", "/dev/vcio_gencmd"} <= set(setting("DeviceAllow"))
+
+
 def test_systemd_finds_no_fault_in_it(tmp_path):
     """verify looks for the program, which is not installed here."""
     copy = tmp_path / UNIT.name
