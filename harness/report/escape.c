@@ -6,6 +6,8 @@
 #include <unistr.h>
 #include <uniwidth.h>
 
+#define DIGITS "0123456789"
+
 static bool steers_display(ucs4_t character)
 {
     return uc_is_cntrl(character) || uc_is_property_bidi_control(character) ||
@@ -66,20 +68,40 @@ static bool starts_link(const struct text *text, const char *at)
            (*at == '.' && at - text->data >= 3 && strncasecmp(at - 3, "www", 3) == 0);
 }
 
+/* GitHub finds mentions, issues and :emoji: after escapes are undone, so only an invisible break
+ * stops one. */
+static bool starts_reference(const char *at)
+{
+    size_t name = *at == ':' ? strspn(at + 1, "abcdefghijklmnopqrstuvwxyz" DIGITS "_+-") : 0;
+    return *at == '@' || (*at == '#' && strspn(at + 1, DIGITS)) || (name && at[name + 1] == ':');
+}
+
 void escape_markdown(struct text *out, const char *string)
 {
+    /* Plain spaces there would be dropped, keep ** from making bold, or shift a list's margin. */
+    size_t indent = strspn(string, " ");
+    text_repeat(out, "&nbsp;", indent);
     AUTO(text) plain = {0};
-    escape_line(&plain, string);
+    escape_line(&plain, string + indent);
     FOR_EACH (character, plain.data, plain.length) {
         if (strchr("\\`*[]<>|~&#!$", *character) || starts_link(&plain, character) ||
             (*character == '_' && !inside_word(&plain, character)))
             text_append_char(out, '\\');
         text_append_char(out, *character);
-        /* Mentions of people and issues are found after escapes are undone, so only an invisible
-         * break stops one. */
-        if (*character == '@' || (*character == '#' && character[1] >= '0' && character[1] <= '9'))
+        if (starts_reference(character))
             text_append(out, "&#8203;");
     }
+}
+
+void escape_markdown_block(struct text *out, const char *string)
+{
+    size_t digits = strspn(string, DIGITS);
+    size_t marker = digits + strspn(string + digits, digits ? ".)" : "+-");
+    if (marker > digits && (!string[marker] || string[marker] == ' ')) {
+        text_printf(out, "%.*s\\", (int)digits, string);
+        string += digits;
+    }
+    escape_markdown(out, string);
 }
 
 void escape_xml(struct text *out, const char *string)

@@ -12,6 +12,8 @@ void escape_lines(struct text *out, const char *string, const char *indent);
 
 /* These are on one line too. */
 void escape_markdown(struct text *out, const char *string);
+/* Where a block could start, so that "1. a" or "- a" opens no list. */
+void escape_markdown_block(struct text *out, const char *string);
 void escape_xml(struct text *out, const char *string);
 /* A whole field, which no spreadsheet will take for a formula. */
 void escape_csv(struct text *out, const char *string);

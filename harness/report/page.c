@@ -17,6 +17,14 @@ const char *const tone_names[] = {
     [TONE_PLAIN] = "plain", [TONE_FAINT] = "faint",       [TONE_STRONG] = "strong",
     [TONE_GOOD] = "good",   [TONE_DOUBTFUL] = "doubtful", [TONE_BAD] = "bad"};
 
+static bool starts_block(const struct text *out)
+{
+    size_t end = out->length;
+    if (end >= 2 && string_equal(out->data + end - 2, "- "))
+        end -= 2;
+    return !end || out->data[end - 1] == '\n';
+}
+
 static void put(const struct page *page, enum tone tone, const char *string)
 {
     static const char *const colors[] = {[TONE_FAINT] = "2",
@@ -31,7 +39,7 @@ static void put(const struct page *page, enum tone tone, const char *string)
     if (page->markdown) {
         const char *mark = *string && (tone == TONE_BAD || tone == TONE_STRONG) ? "**" : "";
         text_append(page->out, mark);
-        escape_markdown(page->out, string);
+        (starts_block(page->out) ? escape_markdown_block : escape_markdown)(page->out, string);
         text_append(page->out, mark);
         return;
     }

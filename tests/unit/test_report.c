@@ -5,6 +5,7 @@
 #include "harness/report/escape.h"
 #include "harness/report/format.h"
 #include "harness/report/number.h"
+#include "harness/report/verdict_page.h"
 #include "harness/report/wording.h"
 #include "tests/unit/support/unit.h"
 
@@ -169,6 +170,39 @@ TEST(nothing_that_steers_a_display_survives)
     assert_string_equal(out.data, "a\\x7f\\u009b\\u202e\\u202c\\xc0\\xafé");
 }
 
+TEST(no_name_in_markdown_starts_a_block_or_an_emoji)
+{
+    const char *cases[][2] = {
+        {"1. a", "1\\. a"},
+        {"12) a", "12\\) a"},
+        {"- a", "\\- a"},
+        {"+", "\\+"},
+        {"---", "\\---"},
+        {"  a", "&nbsp;&nbsp;a"},
+        {"> a", "\\> a"},
+        {"std::thread::spawn", "std::&#8203;thread::spawn"},
+        {"a.js:100:4", "a.js:&#8203;100:4"},
+        {"-O2: 1.5 s", "-O2: 1.5 s"},
+        {"1.5 s", "1.5 s"},
+        {"a::B::c", "a::B::c"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO(text) out = {0};
+        page_item(&(struct page){&out, .markdown = true}, TONE_PLAIN, "%s\n<b>", cases[i][0]);
+        AUTO_FREE char *expected = alloc_format("- %s\n\n      <b>\n", cases[i][1]);
+        assert_string_equal(out.data, expected);
+    }
+}
+
+TEST(a_shards_title_is_one_bold_span)
+{
+    AUTO(result) result = {.kind = RESULT_RUN};
+    add_run(&result, NULL, "run")->shard = (struct shard){.index = 1, .count = 2};
+    AUTO(text) out = {0};
+    verdict_sides(&(struct page){&out, .markdown = true}, &result);
+    assert_string_equal(out.data, "**parser on ci, shard 1/2**\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -178,6 +212,8 @@ int main(void)
         cmocka_unit_test(numbers_keep_their_size_and_sign),
         cmocka_unit_test(no_spreadsheet_takes_a_field_for_a_formula),
         cmocka_unit_test(nothing_that_steers_a_display_survives),
+        cmocka_unit_test(no_name_in_markdown_starts_a_block_or_an_emoji),
+        cmocka_unit_test(a_shards_title_is_one_bold_span),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
