@@ -86,7 +86,8 @@ static const struct threshold *closest_threshold(const struct thresholds *thresh
 }
 
 static const struct threshold *chosen_threshold(const struct thresholds *thresholds,
-                                                const struct metric *metric, bool primary)
+                                                const struct metric *metric,
+                                                const struct gate *usual)
 {
     const struct threshold *named = thresholds_find(thresholds, metric->name);
     if (!named && meter_is_results(metric->meter))
@@ -94,8 +95,10 @@ static const struct threshold *chosen_threshold(const struct thresholds *thresho
     FOR_EACH (threshold, thresholds->items, thresholds->count)
         if (!named && metric_name_is(metric->name, threshold->metric))
             named = threshold;
+    /* What another tool measured has no primary metric, so each that is gated stands for it. */
+    bool stands_in = !named && usual->on && string_equal(metric->meter, METER_IMPORTED);
     const struct threshold *unnamed =
-        primary ? thresholds_find(thresholds, THRESHOLD_PRIMARY) : NULL;
+        usual->primary || stands_in ? thresholds_find(thresholds, THRESHOLD_PRIMARY) : NULL;
     /* The later of the two was set by the benchmark or by a flag. */
     return !unnamed || (named && named > unnamed) ? named : unnamed;
 }
@@ -108,7 +111,7 @@ static struct gate configured_gate(const struct thresholds *thresholds,
     gate.primary = meter_is_results(metric->meter)
                        ? gate.on
                        : string_equal(metric->name, gate_primary_metric(benchmark));
-    const struct threshold *chosen = chosen_threshold(thresholds, metric, gate.primary);
+    const struct threshold *chosen = chosen_threshold(thresholds, metric, &gate);
     if (chosen)
         gate.on = !chosen->off;
     if (chosen && !chosen->off)

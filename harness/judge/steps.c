@@ -80,15 +80,7 @@ static struct gate gate_for(const struct step_rules *rules, const struct series_
     struct benchmark alone = {.name = key->benchmark, .metrics = &metric, .metric_count = 1};
     struct thresholds defaults = {0};
     const struct thresholds *thresholds = rules->thresholds ? rules->thresholds : &defaults;
-    struct gate gate = gate_of(&(struct judge_rules){thresholds, 1}, &alone, &metric);
-    /* What another tool measured has no primary metric, so each that is gated stands for it. */
-    const struct threshold *unnamed = thresholds_find(thresholds, THRESHOLD_PRIMARY);
-    if (unnamed && gate.on && string_equal(key->meter, METER_IMPORTED) &&
-        !thresholds_find(thresholds, key->metric)) {
-        gate.on = !unnamed->off;
-        gate.fraction = unnamed->off ? gate.fraction : unnamed->fraction;
-    }
-    return gate;
+    return gate_of(&(struct judge_rules){thresholds, 1}, &alone, &metric);
 }
 
 void step_place(struct step *step, const struct commit_line *line, const struct series *series,

@@ -127,6 +127,27 @@ def test_imported_results_can_be_compared(project):
     assert outcome.comparison("wall_time")["change"] == pytest.approx(1, abs=0.03)
 
 
+@pytest.mark.parametrize("thresholds, gates", [
+    ([], {"wall_time": 0.05, "m": 0.02}),
+    (["10%"], {"wall_time": 0.1, "m": 0.1}),
+    (["m=3%", "10%"], {"wall_time": 0.1, "m": 0.03}),
+    (["off"], {}),
+])
+def test_a_bare_threshold_moves_every_imported_gate_in_each_command(project, thresholds, gates):
+    content = HEADER
+    for value in [100] * 8 + [200]:
+        commit = project.commit()
+        content += "".join(f"{commit},b,{metric},{value},{unit}\n" * 3 for metric, unit in (
+            ("wall_time", "s"), ("m", "s"), ("branches", "count")))
+    add(project, content)
+    flags = [f"--threshold={threshold}" for threshold in thresholds]
+    compared = project.benchreg_json("compare", "--stored", "HEAD~1", "HEAD", *flags,
+                                     status=1 if gates else 0).json["comparisons"]
+    changes = project.benchreg_json("changes", *flags).json["changes"]
+    for found in (compared, changes):
+        assert {each["metric"]: each["threshold"] for each in found if each["gated"]} == gates
+
+
 def test_standard_input(project):
     for content in (table("c1"), None):
         content = content or export(project)
