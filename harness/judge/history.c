@@ -186,7 +186,10 @@ bool history_needs_confirming(const struct comparisons *comparisons)
 {
     FOR_EACH (comparison, comparisons->items, comparisons->count) {
         /* A coarse clock also reads the same on every run of one sitting. */
-        bool exact = comparison->exact && comparison->low == comparison->high;
+        bool no_spread = comparison->base == 0 /* which gives no interval */
+                             ? comparison->verdict != VERDICT_INCONCLUSIVE
+                             : comparison->low == comparison->high;
+        bool exact = comparison->exact && no_spread;
         if (!comparison->gated || !comparison->evidence || exact ||
             comparison->verdict == VERDICT_UNCHANGED)
             continue;

@@ -168,6 +168,16 @@ TEST(a_history_of_zero_has_a_delta_but_no_change)
     assert_true(isnan(size->change) && size->delta == 5);
 }
 
+TEST(a_change_from_zero_needs_confirming_unless_it_is_exact)
+{
+    AUTO(record) exact = record_of("size", 5, VALUES(0));
+    assert_overall(judged(&exact), "regression");
+    assert_false(wants_confirming(&exact));
+    AUTO(record) timed = record_of("cpu_time", 5, VALUES(0));
+    assert_overall(judged(&timed), "regression");
+    assert_true(wants_confirming(&timed));
+}
+
 TEST(a_redefined_benchmark_starts_afresh_and_says_so)
 {
     AUTO(record) record = record_of("cpu_time", 300, VALUES(STEADY));
@@ -245,6 +255,7 @@ int main(void)
         cmocka_unit_test(a_throttled_sitting_is_no_baseline),
         cmocka_unit_test(an_exact_metric_is_held_against_the_nearest_ancestor_alone),
         cmocka_unit_test(a_history_of_zero_has_a_delta_but_no_change),
+        cmocka_unit_test(a_change_from_zero_needs_confirming_unless_it_is_exact),
         cmocka_unit_test(a_redefined_benchmark_starts_afresh_and_says_so),
         cmocka_unit_test(failed_sittings_are_no_baseline),
         cmocka_unit_test(another_meter_or_a_scaled_count_is_no_baseline),
