@@ -103,14 +103,12 @@ static const struct threshold *chosen_threshold(const struct thresholds *thresho
     return !unnamed || (named && named > unnamed) ? named : unnamed;
 }
 
-static struct gate configured_gate(const struct thresholds *thresholds,
-                                   const struct benchmark *benchmark, const struct metric *metric)
+static struct gate configured_gate(const struct thresholds *thresholds, const char *primary,
+                                   const struct metric *metric)
 {
     struct gate gate = default_gate(metric);
     /* Each result that a benchmark reports stands for a benchmark of its own. */
-    gate.primary = meter_is_results(metric->meter)
-                       ? gate.on
-                       : string_equal(metric->name, gate_primary_metric(benchmark));
+    gate.primary = meter_is_results(metric->meter) ? gate.on : string_equal(metric->name, primary);
     const struct threshold *chosen = chosen_threshold(thresholds, metric, &gate);
     if (chosen)
         gate.on = !chosen->off;
@@ -124,14 +122,15 @@ static struct gate configured_gate(const struct thresholds *thresholds,
 struct gate gate_of(const struct judge_rules *rules, const struct benchmark *benchmark,
                     const struct metric *metric)
 {
-    struct gate gate = configured_gate(rules->thresholds, benchmark, metric);
+    const char *primary = gate_primary_metric(benchmark);
+    struct gate gate = configured_gate(rules->thresholds, primary, metric);
     double share = PRIMARY_SHARE;
-    if (meter_is_results(metric->meter))
+    if (meter_is_results(metric->meter)) {
         share /= fmax((double)benchmark->metric_count, 1);
-    if (!gate.primary) {
+    } else if (!gate.primary) {
         double sharers = 0;
         FOR_EACH (other, benchmark->metrics, benchmark->metric_count) {
-            struct gate its = configured_gate(rules->thresholds, benchmark, other);
+            struct gate its = configured_gate(rules->thresholds, primary, other);
             sharers += its.on && !its.primary && other->mode == ROUND_SOLO && other->sample_count;
         }
         share = (1 - PRIMARY_SHARE) / fmax(sharers, 1);

@@ -1,4 +1,5 @@
 /* The verdicts on two sides that were measured together. */
+#include "core/custom_metric.h"
 #include "harness/judge/doubt.h"
 #include "harness/judge/paired.h"
 #include "tests/unit/support/scripted_samples.h"
@@ -42,6 +43,26 @@ static void script_change(struct pair *pair, const char *metric, double base, do
 {
     script_swing(&pair->base, metric, ROUND_SOLO, ROUNDS, base, 0);
     script_swing(&pair->head, metric, ROUND_SOLO, ROUNDS, head, swing);
+}
+
+TEST(a_wide_benchmark_shares_out_its_false_alarms)
+{
+    /* So wide that a pass over all the metrics for each of them would never end. */
+    enum { WIDTH = 500000 };
+    static const struct {
+        char *meter;
+        double share;
+    } cases[] = {{METER_IMPORTED, 0.2}, {METER_RESULTS, 0.8}, {METER_RESULTS_UNDIRECTED, 0.8}};
+    AUTO(thresholds) thresholds = {0};
+    thresholds_set(&thresholds, "m", 0.1, false);
+    AUTO_FREE struct metric *metrics = alloc_zeroed(WIDTH, sizeof *metrics);
+    struct benchmark wide = {.metrics = metrics, .metric_count = WIDTH};
+    FOR_EACH (each, cases, COUNT_OF(cases)) {
+        FOR_EACH (metric, metrics, WIDTH)
+            *metric = (struct metric){"m", UNIT_SECONDS, each->meter, .sample_count = 1};
+        struct gate gate = gate_of(&(struct judge_rules){&thresholds, 1}, &wide, metrics);
+        assert_near(gate.sure_alpha * WIDTH, 0.02 * each->share, 1e-12);
+    }
 }
 
 TEST(each_default_gate_has_its_threshold)
@@ -429,6 +450,7 @@ TEST(doubtful_samples_get_caveats)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_wide_benchmark_shares_out_its_false_alarms),
         cmocka_unit_test(each_default_gate_has_its_threshold),
         cmocka_unit_test(other_metrics_are_reported_but_not_gated),
         cmocka_unit_test(memory_must_also_grow_by_a_mebibyte),
