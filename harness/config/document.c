@@ -1,6 +1,7 @@
 #include "harness/config/document.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -118,12 +119,20 @@ static bool add_weight(struct loader *loader, size_t weight)
 
 static const struct node *load_node(struct loader *loader, int depth);
 
+/* Whether it is one of YAML's own, and among the `names`, which are a pattern. */
+static bool tag_is(const yaml_char_t *tag, const char *names)
+{
+    AUTO_FREE char *pattern = tag ? alloc_format("tag:yaml.org,2002:@(%s)", names) : NULL;
+    return tag && fnmatch(pattern, (const char *)tag, FNM_EXTMATCH) == 0;
+}
+
 static bool load_scalar(struct loader *loader, struct node *node)
 {
     const char *text = (const char *)loader->event.data.scalar.value;
     size_t length = loader->event.data.scalar.length;
     node->kind = NODE_SCALAR;
-    node->plain = loader->event.data.scalar.plain_implicit;
+    node->plain = loader->event.data.scalar.plain_implicit ||
+                  tag_is(loader->event.data.scalar.tag, "null|merge");
     node->text = alloc_string(text);
     if (strlen(text) != length)
         return error_at(loader->err, node->position,
@@ -240,8 +249,8 @@ static const struct node *load_alias(struct loader *loader)
 static bool load_content(struct loader *loader, struct node *node, int depth)
 {
     /* Scalars, lists and maps all start with an anchor and a tag, so any member reads them. */
-    const char *tag = (const char *)loader->event.data.scalar.tag;
-    if (tag && !string_starts_with(tag, "tag:yaml.org,2002:"))
+    const yaml_char_t *tag = loader->event.data.scalar.tag;
+    if (tag && !tag_is(tag, "str|int|float|bool|null|seq|map|merge"))
         return error_at(loader->err, node->position,
                         "YAML tags are not supported; put a value that starts with ! in quotes");
     if (depth > DOCUMENT_MAX_DEPTH)

@@ -29,7 +29,7 @@ struct member {
 
 struct node {
     enum node_kind kind;
-    bool plain; /* a scalar without quotes */
+    bool plain; /* a scalar that may be null or the merge key: it has no quotes, or says so */
     struct position position;
     char *text; /* a scalar as written: its key decides what it means */
     struct member *entries;

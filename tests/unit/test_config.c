@@ -197,6 +197,21 @@ TEST(own_keys_beat_merged_ones_and_earlier_merges_beat_later)
     assert_string_equal(b->setup.items[0].text, "go");
 }
 
+TEST(the_standard_tags_keep_their_meaning)
+{
+    AUTO(config) config = parse("x-slow: &slow !!map {runs: !!int 2, aslr: !!bool false}\n"
+                                "benchmarks: !!seq\n"
+                                "  - !!merge <<: *slow\n"
+                                "    name: !!float 1.10\n"
+                                "    command: !!str null\n"
+                                "    setup: !!null null\n"
+                                "    cleanup: !!null ''\n");
+    const struct benchmark_config *only = config.benchmarks;
+    assert_names(&config, "1.10");
+    assert_string_equal(only->command.text, "null");
+    assert_true(only->runs == 2 && !only->aslr && !only->setup.count && !only->cleanup.count);
+}
+
 TEST(a_shell_is_used_only_where_it_is_needed)
 {
     static const struct {
@@ -334,6 +349,7 @@ int main(void)
         cmocka_unit_test(only_declared_params_expand_and_only_once),
         cmocka_unit_test(values_stay_as_they_were_typed),
         cmocka_unit_test(own_keys_beat_merged_ones_and_earlier_merges_beat_later),
+        cmocka_unit_test(the_standard_tags_keep_their_meaning),
         cmocka_unit_test(a_shell_is_used_only_where_it_is_needed),
         cmocka_unit_test(durations_and_percentages_are_read_as_people_write_them),
         cmocka_unit_test(webhooks_take_their_format_from_the_key_or_else_the_url),

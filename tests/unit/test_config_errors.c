@@ -150,6 +150,8 @@ TEST(bad_yaml_gets_advice)
         {ENTRY "  setup: *.sh", "4:11", "starts with * or & in quotes"},
         {ENTRY "  setup: ! grep x f", "4:10", "starts with ! in quotes"},
         {ENTRY "  setup: !include f", "4:10", "tags are not supported"},
+        {ONE "env: {A: !!binary aGk=}", "2:10", "tags are not supported"},
+        {ONE "env: !!set {A}", "2:6", "tags are not supported"},
         {ENTRY "  setup: {tool} -x", "4:17", "starts with a bracket"},
         {ENTRY "  setup: \"a\\0b\"", "4:10", "cannot hold a NUL"},
         {ENTRY "  <<: *later", "4:7", "no anchor 'later'"},
