@@ -84,8 +84,14 @@ static bool explain_syntax_error(const struct loader *loader)
     const yaml_parser_t *parser = &loader->parser;
     const char *problem = parser->problem ? parser->problem : "out of memory";
     if (parser->error == YAML_READER_ERROR) {
-        size_t offset = MIN(parser->problem_offset, loader->length);
-        return error_at(loader->err, position_of_offset(loader->path, loader->yaml, offset),
+        struct position position = position_of_offset(loader->path, loader->yaml,
+                                                      MIN(parser->problem_offset, loader->length));
+        if (strstr(problem, "control characters"))
+            return error_at(
+                loader->err, position,
+                "this is a control character; remove it, or write it as an escape in double "
+                "quotes, as in \"\\e\". If the file is UTF-16, save it as UTF-8");
+        return error_at(loader->err, position,
                         "this is not UTF-8 text (%s); save the file with the encoding UTF-8",
                         problem);
     }

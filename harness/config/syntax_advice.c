@@ -13,6 +13,8 @@ static const struct {
     {"", "\xc2\xa0", "this line has a no-break space; replace it with an ordinary space"},
     {"cannot start any token", "```", "this is Markdown's code fence; remove the lines of ```"},
     {"", "<<<<<<<", "this is a merge conflict's marker; resolve the conflict"},
+    {"Unicode character escape", "",
+     "surrogate pairs are not read; write the character itself, or as \\U and eight digits"},
     {"escape", "", "inside double quotes a backslash starts an escape; use single quotes"},
     {"hexdecimal", "", "inside double quotes a backslash starts an escape; use single quotes"},
     {"", "\t", "this line has a tab; YAML is indented with spaces only"},
