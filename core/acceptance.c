@@ -1,6 +1,5 @@
 #include "core/acceptance.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 
 #include "core/text.h"
@@ -15,8 +14,7 @@ bool acceptance_covers(const struct acceptance *acceptance, const struct series_
     return acceptance->reason && is_any_or(acceptance->suite, key->suite) &&
            is_any_or(acceptance->metric, key->metric) &&
            is_any_or(acceptance->machine, key->machine.name) &&
-           (string_equal(acceptance->benchmark, key->benchmark) ||
-            fnmatch(acceptance->benchmark, key->benchmark, 0) == 0);
+           string_matches(key->benchmark, acceptance->benchmark);
 }
 
 void acceptances_release(struct acceptances *acceptances)

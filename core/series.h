@@ -47,12 +47,6 @@ struct point point_of_sittings(const struct point *points, size_t count);
  * the lower quartile, the one or two in the middle, and the upper quartile. */
 size_t samples_thin(double *samples, size_t count);
 
-/* The standard deviation of one sample, as the quartiles estimate it. */
-static inline double point_spread(const struct point *point)
-{
-    return (point->high - point->low) / 1.349;
-}
-
 /* A commit at which the benchmark failed, and never worked. */
 struct gap {
     size_t commit;

@@ -1,6 +1,5 @@
 #include "core/string_list.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -119,7 +118,7 @@ const char *string_list_value(const struct string_list *list, const char *name)
 bool string_list_matches(const struct string_list *globs, const char *string)
 {
     FOR_EACH (glob, globs->items, globs->count)
-        if (strcmp(*glob, string) == 0 || fnmatch(*glob, string, 0) == 0)
+        if (string_matches(string, *glob))
             return true;
     return false;
 }

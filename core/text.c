@@ -1,6 +1,7 @@
 #include "core/text.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -103,6 +104,11 @@ bool string_ends_with(const char *string, const char *suffix)
 {
     size_t length = strlen(string);
     return length >= strlen(suffix) && strcmp(string + length - strlen(suffix), suffix) == 0;
+}
+
+bool string_matches(const char *string, const char *name_or_glob)
+{
+    return string_equal(string, name_or_glob) || fnmatch(name_or_glob, string, 0) == 0;
 }
 
 char *string_file_stem(const char *path)

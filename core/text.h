@@ -37,5 +37,7 @@ static inline const char *string_or_empty(const char *string)
 }
 bool string_starts_with(const char *string, const char *prefix);
 bool string_ends_with(const char *string, const char *suffix);
+/* A name with brackets or stars in it also matches itself. */
+bool string_matches(const char *string, const char *name_or_glob);
 /* A path's last part, less its extension. The caller frees it. */
 char *string_file_stem(const char *path);

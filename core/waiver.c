@@ -1,6 +1,5 @@
 #include "core/waiver.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -65,16 +64,11 @@ void waivers_add_trailers(struct waivers *waivers, const char *commit, const cha
     }
 }
 
-static bool matches(const char *glob, const char *name)
-{
-    return string_equal(glob, name) || fnmatch(glob, name, 0) == 0;
-}
-
 bool waiver_covers(const struct waiver *waiver, const char *benchmark, const char *metric)
 {
     AUTO_FREE char *both =
         strchr(waiver->glob, ':') ? alloc_format("%s:%s", benchmark, metric) : NULL;
-    return matches(waiver->glob, benchmark) || (both && matches(waiver->glob, both));
+    return string_matches(benchmark, waiver->glob) || (both && string_matches(both, waiver->glob));
 }
 
 const struct waiver *waivers_find(const struct waivers *waivers, const char *benchmark,

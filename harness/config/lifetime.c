@@ -15,7 +15,7 @@ void config_init(struct config *config, const char *name)
     };
 }
 
-void benchmark_config_init(struct benchmark_config *benchmark)
+static void benchmark_config_init(struct benchmark_config *benchmark)
 {
     *benchmark = (struct benchmark_config){
         .inherit_env = true,

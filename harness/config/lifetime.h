@@ -1,10 +1,8 @@
-/* Making and freeing the parts of a config. */
+/* Freeing the parts of a config. */
 #pragma once
 
 #include "harness/config/config.h"
 
-/* With every default, and no name or command. */
-void benchmark_config_init(struct benchmark_config *benchmark);
 void benchmark_config_release(struct benchmark_config *benchmark);
 void command_list_release(struct command_list *list);
 void custom_metric_release(struct custom_metric *metric);

@@ -32,7 +32,8 @@ static bool is_mattermost(const char *path)
     return strlen(key) == 26 && strspn(key, "abcdefghijklmnopqrstuvwxyz0123456789") == 26;
 }
 
-enum notify_format notify_format_for_url(const char *url)
+/* The format of the chat service that the URL belongs to; NOTIFY_JSON for any other. */
+static enum notify_format notify_format_for_url(const char *url)
 {
     const char *start = strstr(url, "://");
     const char *path = start ? strchr(start + 3, '/') : NULL;

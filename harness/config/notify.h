@@ -9,8 +9,6 @@ read_function read_notify;        /* struct config */
 read_function read_url;           /* char * */
 read_function read_variable_name; /* char * */
 
-/* The format of the chat service that the URL belongs to; NOTIFY_JSON for any other. */
-enum notify_format notify_format_for_url(const char *url);
 /* The entry's format, once its URL is known. `url` may be NULL. */
 enum notify_format notify_format_of(const struct notify_config *entry, const char *url);
 

@@ -24,7 +24,7 @@ static const struct {
     {METER_CALLS, METRIC_CALLS},
 };
 
-const char *gate_primary_metric(const struct benchmark *benchmark)
+static const char *gate_primary_metric(const struct benchmark *benchmark)
 {
     FOR_EACH (primary, counted_primaries, COUNT_OF(counted_primaries)) {
         const struct metric *counted = benchmark_leading_metric(benchmark, primary->metric);
@@ -153,9 +153,10 @@ void gate_lift_if_scaled(struct comparison *comparison, const struct metric *met
                                                   100 * (1 - metric->uncounted_share)));
 }
 
-struct comparison *gate_declare(const struct gate *gate, const struct benchmark *benchmark,
-                                const struct metric *metric, enum verdict verdict,
-                                struct comparisons *comparisons)
+/* Adds a comparison with no numbers, whose verdict is the caller's. */
+static struct comparison *gate_declare(const struct gate *gate, const struct benchmark *benchmark,
+                                       const struct metric *metric, enum verdict verdict,
+                                       struct comparisons *comparisons)
 {
     struct comparison *comparison =
         comparisons_add(comparisons, benchmark->name, metric->name, metric->unit);

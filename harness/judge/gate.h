@@ -21,7 +21,6 @@ struct gate {
     double sure_alpha;  /* this metric's part of the suite's allowance, two-sided */
 };
 
-const char *gate_primary_metric(const struct benchmark *benchmark);
 struct gate gate_of(const struct judge_rules *rules, const struct benchmark *benchmark,
                     const struct metric *metric);
 /* With fewer paired rounds, no change of any size may be sure. */
@@ -38,10 +37,6 @@ struct effect {
     bool last_word; /* no more will be measured */
 };
 
-/* Adds a comparison with no numbers, whose verdict is the caller's. */
-struct comparison *gate_declare(const struct gate *gate, const struct benchmark *benchmark,
-                                const struct metric *metric, enum verdict verdict,
-                                struct comparisons *comparisons);
 /* For a metric that has no baseline, or only one from another meter or scope. */
 void gate_declare_new(const struct gate *gate, const struct benchmark *benchmark,
                       const struct metric *metric, bool measured_otherwise,
