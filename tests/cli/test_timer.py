@@ -54,6 +54,28 @@ def test_the_handler_takes_no_lock_and_keeps_errno(project):
     assert cost(seen, "locks") > 0
 
 
+@pytest.mark.parametrize("start, result", [
+    ("pthread_t it; pthread_create(&it, 0, routine, 0); pthread_join(it, 0);", "void *"),
+    ("thrd_t it; thrd_create(&it, routine, 0); thrd_join(it, 0);", "int")], ids=["posix", "c11"])
+def test_a_thread_may_start_another_while_a_library_is_being_loaded(project, start, result):
+    """dlopen holds the loader's lock until the constructor returns."""
+    project.write("plugin.c", f"""
+        #include <pthread.h>
+        #include <threads.h>
+        static void run({result} (*routine)(void *)) {{ {start} }}
+        static {result} worker(void *unused) {{ return 0; }}
+        static {result} manager(void *unused) {{ run(worker); return 0; }}
+        __attribute__((constructor)) static void load(void) {{ run(manager); }}
+    """)
+    project.write("host.c", """
+        #include <dlfcn.h>
+        int main(void) { return !dlopen("./plugin.so", RTLD_NOW); }
+    """)
+    project.shell("cc", "-shared", "-fPIC", "-pthread", "plugin.c", "-o", "plugin.so")
+    project.shell("cc", "host.c", "-ldl", "-o", "host")
+    sample(project, "timer", "--timeout", "20s", "--", "./host")
+
+
 def test_a_coroutines_stack_is_not_read_past_its_end(project):
     assert cost(timed(project, "./shapes", "coroutine").json, "light") > 0
 

@@ -21,6 +21,8 @@ enum { LARGEST_STACK = 128 << 20 };
 
 static struct mailbox *mailbox;
 static pthread_key_t ending;
+static __typeof__(pthread_create) *real_pthread_create;
+static __typeof__(thrd_create) *real_thrd_create;
 static PER_THREAD struct ticking_thread this_thread;
 static PER_THREAD sigset_t mask_before_fork;
 
@@ -119,6 +121,9 @@ static struct mailbox *map_mailbox(void)
 static void begin_process(void)
 {
     int errno_before = errno;
+    /* Only once: dlsym waits for any dlopen, whose constructor may be waiting for the caller. */
+    real_pthread_create = dlsym(RTLD_NEXT, "pthread_create");
+    real_thrd_create = dlsym(RTLD_NEXT, "thrd_create");
     if (pthread_key_create(&ending, end_thread) == 0 && (mailbox = map_mailbox())) {
         __sync_fetch_and_add(&mailbox->programs, 1);
         disposition_take();
@@ -179,11 +184,10 @@ static int run_c11_thread(void *wrapped)
 EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                             void *(*routine)(void *), void *argument)
 {
-    __typeof__(pthread_create) *create = dlsym(RTLD_NEXT, "pthread_create");
     struct thread_start *start = wrap((struct thread_start){routine, NULL, argument});
     if (!start)
-        return create(thread, attributes, routine, argument);
-    int result = create(thread, attributes, run_posix_thread, start);
+        return real_pthread_create(thread, attributes, routine, argument);
+    int result = real_pthread_create(thread, attributes, run_posix_thread, start);
     if (result != 0)
         free(start);
     return result;
@@ -191,11 +195,10 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 
 EXPORTED int thrd_create(thrd_t *thread, thrd_start_t routine, void *argument)
 {
-    __typeof__(thrd_create) *create = dlsym(RTLD_NEXT, "thrd_create");
     struct thread_start *start = wrap((struct thread_start){NULL, routine, argument});
     if (!start)
-        return create(thread, routine, argument);
-    int result = create(thread, run_c11_thread, start);
+        return real_thrd_create(thread, routine, argument);
+    int result = real_thrd_create(thread, run_c11_thread, start);
     if (result != thrd_success)
         free(start);
     return result;
