@@ -155,6 +155,21 @@ static void collect(struct meter *meter, size_t pass, const struct child_outcome
     perf->usage = outcome->report.usage;
 }
 
+/* Each new thread starts a whole period away from its first sample. */
+static void note_missed_time(const struct perf_sampler *perf, struct caveats *caveats)
+{
+    const struct perf_event_attr *attr = &perf->plan.attr;
+    uint64_t period_ns = 1000000000 / attr->sample_freq;
+    int64_t used_ns = (attr->exclude_user ? 0 : perf->usage.user_ns) +
+                      (attr->exclude_kernel ? 0 : perf->usage.sys_ns);
+    if (perf->plan.follows_time && !perf->digest.lost && !perf->digest.throttled &&
+        samples_miss_time((double)(perf->digest.recording.samples * period_ns), used_ns, period_ns))
+        caveats_add(
+            caveats, CAVEAT_UNSAMPLED,
+            "over a quarter of the CPU time is missing. perf cannot see setuid programs, "
+            "or threads and processes that end between two samples; for those, raise --freq");
+}
+
 static bool harvest(struct sampler *sampler, struct profile *profile, struct error *err)
 {
     (void)err;
@@ -162,6 +177,7 @@ static bool harvest(struct sampler *sampler, struct profile *profile, struct err
     const struct perf_plan *plan = &perf->plan;
     profile_describe(profile, perf_sampler.name, plan->event,
                      plan->is_clock ? UNIT_SECONDS : UNIT_COUNT);
+    note_missed_time(perf, &profile->caveats);
     recording_harvest(&perf->digest.recording, profile);
     profile->lost_samples += perf->digest.lost;
     perf->digest.lost = 0;

@@ -71,6 +71,7 @@ static void adopt_event(struct perf_plan *plan, const struct counter_host *host,
     plan->attr.exclude_kernel = privilege == PRIVILEGE_USER;
     plan->attr.exclude_hv = privilege != PRIVILEGE_ALL;
     plan->is_clock = event->generic.traits & TRAIT_CLOCK;
+    plan->follows_time = event->generic.traits & (TRAIT_CLOCK | TRAIT_STEADY);
     plan->misses_kernel = privilege != wish;
     alloc_replace(&plan->event, alloc_format("%s%s", event->name, plan->misses_kernel ? ":u" : ""));
     plan->code_count = 0;

@@ -9,6 +9,7 @@
 struct perf_plan {
     char *event; /* as perf would name it */
     bool is_clock;
+    bool follows_time;  /* any running code is sampled at the full rate */
     bool misses_kernel; /* against the user's wish */
     char *fallback;     /* why the event is not the one that was meant, or NULL */
     struct perf_event_attr attr;

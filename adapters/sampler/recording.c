@@ -7,6 +7,8 @@
 #define INCOMPLETE_FUNCTION "[incomplete]"
 #define CAVEAT_INCOMPLETE_STACKS "incomplete-stacks"
 
+enum { NOTABLE_NS = 100 * 1000 * 1000 };
+
 void recording_init(struct recording *recording, const struct sampler_request *request)
 {
     bool limited = request->max_stack && request->max_stack < DEEPEST_STACK;
@@ -135,6 +137,12 @@ static void add_profile(const struct profile *from, struct profile *to)
         to->spots[position].line = spot->line;
         alloc_replace(&to->spots[position].file, alloc_string(spot->file));
     }
+}
+
+bool samples_miss_time(double sampled_ns, int64_t used_ns, uint64_t period_ns)
+{
+    double missed_ns = (double)used_ns - sampled_ns;
+    return missed_ns > NOTABLE_NS + (double)period_ns && missed_ns > (double)used_ns / 4;
 }
 
 void recording_harvest(struct recording *recording, struct profile *profile)

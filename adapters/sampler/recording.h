@@ -55,6 +55,8 @@ void recording_add_chain(struct recording *recording, const struct sample *sampl
 void recording_add_unwound(struct recording *recording, const struct sample *sample,
                            const struct registers *registers, const struct stack_copy *stack);
 
+/* Whether the samples, which stand for `sampled_ns`, leave out over a quarter of `used_ns`. */
+bool samples_miss_time(double sampled_ns, int64_t used_ns, uint64_t period_ns);
 /* Moves the current run to `profile`, with what there is to say about it. */
 void recording_harvest(struct recording *recording, struct profile *profile);
 void recording_forget_run(struct recording *recording);

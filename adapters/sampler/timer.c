@@ -23,7 +23,6 @@ extern const size_t embedded_ticker_so_size;
     "or block SIGPROF, and threads that last only a few milliseconds"
 
 enum { GATHER_INTERVAL_MS = 10, SPARE_SLOTS = 48, SLOTS_PER_CPU = 16 };
-enum { NOTABLE_NS = 100 * 1000 * 1000 };
 
 struct timer_sampler {
     struct sampler sampler;
@@ -166,9 +165,8 @@ static bool harvest(struct sampler *sampler, struct profile *profile, struct err
                          "%s is statically linked, so the timer's library cannot be loaded into "
                          "it; link it dynamically, or use --sampler perf",
                          strrchr(timer->program, '/') + 1);
-    double unsampled_ns = (double)timer->cpu_ns - timer->recording.cost * 1e9;
-    bool notable = !timer->mailbox->lost && unsampled_ns > NOTABLE_NS + (double)timer->period_ns &&
-                   unsampled_ns > (double)timer->cpu_ns / 4;
+    bool notable = !timer->mailbox->lost &&
+                   samples_miss_time(timer->recording.cost * 1e9, timer->cpu_ns, timer->period_ns);
     if (!timer->mailbox->programs || (notable && !timer->recording.samples))
         return error_set(err, "the timer took no samples. It cannot see " WHAT_ESCAPES
                               "; use --sampler perf for those");

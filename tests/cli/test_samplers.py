@@ -92,6 +92,32 @@ def test_threads_are_sampled_under_their_own_names(project, sampler):
 
 
 @BOTH
+def test_time_in_threads_too_brief_for_a_sample_is_a_caveat(project, sampler):
+    project.write("brief.c", """
+        #include <pthread.h>
+        #include <time.h>
+        static void *spin(void *ms) {
+            for (struct timespec t = {0}; t.tv_sec * 1000 + t.tv_nsec / 1000000 < (long)ms;) {
+                for (volatile int i = 0; i < 99999; i++) {}
+                clock_gettime(CLOCK_THREAD_CPUTIME_ID, &t);
+            }
+            return 0;
+        }
+        int main(int argc, char **argv) {
+            spin((void *)(argc > 1 ? 600L : 100L));
+            for (int i = 0; i < 250 && argc == 1; i++) {
+                pthread_t pair[2];
+                for (int j = 0; j < 2; j++) pthread_create(&pair[j], 0, spin, (void *)1L);
+                for (int j = 0; j < 2; j++) pthread_join(pair[j], 0);
+            }
+        }""")
+    project.shell("cc", "-pthread", "brief.c", "-o", "brief")
+    flags = ("--event", "cpu-clock", "--freq", 50, "--", "./brief")
+    assert "CPU time is missing" in caveats(sample(project, sampler, *flags).json)
+    assert "CPU time is missing" not in caveats(sample(project, sampler, *flags, "alone").json)
+
+
+@BOTH
 def test_a_thread_may_outlive_the_main_one(project, sampler):
     assert is_whole(callers(folded(project, sampler, "leaderless"), "in_thread"))
 
