@@ -120,6 +120,32 @@ def test_signal_handlers_are_counted_even_inside_a_hook(project):
     assert "leaf" not in counted
 
 
+@pytest.mark.parametrize("flags", ["0", "SA_ONSTACK"])
+def test_counting_goes_on_after_a_handler_jumps_out_of_a_hook(project, flags):
+    """The hooks read the program's own clock, which is how the signal comes inside one."""
+    build(project, LEAF + """
+        sigjmp_buf out;
+        volatile int armed;
+        void noted(void) {}
+        void leave(int signal) { noted(); siglongjmp(out, 1); }
+        __attribute__((no_instrument_function)) int clock_gettime(clockid_t id, struct timespec *t)
+        {
+            *t = (struct timespec){0};
+            return armed ? armed = 0, raise(SIGALRM) : 0;
+        }
+        void work(void) { armed = 1; leaf(); }
+        void guard(void) {
+            char room[1 << 17];
+            sigaltstack(&(stack_t){room, 0, sizeof room}, 0);
+            sigaction(SIGALRM, &(struct sigaction){.sa_handler = leave, .sa_flags = FLAGS}, 0);
+            if (!sigsetjmp(out, 1)) work();
+            for (int i = 0; i < 100; i++) leaf();
+        }
+        int main(void) { guard(); }""", "-O0", "-rdynamic", f"-DFLAGS={flags}")
+    assert paths(project) == {"main": 1, "main;guard": 1, "main;guard;work": 1,
+                              "main;guard;leaf": 100, "[signal handlers]": 2}
+
+
 def test_libraries_that_share_an_address_are_told_apart(project):
     for name in ("one", "two"):
         build(project, f"void {name}(void) {{}}", "-shared", "-fPIC", output=f"{name}.so")

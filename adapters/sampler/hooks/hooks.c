@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -13,6 +14,9 @@
 #define EXPORTED __attribute__((visibility("default")))
 
 enum { FIRST_FRAMES = 128 };
+
+#define IDLE 0
+#define MUST_FINISH UINTPTR_MAX
 
 /* A call that has not returned. */
 struct frame {
@@ -25,7 +29,7 @@ struct frame {
 };
 
 static _Thread_local __attribute__((tls_model("initial-exec"))) struct {
-    volatile bool busy;
+    volatile uintptr_t busy; /* IDLE, MUST_FINISH, or where the running hook's frame is */
     uint32_t thread;
     struct frame *frames;
     size_t depth;
@@ -43,11 +47,23 @@ static uint64_t now_ns(void)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-static void set_busy(bool busy)
+static void set_busy(uintptr_t busy)
 {
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     self.busy = busy;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+/* A signal's handler may leave a hook for good, by longjmp. That shows when a later hook runs no
+ * lower on the same stack. */
+static bool interrupts_hook(uintptr_t stack)
+{
+    if (self.busy == IDLE)
+        return false;
+    if (stack < self.busy || !self.depth || stack > self.frames[0].stack)
+        return true;
+    stack_t alternate;
+    return sigaltstack(NULL, &alternate) != 0 || alternate.ss_flags & SS_ONSTACK;
 }
 
 /* Time goes to a path as it passes, so a call that never returns has its share too. */
@@ -82,7 +98,9 @@ static bool enter(struct frame frame, uint64_t now, uint64_t calls)
     struct cell *cell = &logbook->cells[frame.path];
     cell->path.calls += calls;
     cell->path.entered_ns = frame.entered_ns = now;
-    self.frames[self.depth++] = frame;
+    self.frames[self.depth] = frame;
+    __atomic_signal_fence(__ATOMIC_RELEASE);
+    self.depth++;
     logbook->cells[self.thread].thread.current = frame.path;
     return true;
 }
@@ -92,8 +110,8 @@ static void after_fork(void)
 {
     if (!self.thread)
         return;
-    bool was_busy = self.busy;
-    set_busy(true);
+    uintptr_t was_busy = self.busy;
+    set_busy(MUST_FINISH);
     size_t depth = self.depth;
     self.depth = 0;
     if ((self.thread = benchreg_cells_add_thread(logbook))) {
@@ -108,21 +126,21 @@ __attribute__((destructor)) static void close_calls(void)
 {
     if (!self.thread || self.busy)
         return;
-    set_busy(true);
+    set_busy(MUST_FINISH);
     leave_to(0, charge());
     prctl(PR_GET_NAME, logbook->cells[self.thread].thread.name);
-    set_busy(false);
+    set_busy(IDLE);
 }
 
 static void end_thread(void *unused)
 {
     (void)unused;
     close_calls();
-    set_busy(true);
+    set_busy(MUST_FINISH);
     munmap(self.frames, self.capacity * sizeof *self.frames);
     self.frames = NULL;
     self.depth = self.capacity = 0;
-    set_busy(false);
+    set_busy(IDLE);
 }
 
 static void attach(void)
@@ -140,14 +158,16 @@ static void attach(void)
 __attribute__((constructor)) static void start(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    set_busy(true);
+    set_busy(MUST_FINISH);
     pthread_once(&once, attach);
-    set_busy(false);
+    set_busy(IDLE);
 }
 
 static bool make_room(void)
 {
     int saved_errno = errno;
+    uintptr_t was_busy = self.busy;
+    set_busy(MUST_FINISH);
     size_t capacity = self.capacity ? 2 * self.capacity : FIRST_FRAMES;
     size_t size = capacity * sizeof *self.frames;
     void *frames;
@@ -161,6 +181,7 @@ static bool make_room(void)
         self.capacity = capacity;
         pthread_setspecific(thread_end, frames);
     }
+    set_busy(was_busy);
     errno = saved_errno;
     return frames != MAP_FAILED;
 }
@@ -195,7 +216,8 @@ EXPORTED void __cyg_profile_func_exit(void *function, void *caller);
 
 void __cyg_profile_func_enter(void *function, void *caller)
 {
-    if (self.busy) {
+    uintptr_t stack = (uintptr_t)__builtin_frame_address(0);
+    if (interrupts_hook(stack)) {
         if (self.thread)
             logbook->cells[self.thread].thread.unplaced_calls++;
         return;
@@ -204,27 +226,28 @@ void __cyg_profile_func_enter(void *function, void *caller)
         start();
     if (!logbook)
         return;
-    set_busy(true);
+    set_busy(stack);
     if (!count_call(&(struct frame){.function = (uintptr_t)function,
-                                    .stack = (uintptr_t)__builtin_frame_address(0),
+                                    .stack = stack,
                                     .caller = (uintptr_t)caller,
                                     .hook_site = (uintptr_t)__builtin_return_address(0)}))
         logbook->lost_calls = true;
-    set_busy(false);
+    set_busy(IDLE);
 }
 
 void __cyg_profile_func_exit(void *function, void *caller)
 {
-    if (self.busy || !self.depth)
+    uintptr_t stack = (uintptr_t)__builtin_frame_address(0);
+    if (interrupts_hook(stack) || !self.depth)
         return;
-    set_busy(true);
+    set_busy(stack);
     size_t depth = self.depth;
     while (depth && (self.frames[depth - 1].function != (uintptr_t)function ||
                      self.frames[depth - 1].caller != (uintptr_t)caller))
         depth--;
     if (depth)
         leave_to(depth - 1, charge());
-    set_busy(false);
+    set_busy(IDLE);
 }
 
 #ifdef HOOKS_SHARED
