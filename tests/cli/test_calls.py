@@ -146,6 +146,21 @@ def test_counting_goes_on_after_a_handler_jumps_out_of_a_hook(project, flags):
                               "main;guard;leaf": 100, "[signal handlers]": 2}
 
 
+def test_a_hook_is_no_cancellation_point(project):
+    build(project, LEAF, "-shared", "-fPIC", output="libleaf.so")
+    build(project, """
+        void leaf(void);
+        void *doomed(void *reached) { pthread_cancel(pthread_self()); leaf(); *(int *)reached = 1; }
+        int main(void) {
+            pthread_t thread;
+            int reached = 0;
+            pthread_create(&thread, 0, doomed, &reached);
+            pthread_join(thread, 0);
+            return !reached;
+        }""", project.path / "libleaf.so")
+    assert paths(project) == {"main": 1, "doomed": 1, "doomed;leaf": 1}
+
+
 def test_libraries_that_share_an_address_are_told_apart(project):
     for name in ("one", "two"):
         build(project, f"void {name}(void) {{}}", "-shared", "-fPIC", output=f"{name}.so")

@@ -72,16 +72,17 @@ static bool covers(const char *line, uintptr_t address, struct cell *mapping)
     return mapping->mapping.start <= address && address < mapping->mapping.end;
 }
 
-/* Not dladdr(), which takes a lock, and gives a path that may be relative. */
+/* Not dladdr(), which takes a lock, and gives a path that may be relative. Nor open() and
+ * read(), at which a thread can be cancelled. */
 static bool read_maps_line(uintptr_t address, char *line, struct cell *mapping)
 {
     int saved_errno = errno;
-    int fd = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    long fd = syscall(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
     char chunk[512];
     size_t length = 0;
     bool found = false;
-    for (ssize_t got; !found && fd >= 0 && (got = read(fd, chunk, sizeof chunk)) > 0;) {
-        for (ssize_t i = 0; i < got && !found; i++) {
+    for (long got; !found && fd >= 0 && (got = syscall(SYS_read, fd, chunk, sizeof chunk)) > 0;) {
+        for (long i = 0; i < got && !found; i++) {
             if (length < MAPS_LINE - 1)
                 line[length++] = chunk[i];
             if (chunk[i] != '\n')
@@ -92,7 +93,7 @@ static bool read_maps_line(uintptr_t address, char *line, struct cell *mapping)
         }
     }
     if (fd >= 0)
-        close(fd);
+        syscall(SYS_close, fd);
     errno = saved_errno;
     return found;
 }
