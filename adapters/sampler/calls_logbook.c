@@ -64,7 +64,7 @@ static struct meaning read_path(struct reader *reader, const struct cell *cell)
         return (struct meaning){0};
     struct address_space *space = meaning_of(reader, cell->path.mapping)->space;
     const char *stand_in = cell->kind == CELL_PATH ? UNKNOWN_FUNCTION : "[other paths]";
-    size_t function = space ? address_space_function(space, cell->path.address, profile)
+    size_t function = space ? address_space_pointee(space, cell->path.address, profile)
                             : profile_function(profile, stand_in, "");
     if (cell->kind == CELL_OTHER_PATHS)
         caveats_add(&profile->caveats, CAVEAT_PATHS_MERGED,

@@ -116,6 +116,9 @@ static void open_file(struct module *module)
     *data = elf;
     read_segments(module, elf);
     symbol_table_init(&module->symbols, module->file);
+    GElf_Ehdr header;
+    if (gelf_getehdr(elf, &header) && header.e_type == ET_EXEC)
+        symbol_table_init_stubs(&module->stubs, module->file);
 }
 
 uint64_t module_address(struct module *module, uint64_t file_offset)
@@ -144,6 +147,7 @@ void module_free(struct module *module)
     frame_table_free(module->frames);
     source_lines_release(&module->lines);
     symbol_table_release(&module->symbols);
+    symbol_table_release(&module->stubs);
     dwfl_end(module->session);
     free(module->segments);
     free(module->path);

@@ -32,6 +32,7 @@ struct module {
     struct segment arm_index; /* .ARM.exidx */
     uint64_t entry;
     struct symbol_table symbols;
+    struct symbol_table stubs;
     struct source_lines lines;
     struct frame_table *frames;
 };

@@ -99,6 +99,13 @@ static void drop_overlaps(struct symbol_table *table)
     table->count = kept;
 }
 
+static void put_in_order(struct symbol_table *table)
+{
+    if (table->count)
+        qsort(table->items, table->count, sizeof *table->items, compare_symbols);
+    drop_overlaps(table);
+}
+
 void symbol_table_init(struct symbol_table *table, Dwfl_Module *file)
 {
     *table = (struct symbol_table){0};
@@ -106,9 +113,21 @@ void symbol_table_init(struct symbol_table *table, Dwfl_Module *file)
     for (int i = 1; i < count; i++)
         add_symbol(table, file, i);
     add_plt_sections(table, file);
-    if (table->count)
-        qsort(table->items, table->count, sizeof *table->items, compare_symbols);
-    drop_overlaps(table);
+    put_in_order(table);
+}
+
+void symbol_table_init_stubs(struct symbol_table *table, Dwfl_Module *file)
+{
+    *table = (struct symbol_table){0};
+    for (int i = dwfl_module_getsymtab(file); --i > 0;) {
+        GElf_Sym entry;
+        GElf_Addr start;
+        const char *name = dwfl_module_getsym_info(file, i, &entry, &start, NULL, NULL, NULL);
+        if (name && entry.st_shndx == SHN_UNDEF && entry.st_value)
+            *ARRAY_PUSH(table->items, table->count) =
+                (struct symbol){.start = start, .end = start + 1, .raw_name = name};
+    }
+    put_in_order(table);
 }
 
 static int compare_with_symbol(const void *key, const void *element)

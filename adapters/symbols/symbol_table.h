@@ -27,6 +27,9 @@ struct symbol_table {
 
 /* The file must outlive the table. */
 void symbol_table_init(struct symbol_table *table, struct Dwfl_Module *file);
+/* Other files' functions whose address a fixed-address program takes. That address is then, for the
+ * whole process, the one of the program's stub. */
+void symbol_table_init_stubs(struct symbol_table *table, struct Dwfl_Module *file);
 struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
 /* Demangled, and without a version. */
 const char *symbol_name(struct symbol *symbol);

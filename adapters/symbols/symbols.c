@@ -189,6 +189,15 @@ size_t address_space_function(struct address_space *space, uint64_t address,
     return function_at(address_space_place(space, address), profile);
 }
 
+size_t address_space_pointee(struct address_space *space, uint64_t pointer, struct profile *profile)
+{
+    struct place place = address_space_place(space, pointer);
+    struct symbol *stub =
+        place.module ? symbol_table_find(&place.module->stubs, place.address) : NULL;
+    return stub ? profile_function(profile, symbol_name(stub), place.module->name)
+                : function_at(place, profile);
+}
+
 void address_space_charge_spot(struct address_space *space, uint64_t address, double cost,
                                struct profile *profile)
 {

@@ -26,6 +26,9 @@ bool address_space_holds(struct address_space *space, uint64_t address);
 /* The function's position in the profile. For a return address, pass one less. */
 size_t address_space_function(struct address_space *space, uint64_t address,
                               struct profile *profile);
+/* The same for a pointer to a function, which may lead to a stub that stands for it. */
+size_t address_space_pointee(struct address_space *space, uint64_t pointer,
+                             struct profile *profile);
 /* Adds `cost` to the spot at that address, with its source line where that is known. */
 void address_space_charge_spot(struct address_space *space, uint64_t address, double cost,
                                struct profile *profile);

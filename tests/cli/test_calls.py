@@ -161,6 +161,14 @@ def test_a_hook_is_no_cancellation_point(project):
     assert paths(project) == {"main": 1, "doomed": 1, "doomed;leaf": 1}
 
 
+@pytest.mark.parametrize("flags", [["-pie", "-fPIE"], ["-no-pie", "-fno-pie"]], ids=["pie", "no"])
+def test_a_librarys_function_keeps_its_name_when_the_program_takes_its_address(project, flags):
+    build(project, LEAF, "-shared", "-fPIC", output="libleaf.so")
+    build(project, "void leaf(void); int main() { void (*volatile call)(void) = leaf; call(); }",
+          *flags, project.path / "libleaf.so")
+    assert paths(project) == {"main": 1, "main;leaf": 1}
+
+
 def test_libraries_that_share_an_address_are_told_apart(project):
     for name in ("one", "two"):
         build(project, f"void {name}(void) {{}}", "-shared", "-fPIC", output=f"{name}.so")
