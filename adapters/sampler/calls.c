@@ -56,6 +56,8 @@ static bool read_run(struct exact_sampler *sampler, struct error *err)
     bool ok = calls_logbook_read(logbook, calls->symbols, string_equal(sampler->event, "time"),
                                  &sampler->run, err);
     munmap(logbook, sizeof *logbook);
+    symbols_trim(calls->symbols);
+    symbols_note_unnamed(&sampler->run);
     FOR_EACH (node, sampler->run.nodes, sampler->run.node_count)
         sampler->totals[0] += (double)node->calls;
     return ok;
@@ -63,9 +65,7 @@ static bool read_run(struct exact_sampler *sampler, struct error *err)
 
 static void release(struct exact_sampler *sampler)
 {
-    struct calls_sampler *calls = (struct calls_sampler *)sampler;
-    if (calls->symbols)
-        symbols_free(calls->symbols);
+    symbols_free(((struct calls_sampler *)sampler)->symbols);
 }
 
 static const struct exact_method method = {

@@ -169,6 +169,18 @@ def test_a_librarys_function_keeps_its_name_when_the_program_takes_its_address(p
     assert paths(project) == {"main": 1, "main;leaf": 1}
 
 
+def test_a_stripped_program_is_pointed_out(project):
+    build(project, FIBONACCI + "int main(void) { fib(9); }", "-s")
+    assert "stripped" in "".join(profile(project, "calls")["caveats"])
+
+
+def test_a_program_that_changes_before_each_run_uses_up_no_descriptors(project):
+    build(project, "int main(void) {}")
+    document = profile(project, "calls", "-r", 220, "--prepare", "truncate -s +1 program",
+                       wrapper=("prlimit", "--nofile=200"))
+    assert column(document) == {"main": 220}
+
+
 def test_libraries_that_share_an_address_are_told_apart(project):
     for name in ("one", "two"):
         build(project, f"void {name}(void) {{}}", "-shared", "-fPIC", output=f"{name}.so")
