@@ -5,6 +5,7 @@
 #include <pcre2.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 struct custom_meter {
@@ -27,31 +28,45 @@ static char *read_size(const struct custom_meter *custom, double *value)
     return NULL;
 }
 
-static char *last_capture(const pcre2_code *regex, const struct text *output)
+/* Gives 0, or PCRE2's code for why it could not search to the end. */
+static int find_last_capture(const pcre2_code *regex, const struct text *output, char **capture)
 {
+    if (!regex)
+        return 0;
     pcre2_match_data *match = pcre2_match_data_create_from_pattern(regex, NULL);
     const PCRE2_SIZE *spans = pcre2_get_ovector_pointer(match);
-    char *capture = NULL;
-    int groups;
+    int groups = 0;
     for (size_t from = 0; from <= output->length &&
                           (groups = pcre2_match(regex, (PCRE2_SPTR)text_string(output),
                                                 output->length, from, 0, match, NULL)) > 0;) {
         if (groups > 1 && spans[2] != PCRE2_UNSET && spans[3] > spans[2])
-            alloc_replace(&capture, alloc_substring(output->data + spans[2], spans[3] - spans[2]));
+            alloc_replace(capture, alloc_substring(output->data + spans[2], spans[3] - spans[2]));
         from = spans[1] > from ? spans[1] : from + 1;
     }
     pcre2_match_data_free(match);
-    return capture;
+    return groups < PCRE2_ERROR_NOMATCH ? groups : 0;
 }
 
 static char *read_number(const struct custom_meter *custom, const struct child_outcome *outcome,
                          double *value)
 {
-    AUTO_FREE char *capture = custom->regex ? last_capture(custom->regex, &outcome->out) : NULL;
-    if (!capture && custom->regex)
-        capture = last_capture(custom->regex, &outcome->err);
+    const char *pattern = custom->metric->pattern;
+    AUTO_FREE char *capture = NULL;
+    int failure = find_last_capture(custom->regex, &outcome->out, &capture);
+    if (!failure && !capture)
+        failure = find_last_capture(custom->regex, &outcome->err, &capture);
+    if (failure) {
+        PCRE2_UCHAR cause[128];
+        pcre2_get_error_message(failure, cause, sizeof cause);
+        return alloc_format("the search for '%s' gave up (%s); simplify the pattern", pattern,
+                            (const char *)cause);
+    }
+    if (!capture && MAX(outcome->out.length, outcome->err.length) >= DEFAULT_CAPTURE_BYTES)
+        return alloc_format("nothing in the last %d MiB of the output matches '%s'; have the "
+                            "command print less after the number",
+                            DEFAULT_CAPTURE_BYTES >> 20, pattern);
     if (!capture)
-        return alloc_format("nothing in the output matches '%s'", custom->metric->pattern);
+        return alloc_format("nothing in the output matches '%s'", pattern);
     char *end;
     *value = strtod(capture, &end);
     if (end == capture || end[strspn(end, " \t\r\n")] || !isfinite(*value))

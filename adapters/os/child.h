@@ -13,6 +13,8 @@ struct child_filter {
     void (*serve)(struct child_filter *filter, int listener);
 };
 
+enum { DEFAULT_CAPTURE_BYTES = 1 << 20 };
+
 struct child_spec {
     const struct string_list *argv;
     const struct string_list *env;
@@ -20,7 +22,7 @@ struct child_spec {
     const char *stdin_path;  /* NULL: /dev/null */
     const char *stdout_path; /* appended to; NULL: captured through a pipe */
     const char *stderr_path; /* likewise */
-    size_t capture_limit;    /* the bytes kept from the end of each stream; 0: 1 MiB */
+    size_t capture_limit;    /* the bytes kept from the end of each stream; 0: the default */
     bool echo;               /* also copy what is captured to our standard error */
     double timeout_s;        /* 0: none */
     double grace_s;          /* to end by itself, once benchreg is stopped or killed */

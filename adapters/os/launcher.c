@@ -22,7 +22,7 @@ extern const char embedded_launcher_bin[];
 extern const size_t embedded_launcher_bin_size;
 
 enum { SOCKET, GATE, OUT, ERR, LISTENER, CHANNEL_COUNT };
-enum { PIPE_BYTES = 1 << 20, DEFAULT_CAPTURE_BYTES = 1 << 20 };
+enum { PIPE_BYTES = 1 << 20 };
 
 struct launcher {
     pid_t pid;

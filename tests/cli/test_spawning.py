@@ -145,6 +145,14 @@ def test_output_goes_to_a_drained_pipe_unless_null_is_chosen(project):
     assert [outcome.benchmark(name)["sink"] for name in ("pipe", "null")] == ["pipe", "null"]
 
 
+@pytest.mark.parametrize("between, pattern, reason", [
+    (f"echo {'a' * 60}! x; echo a 7", r"^(?:\w+)+ (\d+)", "gave up"),
+    ("yes | head -c 5000000", r"a (\d+)", "the last 1 MiB")], ids=["limit", "long"])
+def test_output_that_cannot_all_be_searched_gives_no_number(project, between, pattern, reason):
+    outcome = run(project, untimed(f"echo a 5; {between}", metrics={"n": {"regex": pattern}}))
+    assert outcome.metric("n")["status"] == "missing" and reason in outcome.metric("n")["reason"]
+
+
 def test_peak_memory_is_each_runs_own(project):
     hog = untimed([sys.executable, "-c", "b'x' * (100 << 20)"], name="hog", runs=1)
     outcome = run(project, hog, untimed(name="tiny"))
