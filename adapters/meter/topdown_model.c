@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "adapters/os/files.h"
+#include "adapters/os/host.h"
 
 /* A number from one processor's block of /proc/cpuinfo, or -1. */
 static long cpuinfo_number(const struct string_list *block, const char *key)
@@ -17,24 +18,14 @@ static long cpuinfo_number(const struct string_list *block, const char *key)
 
 static void read_cpuinfo_block(const char *system_root, long cpu, struct string_list *block)
 {
-    AUTO_FREE char *content = file_read_value("%s/proc/cpuinfo", system_root);
-    AUTO(string_list) lines = {0};
-    string_list_split(&lines, content ? content : "", content ? strlen(content) : 0, '\n');
+    AUTO(string_list) fields = {0};
+    host_read_fields(system_root, "cpuinfo", &fields);
     long current = cpu;
-    FOR_EACH (line, lines.items, lines.count) {
-        const char *colon = strchr(*line, ':');
-        if (!colon)
-            continue;
-        AUTO(text) key = {0};
-        text_append_bytes(&key, *line, (size_t)(colon - *line));
-        text_trim_end(&key);
-        const char *value = colon + 1 + strspn(colon + 1, " ");
-        if (string_equal(text_string(&key), "processor"))
-            current = strtol(value, NULL, 10);
-        if (current > cpu)
-            return;
+    FOR_EACH (field, fields.items, fields.count) {
+        if (string_starts_with(*field, "processor="))
+            current = strtol(*field + strlen("processor="), NULL, 10);
         if (current == cpu)
-            string_list_assign(block, text_string(&key), value);
+            string_list_add(block, *field);
     }
 }
 

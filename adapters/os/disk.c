@@ -2,9 +2,10 @@
 
 #include <errno.h>
 #include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/statvfs.h>
+
+#include "adapters/os/files.h"
 
 /* A program that ran out of room removes what it had written, which frees a little again. */
 static const uint64_t LEAST_FREE_BYTES = 8 << 20;
@@ -22,8 +23,6 @@ bool disk_is_full(const char *path)
 
 bool disk_explains(const char *failure, const char *folder)
 {
-    const char *temporary = getenv("TMPDIR");
     return strcasestr(failure, strerror(ENOSPC)) || strcasestr(failure, strerror(EDQUOT)) ||
-           disk_is_full(folder) ||
-           disk_is_full(temporary && *temporary == '/' ? temporary : "/tmp");
+           disk_is_full(folder) || disk_is_full(path_of_temporaries());
 }

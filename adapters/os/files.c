@@ -139,11 +139,15 @@ bool tree_remove_inside(const char *root, const char *path, struct error *err)
     return tree_remove(full, err);
 }
 
+const char *path_of_temporaries(void)
+{
+    const char *named = getenv("TMPDIR");
+    return named && named[0] == '/' ? named : "/tmp";
+}
+
 char *folder_make_temporary(struct error *err)
 {
-    const char *parent = getenv("TMPDIR");
-    if (!parent || parent[0] != '/')
-        parent = "/tmp";
+    const char *parent = path_of_temporaries();
     char *path = path_join(parent, "benchreg-XXXXXX");
     if (mkdtemp(path))
         return path;

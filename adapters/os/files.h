@@ -28,6 +28,8 @@ void folder_list(const char *path, struct string_list *names);
 bool tree_remove(const char *path, struct error *err);
 /* Removes root/path, unless the way there leads through a link, and so perhaps out of `root`. */
 bool tree_remove_inside(const char *root, const char *path, struct error *err);
+/* $TMPDIR, or /tmp; not the caller's to free. */
+const char *path_of_temporaries(void);
 /* A new private folder under $TMPDIR, whose path is always of the same length. */
 char *folder_make_temporary(struct error *err);
 /* Adds "PATH<tab>STAMP" for everything under root/path, with paths from `root`. A file's stamp

@@ -20,8 +20,7 @@ const char *host_root(void)
     return root ? root : "";
 }
 
-/* Adds KEY=VALUE for each "key : value" line of a file in /proc. */
-static void read_fields(const char *root, const char *file, struct string_list *fields)
+void host_read_fields(const char *root, const char *file, struct string_list *fields)
 {
     AUTO_FREE char *content = file_read_value("%s/proc/%s", root, file);
     AUTO(string_list) lines = {0};
@@ -55,7 +54,7 @@ void host_describe(const char *root, const char *name, struct machine *machine)
     struct utsname system = {0};
     uname(&system);
     AUTO(string_list) fields = {0};
-    read_fields(root, "cpuinfo", &fields);
+    host_read_fields(root, "cpuinfo", &fields);
     AUTO(string_list) stable = {0};
     string_list_add(&stable, system.machine);
     FOR_EACH (field, fields.items, fields.count)
@@ -110,7 +109,7 @@ static double cgroup_room(const char *root, double room)
 int64_t host_available_memory(const char *root)
 {
     AUTO(string_list) fields = {0};
-    read_fields(root, "meminfo", &fields);
+    host_read_fields(root, "meminfo", &fields);
     const char *kib = string_list_value(&fields, "MemAvailable");
     return kib ? (int64_t)cgroup_room(root, strtod(kib, NULL) * 1024) : -1;
 }

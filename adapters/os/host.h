@@ -5,9 +5,13 @@
 #include <stdint.h>
 
 #include "core/run.h"
+#include "core/string_list.h"
 
 /* $BENCHREG_SYSTEM_ROOT, or "". */
 const char *host_root(void);
+
+/* Adds KEY=VALUE for each "key : value" line of a file in /proc. */
+void host_read_fields(const char *root, const char *file, struct string_list *fields);
 
 /* `name` may be NULL: on hosted CI it is then the runner's system, else the host name. */
 void host_describe(const char *root, const char *name, struct machine *machine);

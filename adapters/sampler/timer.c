@@ -2,12 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
 #include "adapters/os/files.h"
+#include "adapters/os/host.h"
 #include "adapters/sampler/preload.h"
 #include "adapters/sampler/pump.h"
 #include "adapters/sampler/recording.h"
@@ -50,9 +50,7 @@ static size_t mailbox_bytes(const struct timer_sampler *timer)
 
 static bool open_mailbox(struct timer_sampler *timer, struct error *err)
 {
-    cpu_set_t cpus;
-    int cpu_count = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
-    timer->slot_count = (uint32_t)(SPARE_SLOTS + SLOTS_PER_CPU * cpu_count);
+    timer->slot_count = (uint32_t)(SPARE_SLOTS + SLOTS_PER_CPU * host_cpu_count());
     AUTO_CLOSE int fd = open(timer->mailbox_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     void *mapped = MAP_FAILED;
     /* With holes in the file, a full disk would kill the program with SIGBUS. */
