@@ -64,5 +64,6 @@ void steps_release(struct steps *steps)
     FOR_EACH (step, steps->items, steps->count)
         step_release(step);
     free(steps->items);
+    string_list_release(&steps->metrics);
     *steps = (struct steps){0};
 }

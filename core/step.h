@@ -60,9 +60,10 @@ void step_release(struct step *step);
 struct steps {
     struct step *items;
     size_t count;
-    size_t searched;         /* the series that were looked at */
-    size_t too_short;        /* those of them in which no step could have shown */
-    size_t commits_left_out; /* measured, but on another branch */
+    struct string_list metrics; /* of each series that was looked at */
+    size_t searched;            /* the series that were looked at */
+    size_t too_short;           /* those of them in which no step could have shown */
+    size_t commits_left_out;    /* measured, but on another branch */
 };
 
 /* Regressions that alert come first, the largest at the top; accepted and slight steps last. */

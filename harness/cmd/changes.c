@@ -19,21 +19,6 @@ OWN_FLAGS(own_flags) = {
         FLAG_OWN] = {"head", 0, "REV", .help = "follow this revision's history, not HEAD's"},
 };
 
-/* The config's reader knows their syntax, so they are read into a benchmark that stands for all. */
-static const struct thresholds *read_thresholds(const struct options *options,
-                                                struct config *config, struct error *err)
-{
-    config_init(config, "");
-    const struct benchmark_config *any = config_add_benchmark(config, "", &(struct command){0});
-    const struct string_list *values = &options->values[FLAG_STEP_THRESHOLD];
-    FOR_EACH (value, values->items, values->count)
-        if (!config_override(config, "thresholds", *value, err)) {
-            error_prefix(err, "--threshold");
-            return NULL;
-        }
-    return &any->thresholds;
-}
-
 static bool resolve_head(const struct invocation *invocation, struct revision *head,
                          struct error *err)
 {
@@ -57,10 +42,11 @@ static bool changes(struct invocation *invocation, struct error *err)
         return false;
     survey.globs = &globs;
     survey.head = head.commit;
-    survey.thresholds = read_thresholds(options, &flagged, err);
+    survey.thresholds = stored_flags_thresholds(options, FLAG_STEP_THRESHOLD, &flagged, err);
     AUTO(steps) steps = {0};
     if (!survey.thresholds || !steps_survey(invocation->store, &survey, &steps, err))
         return false;
+    stored_flags_doubt_thresholds(invocation, survey.thresholds, &steps.metrics);
     if (steps.commits_left_out)
         observer_note(
             invocation_observer(invocation), NOTE_STEP,

@@ -6,6 +6,7 @@
 #include "harness/cmd/config_file.h"
 #include "harness/cmd/explain_flags.h"
 #include "harness/cmd/output.h"
+#include "harness/cmd/stored_flags.h"
 #include "harness/cmd/subcommand.h"
 #include "harness/measure/revisions.h"
 #include "harness/measure/stored.h"
@@ -59,6 +60,21 @@ bool compare_resolve_sides(const struct invocation *invocation, struct revision 
                    : resolve_working_tree(invocation, head, err));
 }
 
+static bool check_thresholds(struct invocation *invocation, const struct run *stored,
+                             struct error *err)
+{
+    AUTO(config) flagged = {0};
+    AUTO(string_list) metrics = {0};
+    FOR_EACH (benchmark, stored->benchmarks, stored->benchmark_count)
+        FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
+            string_list_add(&metrics, metric->name);
+    const struct thresholds *thresholds =
+        stored_flags_thresholds(&invocation->options, FLAG_THRESHOLD, &flagged, err);
+    if (thresholds)
+        stored_flags_doubt_thresholds(invocation, thresholds, &metrics);
+    return thresholds != NULL;
+}
+
 /* With no config to be found, the stored suite is judged by the default thresholds. */
 static bool compare_stored(struct invocation *invocation, const struct revision *base,
                            const struct revision *head, struct result *result, struct error *err)
@@ -76,7 +92,8 @@ static bool compare_stored(struct invocation *invocation, const struct revision 
         return false;
     struct stored_request request = {invocation->repository, base, head, configured ? config : NULL,
                                      options_value(options, FLAG_MACHINE)};
-    if (!stored_load(&invocation->bench, &request, &result->runs, err))
+    if (!stored_load(&invocation->bench, &request, &result->runs, err) ||
+        !check_thresholds(invocation, result_head(result), err))
         return false;
     if (!configured) {
         observer_note(invocation_observer(invocation), NOTE_STEP,

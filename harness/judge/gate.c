@@ -72,6 +72,11 @@ static int closeness(const char *typed, const char *name)
            name[strlen(name) - length - 1] == ' ';
 }
 
+bool gate_threshold_may_name(const char *typed, const char *metric)
+{
+    return metric_name_is(metric, typed) || closeness(typed, metric);
+}
+
 static const struct threshold *closest_threshold(const struct thresholds *thresholds,
                                                  const char *name)
 {

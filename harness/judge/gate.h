@@ -58,5 +58,8 @@ void gate_judge_absent(const struct gate *gate, const struct benchmark *benchmar
 struct comparison *gate_declare_whole(const struct benchmark *benchmark, enum verdict verdict,
                                       struct comparisons *comparisons);
 
+/* Whether a threshold for `typed` can apply to a metric of that name. */
+bool gate_threshold_may_name(const char *typed, const char *metric);
+
 /* Whether it says something of the code. Queue time only describes the machine. */
 bool gate_compares(const struct metric *metric);

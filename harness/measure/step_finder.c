@@ -139,6 +139,7 @@ bool step_finder_find(struct step_finder *finder, const struct series *series, s
     AUTO(thresholds) thresholds = {0};
     lay_over(&thresholds, configured_thresholds(finder->config, &series->key));
     lay_over(&thresholds, finder->overrides);
+    string_list_add(&steps->metrics, series->key.metric);
     size_t first = steps->count;
     judge_steps(&(struct step_rules){finder->line, &thresholds, &finder->acceptances}, series,
                 steps);

@@ -148,6 +148,14 @@ def test_a_bare_threshold_moves_every_imported_gate_in_each_command(project, thr
         assert {each["metric"]: each["threshold"] for each in found if each["gated"]} == gates
 
 
+@pytest.mark.parametrize("command", [["compare", "--stored", "HEAD~1", "HEAD"], ["changes"]])
+def test_a_threshold_that_names_no_stored_metric_is_not_passed_over(project, command):
+    add(project, HEADER + "".join(f"{project.commit()},b,latency,1,s\n" for _ in range(2)))
+    assert "did you mean 'latency'" in project.benchreg(*command, "--threshold=latncy=9%").err
+    for threshold in ("latency=9%", "9%"):
+        assert "no effect" not in project.benchreg(*command, "--threshold", threshold).err
+
+
 def test_standard_input(project):
     for content in (table("c1"), None):
         content = content or export(project)
