@@ -9,6 +9,8 @@
 #include "adapters/os/launcher.h"
 #include "harness/measure/build.h"
 
+#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+
 /* A build system calls these without the recipe naming them. Those with a question are often
  * wrappers (ccache, rustup, a toolchain file) whose own file outlasts an upgrade. */
 static const struct tool {
@@ -60,22 +62,40 @@ static void describe_program(const char *name, const struct string_list *env,
         tree_list_stamped("", real, description);
 }
 
-/* Any word may name a program. So may a variable's value, which the shell expands only once. */
-static void describe_words(const char *words, bool expand, const struct string_list *env,
+/* Near enough to the shell's way that every variable has its effect. In a form such as ${A:-B},
+ * both A's value and B are kept. */
+static void expand(const char *at, const struct string_list *env, struct text *expanded)
+{
+    while (*at) {
+        bool braced = string_starts_with(at, "${");
+        const char *start = at + 1 + braced;
+        size_t length = *at == '$' ? strspn(start, NAME_CHARACTERS) : 0;
+        if (length) {
+            AUTO_FREE char *name = alloc_substring(start, length);
+            text_append(expanded, string_or_empty(string_list_value(env, name)));
+            at = start + length;
+            text_append(expanded, braced && *at != '}' ? " " : "");
+            at += !braced ? 0 : *at == '}' ? 1 : strspn(at, ":-=+?#%");
+            continue;
+        }
+        if (string_starts_with(at, "~/"))
+            text_append(expanded, string_or_empty(string_list_value(env, "HOME")));
+        else if (*at != '"' && *at != '\'')
+            text_append_char(expanded, *at);
+        at++;
+    }
+}
+
+/* Any word may name a program. */
+static void describe_words(const char *words, const struct string_list *env,
                            struct string_list *description)
 {
-    AUTO_FREE char *copy = alloc_string(words);
-    for (char *rest = copy, *word; (word = strsep(&rest, " \t\n;&|()<>='\"`"));) {
-        if (expand && word[0] == '$') {
-            word += strspn(word, "${");
-            word[strcspn(word, "}:/")] = '\0';
-            const char *value = string_list_value(env, word);
-            string_list_add(description, value ? value : "");
-            describe_words(value ? value : "", false, env, description);
-        } else if (word[0]) {
+    AUTO(text) expanded = {0};
+    expand(words, env, &expanded);
+    string_list_add(description, text_string(&expanded));
+    for (char *rest = expanded.data, *word; (word = strsep(&rest, " \t\n;&|()<>}='\"`"));)
+        if (word[0])
             describe_program(word, env, description);
-        }
-    }
 }
 
 static void describe_tool(const struct tool *tool, const char *root, const struct string_list *env,
@@ -99,10 +119,11 @@ static void describe_toolchain(const struct config *config, const char *root,
                                const struct string_list *inherited, struct string_list *description)
 {
     AUTO(string_list) env = {0};
-    build_environment(inherited, config->build_inherits_env, &config->build_env, root, &env);
+    /* $PWD will be the revision's own folder, whose files the commit decides. */
+    build_environment(inherited, config->build_inherits_env, &config->build_env, ".", &env);
     string_list_sort_unique(&env);
     FOR_EACH (step, config->build.items, config->build.count)
-        describe_words(step->text, true, &env, description);
+        describe_words(step->text, &env, description);
     FOR_EACH (tool, tools, COUNT_OF(tools))
         describe_tool(tool, root, &env, description);
     FOR_EACH (variable, env.items, env.count) {
@@ -111,7 +132,7 @@ static void describe_toolchain(const struct config *config, const char *root,
             matters |= fnmatch(*pattern, *variable, 0) == 0;
         if (matters) {
             string_list_add(description, *variable);
-            describe_words(*variable, true, &env, description);
+            describe_words(*variable, &env, description);
         }
     }
 }
@@ -131,7 +152,7 @@ char *recipe_digest(const struct config *config, const char *root,
         tree_list_stamped("", real, &description);
     }
     describe_commands("build", config->build.items, config->build.count, &description);
-    if (config->build.count && !config->prebuilt)
+    if (config->build.count)
         describe_toolchain(config, root, inherited, &description);
     return digest_strings(&description);
 }

@@ -26,6 +26,15 @@ def test_each_side_gets_the_build_of_its_own_commit(project):
         assert sizes_in(project.benchreg_json(*command, status=1)) == (100, 150)
 
 
+def test_a_fetched_build_is_reused_only_with_the_same_variables(project):
+    tally = Tally(project)
+    build_elsewhere(project, project.commit(), 100)
+    for own, named, fetches in ("a", "a", 2), ("a", "a", 2), ("b", "a", 4), ("b", "b", 6):
+        prebuilt(project, f"{tally.command}; : $NAMED", env={"OWN": own})
+        project.benchreg("compare", "HEAD", "HEAD", env={"NAMED": named})
+        assert tally.count == fetches
+
+
 def test_a_build_that_is_late_is_waited_for(project):
     tally = Tally(project)
     prebuilt(project, f"{tally.command}; [ $(wc -l < {tally.path}) = 3 ] || exit",

@@ -195,11 +195,26 @@ def test_another_recipe_or_flags_rebuild_both_sides(project):
     assert sizes_in(builds.outcome) == (200, 202)
 
 
+@pytest.mark.parametrize("word", [
+    "$N", "-O$N", "$N.c", "$N-x", "$HOME$N", "$HOME/$N", "${HOME}_${N}", "${N%.c}", "${NONE:-$N}",
+    "$((${N}+1))"])
+def test_a_variable_anywhere_in_a_step_rebuilds_both_sides(project, word):
+    builds = Builds(project, f"echo x {word} | cat data - > product")
+    builds.needed(env={"N": "1"})
+    assert builds.needed(env={"N": "1", "NN": "2"}) == 0
+    assert builds.needed(env={"N": "2"}) == 2
+
+
 @pytest.mark.parametrize("tool, build, variables", [
     ("mycc", "mycc", {}),
     ("gcc", "sh build.sh", {}),
     ("mycc", "sh build.sh", {"CC": "mycc"}),
     ("mycc", "$COMPILER", {"COMPILER": "mycc"}),
+    ("mycc", "$HOME/outside/mycc", {}),
+    ("mycc", '"$HOME"/outside/mycc', {}),
+    ("mycc", "~/outside/mycc", {}),
+    ("mycc", "${PREFIX}cc", {"PREFIX": "my"}),
+    ("mycc", "${COMPILER:-mycc}", {}),
 ])
 def test_an_upgraded_compiler_never_meets_a_stale_base(project, tool, build, variables):
     compiler = project.outside / tool
