@@ -92,6 +92,17 @@ static size_t first_past(const struct pairs *pairs, size_t commit)
     return low;
 }
 
+char *witness_name(const char *run_id, const char *benchmark)
+{
+    return alloc_format("%s\n%s", run_id, benchmark);
+}
+
+/* Pruned samples no longer pair up by round, which only an exact metric can do without. */
+static bool needs_rounds(const struct pair_inquiry *inquiry)
+{
+    return !inquiry->series->key.exact;
+}
+
 /* Adds nothing unless both sides measured the series' benchmark soundly. */
 static bool judge_pair(const struct pair *pair, const struct pair_inquiry *inquiry,
                        struct comparisons *comparisons, struct error *err)
@@ -102,7 +113,7 @@ static bool judge_pair(const struct pair *pair, const struct pair_inquiry *inqui
         alloc_replace(&both.id, alloc_string(pair->sides[side]->id));
         if (!store_load_benchmarks(inquiry->store, &both, key->benchmark, err))
             return false;
-        if (both.benchmark_count == side ||
+        if (both.benchmark_count == side || (needs_rounds(inquiry) && run_is_pruned(&both)) ||
             !history_comparable(&both.benchmarks[side],
                                 &(struct benchmark){.definition = key->definition}))
             return true;
@@ -168,6 +179,10 @@ static bool hear(const struct pairs *pairs, const struct pair_inquiry *inquiry, 
             return false;
         const struct comparison *paired = comparisons_find(&comparisons, step->metric);
         heard += paired != NULL;
+        if (paired && inquiry->witnesses && needs_rounds(inquiry))
+            FOR_EACH (side, pair->sides, COUNT_OF(pair->sides))
+                string_list_add_owned(inquiry->witnesses,
+                                      witness_name((*side)->id, step->benchmark));
         if (paired && paired->verdict == step->verdict) {
             confirm(step, paired);
             narrow(step, pair, inquiry);
@@ -184,7 +199,8 @@ bool pairs_testify(const struct pairs *pairs, const struct pair_inquiry *inquiry
     const struct series *series = inquiry->series;
     size_t first = 0;
     FOR_EACH (step, steps, count) {
-        if (!step->matters && !step->provisional)
+        bool counts = step->matters || step->provisional;
+        if (!counts && !inquiry->witnesses)
             continue;
         const struct step *next = step + 1;
         while (next < steps + count && !next->matters)
@@ -192,7 +208,8 @@ bool pairs_testify(const struct pairs *pairs, const struct pair_inquiry *inquiry
         size_t last = next < steps + count ? next->point - 1 : series->count - 1;
         if (!hear(pairs, inquiry, step, first, series->points[last].commit, err))
             return false;
-        first = series->points[step->point].commit;
+        if (counts)
+            first = series->points[step->point].commit;
     }
     return true;
 }

@@ -24,7 +24,12 @@ struct pair_inquiry {
     const struct commit_line *line;
     const struct series *series;
     const struct thresholds *thresholds;
+    /* If set, it gets the comparisons whose rounds bear on a step, by any thresholds. */
+    struct string_list *witnesses;
 };
+
+/* How one side's benchmark is listed among the witnesses. The caller frees it. */
+char *witness_name(const char *run_id, const char *benchmark);
 
 /* Confirms or refutes the series' sudden steps, which are in order. A comparison that confirms one
  * may narrow its range. */

@@ -8,6 +8,8 @@
 #include "adapters/os/signals.h"
 #include "core/text.h"
 #include "harness/measure/chronicle.h"
+#include "harness/measure/pairs.h"
+#include "harness/measure/step_finder.h"
 #include "stats/summary.h"
 
 /* After holding the lock for the first, we leave it free for the second: a waiting writer's poll.
@@ -58,17 +60,36 @@ static size_t thin_metric(struct metric *metric)
     return count - metric->sample_count;
 }
 
+/* A comparison confirms or refutes a step only while it has its rounds. */
+static bool list_witnesses(struct store *store, const struct prune_request *request,
+                           struct string_list *witnesses, struct error *err)
+{
+    struct step_survey survey = {.repository = request->repository,
+                                 .suite = request->selection.suite,
+                                 .machine = request->selection.machine,
+                                 .globs = request->selection.benchmarks,
+                                 .witnesses = witnesses};
+    AUTO(steps) steps = {0};
+    bool ok = steps_survey(store, &survey, &steps, err);
+    string_list_sort_unique(witnesses);
+    return ok;
+}
+
 static bool thin_run(struct store *store, const char *id, const struct prune_request *request,
-                     struct prune_tally *tally, struct error *err)
+                     const struct string_list *witnesses, struct prune_tally *tally,
+                     struct error *err)
 {
     AUTO(run) run = {0};
     if (!store_load_run(store, id, &run, err))
         return false;
     size_t gone = 0;
-    FOR_EACH (benchmark, run.benchmarks, run.benchmark_count)
-        if (globs_admit(request->selection.benchmarks, benchmark->name))
+    FOR_EACH (benchmark, run.benchmarks, run.benchmark_count) {
+        AUTO_FREE char *name = witness_name(id, benchmark->name);
+        if (globs_admit(request->selection.benchmarks, benchmark->name) &&
+            !string_list_find_sorted(witnesses, name))
             FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
                 gone += thin_metric(metric);
+    }
     tally->runs += gone > 0;
     tally->samples += gone;
     return !gone || request->dry_run || store_put(store, &run, err);
@@ -80,7 +101,9 @@ bool pruning_thin(struct store *store, const struct prune_request *request,
     AUTO(chronicle) chronicle = {0};
     struct chronicle_request all = {.repository = request->repository,
                                     .selection = request->selection};
-    if (!chronicle_init(&chronicle, store, &all, err))
+    AUTO(string_list) witnesses = {0};
+    if (!chronicle_init(&chronicle, store, &all, err) ||
+        !list_witnesses(store, request, &witnesses, err))
         return false;
     const struct runs *runs = &chronicle.runs;
     AUTO_FREE bool *old = find_old_runs(runs, request);
@@ -92,7 +115,8 @@ bool pruning_thin(struct store *store, const struct prune_request *request,
         bool ok = (request->dry_run ? store_begin_reading : store_begin)(store, err);
         double end_s = clock_now_s() + BATCH_S;
         for (; ok && next < runs->count && clock_now_s() < end_s; next++)
-            ok = !old[next] || thin_run(store, runs->items[next].id, request, tally, err);
+            ok = !old[next] ||
+                 thin_run(store, runs->items[next].id, request, &witnesses, tally, err);
         if (!store_end(store, ok, err))
             return false;
     }

@@ -23,6 +23,7 @@ struct step_finder {
     const struct commit_line *line;
     const struct config *config;
     const struct thresholds *overrides;
+    struct string_list *witnesses;
     struct acceptances acceptances;
     struct pairs pairs;
     struct sighted_steps sightings;
@@ -148,7 +149,8 @@ bool step_finder_find(struct step_finder *finder, const struct series *series, s
         count++;
     if (!count)
         return true;
-    struct pair_inquiry inquiry = {finder->store, finder->line, series, &thresholds};
+    struct pair_inquiry inquiry = {finder->store, finder->line, series, &thresholds,
+                                   finder->witnesses};
     if (!pairs_testify(&finder->pairs, &inquiry, &steps->items[first], count, err) ||
         !load_sightings(finder, &series->key, err))
         return false;
@@ -176,8 +178,10 @@ bool steps_survey(struct store *store, const struct step_survey *survey, struct 
     struct step_finder *finder =
         step_finder_open(store, survey->repository, line, survey->config, err);
     bool ok = finder != NULL;
-    if (finder)
+    if (finder) {
         finder->overrides = survey->thresholds;
+        finder->witnesses = survey->witnesses;
+    }
     const struct series *series = NULL;
     while (ok && (ok = series_walk_next(walk, &series, err)) && series)
         ok = signals_received() ? error_set(err, "interrupted")

@@ -27,6 +27,7 @@ struct step_survey {
     const struct string_list *globs;     /* of benchmarks; NULL or empty: all */
     const struct string_list *metrics;   /* likewise */
     const struct thresholds *thresholds; /* laid over the config's; may be NULL */
+    struct string_list *witnesses;       /* as in a pair_inquiry */
 };
 
 /* The same for every series at once, in the order of the walk. */

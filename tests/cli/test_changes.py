@@ -6,6 +6,7 @@ import random
 
 import pytest
 
+from support.documents import benchmark, merge_runs, run
 from support.suites import UNTIMED, commit_size, commit_sizes, sized, untimed
 
 
@@ -210,6 +211,36 @@ def test_a_step_of_the_machine_is_refuted_by_a_comparison(project):
     assert step["alerts"]
     project.benchreg("compare", step["good"] + "~2", "HEAD")
     assert (dial.step["refuted"], dial.step["alerts"]) == (True, False)
+
+
+@pytest.mark.parametrize("finding, growth", [("confirmed", 1.5), ("refuted", 1)])
+@pytest.mark.parametrize("pruned_apart", [False, True])
+def test_pruning_neither_loses_nor_invents_what_a_comparison_showed(project, finding, growth,
+                                                                    pruned_apart):
+    rng = random.Random(1)
+
+    def side(identity, place, level, **keys):
+        samples = [level * (1 + rng.gauss(0, 0.02)) for _ in range(30)]
+        return run(identity, f"rev{place:03}", benchmark(cpu_time=samples, stop="fixed"),
+                   parents=[f"rev{place - 1:03}"], **keys)
+
+    history = [side(f"alone{place}", place, level)
+               for place, level in enumerate(levels((20, 1), (20, 1.5)))]
+    pair = [side("base", 19, 1, sitting="both"), side("head", 20, growth, sitting="both")]
+    for each in pair:
+        each["benchmarks"][0]["metrics"]["cpu_time"]["mode"] = "tandem"
+    if pruned_apart:
+        merge_runs(project, *pair)
+        project.benchreg("prune", "--keep=0")
+        merge_runs(project, *history)
+        assert not changes(project)[0][finding]
+        return
+    idle = [side("early", 3, 1, sitting="idle"), side("late", 4, 1, sitting="idle")]
+    merge_runs(project, *history, *pair, *idle)
+    before = changes(project)
+    assert before[0][finding]
+    outcome = project.benchreg("prune", "--keep=0")
+    assert changes(project) == before and "from 42 runs" in outcome.out
 
 
 def test_run_judges_against_the_level_since_an_accepted_step(project):
