@@ -25,15 +25,17 @@ const char *slurm_task_script(void)
 
 bool slurm_add_option(struct string_list *options, const char *typed, struct error *err)
 {
-    static const char *const ours[] = {"--array", "-a", "--wrap", "--wait", "-W", "--test-only"};
+    /* With --quiet, sbatch queues the job and keeps its id to itself. */
+    static const char *const ours[] = {"--array", "-a",      "--wrap", "--wait",
+                                       "-W",      "--quiet", "-Q",     "--test-only"};
     if (typed[0] != '-' || !typed[1] || string_equal(typed, "--"))
         return error_set(err, "'%s' is no option of sbatch's; write one such as --qos=high", typed);
     size_t length = strcspn(typed, "= ");
     AUTO_FREE char *name = alloc_substring(typed, typed[1] == '-' ? length : 2);
     FOR_EACH (own, ours, COUNT_OF(ours))
-        if (string_equal(name, *own))
+        if (string_starts_with(*own, name)) /* sbatch takes abbreviations */
             return error_set(err, "%s cannot be given, as benchreg makes and follows the job array",
-                             name);
+                             *own);
     if (typed[length] != ' ') {
         string_list_add(options, typed);
         return true;

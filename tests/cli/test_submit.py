@@ -36,6 +36,10 @@ def jobs_left(project):
     (["run", "--sbatch", "qos=high"], "no option of sbatch's"),
     (["run", "--sbatch=--array=1-9"], "--array cannot be given"),
     (["run", "--sbatch=-W"], "-W cannot be given"),
+    (["run", "--sbatch=--arr=1-9"], "--array cannot be given"),
+    (["run", "--sbatch=--test"], "--test-only cannot be given"),
+    (["run", "--sbatch=--quiet"], "--quiet cannot be given"),
+    (["run", "--sbatch=-Q"], "-Q cannot be given"),
     (["run", "--folder", "a/jobs"], "--folder names"),
 ])
 def test_mistakes_are_found_before_anything_is_queued(project, slurm, arguments, message):
