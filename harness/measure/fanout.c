@@ -317,8 +317,9 @@ static bool cancel_job(const struct fanout *fanout, const struct slurm_job *job)
             return true;
         }
     }
-    observer_note(request->observer, NOTE_ERROR, "run `scancel %s` yourself, as %s", job->id,
-                  problem.message);
+    /* Another cluster may have given the same id to another job. */
+    observer_note(request->observer, NOTE_ERROR, "run `scancel%s%s %s` yourself, as %s",
+                  job->cluster[0] ? " --clusters=" : "", job->cluster, job->id, problem.message);
     return false;
 }
 

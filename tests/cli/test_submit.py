@@ -101,6 +101,15 @@ def test_no_secret_reaches_a_job(project, slurm, receiver):
         assert secret.encode() not in seen
 
 
+def test_the_advice_to_cancel_names_the_jobs_cluster(project, slurm):
+    commit_suite(project)
+    slurm.doom(1, 1, "TIMEOUT")
+    slurm.doom(1, 2, "PENDING")
+    project.write(slurm.folder / "scancel", "#!/bin/sh\nexit 1\n")
+    outcome = project.benchreg("submit", *COMPARE, "--shards", "2", "--attempts", "1", status=2)
+    assert "run `scancel --clusters=west 1` yourself" in outcome.err
+
+
 @pytest.mark.parametrize("command", [["run"], ["compare", "HEAD"]])
 def test_the_working_tree_is_measured_in_a_copy(project, slurm, command):
     project.config(sized("out"), build="cat data new corpus/big > out", inputs=["corpus"])
