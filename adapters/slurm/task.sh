@@ -22,7 +22,14 @@ fi
 cd "$repository" || exit
 
 # A build that another kind of node had cached could be made for another CPU.
-export BENCHREG_CACHE="${BENCHREG_CACHE:-$scratch/cache}"
+case ${BENCHREG_CACHE:-} in
+/*) ;;
+*)
+    [ -z "${BENCHREG_CACHE:-}" ] ||
+        echo 'benchreg: warning: BENCHREG_CACHE is not an absolute path, so no build is kept'
+    export BENCHREG_CACHE="$scratch/cache"
+    ;;
+esac
 "$program" "$command" --shard="$shard" --db="$scratch/history.db" --format=json --color=never \
     "$@" >"$stem.json"
 status=$?

@@ -97,11 +97,16 @@ static bool mark_used(const char *slot)
     return utime(own, &(struct utimbuf){latest, latest}) == 0;
 }
 
+static const char *named_cache(void)
+{
+    const char *named = getenv("BENCHREG_CACHE");
+    return named && named[0] == '/' ? named : NULL;
+}
+
 static bool claim_slot(const char *key, struct cached_build *cached, struct error *err)
 {
+    AUTO_FREE char *cache = named_cache() ? alloc_string(named_cache()) : path_of_own_cache(err);
     /* Some CI services can only keep a cache that is inside the checkout. */
-    const char *named = getenv("BENCHREG_CACHE");
-    AUTO_FREE char *cache = named && named[0] == '/' ? alloc_string(named) : path_of_own_cache(err);
     if (!cache || !folder_make_ignored(cache, err))
         return false;
     AUTO_FREE char *folder = path_join(cache, "builds");
@@ -236,7 +241,8 @@ bool cached_build_get(const struct cache_request *request, const struct revision
     AUTO_FREE char *key = digest_strings(&identity);
     cached->most_bytes = request->config->cache_bytes;
     if (!claim_slot(key, cached, err))
-        return error_append(err, "; XDG_CACHE_HOME chooses where revisions are built");
+        return error_append(err, "; %s chooses where revisions are built",
+                            named_cache() ? "BENCHREG_CACHE" : "XDG_CACHE_HOME");
 
     AUTO_FREE char *label =
         changes.count ? alloc_string("the working tree") : alloc_format("%.10s", revision->commit);

@@ -101,6 +101,22 @@ def test_no_secret_reaches_a_job(project, slurm, receiver):
         assert secret.encode() not in seen
 
 
+@pytest.mark.parametrize("named", ["relative", "{}/shared"])
+def test_builds_are_kept_only_in_a_folder_that_is_named_in_full(project, slurm, named):
+    commit_suite(project)
+    project.benchreg("submit", *COMPARE, "--shards", "1", status=1,
+                     env={"BENCHREG_CACHE": named.format(project.outside)})
+    assert not project.checkouts()
+    assert len(list(project.outside.glob("shared/builds/*/tree"))) == (2 if "/" in named else 0)
+
+
+def test_a_cache_that_cannot_be_made_names_the_variable_that_chose_it(project, slurm):
+    commit_suite(project)
+    outcome = project.benchreg("submit", *COMPARE, "--shards", "1", status=2,
+                               env={"BENCHREG_CACHE": str(project.path / "a/cache")})
+    assert "BENCHREG_CACHE chooses" in outcome.err
+
+
 def test_the_advice_to_cancel_names_the_jobs_cluster(project, slurm):
     commit_suite(project)
     slurm.doom(1, 1, "TIMEOUT")
