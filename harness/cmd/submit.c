@@ -114,8 +114,9 @@ static bool pack(struct invocation *invocation, struct submission *submission, s
     return (!submission->tree.commit ||
             parcel_add_working_tree(parcel, invocation->repository, submission->tree.commit,
                                     &invocation->config, err)) &&
-           (submission->command == &compare_subcommand ||
-            parcel_add_history(parcel, invocation->store, err));
+           (submission->command == &compare_subcommand
+                ? parcel_add_acceptances(parcel, invocation->store, err)
+                : parcel_add_history(parcel, invocation->store, err));
 }
 
 static bool holds_logs(const char *folder)

@@ -10,6 +10,9 @@
 #include "adapters/os/copy.h"
 #include "adapters/os/files.h"
 #include "adapters/slurm/slurm.h"
+#include "harness/measure/merging.h"
+
+#define HISTORY_NAME "history.db"
 
 static bool make_folder(struct parcel *parcel, const char *parent, struct error *err)
 {
@@ -63,8 +66,22 @@ bool parcel_add_working_tree(const struct parcel *parcel, const char *repository
 
 bool parcel_add_history(const struct parcel *parcel, struct store *store, struct error *err)
 {
-    AUTO_FREE char *path = path_join(parcel->folder, "history.db");
+    AUTO_FREE char *path = path_join(parcel->folder, HISTORY_NAME);
     return store_snapshot(store, path, err);
+}
+
+bool parcel_add_acceptances(const struct parcel *parcel, struct store *store, struct error *err)
+{
+    AUTO(acceptances) acceptances = {0};
+    if (!store_list_acceptances(store, &acceptances, err))
+        return false;
+    if (!acceptances.count)
+        return true;
+    AUTO_FREE char *path = path_join(parcel->folder, HISTORY_NAME);
+    struct store *copy = store_open(path, STORE_WRITE, err);
+    bool ok = copy && merging_add(copy, &(struct runs){0}, &acceptances, NULL, err);
+    store_close(copy);
+    return ok;
 }
 
 void parcel_release(struct parcel *parcel)

@@ -20,5 +20,7 @@ bool parcel_add_working_tree(const struct parcel *parcel, const char *repository
                              const char *commit, const struct config *config, struct error *err);
 /* May be repeated while tasks are starting. */
 bool parcel_add_history(const struct parcel *parcel, struct store *store, struct error *err);
+/* In place of that, for tasks that judge without a history. */
+bool parcel_add_acceptances(const struct parcel *parcel, struct store *store, struct error *err);
 /* Leaves the folder. */
 void parcel_release(struct parcel *parcel);

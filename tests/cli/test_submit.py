@@ -7,7 +7,7 @@ import pytest
 from support.project import wait_until
 from support.shards import commit_suite, verdicts
 from support.stand_in_slurm import StandInSlurm
-from support.suites import sized, sizes_in, untimed
+from support.suites import commit_size, commit_sizes, sized, sizes_in, untimed
 
 COMPARE = ("compare", "HEAD~1", "HEAD")
 
@@ -99,6 +99,16 @@ def test_no_secret_reaches_a_job(project, slurm, receiver):
     assert b"PLAIN=passed" in seen and str(folder) in outcome.err
     for secret in (*secrets.values(), receiver.url):
         assert secret.encode() not in seen
+
+
+@pytest.mark.parametrize("command", [["run"], COMPARE])
+def test_the_nodes_know_what_has_been_accepted(project, slurm, command):
+    commit_sizes(project, 100)
+    project.benchreg("run")
+    commit_size(project, 150)
+    project.benchreg("run", status=1)
+    project.benchreg("accept", "HEAD", "-m", "why")
+    assert project.benchreg_json("submit", *command).comparison("size")["accepted"] == "why"
 
 
 @pytest.mark.parametrize("named", ["relative", "{}/shared"])
