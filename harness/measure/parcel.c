@@ -1,6 +1,5 @@
 #include "harness/measure/parcel.h"
 
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,6 +9,7 @@
 #include "adapters/os/copy.h"
 #include "adapters/os/files.h"
 #include "adapters/slurm/slurm.h"
+#include "harness/measure/config_copy.h"
 #include "harness/measure/merging.h"
 
 #define HISTORY_NAME "history.db"
@@ -40,7 +40,7 @@ static bool add_config(struct parcel *parcel, const char *path, struct error *er
     AUTO_FREE char *folder = path_join(parcel->folder, "config");
     parcel->config = path_join(folder, slash ? slash + 1 : path);
     AUTO(text) content = {0};
-    return file_read(path, SIZE_MAX, &content, err) && folder_make(folder, err) &&
+    return config_copy_without_urls(path, &content, err) && folder_make(folder, err) &&
            file_write(parcel->config, &content, err);
 }
 

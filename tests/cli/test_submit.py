@@ -1,5 +1,6 @@
 """`submit` against a stand-in. tests/full/test_slurm.py has the real Slurm."""
 
+import json
 import signal
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from support.project import wait_until
 from support.shards import commit_suite, verdicts
 from support.stand_in_slurm import StandInSlurm
-from support.suites import commit_size, commit_sizes, sized, sizes_in, untimed
+from support.suites import UNTIMED, commit_size, commit_sizes, sized, sizes_in, untimed
 
 COMPARE = ("compare", "HEAD~1", "HEAD")
 
@@ -99,6 +100,34 @@ def test_no_secret_reaches_a_job(project, slurm, receiver):
     assert b"PLAIN=passed" in seen and str(folder) in outcome.err
     for secret in (*secrets.values(), receiver.url):
         assert secret.encode() not in seen
+
+
+@pytest.mark.parametrize("notify", [
+    "notify: [{url: '%s'}, {url_env: OTHER}]",
+    "notify: {url: \"%s\\x21\", when: always}",
+    ".hook: &hook %s\nnotify:\n- url: *hook",
+    "x-all: &all {notify: [{url: '%s'}]}\n<<: *all",
+])
+def test_a_url_in_the_config_stays_here_and_the_rest_arrives_unchanged(project, slurm, receiver,
+                                                                       notify):
+    odd = r'"a: [b] \" \\ \t\n\x7f\x85 \L é \uFFFE \U0001F600"'
+    config = project.write("../outside/private.yaml", notify % (receiver.url + "-secret") + f"""
+x-shared: &shared {{runs: 1, warmup: 0, stdin: ~, thresholds: {json.dumps(UNTIMED)}}}
+env: {{url: {odd}, WORD: 'null'}}
+inputs: []
+build:
+benchmarks:
+- {{<<: *shared, name: b, command: printenv url WORD, metrics: {{size: {{file_size: data}}}}}}
+""")
+    project.commit({"data": "x"})
+    project.commit({"data": "xx"})
+    outcome = project.benchreg_json("submit", *COMPARE, "--keep", "-c", config, status=1)
+    assert len(receiver.requests) == 1
+    (folder,) = jobs_left(project)
+    assert not [path for path in folder.rglob("*")
+                if path.is_file() and b"-secret" in path.read_bytes()]
+    here = project.benchreg_json(*COMPARE, "--no-notify", "-c", config, status=1)
+    assert outcome.benchmark()["definition"] == here.benchmark()["definition"]
 
 
 @pytest.mark.parametrize("command", [["run"], COMPARE])
