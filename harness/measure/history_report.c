@@ -3,7 +3,6 @@
 #include "adapters/git/commit_url.h"
 #include "adapters/os/replacement.h"
 #include "adapters/os/signals.h"
-#include "adapters/store/points.h"
 #include "harness/measure/selection.h"
 #include "harness/measure/series_walk.h"
 #include "harness/measure/step_finder.h"
@@ -92,15 +91,13 @@ static bool list_uncharted(struct writing *writing, struct store *store, struct 
     AUTO(tracks) tracks = {0};
     if (request->metrics && request->metrics->count)
         return true;
-    if (!store_list_tracks(store, &tracks, err))
+    struct selection selection = {request->suite, request->machine, request->globs};
+    if (!selection_tracks(store, &selection, &tracks, err))
         return false;
     string_list_sort_unique(&writing->charted);
     FOR_EACH (track, tracks.items, tracks.count) {
         AUTO_FREE char *label = label_of(track->suite, track->benchmark, &track->machine);
-        if ((!request->suite || string_equal(request->suite, track->suite)) &&
-            (!request->machine || string_equal(request->machine, track->machine.name)) &&
-            globs_admit(request->globs, track->benchmark) &&
-            !string_list_find_sorted(&writing->charted, label))
+        if (!string_list_find_sorted(&writing->charted, label))
             string_list_add(labels, label);
     }
     string_list_sort_unique(labels);
