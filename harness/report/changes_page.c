@@ -1,12 +1,11 @@
 #include "harness/report/changes_page.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "harness/report/prominence.h"
 #include "harness/report/wording.h"
 
-enum { MOST_SLIGHT_SHOWN = 10, SUBJECT_BYTES = 40 };
+enum { MOST_SLIGHT_SHOWN = 10 };
 
 static const char *plural(size_t count)
 {
@@ -23,15 +22,6 @@ static enum tone tone_of(const struct step *step)
 static bool is_of_lesser_metric(const struct step *step)
 {
     return !step->gated && prominence_of(NULL, step->metric) != PROMINENCE_MAJOR;
-}
-
-static void add_subject(struct table *table, const struct step *step)
-{
-    const char *subject = step->kind == STEP_SUDDEN ? string_or_empty(step->subject) : "";
-    size_t length = strnlen(subject, SUBJECT_BYTES);
-    while (length && (subject[length] & 0xC0) == 0x80)
-        length--;
-    table_cell(table, TONE_FAINT, "%.*s%s", (int)length, subject, subject[length] ? "…" : "");
 }
 
 /* A column that would say the same in every row is left empty, and so left out. */
@@ -72,7 +62,8 @@ static void add_row(struct table *table, struct layout layout, const struct step
                    wording_commit(step->bad).text, step->suspects);
     else
         table_cell(table, tone, "%s", "");
-    add_subject(table, step);
+    table_cell(table, TONE_FAINT, "%s",
+               wording_subject(step->kind == STEP_SUDDEN ? step->subject : NULL).text);
 }
 
 void changes_table(const struct page *page, const struct steps *steps)

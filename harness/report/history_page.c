@@ -3,13 +3,12 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistr.h>
 
 #include "harness/report/prominence.h"
 #include "harness/report/wording.h"
 #include "stats/summary.h"
 
-enum { SUBJECT_CHARACTERS = 40, BAR_HEIGHTS = 8 };
+enum { BAR_HEIGHTS = 8 };
 
 struct entry {
     const struct run *run;
@@ -158,16 +157,6 @@ static char *remarks_on(struct span row, const struct entry *previous)
     return text_take(&remarks);
 }
 
-static void add_subject(struct table *table, const char *subject)
-{
-    const uint8_t *start = (const uint8_t *)(subject ? subject : "");
-    const uint8_t *end = start;
-    for (int characters = 0; *end && characters < SUBJECT_CHARACTERS; characters++)
-        end += u8_strmblen(end) > 0 ? u8_strmblen(end) : 1;
-    table_cell(table, TONE_FAINT, "%.*s%s", (int)(end - start), (const char *)start,
-               *end ? "…" : "");
-}
-
 static void put_section(const struct page *page, struct span section)
 {
     const struct entry *first = section.entries;
@@ -199,7 +188,7 @@ static void put_section(const struct page *page, struct span section)
                        number_quantity(row_value(row, *series), (*series)->unit).text);
         AUTO_FREE char *remarks = remarks_on(row, row.entries > first ? row.entries - 1 : NULL);
         table_cell(&table, TONE_DOUBTFUL, "%s", remarks);
-        add_subject(&table, latest->subject);
+        table_cell(&table, TONE_FAINT, "%s", wording_subject(latest->subject).text);
     }
     page_table(page, &table);
     page_table(page, &trends);

@@ -131,7 +131,7 @@ static void put_probes(const struct page *page, const struct trail *trail)
             table_cell(&table, TONE_PLAIN, "%s", "");
         table_cell(&table, TONE_PLAIN, "%s",
                    probe->rounds ? number_grouped((double)probe->rounds, 0).text : "");
-        table_cell(&table, TONE_FAINT, "%.50s", probe->subject ? probe->subject : "");
+        table_cell(&table, TONE_FAINT, "%s", wording_subject(probe->subject).text);
     }
     page_table(page, &table);
 }

@@ -4,7 +4,7 @@
 
 #include "harness/report/document.h"
 #include "harness/report/json.h"
-#include "harness/report/number.h"
+#include "harness/report/wording.h"
 
 enum { LATEST_STEPS = 10 };
 
@@ -31,7 +31,7 @@ static void put_steps(const struct page *page, const struct sighted_steps *steps
         enum tone tone = step->verdict == VERDICT_IMPROVEMENT ? TONE_GOOD : TONE_BAD;
         table_cell(&table, step->accepted ? TONE_PLAIN : tone, "%s%s", verdict_names[step->verdict],
                    step->accepted ? ", accepted" : "");
-        table_cell(&table, TONE_FAINT, "%.50s", step->subject);
+        table_cell(&table, TONE_FAINT, "%s", wording_subject(step->subject).text);
     }
     page_table(page, &table);
 }

@@ -7,7 +7,7 @@
 #include "core/text.h"
 #include "harness/report/joint_view.h"
 
-enum { MOST_NAMED = 3, MOST_PRACTICAL_BUDGET_S = 3600 };
+enum { MOST_NAMED = 3, SUBJECT_BYTES = 50, MOST_PRACTICAL_BUDGET_S = 3600 };
 
 struct figure wording_change(const struct comparison *comparison)
 {
@@ -131,5 +131,17 @@ struct figure wording_commit(const char *commit)
     struct figure figure;
     snprintf(figure.text, sizeof figure.text, "%.*s",
              digits >= 40 && !commit[digits] ? 10 : (int)sizeof figure.text - 1, commit);
+    return figure;
+}
+
+struct figure wording_subject(const char *subject)
+{
+    subject = string_or_empty(subject);
+    size_t length = strnlen(subject, SUBJECT_BYTES);
+    while (length && (subject[length] & 0xc0) == 0x80)
+        length--;
+    struct figure figure;
+    snprintf(figure.text, sizeof figure.text, "%.*s%s", (int)length, subject,
+             subject[length] ? "…" : "");
     return figure;
 }

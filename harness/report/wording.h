@@ -22,3 +22,5 @@ struct figure wording_step_change(const struct step *step);
 struct figure wording_step_verdict(const struct step *step);
 /* Ten digits of a hash. Any other name of a commit stays whole, as far as it fits. */
 struct figure wording_commit(const char *commit);
+/* The start of a commit's subject, for a table. It may be NULL. */
+struct figure wording_subject(const char *subject);

@@ -1,0 +1,13 @@
+"""Every command words a subject, a commit and a change alike."""
+
+from support.suites import commit_size, sized
+
+
+def test_a_long_subject_is_cut_between_characters(project):
+    project.config(sized())
+    commit_size(project, 100)
+    commit_size(project, 150, message="漢" * 60)
+    project.benchreg("run")
+    for command in (["bisect", "HEAD~1", "HEAD"], ["history"]):
+        text = project.benchreg(*command).out
+        assert "漢…" in text and "\\x" not in text
