@@ -18,7 +18,8 @@ struct figure wording_change(const struct comparison *comparison)
 struct figure wording_revision(const struct run *run)
 {
     struct figure figure;
-    snprintf(figure.text, sizeof figure.text, "%.10s%s", run->commit ? run->commit : "no commit",
+    snprintf(figure.text, sizeof figure.text, "%.80s%s",
+             run->commit ? wording_commit(run->commit).text : "no commit",
              run->dirty ? "+dirty" : "");
     return figure;
 }

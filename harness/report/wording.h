@@ -7,7 +7,7 @@
 
 /* +2.10%; or, where the base is 0, the change in the metric's unit. */
 struct figure wording_change(const struct comparison *comparison);
-/* A short hash, marked if the tree was dirty. */
+/* As wording_commit(), marked if the tree was dirty. */
 struct figure wording_revision(const struct run *run);
 /* The overall verdict and what caused it, on one line. The caller frees it. */
 char *wording_headline(const struct result *result);

@@ -75,8 +75,8 @@ static void assert_golden(const struct result *result, const char *name)
 TEST(a_comparison_in_every_format)
 {
     AUTO(result) result = {.kind = RESULT_COMPARE};
-    add_run(&result, "1111111111aaaa", "Before");
-    struct run *head = add_run(&result, "2222222222bbbb", "After <b>");
+    add_run(&result, "1111111111aaaaaaaaaaaaaaaaaaaaaaaaaaaaaa", "Before");
+    struct run *head = add_run(&result, "2222222222bbbbbbbbbbbbbbbbbbbbbbbbbbbbbb", "After <b>");
     struct benchmark *slow = add_benchmark(head, "slow");
     slow->method = alloc_string("taking turns: as asked");
     add_samples(slow, (struct reading){METRIC_CPU_TIME, UNIT_SECONDS, .value = 0.5}, 0.125);
