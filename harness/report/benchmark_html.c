@@ -18,40 +18,18 @@ struct sides {
     const struct benchmark *head;
 };
 
-static bool has_moved(const struct comparison *comparison)
-{
-    return comparison->verdict == VERDICT_REGRESSION || comparison->verdict == VERDICT_IMPROVEMENT;
-}
-
 bool comparison_is_notable(const struct result *result, const struct comparison *comparison)
 {
     return comparison->gated || comparison->primary ||
-           (has_moved(comparison) &&
+           (comparison_has_moved(comparison) &&
             prominence_of(run_benchmark(result_head(result), comparison->benchmark, 0),
                           comparison->metric) != PROMINENCE_ECHO);
 }
 
-enum tone comparison_tone(const struct comparison *comparison)
-{
-    static const enum tone tones[VERDICT_COUNT] = {[VERDICT_FAILED] = TONE_BAD,
-                                                   [VERDICT_REGRESSION] = TONE_BAD,
-                                                   [VERDICT_INCONCLUSIVE] = TONE_DOUBTFUL,
-                                                   [VERDICT_IMPROVEMENT] = TONE_GOOD};
-    return comparison->decides ? tones[comparison->verdict] : TONE_FAINT;
-}
-
 void comparison_html_badge(struct text *out, const struct comparison *comparison)
 {
-    struct figure verdict = wording_verdict(comparison);
-    const char *words = "not gated";
-    if (comparison->decides || comparison->accepted)
-        words = verdict.text;
-    else if (comparison->gated)
-        words = "probably unchanged";
-    else if (has_moved(comparison))
-        words = comparison->delta > 0 ? "higher, not gated" : "lower, not gated";
     AUTO_FREE char *classes = alloc_format("badge %s", tone_names[comparison_tone(comparison)]);
-    html_element(out, "span", classes, "%s", words);
+    html_element(out, "span", classes, "%s", wording_standing(comparison).text);
 }
 
 /* A paired verdict rests on two runs of one sitting, and any other on the benchmark's last run. */
@@ -150,7 +128,7 @@ static const char *why_not_profiled(const struct result *result, const struct co
         return "there are not two sides to profile.";
     if (result->kind == RESULT_RUN)
         return "`run` does not profile. `benchreg compare BASE HEAD -o FILE.html` does.";
-    if (has_moved(worst))
+    if (comparison_has_moved(worst))
         return "it was not profiled. `compare` and `versus` do that as they measure; --stored, "
                "--explain=never and `merge` do not.";
     return "it did not clearly change, so it was not profiled. --explain=always profiles anyway.";
@@ -161,8 +139,7 @@ static void put_graphs(const struct page *page, const struct explanation *explan
 {
     json_t *pictures = json_object();
     for (size_t kind = 0; kind < GRAPH_KIND_COUNT; kind++)
-        json_object_set_new(pictures, graph_kind_names[kind],
-                            json_from_text(explanation->pictures[kind]));
+        json_set_text(pictures, graph_kind_names[kind], explanation->pictures[kind]);
     AUTO_FREE char *id = alloc_format("graphs-%zu", number);
     html_data(page->out, id, pictures);
     text_printf(page->out,

@@ -6,8 +6,6 @@
 
 /* Whether a reader wants it without asking for every metric. */
 bool comparison_is_notable(const struct result *result, const struct comparison *comparison);
-enum tone comparison_tone(const struct comparison *comparison);
-/* Its verdict, or what stands for that where it decides nothing. */
 void comparison_html_badge(struct text *out, const struct comparison *comparison);
 
 /* `worst` is the first of its comparisons. */

@@ -7,12 +7,8 @@
 #include "harness/report/escape.h"
 #include "harness/report/json.h"
 
-json_t *steps_json(const struct step *step)
+static json_t *step_json(const struct step *step)
 {
-    json_t *interval =
-        isfinite(step->low) && isfinite(step->high)
-            ? json_pack("[oo]", json_from_number(step->low), json_from_number(step->high))
-            : json_null();
     const struct {
         const char *name;
         json_t *value;
@@ -32,7 +28,7 @@ json_t *steps_json(const struct step *step)
         {"after", json_from_number(step->after)},
         {"change", json_from_number(step->change)},
         {"delta", json_from_number(step->delta)},
-        {"interval", interval},
+        {"interval", json_from_interval(step->low, step->high)},
         {"verdict", json_string(verdict_names[step->verdict])},
         {"gated", json_boolean(step->gated)},
         {"threshold", json_from_number(step->threshold)},
@@ -58,7 +54,7 @@ static void put_array(const struct steps *steps, enum step_kind kind, struct tex
         if (step->kind != kind)
             continue;
         text_append(out, separator);
-        json_write(steps_json(step), false, out);
+        json_write(step_json(step), false, out);
         text_trim_end(out);
         separator = ",\n  ";
     }

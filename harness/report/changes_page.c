@@ -1,7 +1,5 @@
 #include "harness/report/changes_page.h"
 
-#include <math.h>
-
 #include "harness/report/prominence.h"
 #include "harness/report/wording.h"
 
@@ -50,11 +48,7 @@ static void add_row(struct table *table, struct layout layout, const struct step
     table_cell(table, tone, "%s", number_quantity(step->before, step->unit).text);
     table_cell(table, tone, "%s", number_quantity(step->after, step->unit).text);
     table_cell(table, tone_of(step), "%s", wording_step_change(step).text);
-    if (step->low < step->high)
-        table_cell(table, tone, "%s to %s", number_change(step->low).text,
-                   number_change(step->high).text);
-    else
-        table_cell(table, tone, "%s", isfinite(step->low) ? "no spread" : "-");
+    table_cell(table, tone, "%s", wording_interval(step->low, step->high).text);
     table_cell(table, tone_of(step), "%s", wording_step_verdict(step).text);
     table_cell(table, tone, "%s", wording_commit(step->commit).text);
     if (step->suspects > 1)

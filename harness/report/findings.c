@@ -39,7 +39,7 @@ void findings_json(const struct findings *findings, struct text *out)
     json_t *checks = json_object();
     json_t *advice = json_array();
     FOR_EACH (finding, findings->items, findings->count)
-        json_object_set_new(checks, finding->name, json_from_text(finding->value));
+        json_set_text(checks, finding->name, finding->value);
     FOR_EACH (paragraph, findings->advice.items, findings->advice.count)
         json_array_append_new(advice, json_from_text(*paragraph));
     json_write(json_pack("{sisoso}", "schema", DOCUMENT_SCHEMA, "checks", checks, "advice", advice),

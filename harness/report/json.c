@@ -22,6 +22,13 @@ json_t *json_from_number(double number)
                                                             : json_real(number);
 }
 
+json_t *json_from_interval(double low, double high)
+{
+    return isfinite(low) && isfinite(high)
+               ? json_pack("[oo]", json_from_number(low), json_from_number(high))
+               : json_null();
+}
+
 json_t *json_from_caveats(const struct caveats *caveats)
 {
     json_t *lines = json_array();
@@ -30,6 +37,16 @@ json_t *json_from_caveats(const struct caveats *caveats)
         json_array_append_new(lines, json_from_text(line));
     }
     return lines;
+}
+
+void json_set_text(json_t *object, const char *key, const char *string)
+{
+    json_object_set_new(object, key, json_from_text(string));
+}
+
+void json_set_number(json_t *object, const char *key, double number)
+{
+    json_object_set_new(object, key, json_from_number(number));
 }
 
 static int append(const char *bytes, size_t length, void *out)

@@ -9,8 +9,8 @@
 #include "harness/report/escape.h"
 #include "harness/report/joint_view.h"
 #include "harness/report/json.h"
-#include "harness/report/number.h"
 #include "harness/report/topdown_tree.h"
+#include "harness/report/wording.h"
 
 /* Of a quoted text, in bytes once a service's escapes are added. Names often differ at the end. */
 enum { KEPT_START = 110, KEPT_END = 40, MOST_CULPRITS = 3 };
@@ -144,10 +144,8 @@ static void describe_numbers(const struct comparison *comparison, struct passage
         add_span(row, SPAN_STRONG, number_change(comparison->change).text);
     }
     AUTO(text) words = {0};
-    if (isfinite(comparison->low) && isfinite(comparison->high) &&
-        comparison->low != comparison->high)
-        text_printf(&words, " (%s to %s)", number_change(comparison->low).text,
-                    number_change(comparison->high).text);
+    if (comparison->low < comparison->high)
+        text_printf(&words, " (%s)", wording_interval(comparison->low, comparison->high).text);
     text_append(&words, ", ");
     say(row, words.data);
     AUTO(text) values = {0}; /* a unit can be the user's */

@@ -7,6 +7,16 @@
 #include "core/metric.h"
 #include "core/text.h"
 
+struct figure figure_format(const char *format, ...)
+{
+    struct figure figure;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(figure.text, sizeof figure.text, format, arguments);
+    va_end(arguments);
+    return figure;
+}
+
 static PRINTF_LIKE(2, 3) struct figure figure_of(double value, const char *format, ...)
 {
     struct figure figure = {"-"};

@@ -1,10 +1,14 @@
 /* Numbers as people read them, the same in every locale. What is not finite is a dash. */
 #pragma once
 
+#include "core/alloc.h"
+
 /* Returned by value: `number_change(x).text` lasts to the end of its statement. */
 struct figure {
     char text[96];
 };
+
+struct figure figure_format(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* 1,234,567.89 */
 struct figure number_grouped(double value, int decimals);

@@ -25,7 +25,7 @@ static json_t *functions_json(const struct profile_view *view, const struct tall
                       json_from_number(row->total / whole), "samples",
                       json_from_number((double)row->samples));
         if (profile->counts_calls)
-            json_object_set_new(object, "calls", json_from_number((double)row->calls));
+            json_set_number(object, "calls", (double)row->calls);
         json_array_append_new(functions, object);
     }
     return functions;
@@ -67,9 +67,9 @@ void profile_json_write(const struct page *page, const struct profile_view *view
     if (profile->lists_unreached)
         json_object_set_new(document, "unreached", unreached_json(profile));
     if (profile->allocated_bytes > 0)
-        json_object_set_new(document, "allocated", json_from_number(profile->allocated_bytes));
+        json_set_number(document, "allocated", profile->allocated_bytes);
     if (profile->census_count)
-        json_object_set_new(document, "peak_heap", json_from_number(tally.cost));
+        json_set_number(document, "peak_heap", tally.cost);
     if (view->annotation)
         json_object_set_new(document, "annotation", annotation_json(view->annotation));
     if (view->explanation)

@@ -62,10 +62,8 @@ static void put_row(struct text *out, const struct cards *cards, const struct co
     text_printf(out, "</td><td class=\"plot %s\">", tone);
     distribution_plot_interval(out, row, reach);
     text_append(out, "</td><td class=\"figure bounds faint\">");
-    if (isfinite(row->low) && row->low == row->high)
-        text_append(out, "no spread");
-    else if (isfinite(row->low))
-        text_printf(out, "%s to %s", number_change(row->low).text, number_change(row->high).text);
+    if (isfinite(row->low))
+        text_append(out, wording_interval(row->low, row->high).text);
     text_append(out, "</td><td class=\"verdict\">");
     comparison_html_badge(out, row);
     text_append(out, "</td></tr>\n");
@@ -123,8 +121,7 @@ static void begin_page(struct text *out, const char *title, enum tone tone)
 static void put_judged(const struct page *page, const struct result *result)
 {
     AUTO_FREE char *headline = wording_headline(result);
-    struct comparison overall = {.verdict = result_verdict(result), .decides = true};
-    begin_page(page->out, headline, comparison_tone(&overall));
+    begin_page(page->out, headline, verdict_tone(result_verdict(result)));
     text_append(page->out, "<div id=\"sides\">");
     verdict_sides(page, result);
     text_append(page->out, "</div>\n");

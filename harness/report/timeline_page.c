@@ -44,13 +44,12 @@ static json_t *reading_json(const struct reading *reading)
 {
     json_t *object = json_pack("{s:s}", "status", metric_status_names[reading->status]);
     if (reading->status != METRIC_OK) {
-        json_object_set_new(object, "reason", json_from_text(reading->reason));
+        json_set_text(object, "reason", reading->reason);
         return object;
     }
-    json_object_set_new(object, "value", json_from_number(reading->value));
+    json_set_number(object, "value", reading->value);
     if (reading->uncounted_share > 0)
-        json_object_set_new(object, "counted_share",
-                            json_from_number(1 - reading->uncounted_share));
+        json_set_number(object, "counted_share", 1 - reading->uncounted_share);
     return object;
 }
 

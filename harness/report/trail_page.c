@@ -34,8 +34,7 @@ static void describe_change(struct text *line, const struct comparison *comparis
     text_printf(line, "%s %s %s", comparison->benchmark, comparison->metric,
                 wording_change(comparison).text);
     if (comparison->low < comparison->high)
-        text_printf(line, " (%s to %s)", number_change(comparison->low).text,
-                    number_change(comparison->high).text);
+        text_printf(line, " (%s)", wording_interval(comparison->low, comparison->high).text);
 }
 
 char *trail_headline(const struct trail *trail)
@@ -124,11 +123,8 @@ static void put_probes(const struct page *page, const struct trail *trail)
         table_cell(&table, TONE_PLAIN, "%.10s", probe->base);
         table_cell(&table, TONE_PLAIN, "%.10s", probe->head);
         add_outcome_cell(&table, trail, probe);
-        if (probe->low < probe->high)
-            table_cell(&table, TONE_PLAIN, "%s to %s", number_change(probe->low).text,
-                       number_change(probe->high).text);
-        else
-            table_cell(&table, TONE_PLAIN, "%s", "");
+        table_cell(&table, TONE_PLAIN, "%s",
+                   probe->low < probe->high ? wording_interval(probe->low, probe->high).text : "");
         table_cell(&table, TONE_PLAIN, "%s",
                    probe->rounds ? number_grouped((double)probe->rounds, 0).text : "");
         table_cell(&table, TONE_FAINT, "%s", wording_subject(probe->subject).text);
@@ -209,31 +205,23 @@ void trail_page(const struct page *page, const struct trail *trail)
     }
 }
 
-static void set_text(json_t *object, const char *key, const char *text)
-{
-    json_object_set_new(object, key, json_from_text(text));
-}
-
 static void set_change(json_t *object, double change, double delta, double low, double high)
 {
-    json_object_set_new(object, "change", json_from_number(change));
-    json_object_set_new(object, "delta", json_from_number(delta));
-    json_object_set_new(object, "interval",
-                        isfinite(low)
-                            ? json_pack("[oo]", json_from_number(low), json_from_number(high))
-                            : json_null());
+    json_set_number(object, "change", change);
+    json_set_number(object, "delta", delta);
+    json_object_set_new(object, "interval", json_from_interval(low, high));
 }
 
 static json_t *probe_json(const struct trail_probe *probe)
 {
     json_t *object = json_object();
-    set_text(object, "step", probe->confirming ? "confirm" : "search");
-    set_text(object, "base", probe->base);
-    set_text(object, "head", probe->head);
+    json_set_text(object, "step", probe->confirming ? "confirm" : "search");
+    json_set_text(object, "base", probe->base);
+    json_set_text(object, "head", probe->head);
     set_change(object, probe->change, probe->delta, probe->low, probe->high);
-    json_object_set_new(object, "rounds", json_from_number((double)probe->rounds));
-    set_text(object, "skipped", probe->skipped);
-    set_text(object, "reason", probe->failure);
+    json_set_number(object, "rounds", (double)probe->rounds);
+    json_set_text(object, "skipped", probe->skipped);
+    json_set_text(object, "reason", probe->failure);
     return object;
 }
 
@@ -253,21 +241,21 @@ void trail_json(const struct trail *trail, struct text *out)
     bool named = trail->end == TRAIL_CULPRIT;
     json_t *document = json_object();
     json_object_set_new(document, "schema", json_integer(DOCUMENT_SCHEMA));
-    set_text(document, "outcome", trail_end_names[trail->end]);
-    set_text(document, "culprit", named ? trail_last_suspect(trail) : NULL);
-    set_text(document, "subject", named ? trail->subject : NULL);
-    set_text(document, "merge", trail->merge);
-    set_text(document, "after", trail->after);
+    json_set_text(document, "outcome", trail_end_names[trail->end]);
+    json_set_text(document, "culprit", named ? trail_last_suspect(trail) : NULL);
+    json_set_text(document, "subject", named ? trail->subject : NULL);
+    json_set_text(document, "merge", trail->merge);
+    json_set_text(document, "after", trail->after);
     json_t *suspects = json_array();
     FOR_EACH (suspect, trail->suspects.items, trail->suspects.count)
         json_array_append_new(suspects, json_from_text(*suspect));
     json_object_set_new(document, "suspects", suspects);
-    set_text(document, "benchmark", found->benchmark);
-    set_text(document, "metric", follows_a_failure(trail) ? NULL : found->metric);
+    json_set_text(document, "benchmark", found->benchmark);
+    json_set_text(document, "metric", follows_a_failure(trail) ? NULL : found->metric);
     set_change(document, found->change, found->delta, found->low, found->high);
-    json_object_set_new(document, "rest", json_from_number(trail->rest != 0 ? trail->rest : NAN));
-    set_text(document, "reason",
-             found->verdict == VERDICT_FAILED && found->note ? found->note : trail->failure);
+    json_set_number(document, "rest", trail->rest != 0 ? trail->rest : NAN);
+    json_set_text(document, "reason",
+                  found->verdict == VERDICT_FAILED && found->note ? found->note : trail->failure);
     json_t *probes = json_array();
     FOR_EACH (probe, trail->probes, trail->probe_count)
         json_array_append_new(probes, probe_json(probe));

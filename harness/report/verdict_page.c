@@ -1,6 +1,5 @@
 #include "harness/report/verdict_page.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,13 +10,6 @@
 #include "harness/report/summary_page.h"
 #include "harness/report/topdown_tree.h"
 #include "harness/report/wording.h"
-
-static const enum tone verdict_tones[VERDICT_COUNT] = {
-    [VERDICT_FAILED] = TONE_BAD,
-    [VERDICT_REGRESSION] = TONE_BAD,
-    [VERDICT_INCONCLUSIVE] = TONE_DOUBTFUL,
-    [VERDICT_IMPROVEMENT] = TONE_GOOD,
-};
 
 static void describe_side(const struct page *page, const char *role, const struct run *run)
 {
@@ -44,11 +36,6 @@ void verdict_sides(const struct page *page, const struct result *result)
     describe_side(page, "head", head);
 }
 
-static bool has_moved(const struct comparison *comparison)
-{
-    return comparison->verdict == VERDICT_REGRESSION || comparison->verdict == VERDICT_IMPROVEMENT;
-}
-
 /* For finding the benchmark of each row, in a suite of any size. */
 static int by_name(const void *left, const void *right)
 {
@@ -67,22 +54,7 @@ static bool is_shown(const struct page *page, const struct result *result, enum 
         bsearch(&(struct benchmark){.name = comparison->benchmark}, sorted,
                 result_head(result)->benchmark_count, sizeof *sorted, by_name);
     return prominence_of(benchmark, comparison->metric) >=
-           (has_moved(comparison) ? PROMINENCE_MINOR : PROMINENCE_MAJOR);
-}
-
-static void add_verdict_cell(struct table *table, const struct comparison *comparison)
-{
-    if (comparison->decides)
-        table_cell(table, verdict_tones[comparison->verdict], "%s",
-                   verdict_names[comparison->verdict]);
-    else if (comparison->accepted)
-        table_cell(table, TONE_DOUBTFUL, "%s", wording_verdict(comparison).text);
-    else if (comparison->gated)
-        table_cell(table, TONE_FAINT, "probably unchanged");
-    else if (has_moved(comparison))
-        table_cell(table, TONE_FAINT, "%s, not gated", comparison->delta > 0 ? "higher" : "lower");
-    else
-        table_cell(table, TONE_FAINT, "not gated");
+           (comparison_has_moved(comparison) ? PROMINENCE_MINOR : PROMINENCE_MAJOR);
 }
 
 static void add_row(struct table *table, const struct comparison *row)
@@ -92,16 +64,11 @@ static void add_row(struct table *table, const struct comparison *row)
     table_cell(table, tone, "%s", row->metric);
     table_cell(table, tone, "%s", number_quantity(row->base, row->unit).text);
     table_cell(table, tone, "%s", number_quantity(row->head, row->unit).text);
-    table_cell(table, row->decides ? verdict_tones[row->verdict] : tone, "%s",
+    table_cell(table, row->decides ? verdict_tone(row->verdict) : tone, "%s",
                wording_change(row).text);
-    if (isfinite(row->low) && row->low == row->high)
-        table_cell(table, tone, "no spread");
-    else if (isfinite(row->low))
-        table_cell(table, tone, "%s to %s", number_change(row->low).text,
-                   number_change(row->high).text);
-    else
-        table_cell(table, tone, "-");
-    add_verdict_cell(table, row);
+    table_cell(table, tone, "%s", wording_interval(row->low, row->high).text);
+    table_cell(table, row->accepted ? TONE_DOUBTFUL : comparison_tone(row), "%s",
+               wording_standing(row).text);
 }
 
 static struct table table_of_verdicts(void)
@@ -152,7 +119,7 @@ void verdict_remark(const struct page *page, const struct comparison *row)
                   row->accepted);
     AUTO_FREE char *explanation = wording_explanation(row);
     if (explanation && row->verdict != VERDICT_FAILED)
-        page_item(page, row->decides ? verdict_tones[row->verdict] : TONE_PLAIN, "%s: %s: %s",
+        page_item(page, row->decides ? verdict_tone(row->verdict) : TONE_PLAIN, "%s: %s: %s",
                   row->benchmark, row->metric, explanation);
 }
 
@@ -197,7 +164,7 @@ void verdict_page(const struct page *page, const struct result *result)
     result = joint_view_of(&view, result);
     /* A comment is read from the top, and a terminal from the bottom. */
     AUTO_FREE char *headline = wording_headline(result);
-    enum tone tone = verdict_tones[result_verdict(result)];
+    enum tone tone = verdict_tone(result_verdict(result));
     if (page->markdown)
         page_heading(page, tone, "%s", headline);
     verdict_sides(page, result);

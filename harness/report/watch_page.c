@@ -74,47 +74,37 @@ void watch_page(const struct page *page, const struct watchers *watchers, const 
     text_append_char(page->out, '\n');
 }
 
-static void set_text(json_t *object, const char *key, const char *text)
-{
-    json_object_set_new(object, key, json_from_text(text));
-}
-
-static void set_number(json_t *object, const char *key, double number)
-{
-    json_object_set_new(object, key, json_from_number(number));
-}
-
 static json_t *step_json(const struct sighted_step *step)
 {
     json_t *object = json_object();
-    set_text(object, "benchmark", step->benchmark);
-    set_text(object, "metric", step->verdict == VERDICT_FAILED ? NULL : step->metric);
-    set_text(object, "verdict", verdict_names[step->verdict]);
-    set_number(object, "change", step->change);
-    set_text(object, "outcome", trail_end_names[step->outcome]);
-    set_text(object, "culprit", has_culprit(step) ? step->commit : NULL);
-    set_text(object, "after", step->after);
-    set_text(object, "commit", step->commit);
-    set_text(object, "subject", step->subject);
-    set_text(object, "accepted", step->accepted);
+    json_set_text(object, "benchmark", step->benchmark);
+    json_set_text(object, "metric", step->verdict == VERDICT_FAILED ? NULL : step->metric);
+    json_set_text(object, "verdict", verdict_names[step->verdict]);
+    json_set_number(object, "change", step->change);
+    json_set_text(object, "outcome", trail_end_names[step->outcome]);
+    json_set_text(object, "culprit", has_culprit(step) ? step->commit : NULL);
+    json_set_text(object, "after", step->after);
+    json_set_text(object, "commit", step->commit);
+    json_set_text(object, "subject", step->subject);
+    json_set_text(object, "accepted", step->accepted);
     return object;
 }
 
 static json_t *watcher_json(const struct watcher *watcher)
 {
     json_t *object = json_object();
-    set_text(object, "suite", watcher->suite);
-    set_text(object, "machine", watcher->machine);
-    set_text(object, "following", watcher->source);
+    json_set_text(object, "suite", watcher->suite);
+    json_set_text(object, "machine", watcher->machine);
+    json_set_text(object, "following", watcher->source);
     json_object_set_new(object, "running", json_boolean(watcher->running));
-    set_text(object, "tip", watcher->tip);
-    set_text(object, "last_success", watcher->succeeded);
-    set_text(object, "last_stored", watcher->measured);
-    set_number(object, "backlog", (double)watcher->backlog);
-    set_number(object, "failed", (double)watcher->broken);
-    set_number(object, "undelivered", (double)watcher->unsent);
-    set_text(object, "last_error", watcher->error);
-    set_text(object, "last_error_time", watcher->erred);
+    json_set_text(object, "tip", watcher->tip);
+    json_set_text(object, "last_success", watcher->succeeded);
+    json_set_text(object, "last_stored", watcher->measured);
+    json_set_number(object, "backlog", (double)watcher->backlog);
+    json_set_number(object, "failed", (double)watcher->broken);
+    json_set_number(object, "undelivered", (double)watcher->unsent);
+    json_set_text(object, "last_error", watcher->error);
+    json_set_text(object, "last_error_time", watcher->erred);
     json_object_set_new(object, "failing", json_boolean(watcher->failing || watcher->disk_full));
     json_t *steps = json_array();
     FOR_EACH (step, watcher->steps.items, watcher->steps.count)
@@ -127,7 +117,7 @@ static json_t *watcher_json(const struct watcher *watcher)
 void watch_json(const struct watchers *watchers, struct text *out)
 {
     json_t *document = json_object();
-    set_number(document, "schema", DOCUMENT_SCHEMA);
+    json_set_number(document, "schema", DOCUMENT_SCHEMA);
     json_t *list = json_array();
     FOR_EACH (watcher, watchers->items, watchers->count)
         json_array_append_new(list, watcher_json(watcher));

@@ -1,7 +1,6 @@
 #include "harness/report/wording.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "core/text.h"
@@ -9,19 +8,44 @@
 
 enum { MOST_NAMED = 3, SUBJECT_BYTES = 50, MOST_PRACTICAL_BUDGET_S = 3600 };
 
+bool comparison_has_moved(const struct comparison *comparison)
+{
+    return comparison->verdict == VERDICT_REGRESSION || comparison->verdict == VERDICT_IMPROVEMENT;
+}
+
+enum tone verdict_tone(enum verdict verdict)
+{
+    static const enum tone tones[VERDICT_COUNT] = {[VERDICT_FAILED] = TONE_BAD,
+                                                   [VERDICT_REGRESSION] = TONE_BAD,
+                                                   [VERDICT_INCONCLUSIVE] = TONE_DOUBTFUL,
+                                                   [VERDICT_IMPROVEMENT] = TONE_GOOD};
+    return tones[verdict];
+}
+
+enum tone comparison_tone(const struct comparison *comparison)
+{
+    return comparison->decides ? verdict_tone(comparison->verdict) : TONE_FAINT;
+}
+
 struct figure wording_change(const struct comparison *comparison)
 {
     return isfinite(comparison->change) ? number_change(comparison->change)
                                         : number_delta(comparison->delta, comparison->unit);
 }
 
+struct figure wording_interval(double low, double high)
+{
+    if (!isfinite(low))
+        return figure_format("-");
+    return low == high
+               ? figure_format("no spread")
+               : figure_format("%s to %s", number_change(low).text, number_change(high).text);
+}
+
 struct figure wording_revision(const struct run *run)
 {
-    struct figure figure;
-    snprintf(figure.text, sizeof figure.text, "%.80s%s",
-             run->commit ? wording_commit(run->commit).text : "no commit",
-             run->dirty ? "+dirty" : "");
-    return figure;
+    return figure_format("%s%s", run->commit ? wording_commit(run->commit).text : "no commit",
+                         run->dirty ? "+dirty" : "");
 }
 
 static void name_causes(struct text *line, const struct result *result, enum verdict verdict,
@@ -95,10 +119,18 @@ char *wording_explanation(const struct comparison *comparison)
 
 struct figure wording_verdict(const struct comparison *comparison)
 {
-    struct figure figure;
-    snprintf(figure.text, sizeof figure.text, "%s%s", verdict_names[comparison->verdict],
-             comparison->accepted ? ", accepted" : "");
-    return figure;
+    return figure_format("%s%s", verdict_names[comparison->verdict],
+                         comparison->accepted ? ", accepted" : "");
+}
+
+struct figure wording_standing(const struct comparison *comparison)
+{
+    if (comparison->decides || comparison->accepted)
+        return wording_verdict(comparison);
+    if (comparison->gated)
+        return figure_format("probably unchanged");
+    const char *direction = comparison->delta > 0 ? "higher, " : "lower, ";
+    return figure_format("%snot gated", comparison_has_moved(comparison) ? direction : "");
 }
 
 struct figure wording_step_change(const struct step *step)
@@ -121,18 +153,13 @@ struct figure wording_step_verdict(const struct step *step)
     const char *name = verdict_names[step->verdict];
     if (step->kind == STEP_CREEP)
         name = step->verdict == VERDICT_REGRESSION ? "creep" : "gradual improvement";
-    struct figure figure;
-    snprintf(figure.text, sizeof figure.text, "%s%s", name, standing);
-    return figure;
+    return figure_format("%s%s", name, standing);
 }
 
 struct figure wording_commit(const char *commit)
 {
     size_t digits = strspn(commit, "0123456789abcdef");
-    struct figure figure;
-    snprintf(figure.text, sizeof figure.text, "%.*s",
-             digits >= 40 && !commit[digits] ? 10 : (int)sizeof figure.text - 1, commit);
-    return figure;
+    return figure_format(digits >= 40 && !commit[digits] ? "%.10s" : "%s", commit);
 }
 
 struct figure wording_subject(const char *subject)
@@ -141,8 +168,5 @@ struct figure wording_subject(const char *subject)
     size_t length = strnlen(subject, SUBJECT_BYTES);
     while (length && (subject[length] & 0xc0) == 0x80)
         length--;
-    struct figure figure;
-    snprintf(figure.text, sizeof figure.text, "%.*s%s", (int)length, subject,
-             subject[length] ? "…" : "");
-    return figure;
+    return figure_format("%.*s%s", (int)length, subject, subject[length] ? "…" : "");
 }

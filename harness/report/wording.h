@@ -1,12 +1,21 @@
-/* Phrases that several formats share. They are not escaped. */
+/* Phrases and tones that several formats share. Nothing is escaped. */
 #pragma once
 
 #include "core/result.h"
 #include "core/step.h"
 #include "harness/report/number.h"
+#include "harness/report/page.h"
+
+/* Whether its verdict is a regression or an improvement. */
+bool comparison_has_moved(const struct comparison *comparison);
+/* Its verdict's; faint where it decides nothing. */
+enum tone comparison_tone(const struct comparison *comparison);
+enum tone verdict_tone(enum verdict verdict);
 
 /* +2.10%; or, where the base is 0, the change in the metric's unit. */
 struct figure wording_change(const struct comparison *comparison);
+/* "+1.70% to +2.50%", "no spread", or a dash. */
+struct figure wording_interval(double low, double high);
 /* As wording_commit(), marked if the tree was dirty. */
 struct figure wording_revision(const struct run *run);
 /* The overall verdict and what caused it, on one line. The caller frees it. */
@@ -15,6 +24,8 @@ char *wording_headline(const struct result *result);
 char *wording_explanation(const struct comparison *comparison);
 /* Its verdict, followed by ", accepted" if it is. */
 struct figure wording_verdict(const struct comparison *comparison);
+/* The same, or where it decides nothing, what stands for that: "higher, not gated". */
+struct figure wording_standing(const struct comparison *comparison);
 
 /* As wording_change(). */
 struct figure wording_step_change(const struct step *step);
