@@ -47,7 +47,8 @@ static void add_row(struct table *table, struct layout layout, const struct step
     table_cell(table, tone, "%s", step->metric);
     table_cell(table, tone, "%s", number_quantity(step->before, step->unit).text);
     table_cell(table, tone, "%s", number_quantity(step->after, step->unit).text);
-    table_cell(table, tone_of(step), "%s", wording_step_change(step).text);
+    table_cell(table, tone_of(step), "%s",
+               wording_size(step->change, step->delta, step->unit, true).text);
     table_cell(table, tone, "%s", wording_interval(step->low, step->high).text);
     table_cell(table, tone_of(step), "%s", wording_step_verdict(step).text);
     table_cell(table, tone, "%s", wording_commit(step->commit).text);

@@ -141,14 +141,18 @@ static void describe_numbers(const struct comparison *comparison, struct passage
 {
     if (isfinite(comparison->change)) {
         say(row, " ");
-        add_span(row, SPAN_STRONG, number_change(comparison->change).text);
+        struct figure change = wording_change(comparison);
+        if (string_equal(change.text, number_change(comparison->change).text))
+            add_span(row, SPAN_STRONG, change.text);
+        else
+            quote(row, change.text); /* it has the unit, which can be the user's */
     }
     AUTO(text) words = {0};
     if (comparison->low < comparison->high)
         text_printf(&words, " (%s)", wording_interval(comparison->low, comparison->high).text);
     text_append(&words, ", ");
     say(row, words.data);
-    AUTO(text) values = {0}; /* a unit can be the user's */
+    AUTO(text) values = {0};
     if (isfinite(comparison->base))
         text_printf(&values, "%s → ", number_quantity(comparison->base, comparison->unit).text);
     text_append(&values, number_quantity(comparison->head, comparison->unit).text);

@@ -83,7 +83,7 @@ struct figure number_delta(double value, const char *unit)
 
 struct figure number_change(double fraction)
 {
-    double percent = fabs(fraction) < 0.00005 ? 0 : 100 * fraction;
+    double percent = fabs(fraction) < NUMBER_LEAST_CHANGE ? 0 : 100 * fraction;
     return figure_of(fraction, "%+.*f%%", (fabs(percent) < 10) + (fabs(percent) < 100), percent);
 }
 

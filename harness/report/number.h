@@ -16,7 +16,8 @@ struct figure number_grouped(double value, int decimals);
 struct figure number_quantity(double value, const char *unit);
 /* The same with a sign. */
 struct figure number_delta(double value, const char *unit);
-/* +2.10% for 0.021 */
+/* +2.10% for 0.021, and +0.00% for anything under the least. */
+#define NUMBER_LEAST_CHANGE 0.00005
 struct figure number_change(double fraction);
 /* 2.1% for 0.021 */
 struct figure number_percent(double fraction);

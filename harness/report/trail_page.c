@@ -108,10 +108,11 @@ static void add_outcome_cell(struct table *table, const struct trail *trail,
                    string_equal(probe->skipped, probe->base) ? " the base" : "");
     else if (follows_a_failure(trail))
         table_cell(table, TONE_PLAIN, "%s", probe->failure ? "fails" : "works");
-    else if (isfinite(probe->change))
-        table_cell(table, TONE_PLAIN, "%s", number_change(probe->change).text);
     else
-        table_cell(table, TONE_PLAIN, "%s", number_delta(probe->delta, trail->followed->unit).text);
+        table_cell(
+            table, TONE_PLAIN, "%s",
+            wording_size(probe->change, probe->delta, trail->followed->unit, trail->followed->exact)
+                .text);
 }
 
 static void put_probes(const struct page *page, const struct trail *trail)

@@ -27,10 +27,16 @@ enum tone comparison_tone(const struct comparison *comparison)
     return comparison->decides ? verdict_tone(comparison->verdict) : TONE_FAINT;
 }
 
+struct figure wording_size(double change, double delta, const char *unit, bool real)
+{
+    bool hidden = real && fabs(delta) > 0 && fabs(change) < NUMBER_LEAST_CHANGE;
+    return hidden || !isfinite(change) ? number_delta(delta, unit) : number_change(change);
+}
+
 struct figure wording_change(const struct comparison *comparison)
 {
-    return isfinite(comparison->change) ? number_change(comparison->change)
-                                        : number_delta(comparison->delta, comparison->unit);
+    return wording_size(comparison->change, comparison->delta, comparison->unit,
+                        comparison_has_moved(comparison));
 }
 
 struct figure wording_interval(double low, double high)
@@ -131,14 +137,6 @@ struct figure wording_standing(const struct comparison *comparison)
         return figure_format("probably unchanged");
     const char *direction = comparison->delta > 0 ? "higher, " : "lower, ";
     return figure_format("%snot gated", comparison_has_moved(comparison) ? direction : "");
-}
-
-struct figure wording_step_change(const struct step *step)
-{
-    /* Two decimals would show an exact count's small step as none. */
-    return isfinite(step->change) && fabs(step->change) >= 0.00005
-               ? number_change(step->change)
-               : number_delta(step->delta, step->unit);
 }
 
 struct figure wording_step_verdict(const struct step *step)

@@ -12,7 +12,9 @@ bool comparison_has_moved(const struct comparison *comparison);
 enum tone comparison_tone(const struct comparison *comparison);
 enum tone verdict_tone(enum verdict verdict);
 
-/* +2.10%; or, where the base is 0, the change in the metric's unit. */
+/* +2.10%. It is the delta, in its unit, where the base is 0 or a `real` change would round to 0%.
+ */
+struct figure wording_size(double change, double delta, const char *unit, bool real);
 struct figure wording_change(const struct comparison *comparison);
 /* "+1.70% to +2.50%", "no spread", or a dash. */
 struct figure wording_interval(double low, double high);
@@ -27,8 +29,6 @@ struct figure wording_verdict(const struct comparison *comparison);
 /* The same, or where it decides nothing, what stands for that: "higher, not gated". */
 struct figure wording_standing(const struct comparison *comparison);
 
-/* As wording_change(). */
-struct figure wording_step_change(const struct step *step);
 /* Its verdict, or "creep", and whatever keeps it from alerting: "regression, provisional". */
 struct figure wording_step_verdict(const struct step *step);
 /* Ten digits of a hash. Any other name of a commit stays whole, as far as it fits. */

@@ -1,6 +1,6 @@
 """Every command words a subject, a commit and a change alike."""
 
-from support.suites import commit_size, sized
+from support.suites import UNTIMED, commit_size, sized
 
 
 def test_a_long_subject_is_cut_between_characters(project):
@@ -20,3 +20,19 @@ def test_a_commits_name_that_is_no_hash_stays_whole(project):
     project.benchreg("import", "old.csv")
     text = project.benchreg("history").out
     assert all(name in text for name in names)
+
+
+def test_a_regression_too_small_for_a_percentage_is_given_in_its_unit(project):
+    project.config(sized(thresholds={**UNTIMED, "size": "0%"}))
+    commit_size(project, 1000000)
+    commit_size(project, 1000001)
+    both = ("HEAD~1", "HEAD")
+    project.benchreg("compare", *both, "-o", "result.json", status=1)
+    texts = [project.benchreg("compare", *both, "--format", format, status=1).out
+             for format in ("text", "markdown", "junit")]
+    texts.append(project.benchreg("bisect", *both).out)
+    texts.append(project.benchreg("notify", "result.json", "--dry-run", "--format", "slack").out)
+    for text in texts:
+        assert "+1 B" in text
+        assert not any("+0.00%" in line for line in text.splitlines()
+                       if "size" in line or line.startswith("  confirm"))

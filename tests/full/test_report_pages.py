@@ -388,3 +388,9 @@ def test_a_comparison_has_distributions_and_a_flame_graph_that_works(tab, projec
         tab.hands().send_keys("step7").perform()
         wait_until(lambda: "% matched" in tab.find("#matched").get_property("textContent"), 20)
         tab.browser.switch_to.default_content()
+
+
+def test_a_step_too_small_for_a_percentage_is_given_in_its_unit(project, tab):
+    tab.open(write_report(project, lab_history()).as_uri())
+    step = {"change": 1e-6, "before": 1000000, "after": 1000001, "series": {"unit": "bytes"}}
+    assert tab.run("return stepSize(arguments[0])", step) == "+1 B"

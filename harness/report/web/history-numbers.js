@@ -44,9 +44,9 @@ function percentChange(fraction) {
     return `${fraction < 0 ? "−" : "+"}${grouped(percent, (percent < 10) + (percent < 100))}%`;
 }
 
-// From zero there is no ratio.
+// From zero there is no ratio, and two decimals would show an exact count's small step as none.
 function stepSize(step) {
-    if (step.change !== null)
+    if (step.change !== null && Math.abs(step.change) >= 0.00005)
         return percentChange(step.change);
     const delta = step.after - step.before;
     return (delta < 0 ? "−" : "+") + quantity(Math.abs(delta), step.series.unit);
