@@ -104,16 +104,26 @@ void escape_markdown_block(struct text *out, const char *string)
     escape_markdown(out, string);
 }
 
-void escape_xml(struct text *out, const char *string)
+static void spell_out_xml(struct text *out, const char *string, const char *kept)
 {
     AUTO(text) plain = {0};
-    escape_line(&plain, string);
+    spell_out(&plain, string, kept);
     FOR_EACH (character, plain.data, plain.length) {
         if (strchr("<>&\"'", *character))
             text_printf(out, "&#%d;", *character);
         else
             text_append_char(out, *character);
     }
+}
+
+void escape_xml(struct text *out, const char *string)
+{
+    spell_out_xml(out, string, "");
+}
+
+void escape_xml_lines(struct text *out, const char *string)
+{
+    spell_out_xml(out, string, "\n\t");
 }
 
 void escape_csv(struct text *out, const char *string)

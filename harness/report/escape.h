@@ -9,6 +9,8 @@ void escape_invalid(struct text *out, const char *string);
 void escape_line(struct text *out, const char *string);
 /* Keeps line ends and tabs, and puts `indent` after each line end. */
 void escape_lines(struct text *out, const char *string, const char *indent);
+/* Keeps them too. */
+void escape_xml_lines(struct text *out, const char *string);
 
 /* These are on one line too. */
 void escape_markdown(struct text *out, const char *string);

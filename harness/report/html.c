@@ -1,7 +1,6 @@
 #include "harness/report/html.h"
 
 #include <jansson.h>
-#include <string.h>
 
 #include "harness/report/escape.h"
 #include "harness/report/json.h"
@@ -46,13 +45,7 @@ void html_element(struct text *out, const char *tag, const char *class_name, con
 void html_preformatted(struct text *out, const char *string)
 {
     text_append(out, "<pre tabindex=\"0\">\n");
-    while (*string) {
-        AUTO_FREE char *piece = alloc_substring(string, strcspn(string, "\n\t"));
-        escape_xml(out, piece);
-        string += strlen(piece);
-        if (*string)
-            text_append_char(out, *string++);
-    }
+    escape_xml_lines(out, string);
     text_append(out, "</pre>\n");
 }
 

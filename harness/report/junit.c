@@ -1,5 +1,8 @@
 #include "harness/report/junit.h"
 
+#include <math.h>
+#include <string.h>
+
 #include "harness/report/escape.h"
 #include "harness/report/joint_view.h"
 #include "harness/report/wording.h"
@@ -12,8 +15,9 @@ struct cases {
     size_t total;
 };
 
+/* GitLab shows an element's content, and ignores its message. */
 static void add_case(struct cases *cases, const char *benchmark, const char *name,
-                     enum outcome outcome, const char *message)
+                     enum outcome outcome, const char *report)
 {
     static const char *const elements[] = {"system-out", "failure", "error", "skipped"};
     struct text *xml = &cases->xml;
@@ -22,10 +26,15 @@ static void add_case(struct cases *cases, const char *benchmark, const char *nam
     text_append(xml, "\" name=\"");
     escape_xml(xml, name);
     text_printf(xml, "\"><%s", elements[outcome]);
-    text_append(xml, outcome == OUTCOME_PASS ? ">" : " message=\"");
-    escape_xml(xml, message);
-    text_append(xml, outcome == OUTCOME_PASS ? "</system-out>" : "\"/>");
-    text_append(xml, "</testcase>\n");
+    if (outcome != OUTCOME_PASS) {
+        AUTO_FREE char *first_line = alloc_substring(report, strcspn(report, "\n"));
+        text_append(xml, " message=\"");
+        escape_xml(xml, first_line);
+        text_append_char(xml, '"');
+    }
+    text_append_char(xml, '>');
+    escape_xml_lines(xml, report);
+    text_printf(xml, "</%s></testcase>\n", elements[outcome]);
     cases->counts[outcome]++;
     cases->total++;
 }
@@ -40,6 +49,21 @@ static enum outcome outcome_of(const struct comparison *comparison)
                                                                               : OUTCOME_PASS;
 }
 
+static char *report_of(const struct comparison *row)
+{
+    struct text report = {0};
+    text_printf(&report, "%s: %s", wording_verdict(row).text,
+                row->note ? row->note : wording_change(row).text);
+    if (row->accepted)
+        text_printf(&report, "; %s", row->accepted);
+    if (isfinite(row->delta))
+        text_printf(&report, "\n%s → %s", number_quantity(row->base, row->unit).text,
+                    number_quantity(row->head, row->unit).text);
+    if (row->low < row->high)
+        text_printf(&report, " (%s)", wording_interval(row->low, row->high).text);
+    return text_take(&report);
+}
+
 void junit_write(const struct page *page, const struct result *result)
 {
     AUTO(joint_view) view = {0};
@@ -48,12 +72,8 @@ void junit_write(const struct page *page, const struct result *result)
     FOR_EACH (comparison, result->comparisons.items, result->comparisons.count) {
         if (!comparison->gated)
             continue;
-        AUTO_FREE char *message =
-            alloc_format("%s: %s%s%s", wording_verdict(comparison).text,
-                         comparison->note ? comparison->note : wording_change(comparison).text,
-                         comparison->accepted ? "; " : "", string_or_empty(comparison->accepted));
-        add_case(&cases, comparison->benchmark, comparison->metric, outcome_of(comparison),
-                 message);
+        AUTO_FREE char *report = report_of(comparison);
+        add_case(&cases, comparison->benchmark, comparison->metric, outcome_of(comparison), report);
     }
     const struct run *head = result_head(result);
     if (head && !result->comparisons.count)

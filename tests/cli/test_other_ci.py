@@ -33,6 +33,8 @@ def gitlab_job(project, **variables):
                                "BENCHREG_REPOSITORY": source.as_uri(), "GITLAB_CI": "true",
                                **variables})
     report = ElementTree.parse(project.path / job["artifacts"]["reports"]["junit"])
+    # GitLab shows the text, and not the message.
+    assert all(each.text.startswith(each.get("message")) for each in report.findall(".//failure"))
     return done.returncode, len(report.findall(".//failure"))
 
 
