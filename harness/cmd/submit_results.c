@@ -7,6 +7,7 @@
 #include "harness/cmd/output.h"
 #include "harness/cmd/shard_verdict.h"
 #include "harness/measure/backfill.h"
+#include "harness/measure/waivers.h"
 
 /* Not by merging, which a signal stops: these runs are new, and worth keeping after a Ctrl-C. */
 static bool store_runs(struct store *store, struct runs *runs, struct error *err)
@@ -23,7 +24,11 @@ static bool finished(void *context, size_t shard, struct result *result, struct 
     struct result *kept = &results->shards[shard - 1];
     *kept = *result;
     *result = (struct result){0};
-    return store_runs(results->invocation->store, &kept->runs, err);
+    struct store *store = results->invocation->store;
+    /* What `run` accepts on a node is stored there only in a copy. */
+    bool was_run = kept->kind == RESULT_RUN && kept->runs.count;
+    return store_runs(store, &kept->runs, err) &&
+           (!was_run || waivers_remember(store, result_head(kept), &kept->comparisons, err));
 }
 
 /* A backfill's next attempt goes on from the commits that this one finished. A failure among them

@@ -140,6 +140,14 @@ def test_the_nodes_know_what_has_been_accepted(project, slurm, command):
     assert project.benchreg_json("submit", *command).comparison("size")["accepted"] == "why"
 
 
+def test_what_the_nodes_accept_is_remembered_here(project, slurm):
+    commit_sizes(project, 100)
+    project.benchreg("run")
+    commit_size(project, 150)
+    project.benchreg("submit", "run", "--accept", "* meant to grow")
+    assert "meant to grow" in project.benchreg("accept", "--list").out
+
+
 @pytest.mark.parametrize("named", ["relative", "{}/shared"])
 def test_builds_are_kept_only_in_a_folder_that_is_named_in_full(project, slurm, named):
     commit_suite(project)
