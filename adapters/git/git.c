@@ -21,6 +21,9 @@ void git_environment(struct string_list *env)
 {
     environment_inherit(env);
     git_forget_location(env);
+    /* git refuses these beside GIT_LITERAL_PATHSPECS. */
+    string_list_unassign(env, "GIT_GLOB_PATHSPECS");
+    string_list_unassign(env, "GIT_ICASE_PATHSPECS");
     string_list_assign(env, "GIT_OPTIONAL_LOCKS", "0"); /* else `status` rewrites the index */
     string_list_assign(env, "GIT_TERMINAL_PROMPT", "0");
     string_list_assign(env, "GIT_FLUSH", "0"); /* else a pipe gets one write for each commit */
@@ -34,8 +37,13 @@ static bool run_words(const char *folder, const char *stdin_path, va_list words,
     git_environment(&env);
     AUTO(string_list) argv = {0};
     string_list_add(&argv, "git");
-    for (const char *word; (word = va_arg(words, const char *));)
-        string_list_add(argv.count == 1 && string_starts_with(word, "GIT_") ? &env : &argv, word);
+    const char *word = va_arg(words, const char *);
+    for (; string_starts_with(word, "GIT_"); word = va_arg(words, const char *)) {
+        AUTO_FREE char *name = alloc_substring(word, strcspn(word, "="));
+        string_list_assign(&env, name, word + strlen(name) + 1);
+    }
+    for (; word; word = va_arg(words, const char *))
+        string_list_add(&argv, word);
     struct child_spec spec = {.argv = &argv, .env = &env, .cwd = folder, .stdin_path = stdin_path};
     return child_run_checked(&spec, out, err);
 }

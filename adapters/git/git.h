@@ -34,7 +34,7 @@ void git_forget_location(struct string_list *env);
 
 /* Adds the environment that git is run in: no prompts, and messages in English. */
 void git_environment(struct string_list *env);
-/* For this folder's modules. The arguments end in NULL; leading NAME=VALUE words go to the
+/* For this folder's modules. The arguments end in NULL; leading GIT_NAME=VALUE words go to the
  * environment. `out` may be NULL. */
 bool git_run(const char *folder, struct text *out, struct error *err, ...)
     __attribute__((sentinel));

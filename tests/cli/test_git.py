@@ -263,3 +263,17 @@ def test_a_repository_that_was_added_by_accident_is_passed_over(project, library
     commit_size(project, 100)
     project.clone()
     assert compare(project, "HEAD", "HEAD") == (100, 100)
+
+
+@pytest.mark.parametrize("hash_of_repository, default", [("sha1", "sha256"), ("sha256", "sha1")])
+def test_the_users_default_for_new_repositories_does_not_shape_a_checkout(
+        project, hash_of_repository, default):
+    project.git("init", "-q", f"--object-format={hash_of_repository}")
+    commit_sizes(project, 100, 101, build="git log")
+    assert compare(project, "HEAD~1", "HEAD", env={"GIT_DEFAULT_HASH": default}) == (100, 101)
+
+
+@pytest.mark.parametrize("variable", ["GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"])
+def test_the_users_style_of_pathspec_does_not_stop_a_checkout(project, library, variable):
+    project.clone()
+    assert compare(project, "HEAD~1", "HEAD", env={variable: "1"}) == (100, 101)
