@@ -60,9 +60,8 @@ static bool write_files(const char *root, const char *commit, const char *folder
     AUTO_FREE char *index = alloc_format("GIT_INDEX_FILE=%s/.git/index", folder);
     AUTO_FREE char *work_tree = alloc_format("--work-tree=%s", folder);
     return git_run(root, NULL, err, index, work_tree, "-c", "core.sparseCheckout=false", "-c",
-                   "core.splitIndex=false", "-c", "core.fsmonitor=false", "-c",
-                   "core.hooksPath=/dev/null", "read-tree", "--reset", "-u",
-                   "--no-recurse-submodules", commit, NULL);
+                   "core.splitIndex=false", "-c", "core.fsmonitor=false", "read-tree", "--reset",
+                   "-u", "--no-recurse-submodules", commit, NULL);
 }
 
 static bool has_commit(const char *repository, const char *commit)

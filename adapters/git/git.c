@@ -36,7 +36,9 @@ static bool run_words(const char *folder, const char *stdin_path, va_list words,
     AUTO(string_list) env = {0};
     git_environment(&env);
     AUTO(string_list) argv = {0};
-    string_list_add(&argv, "git");
+    static const char *const start[] = {"git", "-c", "core.hooksPath=/dev/null"};
+    FOR_EACH (word, start, COUNT_OF(start))
+        string_list_add(&argv, *word);
     const char *word = va_arg(words, const char *);
     for (; string_starts_with(word, "GIT_"); word = va_arg(words, const char *)) {
         AUTO_FREE char *name = alloc_substring(word, strcspn(word, "="));

@@ -34,8 +34,8 @@ void git_forget_location(struct string_list *env);
 
 /* Adds the environment that git is run in: no prompts, and messages in English. */
 void git_environment(struct string_list *env);
-/* For this folder's modules. The arguments end in NULL; leading GIT_NAME=VALUE words go to the
- * environment. `out` may be NULL. */
+/* For this folder's modules. No hook runs. The arguments end in NULL; leading GIT_NAME=VALUE words
+ * go to the environment. `out` may be NULL. */
 bool git_run(const char *folder, struct text *out, struct error *err, ...)
     __attribute__((sentinel));
 /* The same, with standard input from a file. */

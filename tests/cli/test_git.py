@@ -277,3 +277,12 @@ def test_the_users_default_for_new_repositories_does_not_shape_a_checkout(
 def test_the_users_style_of_pathspec_does_not_stop_a_checkout(project, library, variable):
     project.clone()
     assert compare(project, "HEAD~1", "HEAD", env={variable: "1"}) == (100, 101)
+
+
+def test_global_hooks_do_not_run_when_a_submodule_is_cloned(project, library):
+    project.clone()
+    for hook in ("post-checkout", "post-index-change", "reference-transaction"):
+        project.write(f".git/all/{hook}", f"#!/bin/sh\ntouch {project.outside}/hooked\n", True)
+    project.git("config", "--global", "core.hooksPath", project.path / ".git/all")
+    assert compare(project, "HEAD~1", "HEAD") == (100, 101)
+    assert not (project.outside / "hooked").exists()
