@@ -286,3 +286,14 @@ def test_global_hooks_do_not_run_when_a_submodule_is_cloned(project, library):
     project.git("config", "--global", "core.hooksPath", project.path / ".git/all")
     assert compare(project, "HEAD~1", "HEAD") == (100, 101)
     assert not (project.outside / "hooked").exists()
+
+
+@pytest.mark.parametrize("credentials", ["ci:s3cret", "s3cret"])
+def test_a_submodule_that_cannot_be_had_shows_no_credentials_of_origin(
+        project, library, receiver, credentials):
+    project.clone()
+    server = receiver.origin.replace("//", f"//{credentials}@")
+    project.git("remote", "set-url", "origin", f"{server}/team/project")
+    receiver.replies += [(404, {})] * 10
+    said = project.benchreg("compare", "HEAD~1", "HEAD", status=2).err
+    assert "submodule lib dir" in said and "s3cret" not in said
