@@ -3,6 +3,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uniconv.h>
 
 #include "adapters/os/files.h"
 #include "adapters/os/launcher.h"
@@ -134,15 +135,22 @@ static bool advise_if_shallow(const char *root, struct error *err)
 
 void git_parse_commit(const char *object, struct revision *revision)
 {
+    AUTO_FREE char *encoding = NULL;
     const char *line = object;
     while (*line && *line != '\n') {
         size_t length = strcspn(line, "\n");
         if (string_starts_with(line, "parent "))
             string_list_add_owned(&revision->parents, alloc_substring(line + 7, length - 7));
+        if (string_starts_with(line, "encoding "))
+            alloc_replace(&encoding, alloc_substring(line + 9, length - 9));
         line += length + (line[length] != '\0');
     }
     line += strspn(line, "\n");
     revision->subject = alloc_substring(line, strcspn(line, "\r\n"));
+    uint8_t *utf8 =
+        encoding ? u8_strconv_from_encoding(revision->subject, encoding, iconveh_error) : NULL;
+    if (utf8)
+        alloc_replace(&revision->subject, (char *)utf8);
 }
 
 /* From the object itself, because `git log` hides the parents at a shallow clone's edge. */

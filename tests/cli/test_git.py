@@ -297,3 +297,11 @@ def test_a_submodule_that_cannot_be_had_shows_no_credentials_of_origin(
     receiver.replies += [(404, {})] * 10
     said = project.benchreg("compare", "HEAD~1", "HEAD", status=2).err
     assert "submodule lib dir" in said and "s3cret" not in said
+
+
+def test_a_subject_in_another_encoding_is_read_as_that(project):
+    commit_sizes(project, 100)
+    message = project.outside / "message"
+    message.write_bytes("café\n".encode("latin-1"))
+    project.git("-c", "i18n.commitEncoding=latin1", "commit", "-q", "--allow-empty", "-F", message)
+    assert project.benchreg_json("run").json["runs"][-1]["subject"] == "café"
