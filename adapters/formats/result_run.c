@@ -6,7 +6,9 @@
 #include "adapters/formats/result_parts.h"
 #include "core/text.h"
 
-enum { MOST_BENCHMARKS = 100000, MOST_METRICS = 1000, MOST_CAVEATS = 1000, MOST_PARENTS = 1000 };
+enum { MOST_BENCHMARKS = 100000, MOST_PARENTS = 1000 };
+/* Well above the 2,000 results that a benchmark may report in a run, which can differ by run. */
+enum { MOST_METRICS = 10000, MOST_CAVEATS = 10000 };
 
 void result_part_caveats(struct fields *fields, struct caveats *caveats)
 {

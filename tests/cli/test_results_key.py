@@ -134,3 +134,11 @@ def test_the_key_is_checked_inherited_and_can_be_turned_off(project):
     outcome = run(project)
     assert list(outcome.benchmark("inner")["metrics"]) == ["BenchmarkA wall_time"]
     assert "cpu_time" in outcome.benchmark("outer")["metrics"]
+
+
+def test_the_most_results_that_a_run_may_report_can_be_exchanged(project):
+    suite(project, command="seq -f 'BenchmarkN%g 1 1 ns/op' 2000")
+    document = project.write("result.json", run(project).out)
+    copy = ("--db", project.outside / "copy.db")
+    project.benchreg("merge", document, *copy)
+    assert len(project.benchreg("export", *copy).benchmark()["metrics"]) == 2000
