@@ -7,11 +7,10 @@
 #include "adapters/formats/ghc_heap.h"
 #include "adapters/formats/ghc_prof.h"
 #include "adapters/formats/gperftools.h"
+#include "adapters/formats/input_limits.h"
 #include "adapters/formats/perf_script.h"
 #include "adapters/os/files.h"
 #include "core/metric.h"
-
-enum { MOST_BYTES = 1 << 30 };
 
 /* The least particular comes last. */
 static const struct profile_format *const formats[] = {
@@ -74,15 +73,17 @@ bool profile_read_event(const char *path, const char *event, struct profile *pro
     if (string_equal(path, "-"))
         path = "/dev/stdin";
     struct stat status = {0};
-    if (stat(path, &status) == 0 && status.st_size > MOST_BYTES)
+    if (stat(path, &status) == 0 && status.st_size > INPUT_MOST_FILE_BYTES)
         return error_set(err, "%s is larger than the limit of 1 GiB; fold its stacks first", path);
     AUTO(text) content = {0};
-    if (!file_read(path, MOST_BYTES, &content, err))
-        return false;
+    bool regular = S_ISREG(status.st_mode);
+    if (!file_read(path, regular ? INPUT_MOST_FILE_BYTES : INPUT_MOST_PIPED_BYTES, &content, err))
+        return !regular && content.length &&
+               error_append(err, "; save it to a file, which may have 1 GiB");
     const struct profile_format *format = recognise(path, &content, err);
     if (!format)
         return false;
-    profile->written_unix_s = S_ISREG(status.st_mode) ? status.st_mtime : 0;
+    profile->written_unix_s = regular ? status.st_mtime : 0;
     if (!format->read(&content, event, profile, err))
         return error_prefix(err, "%s, read as %s", path, format->name);
     if (event && !metric_name_is(profile->event, event))

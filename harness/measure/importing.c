@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "adapters/formats/input_limits.h"
 #include "adapters/formats/result_document.h"
 #include "adapters/formats/results/loose_json.h"
 #include "adapters/formats/results/results.h"
@@ -12,7 +13,7 @@
 #include "adapters/os/signals.h"
 #include "harness/measure/series_walk.h"
 
-enum { MOST_FILE_BYTES = 1 << 30, MOST_PIPED_BYTES = 128 << 20, PEEKED_BYTES = 4096 };
+enum { PEEKED_BYTES = 4096 };
 
 struct delivery {
     const struct importing *importing;
@@ -182,7 +183,7 @@ static bool check_size(const char *name, off_t size, const struct text *start, s
 {
     bool json = loose_json_find(start) == start->data + strspn(start->data, " \t\r\n") ||
                 string_starts_with(start->data, "window.");
-    int limit = json ? LOOSE_JSON_MOST_BYTES : MOST_FILE_BYTES;
+    int limit = json ? LOOSE_JSON_MOST_BYTES : INPUT_MOST_FILE_BYTES;
     return size <= limit || error_set(err, "%s is past the limit of %d MiB%s; split it", name,
                                       limit >> 20, json ? " for JSON" : "");
 }
@@ -206,7 +207,7 @@ bool importing_add_file(const struct importing *importing, const char *path,
             return false;
     }
     AUTO(text) content = {0};
-    if (!file_read(path, regular ? MOST_FILE_BYTES : MOST_PIPED_BYTES, &content, err))
+    if (!file_read(path, regular ? INPUT_MOST_FILE_BYTES : INPUT_MOST_PIPED_BYTES, &content, err))
         return content.length &&
                error_append(err,
                             "; save it to a file, or give a result document to `benchreg merge`");

@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import subprocess
 from xml.etree import ElementTree
 
 import pytest
@@ -132,6 +133,13 @@ def test_what_is_no_file_to_read(project):
         file.truncate(2 << 30)
     for path, cause in ((BENCHREG, "after --"), ("huge", "1 GiB"), (".", "directory")):
         assert cause in project.benchreg("profile", "--from", path, status=2).err
+
+
+@pytest.mark.parametrize("command", [("profile", "--from"), ("import", "--dry-run")])
+def test_an_endless_pipe_is_refused_early(project, command):
+    with subprocess.Popen(["yes", "main 1"], stdout=subprocess.PIPE) as source:
+        said = project.benchreg(*command, "-", stdin=source.stdout, status=2).err
+    assert "131072 KiB; save it to a file" in said
 
 
 @pytest.mark.parametrize("stack_of", [
