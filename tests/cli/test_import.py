@@ -64,6 +64,15 @@ def test_a_dry_run_shows_the_values_and_makes_no_database(project):
     assert not project.database.parent.exists()
 
 
+def test_a_unit_is_one_unit_however_its_accents_are_encoded(project):
+    composed, decomposed = "requ\u00eates", "reque\u0302tes"
+    add(project, HEADER + f"c1,b,m,1,{composed}\nc2,b,m,2,{decomposed}\n")
+    add(project, table("c3", unit=decomposed))
+    assert "stored already" in add(project, table("c3", unit=composed)).out
+    units = [run["benchmarks"][0]["metrics"]["m"]["unit"] for run in stored(project).runs]
+    assert units == [composed] * 3
+
+
 def test_a_unit_is_converted_or_refused_across_imports_too(project):
     add(project, HEADER + "c1,b,m,990,us\n")
     add(project, HEADER + "c2,b,m,1.25,ms\n")

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uninorm.h>
 #include <unistr.h>
 
 #include "core/custom_metric.h"
@@ -55,13 +56,22 @@ static const char *spoken(const char *unit)
     return *unit ? unit : "no unit";
 }
 
+/* An accent may be part of its letter or follow it, and looks the same either way. */
+static bool is_same_unit(const char *a, const char *b)
+{
+    int order = 0;
+    return string_equal(a, b) || (u8_normcmp((const uint8_t *)a, strlen(a), (const uint8_t *)b,
+                                             strlen(b), UNINORM_NFD, &order) == 0 &&
+                                  order == 0);
+}
+
 static bool join_series(struct sheet_series *series, const struct sheet_kind *kind,
                         struct error *err)
 {
     const struct sheet_entry *entry = &kind->entry;
     if (entry->status != METRIC_OK || entry->outcome != BENCHMARK_OK)
         return true;
-    if (series->unit && !string_equal(series->unit, kind->unit.name))
+    if (series->unit && !is_same_unit(series->unit, kind->unit.name))
         return error_set(err,
                          "%.80s of %.200s is in '%.40s' here and in '%.40s' earlier, which cannot "
                          "be converted; correct the unit, or give one of them another name",
@@ -73,7 +83,8 @@ static bool join_series(struct sheet_series *series, const struct sheet_kind *ki
                          "give it another name",
                          direction_names[entry->direction], entry->metric, entry->benchmark,
                          direction_names[series->stated]);
-    series->unit = kind->unit.name;
+    if (!series->unit)
+        series->unit = alloc_string(kind->unit.name);
     series->stated = entry->direction ? entry->direction : series->stated;
     return true;
 }
@@ -91,7 +102,7 @@ static bool place_kind(struct sheet *sheet, const struct sheet_origin *origin,
                                                                  entry->benchmark, entry->metric));
     if (kind->series_number == known)
         *PUSH_FOR(sheet->series_table, sheet->series) = (struct sheet_series){0};
-    if (*origin->id)
+    if (kind->verbatim)
         return true;
     known = sheet->metric_table.count;
     if (tuples_add(&sheet->metric_table, TUPLE(entry->benchmark, entry->metric)) == known &&
@@ -123,8 +134,9 @@ static bool add_kind(struct sheet *sheet, struct sheet_origin origin, struct she
     }
     struct sheet_kind *kind = PUSH_FOR(sheet->kind_table, sheet->kinds);
     kind->entry = *entry;
-    kind->unit = *origin.id ? (struct unit){alloc_string(entry->unit), 1, 1}
-                            : unit_of(either(entry->unit, unit_of_metric(entry->metric)));
+    kind->verbatim = *origin.id;
+    kind->unit = kind->verbatim ? (struct unit){alloc_string(entry->unit), 1, 1}
+                                : unit_of(either(entry->unit, unit_of_metric(entry->metric)));
     if (!*entry->benchmark)
         return error_set(err, "a benchmark has no name; give it one");
     if (!*entry->metric && entry->outcome == BENCHMARK_OK)
@@ -178,11 +190,14 @@ bool sheet_recall(struct sheet *sheet, const struct series_key *stored, struct e
     if (!series || !series->unit || !string_equal(stored->meter, METER_IMPORTED))
         return true;
     series->recalled = stored->higher_is_better ? DIRECTION_HIGHER : DIRECTION_LOWER;
-    return string_equal(series->unit, stored->unit) ||
-           error_set(err,
-                     "%.80s of %.200s is in '%.40s' here and in '%.40s' in the history, which "
-                     "cannot be converted; correct the unit, or start afresh with another --suite",
-                     stored->metric, stored->benchmark, spoken(series->unit), spoken(stored->unit));
+    if (!is_same_unit(series->unit, stored->unit))
+        return error_set(
+            err,
+            "%.80s of %.200s is in '%.40s' here and in '%.40s' in the history, which "
+            "cannot be converted; correct the unit, or start afresh with another --suite",
+            stored->metric, stored->benchmark, spoken(series->unit), spoken(stored->unit));
+    alloc_replace(&series->unit, alloc_string(stored->unit));
+    return true;
 }
 
 static enum direction forced_direction(const struct sheet_options *options, const char *name)
@@ -214,6 +229,8 @@ void sheet_release(struct sheet *sheet)
 {
     FOR_EACH (kind, sheet->kinds, sheet->kind_table.count)
         unit_release(&kind->unit);
+    FOR_EACH (series, sheet->series, sheet->series_table.count)
+        free(series->unit);
     struct tuples *tables[] = {&sheet->origin_table,    &sheet->kind_table,   &sheet->series_table,
                                &sheet->benchmark_table, &sheet->metric_table, &sheet->commits};
     FOR_EACH (table, tables, COUNT_OF(tables))

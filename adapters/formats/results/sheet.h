@@ -66,13 +66,14 @@ struct sheet_entry {
 struct sheet_kind {
     struct sheet_entry entry;
     struct unit unit;
+    bool verbatim; /* it is from benchreg's own export, and joins no series' unit */
     size_t benchmark_number;
     size_t series_number;
 };
 
 /* One metric of one benchmark, in one suite on one machine. */
 struct sheet_series {
-    const char *unit; /* NULL until it has a value */
+    char *unit; /* as the history spells it, else as its first value does; NULL until then */
     enum direction stated;
     enum direction recalled;
 };

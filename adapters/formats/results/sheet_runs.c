@@ -54,9 +54,10 @@ static struct reading reading_of(const struct sheet_runs *runs, const struct she
     const struct sheet_entry *entry = &kind->entry;
     enum direction direction = runs->directions[row->kind];
     const char *meter = direction ? runs->meter : runs->undirected_meter;
+    const char *unit = runs->sheet->series[kind->series_number].unit;
     return (struct reading){
         .name = entry->metric,
-        .unit = kind->unit.name,
+        .unit = unit && entry->status == METRIC_OK && !kind->verbatim ? unit : kind->unit.name,
         .meter = *entry->meter ? entry->meter : meter,
         .scope = entry->scope,
         .higher_is_better = direction == DIRECTION_HIGHER,
