@@ -29,6 +29,8 @@ SAVED = {
     "other columns": CLEAN.replace("unit\n", "unit,run,mode\n").replace("ms\n", 'ms,1,"a\nb"\n'),
     "joined files": CLEAN.replace("c2", "\ufeff" + HEADER + "c2"),
     "comments": "# nightly\n" + CLEAN + "# the end\n",
+    "comments with commas": CLEAN.replace("c2", "# on Tuesday, by Bob\nc2"),
+    "a row commented out": CLEAN.replace(HEADER, HEADER + '# c0,café,time,"0,5",ms\n'),
     "units in the values": CLEAN.replace(",unit", "").replace(",ms", " ms"),
 }
 
@@ -39,6 +41,12 @@ def test_a_file_as_people_save_it_gives_the_clean_result(project, way):
     assert imported.samples == {("café", "time"): [1.2345, 0.00025, 0.007]}
     assert imported.commits == ["c1", "c2"]
     assert imported.metric("café", "time")["unit"] == "s"
+
+
+def test_a_name_that_starts_as_a_comment_does_is_kept(project):
+    assert read(project, HEADER + "#12,b,time,1,s\n").commits == ["#12"]
+    content = "metric,commit,benchmark,value,unit\n# one, two\n# of files,c,b,3\n"
+    assert read(project, content).samples == {("b", "# of files"): [3]}
 
 
 def test_another_encoding_is_named_as_the_cause_and_can_be_given(project):

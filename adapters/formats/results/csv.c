@@ -38,11 +38,20 @@ static bool is_filled_from(const struct csv_rows *rows, size_t position)
     return position < rows->count;
 }
 
+/* A name may start with '#' too: a commit as "#123" does, and any other as "# of files" does. */
+static bool is_comment(const struct table *table)
+{
+    const char *first = csv_rows_cell(&table->rows, 0);
+    bool spaced = string_starts_with(first, "# ");
+    return (*first == '#' && !is_filled_from(&table->rows, 1)) ||
+           (spaced && (table->header.positions[COLUMN_COMMIT] == 0 ||
+                       table->rows.count <= table->header.positions[COLUMN_VALUE]));
+}
+
 /* An empty row, a comment, or the header again where files were joined. */
 static bool is_filler(const struct table *table)
 {
-    return !is_filled_from(&table->rows, 0) ||
-           (*csv_rows_cell(&table->rows, 0) == '#' && !is_filled_from(&table->rows, 1)) ||
+    return !is_filled_from(&table->rows, 0) || is_comment(table) ||
            (!strcasecmp(cell(table, COLUMN_VALUE), csv_column_names[COLUMN_VALUE]) &&
             !strcasecmp(cell(table, COLUMN_METRIC), csv_column_names[COLUMN_METRIC]));
 }
@@ -52,7 +61,7 @@ static void find_mark(struct table *table)
     start_rows(table);
     struct numeral numeral;
     while (!table->mark && csv_rows_next(&table->rows)) {
-        if (numeral_scan(cell(table, COLUMN_VALUE), &numeral))
+        if (!is_comment(table) && numeral_scan(cell(table, COLUMN_VALUE), &numeral))
             table->mark = numeral_mark(&numeral);
         table->mark_line = table->mark ? table->rows.line : 0;
     }
