@@ -95,6 +95,14 @@ def block(command, count, table=""):
             "   0.500000000 seconds time elapsed\n\n")
 
 
+def test_a_command_of_several_lines_names_its_block(project):
+    first, second = "sh -c true\n\n7z a x", "python3 -c if 1:\n  print('a')"
+    content = block(first, 1) + block(second, 2).replace("':\n", "' (5 runs):\n")
+    assert read(project, content).samples == {
+        (first, "cycles"): [1], (first, "wall_time"): [0.5],
+        (second, "cycles"): [2], (second, "wall_time"): [0.5]}
+
+
 def test_blocks_are_samples_of_their_commands(project):
     table = ("  # Table of individual measurements:\n  0.250 (-0.250) #\n  0.750 (+0.250) ##\n\n"
              "  # Final result:\n")

@@ -122,10 +122,23 @@ static bool refuse_cut(struct error *err)
                           "it again");
 }
 
-static bool begin_block(struct block *block, const char *subject, struct error *err)
+/* perf prints the command as it is, with any line ends. */
+static char *take_subject(struct lines *lines, const char *start)
+{
+    struct text subject = {0};
+    text_append(&subject, start);
+    while (*text_string(&subject) == '\'' && !string_ends_with(text_string(&lines->line), "':") &&
+           !string_ends_with(text_string(&lines->line), " runs):") && lines_next(lines))
+        text_printf(&subject, "\n%s", text_string(&lines->line));
+    return text_take(&subject);
+}
+
+static bool begin_block(struct block *block, struct lines *lines, const char *start,
+                        struct error *err)
 {
     if (block->open)
         return refuse_cut(err);
+    AUTO_FREE char *subject = take_subject(lines, start);
     /* A process's id is another on each run, and so is no name. */
     const char *end = strrchr(subject, '\'');
     bool named = *subject == '\'' && end > subject + 1;
@@ -151,12 +164,12 @@ static bool keep_row(struct block *block, const struct lines *lines, const char 
     return true;
 }
 
-static bool read_line(struct block *block, const struct lines *lines, struct error *err)
+static bool read_line(struct block *block, struct lines *lines, struct error *err)
 {
     const char *line = lines->line.data + strspn(lines->line.data, " \t");
     bool ok = true;
     if (string_starts_with(line, HEADER))
-        ok = begin_block(block, line + strlen(HEADER), err);
+        ok = begin_block(block, lines, line + strlen(HEADER), err);
     else if (strstr(line, ELAPSED) && (block->open || !block->headed))
         ok = end_block(block, line, err);
     else if (string_ends_with(line, " seconds user") || string_ends_with(line, " seconds sys"))
