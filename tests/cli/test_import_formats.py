@@ -120,6 +120,22 @@ def test_go_among_logs(project):
     assert wall_times(imported) == {"BenchmarkA-2": [1e-9], "BenchmarkB-2": [2e-9, 3e-9]}
 
 
+def test_go_among_output_that_has_no_line_end(project):
+    imported = read(project, "BenchmarkA-2 \thello 5      10\t 1 ns/op\n"
+                             ".BenchmarkB-2 \t.      10\t 2 ns/op\t 4 B/op\n"
+                             "1BenchmarkC-2 \t10      10\t 3 ns/op\n"
+                             "BenchmarkD-2 \tone\ntwo      10\t 4 ns/op\n"
+                             "BenchmarkE\n..BenchmarkE-2 \t      10\t 5 ns/op\n"
+                             "#BenchmarkF-2 \t 10\t 6 ns/op\nwas BenchmarkG-2 \t 10\t 7 ns/op\n")
+    assert wall_times(imported) == {f"Benchmark{name}-2": [nanoseconds / 1e9]
+                                    for nanoseconds, name in enumerate("ABCDE", 1)}
+
+
+def test_go_gives_no_benchmark_the_result_of_the_next(project):
+    imported = read(project, "BenchmarkA-2 \tBenchmarkB-2 \t 10\t 5 ns/op\n")
+    assert imported.benchmarks["BenchmarkA-2"]["status"] == "failed"
+
+
 def test_go_failures(project):
     imported = read(project, "--- FAIL: BenchmarkA\nBenchmarkB-2 \t--- FAIL: BenchmarkB-2\n"
                              "BenchmarkS-2 \t--- SKIP: BenchmarkS-2\nBenchmarkC-2 \t 9\t 1 ns/op\n"

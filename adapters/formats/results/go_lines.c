@@ -55,6 +55,26 @@ static bool take_values(struct go_lines *go, const char *text)
     return go->words.count && go->words.count % 2 == 0;
 }
 
+/* A benchmark's own output, if it lacks a line end, runs into its name or into its iterations. A
+ * result is then known by how go prints it: the iterations, a tab, and nanoseconds. */
+static bool take_values_after_output(struct go_lines *go, const char *text)
+{
+    if (strstr(text, "Benchmark"))
+        return false; /* the values would be that one's */
+    const char *unit = strstr(text, " ns/op");
+    const char *tab = unit ? memrchr(text, '\t', (size_t)(unit - text)) : NULL;
+    return tab && tab > text && isdigit((unsigned char)tab[-1]) && take_values(go, tab);
+}
+
+static const char *name_after_output(struct go_lines *go, const char *line)
+{
+    const char *name = strstr(line, "Benchmark");
+    if (!name || name == line || *line == '#' || isblank((unsigned char)name[-1]))
+        return NULL;
+    const char *end = name + strcspn(name, BLANKS);
+    return end[strspn(end, " ")] == '\t' && take_values_after_output(go, end) ? name : NULL;
+}
+
 static bool take_setting(struct go_lines *go, const char *line)
 {
     size_t length = strcspn(line, ":" BLANKS);
@@ -89,7 +109,8 @@ static enum go_line take_named_line(struct go_lines *go, const char *line)
     size_t length = strcspn(line, BLANKS);
     const char *rest = line + length + strspn(line + length, " ");
     const char *values = after_iterations(rest);
-    bool whole = values && take_values(go, values);
+    bool whole = (values && take_values(go, values)) ||
+                 (*rest == '\t' && take_values_after_output(go, rest));
     if (!whole && *rest && *rest != '\t' && !values)
         return GO_END;
     if (go->promised &&
@@ -123,14 +144,16 @@ static enum go_line take_failure(struct go_lines *go, const char *name)
 static enum go_line take_line(struct go_lines *go, const char *line)
 {
     const char *unindented = line + strspn(line, BLANKS);
-    if (names_a_benchmark(unindented))
-        return take_named_line(go, unindented);
+    const char *name = name_after_output(go, unindented);
+    name = name ? name : unindented;
+    if (names_a_benchmark(name))
+        return take_named_line(go, name);
     if (string_starts_with(unindented, FAILED) && names_a_benchmark(unindented + strlen(FAILED)))
         return take_failure(go, unindented + strlen(FAILED));
     if (string_starts_with(unindented, "--- SKIP: "))
         return settle(go, GO_END, NULL);
     const char *values = go->awaited.length && strchr(line, '\t') ? after_iterations(line) : NULL;
-    if (values && take_values(go, values))
+    if ((values && take_values(go, values)) || (go->promised && take_values_after_output(go, line)))
         return settle(go, GO_RESULT, NULL);
     if (string_starts_with(line, "Unit ")) {
         const char *unit = line + strlen("Unit") + strspn(line + strlen("Unit"), BLANKS);
