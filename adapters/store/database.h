@@ -19,7 +19,7 @@ struct store {
     size_t idle_count;
     struct measure **measures; /* the rows of that table that have been needed, by id */
     size_t measure_count;
-    size_t last_measure;
+    void *measure_tree; /* the same, by content, for tsearch() */
 };
 
 /* Bind, then step. After any failure the later calls do nothing, and query_ok() reports it. */

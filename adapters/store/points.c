@@ -2,6 +2,7 @@
 
 #include <endian.h>
 #include <math.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,9 +17,22 @@ struct measure {
     struct metric metric;
 };
 
+static int compare_measures(const void *left, const void *right)
+{
+    const struct metric *a = &((const struct measure *)left)->metric;
+    const struct metric *b = &((const struct measure *)right)->metric;
+    int order = strcmp(a->name, b->name);
+    order = order ? order : strcmp(string_or_empty(a->unit), string_or_empty(b->unit));
+    order = order ? order : strcmp(string_or_empty(a->meter), string_or_empty(b->meter));
+    order = order ? order : strcmp(string_or_empty(a->scope), string_or_empty(b->scope));
+    order = order ? order : a->higher_is_better - b->higher_is_better;
+    return order ? order : a->exact - b->exact;
+}
+
 void database_forget_measures(struct store *store)
 {
     FOR_EACH (measure, store->measures, store->measure_count) {
+        tdelete(*measure, &store->measure_tree, compare_measures);
         metric_release(&(*measure)->metric);
         free(*measure);
     }
@@ -43,24 +57,17 @@ static bool load_new_measures(struct store *store, struct error *err)
         measure->metric.higher_is_better = query_integer(&rows);
         measure->metric.exact = query_integer(&rows);
         *ARRAY_PUSH(store->measures, store->measure_count) = measure;
+        if (!tsearch(measure, &store->measure_tree, compare_measures))
+            alloc_failed();
     }
     return query_ok(&rows, err);
 }
 
-/* Metrics come in the same order run after run, so the search starts after the last find. */
-static int64_t known_measure(struct store *store, const struct metric *metric)
+static int64_t known_measure(const struct store *store, const struct metric *metric)
 {
-    for (size_t tried = 0; tried < store->measure_count; tried++) {
-        store->last_measure = (store->last_measure + 1) % store->measure_count;
-        const struct metric *known = &store->measures[store->last_measure]->metric;
-        if (string_equal(known->name, metric->name) &&
-            string_equal(known->unit, string_or_empty(metric->unit)) &&
-            string_equal(known->meter, string_or_empty(metric->meter)) &&
-            string_equal(known->scope, string_or_empty(metric->scope)) &&
-            known->higher_is_better == metric->higher_is_better && known->exact == metric->exact)
-            return store->measures[store->last_measure]->id;
-    }
-    return 0;
+    struct measure **found =
+        tfind(&(struct measure){.metric = *metric}, &store->measure_tree, compare_measures);
+    return found ? (*found)->id : 0;
 }
 
 static bool find_or_add_measure(struct store *store, const struct metric *metric, int64_t *id,

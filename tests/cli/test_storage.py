@@ -10,6 +10,7 @@ from contextlib import closing
 import pytest
 
 from support import ROOT
+from support.documents import benchmark, merge_runs, metric, run
 from support.project import wait_until
 from support.suites import Tally, commit_size, commit_sizes, sized, untimed
 
@@ -169,3 +170,13 @@ def test_the_manuals_query_works(project):
     mean = project.benchreg_json("run").metric("cpu_time")["mean"]
     query = (ROOT / "docs/storage.md").read_text().split("```sql")[1].split("```")[0]
     assert project.sql(query) == [(commit[:10], "bench", pytest.approx(mean))]
+
+
+def test_metrics_that_differ_in_any_way_are_indexed_apart_and_once(project):
+    variants = [{}, {"unit": "ms"}, {"meter": "other"}, {"scope": "user"}, {"better": "higher"},
+                {"exact": True}]
+    benchmarks = [benchmark(f"b{index}", metrics={f"m{n}": metric(1, **keys) for n in range(50)})
+                  for index, keys in enumerate(variants)]
+    for commit in ("c1", "c2"):
+        merge_runs(project, *(run(commit + copy, commit, *benchmarks) for copy in "ab"))
+    assert project.sql("SELECT count(*) FROM measures") == [(50 * len(variants),)]
