@@ -19,8 +19,7 @@ static bool put(struct store *store, const char *sql, const struct acceptance *a
     query_bind_text(&insert, acceptance->commit);
     query_bind_text(&insert, acceptance->reason);
     query_bind_integer(&insert, revision);
-    query_step(&insert);
-    return query_ok(&insert, err);
+    return query_finish(&insert, err);
 }
 
 /* The clock lets the later of two machines win; the count makes a wrong clock harmless. */

@@ -47,7 +47,11 @@ int query_word(struct query *query, const char *const *names, size_t count, int 
 const void *query_bytes(struct query *query, size_t *size);
 int64_t query_integer(struct query *query);
 double query_real(struct query *query);
+/* SQLite stores a NaN as NULL, which query_real() reads as 0. */
+double query_real_or_nan(struct query *query);
 bool query_ok(const struct query *query, struct error *err);
+/* Runs a statement that gives no rows, and reports how it went. */
+bool query_finish(struct query *query, struct error *err);
 void query_release(struct query *query);
 
 /* The id of the row just inserted. */

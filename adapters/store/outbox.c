@@ -1,6 +1,5 @@
 #include "adapters/store/outbox.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "adapters/store/database.h"
@@ -25,24 +24,18 @@ void messages_release(struct messages *messages)
     *messages = (struct messages){0};
 }
 
-static bool finish(struct query *query, struct error *err)
-{
-    query_step(query);
-    return query_ok(query, err);
-}
-
 static bool change(struct store *store, const char *sql, const char *id, struct error *err)
 {
     AUTO(query) query = query_prepare(store, sql);
     query_bind_text(&query, id);
-    return finish(&query, err);
+    return query_finish(&query, err);
 }
 
 bool outbox_list(struct store *store, struct messages *messages, struct error *err)
 {
-    AUTO(query)
-    query = query_prepare(store, "SELECT id, variable, url_digest, suite, format, signed, summary,"
-                                 " created, not_before, bytes FROM outbox ORDER BY position");
+    AUTO(query) query =
+        query_prepare(store, "SELECT id, variable, url_digest, suite, format, signed, summary,"
+                             " created, not_before, bytes FROM outbox ORDER BY position");
     while (query_step(&query)) {
         struct message *message = ARRAY_PUSH(messages->items, messages->count);
         message->id = alloc_string(query_text(&query));
@@ -70,12 +63,12 @@ bool outbox_read(struct store *store, const char *id, struct text *body, struct 
 
 bool outbox_set_times(struct store *store, const struct message *message, struct error *err)
 {
-    AUTO(query)
-    query = query_prepare(store, "UPDATE outbox SET created = ?, not_before = ? WHERE id = ?");
+    AUTO(query) query =
+        query_prepare(store, "UPDATE outbox SET created = ?, not_before = ? WHERE id = ?");
     query_bind_integer(&query, message->created_s);
     query_bind_integer(&query, message->not_before_s);
     query_bind_text(&query, message->id);
-    return finish(&query, err);
+    return query_finish(&query, err);
 }
 
 bool outbox_remove(struct store *store, const char *id, bool delivered, struct error *err)
@@ -97,8 +90,7 @@ char *outbox_lock_path(const struct store *store)
 bool outbox_add(struct store *store, const struct message *message, const struct text *body,
                 struct error *err)
 {
-    AUTO(query)
-    query =
+    AUTO(query) query =
         query_prepare(store, "INSERT INTO outbox (id, variable, url_digest, suite, format,"
                              " signed, summary, created, bytes, body)"
                              " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING");
@@ -112,7 +104,7 @@ bool outbox_add(struct store *store, const struct message *message, const struct
     query_bind_integer(&query, message->created_s);
     query_bind_integer(&query, (int64_t)body->length);
     query_bind_text(&query, text_string(body));
-    return finish(&query, err);
+    return query_finish(&query, err);
 }
 
 static void bind_audience(struct query *query, const struct audience *audience)
@@ -122,21 +114,14 @@ static void bind_audience(struct query *query, const struct audience *audience)
     query_bind_text(query, audience->machine);
 }
 
-/* SQLite stores NaN as NULL, which would read as 0. */
-static double take_number(struct query *query)
-{
-    const char *digits = query_text(query);
-    return digits ? strtod(digits, NULL) : NAN;
-}
-
 bool outbox_list_announced(struct store *store, const struct audience *audience,
                            struct announcements *announcements, struct error *err)
 {
-    AUTO(query)
-    query = query_prepare(store, "SELECT id, benchmark, metric, news, commit_hash, dirty, undone,"
-                                 " base, head, low, high FROM announcements"
-                                 " WHERE webhook = ? AND suite = ? AND machine = ?"
-                                 " ORDER BY benchmark, id");
+    AUTO(query) query =
+        query_prepare(store, "SELECT id, benchmark, metric, news, commit_hash, dirty, undone,"
+                             " base, head, low, high FROM announcements"
+                             " WHERE webhook = ? AND suite = ? AND machine = ?"
+                             " ORDER BY benchmark, id");
     bind_audience(&query, audience);
     while (query_step(&query)) {
         struct announcement *told = ARRAY_PUSH(announcements->items, announcements->count);
@@ -147,10 +132,10 @@ bool outbox_list_announced(struct store *store, const struct audience *audience,
         told->commit = alloc_string(query_text(&query));
         told->dirty = query_integer(&query);
         told->undone = query_integer(&query);
-        told->base = take_number(&query);
-        told->head = take_number(&query);
-        told->low = take_number(&query);
-        told->high = take_number(&query);
+        told->base = query_real_or_nan(&query);
+        told->head = query_real_or_nan(&query);
+        told->low = query_real_or_nan(&query);
+        told->high = query_real_or_nan(&query);
     }
     return query_ok(&query, err);
 }
@@ -176,12 +161,12 @@ bool outbox_save_announced(struct store *store, const struct audience *audience,
                            const struct announcements *announcements, const char *id,
                            struct error *err)
 {
-    AUTO(query)
-    insert = query_prepare(store, "INSERT INTO announcements (webhook, suite, machine, benchmark,"
-                                  " metric, news, commit_hash, dirty, base, head, low, high,"
-                                  " message) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
-    AUTO(query)
-    undo = query_prepare(store, "UPDATE announcements SET undone = 1 WHERE id = ? AND NOT undone");
+    AUTO(query) insert =
+        query_prepare(store, "INSERT INTO announcements (webhook, suite, machine, benchmark,"
+                             " metric, news, commit_hash, dirty, base, head, low, high,"
+                             " message) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    AUTO(query) undo =
+        query_prepare(store, "UPDATE announcements SET undone = 1 WHERE id = ? AND NOT undone");
     FOR_EACH (told, announcements->items, announcements->count) {
         if (!told->row) {
             insert_announced(&insert, audience, told, id);
@@ -192,9 +177,8 @@ bool outbox_save_announced(struct store *store, const struct audience *audience,
     }
     if (!query_ok(&insert, err) || !query_ok(&undo, err))
         return false;
-    AUTO(query)
-    trim = query_prepare(store, "DELETE FROM announcements"
-                                " WHERE id <= (SELECT max(id) FROM announcements) - ?");
+    AUTO(query) trim = query_prepare(store, "DELETE FROM announcements"
+                                            " WHERE id <= (SELECT max(id) FROM announcements) - ?");
     query_bind_integer(&trim, MOST_ANNOUNCEMENTS);
-    return finish(&trim, err);
+    return query_finish(&trim, err);
 }

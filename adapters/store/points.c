@@ -184,8 +184,7 @@ bool rows_index_benchmark(struct store *store, const struct run *run, int64_t ru
     query_bind_text(&insert, string_or_empty(benchmark->definition));
     query_bind_text(&insert, benchmark_status_names[benchmark->status]);
     query_bind_bytes(&insert, text_string(&packed), packed.length);
-    query_step(&insert);
-    return query_ok(&insert, err);
+    return query_finish(&insert, err);
 }
 
 static int by_suite_machine_benchmark(const void *left, const void *right)

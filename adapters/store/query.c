@@ -1,3 +1,4 @@
+#include <math.h>
 #include <sqlite3.h>
 #include <string.h>
 
@@ -112,7 +113,20 @@ double query_real(struct query *query)
     return sqlite3_column_double(query->statement, query->next_column++);
 }
 
+double query_real_or_nan(struct query *query)
+{
+    bool null = sqlite3_column_type(query->statement, query->next_column) == SQLITE_NULL;
+    double real = query_real(query);
+    return null ? NAN : real;
+}
+
 bool query_ok(const struct query *query, struct error *err)
 {
     return query->code == SQLITE_OK || database_explain(query->store, query->code, err);
+}
+
+bool query_finish(struct query *query, struct error *err)
+{
+    query_step(query);
+    return query_ok(query, err);
 }

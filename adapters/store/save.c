@@ -116,8 +116,7 @@ static bool forget_run(struct store *store, int64_t row, struct error *err)
 {
     AUTO(query) forget = query_prepare(store, "DELETE FROM runs WHERE id = ?");
     query_bind_integer(&forget, row);
-    query_step(&forget);
-    return query_ok(&forget, err);
+    return query_finish(&forget, err);
 }
 
 /* A run that is replaced keeps its row, by which a reader in another process may know it. */
@@ -180,6 +179,5 @@ bool store_set_setting(struct store *store, const char *name, const char *value,
     AUTO(query) set = query_prepare(store, "REPLACE INTO settings (name, value) VALUES (?, ?)");
     query_bind_text(&set, name);
     query_bind_text(&set, value);
-    query_step(&set);
-    return query_ok(&set, err);
+    return query_finish(&set, err);
 }

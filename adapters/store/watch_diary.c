@@ -1,8 +1,7 @@
 #include "adapters/store/watch_diary.h"
 
-#include <math.h>
-
 #include "adapters/store/database.h"
+#include "core/text.h"
 
 #define WATCHER_COLUMNS                                                                            \
     "id, suite, machine, source, tip, backlog, broken, succeeded, measured, error, "               \
@@ -24,8 +23,7 @@ bool diary_save_watcher(struct store *store, const struct watcher *watcher, stru
     query_bind_text(&save, watcher->error);
     query_bind_text(&save, watcher->erred);
     query_bind_integer(&save, watcher->failing);
-    query_step(&save);
-    return query_ok(&save, err);
+    return query_finish(&save, err);
 }
 
 bool diary_list_watchers(struct store *store, struct watchers *watchers, struct error *err)
@@ -69,8 +67,7 @@ bool diary_set_check(struct store *store, const char *scope, const char *commit,
     query_bind_text(&set, scope);
     query_bind_text(&set, commit);
     query_bind_text(&set, against);
-    query_step(&set);
-    return query_ok(&set, err);
+    return query_finish(&set, err);
 }
 
 bool diary_add_step(struct store *store, const char *suite, const char *machine,
@@ -87,12 +84,11 @@ bool diary_add_step(struct store *store, const char *suite, const char *machine,
     query_bind_text(&add, verdict_names[step->verdict]);
     query_bind_text(&add, step->after);
     query_bind_text(&add, step->commit);
-    query_bind_text(&add, step->subject ? step->subject : "");
+    query_bind_text(&add, string_or_empty(step->subject));
     query_bind_text(&add, trail_end_names[step->outcome]);
-    query_bind_real(&add, step->change); /* SQLite stores NaN as NULL */
+    query_bind_real(&add, step->change);
     query_bind_text(&add, step->accepted);
-    query_step(&add);
-    return query_ok(&add, err);
+    return query_finish(&add, err);
 }
 
 bool diary_list_steps(struct store *store, const char *suite, const char *machine,
@@ -100,7 +96,7 @@ bool diary_list_steps(struct store *store, const char *suite, const char *machin
 {
     AUTO(query) rows = query_prepare(
         store, "SELECT benchmark, metric, verdict, after_hash, commit_hash, subject, outcome,"
-               " change, change IS NULL, accepted FROM watch_findings"
+               " change, accepted FROM watch_findings"
                " WHERE suite = ? AND machine = ? ORDER BY id DESC");
     query_bind_text(&rows, suite);
     query_bind_text(&rows, machine);
@@ -108,16 +104,14 @@ bool diary_list_steps(struct store *store, const char *suite, const char *machin
         struct sighted_step *step = ARRAY_PUSH(steps->items, steps->count);
         step->benchmark = alloc_string(query_text(&rows));
         step->metric = alloc_string(query_text(&rows));
-        int verdict = name_index(verdict_names, VERDICT_COUNT, query_text(&rows));
-        step->verdict = verdict < 0 ? VERDICT_INCONCLUSIVE : (enum verdict)verdict;
+        step->verdict =
+            (enum verdict)query_word(&rows, verdict_names, VERDICT_COUNT, VERDICT_INCONCLUSIVE);
         step->after = alloc_string(query_text(&rows));
         step->commit = alloc_string(query_text(&rows));
         step->subject = alloc_string(query_text(&rows));
-        int outcome = name_index(trail_end_names, TRAIL_END_COUNT, query_text(&rows));
-        step->outcome = outcome < 0 ? TRAIL_UNDECIDED : (enum trail_end)outcome;
-        step->change = query_real(&rows);
-        if (query_integer(&rows))
-            step->change = NAN;
+        step->outcome =
+            (enum trail_end)query_word(&rows, trail_end_names, TRAIL_END_COUNT, TRAIL_UNDECIDED);
+        step->change = query_real_or_nan(&rows);
         step->accepted = alloc_string(query_text(&rows));
     }
     return query_ok(&rows, err);
