@@ -1,5 +1,6 @@
 #include "adapters/formats/ghc_heap.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "adapters/formats/lines.h"
@@ -19,7 +20,13 @@ struct reader {
     double peak_bytes;
 };
 
-/* "(251)inner/outer/Main.CAF", where a name may itself be an operator with a slash in it. */
+/* A name may itself be an operator with a slash in it, but no operator holds a letter. */
+static bool separates_names(const char *at)
+{
+    return *at == '/' && at[1] && (isalpha((unsigned char)at[1]) || !strchr("/<>=\\", at[-1]));
+}
+
+/* "(251)inner/outer/Main.CAF" */
 static size_t add_band(const struct reader *reader, char *name)
 {
     struct profile *profile = reader->profile;
@@ -29,7 +36,7 @@ static size_t add_band(const struct reader *reader, char *name)
         name += digits + 2;
     size_t node = PROFILE_ROOT;
     for (char *at = name + strlen(name) - 1; is_stack && at > name; at--) {
-        if (*at == '/' && at[1] && !strchr("/<>=\\", at[-1])) {
+        if (separates_names(at)) {
             node =
                 profile_node(profile, reader->thread, node, profile_function(profile, at + 1, ""));
             *at = '\0';

@@ -151,3 +151,10 @@ def test_a_stack_is_read_up_to_the_stated_depth(project, stack_of):
     out = project.benchreg("profile", "--from", "input", "--format", "folded").out
     assert out.count("f") == 65536
     assert "past the limit of 65536 frames" in refusal(project, stack_of(65537))
+
+
+@pytest.mark.parametrize("inner", ["</>", "/", "/=", ">>=", "main.\\"])
+def test_a_heap_band_is_split_after_an_operator_or_a_lambda(project, inner):
+    project.write("input", f'JOB "m"\nBEGIN_SAMPLE 0\n(7){inner}/main\t64\nEND_SAMPLE 0\n')
+    out = project.benchreg("profile", "--from", "input", "--format", "folded").out
+    assert out.endswith(f"main;{inner} 64\n")
