@@ -9,16 +9,13 @@ static bool track_added_files(const char *root, const char *commit, const char *
                               struct error *err)
 {
     AUTO(text) listing = {0};
-    if (!git_run(root, &listing, err, "diff-index", "--name-only", "-z", "--diff-filter=A", commit,
-                 "--", NULL))
-        return false;
-    AUTO(string_list) paths = {0};
-    string_list_split(&paths, listing.data, listing.length, '\0');
-    FOR_EACH (path, paths.items, paths.count)
-        if (!git_run(folder, NULL, err, "update-index", "--add", "--replace", "--info-only", "--",
-                     *path, NULL))
-            return false;
-    return true;
+    AUTO_FREE char *list = path_join(folder, ".git/added");
+    return git_run(root, &listing, err, "diff-index", "--name-only", "-z", "--diff-filter=A",
+                   commit, "--", NULL) &&
+           file_write(list, &listing, err) &&
+           git_run_fed(folder, list, NULL, err, "update-index", "--add", "--replace", "--info-only",
+                       "-z", "--stdin", NULL) &&
+           tree_remove(list, err);
 }
 
 /* As in a linked worktree, so that LFS files, promisor remotes and info/exclude are the user's. */
