@@ -50,7 +50,8 @@ def test_it_sets_up_a_clone_that_watch_can_follow_and_keeps_secrets_on_a_rerun(p
     assert project.benchreg_json("history", cwd=checkout).json["runs"]
 
     settings.write_text("BENCHREG_WEBHOOK=kept\n")
-    assert install(*arguments).returncode == 0
+    again = install(*arguments)
+    assert again.returncode == 0 and f"keeping {settings}" in again.stderr
     assert settings.read_text() == "BENCHREG_WEBHOOK=kept\n"
     log = install.log.read_text()
     assert (log.count("useradd"), log.count("systemctl restart benchreg-watch")) == (1, 2)
