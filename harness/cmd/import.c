@@ -179,7 +179,7 @@ static bool import(struct invocation *invocation, struct error *err)
     FOR_EACH (line, lines.items, lines.count) {
         if (shows_runs)
             observer_note(importing.observer, NOTE_STEP, "%s", *line);
-        (invocation->format->markdown ? escape_markdown : escape_line)(&out, *line);
+        (invocation->format->markdown ? escape_markdown_block : escape_line)(&out, *line);
         text_append_char(&out, '\n');
     }
     return shows_runs ? output_conclude(invocation, &result, true, err)

@@ -59,8 +59,7 @@ static void annotate_row(const char *level, const struct comparison *row, bool j
     if (row->verdict != VERDICT_FAILED)
         text_printf(&line, " %s %s", row->metric, wording_change(row).text);
     if (isfinite(row->low) && row->low != row->high)
-        text_printf(&line, " (%s to %s)", number_change(row->low).text,
-                    number_change(row->high).text);
+        text_printf(&line, " (%s)", wording_interval(row->low, row->high).text);
     if (joined && row->machine)
         text_printf(&line, " on %s", row->machine);
     if (row->accepted)
