@@ -32,36 +32,6 @@ void git_environment(struct string_list *env)
     string_list_assign(env, "LC_ALL", "C");
 }
 
-/* The "user:password" of every URL. git shows it in some messages, as of a submodule's clone. */
-static void blank_out_credentials(struct text *output)
-{
-    for (char *at = output->data; at && (at = strstr(at, "://"));) {
-        at += strlen("://");
-        const char *end = memrchr(at, '@', strcspn(at, "/ \n"));
-        if (end)
-            memset(at, '*', (size_t)(end - at));
-    }
-}
-
-bool git_run_child(const struct child_spec *spec, struct text *out, struct error *err)
-{
-    struct child_spec uncut = *spec;
-    uncut.capture_limit = SIZE_MAX;
-    AUTO(child_outcome) outcome = {0};
-    if (!child_run(&uncut, &outcome, err))
-        return false;
-    if (child_exited_with(&outcome, 0)) {
-        if (out)
-            text_append_bytes(out, outcome.out.data, outcome.out.length);
-        return true;
-    }
-    /* Before it is quoted, because a quotation can start inside a URL. */
-    blank_out_credentials(&outcome.out);
-    blank_out_credentials(&outcome.err);
-    AUTO_FREE char *end = child_describe_end(spec, &outcome);
-    return error_set(err, "git %s", end);
-}
-
 static bool run_words(const char *folder, const char *stdin_path, va_list words, struct text *out,
                       struct error *err)
 {
@@ -79,7 +49,7 @@ static bool run_words(const char *folder, const char *stdin_path, va_list words,
     for (; word; word = va_arg(words, const char *))
         string_list_add(&argv, word);
     struct child_spec spec = {.argv = &argv, .env = &env, .cwd = folder, .stdin_path = stdin_path};
-    return git_run_child(&spec, out, err);
+    return child_run_checked(&spec, out, err);
 }
 
 bool git_run(const char *folder, struct text *out, struct error *err, ...)

@@ -7,8 +7,6 @@
 #include "core/string_list.h"
 #include "core/text.h"
 
-struct child_spec;
-
 struct revision {
     char *commit; /* NULL outside git, or before the first commit */
     struct string_list parents;
@@ -36,8 +34,6 @@ void git_forget_location(struct string_list *env);
 
 /* Adds the environment that git is run in: no prompts, and messages in English. */
 void git_environment(struct string_list *env);
-/* Runs a git command. The error shows no URL's credentials. `out` may be NULL. */
-bool git_run_child(const struct child_spec *spec, struct text *out, struct error *err);
 /* For this folder's modules. No hook runs. The arguments end in NULL; leading GIT_NAME=VALUE words
  * go to the environment. `out` may be NULL. */
 bool git_run(const char *folder, struct text *out, struct error *err, ...)

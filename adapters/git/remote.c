@@ -161,7 +161,7 @@ bool git_link_run(const struct git_link *link, const char *folder, struct text *
                               .cwd = folder,
                               .timeout_s = TIMEOUT_S,
                               .grace_s = link->to_push ? push_grace_s : 0};
-    return git_run_child(&spec, out, err) || hide_credentials(link, err);
+    return child_run_checked(&spec, out, err) || hide_credentials(link, err);
 }
 
 bool git_link_tip(const struct git_link *link, const char *folder, const char *branch,

@@ -310,6 +310,17 @@ bool child_run(const struct child_spec *spec, struct child_outcome *outcome, str
     return ran;
 }
 
+/* The "user:password" of every URL. git shows it in some messages, as of a submodule's clone. */
+static void blank_out_credentials(struct text *output)
+{
+    for (char *at = output->data; at && (at = strstr(at, "://"));) {
+        at += strlen("://");
+        const char *end = memrchr(at, '@', strcspn(at, "/ \n"));
+        if (end)
+            memset(at, '*', (size_t)(end - at));
+    }
+}
+
 bool child_run_checked(const struct child_spec *spec, struct text *out, struct error *err)
 {
     struct child_spec uncut = *spec;
@@ -318,6 +329,9 @@ bool child_run_checked(const struct child_spec *spec, struct text *out, struct e
     if (!child_run(&uncut, &outcome, err))
         return false;
     if (!child_exited_with(&outcome, 0)) {
+        /* Before it is quoted, because a quotation can start inside a URL. */
+        blank_out_credentials(&outcome.out);
+        blank_out_credentials(&outcome.err);
         AUTO_FREE char *end = child_describe_end(spec, &outcome);
         return error_set(err, "%s %s", spec->argv->items[0], end);
     }

@@ -39,5 +39,6 @@ bool launcher_run(struct launcher *launcher, const struct child_spec *spec,
                   struct child_outcome *outcome, struct error *err);
 /* As launcher_run(), on a launcher of its own. */
 bool child_run(const struct child_spec *spec, struct child_outcome *outcome, struct error *err);
-/* For helper programs, whose failure is an error. Appends what it printed, if `out` is given. */
+/* For helper programs, whose failure is an error. Appends what it printed, if `out` is given.
+ * The error shows no URL's credentials. */
 bool child_run_checked(const struct child_spec *spec, struct text *out, struct error *err);
