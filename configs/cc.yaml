@@ -7,6 +7,6 @@ benchmarks:
   - name: compile-O{level}
     params: {level: [0, 2]}
     # Each side of a comparison has a private $TMPDIR. Writing only there lets the two run at once.
-    command: cc -O{level} -D_GNU_SOURCE -I. -c core/run.c -o "$TMPDIR/run.o"
+    command: cc -O{level} -D_GNU_SOURCE -I. -c core/run/run.c -o "$TMPDIR/run.o"
     metrics:
       object_size: {file_size: $TMPDIR/run.o}

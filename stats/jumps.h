@@ -1,7 +1,7 @@
 /* Finds where an exact count changes. */
 #pragma once
 
-#include "stats/cuts.h"
+#include "stats/changepoints.h"
 
 /* Every change of more than `fraction` of the value before it. Of the others, those that stand out
  * from the usual change, and if they are very many, the largest. */

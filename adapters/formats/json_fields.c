@@ -3,8 +3,8 @@
 #include <jansson.h>
 #include <math.h>
 
-#include "core/run.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/run/run.h"
 
 struct fields fields_of(json_t *value, struct error *err)
 {

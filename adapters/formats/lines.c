@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "adapters/formats/profile_format.h"
+#include "adapters/formats/profiles/profile_format.h"
 
 enum { QUOTED_BYTES = 60 };
 

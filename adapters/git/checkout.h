@@ -1,8 +1,8 @@
 /* Puts a revision's files in a folder outside the user's tree. */
 #pragma once
 
-#include "core/error.h"
-#include "core/string_list.h"
+#include "core/base/error.h"
+#include "core/base/string_list.h"
 
 /* With submodules. The folder becomes a small repository that borrows the user's objects, so that
  * a build can ask `git describe`; the user's repository gets no worktree or other record. */

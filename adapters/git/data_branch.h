@@ -3,9 +3,9 @@
  * The work is done in a private repository, and the user's is only asked for the remote's URL. */
 #pragma once
 
-#include "core/error.h"
-#include "core/string_list.h"
-#include "core/text.h"
+#include "core/base/error.h"
+#include "core/base/string_list.h"
+#include "core/base/text.h"
 
 #define DATA_BRANCH_DEFAULT "benchreg-data"
 

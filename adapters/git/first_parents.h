@@ -1,8 +1,8 @@
 /* The line of commits along which a history is shown. */
 #pragma once
 
-#include "core/error.h"
-#include "core/series.h"
+#include "core/base/error.h"
+#include "core/history/series.h"
 
 /* The hash of `name`. With no name: of the latest commit that `watch` has fetched, if that descends
  * from HEAD, else of HEAD, else NULL. The caller frees it. */

@@ -3,9 +3,9 @@
 
 #include <stdbool.h>
 
-#include "core/error.h"
-#include "core/string_list.h"
-#include "core/text.h"
+#include "core/base/error.h"
+#include "core/base/string_list.h"
+#include "core/base/text.h"
 
 struct revision {
     char *commit; /* NULL outside git, or before the first commit */

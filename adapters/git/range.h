@@ -1,8 +1,8 @@
 /* Stretches of history, as lists of full hashes with the oldest first. */
 #pragma once
 
-#include "core/error.h"
-#include "core/string_list.h"
+#include "core/base/error.h"
+#include "core/base/string_list.h"
 
 /* Along first parents. `range` is A..B, which leaves A out, or a revision with all before it.
  * Only the newest `limit` are added, unless that is 0. */

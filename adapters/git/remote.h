@@ -1,8 +1,8 @@
 /* Reaching a remote with a token that is in no argument, environment, message or file on disk. */
 #pragma once
 
-#include "core/error.h"
-#include "core/text.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
 
 /* What git calls the URL of a link, so that the URL itself need not be an argument. */
 #define GIT_LINK "benchreg-link"

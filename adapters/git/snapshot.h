@@ -1,7 +1,7 @@
 /* A copy of the working tree as it is now, for use later and on other machines. */
 #pragma once
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 /* `commit` is HEAD's. The folder, and any copy of it, is a working tree of the user's repository,
  * which gets no record of that. Ignored files are left out. */

@@ -2,9 +2,9 @@
  * hashes. A base that is NULL, or beyond a shallow clone's edge, leaves nothing out. */
 #pragma once
 
-#include "core/error.h"
-#include "core/string_list.h"
-#include "core/waiver.h"
+#include "core/base/error.h"
+#include "core/base/string_list.h"
+#include "core/verdict/waiver.h"
 
 /* The newest first. */
 bool git_waivers(const char *root, const char *base, const char *head, struct waivers *waivers,

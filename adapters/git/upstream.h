@@ -2,7 +2,7 @@
  * stay as they are. */
 #pragma once
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 struct upstream {
     char *remote; /* a name, a URL or a path */

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "adapters/notify/http.h"
+#include "adapters/http/http.h"
 #include "adapters/os/clock.h"
 
 #define DEFAULT_USER "github-actions[bot]"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "adapters/github/event.h"
-#include "core/text.h"
+#include "core/base/text.h"
 
 /* GitHub counts characters, of which there are never more than bytes. */
 enum { GITHUB_COMMENT_BYTES = 65536 };

@@ -3,8 +3,8 @@
 
 #include <stdint.h>
 
-#include "core/error.h"
-#include "core/string_list.h"
+#include "core/base/error.h"
+#include "core/base/string_list.h"
 
 /* Every commit here is a full hash that has been checked, or NULL. */
 struct pull {

@@ -1,8 +1,8 @@
 /* The files through which a step talks to the GitHub Actions runner. */
 #pragma once
 
-#include "core/error.h"
-#include "core/text.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
 
 /* Past these the runner drops a step's summary, and its further annotations of one level. */
 enum { RUNNER_SUMMARY_BYTES = 1 << 20, RUNNER_ANNOTATIONS = 10 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "adapters/meter/meter.h"
-#include "core/custom_metric.h"
+#include "core/run/custom_metric.h"
 
 /* `path` is where the file is, for a file's size. `metric` must outlive the meter. */
 struct meter *custom_meter_open(const struct custom_metric *metric, const char *path);

@@ -5,8 +5,8 @@
 #include <sys/types.h>
 
 #include "adapters/os/child.h"
-#include "core/error.h"
-#include "core/metric.h"
+#include "core/base/error.h"
+#include "core/run/metric.h"
 
 struct meter;
 

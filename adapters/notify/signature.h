@@ -3,8 +3,8 @@
 
 #include <stdint.h>
 
-#include "core/error.h"
-#include "core/text.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
 
 #define SIGNATURE_SECRET_PREFIX "whsec_"
 

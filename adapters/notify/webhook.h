@@ -1,7 +1,7 @@
 /* Posts a message as the Standard Webhooks specification has it. */
 #pragma once
 
-#include "adapters/notify/http.h"
+#include "adapters/http/http.h"
 
 struct webhook_post {
     const char *url;

@@ -1,9 +1,9 @@
 /* A board's heat, power and clock. `root` is "", or a folder that stands in for / in tests. */
 #pragma once
 
-#include "core/error.h"
-#include "core/string_list.h"
-#include "core/text.h"
+#include "core/base/error.h"
+#include "core/base/string_list.h"
+#include "core/base/text.h"
 
 /* The bits of the Raspberry Pi firmware's get_throttled. */
 enum board_limit {

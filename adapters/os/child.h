@@ -4,8 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "core/string_list.h"
-#include "core/text.h"
+#include "core/base/string_list.h"
+#include "core/base/text.h"
 
 /* Stops the child at chosen system calls, and lets us look at each. */
 struct child_filter {

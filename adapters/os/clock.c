@@ -7,7 +7,7 @@
 #include <time.h>
 
 #include "adapters/os/signals.h"
-#include "core/alloc.h"
+#include "core/base/alloc.h"
 
 double clock_now_s(void)
 {

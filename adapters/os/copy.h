@@ -1,8 +1,8 @@
 /* Copies files between trees. */
 #pragma once
 
-#include "core/error.h"
-#include "core/string_list.h"
+#include "core/base/error.h"
+#include "core/base/string_list.h"
 
 /* Copies each relative path from one root to the same place under another, keeping modes and
  * times, and sharing blocks where the file system can. */

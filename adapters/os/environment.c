@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 /* A shorter one turns up by chance, and would take PATH with it. */
 enum { SHORTEST_SOUGHT_SECRET = 8 };

@@ -2,7 +2,7 @@
  * this is the one place that keeps secrets from them. The rules hold for the whole process. */
 #pragma once
 
-#include "core/string_list.h"
+#include "core/base/string_list.h"
 
 /* Adds benchreg's variables, less GitHub's tokens, BENCHREG_WEBHOOK*, what has been withheld, and
  * any that holds a copy of one of those. */

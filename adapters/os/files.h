@@ -4,9 +4,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "core/error.h"
-#include "core/string_list.h"
-#include "core/text.h"
+#include "core/base/error.h"
+#include "core/base/string_list.h"
+#include "core/base/text.h"
 
 /* Appends the file's bytes. A file of more than `limit` bytes is an error. */
 bool file_read(const char *path, size_t limit, struct text *content, struct error *err);

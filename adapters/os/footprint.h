@@ -1,7 +1,7 @@
 /* What a command touched, and whether two commands could get in each other's way. */
 #pragma once
 
-#include "core/string_list.h"
+#include "core/base/string_list.h"
 
 enum touch {
     TOUCH_READ,

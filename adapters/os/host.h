@@ -4,8 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "core/run.h"
-#include "core/string_list.h"
+#include "core/base/string_list.h"
+#include "core/run/run.h"
 
 /* $BENCHREG_SYSTEM_ROOT, or "". */
 const char *host_root(void);

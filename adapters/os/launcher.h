@@ -9,7 +9,7 @@
 
 #include "adapters/os/child.h"
 #include "adapters/os/environment.h"
-#include "core/error.h"
+#include "core/base/error.h"
 
 struct launcher;
 

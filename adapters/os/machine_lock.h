@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 enum lock_use {
     LOCK_TO_BUILD,   /* shared with other builds */

@@ -3,8 +3,8 @@
 
 #include <stdio.h>
 
-#include "core/error.h"
-#include "core/text.h"
+#include "core/base/error.h"
+#include "core/base/text.h"
 
 struct replacement {
     FILE *file;

@@ -6,7 +6,7 @@
 
 #include <sys/types.h>
 
-#include "core/error.h"
+#include "core/base/error.h"
 
 struct tuning {
     pid_t guardian; /* 0: there is none */

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "adapters/os/files.h"
-#include "adapters/sampler/calls_logbook.h"
+#include "adapters/sampler/call_table.h"
 #include "adapters/sampler/exact.h"
 #include "adapters/sampler/preload.h"
 

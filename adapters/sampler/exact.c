@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "adapters/os/files.h"
-#include "core/profile_sum.h"
+#include "core/profile/profile_sum.h"
 
 static const char *find_event(const struct exact_method *method, const char *name,
                               struct error *err)

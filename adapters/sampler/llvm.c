@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "adapters/formats/llvm_text.h"
+#include "adapters/formats/profiles/llvm_text.h"
 #include "adapters/os/files.h"
 #include "adapters/sampler/exact.h"
 #include "adapters/sampler/llvm_profdata.h"

@@ -1,8 +1,8 @@
 /* Runs an llvm-profdata that can read a program's raw profiles, whose format changes often. */
 #pragma once
 
-#include "core/error.h"
-#include "core/string_list.h"
+#include "core/base/error.h"
+#include "core/base/string_list.h"
 
 struct llvm_profdata {
     char *program; /* the one that worked last */

@@ -6,8 +6,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "adapters/meter/counter_probe.h"
 #include "adapters/os/files.h"
+#include "adapters/perf/counter_probe.h"
 #include "adapters/sampler/perf_records.h"
 
 enum { MOST_STACK_BYTES = 65528 }; /* the kernel's limit */

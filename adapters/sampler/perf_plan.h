@@ -3,7 +3,7 @@
 
 #include <linux/perf_event.h>
 
-#include "adapters/meter/pmu.h"
+#include "adapters/perf/pmu.h"
 #include "adapters/sampler/sampler.h"
 
 struct perf_plan {

@@ -3,8 +3,8 @@
 
 #include <linux/perf_event.h>
 
-#include "adapters/sampler/pump.h"
 #include "adapters/sampler/recording.h"
+#include "adapters/sampler/ring_reader.h"
 
 /* The fields of every sample. The user's registers and stack may follow. */
 #define PERF_RECORDS_SAMPLE_TYPE                                                                   \

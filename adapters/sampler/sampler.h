@@ -2,8 +2,8 @@
 #pragma once
 
 #include "adapters/meter/meter.h"
-#include "core/custom_metric.h"
-#include "core/profile.h"
+#include "core/profile/profile.h"
+#include "core/run/custom_metric.h"
 
 enum call_graph { CALL_GRAPH_AUTO, CALL_GRAPH_FP, CALL_GRAPH_DWARF };
 

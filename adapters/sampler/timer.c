@@ -9,8 +9,8 @@
 #include "adapters/os/files.h"
 #include "adapters/os/host.h"
 #include "adapters/sampler/preload.h"
-#include "adapters/sampler/pump.h"
 #include "adapters/sampler/recording.h"
+#include "adapters/sampler/ring_reader.h"
 #include "adapters/sampler/ticker/mailbox.h"
 #include "adapters/symbols/linkage.h"
 

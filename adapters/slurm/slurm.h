@@ -1,8 +1,8 @@
 /* Job arrays, through sbatch, squeue and scancel. Nothing here needs Slurm's accounting. */
 #pragma once
 
-#include "core/error.h"
-#include "core/string_list.h"
+#include "core/base/error.h"
+#include "core/base/string_list.h"
 
 struct slurm_job {
     char id[24];

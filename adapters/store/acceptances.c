@@ -1,7 +1,7 @@
 #include "adapters/os/clock.h"
 #include "adapters/store/database.h"
 #include "adapters/store/store.h"
-#include "core/text.h"
+#include "core/base/text.h"
 
 #define INSERT_ACCEPTANCE                                                                          \
     "INSERT INTO acceptances (suite, benchmark, metric, machine, commit_hash, reason, revision)"   \

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #include "adapters/store/store.h"
-#include "core/error.h"
+#include "core/base/error.h"
 
 struct sqlite3;
 struct sqlite3_stmt;

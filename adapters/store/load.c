@@ -5,7 +5,7 @@
 
 #include "adapters/store/rows.h"
 #include "adapters/store/store.h"
-#include "core/decimal.h"
+#include "core/base/decimal.h"
 
 #define SELECT_RUNS                                                                                \
     "SELECT id, uid, sitting, suite, commit_hash, parents, subject, dirty, partial, started,"      \

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "adapters/store/store.h"
-#include "core/announcement.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/verdict/announcement.h"
 
 struct message {
     char *id;

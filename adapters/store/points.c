@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "adapters/store/rows.h"
-#include "core/text.h"
+#include "core/base/text.h"
 
 /* The layout is given in the schema. */
 enum { PACKED_WORDS = 4, PACKED_SIZE = PACKED_WORDS * sizeof(uint64_t) };

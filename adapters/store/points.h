@@ -2,7 +2,7 @@
 #pragma once
 
 #include "adapters/store/store.h"
-#include "core/series.h"
+#include "core/history/series.h"
 
 /* One benchmark of one suite on one machine. */
 struct track {

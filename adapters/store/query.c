@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "adapters/store/database.h"
-#include "core/run.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/run/run.h"
 
 /* Compiling a statement costs ten times what running it does, so the latest are kept. */
 static struct sqlite3_stmt *take_idle(struct store *store, const char *sql)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "adapters/store/database.h"
-#include "core/run.h"
+#include "core/run/run.h"
 
 /* Enters a benchmark, stored as `row`, in the index of points. */
 bool rows_index_benchmark(struct store *store, const struct run *run, int64_t run_row,

@@ -3,7 +3,7 @@
 
 #include "adapters/store/rows.h"
 #include "adapters/store/store.h"
-#include "core/decimal.h"
+#include "core/base/decimal.h"
 
 static char *samples_as_json(const struct metric *metric)
 {

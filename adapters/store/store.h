@@ -1,9 +1,9 @@
 /* The history: every run, with every raw sample, in one SQLite file. */
 #pragma once
 
-#include "core/acceptance.h"
-#include "core/error.h"
-#include "core/run.h"
+#include "core/base/error.h"
+#include "core/history/acceptance.h"
+#include "core/run/run.h"
 
 struct store;
 

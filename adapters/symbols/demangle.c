@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "adapters/symbols/symbols.h"
-#include "core/text.h"
+#include "core/base/text.h"
 
 /* The part of a mangled name before what the optimiser appended to it. */
 static size_t mangled_length(const char *name)

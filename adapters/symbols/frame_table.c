@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#include "core/alloc.h"
+#include "core/base/alloc.h"
 
 enum { CACHED_RULES = 8191 };
 

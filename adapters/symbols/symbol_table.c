@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "adapters/symbols/symbols.h"
-#include "core/text.h"
+#include "core/base/text.h"
 
 static void add_symbol(struct symbol_table *table, Dwfl_Module *file, int index)
 {

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "adapters/symbols/module.h"
-#include "core/string_list.h"
-#include "core/text.h"
+#include "core/base/string_list.h"
+#include "core/base/text.h"
 
 #define CAVEAT_NO_SYMBOLS "no-symbols"
 #define CAVEAT_REBUILT "rebuilt"

@@ -1,7 +1,7 @@
 /* Turns the addresses of one process into functions of a profile, through its ELF files. */
 #pragma once
 
-#include "core/profile.h"
+#include "core/profile/profile.h"
 
 /* Files that have been opened and indexed, shared by any number of address spaces. */
 struct symbols;

@@ -1,5 +1,5 @@
 #include "adapters/symbols/unwind_step.h"
-#include "core/text.h"
+#include "core/base/text.h"
 
 #ifdef __arm__
 #define IS_ARM32 true

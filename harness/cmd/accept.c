@@ -1,14 +1,14 @@
 #include <string.h>
 
 #include "adapters/git/git.h"
-#include "harness/cmd/output.h"
-#include "harness/cmd/step_flags.h"
-#include "harness/cmd/stored_flags.h"
-#include "harness/cmd/subcommand.h"
-#include "harness/measure/series_walk.h"
-#include "harness/report/changes_document.h"
-#include "harness/report/changes_page.h"
-#include "harness/report/wording.h"
+#include "harness/cli/filter_flags.h"
+#include "harness/cli/output.h"
+#include "harness/cli/step_flags.h"
+#include "harness/cli/subcommand.h"
+#include "harness/history/series_walk.h"
+#include "harness/report/history/changes_document.h"
+#include "harness/report/history/changes_page.h"
+#include "harness/report/result/wording.h"
 
 enum { FLAG_REASON = FLAG_STEP_OWN, FLAG_LIST, FLAG_UNDO };
 OWN_FLAGS(own_flags) = {

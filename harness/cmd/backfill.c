@@ -1,10 +1,10 @@
 #include <string.h>
 
 #include "adapters/git/range.h"
-#include "harness/cmd/config_file.h"
-#include "harness/cmd/output.h"
-#include "harness/cmd/subcommand.h"
-#include "harness/measure/backfill.h"
+#include "harness/cli/config_file.h"
+#include "harness/cli/output.h"
+#include "harness/cli/subcommand.h"
+#include "harness/watch/backfill.h"
 
 enum { FLAG_NEWEST = FLAG_OWN, FLAG_RETRY, FLAG_FRESH_BUILDS };
 OWN_FLAGS(own_flags) = {

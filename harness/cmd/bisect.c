@@ -1,9 +1,9 @@
-#include "harness/cmd/announce.h"
-#include "harness/cmd/config_file.h"
-#include "harness/cmd/output.h"
-#include "harness/cmd/subcommand.h"
-#include "harness/measure/hunt.h"
-#include "harness/report/trail_page.h"
+#include "harness/bisect/bisect.h"
+#include "harness/cli/config_file.h"
+#include "harness/cli/output.h"
+#include "harness/cli/subcommand.h"
+#include "harness/notify/announce.h"
+#include "harness/report/history/bisect_page.h"
 
 enum { FLAG_METRIC = FLAG_OWN, FLAG_IMPROVEMENT, FLAG_FIRST_PARENT };
 OWN_FLAGS(own_flags) = {

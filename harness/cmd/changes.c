@@ -1,10 +1,10 @@
 #include "adapters/git/git.h"
-#include "harness/cmd/output.h"
-#include "harness/cmd/step_flags.h"
-#include "harness/cmd/stored_flags.h"
-#include "harness/cmd/subcommand.h"
-#include "harness/report/changes_document.h"
-#include "harness/report/changes_page.h"
+#include "harness/cli/filter_flags.h"
+#include "harness/cli/output.h"
+#include "harness/cli/step_flags.h"
+#include "harness/cli/subcommand.h"
+#include "harness/report/history/changes_document.h"
+#include "harness/report/history/changes_page.h"
 
 enum { FLAG_STEP_THRESHOLD = FLAG_STEP_OWN, FLAG_HEAD };
 OWN_FLAGS(own_flags) = {

@@ -1,6 +1,6 @@
-#include "harness/cmd/config_file.h"
-#include "harness/cmd/output.h"
-#include "harness/cmd/subcommand.h"
+#include "harness/cli/config_file.h"
+#include "harness/cli/output.h"
+#include "harness/cli/subcommand.h"
 
 static bool check(struct invocation *invocation, struct error *err)
 {

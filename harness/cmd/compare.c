@@ -3,14 +3,14 @@
 #include <string.h>
 
 #include "adapters/git/checkout.h"
-#include "harness/cmd/config_file.h"
-#include "harness/cmd/explain_flags.h"
-#include "harness/cmd/output.h"
-#include "harness/cmd/stored_flags.h"
-#include "harness/cmd/subcommand.h"
+#include "harness/baseline/stored_compare.h"
+#include "harness/cli/config_file.h"
+#include "harness/cli/explain_flags.h"
+#include "harness/cli/filter_flags.h"
+#include "harness/cli/output.h"
+#include "harness/cli/subcommand.h"
+#include "harness/history/waivers.h"
 #include "harness/measure/revisions.h"
-#include "harness/measure/stored.h"
-#include "harness/measure/waivers.h"
 
 static bool resolve_from_merge_base(const char *root, const char *range, struct revision *base,
                                     struct revision *head, struct error *err)

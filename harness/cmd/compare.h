@@ -1,7 +1,7 @@
 /* What the operands of `compare` mean. */
 #pragma once
 
-#include "harness/cmd/invocation.h"
+#include "harness/cli/invocation.h"
 
 /* After invocation_locate(). */
 bool compare_resolve_sides(const struct invocation *invocation, struct revision *base,

@@ -1,7 +1,7 @@
 #include "adapters/os/host.h"
-#include "harness/cmd/checkup.h"
-#include "harness/cmd/output.h"
-#include "harness/cmd/subcommand.h"
+#include "harness/cli/output.h"
+#include "harness/cli/subcommand.h"
+#include "harness/doctor/checks.h"
 
 enum { FLAG_NOISE = FLAG_OWN };
 OWN_FLAGS(own_flags) = {

@@ -1,10 +1,10 @@
 #include <jansson.h>
 #include <string.h>
 
-#include "adapters/meter/counter_survey.h"
-#include "harness/cmd/output.h"
-#include "harness/cmd/subcommand.h"
-#include "harness/report/json.h"
+#include "adapters/perf/counter_survey.h"
+#include "harness/cli/output.h"
+#include "harness/cli/subcommand.h"
+#include "harness/report/render/json.h"
 
 enum { FLAG_ALL = FLAG_OWN };
 OWN_FLAGS(own_flags) = {

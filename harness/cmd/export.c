@@ -1,11 +1,11 @@
 #include <strings.h>
 
 #include "adapters/git/git.h"
-#include "harness/cmd/output.h"
-#include "harness/cmd/stored_flags.h"
-#include "harness/cmd/subcommand.h"
-#include "harness/measure/exporting.h"
-#include "harness/report/bencher.h"
+#include "harness/cli/filter_flags.h"
+#include "harness/cli/output.h"
+#include "harness/cli/subcommand.h"
+#include "harness/exchange/export.h"
+#include "harness/report/result/bencher.h"
 
 enum { FLAG_EXPORT_FORMAT = FLAG_OWN, FLAG_SUITE, FLAG_COMMIT, FLAG_LATEST };
 OWN_FLAGS(own_flags) = {

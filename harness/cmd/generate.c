@@ -1,7 +1,7 @@
-#include "harness/cmd/completion.h"
-#include "harness/cmd/manual.h"
-#include "harness/cmd/output.h"
-#include "harness/cmd/subcommand.h"
+#include "harness/cli/completion.h"
+#include "harness/cli/manual.h"
+#include "harness/cli/output.h"
+#include "harness/cli/subcommand.h"
 #include "harness/config/schema.h"
 
 static const struct {

@@ -1,5 +1,5 @@
-#include "harness/cmd/action/steps.h"
-#include "harness/cmd/subcommand.h"
+#include "harness/ci/steps.h"
+#include "harness/cli/subcommand.h"
 
 static const struct step_entry {
     const char *name;

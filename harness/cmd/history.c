@@ -1,7 +1,7 @@
-#include "harness/cmd/output.h"
-#include "harness/cmd/stored_flags.h"
-#include "harness/cmd/subcommand.h"
-#include "harness/measure/exporting.h"
+#include "harness/cli/filter_flags.h"
+#include "harness/cli/output.h"
+#include "harness/cli/subcommand.h"
+#include "harness/exchange/export.h"
 
 enum { TABLE_COMMITS = 30 };
 

@@ -3,10 +3,10 @@
 
 #include "adapters/git/git.h"
 #include "adapters/os/host.h"
-#include "harness/cmd/output.h"
-#include "harness/cmd/subcommand.h"
-#include "harness/measure/importing.h"
-#include "harness/report/escape.h"
+#include "harness/cli/output.h"
+#include "harness/cli/subcommand.h"
+#include "harness/exchange/import.h"
+#include "harness/report/render/escape.h"
 
 #define DEFAULT_SUITE "imported"
 

@@ -1,9 +1,9 @@
 #include <string.h>
 
 #include "adapters/os/files.h"
-#include "harness/cmd/config_file.h"
-#include "harness/cmd/output.h"
-#include "harness/cmd/subcommand.h"
+#include "harness/cli/config_file.h"
+#include "harness/cli/output.h"
+#include "harness/cli/subcommand.h"
 #include "harness/config/starter.h"
 
 enum { FLAG_FORCE = FLAG_OWN };

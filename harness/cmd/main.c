@@ -5,10 +5,10 @@
 
 #include "adapters/os/environment.h"
 #include "adapters/os/signals.h"
-#include "core/suggestion.h"
-#include "harness/cmd/help.h"
-#include "harness/cmd/output.h"
-#include "harness/cmd/subcommand.h"
+#include "core/base/suggestion.h"
+#include "harness/cli/help.h"
+#include "harness/cli/output.h"
+#include "harness/cli/subcommand.h"
 
 /* Else the database could open as descriptor 2, and have warnings written into it. */
 static void fill_standard_descriptors(void)

@@ -1,10 +1,10 @@
 #include <unistd.h>
 
 #include "adapters/os/files.h"
-#include "harness/cmd/output.h"
-#include "harness/cmd/shard_verdict.h"
-#include "harness/cmd/subcommand.h"
-#include "harness/measure/merging.h"
+#include "harness/cli/output.h"
+#include "harness/cli/subcommand.h"
+#include "harness/cmd/merge_shards.h"
+#include "harness/exchange/merge.h"
 
 enum { FLAG_EXPECT = FLAG_OWN, FLAG_STORE_ONLY };
 OWN_FLAGS(own_flags) = {

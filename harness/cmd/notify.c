@@ -1,9 +1,9 @@
-#include "adapters/formats/result_document.h"
+#include "adapters/formats/document/result_document.h"
 #include "adapters/os/files.h"
-#include "harness/cmd/config_file.h"
-#include "harness/cmd/dispatch.h"
-#include "harness/cmd/output.h"
-#include "harness/cmd/subcommand.h"
+#include "harness/cli/config_file.h"
+#include "harness/cli/output.h"
+#include "harness/cli/subcommand.h"
+#include "harness/notify/dispatch.h"
 
 enum { FLAG_DRY_RUN = FLAG_OWN, FLAG_PAYLOAD, FLAG_AGAIN, FLAG_TEST, FLAG_DISCARD, FLAG_INSIST };
 OWN_FLAGS(own_flags) = {

@@ -2,18 +2,18 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "adapters/formats/profile_file.h"
+#include "adapters/formats/profiles/profile_file.h"
 #include "adapters/os/files.h"
-#include "core/profile_rewrite.h"
-#include "core/tally.h"
-#include "harness/cmd/output.h"
+#include "core/profile/function_totals.h"
+#include "core/profile/profile_rewrite.h"
+#include "harness/cli/output.h"
+#include "harness/cli/sampling_flags.h"
+#include "harness/cli/subcommand.h"
 #include "harness/cmd/profile_source.h"
-#include "harness/cmd/sampling_flags.h"
-#include "harness/cmd/subcommand.h"
 #include "harness/config/rename.h"
-#include "harness/judge/blame.h"
-#include "harness/judge/profile_doubt.h"
-#include "harness/report/profile_view.h"
+#include "harness/judge/profile_caveats.h"
+#include "harness/judge/profile_diff.h"
+#include "harness/report/profile/profile_view.h"
 
 enum { MOST_SOURCE_BYTES = 64 << 20, MOST_SOURCE_LINE = 200 };
 

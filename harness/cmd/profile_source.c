@@ -3,15 +3,15 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "adapters/formats/profile_file.h"
+#include "adapters/formats/profiles/profile_file.h"
 #include "adapters/os/signals.h"
 #include "adapters/sampler/choice.h"
-#include "harness/cmd/adhoc.h"
-#include "harness/cmd/config_file.h"
-#include "harness/cmd/sampling_flags.h"
-#include "harness/cmd/subcommand.h"
+#include "harness/cli/adhoc.h"
+#include "harness/cli/config_file.h"
+#include "harness/cli/sampling_flags.h"
+#include "harness/cli/subcommand.h"
 #include "harness/config/lifetime.h"
-#include "harness/measure/profiling.h"
+#include "harness/profile/profiling.h"
 
 #define SOURCES "BENCHMARK, -- CMD... or --from FILE"
 

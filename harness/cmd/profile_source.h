@@ -1,8 +1,8 @@
 /* Gets the profile that `profile` is asked for: of a benchmark, of a command, or from a file. */
 #pragma once
 
-#include "core/profile.h"
-#include "harness/cmd/invocation.h"
+#include "core/profile/profile.h"
+#include "harness/cli/invocation.h"
 
 /* A build or command that fails sets the invocation's status, and what it left is kept; so is what
  * was sampled before a signal. The caller frees *title. */

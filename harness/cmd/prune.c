@@ -2,11 +2,11 @@
 #include <time.h>
 
 #include "adapters/os/clock.h"
-#include "harness/cmd/output.h"
-#include "harness/cmd/stored_flags.h"
-#include "harness/cmd/subcommand.h"
-#include "harness/measure/pruning.h"
-#include "harness/report/number.h"
+#include "harness/cli/filter_flags.h"
+#include "harness/cli/output.h"
+#include "harness/cli/subcommand.h"
+#include "harness/history/prune.h"
+#include "harness/report/render/number.h"
 
 enum { KEPT_COMMITS = 100, DAY_S = 24 * 60 * 60 };
 

@@ -1,11 +1,11 @@
 #include <stdint.h>
 #include <unistd.h>
 
-#include "harness/cmd/output.h"
-#include "harness/cmd/step_flags.h"
-#include "harness/cmd/stored_flags.h"
-#include "harness/cmd/subcommand.h"
-#include "harness/measure/history_report.h"
+#include "harness/cli/filter_flags.h"
+#include "harness/cli/output.h"
+#include "harness/cli/step_flags.h"
+#include "harness/cli/subcommand.h"
+#include "harness/exchange/html_export.h"
 
 enum { FLAG_COMMITS = FLAG_STEP_OWN, FLAG_MAX_POINTS, FLAG_TITLE, FLAG_COMMIT_URL };
 OWN_FLAGS(own_flags) = {

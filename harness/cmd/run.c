@@ -1,10 +1,10 @@
 #include <math.h>
 
-#include "harness/cmd/config_file.h"
-#include "harness/cmd/output.h"
-#include "harness/cmd/subcommand.h"
-#include "harness/measure/baseline.h"
-#include "harness/measure/waivers.h"
+#include "harness/baseline/baseline.h"
+#include "harness/cli/config_file.h"
+#include "harness/cli/output.h"
+#include "harness/cli/subcommand.h"
+#include "harness/history/waivers.h"
 
 static const double CONFIRMING_SHARE = 0.7;
 

@@ -3,13 +3,13 @@
 #include <string.h>
 
 #include "adapters/os/signals.h"
-#include "harness/cmd/adhoc.h"
-#include "harness/cmd/output.h"
-#include "harness/cmd/subcommand.h"
+#include "harness/cli/adhoc.h"
+#include "harness/cli/output.h"
+#include "harness/cli/subcommand.h"
 #include "harness/config/scalar.h"
-#include "harness/report/perf_columns.h"
-#include "harness/report/timeline_page.h"
-#include "harness/report/timeline_plot.h"
+#include "harness/report/result/perf_columns.h"
+#include "harness/report/result/timeline_page.h"
+#include "harness/report/result/timeline_plot.h"
 
 enum { MOST_INTERVAL_MS = 24 * 3600 * 1000 };
 

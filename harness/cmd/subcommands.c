@@ -1,4 +1,4 @@
-#include "harness/cmd/subcommand.h"
+#include "harness/cli/subcommand.h"
 
 const struct subcommand *const subcommands[] = {
     &run_subcommand,     &compare_subcommand,  &stat_subcommand,    &versus_subcommand,

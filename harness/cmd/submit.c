@@ -3,11 +3,11 @@
 #include "adapters/git/range.h"
 #include "adapters/os/files.h"
 #include "adapters/os/signals.h"
-#include "harness/cmd/announce.h"
+#include "harness/cli/config_file.h"
 #include "harness/cmd/compare.h"
-#include "harness/cmd/config_file.h"
 #include "harness/cmd/submit_flags.h"
 #include "harness/cmd/submit_results.h"
+#include "harness/notify/announce.h"
 
 enum { USUAL_SHARDS = 8, USUAL_ATTEMPTS = 3, MOST_ATTEMPTS = 100 };
 

@@ -7,7 +7,7 @@
 
 #include "adapters/os/files.h"
 #include "adapters/slurm/slurm.h"
-#include "harness/cmd/output.h"
+#include "harness/cli/output.h"
 #include "harness/config/scalar.h"
 
 /* These are about the joint result, or name files that the nodes must not write. */

@@ -1,7 +1,7 @@
 /* What `submit` makes of its flags: some are its own, some for sbatch, the rest for the nodes. */
 #pragma once
 
-#include "harness/cmd/subcommand.h"
+#include "harness/cli/subcommand.h"
 
 enum {
     FLAG_SHARDS = FLAG_OWN,

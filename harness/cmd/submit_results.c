@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/joint_result.h"
-#include "harness/cmd/output.h"
-#include "harness/cmd/shard_verdict.h"
-#include "harness/measure/backfill.h"
-#include "harness/measure/waivers.h"
+#include "core/verdict/sharded_result.h"
+#include "harness/cli/output.h"
+#include "harness/cmd/merge_shards.h"
+#include "harness/history/waivers.h"
+#include "harness/watch/backfill.h"
 
 /* Not by merging, which a signal stops: these runs are new, and worth keeping after a Ctrl-C. */
 static bool store_runs(struct store *store, struct runs *runs, struct error *err)

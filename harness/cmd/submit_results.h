@@ -1,8 +1,8 @@
 /* What comes back from the nodes: each result is stored as it comes, and all are judged as one. */
 #pragma once
 
-#include "harness/cmd/invocation.h"
-#include "harness/measure/fanout.h"
+#include "harness/cli/invocation.h"
+#include "harness/cluster/job_array.h"
 
 struct submit_results {
     struct invocation *invocation;

@@ -1,7 +1,7 @@
-#include "harness/cmd/adhoc.h"
-#include "harness/cmd/explain_flags.h"
-#include "harness/cmd/output.h"
-#include "harness/cmd/subcommand.h"
+#include "harness/cli/adhoc.h"
+#include "harness/cli/explain_flags.h"
+#include "harness/cli/output.h"
+#include "harness/cli/subcommand.h"
 
 static bool configure_side(const struct invocation *invocation, size_t side, struct config *config,
                            struct error *err)

@@ -11,13 +11,13 @@
 #include "adapters/os/files.h"
 #include "adapters/os/signals.h"
 #include "adapters/store/outbox.h"
-#include "adapters/store/watch_diary.h"
-#include "harness/cmd/config_file.h"
-#include "harness/cmd/output.h"
-#include "harness/cmd/subcommand.h"
-#include "harness/cmd/vigil.h"
+#include "adapters/store/watch_state.h"
+#include "harness/cli/config_file.h"
+#include "harness/cli/output.h"
+#include "harness/cli/subcommand.h"
 #include "harness/config/scalar.h"
-#include "harness/report/watch_page.h"
+#include "harness/report/history/watch_page.h"
+#include "harness/watch/pass.h"
 
 enum { DEFAULT_DEPTH = 50, DEFAULT_INTERVAL_S = 60 };
 static const double POLL_S = 0.1;

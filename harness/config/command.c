@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 /* Keywords, and builtins that may have no program of the same name. */
 static const char *const shell_words[] = {

@@ -4,13 +4,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "core/custom_metric.h"
-#include "core/error.h"
-#include "core/function_name.h"
-#include "core/results_source.h"
-#include "core/shard.h"
-#include "core/string_list.h"
-#include "core/threshold.h"
+#include "core/base/error.h"
+#include "core/base/string_list.h"
+#include "core/profile/function_name.h"
+#include "core/run/custom_metric.h"
+#include "core/run/results_source.h"
+#include "core/run/shard.h"
+#include "core/run/threshold.h"
 
 struct command {
     char *text;              /* for people to read; NULL: there is no such command */

@@ -8,7 +8,7 @@
 #include <sys/param.h>
 #include <yaml.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "harness/config/syntax_advice.h"
 
 /* Nodes by name, in a balanced tree: a file may hold very many keys or anchors. */

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "core/suggestion.h"
+#include "core/base/suggestion.h"
 #include "harness/config/keys.h"
 #include "harness/config/lifetime.h"
 #include "harness/config/metrics.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/suggestion.h"
+#include "core/base/suggestion.h"
 #include "harness/config/config.h"
 #include "harness/config/metrics.h"
 #include "harness/config/notify.h"

@@ -3,8 +3,8 @@
 #include <pcre2.h>
 #include <string.h>
 
-#include "core/metric.h"
-#include "core/suggestion.h"
+#include "core/base/suggestion.h"
+#include "core/run/metric.h"
 #include "harness/config/config.h"
 #include "harness/config/keys.h"
 #include "harness/config/lifetime.h"

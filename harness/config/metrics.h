@@ -1,7 +1,7 @@
 /* The keys that name metrics: `metrics` and `thresholds`. */
 #pragma once
 
-#include "core/string_list.h"
+#include "core/base/string_list.h"
 #include "harness/config/reader.h"
 
 read_function read_metrics;    /* struct benchmark_config; merges by name */

@@ -1,7 +1,7 @@
 /* A benchmark's `params`: a matrix of values, and one combination of them at a time. */
 #pragma once
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "harness/config/document.h"
 
 enum { PARAMS_MAX = 32 };

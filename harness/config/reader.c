@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "core/suggestion.h"
+#include "core/base/suggestion.h"
 #include "harness/config/config.h"
 #include "harness/config/keys.h"
 #include "harness/config/scalar.h"

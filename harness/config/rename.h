@@ -1,7 +1,7 @@
 /* Rules that shorten the names of functions. */
 #pragma once
 
-#include "core/function_name.h"
+#include "core/profile/function_name.h"
 #include "harness/config/config.h"
 #include "harness/config/reader.h"
 

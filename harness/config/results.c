@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "core/results_source.h"
+#include "core/run/results_source.h"
 #include "harness/config/keys.h"
 #include "harness/config/scalar.h"
 

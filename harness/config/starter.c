@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "harness/config/manifest.h"
 #include "harness/config/scalar.h"
 

@@ -1,7 +1,7 @@
 /* The config that `benchreg init` writes, suited to what is in the folder. */
 #pragma once
 
-#include "core/string_list.h"
+#include "core/base/string_list.h"
 
 /* Cargo.toml does not say whether a package is a program or a library; this file does. */
 #define STARTER_RUST_MAIN "src/main.rs"

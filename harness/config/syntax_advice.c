@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 /* The first row applies whose parts are in libyaml's problem and in the line at fault. */
 static const struct {

@@ -5,7 +5,7 @@
  * measured again if it is not. So a wrong turn corrects itself, and there may be several steps. */
 #pragma once
 
-#include "core/trail.h"
+#include "core/verdict/bisect_result.h"
 #include "stats/network.h"
 
 /* Commits are known by position, from the good one at 0. Sizes add up along the line, as the

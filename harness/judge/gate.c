@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/custom_metric.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/run/custom_metric.h"
 #include "stats/shift.h"
 
 /* The chance that a whole suite with no change reports a regression, at worst. */

@@ -1,8 +1,8 @@
 /* Which metrics are gated, at what threshold, and how evidence becomes a verdict. */
 #pragma once
 
-#include "core/result.h"
-#include "core/threshold.h"
+#include "core/run/threshold.h"
+#include "core/verdict/result.h"
 #include "stats/summary.h"
 
 struct judge_rules {

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/custom_metric.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/run/custom_metric.h"
 #include "stats/level.h"
 
 /* The spread between sittings that is assumed until history shows the real one. */

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "stats/shift.h"
 
 struct pairing {

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/joint_result.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/verdict/sharded_result.h"
 
 enum { MOST_LISTED = 10 };
 

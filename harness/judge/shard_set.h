@@ -1,8 +1,8 @@
 /* Whether shards add up to whole suites, of which a verdict can be given. */
 #pragma once
 
-#include "core/error.h"
-#include "core/result.h"
+#include "core/base/error.h"
+#include "core/verdict/result.h"
 
 /* Where each shard is there once, they may be from any machines. Otherwise each machine, or else
  * each kind of CPU, must have them all. So must each machine that is `expected`. */

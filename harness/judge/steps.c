@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "core/custom_metric.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/run/custom_metric.h"
 #include "harness/judge/gate.h"
 #include "stats/drift.h"
 #include "stats/jumps.h"

@@ -1,10 +1,10 @@
-/* Finds the steps and the creep in one series. Commands want harness/measure/step_finder.h, which
+/* Finds the steps and the creep in one series. Commands want harness/history/step_finder.h, which
  * adds what only the database and git know. */
 #pragma once
 
-#include "core/acceptance.h"
-#include "core/step.h"
-#include "core/threshold.h"
+#include "core/history/acceptance.h"
+#include "core/history/step.h"
+#include "core/run/threshold.h"
 
 struct step_rules {
     const struct commit_line *line;

@@ -1,7 +1,7 @@
 #include "harness/measure/intervals.h"
 
-#include "adapters/meter/counters.h"
 #include "adapters/os/clock.h"
+#include "adapters/perf/counters.h"
 
 struct slicer {
     struct meter *counters;

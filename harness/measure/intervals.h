@@ -3,7 +3,7 @@
 
 #include "adapters/meter/meter.h"
 #include "adapters/os/launcher.h"
-#include "core/timeline.h"
+#include "core/run/timeline.h"
 
 struct interval_watch {
     double interval_s;

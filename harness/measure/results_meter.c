@@ -4,11 +4,11 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "adapters/formats/results/import_runs.h"
 #include "adapters/formats/results/results.h"
-#include "adapters/formats/results/sheet_runs.h"
 #include "adapters/os/clock.h"
 #include "adapters/os/files.h"
-#include "core/custom_metric.h"
+#include "core/run/custom_metric.h"
 #include "stats/summary.h"
 
 #define ONLY_SOME_RUNS "only some runs reported it"

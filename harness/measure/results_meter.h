@@ -4,8 +4,8 @@
 #pragma once
 
 #include "adapters/meter/meter.h"
-#include "core/results_source.h"
-#include "core/run.h"
+#include "core/run/results_source.h"
+#include "core/run/run.h"
 
 enum { RESULTS_MOST_METRICS = 2000, RESULTS_MOST_BYTES = 16 << 20 };
 

@@ -3,7 +3,7 @@
 #include "adapters/git/checkout.h"
 #include "adapters/os/disk.h"
 #include "adapters/os/signals.h"
-#include "harness/measure/recipe.h"
+#include "harness/build/cache_key.h"
 
 static bool check_disk(const char *folder, const char *failure, struct error *err)
 {

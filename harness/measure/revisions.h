@@ -1,7 +1,7 @@
 /* Builds two revisions away from the user's tree, and measures them against each other. */
 #pragma once
 
-#include "harness/measure/cache.h"
+#include "harness/build/cache.h"
 #include "harness/measure/sitting.h"
 
 struct revision_pair {

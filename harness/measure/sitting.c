@@ -6,10 +6,10 @@
 
 #include "adapters/os/clock.h"
 #include "adapters/os/digest.h"
-#include "harness/judge/doubt.h"
+#include "harness/build/machine_turn.h"
+#include "harness/judge/caveat_checks.h"
 #include "harness/judge/paired.h"
 #include "harness/measure/trial.h"
-#include "harness/measure/turn.h"
 
 /* Saving may take this part of the time between benchmarks. A kill loses no more than that. */
 static const double SAVING_SHARE = 0.02;

@@ -3,10 +3,10 @@
 
 #include "adapters/git/git.h"
 #include "adapters/store/store.h"
-#include "core/result.h"
-#include "harness/measure/build.h"
+#include "core/verdict/result.h"
+#include "harness/build/build.h"
+#include "harness/measure/counter_plans.h"
 #include "harness/measure/intervals.h"
-#include "harness/measure/plans.h"
 
 /* What all of one command's measuring shares. */
 struct bench {

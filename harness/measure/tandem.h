@@ -1,7 +1,7 @@
 /* Whether the two sides of a benchmark may run at once. */
 #pragma once
 
-#include "harness/measure/lane.h"
+#include "harness/measure/runner.h"
 
 /* An objection says why not, and is the caller's to free. It is NULL if there is none. */
 

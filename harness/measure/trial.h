@@ -1,10 +1,10 @@
 /* One benchmark's measuring: set-up, warm-up, rounds until the pace says stop, clean-up. */
 #pragma once
 
-#include "harness/judge/pace.h"
-#include "harness/measure/climate.h"
-#include "harness/measure/lane.h"
-#include "harness/measure/observer.h"
+#include "core/base/observer.h"
+#include "harness/judge/stopping_rule.h"
+#include "harness/measure/runner.h"
+#include "harness/measure/thermal.h"
 #include "stats/random.h"
 
 struct trial_side {

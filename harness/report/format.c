@@ -3,13 +3,13 @@
 #include <string.h>
 #include <strings.h>
 
-#include "harness/report/csv.h"
-#include "harness/report/document.h"
-#include "harness/report/history_page.h"
-#include "harness/report/junit.h"
-#include "harness/report/result_html.h"
-#include "harness/report/stat_page.h"
-#include "harness/report/verdict_page.h"
+#include "harness/report/history/history_page.h"
+#include "harness/report/result/csv.h"
+#include "harness/report/result/document.h"
+#include "harness/report/result/junit.h"
+#include "harness/report/result/result_html.h"
+#include "harness/report/result/stat_page.h"
+#include "harness/report/result/verdict_page.h"
 
 static void write_page(const struct page *page, const struct result *result)
 {

@@ -1,9 +1,9 @@
 /* The formats in which a result can be written. */
 #pragma once
 
-#include "core/error.h"
-#include "core/result.h"
-#include "harness/report/page.h"
+#include "core/base/error.h"
+#include "core/verdict/result.h"
+#include "harness/report/render/page.h"
 
 struct format {
     const char *name;

@@ -91,13 +91,13 @@ def test_ci_ends_with_the_total_of_every_stage(machine, env, expected):
 @pytest.mark.parametrize("file, header, allowed", [
     ("adapters/git/a.c", "adapters/os/files.h", True),
     ("adapters/os/launcher/a.c", "adapters/os/child.h", True),
-    ("harness/cmd/a.c", "harness/measure/lane.h", True),
+    ("harness/cmd/a.c", "harness/measure/runner.h", True),
     ("core/a.h", "stats/random.h", False),
-    ("stats/a.c", "core/text.h", False),
+    ("stats/a.c", "core/base/text.h", False),
     ("adapters/git/a.c", "adapters/store/store.h", False),
     ("adapters/git/a.c", "core/../harness/config/config.h", False),
     ("harness/judge/a.c", "adapters/os/clock.h", False),
-    ("harness/measure/a.c", "harness/cmd/options.h", False),
+    ("harness/measure/a.c", "harness/cli/options.h", False),
 ])
 def test_includes_point_one_way(project, file, header, allowed):
     project.write(file, f'#include "{header}"\n')

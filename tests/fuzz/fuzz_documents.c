@@ -1,5 +1,5 @@
 /* A fork's result is untrusted, and so whatever can be read must also be safe to show. */
-#include "adapters/formats/result_document.h"
+#include "adapters/formats/document/result_document.h"
 #include "harness/report/format.h"
 #include "tests/fuzz/fuzzer.h"
 

@@ -1,4 +1,4 @@
-#include "adapters/meter/event.h"
+#include "adapters/perf/event.h"
 #include "tests/fuzz/fuzzer.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)

@@ -1,4 +1,4 @@
-#include "adapters/formats/profile_file.h"
+#include "adapters/formats/profiles/profile_file.h"
 #include "adapters/os/files.h"
 #include "tests/fuzz/fuzzer.h"
 

@@ -1,5 +1,5 @@
+#include "adapters/formats/results/import_runs.h"
 #include "adapters/formats/results/results.h"
-#include "adapters/formats/results/sheet_runs.h"
 #include "tests/fuzz/fuzzer.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "harness/cmd/dispatch.h"
-#include "harness/judge/novelty.h"
-#include "harness/report/chat.h"
+#include "harness/judge/notification_dedup.h"
+#include "harness/notify/dispatch.h"
+#include "harness/report/notify/chat.h"
 
 /* One timing, from `base` to `head`, known to within a point either way. */
 static struct result timing(enum result_kind kind, const char *metric, double base, double head)

@@ -1,9 +1,9 @@
 /* Matching functions across builds, and naming culprits, on made-up profiles with fixed seeds. */
 #include <stdlib.h>
 
-#include "core/metric.h"
-#include "core/text.h"
-#include "harness/judge/blame.h"
+#include "core/base/text.h"
+#include "core/run/metric.h"
+#include "harness/judge/profile_diff.h"
 #include "stats/random.h"
 #include "tests/unit/support/unit.h"
 

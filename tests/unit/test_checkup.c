@@ -1,6 +1,6 @@
 /* What `doctor` says of machines that are fixture trees. */
 #include "adapters/os/files.h"
-#include "harness/cmd/checkup.h"
+#include "harness/doctor/checks.h"
 #include "tests/unit/support/unit.h"
 
 static void put(const char *path, const char *content)

@@ -1,5 +1,5 @@
 /* What a valid config means. */
-#include "core/text.h"
+#include "core/base/text.h"
 #include "harness/config/config.h"
 #include "tests/unit/support/unit.h"
 

@@ -1,5 +1,5 @@
 /* How a bad config is refused: where, why, and with what advice. */
-#include "core/text.h"
+#include "core/base/text.h"
 #include "harness/config/config.h"
 #include "stats/random.h"
 #include "tests/unit/support/unit.h"

@@ -1,5 +1,5 @@
 /* Which command a starter picks for a manifest. tests/cli/test_init.py runs them. */
-#include "core/text.h"
+#include "core/base/text.h"
 #include "harness/config/config.h"
 #include "harness/config/starter.h"
 #include "tests/unit/support/unit.h"

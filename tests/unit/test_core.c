@@ -1,9 +1,9 @@
 /* The vocabulary: buffers, lists, errors, runs and the overall verdict. */
 #include <errno.h>
 
-#include "core/suggestion.h"
-#include "core/text.h"
-#include "core/threshold.h"
+#include "core/base/suggestion.h"
+#include "core/base/text.h"
+#include "core/run/threshold.h"
 #include "tests/unit/support/scripted_samples.h"
 #include "tests/unit/support/unit.h"
 

@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <linux/perf_event.h>
 
-#include "adapters/meter/counter_survey.h"
+#include "adapters/perf/counter_survey.h"
 #include "tests/unit/support/scripted_kernel.h"
 #include "tests/unit/support/unit.h"
 

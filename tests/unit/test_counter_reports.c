@@ -1,10 +1,10 @@
 /* The top-down tree, perf's columns and the plot, from counts that no machine here could give. */
 #include <stdlib.h>
 
-#include "harness/report/chat.h"
-#include "harness/report/perf_columns.h"
-#include "harness/report/timeline_plot.h"
-#include "harness/report/topdown_tree.h"
+#include "harness/report/notify/chat.h"
+#include "harness/report/result/perf_columns.h"
+#include "harness/report/result/timeline_plot.h"
+#include "harness/report/result/topdown_tree.h"
 #include "tests/unit/support/unit.h"
 
 struct share {

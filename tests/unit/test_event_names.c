@@ -2,7 +2,7 @@
 #include <linux/perf_event.h>
 #include <stdlib.h>
 
-#include "adapters/meter/event.h"
+#include "adapters/perf/event.h"
 #include "tests/unit/support/scripted_kernel.h"
 #include "tests/unit/support/unit.h"
 

@@ -1,7 +1,7 @@
 #include "tests/unit/support/unit.h"
 
 #include "adapters/os/footprint.h"
-#include "core/text.h"
+#include "core/base/text.h"
 
 TEST(what_one_writes_and_the_other_uses_is_a_conflict)
 {

@@ -1,6 +1,6 @@
 /* The verdicts on two sides that were measured together. */
-#include "core/custom_metric.h"
-#include "harness/judge/doubt.h"
+#include "core/run/custom_metric.h"
+#include "harness/judge/caveat_checks.h"
 #include "harness/judge/paired.h"
 #include "tests/unit/support/scripted_samples.h"
 #include "tests/unit/support/unit.h"

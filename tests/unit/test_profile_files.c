@@ -2,10 +2,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "adapters/formats/llvm_text.h"
-#include "adapters/formats/profile_file.h"
+#include "adapters/formats/profiles/llvm_text.h"
+#include "adapters/formats/profiles/profile_file.h"
 #include "adapters/os/files.h"
-#include "core/tally.h"
+#include "core/profile/function_totals.h"
 #include "stats/random.h"
 #include "tests/unit/support/unit.h"
 

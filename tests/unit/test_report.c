@@ -2,11 +2,11 @@
 #include <stdlib.h>
 
 #include "adapters/os/files.h"
-#include "harness/report/escape.h"
 #include "harness/report/format.h"
-#include "harness/report/number.h"
-#include "harness/report/verdict_page.h"
-#include "harness/report/wording.h"
+#include "harness/report/render/escape.h"
+#include "harness/report/render/number.h"
+#include "harness/report/result/verdict_page.h"
+#include "harness/report/result/wording.h"
 #include "tests/unit/support/unit.h"
 
 #define HOSTILE "=a|b `c` <img src=x> @here \"q\"\033[31m\n\xff"

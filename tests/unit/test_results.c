@@ -1,9 +1,9 @@
 /* Numerals, and the readers of other tools' results on damaged input. */
 #include <stdlib.h>
 
+#include "adapters/formats/results/import_runs.h"
 #include "adapters/formats/results/numeral.h"
 #include "adapters/formats/results/results.h"
-#include "adapters/formats/results/sheet_runs.h"
 #include "stats/random.h"
 #include "tests/unit/support/unit.h"
 

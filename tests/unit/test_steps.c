@@ -1,7 +1,7 @@
 /* Steps and creep in made-up series. Every simulation is seeded. */
 #include <stdlib.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "harness/judge/steps.h"
 #include "tests/unit/support/simulated_bench.h"
 #include "tests/unit/support/unit.h"

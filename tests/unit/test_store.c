@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "adapters/store/store.h"
-#include "core/decimal.h"
-#include "harness/measure/merging.h"
-#include "harness/measure/series_walk.h"
+#include "core/base/decimal.h"
+#include "harness/exchange/merge.h"
+#include "harness/history/series_walk.h"
 #include "stats/random.h"
 
 static const double awkward[] = {0, 0.1, 1.0 / 3, -2.5, 9007199254740993.0, DBL_MAX, DBL_MIN, 1e-9};

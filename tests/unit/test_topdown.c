@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <linux/perf_event.h>
 
-#include "adapters/meter/topdown_model.h"
+#include "adapters/perf/topdown_model.h"
 #include "tests/unit/support/scripted_kernel.h"
 #include "tests/unit/support/unit.h"
 

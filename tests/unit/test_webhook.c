@@ -3,7 +3,7 @@
 #include <arpa/inet.h>
 #include <sys/socket.h>
 
-#include "adapters/notify/http.h"
+#include "adapters/http/http.h"
 #include "adapters/notify/signature.h"
 #include "adapters/os/files.h"
 

@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 #include "adapters/formats/results/csv_rows.h"
-#include "core/error.h"
+#include "core/base/error.h"
 
 enum csv_column {
     COLUMN_BENCHMARK,

@@ -1,7 +1,7 @@
 /* The rows of delimited text, one at a time. */
 #pragma once
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 enum { CSV_ROWS_MOST_CELLS = 1024, CSV_ROWS_MOST_BYTES = 1 << 20 /* of one row */ };
 

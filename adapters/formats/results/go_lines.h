@@ -2,7 +2,7 @@
 #pragma once
 
 #include "adapters/formats/lines.h"
-#include "core/string_list.h"
+#include "core/base/string_list.h"
 
 enum go_line {
     GO_END,

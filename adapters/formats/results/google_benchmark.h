@@ -1,7 +1,7 @@
 /* Google Benchmark's rows, which github-action-benchmark's history holds too. */
 #pragma once
 
-#include "core/string_list.h"
+#include "core/base/string_list.h"
 
 struct json_t;
 

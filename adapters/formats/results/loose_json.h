@@ -3,9 +3,9 @@
 
 #include <jansson.h>
 
-#include "core/error.h"
-#include "core/string_list.h"
-#include "core/text.h"
+#include "core/base/error.h"
+#include "core/base/string_list.h"
+#include "core/base/text.h"
 
 enum { LOOSE_JSON_MOST_BYTES = 256 << 20 };
 

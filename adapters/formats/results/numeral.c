@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 #define DIGITS "0123456789"
 #define MINUS_SIGN "\u2212"

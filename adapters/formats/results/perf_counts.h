@@ -1,7 +1,7 @@
 /* What the three forms of `perf stat` share: counts into the sheet, with their parts added up. */
 #pragma once
 
-#include "adapters/formats/results/sheet.h"
+#include "adapters/formats/results/import_table.h"
 
 #define PERF_STARTED "# started on " /* with -o, at the top of each run's output */
 

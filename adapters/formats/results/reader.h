@@ -1,7 +1,7 @@
 /* One of other tools' result formats. Each is listed in results.c. No reader does any I/O. */
 #pragma once
 
-#include "adapters/formats/results/sheet.h"
+#include "adapters/formats/results/import_table.h"
 
 struct json_t;
 

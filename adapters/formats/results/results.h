@@ -1,7 +1,7 @@
 /* Reads the bytes of any other tool's results that benchreg knows. */
 #pragma once
 
-#include "adapters/formats/results/sheet.h"
+#include "adapters/formats/results/import_table.h"
 
 /* Fills a sheet that is empty but for its options. A file with no result in it is an error. The
  * error does not name the file. */

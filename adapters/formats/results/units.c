@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/metric.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/run/metric.h"
 
 struct scale {
     const char *spellings; /* separated by spaces */

@@ -1,7 +1,7 @@
 /* Other tools' units in ours, and what a unit or a name implies of which way is better. */
 #pragma once
 
-#include "core/results_source.h"
+#include "core/run/results_source.h"
 
 struct unit {
     char *name; /* "s" for any time, "bytes" for any size, "X/s" for any rate; else as written */

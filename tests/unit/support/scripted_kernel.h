@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "adapters/meter/counters.h"
-#include "adapters/meter/perf_kernel.h"
+#include "adapters/perf/counters.h"
+#include "adapters/perf/perf_kernel.h"
 
 enum { SCRIPTED_PMU_LIMIT = 2, SCRIPTED_FD_LIMIT = 512, SCRIPTED_RUN_NS = 1000000 };
 

@@ -1,6 +1,6 @@
 #include "tests/unit/support/scripted_samples.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "tests/unit/support/unit.h"
 
 struct benchmark scripted_benchmark(void)

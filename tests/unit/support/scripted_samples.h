@@ -1,7 +1,7 @@
 /* Benchmarks whose samples a test writes out. */
 #pragma once
 
-#include "core/result.h"
+#include "core/verdict/result.h"
 
 /* Two arguments: the values, and how many. */
 #define VALUES(...) (const double[]){__VA_ARGS__}, COUNT_OF(((const double[]){__VA_ARGS__}))

@@ -1,7 +1,7 @@
 /* A made-up machine that runs two sides for as long as the real pace asks, for the real judge. */
 #pragma once
 
-#include "harness/judge/pace.h"
+#include "harness/judge/stopping_rule.h"
 #include "stats/random.h"
 
 enum noise { NOISE_NORMAL, NOISE_HEAVY_TAILS, NOISE_TWO_CLUSTERS, NOISE_DRIFT, NOISE_COUNT };

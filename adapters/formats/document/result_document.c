@@ -1,0 +1,223 @@
+#include "adapters/formats/document/result_document.h"
+
+#include <jansson.h>
+#include <string.h>
+
+#include "adapters/formats/document/result_parts.h"
+#include "adapters/formats/json_splitter.h"
+#include "core/verdict/result_kind.h"
+
+#define WHAT_TO_USE "use what `export` or `run --format json` wrote; `import` reads other formats"
+
+struct reader {
+    struct json_cutter cutter;
+    struct result_document *document;
+    run_receiver *receive; /* NULL: every run is kept */
+    void *context;
+    bool has_schema;
+    bool has_kind;
+    bool has_runs;
+    bool dropped_runs;
+    bool receiver_failed;
+    int64_t last_order;
+    size_t kept_bytes;
+};
+
+static void reader_release(struct reader *reader)
+{
+    json_cutter_release(&reader->cutter);
+}
+
+static bool count_as_kept(struct reader *reader, struct error *err)
+{
+    reader->kept_bytes += reader->cutter.piece.length;
+    return reader->kept_bytes <= (size_t)JSON_PIECE_LIMIT_MIB << 20 ||
+           error_set(err, "the result is over the limit of %d MiB", JSON_PIECE_LIMIT_MIB);
+}
+
+static bool is_judged(const struct result *result)
+{
+    return result->kind == RESULT_RUN || result->kind == RESULT_COMPARE;
+}
+
+static bool read_run(struct reader *reader, json_t *value, struct error *err)
+{
+    AUTO(run) run = {0};
+    if (!result_part_run(value, &run, err))
+        return false;
+    /* From the file alone, so that it is the same wherever and whenever the file is read. */
+    if (!run.order)
+        run.order = run_order_after(&run, reader->last_order);
+    reader->last_order = run.order;
+    struct result *result = &reader->document->result;
+    if (reader->receive) {
+        reader->receiver_failed = !reader->receive(reader->context, &run, err);
+        reader->dropped_runs |= reader->has_kind ? !is_judged(result) : !run.shard.count;
+        if (reader->receiver_failed || reader->dropped_runs)
+            return !reader->receiver_failed;
+    }
+    runs_take(&result->runs, &run);
+    return count_as_kept(reader, err);
+}
+
+static bool read_comparison(struct reader *reader, json_t *value, struct error *err)
+{
+    return result_part_comparison(value, &reader->document->result, err) &&
+           count_as_kept(reader, err);
+}
+
+static bool read_acceptance(struct reader *reader, json_t *value, struct error *err)
+{
+    return result_part_acceptance(value, &reader->document->acceptances, err) &&
+           count_as_kept(reader, err);
+}
+
+static bool read_array(struct reader *reader, const char *key,
+                       bool (*read_member)(struct reader *, json_t *, struct error *),
+                       struct error *err)
+{
+    struct json_cutter *cutter = &reader->cutter;
+    if (!json_cutter_expect(cutter, '[', err))
+        return error_prefix(err, "%s", key);
+    if (json_cutter_take(cutter, ']'))
+        return true;
+    size_t index = 0;
+    do {
+        json_auto_t *value = json_cutter_value(cutter, err);
+        if (!value)
+            return false;
+        if (!read_member(reader, value, err))
+            return !reader->receiver_failed && error_prefix(err, "%s[%zu]", key, index);
+        index++;
+    } while (json_cutter_take(cutter, ','));
+    return json_cutter_expect(cutter, ']', err);
+}
+
+static bool read_member(struct reader *reader, const char *key, struct error *err)
+{
+    if (string_equal(key, "runs")) {
+        reader->has_runs = true;
+        return read_array(reader, key, read_run, err);
+    }
+    if (string_equal(key, "comparisons"))
+        return read_array(reader, key, read_comparison, err);
+    if (string_equal(key, "acceptances"))
+        return read_array(reader, key, read_acceptance, err);
+    json_auto_t *value = json_cutter_value(&reader->cutter, err);
+    if (!value)
+        return false;
+    if (string_equal(key, "kind")) {
+        int kind =
+            name_index(result_kind_names, COUNT_OF(result_kind_names), json_string_value(value));
+        reader->has_kind = true;
+        reader->document->result.kind = kind < 0 ? RESULT_HISTORY : (enum result_kind)kind;
+    } else if (string_equal(key, "schema")) {
+        double schema = json_number_value(value);
+        if (schema > DOCUMENT_SCHEMA)
+            return error_set(err, "it has schema %g, from a newer benchreg; upgrade this one",
+                             schema);
+        reader->has_schema = schema == DOCUMENT_SCHEMA;
+    }
+    return true;
+}
+
+static bool read_members(struct reader *reader, struct error *err)
+{
+    struct json_cutter *cutter = &reader->cutter;
+    if (!json_cutter_start(cutter, err))
+        return false;
+    if (!json_cutter_take(cutter, '{') || json_cutter_peek(cutter) == '}')
+        return error_set(err, "it is not a result document; " WHAT_TO_USE);
+    do {
+        json_auto_t *key = json_cutter_value(cutter, err);
+        if (key && !json_is_string(key))
+            return error_set(err, "line %zu: a key in quotes was expected", cutter->line);
+        if (!key || !json_cutter_expect(cutter, ':', err) ||
+            !read_member(reader, json_string_value(key), err))
+            return false;
+    } while (json_cutter_take(cutter, ','));
+    return json_cutter_expect(cutter, '}', err) && json_cutter_finish(cutter, err);
+}
+
+/* The first documents did not say. */
+static enum result_kind apparent_kind(const struct result *result)
+{
+    const struct runs *runs = &result->runs;
+    if (!result->comparisons.count)
+        return RESULT_HISTORY;
+    return runs->count == 2 && string_equal(runs->items[0].sitting, runs->items[1].sitting)
+               ? RESULT_COMPARE
+               : RESULT_RUN;
+}
+
+static bool conclude(struct reader *reader, struct error *err)
+{
+    struct result *result = &reader->document->result;
+    if (!reader->has_schema || !reader->has_runs)
+        return error_set(err, "it has no %s, so it is not a result document; " WHAT_TO_USE,
+                         reader->has_schema ? "\"runs\"" : "\"schema\": 1");
+    if (!reader->has_kind)
+        result->kind = apparent_kind(result);
+    if (reader->dropped_runs || (reader->receive && !is_judged(result))) {
+        result_release(result);
+        *result = (struct result){.kind = RESULT_HISTORY};
+    }
+    size_t fewest = result->kind == RESULT_COMPARE ? 2 : result->kind != RESULT_HISTORY;
+    if (result->runs.count < fewest || (result->comparisons.count && !result->runs.count))
+        return error_set(err, "it lacks the runs that it is the result of");
+    return true;
+}
+
+static bool read_document(struct reader *reader, const char *name, struct error *err)
+{
+    if (read_members(reader, err) && conclude(reader, err))
+        return true;
+    return !reader->receiver_failed && error_prefix(err, "%s", name);
+}
+
+bool result_document_stream(const char *path, run_receiver *receive, void *context,
+                            struct result_document *document, struct error *err)
+{
+    AUTO(reader) reader = {.document = document, .receive = receive, .context = context};
+    if (!json_cutter_open(&reader.cutter, path, err))
+        return error_prefix(err, "%s", path);
+    return read_document(&reader, string_equal(path, "-") ? "standard input" : path, err);
+}
+
+bool result_document_read(const char *path, struct result_document *document, struct error *err)
+{
+    return result_document_stream(path, NULL, NULL, document, err);
+}
+
+bool result_document_parse(const char *name, const char *bytes, size_t length,
+                           struct result_document *document, struct error *err)
+{
+    AUTO(reader) reader = {.document = document};
+    json_cutter_init(&reader.cutter, string_or_empty(bytes), length);
+    return read_document(&reader, name, err);
+}
+
+/* By its first key, which may be any of ours if a tool has sorted them. In Bencher's format, where
+ * keys are users' names, the value would be an object. */
+bool result_document_recognise(const char *bytes, size_t length)
+{
+    static const char *const keys[] = {"schema", "kind",        "verdict",
+                                       "runs",   "comparisons", "acceptances"};
+    if (length >= 2 && memcmp(bytes, GZIP_MAGIC, 2) == 0)
+        return true; /* no other format is read compressed */
+    AUTO(json_cutter) cutter = {0};
+    json_cutter_init(&cutter, string_or_empty(bytes), length);
+    struct error ignored;
+    if (!json_cutter_start(&cutter, &ignored) || !json_cutter_take(&cutter, '{'))
+        return false;
+    json_auto_t *key = json_cutter_value(&cutter, &ignored);
+    return name_index(keys, COUNT_OF(keys), json_string_value(key)) >= 0 &&
+           json_cutter_take(&cutter, ':') && json_cutter_peek(&cutter) != '{';
+}
+
+void result_document_release(struct result_document *document)
+{
+    result_release(&document->result);
+    acceptances_release(&document->acceptances);
+    *document = (struct result_document){0};
+}

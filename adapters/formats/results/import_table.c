@@ -1,0 +1,246 @@
+#include "adapters/formats/results/import_table.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <uninorm.h>
+#include <unistr.h>
+
+#include "core/run/custom_metric.h"
+
+/* ARRAY_PUSH for an array that shares its count with a table, which has just grown. */
+#define PUSH_FOR(table, items)                                                                     \
+    ((items) = alloc_room_for_one((items), (table).count - 1, sizeof *(items)),                    \
+     &(items)[(table).count - 1])
+
+static const char *either(const char *first, const char *second)
+{
+    return first && *first ? first : second;
+}
+
+static bool check_names(const char *const *names, size_t count, struct error *err)
+{
+    FOR_EACH (name, names, count) {
+        size_t length = strlen(string_or_empty(*name));
+        if (length > SHEET_MOST_NAME_BYTES)
+            return error_set(err, "'%.40s...' is past the limit of %d bytes for a name; shorten it",
+                             *name, SHEET_MOST_NAME_BYTES);
+        if (u8_check((const uint8_t *)*name, length))
+            return error_set(err,
+                             "'%.80s' is not UTF-8; save the file as UTF-8, or name its encoding, "
+                             "as in --encoding windows-1252",
+                             *name);
+    }
+    return true;
+}
+
+static bool add_origin(struct sheet *sheet, struct sheet_origin *origin, size_t *number,
+                       struct error *err)
+{
+    origin->suite = either(origin->suite, sheet->options->suite);
+    origin->machine = either(origin->machine, sheet->options->machine);
+    const char *dirty = origin->dirty ? "dirty" : "";
+    const char **fields[] = {&origin->suite,   &origin->machine,     &origin->commit,
+                             &origin->subject, &origin->started,     &origin->id,
+                             &origin->sitting, &origin->fingerprint, &dirty};
+    size_t known = sheet->origin_table.count;
+    if ((*number = tuples_adopt(&sheet->origin_table, fields, COUNT_OF(fields))) < known)
+        return true;
+    origin->commit_number = tuples_add(&sheet->commits, TUPLE(origin->commit));
+    *PUSH_FOR(sheet->origin_table, sheet->origins) = *origin;
+    return check_names(TUPLE(origin->suite, origin->machine, origin->commit, origin->id), err);
+}
+
+static const char *spoken(const char *unit)
+{
+    return *unit ? unit : "no unit";
+}
+
+/* An accent may be part of its letter or follow it, and looks the same either way. */
+static bool is_same_unit(const char *a, const char *b)
+{
+    int order = 0;
+    return string_equal(a, b) || (u8_normcmp((const uint8_t *)a, strlen(a), (const uint8_t *)b,
+                                             strlen(b), UNINORM_NFD, &order) == 0 &&
+                                  order == 0);
+}
+
+static bool join_series(struct sheet_series *series, const struct sheet_kind *kind,
+                        struct error *err)
+{
+    const struct sheet_entry *entry = &kind->entry;
+    if (entry->status != METRIC_OK || entry->outcome != BENCHMARK_OK)
+        return true;
+    if (series->unit && !is_same_unit(series->unit, kind->unit.name))
+        return error_set(err,
+                         "%.80s of %.200s is in '%.40s' here and in '%.40s' earlier, which cannot "
+                         "be converted; correct the unit, or give one of them another name",
+                         entry->metric, entry->benchmark, spoken(entry->unit),
+                         spoken(series->unit));
+    if (series->stated && entry->direction && series->stated != entry->direction)
+        return error_set(err,
+                         "%s is better for %.80s of %.200s here, but %s earlier; correct one, or "
+                         "give it another name",
+                         direction_names[entry->direction], entry->metric, entry->benchmark,
+                         direction_names[series->stated]);
+    if (!series->unit)
+        series->unit = alloc_string(kind->unit.name);
+    series->stated = entry->direction ? entry->direction : series->stated;
+    return true;
+}
+
+static bool place_kind(struct sheet *sheet, const struct sheet_origin *origin,
+                       struct sheet_kind *kind, struct error *err)
+{
+    const struct sheet_entry *entry = &kind->entry;
+    size_t known = sheet->benchmark_table.count;
+    kind->benchmark_number = tuples_add(&sheet->benchmark_table, TUPLE(entry->benchmark));
+    if (kind->benchmark_number == known)
+        *PUSH_FOR(sheet->benchmark_table, sheet->metric_counts) = 0;
+    known = sheet->series_table.count;
+    kind->series_number = tuples_add(&sheet->series_table, TUPLE(origin->suite, origin->machine,
+                                                                 entry->benchmark, entry->metric));
+    if (kind->series_number == known)
+        *PUSH_FOR(sheet->series_table, sheet->series) = (struct sheet_series){0};
+    if (kind->verbatim)
+        return true;
+    known = sheet->metric_table.count;
+    if (tuples_add(&sheet->metric_table, TUPLE(entry->benchmark, entry->metric)) == known &&
+        ++sheet->metric_counts[kind->benchmark_number] > SHEET_MOST_METRICS)
+        return error_set(err, "%.200s is past the limit of %d metrics; make them benchmarks",
+                         entry->benchmark, SHEET_MOST_METRICS);
+    return join_series(&sheet->series[kind->series_number], kind, err);
+}
+
+static bool add_kind(struct sheet *sheet, struct sheet_origin origin, struct sheet_entry *entry,
+                     size_t *number, struct error *err)
+{
+    const char traits[] = {(char)('0' + entry->outcome),
+                           (char)('0' + entry->status),
+                           (char)('0' + entry->direction),
+                           (char)('0' + entry->mode),
+                           entry->exact ? 'e' : '-',
+                           *origin.id ? 'i' : '-',
+                           '\0'};
+    const char *tag = traits;
+    const char **fields[] = {&origin.suite,  &origin.machine,    &entry->benchmark, &entry->command,
+                             &entry->metric, &entry->unit,       &entry->reason,    &entry->meter,
+                             &entry->scope,  &entry->definition, &entry->caveats,   &tag};
+    size_t known = sheet->kind_table.count;
+    if ((*number = tuples_adopt(&sheet->kind_table, fields, COUNT_OF(fields))) < known) {
+        double *share = &sheet->kinds[*number].entry.uncounted_share;
+        *share = fmax(*share, entry->uncounted_share);
+        return true;
+    }
+    struct sheet_kind *kind = PUSH_FOR(sheet->kind_table, sheet->kinds);
+    kind->entry = *entry;
+    kind->verbatim = *origin.id;
+    kind->unit = kind->verbatim ? (struct unit){alloc_string(entry->unit), 1, 1}
+                                : unit_of(either(entry->unit, unit_of_metric(entry->metric)));
+    if (!*entry->benchmark)
+        return error_set(err, "a benchmark has no name; give it one");
+    if (!*entry->metric && entry->outcome == BENCHMARK_OK)
+        return error_set(err, "a metric of %.200s has no name; give it one", entry->benchmark);
+    return check_names(TUPLE(entry->benchmark, entry->metric, entry->unit), err) &&
+           place_kind(sheet, &origin, kind, err);
+}
+
+static bool rename_benchmark(struct sheet *sheet, struct sheet_entry *entry, struct error *err)
+{
+    if (!sheet->options->name)
+        return true;
+    const char *name = either(entry->benchmark, "");
+    if (!sheet->renamed)
+        sheet->renamed = alloc_string(name);
+    entry->benchmark = sheet->options->name;
+    return string_equal(sheet->renamed, name) ||
+           error_set(err,
+                     "--name is for a file with one benchmark, and this has '%.200s' and '%.200s'",
+                     sheet->renamed, name);
+}
+
+bool sheet_add(struct sheet *sheet, const struct sheet_origin *origin,
+               const struct sheet_entry *entry, double value, struct error *err)
+{
+    struct sheet_origin from = origin ? *origin : (struct sheet_origin){0};
+    struct sheet_entry what = *entry;
+    if (what.outcome == BENCHMARK_OK && what.status == METRIC_OK && !isfinite(value)) {
+        what.status = METRIC_MISSING;
+        what.reason = either(what.reason, "the file has no number for it");
+        sheet->missing_count++;
+    }
+    size_t origin_number = 0;
+    size_t kind_number = 0;
+    if (!rename_benchmark(sheet, &what, err) || !add_origin(sheet, &from, &origin_number, err) ||
+        !add_kind(sheet, from, &what, &kind_number, err))
+        return false;
+    double converted = unit_convert(&sheet->kinds[kind_number].unit, value);
+    if (isfinite(value) && !isfinite(converted))
+        return error_set(err, "%g %.40s is too large a number", value, what.unit);
+    *ARRAY_PUSH(sheet->rows, sheet->row_count) =
+        (struct sheet_row){(uint32_t)origin_number, (uint32_t)kind_number, converted};
+    return true;
+}
+
+bool sheet_recall(struct sheet *sheet, const struct series_key *stored, struct error *err)
+{
+    size_t number = tuples_find(&sheet->series_table, TUPLE(stored->suite, stored->machine.name,
+                                                            stored->benchmark, stored->metric));
+    struct sheet_series *series = number == NO_TUPLE ? NULL : &sheet->series[number];
+    if (!series || !series->unit || !string_equal(stored->meter, METER_IMPORTED))
+        return true;
+    series->recalled = stored->higher_is_better ? DIRECTION_HIGHER : DIRECTION_LOWER;
+    if (!is_same_unit(series->unit, stored->unit))
+        return error_set(
+            err,
+            "%.80s of %.200s is in '%.40s' here and in '%.40s' in the history, which "
+            "cannot be converted; correct the unit, or start afresh with another --suite",
+            stored->metric, stored->benchmark, spoken(series->unit), spoken(stored->unit));
+    alloc_replace(&series->unit, alloc_string(stored->unit));
+    return true;
+}
+
+static enum direction forced_direction(const struct sheet_options *options, const char *name)
+{
+    if (string_list_matches(&options->forced[DIRECTION_HIGHER], name))
+        return DIRECTION_HIGHER;
+    return string_list_matches(&options->forced[DIRECTION_LOWER], name) ? DIRECTION_LOWER
+                                                                        : DIRECTION_UNKNOWN;
+}
+
+enum direction sheet_direction(const struct sheet *sheet, const struct sheet_kind *kind)
+{
+    const struct sheet_series *series = &sheet->series[kind->series_number];
+    const enum direction sources[] = {
+        forced_direction(sheet->options, kind->entry.metric),
+        forced_direction(sheet->options, kind->entry.benchmark),
+        kind->entry.direction,
+        series->stated,
+        sheet->options->better,
+        series->recalled,
+    };
+    FOR_EACH (source, sources, COUNT_OF(sources))
+        if (*source != DIRECTION_UNKNOWN)
+            return *source;
+    return direction_implied(kind->entry.metric, series->unit ? series->unit : kind->unit.name);
+}
+
+void sheet_release(struct sheet *sheet)
+{
+    FOR_EACH (kind, sheet->kinds, sheet->kind_table.count)
+        unit_release(&kind->unit);
+    FOR_EACH (series, sheet->series, sheet->series_table.count)
+        free(series->unit);
+    struct tuples *tables[] = {&sheet->origin_table,    &sheet->kind_table,   &sheet->series_table,
+                               &sheet->benchmark_table, &sheet->metric_table, &sheet->commits};
+    FOR_EACH (table, tables, COUNT_OF(tables))
+        tuples_release(*table);
+    string_list_release(&sheet->notes);
+    free(sheet->rows);
+    free(sheet->renamed);
+    free(sheet->origins);
+    free(sheet->kinds);
+    free(sheet->series);
+    free(sheet->metric_counts);
+    *sheet = (struct sheet){0};
+}

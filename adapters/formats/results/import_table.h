@@ -1,0 +1,116 @@
+/* What a reader found in one file: a row for each value, in our units. A row takes 16 bytes, so
+ * that a long history can be checked whole before any of it becomes runs. */
+#pragma once
+
+#include "adapters/formats/results/units.h"
+#include "core/base/error.h"
+#include "core/base/intern.h"
+#include "core/history/series.h"
+
+enum { SHEET_MOST_NAME_BYTES = 4096, SHEET_MOST_METRICS = 1000 /* of one benchmark */ };
+
+/* What the user adds to the file. Zeroed, nothing. */
+struct sheet_options {
+    enum results_format format;
+    const char *encoding;
+    char decimal_mark;
+    int expect_exit;
+    const char *suite; /* these two are for rows that name none */
+    const char *machine;
+    bool has_commit;           /* there is one for rows that name none */
+    const char *name;          /* replaces that of the file's only benchmark */
+    const char *fallback_name; /* for a format that has none */
+    enum direction better;     /* where the file does not say */
+    /* Globs of metrics, or of benchmarks, that go this way whatever the file says. */
+    struct string_list forced[DIRECTION_COUNT];
+};
+
+/* In what follows, a string that is not known is NULL on the way in, and "" once in the sheet. */
+
+/* Rows with one origin make one run. */
+struct sheet_origin {
+    const char *suite;
+    const char *machine;
+    const char *commit;
+    const char *subject;
+    const char *started;
+    bool dirty;
+    /* From benchreg's own export. Rows with an id are taken as they are, units too. */
+    const char *id;
+    const char *sitting;
+    const char *fingerprint;
+    int64_t order;
+    size_t commit_number; /* the sheet's own */
+};
+
+/* All that a row says but its value. */
+struct sheet_entry {
+    const char *benchmark;
+    const char *command;
+    enum benchmark_status outcome; /* if that is not ok, only `reason` matters besides */
+    const char *metric;
+    const char *unit;
+    enum direction direction; /* if the file or its format says */
+    bool exact;
+    enum metric_status status; /* a value that is not finite is missing too */
+    const char *reason;
+    double uncounted_share;
+    /* From benchreg's own export: */
+    const char *meter;
+    const char *scope;
+    const char *definition;
+    const char *caveats; /* their kinds, between spaces */
+    enum round_mode mode;
+};
+
+struct sheet_kind {
+    struct sheet_entry entry;
+    struct unit unit;
+    bool verbatim; /* it is from benchreg's own export, and joins no series' unit */
+    size_t benchmark_number;
+    size_t series_number;
+};
+
+/* One metric of one benchmark, in one suite on one machine. */
+struct sheet_series {
+    char *unit; /* as the history spells it, else as its first value does; NULL until then */
+    enum direction stated;
+    enum direction recalled;
+};
+
+struct sheet_row {
+    uint32_t origin;
+    uint32_t kind;
+    double value;
+};
+
+struct sheet {
+    const struct sheet_options *options;
+    const char *format;       /* for people to read */
+    struct string_list notes; /* what the user should be told */
+    struct sheet_row *rows;
+    size_t row_count;
+    size_t missing_count;
+    char *renamed; /* the name that options->name replaced */
+    /* Each array has an item for each tuple of the table before it. */
+    struct tuples origin_table;
+    struct sheet_origin *origins;
+    struct tuples kind_table;
+    struct sheet_kind *kinds;
+    struct tuples series_table;
+    struct sheet_series *series;
+    struct tuples benchmark_table;
+    size_t *metric_counts;
+    struct tuples metric_table;
+    struct tuples commits;
+};
+
+/* `origin` may be NULL. It refuses a unit or a direction at odds with the series so far. */
+bool sheet_add(struct sheet *sheet, const struct sheet_origin *origin,
+               const struct sheet_entry *entry, double value, struct error *err);
+/* If the sheet continues this imported series: refuses another unit, and remembers its direction.
+ */
+bool sheet_recall(struct sheet *sheet, const struct series_key *stored, struct error *err);
+/* By the user, the file, the history, and then the unit and name. */
+enum direction sheet_direction(const struct sheet *sheet, const struct sheet_kind *kind);
+void sheet_release(struct sheet *sheet);

@@ -1,9 +1,0 @@
-/* The order of a sheet's commits, and of its rows. */
-#pragma once
-
-#include "adapters/formats/results/sheet.h"
-
-/* The numbers of the rows, run by run and oldest commit first; the caller frees them. Commits keep
- * the order that each series has them in, so one that the first benchmark lacks still finds its
- * place. *conflict says whether two series disagreed. */
-uint32_t *sheet_order_rows(const struct sheet *sheet, bool *conflict);

@@ -1,8 +1,0 @@
-/* From one event's name to the codes that this machine's PMUs know it by. */
-#pragma once
-
-#include "adapters/meter/event.h"
-
-/* `name` has no modifiers. Sets event->name only where a `name=` term gives one. */
-bool event_encode(struct event *event, const char *name, const struct pmus *pmus,
-                  struct error *err);

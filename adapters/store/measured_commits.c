@@ -1,0 +1,49 @@
+#include "adapters/store/measured_commits.h"
+
+#include "adapters/store/database.h"
+#include "core/base/text.h"
+
+/* Runs mostly list the benchmarks in the config's order, so the search begins at the next. */
+static size_t find_name(const struct coverage_query *query, const char *name, size_t hint)
+{
+    for (size_t step = 0; step < query->names.count; step++)
+        if (string_equal(query->names.items[(hint + step) % query->names.count], name))
+            return (hint + step) % query->names.count;
+    return query->names.count;
+}
+
+bool coverage_read(struct store *store, const struct coverage_query *query, const char *commit,
+                   enum coverage *states, struct error *err)
+{
+    AUTO(query) rows = query_prepare(
+        store, "SELECT b.name, b.definition, b.status = 'ok', EXISTS (SELECT 1 FROM caveats c"
+               " WHERE c.benchmark = b.id AND c.kind = '" CAVEAT_THROTTLED "')"
+               " FROM runs r JOIN benchmarks b ON b.run = r.id WHERE r.commit_hash = ?"
+               " AND r.suite = ? AND r.machine = ? AND r.fingerprint = ? AND NOT r.dirty");
+    query_bind_text(&rows, commit);
+    query_bind_text(&rows, query->suite);
+    query_bind_text(&rows, query->machine->name);
+    query_bind_text(&rows, query->machine->fingerprint);
+    size_t count = query->names.count;
+    AUTO_FREE unsigned *throttled = alloc_zeroed(count, sizeof *throttled);
+    for (size_t i = 0; i < count; i++)
+        states[i] = COVERAGE_MISSING;
+    for (size_t i = 0; query_step(&rows); i++) {
+        i = find_name(query, query_text(&rows), i);
+        if (i == count || !string_equal(query_text(&rows), query->definitions.items[i]))
+            continue;
+        bool worked = query_integer(&rows);
+        bool tainted = query_integer(&rows);
+        throttled[i] += tainted;
+        /* Throttling may also be why it timed out. */
+        enum coverage state = tainted  ? COVERAGE_THROTTLED
+                              : worked ? COVERAGE_MEASURED
+                                       : COVERAGE_FAILED;
+        if (state > states[i])
+            states[i] = state;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (states[i] == COVERAGE_THROTTLED && throttled[i] >= MOST_THROTTLED_RUNS)
+            states[i] = COVERAGE_FAILED;
+    return query_ok(&rows, err);
+}

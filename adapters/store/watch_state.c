@@ -1,0 +1,155 @@
+#include "adapters/store/watch_state.h"
+
+#include "adapters/store/database.h"
+#include "core/base/text.h"
+
+#define WATCHER_COLUMNS                                                                            \
+    "id, suite, machine, source, tip, backlog, broken, succeeded, measured, error, "               \
+    "erred, failing"
+
+bool diary_save_watcher(struct store *store, const struct watcher *watcher, struct error *err)
+{
+    AUTO(query) save = query_prepare(store, "REPLACE INTO watchers (" WATCHER_COLUMNS ")"
+                                            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    query_bind_text(&save, watcher->id);
+    query_bind_text(&save, watcher->suite);
+    query_bind_text(&save, watcher->machine);
+    query_bind_text(&save, watcher->source);
+    query_bind_text(&save, watcher->tip);
+    query_bind_integer(&save, (int64_t)watcher->backlog);
+    query_bind_integer(&save, (int64_t)watcher->broken);
+    query_bind_text(&save, watcher->succeeded);
+    query_bind_text(&save, watcher->measured);
+    query_bind_text(&save, watcher->error);
+    query_bind_text(&save, watcher->erred);
+    query_bind_integer(&save, watcher->failing);
+    return query_finish(&save, err);
+}
+
+bool diary_list_watchers(struct store *store, struct watchers *watchers, struct error *err)
+{
+    AUTO(query) rows = query_prepare(store, "SELECT " WATCHER_COLUMNS " FROM watchers"
+                                            " ORDER BY suite, machine, source, id");
+    while (query_step(&rows)) {
+        struct watcher *watcher = ARRAY_PUSH(watchers->items, watchers->count);
+        watcher->id = alloc_string(query_text(&rows));
+        watcher->suite = alloc_string(query_text(&rows));
+        watcher->machine = alloc_string(query_text(&rows));
+        watcher->source = alloc_string(query_text(&rows));
+        watcher->tip = alloc_string(query_text(&rows));
+        watcher->backlog = (size_t)query_integer(&rows);
+        watcher->broken = (size_t)query_integer(&rows);
+        watcher->succeeded = alloc_string(query_text(&rows));
+        watcher->measured = alloc_string(query_text(&rows));
+        watcher->error = alloc_string(query_text(&rows));
+        watcher->erred = alloc_string(query_text(&rows));
+        watcher->failing = query_integer(&rows);
+    }
+    return query_ok(&rows, err);
+}
+
+bool diary_get_check(struct store *store, const char *scope, const char *commit, char **against,
+                     struct error *err)
+{
+    AUTO(query) row = query_prepare(
+        store, "SELECT against FROM watch_checks WHERE scope = ? AND commit_hash = ?");
+    query_bind_text(&row, scope);
+    query_bind_text(&row, commit);
+    *against = query_step(&row) ? alloc_string(query_text(&row)) : NULL;
+    return query_ok(&row, err);
+}
+
+bool diary_set_check(struct store *store, const char *scope, const char *commit,
+                     const char *against, struct error *err)
+{
+    AUTO(query) set = query_prepare(
+        store, "REPLACE INTO watch_checks (scope, commit_hash, against) VALUES (?, ?, ?)");
+    query_bind_text(&set, scope);
+    query_bind_text(&set, commit);
+    query_bind_text(&set, against);
+    return query_finish(&set, err);
+}
+
+bool diary_add_step(struct store *store, const char *suite, const char *machine,
+                    const struct sighted_step *step, struct error *err)
+{
+    AUTO(query) add = query_prepare(
+        store, "INSERT INTO watch_findings (suite, machine, benchmark, metric, verdict, after_hash,"
+               " commit_hash, subject, outcome, change, accepted)"
+               " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING");
+    query_bind_text(&add, suite);
+    query_bind_text(&add, machine);
+    query_bind_text(&add, step->benchmark);
+    query_bind_text(&add, step->metric);
+    query_bind_text(&add, verdict_names[step->verdict]);
+    query_bind_text(&add, step->after);
+    query_bind_text(&add, step->commit);
+    query_bind_text(&add, string_or_empty(step->subject));
+    query_bind_text(&add, trail_end_names[step->outcome]);
+    query_bind_real(&add, step->change);
+    query_bind_text(&add, step->accepted);
+    return query_finish(&add, err);
+}
+
+bool diary_list_steps(struct store *store, const char *suite, const char *machine,
+                      struct sighted_steps *steps, struct error *err)
+{
+    AUTO(query) rows = query_prepare(
+        store, "SELECT benchmark, metric, verdict, after_hash, commit_hash, subject, outcome,"
+               " change, accepted FROM watch_findings"
+               " WHERE suite = ? AND machine = ? ORDER BY id DESC");
+    query_bind_text(&rows, suite);
+    query_bind_text(&rows, machine);
+    while (query_step(&rows)) {
+        struct sighted_step *step = ARRAY_PUSH(steps->items, steps->count);
+        step->benchmark = alloc_string(query_text(&rows));
+        step->metric = alloc_string(query_text(&rows));
+        step->verdict =
+            (enum verdict)query_word(&rows, verdict_names, VERDICT_COUNT, VERDICT_INCONCLUSIVE);
+        step->after = alloc_string(query_text(&rows));
+        step->commit = alloc_string(query_text(&rows));
+        step->subject = alloc_string(query_text(&rows));
+        step->outcome =
+            (enum trail_end)query_word(&rows, trail_end_names, TRAIL_END_COUNT, TRAIL_UNDECIDED);
+        step->change = query_real_or_nan(&rows);
+        step->accepted = alloc_string(query_text(&rows));
+    }
+    return query_ok(&rows, err);
+}
+
+bool diary_list_unpublished(struct store *store, const char *destination, const char *suite,
+                            const char *machine, size_t most, struct string_list *run_ids,
+                            struct error *err)
+{
+    AUTO(query) rows = query_prepare(
+        store, "SELECT uid FROM runs WHERE suite = ? AND machine = ? AND NOT dirty AND NOT partial"
+               " AND commit_hash IS NOT NULL AND NOT EXISTS (SELECT 1 FROM watch_published"
+               " WHERE destination = ? AND run = uid) ORDER BY ordinal, uid LIMIT ?");
+    query_bind_text(&rows, suite);
+    query_bind_text(&rows, machine);
+    query_bind_text(&rows, destination);
+    query_bind_integer(&rows, (int64_t)most);
+    while (query_step(&rows))
+        string_list_add(run_ids, query_text(&rows));
+    return query_ok(&rows, err);
+}
+
+static bool insert_published(struct store *store, const char *destination,
+                             const struct string_list *run_ids, struct error *err)
+{
+    AUTO(query) mark =
+        query_prepare(store, "REPLACE INTO watch_published (destination, run) VALUES (?, ?)");
+    FOR_EACH (id, run_ids->items, run_ids->count) {
+        query_bind_text(&mark, destination);
+        query_bind_text(&mark, *id);
+        query_step(&mark);
+    }
+    return query_ok(&mark, err);
+}
+
+bool diary_mark_published(struct store *store, const char *destination,
+                          const struct string_list *run_ids, struct error *err)
+{
+    bool ok = store_begin(store, err) && insert_published(store, destination, run_ids, err);
+    return store_end(store, ok, err);
+}

@@ -1,0 +1,30 @@
+/* A profile summed by function. */
+#pragma once
+
+#include "core/profile/profile.h"
+
+#define ALL_THREADS SIZE_MAX
+
+struct tally_row {
+    size_t function;
+    double self;
+    double total; /* with its callees; a recursive function's cost counts once */
+    uint64_t samples;
+    uint64_t calls;
+};
+
+struct tally {
+    struct tally_row *rows; /* by self cost, highest first; only functions that were seen */
+    size_t row_count;
+    double cost;
+    uint64_t samples;
+};
+
+struct tally tally_of(const struct profile *profile, size_t thread);
+void tally_release(struct tally *tally);
+
+/* The cost of one unit of the whole numbers in folded stacks: of a mean sample; or where there
+ * are none, a nanosecond, a byte or a count of 1. */
+double profile_quantum(const struct profile *profile);
+/* Fills `functions` with the path to `node`, innermost first, and gives its length. */
+size_t profile_path(const struct profile *profile, size_t node, size_t *functions, size_t most);

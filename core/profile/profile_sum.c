@@ -1,0 +1,48 @@
+#include "core/profile/profile_sum.h"
+
+static void copy_timelines(struct profile *sum, const struct profile *part, const size_t *nodes)
+{
+    if (sum->span_count || sum->census_count)
+        return;
+    sum->sure_span_ns = part->sure_span_ns;
+    FOR_EACH (span, part->spans, part->span_count)
+        *ARRAY_PUSH(sum->spans, sum->span_count) =
+            (struct profile_span){nodes[span->node], span->start_ns, span->duration_ns};
+    FOR_EACH (census, part->censuses, part->census_count)
+        *ARRAY_PUSH(sum->censuses, sum->census_count) = (struct profile_census){
+            census->node == PROFILE_ROOT ? PROFILE_ROOT : nodes[census->node], census->time_s,
+            census->bytes};
+}
+
+void profile_add(struct profile *sum, const struct profile *part)
+{
+    if (sum->census_count) /* two peaks do not add up to one */
+        return;
+    profile_describe(sum, part->source, part->event, part->unit);
+    sum->counts_calls = part->counts_calls;
+    sum->lists_unreached = part->lists_unreached;
+    sum->lost_samples += part->lost_samples;
+    sum->allocated_bytes += part->allocated_bytes;
+    FOR_EACH (caveat, part->caveats.items, part->caveats.count)
+        caveats_add(&sum->caveats, caveat->kind, "%s", caveat->message);
+
+    AUTO_FREE size_t *functions = alloc_zeroed(part->function_count, sizeof *functions);
+    AUTO_FREE size_t *threads = alloc_zeroed(part->thread_count, sizeof *threads);
+    AUTO_FREE size_t *nodes = alloc_zeroed(part->node_count, sizeof *nodes);
+    for (size_t i = 0; i < part->function_count; i++)
+        functions[i] = profile_function(sum, part->functions[i].name, part->functions[i].module);
+    for (size_t i = 0; i < part->thread_count; i++) {
+        const struct profile_thread *thread = &part->threads[i];
+        threads[i] = profile_thread(sum, thread->command, thread->pid, thread->tid);
+    }
+    for (size_t i = 0; i < part->node_count; i++) {
+        const struct profile_node *node = &part->nodes[i];
+        size_t parent = node->parent == PROFILE_ROOT ? PROFILE_ROOT : nodes[node->parent];
+        nodes[i] = profile_node(sum, threads[node->thread], parent, functions[node->function]);
+        struct profile_node *into = &sum->nodes[nodes[i]];
+        into->self += node->self;
+        into->samples += node->samples;
+        into->calls += node->calls;
+    }
+    copy_timelines(sum, part, nodes);
+}

@@ -1,0 +1,111 @@
+/* A run: one suite, measured at one revision on one machine. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "core/base/string_list.h"
+#include "core/run/caveat.h"
+#include "core/run/metric.h"
+#include "core/run/shard.h"
+
+struct machine {
+    char *name;
+    char *fingerprint; /* of the CPU; results are held against each other only where both agree */
+    char *cpu;
+    char *system;
+};
+
+void machine_copy(struct machine *copy, const struct machine *machine);
+bool machine_equal(const struct machine *a, const struct machine *b);
+void machine_release(struct machine *machine);
+
+enum benchmark_status { BENCHMARK_OK, BENCHMARK_FAILED, BENCHMARK_TIMEOUT, BENCHMARK_STATUS_COUNT };
+extern const char *const benchmark_status_names[BENCHMARK_STATUS_COUNT];
+
+/* Why measuring ended, which decides how wide the intervals must be. */
+enum benchmark_stop {
+    STOP_EARLY,  /* the answer was known, or may yet be looked for */
+    STOP_BUDGET, /* time ran out */
+    STOP_FIXED,  /* after the number of runs that was asked for */
+    STOP_COUNT
+};
+extern const char *const benchmark_stop_names[STOP_COUNT];
+
+struct benchmark {
+    char *name;
+    char *command;
+    char *definition; /* a hash of all that decides what is measured */
+    char *sink;       /* where its standard output went */
+    char *method;     /* in a comparison, how the sides were run and why */
+    enum benchmark_status status;
+    char *failure;
+    enum benchmark_stop stop;
+    double seconds; /* spent on measuring it */
+    struct caveats caveats;
+    struct metric *metrics; /* a name appears at most once for each round mode */
+    size_t metric_count;
+    size_t position; /* in its whole run, from 1, once it has been stored; else 0 */
+};
+
+struct metric *benchmark_metric(const struct benchmark *benchmark, const char *name,
+                                enum round_mode mode);
+/* The one to show and judge: tandem if there is one. */
+struct metric *benchmark_leading_metric(const struct benchmark *benchmark, const char *name);
+/* Its metrics as a document lists them, each solo twin right after its tandem one, and then NULL.
+ * Solo metrics keep their order. The caller frees the array. */
+const struct metric **benchmark_listed_metrics(const struct benchmark *benchmark);
+/* It has neither failed nor been measured. */
+bool benchmark_is_blank(const struct benchmark *benchmark);
+void benchmark_record(struct benchmark *benchmark, const struct reading *reading,
+                      enum round_mode mode);
+void benchmark_drop_metrics(struct benchmark *benchmark, enum round_mode mode);
+/* Drops the samples too: those of a command that sometimes fails describe nothing. */
+void benchmark_fail(struct benchmark *benchmark, enum benchmark_status status, const char *why);
+void benchmark_release(struct benchmark *benchmark);
+
+struct run {
+    char *id;
+    char *sitting; /* the same for the two sides of a comparison, whose samples pair up by round */
+    char *suite;
+    char *commit; /* NULL outside git */
+    struct string_list parents;
+    char *subject;
+    bool dirty;
+    bool partial;    /* cut short by a signal */
+    bool off_branch; /* when shown: its commit is not an ancestor of HEAD */
+    char *started;
+    /* Its place among runs where ancestry does not tell: its start in microseconds, or more if that
+     * would put it before a run that was stored earlier. 0 until it has been stored. */
+    int64_t order;
+    int64_t row; /* the store's own number for a run that it listed */
+    struct shard shard;
+    struct machine machine;
+    struct benchmark *benchmarks;
+    size_t benchmark_count;
+};
+
+/* `hint` is where it probably is, which spares a search when two runs list the same suite. */
+struct benchmark *run_benchmark(const struct run *run, const char *name, size_t hint);
+/* No order is higher, which leaves room to count on from any. */
+#define RUN_ORDER_LIMIT (INT64_C(1) << 62)
+/* The order for a run that has none, and comes after a run of order `previous`. */
+int64_t run_order_after(const struct run *run, int64_t previous);
+bool run_is_pruned(const struct run *run);
+void run_drop_blank_benchmarks(struct run *run);
+/* Frees them, and leaves the rest. */
+void run_drop_benchmarks(struct run *run);
+void run_release(struct run *run);
+
+struct runs {
+    struct run *items;
+    size_t count;
+};
+
+/* Moves the run in, and leaves it zeroed. */
+void runs_take(struct runs *runs, struct run *run);
+void runs_release(struct runs *runs);
+
+/* The position of `name` among `names`, or -1. */
+int name_index(const char *const *names, size_t count, const char *name);

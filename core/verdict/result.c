@@ -1,0 +1,143 @@
+#include "core/verdict/result.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/text.h"
+
+const char *const verdict_names[] = {"failed",    "regression", "inconclusive", "improvement",
+                                     "unchanged", "new",        "removed"};
+const char *const basis_names[] = {"tandem", "interleaved", "history"};
+
+struct comparison *comparisons_add(struct comparisons *comparisons, const char *benchmark,
+                                   const char *metric, const char *unit)
+{
+    struct comparison *added = ARRAY_PUSH(comparisons->items, comparisons->count);
+    added->benchmark = alloc_string(benchmark);
+    added->metric = alloc_string(metric);
+    added->unit = alloc_string(unit);
+    added->base = added->head = added->change = added->delta = added->low = added->high = NAN;
+    added->threshold = added->detectable = added->settling_budget = NAN;
+    return added;
+}
+
+const struct comparison *comparisons_find(const struct comparisons *comparisons, const char *metric)
+{
+    FOR_EACH (comparison, comparisons->items, comparisons->count)
+        if (strcmp(comparison->metric, metric) == 0)
+            return comparison;
+    return NULL;
+}
+
+void comparisons_take(struct comparisons *comparisons, struct comparisons *more)
+{
+    FOR_EACH (comparison, more->items, more->count)
+        *ARRAY_PUSH(comparisons->items, comparisons->count) = *comparison;
+    free(more->items);
+    *more = (struct comparisons){0};
+}
+
+static int rank(const struct comparison *comparison)
+{
+    enum verdict verdict = comparison->verdict;
+    if (!comparison->decides && verdict == VERDICT_INCONCLUSIVE)
+        verdict = VERDICT_UNCHANGED;
+    /* An accepted regression comes between what is open and what improved. */
+    if (comparison->accepted && verdict == VERDICT_REGRESSION)
+        return 2 * VERDICT_INCONCLUSIVE + 1;
+    return 2 * ((comparison->gated ? 0 : VERDICT_COUNT) + (int)verdict);
+}
+
+static int worse_first(const void *left, const void *right)
+{
+    const struct comparison *a = left;
+    const struct comparison *b = right;
+    if (rank(a) != rank(b))
+        return rank(a) - rank(b);
+    if (a->verdict == VERDICT_REGRESSION || a->verdict == VERDICT_IMPROVEMENT) {
+        double a_size = isnan(a->change) ? INFINITY : fabs(a->change);
+        double b_size = isnan(b->change) ? INFINITY : fabs(b->change);
+        if (a_size != b_size)
+            return a_size > b_size ? -1 : 1;
+    }
+    int order = strverscmp(a->benchmark, b->benchmark);
+    if (!order)
+        order = b->primary - a->primary;
+    return order ? order : strcmp(a->metric, b->metric);
+}
+
+void comparisons_sort_worst_first(struct comparisons *comparisons)
+{
+    if (comparisons->count)
+        qsort(comparisons->items, comparisons->count, sizeof *comparisons->items, worse_first);
+}
+
+void comparisons_release(struct comparisons *comparisons)
+{
+    FOR_EACH (comparison, comparisons->items, comparisons->count) {
+        free(comparison->machine);
+        free(comparison->benchmark);
+        free(comparison->metric);
+        free(comparison->unit);
+        free(comparison->note);
+        free(comparison->accepted);
+    }
+    free(comparisons->items);
+    *comparisons = (struct comparisons){0};
+}
+
+const struct run *result_head(const struct result *result)
+{
+    return result->runs.count ? &result->runs.items[result->runs.count - 1] : NULL;
+}
+
+bool result_has(const struct result *result, enum verdict verdict)
+{
+    FOR_EACH (comparison, result->comparisons.items, result->comparisons.count)
+        if (comparison->decides && comparison->verdict == verdict)
+            return true;
+    return false;
+}
+
+enum verdict result_verdict(const struct result *result)
+{
+    const struct run *head = result_head(result);
+    if (head && result->kind == RESULT_STAT)
+        FOR_EACH (benchmark, head->benchmarks, head->benchmark_count)
+            if (benchmark->status != BENCHMARK_OK)
+                return VERDICT_FAILED;
+    enum verdict verdict = VERDICT_FAILED;
+    while (verdict < VERDICT_NEW && !result_has(result, verdict))
+        verdict++;
+    /* A gate that is waived, or open within its threshold, did have a baseline. */
+    FOR_EACH (comparison, result->comparisons.items, result->comparisons.count)
+        if (verdict == VERDICT_NEW && comparison->gated &&
+            (comparison->accepted || comparison->verdict == VERDICT_INCONCLUSIVE))
+            verdict = VERDICT_UNCHANGED;
+    /* What was not measured cannot be called unchanged. */
+    return head && head->partial && result->kind != RESULT_HISTORY && verdict > VERDICT_INCONCLUSIVE
+               ? VERDICT_INCONCLUSIVE
+               : verdict;
+}
+
+const struct explanation *result_explanation(const struct result *result,
+                                             const struct comparison *comparison)
+{
+    FOR_EACH (explanation, result->explanations, result->explanation_count)
+        if (strcmp(explanation->benchmark, comparison->benchmark) == 0 &&
+            string_equal(explanation->machine, comparison->machine) &&
+            (comparison->verdict == VERDICT_REGRESSION ||
+             strcmp(explanation->metric, comparison->metric) == 0))
+            return explanation;
+    return NULL;
+}
+
+void result_release(struct result *result)
+{
+    FOR_EACH (explanation, result->explanations, result->explanation_count)
+        explanation_release(explanation);
+    free(result->explanations);
+    runs_release(&result->runs);
+    comparisons_release(&result->comparisons);
+}

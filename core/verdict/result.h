@@ -1,0 +1,95 @@
+/* What a command has to report: runs, and the verdicts on them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "core/profile/explanation.h"
+#include "core/run/run.h"
+#include "core/run/timeline.h"
+
+/* Worst first: the overall verdict is the first that a deciding comparison has. */
+enum verdict {
+    VERDICT_FAILED,
+    VERDICT_REGRESSION,
+    VERDICT_INCONCLUSIVE,
+    VERDICT_IMPROVEMENT,
+    VERDICT_UNCHANGED,
+    VERDICT_NEW,
+    VERDICT_REMOVED,
+    VERDICT_COUNT
+};
+extern const char *const verdict_names[VERDICT_COUNT];
+
+/* What a comparison rests on. */
+enum basis { BASIS_TANDEM, BASIS_INTERLEAVED, BASIS_HISTORY, BASIS_COUNT };
+extern const char *const basis_names[BASIS_COUNT];
+
+/* One metric of one benchmark, head against base. A number that is not known is NaN. */
+struct comparison {
+    char *machine; /* its name; NULL: the head's */
+    char *benchmark;
+    char *metric;
+    char *unit;
+    enum basis basis;
+    enum verdict verdict;
+    bool gated;
+    bool primary;
+    bool exact;   /* the metric is */
+    bool decides; /* gated, and not merely open with an estimate within its threshold */
+    double base;  /* typical values */
+    double head;
+    double change; /* head / base - 1 */
+    double delta;
+    double low; /* the 95% interval of the change */
+    double high;
+    double threshold;
+    size_t evidence; /* rounds, or earlier sittings */
+    /* For an inconclusive verdict: */
+    double detectable;      /* the smallest change that could have been seen */
+    double settling_budget; /* the seconds that would probably settle it */
+    char *note;
+    char *accepted; /* why this regression is intended, and so decides nothing; or NULL */
+};
+
+struct comparisons {
+    struct comparison *items;
+    size_t count;
+};
+
+/* With every number unknown. The address holds until the next call. */
+struct comparison *comparisons_add(struct comparisons *comparisons, const char *benchmark,
+                                   const char *metric, const char *unit);
+/* The first for this metric, or NULL. */
+const struct comparison *comparisons_find(const struct comparisons *comparisons,
+                                          const char *metric);
+/* Moves all of `more` to the end. */
+void comparisons_take(struct comparisons *comparisons, struct comparisons *more);
+void comparisons_sort_worst_first(struct comparisons *comparisons);
+void comparisons_release(struct comparisons *comparisons);
+
+enum result_kind {
+    RESULT_STAT,    /* one run, not judged */
+    RESULT_RUN,     /* the last run against history; any before it served to confirm */
+    RESULT_COMPARE, /* the base's run, then the head's */
+    RESULT_HISTORY, /* stored runs, oldest first */
+};
+
+struct result {
+    enum result_kind kind;
+    struct runs runs;
+    struct comparisons comparisons;   /* all of the last run's suite and machine */
+    const struct timeline *timeline;  /* of `stat -I`, less what is already printed; else NULL */
+    struct explanation *explanations; /* at most one for each benchmark */
+    size_t explanation_count;
+};
+
+/* The run that is being judged, or NULL. */
+const struct run *result_head(const struct result *result);
+enum verdict result_verdict(const struct result *result);
+/* Whether any deciding comparison has this verdict. */
+bool result_has(const struct result *result, enum verdict verdict);
+/* Its benchmark's, if it regressed or is the one that was to be explained; else NULL. */
+const struct explanation *result_explanation(const struct result *result,
+                                             const struct comparison *comparison);
+void result_release(struct result *result);

@@ -1,0 +1,41 @@
+#include "core/verdict/sharded_result.h"
+
+#include "core/base/text.h"
+
+bool joint_run_is_judged(const struct result *result, size_t index)
+{
+    if (result->kind != RESULT_RUN)
+        return result->kind == RESULT_COMPARE && index % 2 == 1;
+    const struct run *run = &result->runs.items[index];
+    return !(index > 0 && string_equal(run->sitting, run[-1].sitting)) &&
+           !(index + 1 < result->runs.count && string_equal(run->sitting, run[1].sitting));
+}
+
+size_t joint_shard_count(const struct result *result)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < result->runs.count; i++)
+        count += result->runs.items[i].shard.count && joint_run_is_judged(result, i);
+    return count;
+}
+
+bool joint_repeats_shards(const struct result *result)
+{
+    bool seen[MOST_SHARDS + 1] = {0};
+    for (size_t i = 0; i < result->runs.count; i++) {
+        size_t shard = result->runs.items[i].shard.index;
+        if (shard > MOST_SHARDS || !joint_run_is_judged(result, i))
+            continue;
+        if (seen[shard])
+            return true;
+        seen[shard] = true;
+    }
+    return false;
+}
+
+void joint_list_machines(const struct result *result, struct string_list *names)
+{
+    FOR_EACH (run, result->runs.items, result->runs.count)
+        string_list_add(names, run->machine.name);
+    string_list_sort_unique(names);
+}

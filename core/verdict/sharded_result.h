@@ -1,0 +1,14 @@
+/* A result that was joined from shards lists the runs of each in turn. */
+#pragma once
+
+#include "core/verdict/result.h"
+
+/* Whether the run at `index` is one that was judged, and so ends its shard's runs. The others are
+ * bases, or served to confirm. */
+bool joint_run_is_judged(const struct result *result, size_t index);
+/* The number of judged runs that are shards. */
+size_t joint_shard_count(const struct result *result);
+/* Whether some shard was measured on more than one machine. */
+bool joint_repeats_shards(const struct result *result);
+/* Adds the names of the machines, sorted. */
+void joint_list_machines(const struct result *result, struct string_list *names);

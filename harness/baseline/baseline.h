@@ -1,0 +1,21 @@
+/* Judges a run against the history behind it, and confirms what looks suspicious. */
+#pragma once
+
+#include "harness/baseline/ancestors.h"
+#include "harness/measure/sitting.h"
+
+struct baseline_request {
+    const struct config *config;
+    const char *repository;
+    const struct revision *revision; /* that was measured */
+    const struct lineage *lineage;
+    bool whole_suite; /* no filter was given, so a benchmark that is absent has been removed */
+    bool confirm;
+    bool rebuild;
+    const struct string_list *waivers; /* of --accept; may be NULL */
+};
+
+/* Adds the comparisons, and the runs that confirming measured, to `result`. Regressions that a
+ * waiver covers are marked as accepted. */
+bool baseline_judge(struct bench *bench, const struct baseline_request *request, struct run *run,
+                    struct result *result, struct error *err);

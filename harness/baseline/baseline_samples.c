@@ -1,0 +1,126 @@
+#include "harness/baseline/baseline_samples.h"
+
+#include <stdlib.h>
+
+#include "harness/history/series_walk.h"
+#include "harness/judge/steps.h"
+
+/* Enough commits to see a step at the far end of the judge's window. */
+enum { STEP_WINDOW = 2 * HISTORY_WINDOW };
+
+/* Goes on from the last sitting that it loaded, until `wanted` are usable. */
+static bool load_sittings(struct past *past, struct store *store, const struct lineage *lineage,
+                          const struct benchmark *now, size_t wanted, struct error *err)
+{
+    struct run *sittings = &past->sittings;
+    size_t place = past->usable ? past->places[sittings->benchmark_count - 1] + 1 : 0;
+    for (size_t misses = 0;
+         place < lineage->count && past->usable < wanted && misses++ < LINEAGE_MOST_MISSES;
+         place++) {
+        const struct run *run = lineage->nearest_first[place];
+        size_t had = sittings->benchmark_count;
+        alloc_replace(&sittings->id, alloc_string(run->id));
+        if (!store_load_benchmarks(store, sittings, now->name, err))
+            return false;
+        if (sittings->benchmark_count == had)
+            continue;
+        *ARRAY_PUSH(past->places, had) = place;
+        if (!history_comparable(&sittings->benchmarks[sittings->benchmark_count - 1], now))
+            continue;
+        if (!past->usable++)
+            past->nearest_commit = run->commit;
+        misses = 0;
+    }
+    return true;
+}
+
+/* The runs after the last step, as `changes` finds it or an acceptance names it; or SIZE_MAX. */
+static size_t runs_since_step(const struct lineage *lineage, const struct series *series)
+{
+    size_t start = judge_level_start(series);
+    size_t runs = start ? series->points[start - 1].commit : SIZE_MAX;
+    for (size_t i = 0; i < lineage->acceptances.count; i++)
+        if (lineage->runs_since[i] && lineage->runs_since[i] < runs &&
+            acceptance_covers(&lineage->acceptances.items[i], &series->key))
+            runs = lineage->runs_since[i];
+    return runs;
+}
+
+/* Whether the series and the nearest sitting say all that older raw samples would. */
+static bool is_told_by_series(const struct series_list *list, const struct benchmark *nearest,
+                              const struct benchmark *now, const struct metric *metric)
+{
+    if (!metric_has_samples(metric)) {
+        FOR_EACH (series, list->items, list->count)
+            if (string_equal(series->key.metric, metric->name))
+                return false;
+        return true;
+    }
+    const struct series *series = series_list_find(list, now, metric);
+    const struct metric *then = benchmark_metric(nearest, metric->name, metric->mode);
+    if (!series || series->count < HISTORY_WINDOW || !metric_has_samples(then) ||
+        !metric_same_series(then, metric))
+        return false;
+    FOR_EACH (point, series->points, series->count)
+        if (point->scaled)
+            return false;
+    return true;
+}
+
+static struct history_cue cue_by_commits(const struct series *series, size_t runs)
+{
+    struct history_cue cue = {0};
+    for (; cue.count < HISTORY_WINDOW; cue.count++) {
+        const struct point *point = &series->points[series->count - 1 - cue.count];
+        cue.medians[cue.count] = point->value;
+        cue.since += point->commit < runs;
+    }
+    return cue;
+}
+
+bool past_load(struct past *past, struct store *store, const struct lineage *lineage,
+               const struct benchmark *now, struct error *err)
+{
+    past->cues = alloc_zeroed(now->metric_count + 1, sizeof *past->cues);
+    if (!load_sittings(past, store, lineage, now, 1, err))
+        return false;
+    if (!past->usable)
+        return true;
+    AUTO(series_list) list = {0};
+    if (!series_behind(store, lineage->nearest_first, lineage->count, now->name, STEP_WINDOW, &list,
+                       err))
+        return false;
+    /* Raw samples take many times as long to read, and a long history can do without them. */
+    const struct benchmark *nearest =
+        &past->sittings.benchmarks[past->sittings.benchmark_count - 1];
+    bool by_commits = true;
+    FOR_EACH (metric, now->metrics, now->metric_count)
+        by_commits &= metric->mode != ROUND_SOLO || is_told_by_series(&list, nearest, now, metric);
+    if (by_commits)
+        past->usable = HISTORY_WINDOW;
+    else if (!load_sittings(past, store, lineage, now, HISTORY_WINDOW, err))
+        return false;
+
+    for (size_t i = 0; i < now->metric_count; i++) {
+        const struct metric *metric = &now->metrics[i];
+        bool judged =
+            gate_compares(metric) && metric->mode == ROUND_SOLO && metric_has_samples(metric);
+        const struct series *series = judged ? series_list_find(&list, now, metric) : NULL;
+        size_t runs = series ? runs_since_step(lineage, series) : 0;
+        struct history_cue *cue = &past->cues[i];
+        if (series && by_commits)
+            *cue = cue_by_commits(series, runs);
+        while (!by_commits && cue->since < past->sittings.benchmark_count &&
+               past->places[cue->since] < runs)
+            cue->since++;
+    }
+    return true;
+}
+
+void past_release(struct past *past)
+{
+    run_release(&past->sittings);
+    free(past->places);
+    free(past->cues);
+    *past = (struct past){0};
+}

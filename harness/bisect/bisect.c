@@ -1,0 +1,387 @@
+#include "harness/bisect/bisect.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "adapters/git/range.h"
+#include "harness/bisect/probe.h"
+#include "harness/judge/bisect_target.h"
+#include "harness/judge/bisection.h"
+#include "harness/judge/paired.h"
+#include "harness/report/result/wording.h"
+
+/* What it takes to learn that a commit cannot be measured. */
+enum { COST_KNOWN = 0, COST_FAILURE = 1, COST_TIMEOUT = 4 };
+
+struct hunt {
+    struct bench *bench;
+    const struct hunt_request *request;
+    struct trail *trail;
+    enum verdict verdict;          /* that is followed */
+    const struct benchmark *seen;  /* as it worked at one of the ends */
+    enum benchmark_status symptom; /* how it fails, if that is what is followed */
+    struct scale scale;
+    double threshold;
+    struct pacing pacing;
+};
+
+/* One line of commits, and its search. */
+struct line {
+    struct string_list commits;
+    struct bisection bisection;
+    struct probe last;
+    struct bisect_step stop;
+};
+
+static void line_release(struct line *line)
+{
+    string_list_release(&line->commits);
+    bisection_release(&line->bisection);
+    probe_release(&line->last);
+}
+
+static const struct benchmark *side_of(const struct result *result, size_t side, const char *name)
+{
+    return side < result->runs.count ? run_benchmark(&result->runs.items[side], name, 0) : NULL;
+}
+
+/* A verdict's interval allows for repeated looks, and so overstates the error. */
+static struct estimate take_size(struct hunt *hunt, const struct result *result)
+{
+    const struct benchmark *base = side_of(result, 0, hunt->seen->name);
+    const struct benchmark *head = side_of(result, 1, hunt->seen->name);
+    if (hunt->verdict == VERDICT_FAILED)
+        return (struct estimate){head->status != BENCHMARK_OK, 0};
+    if (caveats_has(&head->caveats, CAVEAT_THROTTLED))
+        return (struct estimate){0, INFINITY};
+    struct benchmark plain = *head;
+    plain.stop = STOP_FIXED;
+    AUTO(comparisons) comparisons = {0};
+    judge_paired(&(struct judge_rules){&(struct thresholds){0}, 1}, base, &plain, &comparisons);
+    const struct comparison *found = comparisons_find(&comparisons, hunt->trail->followed->metric);
+    if (!found || !found->evidence)
+        return (struct estimate){0, INFINITY};
+    struct estimate size = scale_size(&hunt->scale, found);
+    pacing_add(&hunt->pacing, size, found->evidence, head->seconds);
+    return size;
+}
+
+static struct trail_probe *log_probe(struct hunt *hunt, const struct line *line,
+                                     const struct bisect_step *step)
+{
+    struct trail_probe *entry = ARRAY_PUSH(hunt->trail->probes, hunt->trail->probe_count);
+    *entry = (struct trail_probe){.base = alloc_string(line->commits.items[step->base]),
+                                  .head = alloc_string(line->commits.items[step->head]),
+                                  .subject = alloc_string(line->last.subject),
+                                  .confirming = step->action == BISECT_CONFIRM};
+    entry->change = entry->delta = entry->low = entry->high = NAN;
+    return entry;
+}
+
+static void skip(struct hunt *hunt, struct line *line, const struct bisect_step *step,
+                 size_t position, unsigned cost, const char *why)
+{
+    struct trail_probe *entry = log_probe(hunt, line, step);
+    entry->skipped = alloc_string(line->commits.items[position]);
+    entry->failure = alloc_string(why);
+    observer_note(hunt->bench->observer, NOTE_STEP, "skipping %.10s: %.*s", entry->skipped,
+                  (int)strcspn(why, "\n"), why);
+    if (position == 0 || position == line->commits.count - 1)
+        bisection_record(&line->bisection, step, (struct estimate){0, INFINITY}, false);
+    else
+        bisection_skip(&line->bisection, position, cost);
+}
+
+/* A benchmark that fails says nothing of its speed, unless its failing so is what is sought. */
+static bool skip_if_unusable(struct hunt *hunt, struct line *line, const struct bisect_step *step)
+{
+    const struct probe *probe = &line->last;
+    size_t positions[] = {step->base, step->head};
+    for (size_t side = 2; side-- > 0;) {
+        const struct benchmark *benchmark = side_of(&probe->result, side, hunt->seen->name);
+        if (probe->unbuilt == line->commits.items[positions[side]]) {
+            skip(hunt, line, step, positions[side], probe->timed_out ? COST_TIMEOUT : COST_FAILURE,
+                 probe->failure);
+            return true;
+        }
+        if (benchmark && benchmark->failure && (side == 0 || benchmark->status != hunt->symptom)) {
+            skip(hunt, line, step, positions[side],
+                 benchmark->status == BENCHMARK_TIMEOUT ? COST_TIMEOUT : COST_FAILURE,
+                 benchmark->failure);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void record(struct hunt *hunt, struct line *line, const struct bisect_step *step)
+{
+    const struct result *result = &line->last.result;
+    const struct benchmark *head = side_of(result, 1, hunt->seen->name);
+    const struct comparison *found =
+        comparisons_find(&result->comparisons, hunt->trail->followed->metric);
+    if (!head || (hunt->verdict != VERDICT_FAILED && (!found || !found->evidence))) {
+        /* The base has been measured before, so it is the head that lacks the metric. */
+        skip(hunt, line, step, step->head, COST_FAILURE, "it gives no value for the metric");
+        return;
+    }
+    struct trail_probe *entry = log_probe(hunt, line, step);
+    entry->failure = alloc_string(head->failure);
+    if (hunt->verdict != VERDICT_FAILED) {
+        entry->change = found->change;
+        entry->delta = found->delta;
+        entry->low = found->low;
+        entry->high = found->high;
+        entry->rounds = found->evidence;
+        observer_note(hunt->bench->observer, NOTE_STEP, "%.10s..%.10s: %s", entry->base,
+                      entry->head, wording_change(found).text);
+    }
+    bisection_record(&line->bisection, step, take_size(hunt, result),
+                     head->failure || (found && found->verdict == hunt->verdict));
+}
+
+static bool take_step(struct hunt *hunt, struct line *line, const struct bisect_step *step,
+                      struct error *err)
+{
+    const struct hunt_request *request = hunt->request;
+    const char *base = line->commits.items[step->base];
+    const char *head = line->commits.items[step->head];
+    probe_release(&line->last);
+    bool admitted = true;
+    if (request->admit &&
+        !request->admit(request->context, head,
+                        benchmark_position(request->config, hunt->seen->name), &admitted, err))
+        return false;
+    if (!admitted) {
+        skip(hunt, line, step, step->head, COST_KNOWN, "it is known to fail");
+        return true;
+    }
+    observer_note(hunt->bench->observer, NOTE_STEP, "%s %.10s against %.10s",
+                  step->action == BISECT_CONFIRM ? "confirming" : "bisecting:", head, base);
+    bool failing = hunt->verdict == VERDICT_FAILED;
+    AUTO(focus) focus = {0};
+    focus_init(&focus, request->config, hunt->seen, failing ? NULL : hunt->trail->followed->metric,
+               scale_to_threshold(&hunt->scale, step->resolution), step->effort);
+    focus.benchmark.budget_s = fmin(focus.benchmark.budget_s, pacing_budget_s(&hunt->pacing, step));
+    struct probe_request probe = {&focus.config, request->repository, base, head, NULL};
+    if (!probe_run(hunt->bench, &probe, &line->last, err))
+        return false;
+    if (!skip_if_unusable(hunt, line, step))
+        record(hunt, line, step);
+    return true;
+}
+
+static bool search(struct hunt *hunt, struct line *line, struct error *err)
+{
+    for (;;) {
+        line->stop = bisection_next(&line->bisection);
+        if (line->stop.action == BISECT_STOP)
+            return true;
+        if (!take_step(hunt, line, &line->stop, err))
+            return false;
+    }
+}
+
+static bool conclude(struct hunt *hunt, struct line *line, struct error *err)
+{
+    struct trail *trail = hunt->trail;
+    trail->end = line->stop.end;
+    if (!trail_is_real(trail))
+        return true;
+    alloc_replace(&trail->after, alloc_string(line->commits.items[line->stop.base]));
+    string_list_release(&trail->suspects);
+    for (size_t i = line->stop.base + 1; i <= line->stop.head; i++)
+        string_list_add(&trail->suspects, line->commits.items[i]);
+    if (trail->end == TRAIL_CULPRIT || trail->end == TRAIL_HIDDEN) {
+        result_release(&trail->confirmation);
+        trail->confirmation = line->last.result;
+        line->last.result = (struct result){0};
+    }
+    double rest = scale_to_change(&hunt->scale, line->stop.rest);
+    if (line->stop.rest != 0 && isfinite(rest))
+        trail->rest = (1 + trail->rest) * (1 + rest) - 1;
+    AUTO(revision) last = {0};
+    if (!git_resolve(hunt->request->repository, trail_last_suspect(trail), &last, err))
+        return false;
+    alloc_replace(&trail->subject, alloc_string(last.subject));
+    return true;
+}
+
+/* If no commit of a merged branch makes the change by itself, the merge remains the culprit. */
+static bool search_merged_branches(struct hunt *hunt, struct error *err)
+{
+    struct trail *trail = hunt->trail;
+    const char *repository = hunt->request->repository;
+    AUTO(revision) merge = {0};
+    if (!git_resolve(repository, trail_last_suspect(trail), &merge, err))
+        return false;
+    FOR_EACH (parent, merge.parents.items, merge.parents.count) {
+        AUTO(revision) fork = {0};
+        AUTO(line) line = {0};
+        struct error unrelated;
+        if (!git_merge_base(repository, trail->after, *parent, &fork, &unrelated) ||
+            string_equal(fork.commit, *parent))
+            continue;
+        observer_note(hunt->bench->observer, NOTE_STEP, "%.10s is a merge; searching its branch",
+                      merge.commit);
+        if (!git_path_between(repository, fork.commit, *parent, &line.commits, err))
+            return false;
+        line.bisection = (struct bisection){line.commits.count, .threshold = hunt->threshold};
+        if (!search(hunt, &line, err))
+            return false;
+        if (line.stop.end != TRAIL_CULPRIT)
+            continue;
+        if (!trail->merge)
+            trail->merge = alloc_string(merge.commit);
+        return conclude(hunt, &line, err) && search_merged_branches(hunt, err);
+    }
+    return true;
+}
+
+/* Where the head fails the base may not have had its turn. One that fails on both is no news. */
+static bool retry_base(struct hunt *hunt, const char *name, struct error *err)
+{
+    const struct hunt_request *request = hunt->request;
+    struct benchmark *base = run_benchmark(&hunt->trail->ends.runs.items[0], name, 0);
+    if (base && (base->failure || base->metric_count))
+        return true;
+    AUTO(focus) focus = {0};
+    focus_init(&focus, request->config, side_of(&hunt->trail->ends, 1, name), NULL, 0, 1);
+    focus.benchmark.runs = 1;
+    AUTO(probe) probe = {0};
+    struct probe_request alone = {&focus.config, request->repository, NULL, request->good, NULL};
+    if (!probe_run(hunt->bench, &alone, &probe, err))
+        return false;
+    struct run *into = &hunt->trail->ends.runs.items[0];
+    FOR_EACH (run, probe.result.runs.items, probe.result.runs.count) {
+        FOR_EACH (benchmark, run->benchmarks, run->benchmark_count) {
+            *ARRAY_PUSH(into->benchmarks, into->benchmark_count) = *benchmark;
+            *benchmark = (struct benchmark){0};
+        }
+    }
+    return true;
+}
+
+static void fail(struct trail *trail, const char *commit, const char *role, const char *why)
+{
+    trail->end = TRAIL_FAILED;
+    alloc_replace(&trail->failure, alloc_format("at the %s commit, %.10s, %s", role, commit, why));
+}
+
+/* Keeps the comparisons of benchmarks that work at the good commit. */
+static bool drop_incomparable(struct hunt *hunt, struct error *err)
+{
+    struct trail *trail = hunt->trail;
+    struct comparisons *all = &trail->ends.comparisons;
+    struct comparisons kept = {0};
+    bool ok = true;
+    FOR_EACH (each, all->items, all->count) {
+        ok = ok && (each->verdict != VERDICT_FAILED || retry_base(hunt, each->benchmark, err));
+        const struct benchmark *base = side_of(&trail->ends, 0, each->benchmark);
+        if (base && base->failure) {
+            fail(trail, hunt->request->good, "good", base->failure);
+            observer_note(hunt->bench->observer, NOTE_WARNING,
+                          "%s is left out, because it fails at %.10s", base->name,
+                          hunt->request->good);
+        } else if (base) {
+            *ARRAY_PUSH(kept.items, kept.count) = *each;
+            *each = (struct comparison){0};
+        }
+    }
+    comparisons_release(all);
+    *all = kept;
+    return ok;
+}
+
+static enum trail_end end_with_nothing_to_follow(const struct trail *trail, const char *metric)
+{
+    FOR_EACH (each, trail->ends.comparisons.items, trail->ends.comparisons.count)
+        if (each->verdict == VERDICT_INCONCLUSIVE &&
+            (metric ? string_equal(each->metric, metric) : each->decides))
+            return TRAIL_INCONCLUSIVE;
+    return TRAIL_NO_DIFFERENCE;
+}
+
+static bool check_metric(const struct hunt_request *request, const struct result *ends,
+                         struct error *err)
+{
+    if (!request->metric || result_has(ends, VERDICT_FAILED) ||
+        comparisons_find(&ends->comparisons, request->metric))
+        return true;
+    AUTO(string_list) names = {0};
+    FOR_EACH (each, ends->comparisons.items, ends->comparisons.count)
+        string_list_add(&names, each->metric);
+    string_list_sort_unique(&names);
+    AUTO_FREE char *list = string_list_join(&names, ", ");
+    return error_set(err, "nothing measured '%s'; the metrics are: %s", request->metric, list);
+}
+
+/* Leaves `followed` NULL if there is nothing to follow. */
+static bool compare_ends(struct hunt *hunt, struct error *err)
+{
+    const struct hunt_request *request = hunt->request;
+    struct trail *trail = hunt->trail;
+    observer_note(hunt->bench->observer, NOTE_STEP, "comparing %.10s against %.10s", request->bad,
+                  request->good);
+    AUTO(probe) probe = {0};
+    struct probe_request ends = {request->config, request->repository, request->good, request->bad,
+                                 request->chosen};
+    if (!probe_run(hunt->bench, &ends, &probe, err))
+        return false;
+    if (probe.unbuilt) {
+        fail(trail, probe.unbuilt, probe.unbuilt == request->bad ? "bad" : "good", probe.failure);
+        return true;
+    }
+    trail->ends = probe.result;
+    probe.result = (struct result){0};
+    if (!drop_incomparable(hunt, err))
+        return false;
+    if (trail->failure && !trail->ends.comparisons.count)
+        return true;
+    alloc_replace(&trail->failure, NULL);
+    trail->end = end_with_nothing_to_follow(trail, request->metric);
+    trail->followed = quarry_choose(&trail->ends.comparisons, request->metric, request->sought,
+                                    result_head(&trail->ends));
+    return check_metric(request, &trail->ends, err);
+}
+
+static void take_scent(struct hunt *hunt)
+{
+    const struct comparison *followed = hunt->trail->followed;
+    const struct result *ends = &hunt->trail->ends;
+    hunt->verdict = quarry_verdict(followed, result_head(ends));
+    hunt->seen = side_of(ends, 0, followed->benchmark);
+    hunt->symptom = side_of(ends, 1, followed->benchmark)->status;
+    bool failing = hunt->verdict == VERDICT_FAILED;
+    /* A failure is a change of size 1. */
+    hunt->scale = (struct scale){.direction = 1};
+    hunt->threshold = 0.5;
+    if (!failing) {
+        hunt->scale = scale_of(followed);
+        hunt->threshold = scale_from_threshold(&hunt->scale, followed->threshold);
+    }
+    observer_note(hunt->bench->observer, NOTE_STEP, "following %s: %s", followed->benchmark,
+                  failing ? benchmark_status_names[hunt->symptom] : followed->metric);
+}
+
+bool hunt_run(struct bench *bench, const struct hunt_request *request, struct trail *trail,
+              struct error *err)
+{
+    struct hunt hunt = {.bench = bench, .request = request, .trail = trail};
+    AUTO(line) line = {0};
+    if (!git_path_between(request->repository, request->good, request->bad, &line.commits, err) ||
+        !compare_ends(&hunt, err))
+        return false;
+    trail->commits = line.commits.count - 1;
+    if (!trail->followed)
+        return true;
+    take_scent(&hunt);
+    line.bisection = (struct bisection){line.commits.count, .threshold = hunt.threshold};
+    struct bisect_step first = bisection_next(&line.bisection);
+    bisection_record(&line.bisection, &first, take_size(&hunt, &trail->ends),
+                     trail->followed->verdict == hunt.verdict);
+    return search(&hunt, &line, err) && conclude(&hunt, &line, err) &&
+           (trail->end != TRAIL_CULPRIT || request->first_parent ||
+            search_merged_branches(&hunt, err));
+}

@@ -1,0 +1,83 @@
+#include "harness/bisect/probe.h"
+
+#include <stdlib.h>
+
+#include "harness/measure/revisions.h"
+
+bool probe_run(struct bench *bench, const struct probe_request *request, struct probe *probe,
+               struct error *err)
+{
+    AUTO(revision) base = {0};
+    AUTO(revision) head = {0};
+    AUTO(built_pair) built = {0};
+    struct revision_pair pair = {.config = request->config,
+                                 .repository = request->repository,
+                                 .base = request->base ? &base : NULL,
+                                 .head = &head,
+                                 .chosen = request->chosen,
+                                 .blames_commits = true};
+    if ((request->base && !git_resolve(request->repository, request->base, &base, err)) ||
+        !git_resolve(request->repository, request->head, &head, err) ||
+        !revisions_build(bench, &pair, &built, err))
+        return false;
+    probe->subject = alloc_string(head.subject);
+    const struct build *build = built.head.build.failure ? &built.head.build : &built.base.build;
+    if (build->failure) {
+        probe->unbuilt = built.head.build.failure ? request->head : request->base;
+        probe->failure = alloc_string(build->failure);
+        probe->timed_out = build->status == BENCHMARK_TIMEOUT;
+        return true;
+    }
+    struct result *result = &probe->result;
+    result->kind = RESULT_COMPARE;
+    if (!built_pair_try(bench, &built, &result->runs, err))
+        return false;
+    if (request->base)
+        sitting_judge(request->config, &result->runs.items[0], &result->runs.items[1],
+                      &result->comparisons);
+    comparisons_sort_worst_first(&result->comparisons);
+    return true;
+}
+
+void probe_release(struct probe *probe)
+{
+    result_release(&probe->result);
+    free(probe->subject);
+    free(probe->failure);
+    *probe = (struct probe){0};
+}
+
+size_t benchmark_position(const struct config *config, const char *name)
+{
+    size_t position = 0;
+    while (position < config->benchmark_count &&
+           !string_equal(config->benchmarks[position].name, name))
+        position++;
+    return position;
+}
+
+void focus_init(struct focus *focus, const struct config *config, const struct benchmark *seen,
+                const char *metric, double threshold, unsigned effort)
+{
+    struct benchmark_config *benchmark = &focus->benchmark;
+    *benchmark = config->benchmarks[benchmark_position(config, seen->name)];
+    benchmark->runs *= (int)effort;
+    benchmark->budget_s *= effort;
+    benchmark->thresholds = (struct thresholds){0};
+    FOR_EACH (other, seen->metrics, seen->metric_count)
+        thresholds_set(&benchmark->thresholds, other->name, 0, true);
+    if (metric)
+        thresholds_set(&benchmark->thresholds, metric, threshold, false);
+    else
+        benchmark->mode = MODE_INTERLEAVED; /* in tandem, a run is slower and may time out */
+    focus->config = *config;
+    focus->config.benchmarks = benchmark;
+    focus->config.benchmark_count = 1;
+    focus->config.filtered_count = 0;
+    focus->config.shard = (struct shard){0};
+}
+
+void focus_release(struct focus *focus)
+{
+    thresholds_release(&focus->benchmark.thresholds);
+}

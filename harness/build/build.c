@@ -1,0 +1,109 @@
+#include "harness/build/build.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "adapters/os/clock.h"
+#include "adapters/os/launcher.h"
+#include "harness/build/machine_turn.h"
+
+static const double LONGEST_PAUSE_S = 60;
+
+void build_environment(const struct string_list *inherited, bool inherit_all,
+                       const struct string_list *own, const char *cwd, struct string_list *env)
+{
+    FOR_EACH (variable, inherited->items, inherited->count)
+        if (inherit_all || string_starts_with(*variable, "PATH=") ||
+            string_starts_with(*variable, "HOME="))
+            string_list_add(env, *variable);
+    if (cwd && string_list_value(env, "PWD"))
+        string_list_assign(env, "PWD", cwd);
+    FOR_EACH (variable, own->items, own->count) {
+        AUTO_FREE char *name = alloc_substring(*variable, strcspn(*variable, "="));
+        string_list_assign(env, name, *variable + strlen(name) + 1);
+    }
+}
+
+void describe_commands(const char *role, const struct command *commands, size_t count,
+                       struct string_list *description)
+{
+    FOR_EACH (command, commands, count) {
+        string_list_add_owned(description, alloc_format("%s %zu", role, command->argv.count));
+        string_list_extend(description, &command->argv);
+    }
+}
+
+const char *build_verb(const struct config *config)
+{
+    return config->prebuilt      ? "fetching the build of"
+           : config->build.count ? "building"
+                                 : "checking out";
+}
+
+static bool run_steps(const struct config *config, const struct string_list *env,
+                      struct observer *observer, struct build *build, struct error *err)
+{
+    AUTO(turn) turn = {0};
+    if (config->build.count && !turn_take(&turn, LOCK_TO_BUILD, observer, err))
+        return false;
+    build->status = BENCHMARK_OK;
+    alloc_replace(&build->failure, NULL);
+    FOR_EACH (step, config->build.items, config->build.count) {
+        observer_note(observer, NOTE_DETAIL, "in %s: %s", build->root, step->text);
+        struct child_spec spec = {.argv = &step->argv,
+                                  .env = env,
+                                  .cwd = build->root,
+                                  .timeout_s = config->build_timeout_s};
+        AUTO(child_outcome) outcome = {0};
+        if (!child_run(&spec, &outcome, err))
+            return false;
+        if (!child_exited_with(&outcome, 0)) {
+            AUTO_FREE char *end = child_describe_end(&spec, &outcome);
+            build->status = outcome.report.timed_out ? BENCHMARK_TIMEOUT : BENCHMARK_FAILED;
+            AUTO_FREE char *summary = command_summary(step);
+            build->failure = alloc_format("the %s step `%s` %s",
+                                          config->prebuilt ? "prebuilt" : "build", summary, end);
+            break;
+        }
+    }
+    return true;
+}
+
+/* A board may see a commit before the host that builds for it has finished. */
+static bool fetch(const struct config *config, const struct string_list *env,
+                  struct observer *observer, struct build *build, struct error *err)
+{
+    double until_s = clock_now_s() + config->prebuilt_wait_s;
+    for (double pause_s = 0.25; run_steps(config, env, observer, build, err); pause_s *= 2) {
+        double left_s = until_s - clock_now_s();
+        if (!build->failure || left_s <= 0)
+            return true;
+        observer_note(observer, NOTE_STEP, "it is not there yet; trying for another %.0f s",
+                      ceil(left_s));
+        if (!clock_sleep(fmin(fmin(pause_s, LONGEST_PAUSE_S), left_s)))
+            return error_set(err, "interrupted while waiting for a prebuilt build");
+    }
+    return false;
+}
+
+bool build_run(const struct config *config, const char *commit, const struct string_list *inherited,
+               struct observer *observer, struct build *build, struct error *err)
+{
+    AUTO(string_list) env = {0};
+    build_environment(inherited, config->build_inherits_env, &config->build_env, build->root, &env);
+    if (!config->prebuilt)
+        return run_steps(config, &env, observer, build, err);
+    if (!commit)
+        return error_set(err, "`prebuilt` fetches a commit's build, which would not hold what is "
+                              "uncommitted here; commit or stash it, or use `build`");
+    string_list_assign(&env, "BENCHREG_COMMIT", commit);
+    return fetch(config, &env, observer, build, err);
+}
+
+void build_release(struct build *build)
+{
+    free(build->root);
+    free(build->failure);
+    *build = (struct build){0};
+}

@@ -1,0 +1,30 @@
+/* Revisions, checked out and built under $XDG_CACHE_HOME/benchreg, and kept for next time. */
+#pragma once
+
+#include "adapters/git/git.h"
+#include "harness/build/build.h"
+
+struct cache_request {
+    const struct config *config;
+    const char *repository;
+    const char *recipe; /* from recipe_digest() */
+    const struct string_list *inherited;
+    bool rebuild;
+    struct observer *observer;
+};
+
+/* Ours alone until it is released. All have paths of equal length. */
+struct cached_build {
+    struct build build;
+    char *slot;
+    int lock;
+    bool keep;
+    double most_bytes;           /* of the whole cache */
+    struct string_list products; /* the files that the build made or changed */
+};
+
+bool cached_build_get(const struct cache_request *request, const struct revision *revision,
+                      struct cached_build *cached, struct error *err);
+/* Whether both builds made the same files, byte for byte, and made any. */
+bool cached_builds_identical(const struct cached_build *a, const struct cached_build *b);
+void cached_build_release(struct cached_build *cached);

@@ -1,0 +1,158 @@
+#include "harness/build/cache_key.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "adapters/os/digest.h"
+#include "adapters/os/files.h"
+#include "adapters/os/launcher.h"
+#include "harness/build/build.h"
+
+#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+
+/* A build system calls these without the recipe naming them. Those with a question are often
+ * wrappers (ccache, rustup, a toolchain file) whose own file outlasts an upgrade. */
+static const struct tool {
+    const char *name;
+    const char *question;
+    const char *only_with;
+} tools[] = {
+    {"cc", "--version", NULL},   {"c++", "--version", NULL}, {"rustc", "--version", "Cargo.toml"},
+    {"go", "version", "go.mod"}, {"gcc", NULL, NULL},        {"g++", NULL, NULL},
+    {"clang", NULL, NULL},       {"clang++", NULL, NULL},    {"as", NULL, NULL},
+    {"ld", NULL, NULL},          {"gfortran", NULL, NULL},   {"dmd", NULL, NULL},
+    {"ldc2", NULL, NULL},        {"gdc", NULL, NULL},        {"ghc", NULL, NULL},
+    {"javac", NULL, NULL},       {"python3", NULL, NULL},    {"node", NULL, NULL},
+    {"zig", NULL, NULL},         {"ocamlopt", NULL, NULL},   {"swiftc", NULL, NULL},
+    {"ldd", NULL, NULL}, /* comes with the C library */
+};
+
+static const char *const toolchain_variables[] = {
+    "CC=*",
+    "CXX=*",
+    "FC=*",
+    "DC=*",
+    "AR=*",
+    "LD=*",
+    "*CFLAGS=*",
+    "CXXFLAGS=*",
+    "CPPFLAGS=*",
+    "LDFLAGS=*",
+    "FFLAGS=*",
+    "DFLAGS=*",
+    "LDLIBS=*",
+    "RUST*",
+    "CARGO_*",
+    "GO*",
+    "CGO_*",
+    "CMAKE_*",
+    "JAVA_HOME=*",
+    "*CPATH=*",
+    "*LIBRARY_PATH=*",
+    "PKG_CONFIG_PATH=*",
+};
+
+static void describe_program(const char *name, const struct string_list *env,
+                             struct string_list *description)
+{
+    AUTO_FREE char *path = path_find_program(name, string_list_value(env, "PATH"), NULL);
+    AUTO_FREE char *real = path && path[0] == '/' ? realpath(path, NULL) : NULL;
+    if (real && path_is_executable(real))
+        tree_list_stamped("", real, description);
+}
+
+/* Near enough to the shell's way that every variable has its effect. In a form such as ${A:-B},
+ * both A's value and B are kept. */
+static void expand(const char *at, const struct string_list *env, struct text *expanded)
+{
+    while (*at) {
+        bool braced = string_starts_with(at, "${");
+        const char *start = at + 1 + braced;
+        size_t length = *at == '$' ? strspn(start, NAME_CHARACTERS) : 0;
+        if (length) {
+            AUTO_FREE char *name = alloc_substring(start, length);
+            text_append(expanded, string_or_empty(string_list_value(env, name)));
+            at = start + length;
+            text_append(expanded, braced && *at != '}' ? " " : "");
+            at += !braced ? 0 : *at == '}' ? 1 : strspn(at, ":-=+?#%");
+            continue;
+        }
+        if (string_starts_with(at, "~/"))
+            text_append(expanded, string_or_empty(string_list_value(env, "HOME")));
+        else if (*at != '"' && *at != '\'')
+            text_append_char(expanded, *at);
+        at++;
+    }
+}
+
+/* Any word may name a program. */
+static void describe_words(const char *words, const struct string_list *env,
+                           struct string_list *description)
+{
+    AUTO(text) expanded = {0};
+    expand(words, env, &expanded);
+    string_list_add(description, text_string(&expanded));
+    for (char *rest = expanded.data, *word; (word = strsep(&rest, " \t\n;&|()<>}='\"`"));)
+        if (word[0])
+            describe_program(word, env, description);
+}
+
+static void describe_tool(const struct tool *tool, const char *root, const struct string_list *env,
+                          struct string_list *description)
+{
+    describe_program(tool->name, env, description);
+    AUTO_FREE char *marker = path_join(root, tool->only_with ? tool->only_with : "");
+    if (!tool->question || !file_exists(marker))
+        return;
+    AUTO(string_list) argv = {0};
+    string_list_add(&argv, tool->name);
+    string_list_add(&argv, tool->question);
+    struct text answer = {0};
+    struct error absent;
+    child_run_checked(&(struct child_spec){.argv = &argv, .env = env, .cwd = root, .timeout_s = 60},
+                      &answer, &absent);
+    string_list_add_owned(description, text_take(&answer));
+}
+
+static void describe_toolchain(const struct config *config, const char *root,
+                               const struct string_list *inherited, struct string_list *description)
+{
+    AUTO(string_list) env = {0};
+    /* $PWD will be the revision's own folder, whose files the commit decides. */
+    build_environment(inherited, config->build_inherits_env, &config->build_env, ".", &env);
+    string_list_sort_unique(&env);
+    FOR_EACH (step, config->build.items, config->build.count)
+        describe_words(step->text, &env, description);
+    FOR_EACH (tool, tools, COUNT_OF(tools))
+        describe_tool(tool, root, &env, description);
+    FOR_EACH (variable, env.items, env.count) {
+        bool matters = string_list_contains(&config->build_env, *variable);
+        FOR_EACH (pattern, toolchain_variables, COUNT_OF(toolchain_variables))
+            matters |= fnmatch(*pattern, *variable, 0) == 0;
+        if (matters) {
+            string_list_add(description, *variable);
+            describe_words(*variable, &env, description);
+        }
+    }
+}
+
+char *recipe_digest(const struct config *config, const char *root,
+                    const struct string_list *inherited, struct error *err)
+{
+    AUTO(string_list) description = {0};
+    FOR_EACH (input, config->inputs.items, config->inputs.count) {
+        AUTO_FREE char *path = path_join(root, *input);
+        AUTO_FREE char *real = realpath(path, NULL);
+        if (!real) {
+            error_set_errno(err, "cannot use '%s', which the config lists under `inputs`", *input);
+            return NULL;
+        }
+        string_list_add(&description, *input);
+        tree_list_stamped("", real, &description);
+    }
+    describe_commands("build", config->build.items, config->build.count, &description);
+    if (config->build.count)
+        describe_toolchain(config, root, inherited, &description);
+    return digest_strings(&description);
+}

@@ -1,0 +1,162 @@
+#include "harness/ci/comment.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "adapters/formats/document/result_document.h"
+#include "adapters/os/files.h"
+#include "harness/ci/arguments.h"
+
+enum { MOST_RELAYED = 10, MOST_RELAYED_BYTES = 128 << 20 };
+
+void account_init(struct account *account, const struct job *job, const struct result *result,
+                  const char *failure)
+{
+    const char *server = getenv("GITHUB_SERVER_URL");
+    const char *own_run = getenv("GITHUB_RUN_ID");
+    int64_t run = job->event.run ? job->event.run : own_run ? strtoll(own_run, NULL, 10) : 0;
+    *account = (struct account){.command = result ? arguments_to_repeat(job, result) : NULL};
+    if (server && job->github.repository && run)
+        account->job_url =
+            alloc_format("%s/%s/actions/runs/%" PRId64, server, job->github.repository, run);
+    account->review = (struct review){.result = result,
+                                      .failure = failure,
+                                      .command = account->command,
+                                      .job_url = account->job_url};
+}
+
+void account_release(struct account *account)
+{
+    free(account->command);
+    free(account->job_url);
+}
+
+static bool has_news(const struct result *result)
+{
+    if (!result)
+        return true;
+    FOR_EACH (row, result->comparisons.items, result->comparisons.count)
+        if (row->accepted)
+            return true;
+    return result_has(result, VERDICT_FAILED) || result_has(result, VERDICT_REGRESSION) ||
+           result_has(result, VERDICT_IMPROVEMENT);
+}
+
+/* Even a quiet job rewrites its comment, or a regression would be shown after its repair. */
+static bool keep(struct job *job, const char *name, const struct review *review, struct error *err)
+{
+    AUTO(text) body = {0};
+    text_printf(&body, "<!-- benchreg: %s -->\n", name);
+    review_write(review, GITHUB_COMMENT_BYTES - body.length, &body);
+    bool may_add = job_is(job, "comment", "always") || has_news(review->result);
+    if (github_keep_comment(&job->github, job->event.pull.number, body.data, may_add, err))
+        return true;
+    bool refused = !job->github.limited && (job->github.status == 403 || job->github.status == 404);
+    return refused && error_append(err, "; the job needs the permission `pull-requests: write`");
+}
+
+static bool is_overtaken(struct job *job)
+{
+    AUTO(pull) now = {0};
+    struct error ignored;
+    return job->event.pull.head &&
+           github_get_pull(&job->github, job->event.pull.number, &now, &ignored) &&
+           !string_equal(now.head, job->event.pull.head);
+}
+
+void comment_post(struct job *job, const struct review *review)
+{
+    if (job->event.trigger != TRIGGER_PULL || job_is(job, "comment", "never"))
+        return;
+    if (is_overtaken(job)) {
+        observer_note(invocation_observer(job->invocation), NOTE_STEP,
+                      "the pull request has moved on, so the comment is left to its newer job");
+        return;
+    }
+    struct error err;
+    if (keep(job, job_get(job, "name"), review, &err))
+        return;
+    bool from_fork = !string_equal(job->event.pull.source, job->github.repository);
+    if (from_fork && job->github.status == 403 && !job->github.limited)
+        job_annotate("notice", "a fork's job may not comment, so the result is in the summary; a "
+                               "second workflow with `mode: comment` can post it");
+    else
+        job_annotate("warning", "the comment was not posted: %s", err.message);
+}
+
+static bool read_untrusted(const char *path, const char *name, struct result_document *document,
+                           struct error *err)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return error_set(err, "%s is not a plain file", name);
+    if (status.st_size > MOST_RELAYED_BYTES)
+        return error_set(err, "%s is larger than %d MiB", name, MOST_RELAYED_BYTES >> 20);
+    AUTO(text) content = {0};
+    if (!file_read(path, MOST_RELAYED_BYTES, &content, err) ||
+        !result_document_parse(name, text_string(&content), content.length, document, err))
+        return false;
+    comparisons_sort_worst_first(&document->result.comparisons);
+    return document->result.comparisons.count || error_set(err, "%s holds no verdict", name);
+}
+
+static bool relay_one(struct job *job, const char *folder, const char *name, struct error *err)
+{
+    AUTO_FREE char *file = alloc_format("%s.json", name);
+    AUTO_FREE char *path = path_join(folder, file);
+    AUTO_FREE char *error_path = alloc_format("%s/%s" ERROR_EXTENSION, folder, name);
+    AUTO(result_document) document = {0};
+    struct error problem;
+    bool usable = !file_exists(error_path);
+    if (usable && !read_untrusted(path, file, &document, &problem)) {
+        job_annotate("warning", "a saved result cannot be used: %s", problem.message);
+        usable = false;
+    }
+    AUTO(account) account = {0};
+    account_init(&account, job, usable ? &document.result : NULL,
+                 "the pull request's job saved no result that can be read; see its log");
+    account.review.aside = "This is as the pull request's own job reported it.";
+    return keep(job, name, &account.review, err);
+}
+
+static void list_results(const char *folder, struct string_list *names)
+{
+    AUTO(string_list) files = {0};
+    folder_list(folder, &files);
+    FOR_EACH (file, files.items, files.count) {
+        const char *dot = strrchr(*file, '.');
+        if (!string_equal(dot, ".json") && !string_equal(dot, ERROR_EXTENSION))
+            continue;
+        AUTO_FREE char *name = alloc_substring(*file, (size_t)(dot - *file));
+        AUTO_FREE char *safe = job_safe_name(name);
+        if (*name && string_equal(name, safe))
+            string_list_add(names, name);
+    }
+    string_list_sort_unique(names);
+}
+
+bool comment_relay(struct job *job, struct error *err)
+{
+    AUTO_FREE char *folder = job_path(job, INCOMING_FOLDER);
+    AUTO(string_list) names = {0};
+    list_results(folder, &names);
+    if (names.count > MOST_RELAYED)
+        return error_set(err, "the run saved %zu results, and the limit is %d", names.count,
+                         MOST_RELAYED);
+    if (!names.count || job_is(job, "comment", "never")) {
+        job_annotate("notice", "there is no result to post");
+        return true;
+    }
+    if (!github_find_pull(&job->github, &job->event.pull, job->event.branch, err))
+        return error_prefix(err, "cannot find the pull request");
+    if (!job->event.pull.number) {
+        job_annotate("notice", "no open pull request is at the commit that was measured");
+        return true;
+    }
+    FOR_EACH (name, names.items, names.count)
+        if (!relay_one(job, folder, *name, err))
+            return error_prefix(err, "the comment was not posted");
+    return true;
+}

@@ -1,0 +1,117 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "adapters/github/runner.h"
+#include "adapters/os/files.h"
+#include "adapters/os/host.h"
+#include "harness/ci/arguments.h"
+#include "harness/ci/steps.h"
+#include "harness/cli/config_file.h"
+#include "harness/cli/output.h"
+#include "harness/cli/subcommand.h"
+
+static bool prepare(const struct job *job, struct invocation *inner, struct error *err)
+{
+    if (!arguments_parse(job, &inner->options, err))
+        return false;
+    string_list_add_owned(&inner->options.values[FLAG_DB], job_database_path(job));
+    string_list_add_owned(&inner->options.values[FLAG_OUTPUT], job_saved_path(job, ".json"));
+    console_init(&inner->console, &inner->options);
+    return true;
+}
+
+/* Any fault here is left for the command that follows to report. */
+static bool base_is_in_history(const struct job *job)
+{
+    AUTO(invocation) probe = {0};
+    AUTO(runs) runs = {0};
+    struct error ignored;
+    if (!job_get(job, JOB_HISTORY) || !prepare(job, &probe, &ignored))
+        return false;
+    probe.console.least_level = NOTE_ERROR;
+    if (!invocation_locate(&probe, &ignored) || !config_file_find(&probe, NULL, &ignored) ||
+        !config_file_parse(&probe, &ignored) ||
+        !invocation_open_store(&probe, STORE_READ, &ignored) ||
+        !store_list_runs(probe.store, &runs, &ignored))
+        return false;
+    host_describe("", options_value(&probe.options, FLAG_MACHINE), &probe.machine);
+    FOR_EACH (run, runs.items, runs.count)
+        if (job_is(job, JOB_BASE, run->commit) && !run->dirty && !run->partial &&
+            string_equal(run->suite, probe.config.name) &&
+            machine_equal(&run->machine, &probe.machine))
+            return true;
+    return false;
+}
+
+/* Hosted runners come with several CPUs, so the commit before a push has often been measured only
+ * on another. History would then say nothing, or blame this push for an earlier one. Shards always
+ * compare, because they must all do the same. */
+static const struct subcommand *choose(const struct job *job)
+{
+    if (job_is(job, "mode", "merge"))
+        return &merge_subcommand;
+    if (!job_get(job, JOB_BASE) || (!job_get(job, "shard") && base_is_in_history(job)))
+        return &run_subcommand;
+    if (job_get(job, JOB_HISTORY) && !job_get(job, "shard"))
+        observer_note(invocation_observer(job->invocation), NOTE_STEP,
+                      "%.10s has no result on this kind of machine, so it is measured too",
+                      job_get(job, JOB_BASE));
+    return &compare_subcommand;
+}
+
+static bool add_shard_files(const struct job *job, struct options *options, struct error *err)
+{
+    AUTO_FREE char *incoming = job_path(job, INCOMING_FOLDER);
+    AUTO(string_list) names = {0};
+    folder_list(incoming, &names);
+    FOR_EACH (name, names.items, names.count) {
+        if (string_ends_with(*name, ERROR_EXTENSION)) {
+            AUTO_FREE char *why = file_read_value("%s/%s", incoming, *name);
+            return error_set(err, "the shard %.*s did not finish: %s",
+                             (int)(strlen(*name) - strlen(ERROR_EXTENSION)), *name, why ? why : "");
+        }
+        if (string_ends_with(*name, ".json"))
+            string_list_add_owned(&options->operands, path_join(incoming, *name));
+    }
+    return options->operands.count ||
+           error_set(err,
+                     "no shard saved a result under the name %s; this job must `need` them, "
+                     "and have the same `name`",
+                     job_get(job, "name"));
+}
+
+static void add_measuring_flags(const struct job *job, struct options *options)
+{
+    const char *waivers = job_get(job, JOB_WAIVERS);
+    if (waivers)
+        string_list_split(&options->values[FLAG_ACCEPT], waivers, strlen(waivers), '\n');
+    if (job_get(job, "shard"))
+        string_list_add(&options->values[FLAG_SHARD], job_get(job, "shard"));
+    if (job_is(job, "explain", "true") && !options_has(options, FLAG_EXPLAIN))
+        string_list_add(&options->values[FLAG_EXPLAIN], flags[FLAG_EXPLAIN].implied);
+}
+
+bool step_measure(struct job *job, struct error *err)
+{
+    if (job_is(job, "mode", "comment"))
+        return true;
+    runner_hide_files();
+    AUTO(invocation) inner = {0};
+    if (!job_locate(job, err) || !prepare(job, &inner, err))
+        return false;
+    const struct subcommand *subcommand = choose(job);
+    if (subcommand != &merge_subcommand)
+        add_measuring_flags(job, &inner.options);
+    else if (!add_shard_files(job, &inner.options, err))
+        return false;
+    if (subcommand == &compare_subcommand) {
+        string_list_add(&inner.options.operands, job_get(job, JOB_BASE));
+        string_list_add(&inner.options.operands, "HEAD");
+    }
+    arguments_narrow(&inner.options, &subcommand->syntax);
+    if (!output_prepare(&inner, &subcommand->syntax, err) || !subcommand->run(&inner, err))
+        return false;
+    AUTO_FREE char *status = alloc_format("%d", (int)inner.status);
+    job_set(job, JOB_STATUS, status);
+    return true;
+}

@@ -1,0 +1,235 @@
+#include <math.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#include "adapters/formats/document/result_document.h"
+#include "adapters/github/runner.h"
+#include "adapters/os/files.h"
+#include "core/verdict/sharded_result.h"
+#include "harness/ci/arguments.h"
+#include "harness/ci/comment.h"
+#include "harness/ci/steps.h"
+#include "harness/cli/config_file.h"
+#include "harness/cli/output.h"
+#include "harness/exchange/export.h"
+#include "harness/exchange/html_export.h"
+#include "harness/report/result/wording.h"
+
+/* Some of each level are kept for what goes wrong with posting. */
+enum { MOST_ANNOTATED = RUNNER_ANNOTATIONS - 3 };
+
+static bool load_result(const struct job *job, struct result_document *document, struct error *err)
+{
+    if (job_get(job, JOB_ERROR))
+        return error_set(err, "%s", job_get(job, JOB_ERROR));
+    if (!job_get(job, JOB_STATUS))
+        return error_set(err, "an earlier step was cut short; see its log");
+    AUTO_FREE char *path = job_saved_path(job, ".json");
+    if (!result_document_read(path, document, err))
+        return false;
+    comparisons_sort_worst_first(&document->result.comparisons);
+    return result_head(&document->result) || error_set(err, "the result holds no run");
+}
+
+static void render(const char *format_name, const struct result *result, struct text *out)
+{
+    struct error ignored;
+    const struct format *format = format_choose(format_name, NULL, &ignored);
+    format->write(&(struct page){.out = out}, result);
+}
+
+/* NULL for a row that needs no annotation. */
+static const char *level_of(const struct comparison *row)
+{
+    if (row->accepted)
+        return "notice";
+    if (!row->decides)
+        return NULL;
+    if (row->verdict == VERDICT_FAILED || row->verdict == VERDICT_REGRESSION)
+        return "error";
+    return row->verdict == VERDICT_INCONCLUSIVE  ? "warning"
+           : row->verdict == VERDICT_IMPROVEMENT ? "notice"
+                                                 : NULL;
+}
+
+static void annotate_row(const char *level, const struct comparison *row, bool joined)
+{
+    AUTO(text) line = {0};
+    text_printf(&line, "%s: %s", wording_verdict(row).text, row->benchmark);
+    if (row->verdict != VERDICT_FAILED)
+        text_printf(&line, " %s %s", row->metric, wording_change(row).text);
+    if (isfinite(row->low) && row->low != row->high)
+        text_printf(&line, " (%s)", wording_interval(row->low, row->high).text);
+    if (joined && row->machine)
+        text_printf(&line, " on %s", row->machine);
+    if (row->accepted)
+        text_printf(&line, ": %s", row->accepted);
+    job_annotate(level, "%s", line.data);
+}
+
+static void annotate(const struct result *result)
+{
+    const struct comparisons *rows = &result->comparisons;
+    bool joined = joint_shard_count(result) > 1;
+    static const char *const levels[] = {"error", "warning", "notice"};
+    FOR_EACH (level, levels, COUNT_OF(levels)) {
+        size_t count = 0;
+        FOR_EACH (row, rows->items, rows->count)
+            if (string_equal(level_of(row), *level) && ++count <= MOST_ANNOTATED)
+                annotate_row(*level, row, joined);
+        if (count > MOST_ANNOTATED)
+            job_annotate(*level, "and %zu more; see the summary", count - MOST_ANNOTATED);
+    }
+}
+
+/* Only what was stored: `run` keeps out the part of a confirmation that failed. */
+static bool export_runs(const struct job *job, struct store *store, const struct result *result,
+                        struct text *document, struct error *err)
+{
+    AUTO(runs) stored = {0};
+    AUTO(string_list) own = {0};
+    AUTO(string_list) ids = {0};
+    if (!store_list_runs(store, &stored, err))
+        return false;
+    FOR_EACH (run, result->runs.items, result->runs.count)
+        string_list_add(&own, run->id);
+    FOR_EACH (run, stored.items, stored.count)
+        if (string_list_contains(&own, run->id))
+            string_list_add(&ids, run->id);
+    AUTO_FREE char *path = job_path(job, "export.json");
+    return exporting_save(store, &ids, path, err) && file_read(path, SIZE_MAX, document, err);
+}
+
+static void extend_data_branch(const struct job *job, struct store *store,
+                               const struct result *result)
+{
+    const struct run *head = result_head(result);
+    AUTO_FREE char *folder = NULL;
+    struct data_branch branch = job_data_branch(job, &folder);
+    AUTO_FREE char *subject = alloc_format("Add results for %s", wording_revision(head).text);
+    AUTO(text) document = {0};
+    struct error err;
+    if (export_runs(job, store, result, &document, &err) &&
+        data_branch_publish(&branch, &document, subject, &err))
+        observer_note(invocation_observer(job->invocation), NOTE_STEP, "added the result to %s",
+                      branch.name);
+    else
+        job_annotate("warning",
+                     "the result is only in the cache; give the job the permission `contents: "
+                     "write`, or say `history: cache`. %s",
+                     err.message);
+}
+
+static bool record_history(struct job *job, const struct result *result, const char *report,
+                           struct error *err)
+{
+    struct invocation *invocation = job->invocation;
+    AUTO_FREE char *database = job_database_path(job);
+    if (!job_locate(job, err) || !(invocation->store = store_open(database, STORE_READ, err)) ||
+        !runner_output("save-history", "true", err))
+        return false;
+    if (result_head(result)->dirty)
+        job_annotate("warning", "an earlier step changed tracked files, so this result will be no "
+                                "baseline for later commits");
+    if (job_is(job, "history", "branch"))
+        extend_data_branch(job, invocation->store, result);
+    /* The config only gives the report its thresholds, and a merge need not have one. */
+    struct error ignored;
+    bool configured = arguments_parse(job, &invocation->options, &ignored) &&
+                      config_file_find(invocation, NULL, &ignored) &&
+                      config_file_load(invocation, &ignored);
+    struct history_report_request request = {.repository = invocation->repository,
+                                             .config = configured ? &invocation->config : NULL,
+                                             .observer = invocation_observer(invocation)};
+    return history_report_write(invocation->store, &request, report, err);
+}
+
+static bool write_page(const struct result *result, const char *path, struct error *err)
+{
+    AUTO(text) page = {0};
+    render("html", result, &page);
+    return file_write(path, &page, err);
+}
+
+/* The report is of the history where there is one, and else of this result. */
+static void keep_result(struct job *job, const struct result *result)
+{
+    AUTO_FREE char *report = job_path(job, SAVED_FOLDER "/index.html");
+    struct error err;
+    bool written = job_get(job, JOB_HISTORY) ? record_history(job, result, report, &err)
+                                             : write_page(result, report, &err);
+    if (!written || !runner_output("report", report, &err))
+        job_annotate("warning", "there is no report: %s", err.message);
+}
+
+static bool summarise(const struct job *job, const struct review *review, struct error *err)
+{
+    AUTO(text) summary = {0};
+    AUTO_FREE char *path = job_saved_path(job, ".md");
+    review_write(review, RUNNER_SUMMARY_BYTES, &summary);
+    return runner_summary(&summary, err) && file_write(path, &summary, err) &&
+           runner_output("summary", path, err);
+}
+
+static enum exit_status status_of(const struct job *job, const struct result *result)
+{
+    /* The merge judges a shard's result, over the whole suite. */
+    if (job_is(job, "fail-on", "never") || job_get(job, "shard"))
+        return STATUS_OK;
+    enum exit_status own = (enum exit_status)strtol(job_get(job, JOB_STATUS), NULL, 10);
+    if (job_is(job, "fail-on", "failure"))
+        return own == STATUS_FAILED ? own : STATUS_OK;
+    bool open = result_verdict(result) == VERDICT_INCONCLUSIVE;
+    return open && job_is(job, "fail-on", "inconclusive") ? STATUS_INCONCLUSIVE : own;
+}
+
+static bool set_outputs(const struct job *job, const struct result *result, struct error *err)
+{
+    AUTO_FREE char *saved = job_path(job, SAVED_FOLDER);
+    AUTO_FREE char *path = job_saved_path(job, ".json");
+    AUTO_FREE char *status = alloc_format("%d", result ? status_of(job, result) : STATUS_ERROR);
+    const char *verdict = result ? verdict_names[result_verdict(result)] : "error";
+    return runner_output("verdict", verdict, err) && runner_output("status", status, err) &&
+           runner_output("result", file_exists(path) ? path : NULL, err) &&
+           runner_output("folder", saved, err);
+}
+
+static bool report_failure(const struct job *job, const char *failure, struct error *err)
+{
+    job_annotate("error", "%s", failure);
+    AUTO_FREE char *path = job_saved_path(job, ERROR_EXTENSION);
+    AUTO(text) content = {0};
+    text_printf(&content, "%s\n", failure);
+    return file_write(path, &content, err);
+}
+
+static bool print_result(const struct result *result, struct error *err)
+{
+    AUTO(text) page = {0};
+    render("text", result, &page);
+    return output_print_guarded(&page, err);
+}
+
+bool step_publish(struct job *job, struct error *err)
+{
+    if (job_is(job, "mode", "comment"))
+        return comment_relay(job, err);
+    AUTO(result_document) document = {0};
+    struct error failure = {""};
+    const struct result *result = load_result(job, &document, &failure) ? &document.result : NULL;
+    if (!set_outputs(job, result, err) ||
+        !(result ? print_result(result, err) : report_failure(job, failure.message, err)))
+        return false;
+    if (job_get(job, "shard"))
+        return true;
+    AUTO(account) account = {0};
+    account_init(&account, job, result, failure.message);
+    if (!summarise(job, &account.review, err))
+        return false;
+    if (result) {
+        annotate(result);
+        keep_result(job, result);
+    }
+    comment_post(job, &account.review);
+    return true;
+}

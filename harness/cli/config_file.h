@@ -1,0 +1,15 @@
+/* Finds and reads the invocation's config. All of these come after invocation_locate(). */
+#pragma once
+
+#include "harness/cli/invocation.h"
+
+#define DEFAULT_CONFIG "benchreg.yaml"
+
+/* Sets config_path, from `operand` (or NULL), else --config, else by looking. */
+bool config_file_find(struct invocation *invocation, const char *operand, struct error *err);
+/* Parses config_path. */
+bool config_file_parse(struct invocation *invocation, struct error *err);
+/* The same, and applies the flags. */
+bool config_file_load(struct invocation *invocation, struct error *err);
+/* Makes it the one that this database's next command finds. */
+bool config_file_remember(struct invocation *invocation, struct error *err);

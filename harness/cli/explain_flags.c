@@ -1,0 +1,89 @@
+#include "harness/cli/explain_flags.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "adapters/os/files.h"
+#include "adapters/sampler/choice.h"
+#include "harness/cli/output.h"
+#include "harness/cli/sampling_flags.h"
+#include "harness/config/scalar.h"
+
+/* In --graphs, else beside the report and named after it, unless that is no plain file. */
+static bool choose_graph_prefix(const struct invocation *invocation, char **prefix,
+                                struct error *err)
+{
+    const char *folder = options_value(&invocation->options, FLAG_GRAPHS);
+    const char *report = output_path(invocation);
+    struct stat status;
+    if (folder) {
+        *prefix = alloc_format("%s%s", folder, string_ends_with(folder, "/") ? "" : "/");
+        AUTO_FREE char *probe = path_join(folder, "diff.svg");
+        return (folder_make(folder, err) && file_check_writable(probe, err)) ||
+               error_prefix(err, "--graphs");
+    }
+    if (!report || (lstat(report, &status) == 0 && !S_ISREG(status.st_mode)))
+        return true;
+    const char *dot = strrchr(report, '.');
+    size_t length =
+        dot && dot > report && !strchr(dot, '/') ? (size_t)(dot - report) : strlen(report);
+    *prefix = alloc_format("%.*s.", (int)length, report);
+    return true;
+}
+
+/* A page that only implies profiling says why there was none, and is written all the same. */
+static bool choose_sampler(struct invocation *invocation, bool asked, struct error *err)
+{
+    const struct options *options = &invocation->options;
+    struct explain_request *request = &invocation->explain;
+    request->sampler_named = sampler_find(options_value(options, FLAG_SAMPLER)) != NULL;
+    if (sampling_flags_choose(invocation, NULL, &request->sampling, err))
+        return true;
+    if (asked)
+        return false;
+    request->obstacle = alloc_string(err->message);
+    observer_note(invocation_observer(invocation), NOTE_WARNING,
+                  "the page will have no flame graph: %s", err->message);
+    return true;
+}
+
+static const struct flag *first_profiling_flag(const struct options *options)
+{
+    for (int id = 0; id < FLAG_OWN; id++)
+        if (id != FLAG_EXPLAIN && (flags[id].groups & (FLAGS_SAMPLE | FLAGS_EXPLAIN)) &&
+            options_has(options, id))
+            return &flags[id];
+    return NULL;
+}
+
+bool explain_flags_read(struct invocation *invocation, struct error *err)
+{
+    static const char *const occasions[] = {[EXPLAIN_NEVER] = "never",
+                                            [EXPLAIN_REGRESSED] = "regressed",
+                                            [EXPLAIN_CHANGED] = "changed",
+                                            [EXPLAIN_ALWAYS] = "always",
+                                            NULL};
+    const struct options *options = &invocation->options;
+    struct explain_request *request = &invocation->explain;
+    const char *when = options_value(options, FLAG_EXPLAIN);
+    bool stored = options_has(options, FLAG_STORED);
+    request->keeps_pictures = invocation->format->shows_pictures;
+    int occasion = request->keeps_pictures && !stored ? EXPLAIN_CHANGED : EXPLAIN_NEVER;
+    if (when && (occasion = scalar_choice(when, occasions)) < 0)
+        return error_set(err, "--explain takes never, changed, regressed or always, not '%s'",
+                         when);
+    request->occasion = (enum explain_occasion)occasion;
+    const struct flag *flag = first_profiling_flag(options);
+    if (occasion == EXPLAIN_NEVER)
+        return !flag ||
+               error_set(err, "--%s is for profiling; add --explain%s", flag->name,
+                         flag == &flags[FLAG_EVENT] ? ", or to count events use --events" : "");
+    if (stored)
+        return error_set(err, "--explain must run both sides, and --stored runs nothing");
+    const char *budget = options_value(options, FLAG_EXPLAIN_BUDGET);
+    if (budget && !(scalar_duration(budget, &request->budget_s) && request->budget_s > 0))
+        return error_set(err, "--explain-budget takes a duration such as 30s, not '%s'", budget);
+    return choose_sampler(invocation, when || flag, err) &&
+           (!(when || options_has(options, FLAG_GRAPHS)) ||
+            choose_graph_prefix(invocation, &request->graph_prefix, err));
+}

@@ -1,0 +1,99 @@
+#include "harness/cli/invocation.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "adapters/git/git.h"
+#include "adapters/os/clock.h"
+#include "adapters/os/files.h"
+#include "adapters/os/host.h"
+#include "adapters/os/launcher.h"
+#include "harness/cli/output.h"
+#include "harness/notify/announce.h"
+#include "harness/notify/webhooks.h"
+
+#define OWN_FOLDER ".benchreg"
+
+bool invocation_locate(struct invocation *invocation, struct error *err)
+{
+    if (!git_find_root(&invocation->repository, err))
+        return false;
+    invocation->root =
+        invocation->repository ? alloc_string(invocation->repository) : getcwd(NULL, 0);
+    return invocation->root || error_set_errno(err, "cannot find the current folder");
+}
+
+char *invocation_database_path(const struct invocation *invocation)
+{
+    const char *named = options_value(&invocation->options, FLAG_DB);
+    return named ? alloc_string(named) : path_join(invocation->root, OWN_FOLDER "/history.db");
+}
+
+static bool make_own_folder(const char *root, struct error *err)
+{
+    AUTO_FREE char *folder = path_join(root, OWN_FOLDER);
+    return folder_make_ignored(folder, err) ||
+           error_append(err, "; name a database that you can write with --db");
+}
+
+bool invocation_open_store(struct invocation *invocation, enum store_access access,
+                           struct error *err)
+{
+    if (access == STORE_WRITE && !options_has(&invocation->options, FLAG_DB) &&
+        !make_own_folder(invocation->root, err))
+        return false;
+    AUTO_FREE char *path = invocation_database_path(invocation);
+    invocation->bench.store = invocation->store = store_open(path, access, err);
+    /* Again, as the database may not have been there before. */
+    return invocation->store && output_check_path(output_path(invocation), err);
+}
+
+void invocation_prepare_children(struct invocation *invocation)
+{
+    const struct options *options = &invocation->options;
+    const struct config *config = &invocation->config;
+    receivers_withhold(config);
+    environment_inherit(&invocation->environment);
+    git_forget_location(&invocation->environment);
+    host_describe("", options_value(options, FLAG_MACHINE), &invocation->machine);
+    invocation->bench = (struct bench){
+        .inherited = &invocation->environment,
+        .plans = &invocation->plans,
+        .machine = &invocation->machine,
+        .store = invocation->store,
+        .observer = invocation_observer(invocation),
+        .system_root = host_root(),
+        .seed = system_random_seed(),
+        .time_left_s = config->total_budget_s > 0 ? config->total_budget_s : INFINITY,
+        .show_output = options_has(options, FLAG_SHOW_OUTPUT),
+    };
+}
+
+bool invocation_prepare_bench(struct invocation *invocation, struct error *err)
+{
+    if (!plans_init(&invocation->plans, &invocation->config, err) ||
+        !announce_prepare(invocation, err))
+        return false;
+    if (invocation->repository && !clock_is_plausible(clock_unix_s()))
+        observer_note(invocation_observer(invocation), NOTE_WARNING,
+                      "the clock is not set, so dates will be wrong, and TLS may fail; verdicts go "
+                      "by ancestry, and are not affected");
+    invocation_prepare_children(invocation);
+    return true;
+}
+
+void invocation_release(struct invocation *invocation)
+{
+    store_close(invocation->store);
+    explain_request_release(&invocation->explain);
+    plans_release(&invocation->plans);
+    config_release(&invocation->config);
+    machine_release(&invocation->machine);
+    string_list_release(&invocation->environment);
+    free(invocation->config_path);
+    free(invocation->repository);
+    free(invocation->root);
+    console_release(&invocation->console);
+    options_release(&invocation->options);
+}

@@ -1,0 +1,53 @@
+/* What one use of benchreg has at hand. Each part is filled in by the step that a command asks for,
+ * and all are asked for before anything is measured, so that mistakes cost no time. */
+#pragma once
+
+#include "adapters/store/store.h"
+#include "harness/cli/console.h"
+#include "harness/cli/options.h"
+#include "harness/profile/explain.h"
+#include "harness/report/format.h"
+
+enum exit_status {
+    STATUS_OK = 0,
+    STATUS_REGRESSION = 1,
+    STATUS_ERROR = 2,
+    STATUS_FAILED = 3,
+    STATUS_INCONCLUSIVE = 4,
+    STATUS_SIGNALLED = 128,
+};
+
+struct invocation {
+    struct options options;
+    struct console console;
+    enum exit_status status;
+
+    char *repository; /* NULL outside git */
+    char *root;       /* the repository, else the current folder */
+    char *config_path;
+    struct config config;
+    struct store *store;
+    const struct format *format;
+
+    struct string_list environment;
+    struct plans plans;
+    struct machine machine;
+    struct bench bench;
+    struct explain_request explain;
+};
+
+bool invocation_locate(struct invocation *invocation, struct error *err);
+/* After invocation_locate(). The caller frees it. */
+char *invocation_database_path(const struct invocation *invocation);
+bool invocation_open_store(struct invocation *invocation, enum store_access access,
+                           struct error *err);
+/* After the config is final: checks it against this machine, and fills in `bench`. */
+bool invocation_prepare_bench(struct invocation *invocation, struct error *err);
+/* The same with no checks, for a command that neither counts events nor notifies. */
+void invocation_prepare_children(struct invocation *invocation);
+void invocation_release(struct invocation *invocation);
+
+static inline struct observer *invocation_observer(struct invocation *invocation)
+{
+    return &invocation->console.observer;
+}

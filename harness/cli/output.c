@@ -1,0 +1,119 @@
+#include "harness/cli/output.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "adapters/os/files.h"
+#include "adapters/os/signals.h"
+#include "harness/notify/announce.h"
+#include "harness/report/result/wording.h"
+
+const char *output_path(const struct invocation *invocation)
+{
+    const char *path = options_value(&invocation->options, FLAG_OUTPUT);
+    return string_equal(path, "-") ? NULL : path;
+}
+
+bool output_check_path(const char *path, struct error *err)
+{
+    if (path && store_recognise(path))
+        return error_set(err,
+                         "%s is a database, which would be lost; write to another file, and name "
+                         "the history with --db",
+                         path);
+    return !path || file_check_writable(path, err);
+}
+
+bool output_is_plain(const struct format *format)
+{
+    return format->for_people || string_equal(format->name, "json");
+}
+
+bool output_prepare(struct invocation *invocation, const struct syntax *syntax, struct error *err)
+{
+    const char *path = output_path(invocation);
+    bool plain = syntax->groups & FLAGS_PLAIN_REPORT;
+    const char *name = options_value(&invocation->options, plain ? FLAG_PLAIN_FORMAT : FLAG_FORMAT);
+    invocation->format = format_choose(name, path, err);
+    if (plain && !(invocation->format && output_is_plain(invocation->format)))
+        return error_set(err, "the formats of %s are text, markdown and json", syntax->command);
+    return invocation->format && output_check_path(path, err);
+}
+
+struct page output_page(const struct invocation *invocation, struct text *out)
+{
+    const struct options *options = &invocation->options;
+    const char *separator = options_value(options, FLAG_SEPARATOR);
+    return (struct page){
+        .out = out,
+        .markdown = invocation->format && invocation->format->markdown,
+        .color = console_wants_color(options, output_path(invocation) ? -1 : STDOUT_FILENO),
+        .verbose = options_has(options, FLAG_VERBOSE),
+        .separator = string_equal(separator, "\\t") ? "\t" : separator,
+    };
+}
+
+bool output_print(const struct text *content, struct error *err)
+{
+    return (fwrite(text_string(content), 1, content->length, stdout) == content->length &&
+            fflush(stdout) == 0) ||
+           error_set_errno(err, "cannot write to standard output");
+}
+
+bool output_print_guarded(const struct text *content, struct error *err)
+{
+    AUTO(text) guarded = {0};
+    return output_print(console_guard(content, &guarded), err);
+}
+
+bool output_write(const struct invocation *invocation, const struct text *content,
+                  struct error *err)
+{
+    const char *path = output_path(invocation);
+    if (path)
+        return file_write(path, content, err);
+    bool may_respell = output_is_plain(invocation->format);
+    return may_respell ? output_print_guarded(content, err) : output_print(content, err);
+}
+
+static enum exit_status status_of(const struct result *result, bool strict)
+{
+    switch (result_verdict(result)) {
+    case VERDICT_FAILED:
+        return STATUS_FAILED;
+    case VERDICT_REGRESSION:
+        return STATUS_REGRESSION;
+    case VERDICT_INCONCLUSIVE:
+        return strict ? STATUS_INCONCLUSIVE : STATUS_OK;
+    default:
+        return STATUS_OK;
+    }
+}
+
+bool output_conclude(struct invocation *invocation, struct result *result, bool measured,
+                     struct error *err)
+{
+    const struct run *head = result_head(result);
+    if (!measured && !(head && (head->benchmark_count || result->timeline)))
+        return false;
+    /* Its judging was not finished, which only the file can tell `merge`. */
+    if (head && head->shard.count && (!measured || signals_received()))
+        result->runs.items[result->runs.count - 1].partial = true;
+    comparisons_sort_worst_first(&result->comparisons);
+    AUTO(text) report = {0};
+    struct page page = output_page(invocation, &report);
+    invocation->format->write(&page, result);
+    bool written = output_write(invocation, &report, err);
+    if (!measured)
+        return false;
+    invocation->status = status_of(result, options_has(&invocation->options, FLAG_STRICT));
+    if (result->kind == RESULT_STAT || result->kind == RESULT_HISTORY || signals_received())
+        return written;
+    if (written && output_path(invocation)) {
+        AUTO_FREE char *headline = wording_headline(result);
+        observer_note(invocation_observer(invocation), NOTE_STEP, "%s; the report is in %s",
+                      headline, output_path(invocation));
+    }
+    announce_result(invocation, result);
+    return written;
+}

@@ -1,0 +1,36 @@
+/* One of benchreg's commands. Each lives in the file of its name. */
+#pragma once
+
+#include "harness/cli/invocation.h"
+
+enum { ANY_OPERANDS = 1 << 30 };
+
+struct subcommand {
+    struct syntax syntax;
+    const char *operands; /* as the usage line shows them */
+    size_t fewest_operands;
+    size_t most_operands;
+    const char *summary;
+    const char *details;
+    const char *examples;
+    /* False is an error of the tool's. Any other outcome is left in the invocation's status. */
+    bool (*run)(struct invocation *invocation, struct error *err);
+};
+
+extern const struct subcommand run_subcommand, compare_subcommand, stat_subcommand,
+    versus_subcommand, history_subcommand, init_subcommand, check_subcommand, doctor_subcommand,
+    events_subcommand, profile_subcommand, changes_subcommand, accept_subcommand, bisect_subcommand,
+    backfill_subcommand, report_subcommand, import_subcommand, export_subcommand, merge_subcommand,
+    prune_subcommand, notify_subcommand, github_subcommand, watch_subcommand, submit_subcommand,
+    generate_subcommand;
+
+/* In the order in which help lists them. */
+extern const struct subcommand *const subcommands[];
+extern const size_t subcommand_count;
+
+/* The operand at `index`, or NULL. */
+static inline const char *operand(const struct invocation *invocation, size_t index)
+{
+    const struct string_list *operands = &invocation->options.operands;
+    return index < operands->count ? operands->items[index] : NULL;
+}

@@ -1,6 +1,0 @@
-/* The man page, made from the tables of commands and flags. */
-#pragma once
-
-#include "core/text.h"
-
-void manual_write(struct text *out);

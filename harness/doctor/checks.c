@@ -1,0 +1,114 @@
+#include "harness/doctor/checks.h"
+
+#include "adapters/meter/cachegrind.h"
+#include "adapters/os/clock.h"
+#include "adapters/os/files.h"
+#include "adapters/os/host.h"
+#include "adapters/os/launcher.h"
+#include "adapters/os/tracer.h"
+#include "adapters/perf/counter_survey.h"
+
+static void advise_sysctl(struct findings *findings, const char *gain, const char *setting)
+{
+    string_list_add_owned(
+        &findings->advice,
+        alloc_format("%s, put this line in /etc/sysctl.d/60-benchreg.conf and run `sudo sysctl "
+                     "--system` (for a container, on its host):\n  kernel.%s",
+                     gain, setting));
+}
+
+static void check_counters(const char *root, struct findings *findings)
+{
+    AUTO(counter_access) access = {0};
+    counter_access_init(&access, root, NULL);
+    AUTO_FREE char *pmus = string_list_join(&access.cpu_pmus, ", ");
+    findings_add(findings, "PMU", access.hardware ? TONE_GOOD : TONE_DOUBTFUL, "%s",
+                 access.cpu_pmus.count ? pmus : "none is exposed");
+    findings_add(findings, "counters", access.hardware ? TONE_GOOD : TONE_DOUBTFUL, "%s%s",
+                 access.hardware   ? "hardware and software events"
+                 : access.software ? "software events only"
+                                   : "none; times, memory and faults come from rusage",
+                 access.software && !access.kernel ? ", outside the kernel" : "");
+    string_list_extend(&findings->advice, &access.advice);
+
+    if (access.paranoid_known)
+        findings_add(findings, "perf_event_paranoid",
+                     access.paranoid > 2 ? TONE_DOUBTFUL : TONE_PLAIN, "%d", access.paranoid);
+    else
+        findings_add(findings, "perf_event_paranoid", TONE_PLAIN, "unreadable");
+    if (access.paranoid_known && access.paranoid > 1 && access.kernel)
+        advise_sysctl(findings, "To let users other than root count work in the kernel too",
+                      "perf_event_paranoid = 1");
+
+    AUTO_FREE char *restriction = file_read_value("%s/proc/sys/kernel/kptr_restrict", root);
+    findings_add(findings, "kptr_restrict", TONE_PLAIN, "%s",
+                 restriction ? restriction : "unreadable");
+    if (restriction && !string_equal(restriction, "0"))
+        advise_sysctl(findings, "Counting needs no kernel symbols. To show them to profilers",
+                      "kptr_restrict = 0");
+}
+
+static bool tracing_works(void)
+{
+    AUTO(tracer) tracer = {0};
+    AUTO(command) command = {0};
+    AUTO(string_list) env = {0};
+    command_init_string(&command, "/bin/sh -c :");
+    environment_inherit(&env);
+    struct child_spec spec = {.argv = &command.argv, .env = &env, .filter = &tracer.filter};
+    struct error err;
+    return tracer_init(&tracer) && child_run_checked(&spec, NULL, &err);
+}
+
+static void check_methods(struct findings *findings)
+{
+    bool traces = tracing_works();
+    findings_add(findings, "tandem", traces ? TONE_GOOD : TONE_DOUBTFUL, "%s",
+                 traces ? "chosen by itself where it is safe"
+                        : "only with --mode tandem, because warm-ups cannot be traced here");
+    struct error missing;
+    bool installed = cachegrind_check(&missing);
+    findings_add(findings, "cachegrind", installed ? TONE_GOOD : TONE_PLAIN, "%s",
+                 installed ? "--meter cachegrind counts instructions with no PMU"
+                           : "install valgrind to count instructions with no PMU");
+}
+
+static void check_surroundings(const char *root, struct findings *findings)
+{
+    AUTO_FREE char *container = host_container(root);
+    findings_add(findings, "container", TONE_PLAIN, "%s", container ? container : "none seen");
+
+    AUTO_FREE char *governors = host_governors(root);
+    bool scaling = governors && !string_equal(governors, "performance");
+    findings_add(findings, "governor", scaling ? TONE_DOUBTFUL : TONE_PLAIN, "%s",
+                 governors ? governors : "no frequency scaling is exposed");
+    if (scaling)
+        string_list_add(
+            &findings->advice,
+            "The CPU's frequency follows its load, which adds noise to solo runs. To "
+            "hold it steady, set `tune: true`, which needs leave to write to the files under "
+            "/sys/devices/system/cpu/cpufreq, or run:\n  sudo cpupower frequency-set -g "
+            "performance");
+
+    double load = host_load(root);
+    bool busy = load > 0.5 * host_cpu_count();
+    if (load < 0)
+        findings_add(findings, "load", TONE_PLAIN, "unreadable");
+    else
+        findings_add(findings, "load", busy ? TONE_DOUBTFUL : TONE_PLAIN, "%.2f on %d CPUs%s", load,
+                     host_cpu_count(), busy ? "; verdicts will take longer" : "");
+}
+
+void checkup_machine(const char *system_root, const char *machine_name, struct findings *findings)
+{
+    AUTO(machine) machine = {0};
+    host_describe(system_root, machine_name, &machine);
+    findings_add(findings, "machine", TONE_PLAIN, "%s (fingerprint %s)", machine.name,
+                 machine.fingerprint);
+    findings_add(findings, "CPU", TONE_PLAIN, "%s", machine.cpu);
+    findings_add(findings, "system", TONE_PLAIN, "%s", machine.system);
+    check_counters(system_root, findings);
+    check_methods(findings);
+    check_surroundings(system_root, findings);
+    checkup_board(system_root, clock_unix_s(), findings);
+}

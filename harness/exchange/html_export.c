@@ -1,0 +1,183 @@
+#include "harness/exchange/html_export.h"
+
+#include "adapters/git/commit_url.h"
+#include "adapters/os/replacement.h"
+#include "adapters/os/signals.h"
+#include "harness/history/filter.h"
+#include "harness/history/series_walk.h"
+#include "harness/history/step_finder.h"
+#include "harness/report/history/history_html.h"
+#include "harness/report/render/number.h"
+
+/* About 12 MB. */
+enum { USUAL_MOST_POINTS = 2000000, MOST_SUITES_NAMED = 3 };
+
+struct writing {
+    const struct history_report_request *request;
+    struct series_walk *walk;
+    struct step_finder *finder;
+    struct replacement output;
+    struct text buffer;
+    struct history_html page;
+    struct string_list suites;
+    struct string_list charted; /* labels of the benchmarks that have a series */
+};
+
+static void writing_release(struct writing *writing)
+{
+    string_list_release(&writing->suites);
+    string_list_release(&writing->charted);
+    history_html_release(&writing->page);
+    text_release(&writing->buffer);
+    replacement_release(&writing->output);
+    if (writing->finder)
+        step_finder_close(writing->finder);
+    if (writing->walk)
+        series_walk_close(writing->walk);
+}
+
+static bool next_series(struct writing *writing, const struct series **series, struct error *err)
+{
+    if (signals_received())
+        return error_set(err, "the report was interrupted");
+    return series_walk_next(writing->walk, series, err);
+}
+
+static char *label_of(const char *suite, const char *benchmark, const struct machine *machine)
+{
+    return alloc_format("%s / %s on %s", suite, benchmark, machine->name);
+}
+
+/* Thinning is fair only if every series' length is known first. */
+static bool survey(struct writing *writing, struct error *err)
+{
+    AUTO(census) census = {0};
+    const struct series *series = NULL;
+    bool ok;
+    while ((ok = next_series(writing, &series, err)) && series) {
+        struct series shown = series_since(series, writing->page.first_commit);
+        census_add(&census, &shown);
+        string_list_add_owned(&writing->charted, label_of(series->key.suite, series->key.benchmark,
+                                                          &series->key.machine));
+        if (!string_list_contains(&writing->suites, series->key.suite))
+            string_list_add(&writing->suites, series->key.suite);
+    }
+    size_t most = writing->request->most_points;
+    writing->page.allowance = census_share_out(&census, most ? most : USUAL_MOST_POINTS);
+    series_walk_rewind(writing->walk);
+    return ok;
+}
+
+static bool write_series(struct writing *writing, struct error *err)
+{
+    const struct series *series = NULL;
+    bool ok;
+    while ((ok = next_series(writing, &series, err)) && series) {
+        AUTO(steps) steps = {0};
+        if (!step_finder_find(writing->finder, series, &steps, err))
+            return false;
+        history_html_add(&writing->page, series, &steps);
+        if (!replacement_write(&writing->output, &writing->buffer, err))
+            return false;
+    }
+    return ok;
+}
+
+/* Such as one that has never worked, which must not look as if it did not exist. */
+static bool list_uncharted(struct writing *writing, struct store *store, struct string_list *labels,
+                           struct error *err)
+{
+    const struct history_report_request *request = writing->request;
+    AUTO(tracks) tracks = {0};
+    if (request->metrics && request->metrics->count)
+        return true;
+    struct selection selection = {request->suite, request->machine, request->globs};
+    if (!selection_tracks(store, &selection, &tracks, err))
+        return false;
+    string_list_sort_unique(&writing->charted);
+    FOR_EACH (track, tracks.items, tracks.count) {
+        AUTO_FREE char *label = label_of(track->suite, track->benchmark, &track->machine);
+        if (!string_list_find_sorted(&writing->charted, label))
+            string_list_add(labels, label);
+    }
+    string_list_sort_unique(labels);
+    return true;
+}
+
+static char *choose_title(const struct writing *writing)
+{
+    if (writing->request->title)
+        return alloc_string(writing->request->title);
+    if (!writing->suites.count || writing->suites.count > MOST_SUITES_NAMED)
+        return alloc_string("Benchmarks");
+    AUTO_FREE char *names = string_list_join(&writing->suites, ", ");
+    return alloc_format("Benchmarks: %s", names);
+}
+
+static bool choose_commit_url(const struct history_report_request *request, char **url,
+                              struct error *err)
+{
+    if (string_equal(request->commit_url, HISTORY_REPORT_NO_LINKS))
+        return true;
+    if (request->commit_url)
+        return (*url = commit_url_from(request->commit_url)) ||
+               error_set(err, "--commit-url takes a repository's address, a URL such as "
+                              "https://example.org/repo/commit/" COMMIT_URL_PLACE
+                              ", or " HISTORY_REPORT_NO_LINKS);
+    *url = commit_url_of_remote(request->repository, request->remote);
+    if (!*url && request->observer)
+        observer_note(request->observer, NOTE_STEP,
+                      "no git remote leads to a web page, so commits are not linked; --commit-url "
+                      "names one");
+    return true;
+}
+
+static void say_what_is_left_out(const struct writing *writing)
+{
+    struct observer *observer = writing->request->observer;
+    const struct history_html *page = &writing->page;
+    if (observer && page->thinned_count)
+        observer_note(observer, NOTE_WARNING,
+                      "%s of %s series were thinned, so that the page opens quickly; `report "
+                      "--max-points 0` keeps every point",
+                      number_grouped((double)page->thinned_count, 0).text,
+                      number_grouped((double)page->series_count, 0).text);
+    if (observer && page->line->left_out)
+        observer_note(observer, NOTE_STEP, "left out: %zu measured commit%s on other branches",
+                      page->line->left_out, page->line->left_out == 1 ? "" : "s");
+}
+
+bool history_report_write(struct store *store, const struct history_report_request *request,
+                          const char *path, struct error *err)
+{
+    AUTO_FREE char *commit_url = NULL;
+    struct series_request wanted = {.repository = request->repository,
+                                    .tip = request->tip,
+                                    .suite = request->suite,
+                                    .machine = request->machine,
+                                    .benchmarks = request->globs,
+                                    .metrics = request->metrics};
+    AUTO(writing) writing = {.request = request};
+    if (!choose_commit_url(request, &commit_url, err) ||
+        !(writing.walk = series_walk_open(store, &wanted, err)))
+        return false;
+    const struct commit_line *line = series_walk_line(writing.walk);
+    writing.finder = step_finder_open(store, request->repository, line, request->config, err);
+    if (!writing.finder)
+        return false;
+    writing.page =
+        (struct history_html){.out = &writing.buffer, .line = line, .commit_url = commit_url};
+    if (request->commits && request->commits < line->count)
+        writing.page.first_commit = line->count - request->commits;
+    if (!survey(&writing, err) || !replacement_begin(&writing.output, path, err))
+        return false;
+    AUTO_FREE char *title = choose_title(&writing);
+    history_html_begin(&writing.page, title);
+    AUTO(string_list) uncharted = {0};
+    if (!write_series(&writing, err) || !list_uncharted(&writing, store, &uncharted, err))
+        return false;
+    history_html_end(&writing.page, &uncharted);
+    say_what_is_left_out(&writing);
+    return replacement_write(&writing.output, &writing.buffer, err) &&
+           replacement_finish(&writing.output, err);
+}

@@ -1,0 +1,222 @@
+#include "harness/history/run_list.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "adapters/git/first_parents.h"
+#include "adapters/git/git.h"
+#include "adapters/os/signals.h"
+#include "harness/history/commit_order.h"
+
+/* Up to this many benchmarks are asked for by name, without a look at which a run has. */
+enum { FEW_NAMES = 4 };
+
+struct place {
+    const struct stored_commit *commit;
+    size_t age; /* how far back in HEAD's ancestry */
+    bool off_branch;
+};
+
+static int oldest_first(const void *left, const void *right)
+{
+    const struct place *a = left;
+    const struct place *b = right;
+    if (a->age != b->age)
+        return a->age > b->age ? -1 : 1;
+    if (a->off_branch != b->off_branch)
+        return a->off_branch - b->off_branch;
+    return (a->commit->rank > b->commit->rank) - (a->commit->rank < b->commit->rank);
+}
+
+/* Where every commit is measured, the runs name the whole ancestry, and git need not unpack each
+ * commit to find it. False, with no age set, if this leaves any stored commit out. */
+static bool follow_stored_parents(const struct succession *succession, const char *tip,
+                                  struct place *places)
+{
+    size_t age = 0;
+    const char *wanted = tip;
+    for (size_t rank = succession->count; rank-- > 0;) {
+        const struct stored_commit *commit = succession->oldest_first[rank];
+        if (!commit->hash)
+            continue;
+        if (!string_equal(commit->hash, wanted))
+            return false;
+        wanted = commit->parent;
+    }
+    for (size_t rank = succession->count; rank-- > 0;)
+        places[rank].age = succession->oldest_first[rank]->hash ? ++age : 0;
+    return true;
+}
+
+/* `places` is by rank. *related says whether any commit is an ancestor. */
+static bool find_ages(const char *repository, const struct succession *succession,
+                      struct place *places, bool *related, struct error *err)
+{
+    AUTO_FREE char *tip = NULL;
+    AUTO(string_list) ancestry = {0};
+    if (!git_line_tip(repository, NULL, &tip, err))
+        return false;
+    *related = tip && follow_stored_parents(succession, tip, places);
+    if (tip && !*related && !git_ancestry(repository, tip, false, &ancestry, err))
+        return false;
+    for (size_t i = 0; i < ancestry.count; i++) {
+        const struct stored_commit *commit = succession_find(succession, ancestry.items[i]);
+        if (commit) {
+            places[commit->rank].age = i + 1;
+            *related = true;
+        }
+    }
+    return true;
+}
+
+/* Moves the selected runs of the commit to the chronicle, the clean ones first. */
+static void take_runs(struct chronicle *chronicle, const struct place *place,
+                      const struct selection *selection)
+{
+    for (int dirty = 0; dirty <= 1; dirty++) {
+        FOR_EACH (run, place->commit->runs, place->commit->run_count) {
+            if (!(*run)->id || (*run)->dirty != dirty || !selection_has_run(selection, *run))
+                continue;
+            (*run)->off_branch = place->off_branch;
+            runs_take(&chronicle->runs, *run);
+        }
+    }
+}
+
+static bool arrange(struct chronicle *chronicle, const struct chronicle_request *request,
+                    const struct runs *stored, struct error *err)
+{
+    AUTO(succession) succession = {0};
+    succession_init(&succession, stored);
+    AUTO_FREE struct place *places = alloc_zeroed(succession.count, sizeof *places);
+    bool related = false;
+    if (request->repository && !find_ages(request->repository, &succession, places, &related, err))
+        return false;
+    for (size_t rank = 0; rank < succession.count; rank++) {
+        struct place *place = &places[rank];
+        place->commit = succession.oldest_first[rank];
+        place->off_branch = related && place->commit->hash && !place->age;
+        if (!place->age)
+            place->age = rank ? places[rank - 1].age : SIZE_MAX;
+    }
+    qsort(places, succession.count, sizeof *places, oldest_first);
+    FOR_EACH (place, places, succession.count)
+        take_runs(chronicle, place, &request->selection);
+    return true;
+}
+
+static bool list_selected(const struct chronicle *chronicle, const struct run *run,
+                          struct string_list *selected, struct error *err)
+{
+    AUTO(string_list) names = {0};
+    if (!store_list_benchmarks(chronicle->store, run, &names, err))
+        return false;
+    FOR_EACH (name, names.items, names.count)
+        if (!chronicle->names.count || string_list_find_sorted(&chronicle->names, *name))
+            string_list_add(selected, *name);
+    return true;
+}
+
+static int by_position(const void *left, const void *right)
+{
+    const struct benchmark *a = left;
+    const struct benchmark *b = right;
+    int order = (a->position > b->position) - (a->position < b->position);
+    return order ? order : strcmp(a->name, b->name);
+}
+
+bool chronicle_fill(const struct chronicle *chronicle, struct run *run, struct error *err)
+{
+    if (signals_received())
+        return error_set(err, "reading the history was interrupted");
+    if (!chronicle->names.count)
+        return store_load_benchmarks(chronicle->store, run, NULL, err);
+    AUTO(string_list) listed = {0};
+    bool few = chronicle->names.count <= FEW_NAMES;
+    if (!few && !list_selected(chronicle, run, &listed, err))
+        return false;
+    const struct string_list *names = few ? &chronicle->names : &listed;
+    FOR_EACH (name, names->items, names->count)
+        if (!store_load_benchmarks(chronicle->store, run, *name, err))
+            return false;
+    if (run->benchmark_count)
+        qsort(run->benchmarks, run->benchmark_count, sizeof *run->benchmarks, by_position);
+    return true;
+}
+
+static bool has_selected(const struct chronicle *chronicle, struct run *run, bool *has,
+                         struct error *err)
+{
+    AUTO(string_list) names = {0};
+    bool few = chronicle->names.count && chronicle->names.count <= FEW_NAMES;
+    bool ok =
+        few ? chronicle_fill(chronicle, run, err) : list_selected(chronicle, run, &names, err);
+    *has = names.count || run->benchmark_count;
+    run_drop_benchmarks(run);
+    return ok;
+}
+
+static bool keep_latest(struct chronicle *chronicle, size_t most, struct error *err)
+{
+    struct runs *runs = &chronicle->runs;
+    const char *counted = NULL;
+    size_t first = runs->count;
+    for (size_t commits = 0; first > 0; first--) {
+        struct run *run = &runs->items[first - 1];
+        bool has = false;
+        if (run->commit && string_equal(run->commit, counted))
+            continue;
+        if (!has_selected(chronicle, run, &has, err))
+            return false;
+        counted = has ? run->commit : counted;
+        chronicle->more = has && ++commits > most;
+        if (chronicle->more)
+            break;
+    }
+    if (!first)
+        return true;
+    struct runs kept = {0};
+    FOR_EACH (run, runs->items + first, runs->count - first)
+        runs_take(&kept, run);
+    runs_release(runs);
+    *runs = kept;
+    return true;
+}
+
+bool chronicle_init(struct chronicle *chronicle, struct store *store,
+                    const struct chronicle_request *request, struct error *err)
+{
+    *chronicle = (struct chronicle){.store = store};
+    AUTO(runs) stored = {0};
+    if (!store_list_runs(store, &stored, err) ||
+        !selection_tracks(store, &request->selection, &chronicle->tracks, err) ||
+        !arrange(chronicle, request, &stored, err))
+        return false;
+    const struct string_list *globs = request->selection.benchmarks;
+    FOR_EACH (track, chronicle->tracks.items, chronicle->tracks.count)
+        if (globs && globs->count)
+            string_list_add(&chronicle->names, track->benchmark);
+    string_list_sort_unique(&chronicle->names);
+    if (!request->commits)
+        return true;
+    bool ok = store_begin_reading(store, err) && keep_latest(chronicle, request->commits, err);
+    return store_end(store, ok, err);
+}
+
+bool chronicle_take_all(struct chronicle *chronicle, struct runs *runs, struct error *err)
+{
+    FOR_EACH (run, chronicle->runs.items, chronicle->runs.count) {
+        if (!chronicle_fill(chronicle, run, err))
+            return false;
+        if (run->benchmark_count)
+            runs_take(runs, run);
+    }
+    return true;
+}
+
+void chronicle_release(struct chronicle *chronicle)
+{
+    runs_release(&chronicle->runs);
+    tracks_release(&chronicle->tracks);
+    string_list_release(&chronicle->names);
+}

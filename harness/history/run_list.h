@@ -1,0 +1,29 @@
+/* Stored runs, in the order of their commits. */
+#pragma once
+
+#include "harness/history/filter.h"
+
+struct chronicle_request {
+    const char *repository; /* NULL: commits follow their stored parents, and else their runs */
+    struct selection selection;
+    size_t commits; /* only the latest so many that have a selected benchmark; 0: all */
+};
+
+struct chronicle {
+    struct store *store;
+    /* Oldest first, without their benchmarks. Those that HEAD does not descend from are marked, and
+     * follow the commit that was stored before them. */
+    struct runs runs;
+    struct tracks tracks;     /* that were selected */
+    struct string_list names; /* of their benchmarks, sorted; none if there was no glob */
+    bool more;                /* the limit left some out */
+};
+
+/* It is an error if a filter matches nothing. */
+bool chronicle_init(struct chronicle *chronicle, struct store *store,
+                    const struct chronicle_request *request, struct error *err);
+/* Adds the selected benchmarks to one of its runs, for run_drop_benchmarks() to free again. */
+bool chronicle_fill(const struct chronicle *chronicle, struct run *run, struct error *err);
+/* Moves out, filled, every run that has a selected benchmark. */
+bool chronicle_take_all(struct chronicle *chronicle, struct runs *runs, struct error *err);
+void chronicle_release(struct chronicle *chronicle);

@@ -1,0 +1,165 @@
+#include "harness/history/series_assembly.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/text.h"
+
+struct strand {
+    const struct metric *measure;
+    struct series series;
+};
+
+/* The series of one definition of the benchmark. */
+struct edition {
+    const char *definition;
+    struct strand *strands;
+    size_t strand_count;
+    struct gap *gaps;
+    size_t gap_count;
+    size_t after_success; /* 1 + the latest commit at which it worked */
+};
+
+struct editions {
+    struct edition *items;
+    size_t count;
+};
+
+static struct edition *edition_of(struct editions *editions, const char *definition)
+{
+    for (size_t i = editions->count; i-- > 0;)
+        if (editions->items[i].definition == definition)
+            return &editions->items[i];
+    struct edition *edition = ARRAY_PUSH(editions->items, editions->count);
+    edition->definition = definition;
+    return edition;
+}
+
+static struct series *series_of(struct edition *edition, const struct metric *measure, size_t hint)
+{
+    if (hint < edition->strand_count && edition->strands[hint].measure == measure)
+        return &edition->strands[hint].series;
+    FOR_EACH (strand, edition->strands, edition->strand_count)
+        if (strand->measure == measure)
+            return &strand->series;
+    struct strand *strand = ARRAY_PUSH(edition->strands, edition->strand_count);
+    strand->measure = measure;
+    return &strand->series;
+}
+
+static void note(struct edition *edition, const struct sighting *sighting,
+                 const struct sighted_point *points)
+{
+    size_t commit = sighting->commit;
+    if (sighting->status == BENCHMARK_OK)
+        edition->after_success = commit + 1;
+    else if (edition->after_success != commit + 1 &&
+             !(edition->gap_count && edition->gaps[edition->gap_count - 1].commit == commit))
+        *ARRAY_PUSH(edition->gaps, edition->gap_count) = (struct gap){commit, sighting->status};
+    for (size_t i = 0; i < sighting->point_count; i++) {
+        const struct sighted_point *sighted = &points[sighting->first_point + i];
+        struct series *series = series_of(edition, sighted->measure, i);
+        struct point *point = ARRAY_PUSH(series->points, series->count);
+        *point = sighted->point;
+        point->commit = commit;
+    }
+}
+
+static void join_sittings(struct series *series)
+{
+    size_t kept = 0;
+    for (size_t first = 0, end = 0; first < series->count; first = end) {
+        while (end < series->count && series->points[end].commit == series->points[first].commit)
+            end++;
+        series->points[kept++] = point_of_sittings(&series->points[first], end - first);
+    }
+    series->count = kept;
+}
+
+static void finish(struct edition *edition, const struct series_key *origin,
+                   struct series_list *list)
+{
+    FOR_EACH (strand, edition->strands, edition->strand_count) {
+        struct series_key key = *origin;
+        key.metric = strand->measure->name;
+        key.unit = strand->measure->unit;
+        key.meter = strand->measure->meter;
+        key.scope = strand->measure->scope;
+        key.higher_is_better = strand->measure->higher_is_better;
+        key.exact = strand->measure->exact;
+        struct series *series = ARRAY_PUSH(list->items, list->count);
+        *series = strand->series;
+        series_key_copy(&series->key, &key);
+        alloc_replace(&series->key.definition, alloc_string(edition->definition));
+        join_sittings(series);
+        series->gaps = alloc_copy(edition->gaps, edition->gap_count, sizeof *edition->gaps);
+        series->gap_count = edition->gap_count;
+    }
+    free(edition->strands);
+    free(edition->gaps);
+}
+
+/* Successes first, so that a failure knows whether it leaves a gap. */
+static int by_commit_then_status(const void *left, const void *right)
+{
+    const struct sighting *a = left;
+    const struct sighting *b = right;
+    if (a->commit != b->commit)
+        return a->commit < b->commit ? -1 : 1;
+    return (int)a->status - (int)b->status;
+}
+
+static size_t metric_rank(const char *name)
+{
+    size_t rank = 0;
+    while (metric_builtin_names[rank] && !string_equal(metric_builtin_names[rank], name))
+        rank++;
+    return rank;
+}
+
+/* It looks at every field, so that the order in which runs were stored cannot show. */
+static int by_metric_then_age(const void *left, const void *right)
+{
+    const struct series *a = left;
+    const struct series *b = right;
+    size_t a_start = a->points[0].commit;
+    size_t b_start = b->points[0].commit;
+    const int orders[] = {(int)metric_rank(a->key.metric) - (int)metric_rank(b->key.metric),
+                          strcmp(a->key.metric, b->key.metric),
+                          (a_start > b_start) - (a_start < b_start),
+                          strcmp(a->key.definition, b->key.definition),
+                          strcmp(a->key.meter, b->key.meter),
+                          strcmp(a->key.scope, b->key.scope),
+                          strcmp(a->key.unit, b->key.unit),
+                          a->key.higher_is_better - b->key.higher_is_better,
+                          a->key.exact - b->key.exact};
+    FOR_EACH (order, orders, COUNT_OF(orders))
+        if (*order != 0)
+            return *order;
+    return 0;
+}
+
+void series_assemble(struct sightings *sightings, const struct series_key *origin,
+                     struct series_list *list)
+{
+    if (!sightings->count)
+        return;
+    qsort(sightings->items, sightings->count, sizeof *sightings->items, by_commit_then_status);
+    struct editions editions = {0};
+    size_t latest = 0;
+    FOR_EACH (sighting, sightings->items, sightings->count) {
+        if (sighting->commit == SIZE_MAX)
+            break;
+        note(edition_of(&editions, sighting->definition), sighting, sightings->points);
+        latest = sighting->point_count ? sighting->commit : latest;
+    }
+    size_t first = list->count;
+    FOR_EACH (edition, editions.items, editions.count)
+        finish(edition, origin, list);
+    free(editions.items);
+    if (list->count == first)
+        return;
+    FOR_EACH (series, list->items + first, list->count - first)
+        series->current = series->points[series->count - 1].commit == latest;
+    qsort(list->items + first, list->count - first, sizeof *list->items, by_metric_then_age);
+}

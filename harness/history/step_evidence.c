@@ -1,0 +1,248 @@
+#include "harness/history/step_evidence.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/text.h"
+#include "harness/judge/history.h"
+#include "harness/judge/paired.h"
+#include "harness/judge/steps.h"
+
+/* For one step. Each is read from the database and judged again. */
+enum { MOST_HEARD = 16 };
+
+static int by_sitting(const void *left, const void *right)
+{
+    return strcmp(((const struct run *)left)->sitting, ((const struct run *)right)->sitting);
+}
+
+struct place {
+    const char *hash;
+    size_t position;
+};
+
+static int by_hash(const void *left, const void *right)
+{
+    return strcmp(((const struct place *)left)->hash, ((const struct place *)right)->hash);
+}
+
+static int by_newer_side(const void *left, const void *right)
+{
+    const struct pair *a = left;
+    const struct pair *b = right;
+    if (a->commits[1] != b->commits[1])
+        return a->commits[1] < b->commits[1] ? -1 : 1;
+    return strcmp(a->sides[0]->sitting, b->sides[0]->sitting);
+}
+
+static const struct place *place_of(const struct run *run, const struct place *places, size_t count)
+{
+    return run->commit && !run->dirty ? bsearch(&(struct place){.hash = run->commit}, places, count,
+                                                sizeof *places, by_hash)
+                                      : NULL;
+}
+
+bool pairs_load(struct pairs *pairs, struct store *store, const struct commit_line *line,
+                struct error *err)
+{
+    struct runs *runs = &pairs->runs;
+    if (!store_list_runs(store, runs, err))
+        return false;
+    if (runs->count < 2)
+        return true;
+    qsort(runs->items, runs->count, sizeof *runs->items, by_sitting);
+    AUTO_FREE struct place *places = alloc_zeroed(line->count + 1, sizeof *places);
+    for (size_t i = 0; i < line->count; i++)
+        places[i] = (struct place){line->items[i].hash, i};
+    qsort(places, line->count, sizeof *places, by_hash);
+    FOR_EACH (run, runs->items, runs->count - 1) {
+        if (by_sitting(run, run + 1) != 0)
+            continue;
+        const struct place *a = place_of(run, places, line->count);
+        const struct place *b = place_of(run + 1, places, line->count);
+        if (a && b && a != b)
+            *ARRAY_PUSH(pairs->items, pairs->count) =
+                a->position < b->position
+                    ? (struct pair){{run, run + 1}, {a->position, b->position}}
+                    : (struct pair){{run + 1, run}, {b->position, a->position}};
+    }
+    if (pairs->count)
+        qsort(pairs->items, pairs->count, sizeof *pairs->items, by_newer_side);
+    return true;
+}
+
+void pairs_release(struct pairs *pairs)
+{
+    runs_release(&pairs->runs);
+    free(pairs->items);
+    *pairs = (struct pairs){0};
+}
+
+static size_t first_past(const struct pairs *pairs, size_t commit)
+{
+    size_t low = 0;
+    for (size_t high = pairs->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (pairs->items[middle].commits[1] <= commit)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+char *witness_name(const char *run_id, const char *benchmark)
+{
+    return alloc_format("%s\n%s", run_id, benchmark);
+}
+
+/* Pruned samples no longer pair up by round, which only an exact metric can do without. */
+static bool needs_rounds(const struct pair_inquiry *inquiry)
+{
+    return !inquiry->series->key.exact;
+}
+
+/* Adds nothing unless both sides measured the series' benchmark soundly. */
+static bool judge_pair(const struct pair *pair, const struct pair_inquiry *inquiry,
+                       struct comparisons *comparisons, struct error *err)
+{
+    const struct series_key *key = &inquiry->series->key;
+    AUTO(run) both = {0};
+    for (size_t side = 0; side < 2; side++) {
+        alloc_replace(&both.id, alloc_string(pair->sides[side]->id));
+        if (!store_load_benchmarks(inquiry->store, &both, key->benchmark, err))
+            return false;
+        if (both.benchmark_count == side || (needs_rounds(inquiry) && run_is_pruned(&both)) ||
+            !history_comparable(&both.benchmarks[side],
+                                &(struct benchmark){.definition = key->definition}))
+            return true;
+    }
+    judge_paired(&(struct judge_rules){inquiry->thresholds, 1}, &both.benchmarks[0],
+                 &both.benchmarks[1], comparisons);
+    return true;
+}
+
+static void narrow(struct step *step, const struct pair *pair, const struct pair_inquiry *inquiry)
+{
+    const struct point *points = inquiry->series->points;
+    size_t good = step->good_point;
+    size_t bad = step->bad_point;
+    while (good + 1 < bad && points[good + 1].commit <= pair->commits[0])
+        good++;
+    while (good + 1 < bad && points[bad - 1].commit >= pair->commits[1])
+        bad--;
+    size_t likeliest = step->point <= good ? good + 1 : step->point > bad ? bad : step->point;
+    step_place(step, inquiry->line, inquiry->series, good, likeliest, bad);
+}
+
+static void confirm(struct step *step, const struct comparison *paired)
+{
+    /* A few points say less of its size than a comparison does. */
+    if (step->provisional && isfinite(step->change) && isfinite(paired->change)) {
+        step->change = paired->change;
+        step->low = paired->low;
+        step->high = paired->high;
+        step->delta = paired->change * fabs(step->before);
+        step->after = step->before + step->delta;
+        step->matters = true;
+    }
+    step->confirmed = true;
+    step->provisional = step->refuted = false;
+}
+
+/* Only a comparison across the whole range can show that half of the step is not there. */
+static bool refutes(const struct step *step, const struct pair *pair,
+                    const struct comparison *paired, const struct point *points)
+{
+    return pair->commits[0] <= points[step->good_point].commit &&
+           pair->commits[1] >= points[step->bad_point].commit &&
+           (step->change > 0 ? paired->high < step->change / 2 : paired->low > step->change / 2);
+}
+
+/* Pairs that reach beyond the commits from `first` to `last` take in another step too. */
+static bool hear(const struct pairs *pairs, const struct pair_inquiry *inquiry, struct step *step,
+                 size_t first, size_t last, struct error *err)
+{
+    const struct series *series = inquiry->series;
+    const struct point *points = series->points;
+    size_t heard = 0;
+    for (size_t i = first_past(pairs, points[step->good_point].commit);
+         i < pairs->count && pairs->items[i].commits[1] <= last && heard < MOST_HEARD; i++) {
+        const struct pair *pair = &pairs->items[i];
+        if (pair->commits[0] < first || pair->commits[0] >= points[step->bad_point].commit ||
+            !string_equal(pair->sides[0]->suite, series->key.suite) ||
+            !machine_equal(&pair->sides[0]->machine, &series->key.machine))
+            continue;
+        AUTO(comparisons) comparisons = {0};
+        if (!judge_pair(pair, inquiry, &comparisons, err))
+            return false;
+        const struct comparison *paired = comparisons_find(&comparisons, step->metric);
+        heard += paired != NULL;
+        if (paired && inquiry->witnesses && needs_rounds(inquiry))
+            FOR_EACH (side, pair->sides, COUNT_OF(pair->sides))
+                string_list_add_owned(inquiry->witnesses,
+                                      witness_name((*side)->id, step->benchmark));
+        if (paired && paired->verdict == step->verdict) {
+            confirm(step, paired);
+            narrow(step, pair, inquiry);
+        } else if (paired && !step->confirmed) {
+            step->refuted |= refutes(step, pair, paired, points);
+        }
+    }
+    return true;
+}
+
+bool pairs_testify(const struct pairs *pairs, const struct pair_inquiry *inquiry,
+                   struct step *steps, size_t count, struct error *err)
+{
+    const struct series *series = inquiry->series;
+    size_t first = 0;
+    FOR_EACH (step, steps, count) {
+        bool counts = step->matters || step->provisional;
+        if (!counts && !inquiry->witnesses)
+            continue;
+        const struct step *next = step + 1;
+        while (next < steps + count && !next->matters)
+            next++;
+        size_t last = next < steps + count ? next->point - 1 : series->count - 1;
+        if (!hear(pairs, inquiry, step, first, series->points[last].commit, err))
+            return false;
+        if (counts)
+            first = series->points[step->point].commit;
+    }
+    return true;
+}
+
+static void hear_sighting(const struct sighted_step *sighted, const struct pair *pair,
+                          const struct pair_inquiry *inquiry, struct step *step)
+{
+    size_t good = inquiry->series->points[step->good_point].commit;
+    size_t bad = inquiry->series->points[step->bad_point].commit;
+    bool traced = sighted->outcome == TRAIL_CULPRIT || sighted->outcome == TRAIL_HIDDEN;
+    if (traced && sighted->verdict == step->verdict && pair->commits[0] < bad &&
+        pair->commits[1] > good) {
+        confirm(step, &(struct comparison){.change = NAN});
+        narrow(step, pair, inquiry);
+    } else if (sighted->outcome == TRAIL_NO_DIFFERENCE && !step->confirmed) {
+        step->refuted |= pair->commits[0] < inquiry->series->points[step->point].commit &&
+                         pair->commits[1] >= inquiry->series->points[step->point].commit;
+    }
+}
+
+void sightings_testify(const struct sighted_steps *sightings, const struct pair_inquiry *inquiry,
+                       struct step *steps, size_t count)
+{
+    const struct series_key *key = &inquiry->series->key;
+    FOR_EACH (sighted, sightings->items, sightings->count) {
+        if (!string_equal(sighted->benchmark, key->benchmark) ||
+            !string_equal(sighted->metric, key->metric))
+            continue;
+        struct pair pair = {.commits = {commit_line_find(inquiry->line, sighted->after),
+                                        commit_line_find(inquiry->line, sighted->commit)}};
+        if (pair.commits[0] == SIZE_MAX || pair.commits[1] == SIZE_MAX)
+            continue;
+        FOR_EACH (step, steps, count)
+            hear_sighting(sighted, &pair, inquiry, step);
+    }
+}

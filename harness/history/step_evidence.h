@@ -1,0 +1,40 @@
+/* The stored comparisons whose two sides lie on a line of commits, as evidence about its steps. */
+#pragma once
+
+#include "adapters/store/store.h"
+#include "core/history/step.h"
+#include "core/history/watcher.h"
+#include "core/run/threshold.h"
+
+struct pairs {
+    struct runs runs;
+    struct pair {
+        const struct run *sides[2]; /* the older first */
+        size_t commits[2];          /* their positions in the line */
+    } * items;                      /* by the newer side's position */
+    size_t count;
+};
+
+bool pairs_load(struct pairs *pairs, struct store *store, const struct commit_line *line,
+                struct error *err);
+void pairs_release(struct pairs *pairs);
+
+struct pair_inquiry {
+    struct store *store;
+    const struct commit_line *line;
+    const struct series *series;
+    const struct thresholds *thresholds;
+    /* If set, it gets the comparisons whose rounds bear on a step, by any thresholds. */
+    struct string_list *witnesses;
+};
+
+/* How one side's benchmark is listed among the witnesses. The caller frees it. */
+char *witness_name(const char *run_id, const char *benchmark);
+
+/* Confirms or refutes the series' sudden steps, which are in order. A comparison that confirms one
+ * may narrow its range. */
+bool pairs_testify(const struct pairs *pairs, const struct pair_inquiry *inquiry,
+                   struct step *steps, size_t count, struct error *err);
+/* The same from what `watch` found on the series' machine. It stores no comparison, only that. */
+void sightings_testify(const struct sighted_steps *sightings, const struct pair_inquiry *inquiry,
+                       struct step *steps, size_t count);

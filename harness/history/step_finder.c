@@ -1,0 +1,192 @@
+#include "harness/history/step_finder.h"
+
+#include <stdlib.h>
+
+#include "adapters/git/trailers.h"
+#include "adapters/os/signals.h"
+#include "adapters/store/watch_state.h"
+#include "core/base/text.h"
+#include "harness/history/series_walk.h"
+#include "harness/history/step_evidence.h"
+#include "harness/judge/steps.h"
+
+/* The trailers in one step's range, which many series share. */
+struct stretch {
+    const char *good; /* the line's */
+    const char *bad;
+    struct waivers waivers;
+};
+
+struct step_finder {
+    struct store *store;
+    const char *repository;
+    const struct commit_line *line;
+    const struct config *config;
+    const struct thresholds *overrides;
+    struct string_list *witnesses;
+    struct acceptances acceptances;
+    struct pairs pairs;
+    struct sighted_steps sightings;
+    char *sightings_suite;
+    char *sightings_machine;
+    struct waivers waivers; /* of the whole line, so that git is seldom asked again */
+    struct stretch *stretches;
+    size_t stretch_count;
+};
+
+static bool load_waivers(struct step_finder *finder, struct error *err)
+{
+    const struct commit_line *line = finder->line;
+    size_t end = finder->repository ? line->count : 0;
+    while (end > 0 && !line->items[end - 1].in_git)
+        end--;
+    return !end ||
+           git_waivers(finder->repository, line->items[0].in_git ? line->items[0].hash : NULL,
+                       line->items[end - 1].hash, &finder->waivers, err);
+}
+
+struct step_finder *step_finder_open(struct store *store, const char *repository,
+                                     const struct commit_line *line, const struct config *config,
+                                     struct error *err)
+{
+    struct step_finder *finder = alloc_zeroed(1, sizeof *finder);
+    *finder = (struct step_finder){store, repository, line, .config = config};
+    if (store_list_acceptances(store, &finder->acceptances, err) &&
+        pairs_load(&finder->pairs, store, line, err) && load_waivers(finder, err))
+        return finder;
+    step_finder_close(finder);
+    return NULL;
+}
+
+void step_finder_close(struct step_finder *finder)
+{
+    if (!finder)
+        return;
+    acceptances_release(&finder->acceptances);
+    pairs_release(&finder->pairs);
+    sighted_steps_release(&finder->sightings);
+    free(finder->sightings_suite);
+    free(finder->sightings_machine);
+    waivers_release(&finder->waivers);
+    FOR_EACH (stretch, finder->stretches, finder->stretch_count)
+        waivers_release(&stretch->waivers);
+    free(finder->stretches);
+    free(finder);
+}
+
+static void lay_over(struct thresholds *thresholds, const struct thresholds *more)
+{
+    for (size_t i = 0; more && i < more->count; i++)
+        thresholds_set(thresholds, more->items[i].metric, more->items[i].fraction,
+                       more->items[i].off);
+}
+
+static const struct thresholds *configured_thresholds(const struct config *config,
+                                                      const struct series_key *key)
+{
+    if (!config || !string_equal(config->name, key->suite))
+        return NULL;
+    FOR_EACH (benchmark, config->benchmarks, config->benchmark_count + config->filtered_count)
+        if (string_equal(benchmark->name, key->benchmark))
+            return &benchmark->thresholds;
+    return NULL;
+}
+
+static const struct waivers *waivers_between(struct step_finder *finder, const char *good,
+                                             const char *bad, struct error *err)
+{
+    FOR_EACH (stretch, finder->stretches, finder->stretch_count)
+        if (stretch->good == good && stretch->bad == bad)
+            return &stretch->waivers;
+    struct stretch *added = ARRAY_PUSH(finder->stretches, finder->stretch_count);
+    *added = (struct stretch){good, .bad = bad};
+    return git_waivers(finder->repository, good, bad, &added->waivers, err) ? &added->waivers
+                                                                            : NULL;
+}
+
+static bool apply_trailers(struct step_finder *finder, const struct series *series,
+                           struct step *step, struct error *err)
+{
+    const struct line_commit *good = &finder->line->items[series->points[step->good_point].commit];
+    const struct line_commit *bad = &finder->line->items[series->points[step->bad_point].commit];
+    if (step->accepted || step->verdict != VERDICT_REGRESSION || !step->matters || !good->in_git ||
+        !bad->in_git || !waivers_find(&finder->waivers, step->benchmark, step->metric))
+        return true;
+    const struct waivers *waivers = waivers_between(finder, good->hash, bad->hash, err);
+    const struct waiver *waiver =
+        waivers ? waivers_find(waivers, step->benchmark, step->metric) : NULL;
+    if (waiver)
+        step_accept(step, waiver->reason, waiver->commit);
+    return waivers != NULL;
+}
+
+/* Series come by suite and machine, so each list is read once. */
+static bool load_sightings(struct step_finder *finder, const struct series_key *key,
+                           struct error *err)
+{
+    if (string_equal(finder->sightings_suite, key->suite) &&
+        string_equal(finder->sightings_machine, key->machine.name))
+        return true;
+    alloc_replace(&finder->sightings_suite, alloc_string(key->suite));
+    alloc_replace(&finder->sightings_machine, alloc_string(key->machine.name));
+    sighted_steps_release(&finder->sightings);
+    finder->sightings = (struct sighted_steps){0};
+    return diary_list_steps(finder->store, key->suite, key->machine.name, &finder->sightings, err);
+}
+
+bool step_finder_find(struct step_finder *finder, const struct series *series, struct steps *steps,
+                      struct error *err)
+{
+    AUTO(thresholds) thresholds = {0};
+    lay_over(&thresholds, configured_thresholds(finder->config, &series->key));
+    lay_over(&thresholds, finder->overrides);
+    string_list_add(&steps->metrics, series->key.metric);
+    size_t first = steps->count;
+    judge_steps(&(struct step_rules){finder->line, &thresholds, &finder->acceptances}, series,
+                steps);
+    size_t count = 0;
+    while (first + count < steps->count && steps->items[first + count].kind == STEP_SUDDEN)
+        count++;
+    if (!count)
+        return true;
+    struct pair_inquiry inquiry = {finder->store, finder->line, series, &thresholds,
+                                   finder->witnesses};
+    if (!pairs_testify(&finder->pairs, &inquiry, &steps->items[first], count, err) ||
+        !load_sightings(finder, &series->key, err))
+        return false;
+    sightings_testify(&finder->sightings, &inquiry, &steps->items[first], count);
+    FOR_EACH (step, &steps->items[first], count)
+        if (!apply_trailers(finder, series, step, err))
+            return false;
+    return true;
+}
+
+bool steps_survey(struct store *store, const struct step_survey *survey, struct steps *steps,
+                  struct error *err)
+{
+    struct series_request request = {.repository = survey->repository,
+                                     .tip = survey->head,
+                                     .suite = survey->suite,
+                                     .machine = survey->machine,
+                                     .benchmarks = survey->globs,
+                                     .metrics = survey->metrics};
+    struct series_walk *walk = series_walk_open(store, &request, err);
+    if (!walk)
+        return false;
+    const struct commit_line *line = series_walk_line(walk);
+    steps->commits_left_out = line->left_out;
+    struct step_finder *finder =
+        step_finder_open(store, survey->repository, line, survey->config, err);
+    bool ok = finder != NULL;
+    if (finder) {
+        finder->overrides = survey->thresholds;
+        finder->witnesses = survey->witnesses;
+    }
+    const struct series *series = NULL;
+    while (ok && (ok = series_walk_next(walk, &series, err)) && series)
+        ok = signals_received() ? error_set(err, "interrupted")
+                                : step_finder_find(finder, series, steps, err);
+    step_finder_close(finder);
+    series_walk_close(walk);
+    return ok;
+}

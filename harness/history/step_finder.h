@@ -1,0 +1,35 @@
+/* The steps of stored series, with what the config, acceptances, commit trailers and stored
+ * comparisons say of each. */
+#pragma once
+
+#include "adapters/store/store.h"
+#include "core/history/step.h"
+#include "harness/config/config.h"
+
+struct step_finder;
+
+/* `line` is the walk's. `repository` may be NULL. So may `config`, which gives its suite's
+ * thresholds. All must outlive the finder. */
+struct step_finder *step_finder_open(struct store *store, const char *repository,
+                                     const struct commit_line *line, const struct config *config,
+                                     struct error *err);
+/* Adds what judge_steps() does. */
+bool step_finder_find(struct step_finder *finder, const struct series *series, struct steps *steps,
+                      struct error *err);
+void step_finder_close(struct step_finder *finder);
+
+struct step_survey {
+    const char *repository;              /* may be NULL */
+    const struct config *config;         /* may be NULL */
+    const char *head;                    /* the end of the line of commits; NULL: HEAD */
+    const char *suite;                   /* NULL: all */
+    const char *machine;                 /* NULL: all */
+    const struct string_list *globs;     /* of benchmarks; NULL or empty: all */
+    const struct string_list *metrics;   /* likewise */
+    const struct thresholds *thresholds; /* laid over the config's; may be NULL */
+    struct string_list *witnesses;       /* as in a pair_inquiry */
+};
+
+/* The same for every series at once, in the order of the walk. */
+bool steps_survey(struct store *store, const struct step_survey *survey, struct steps *steps,
+                  struct error *err);

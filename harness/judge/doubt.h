@@ -1,9 +1,0 @@
-/* Turns what the statistics show into caveats. */
-#pragma once
-
-#include "core/result.h"
-
-/* Outliers, drift and two clusters in the benchmark's solo times, and metrics with no value. */
-void doubt_samples(struct benchmark *benchmark);
-/* The gated metrics that stayed open without holding up the verdict. */
-void doubt_unsettled(struct benchmark *benchmark, const struct comparisons *comparisons);

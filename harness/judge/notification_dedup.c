@@ -1,0 +1,158 @@
+/* A step is known by ancestry where there is a base commit, because values from two sittings can
+ * differ by more than the step. Where in doubt it is announced again, and not lost. */
+#include "harness/judge/notification_dedup.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/base/text.h"
+
+#define NEWS_FAILED "failed"
+#define NEWS_IMPROVEMENT "improvement"
+
+struct question {
+    const struct comparison *comparison;
+    const struct vantage *vantage;
+    bool has_base_commit;
+};
+
+void vantage_release(struct vantage *vantage)
+{
+    string_list_release(&vantage->behind_head);
+    string_list_release(&vantage->behind_base);
+}
+
+const char *novelty_news(const struct comparison *comparison, bool any_change)
+{
+    if (comparison->accepted)
+        return any_change ? "accepted" : NULL;
+    if (comparison->decides && comparison->verdict == VERDICT_FAILED)
+        return NEWS_FAILED;
+    if (comparison->decides && comparison->verdict == VERDICT_REGRESSION)
+        return "regression";
+    return comparison->decides && comparison->verdict == VERDICT_IMPROVEMENT && any_change
+               ? NEWS_IMPROVEMENT
+               : NULL;
+}
+
+const char *novelty_machine(const struct result *result, const struct comparison *comparison)
+{
+    return comparison->machine ? comparison->machine : result_head(result)->machine.name;
+}
+
+/* Whether the head has the announced step in its history, for all that is known. */
+static bool lies_behind(const struct announcement *told, const struct vantage *vantage)
+{
+    if (told->undone || vantage->traced)
+        return false;
+    if (told->dirty)
+        return vantage->dirty && string_equal(told->commit, vantage->commit);
+    return string_list_find_sorted(&vantage->behind_head, told->commit);
+}
+
+/* Whether the comparison's base is from before the step. */
+static bool spans(const struct announcement *told, const struct question *question)
+{
+    if (told->dirty)
+        return true;
+    if (question->has_base_commit)
+        return !string_list_find_sorted(&question->vantage->behind_base, told->commit);
+    double base = question->comparison->base;
+    return fabs(base - told->base) < fabs(base - told->head);
+}
+
+static bool has_grown(const struct announcement *told, const struct comparison *now)
+{
+    double threshold = isfinite(now->threshold) ? now->threshold : 0;
+    double further = now->head > now->base ? now->low - told->high : told->low - now->high;
+    return isfinite(further)
+               ? further > threshold
+               : fabs(now->head - now->base) > fabs(told->head - told->base) * (1 + threshold);
+}
+
+static bool repeats(const struct announcement *told, const struct question *question)
+{
+    const struct comparison *now = question->comparison;
+    const struct vantage *vantage = question->vantage;
+    if (!string_equal(told->news, novelty_news(now, true)))
+        return false;
+    /* One commit is one step, however many metrics show it. */
+    if (!told->dirty && !vantage->dirty && string_equal(told->commit, vantage->commit))
+        return true;
+    if (!lies_behind(told, vantage) || !string_equal(told->metric, now->metric))
+        return false;
+    return now->verdict == VERDICT_FAILED || (spans(told, question) && !has_grown(told, now));
+}
+
+static bool undoes(const struct announcement *told, const struct question *question)
+{
+    const struct comparison *now = question->comparison;
+    const struct vantage *vantage = question->vantage;
+    bool is_later = !vantage->dirty && !string_equal(told->commit, vantage->commit);
+    if (!lies_behind(told, vantage) || !(is_later || told->dirty))
+        return false;
+    if (string_equal(told->news, NEWS_FAILED))
+        return now->verdict != VERDICT_FAILED;
+    enum verdict opposite =
+        string_equal(told->news, NEWS_IMPROVEMENT) ? VERDICT_REGRESSION : VERDICT_IMPROVEMENT;
+    return string_equal(told->metric, now->metric) &&
+           (now->verdict == opposite ||
+            (now->verdict == VERDICT_UNCHANGED && spans(told, question)));
+}
+
+static size_t first_about(const struct announcement *told, size_t count, const char *benchmark)
+{
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (strcmp(told[middle].benchmark, benchmark) < 0)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+static void add(struct announcements *told, const struct comparison *now, const char *news,
+                const struct vantage *vantage)
+{
+    *ARRAY_PUSH(told->items, told->count) = (struct announcement){
+        .benchmark = alloc_string(now->benchmark),
+        .metric = alloc_string(now->metric),
+        .news = alloc_string(news),
+        .commit = alloc_string(vantage->commit),
+        .dirty = vantage->dirty,
+        .base = now->base,
+        .head = now->head,
+        .low = now->low,
+        .high = now->high,
+    };
+}
+
+size_t novelty_update(struct announcements *told, const struct result *result, bool any_change,
+                      const struct vantage *vantage)
+{
+    size_t known = told->count;
+    AUTO_FREE bool *repeated = alloc_zeroed(known + 1, sizeof *repeated);
+    AUTO_FREE bool *undone = alloc_zeroed(known + 1, sizeof *undone);
+    FOR_EACH (now, result->comparisons.items, result->comparisons.count) {
+        if (!string_equal(novelty_machine(result, now), vantage->machine))
+            continue;
+        bool by_history = result->kind != RESULT_COMPARE && now->basis == BASIS_HISTORY;
+        struct question question = {now, vantage, vantage->behind_base.count && !by_history};
+        const char *news = novelty_news(now, any_change);
+        for (size_t i = first_about(told->items, known, now->benchmark);
+             i < known && string_equal(told->items[i].benchmark, now->benchmark); i++) {
+            undone[i] |= undoes(&told->items[i], &question);
+            if (repeats(&told->items[i], &question)) {
+                repeated[i] = true;
+                news = NULL;
+            }
+        }
+        if (news)
+            add(told, now, news, vantage);
+    }
+    for (size_t i = 0; i < known; i++)
+        told->items[i].undone |= undone[i] && !repeated[i];
+    return told->count - known;
+}

@@ -1,0 +1,43 @@
+#include "harness/judge/profile_caveats.h"
+
+#include <inttypes.h>
+
+#include "core/base/text.h"
+#include "core/profile/function_totals.h"
+
+/* With fewer, a share of a half is uncertain by more than ten points. */
+enum { FEWEST_SAMPLES = 100 };
+
+void doubt_profile(struct profile *profile)
+{
+    AUTO(tally) tally = tally_of(profile, ALL_THREADS);
+    if (profile->lost_samples)
+        caveats_add(&profile->caveats, CAVEAT_LOST_SAMPLES,
+                    "%" PRIu64 " samples were lost (%.1f%%), so the costs read low; sample less "
+                    "often",
+                    profile->lost_samples,
+                    100.0 * (double)profile->lost_samples /
+                        (double)(profile->lost_samples + tally.samples));
+    if (!tally.row_count || (tally.samples && tally.samples < FEWEST_SAMPLES))
+        caveats_add(&profile->caveats, CAVEAT_FEW_SAMPLES,
+                    "there are too few samples to trust the shares; give it more work, or more "
+                    "runs with -r or --budget");
+}
+
+static bool has_caveat(const struct profile *profile, const struct caveat *wanted)
+{
+    FOR_EACH (caveat, profile->caveats.items, profile->caveats.count)
+        if (string_equal(caveat->message, wanted->message))
+            return true;
+    return false;
+}
+
+void doubt_both(const struct profile *base, const struct profile *head, struct caveats *caveats)
+{
+    FOR_EACH (caveat, base->caveats.items, base->caveats.count)
+        caveats_add(caveats, caveat->kind, "%s%s",
+                    has_caveat(head, caveat) ? "" : "base: ", caveat->message);
+    FOR_EACH (caveat, head->caveats.items, head->caveats.count)
+        if (!has_caveat(base, caveat))
+            caveats_add(caveats, caveat->kind, "head: %s", caveat->message);
+}

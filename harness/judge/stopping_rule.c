@@ -1,0 +1,201 @@
+#include "harness/judge/stopping_rule.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+#include "core/base/text.h"
+#include "harness/judge/paired.h"
+#include "stats/shift.h"
+
+enum {
+    FEWEST_ROUNDS = SHIFT_FIRST_LOOK,
+    MOST_ROUNDS = 20000,
+    /* A lone sitting is judged against others, which differ by more than further runs remove. */
+    MOST_LONE_RUNS = 20,
+    REPEATS_OF_A_COUNT = 3,
+    /* While the solo metrics look calm, tandem rounds get nearly all the time. */
+    TANDEM_PER_CALM_SOLO = 15,
+    TANDEM_PER_UNEASY_SOLO = 4,
+    SOLO_PER_TANDEM = 5, /* once the tandem metrics are settled */
+};
+
+/* Once there is a regression, other open metrics get no more than this part of the budget. */
+static const double AFTERTHOUGHT_SHARE = 0.1;
+
+/* The gated metrics that are still open, by the kind of round that informs them. */
+struct doubts {
+    bool open[ROUND_MODE_COUNT];
+    size_t fewest[ROUND_MODE_COUNT]; /* the rounds without which a suspicion cannot be judged */
+    double solo_reach; /* the furthest that a solo metric's estimate goes, in thresholds */
+    bool regression;
+};
+
+static struct next_step stop(enum benchmark_stop why)
+{
+    return (struct next_step){.stop = true, .why = why};
+}
+
+static struct next_step run(enum round_mode mode)
+{
+    return (struct next_step){.mode = mode};
+}
+
+static void add_doubt(const struct pace *pace, const struct comparison *comparison,
+                      double cpu_change, struct doubts *doubts)
+{
+    enum round_mode mode = comparison->basis == BASIS_TANDEM ? ROUND_TANDEM : ROUND_SOLO;
+    bool wall = string_equal(comparison->metric, METRIC_WALL_TIME);
+    double size = isnan(comparison->change) ? INFINITY : fabs(comparison->change);
+    /* Wall time that only follows CPU time has nothing of its own to reveal. */
+    double own_size = wall ? fmin(size, fabs(comparison->change - cpu_change)) : size;
+    if (doubts->regression && own_size <= comparison->threshold &&
+        pace->spent_s > AFTERTHOUGHT_SHARE * pace->budget_s)
+        return;
+    doubts->open[mode] = true;
+    if (mode == ROUND_SOLO)
+        doubts->solo_reach = fmax(doubts->solo_reach, own_size / comparison->threshold);
+    if (size <= comparison->threshold || doubts->regression)
+        return;
+    const struct metric *metric = benchmark_leading_metric(pace->head, comparison->metric);
+    size_t fewest = gate_fewest_rounds(gate_of(pace->rules, pace->head, metric).sure_alpha);
+    doubts->fewest[mode] = MAX(doubts->fewest[mode], fewest);
+    if (wall && pace->tandem)
+        doubts->fewest[ROUND_TANDEM] = MAX(doubts->fewest[ROUND_TANDEM], fewest);
+}
+
+static struct doubts doubts_of(const struct pace *pace)
+{
+    AUTO(comparisons) comparisons = {0};
+    judge_paired_gates(pace->rules, pace->base, pace->head, &comparisons);
+    struct doubts doubts = {0};
+    double cpu_change = NAN;
+    FOR_EACH (comparison, comparisons.items, comparisons.count) {
+        doubts.regression |= comparison->gated && comparison->verdict == VERDICT_REGRESSION;
+        if (comparison->basis == BASIS_TANDEM && comparison->primary)
+            cpu_change = comparison->change;
+    }
+    FOR_EACH (comparison, comparisons.items, comparisons.count)
+        if (comparison->gated && comparison->verdict == VERDICT_INCONCLUSIVE &&
+            comparison->evidence)
+            add_doubt(pace, comparison, cpu_change, &doubts);
+    return doubts;
+}
+
+static bool lone_sitting_suffices(const struct pace *pace)
+{
+    if (pace->rounds[ROUND_SOLO] >= MOST_LONE_RUNS)
+        return true;
+    FOR_EACH (metric, pace->head->metrics, pace->head->metric_count) {
+        struct gate gate = gate_of(pace->rules, pace->head, metric);
+        if (!gate.on || !metric_has_samples(metric))
+            continue;
+        struct summary summary = summary_of(metric->samples, metric->sample_count);
+        double radius = summary_interval(&summary, STATED_ALPHA).high - summary.mean;
+        if (!(radius <= fmax(gate.fraction * fabs(summary.mean), gate.least_delta)))
+            return false;
+    }
+    return pace->rounds[ROUND_SOLO] >= FEWEST_ROUNDS;
+}
+
+/* Threads, clocks and random seeds can move a program's own counts, so those must first repeat. */
+static bool is_settled(const struct metric *metric)
+{
+    if (!metric_is_self_counted(metric))
+        return metric->exact;
+    struct summary summary = summary_of(metric->samples, metric->sample_count);
+    return summary.count >= REPEATS_OF_A_COUNT && summary.min == summary.max;
+}
+
+static bool all_exact(const struct benchmark *benchmark)
+{
+    FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
+        if (metric_has_samples(metric) && !is_settled(metric))
+            return false;
+    return true;
+}
+
+static bool counts_itself(const struct benchmark *benchmark)
+{
+    FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
+        if (metric_is_self_counted(metric))
+            return true;
+    return false;
+}
+
+static bool at_the_limit(const struct pace *pace)
+{
+    return pace->spent_s + pace->round_s > pace->limit_s ||
+           pace->rounds[ROUND_SOLO] + pace->rounds[ROUND_TANDEM] >= MOST_ROUNDS;
+}
+
+static bool out_of_time(const struct pace *pace)
+{
+    size_t rounds = pace->rounds[pace->tandem ? ROUND_TANDEM : ROUND_SOLO];
+    return at_the_limit(pace) ||
+           (pace->spent_s + pace->round_s > pace->budget_s && rounds >= FEWEST_ROUNDS);
+}
+
+static struct next_step finish(const struct pace *pace, const struct doubts *doubts)
+{
+    for (int mode = 0; mode < ROUND_MODE_COUNT && !at_the_limit(pace); mode++)
+        if (pace->rounds[mode] < doubts->fewest[mode])
+            return run((enum round_mode)mode);
+    return stop(STOP_BUDGET);
+}
+
+static struct next_step next_paired(const struct pace *pace)
+{
+    size_t solo = pace->rounds[ROUND_SOLO];
+    size_t tandem = pace->rounds[ROUND_TANDEM];
+    struct doubts doubts = doubts_of(pace);
+    if (!doubts.open[ROUND_SOLO] && !doubts.open[ROUND_TANDEM])
+        return stop(STOP_EARLY);
+    if (out_of_time(pace))
+        return finish(pace, &doubts);
+    if (!pace->tandem)
+        return run(ROUND_SOLO);
+    /* Wall time needs both kinds: neither is starved, and a suspicion gets enough of each. */
+    if (!doubts.open[ROUND_TANDEM]) {
+        size_t wanted = MIN(solo, 2 * doubts.fewest[ROUND_TANDEM]);
+        bool tandem_due = tandem < MAX(FEWEST_ROUNDS, wanted) || tandem * SOLO_PER_TANDEM < solo;
+        return run(tandem_due ? ROUND_TANDEM : ROUND_SOLO);
+    }
+    size_t tandem_per_solo = doubts.solo_reach > 1     ? 1
+                             : doubts.solo_reach > 0.5 ? TANDEM_PER_UNEASY_SOLO
+                                                       : TANDEM_PER_CALM_SOLO;
+    return run(solo * tandem_per_solo < tandem ? ROUND_SOLO : ROUND_TANDEM);
+}
+
+/* Judging takes time in proportion to the rounds so far, and an interim look is seldom due. */
+static bool worth_a_look(const struct pace *pace)
+{
+    size_t rounds = pace->rounds[ROUND_SOLO] + pace->rounds[ROUND_TANDEM];
+    return rounds % (rounds / 32 + 1) == 0 || out_of_time(pace);
+}
+
+struct next_step pace_next(const struct pace *pace)
+{
+    size_t solo = pace->rounds[ROUND_SOLO];
+    bool tandem_behind = pace->tandem && pace->rounds[ROUND_TANDEM] < solo;
+    if (pace->fixed_runs && !tandem_behind && solo >= pace->fixed_runs)
+        return stop(STOP_FIXED);
+    if (pace->fixed_runs || !solo || (tandem_behind && !pace->rounds[ROUND_TANDEM]))
+        return run(tandem_behind ? ROUND_TANDEM : ROUND_SOLO);
+    if (all_exact(pace->head) && (!pace->base || all_exact(pace->base)))
+        return stop(STOP_EARLY);
+    if (solo < REPEATS_OF_A_COUNT && counts_itself(pace->head))
+        return run(ROUND_SOLO);
+    if (pace->base)
+        return worth_a_look(pace) ? next_paired(pace)
+                                  : run(pace->tandem ? pace->last_mode : ROUND_SOLO);
+    if (lone_sitting_suffices(pace))
+        return stop(STOP_EARLY);
+    return out_of_time(pace) ? stop(STOP_BUDGET) : run(ROUND_SOLO);
+}
+
+size_t pace_most_rounds(const struct pace *pace)
+{
+    if (pace->fixed_runs)
+        return pace->fixed_runs * (pace->tandem ? 2 : 1);
+    return pace->base ? MOST_ROUNDS : MOST_LONE_RUNS;
+}

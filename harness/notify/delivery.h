@@ -1,0 +1,27 @@
+/* Takes messages from the outbox to their webhooks. What goes wrong is a warning. */
+#pragma once
+
+#include "adapters/store/outbox.h"
+#include "harness/notify/webhooks.h"
+
+struct courier {
+    struct store *store; /* NULL: there is no outbox */
+    struct receivers receivers;
+    const char *suite; /* the config's, or NULL */
+    struct observer *observer;
+    bool was_asked;  /* by `notify`: an earlier Retry-After does not hold it back */
+    size_t failures; /* messages that it dropped, or could not keep */
+};
+
+void courier_release(struct courier *courier);
+
+/* Spends at most its `timeout` on each webhook. Gives the number of messages still waiting. */
+size_t courier_deliver(struct courier *courier);
+/* Posts a message that is in no outbox. */
+void courier_post(struct courier *courier, const struct receiver *receiver,
+                  const struct message *message, const struct text *body);
+/* Drops all that are waiting, and names each. */
+bool courier_discard(struct courier *courier, struct error *err);
+
+/* Such as "msg_1f… for $HOOK (regression in dmd at 0123456789)". The caller frees it. */
+char *message_describe(const struct message *message);

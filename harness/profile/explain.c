@@ -1,0 +1,305 @@
+#include "harness/profile/explain.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "adapters/os/files.h"
+#include "adapters/os/signals.h"
+#include "adapters/sampler/choice.h"
+#include "core/profile/profile_rewrite.h"
+#include "harness/config/rename.h"
+#include "harness/judge/profile_caveats.h"
+#include "harness/judge/profile_diff.h"
+#include "harness/profile/profiling.h"
+#include "harness/report/profile/flame_graph.h"
+#include "stats/random.h"
+#include "stats/summary.h"
+
+/* The first look comes after the fewest rounds, and the last when the budget ends. Between them,
+ * each is at two thirds of the time of the next. */
+enum { LOOKS = 8, FEWEST_ROUNDS = 5, MOST_FILE_STEM = 100 };
+enum { BRIEF_RUN_HZ = 4999, FEWEST_SAMPLES = 100, FEWEST_SAMPLES_A_RUN = 3 };
+static const double BRIEF_RUN_S = 0.02;
+static const double LOOK_RATIO = 1.5;
+
+struct inquiry {
+    const struct explain_request *request;
+    const struct comparison *lead;
+    const struct renamer *renamer;
+    struct sampling sampling;
+    struct profiling profiling;
+    struct ledger ledgers[2];
+    struct explanation *explanation;
+};
+
+static void inquiry_release(struct inquiry *inquiry)
+{
+    FOR_EACH (ledger, inquiry->ledgers, COUNT_OF(inquiry->ledgers))
+        ledger_release(ledger);
+    profiling_release(&inquiry->profiling);
+}
+
+void explain_request_release(struct explain_request *request)
+{
+    alloc_replace(&request->graph_prefix, NULL);
+    alloc_replace(&request->obstacle, NULL);
+}
+
+/* The comparison to explain: the primary metric if that regressed, else another gate that did. */
+static struct comparison *find_lead(const struct result *result, const char *benchmark,
+                                    enum explain_occasion occasion)
+{
+    struct comparison *primary = NULL;
+    struct comparison *lead = NULL;
+    struct comparison *moved = NULL;
+    FOR_EACH (each, result->comparisons.items, result->comparisons.count) {
+        if (!string_equal(each->benchmark, benchmark))
+            continue;
+        if (each->primary && isfinite(each->base) && isfinite(each->head))
+            primary = each;
+        if (each->decides && each->verdict == VERDICT_REGRESSION && (!lead || each->primary))
+            lead = each;
+        bool has_moved =
+            each->verdict == VERDICT_REGRESSION || each->verdict == VERDICT_IMPROVEMENT;
+        if (each->gated && has_moved && (!moved || each->primary))
+            moved = each;
+    }
+    if (lead || occasion == EXPLAIN_REGRESSED)
+        return lead;
+    return occasion == EXPLAIN_CHANGED ? moved : primary;
+}
+
+/* A count is best explained by what counted it, and memory by where it is first touched. */
+static struct sampling sampling_for(const struct explain_request *request,
+                                    const struct metric *metric)
+{
+    struct sampling usual = request->sampling;
+    usual.request.without_spots = true;
+    if (!metric || usual.request.event)
+        return usual;
+    bool is_memory = string_equal(metric->name, METRIC_MAX_RSS) ||
+                     string_equal(metric->name, METRIC_PAGE_FAULTS);
+    struct sampling suited = {sampler_find(is_memory ? METER_PERF : metric->meter), usual.request};
+    if (!suited.kind || (request->sampler_named && suited.kind != usual.kind))
+        return usual;
+    const char *events[] = {is_memory ? "page-faults" : metric->name, METRIC_CALLS};
+    FOR_EACH (event, events, COUNT_OF(events)) {
+        struct error ignored;
+        suited.request.event = *event;
+        if (suited.kind->check(&suited.request, &ignored))
+            return suited;
+    }
+    return usual;
+}
+
+/* A new process's first sample comes a whole period in, so a brief one needs a short period. */
+static void quicken_if_brief(struct sampling *sampling, const struct metric *cpu_time)
+{
+    struct sampler_request quicker = sampling->request;
+    quicker.frequency_hz = BRIEF_RUN_HZ;
+    struct error ignored;
+    if (!sampling->request.frequency_hz && sampling->kind == sampler_find(METER_PERF) &&
+        metric_has_samples(cpu_time) &&
+        median_of(cpu_time->samples, cpu_time->sample_count) < BRIEF_RUN_S &&
+        sampling->kind->check(&quicker, &ignored))
+        sampling->request = quicker;
+}
+
+static double expected_cost(const struct comparison *lead, const struct explanation *explanation)
+{
+    if (lead->verdict != VERDICT_REGRESSION)
+        return fmax(fabs(lead->change), lead->threshold) * explanation->base;
+    if (string_equal(lead->unit, explanation->unit) &&
+        (string_equal(lead->unit, UNIT_SECONDS) || !explanation->samples))
+        return fabs(lead->delta);
+    return fmin(fabs(lead->change), 1) * explanation->base;
+}
+
+static bool look(struct inquiry *inquiry)
+{
+    struct explanation *explanation = inquiry->explanation;
+    blame(&inquiry->ledgers[0], &inquiry->ledgers[1], inquiry->renamer, LOOKS, explanation);
+    explanation->expected = expected_cost(inquiry->lead, explanation);
+    /* A handful of samples clears no function, unless the time went to waiting. */
+    explanation->starved = sampler_is_statistical(inquiry->sampling.kind) &&
+                           explanation->samples < FEWEST_SAMPLES && inquiry->lead->primary;
+    if (explanation->starved && !explanation_culprit(explanation))
+        return !explanation->samples && explanation->rounds > FEWEST_ROUNDS;
+    return blame_is_settled(explanation);
+}
+
+static bool run_rounds(struct inquiry *inquiry, struct error *err)
+{
+    struct profiling *profiling = &inquiry->profiling;
+    struct random random = {profiling->bench->seed};
+    size_t first = 0;
+    bool ok = profiling_begin(profiling, err);
+    double next_look_s = profiling->budget_s / pow(LOOK_RATIO, LOOKS - 2);
+    while (ok && !profiling_failure(profiling)) {
+        /* A heap profile is of one run, and further runs add nothing to it. */
+        if (profiling->sides[0].profile.census_count) {
+            look(inquiry);
+            return true;
+        }
+        double spent_s = profiling_spent_s(profiling);
+        if (profiling->rounds == FEWEST_ROUNDS ||
+            (profiling->rounds > FEWEST_ROUNDS && spent_s >= next_look_s)) {
+            if (look(inquiry) || spent_s >= profiling->budget_s)
+                return true;
+            while (next_look_s <= spent_s)
+                next_look_s *= LOOK_RATIO;
+        }
+        first = profiling->rounds % 2 ? 1 - first : (size_t)random_below(&random, 2);
+        ok = profiling_round(profiling, first, err);
+        FOR_EACH (ledger, inquiry->ledgers, COUNT_OF(inquiry->ledgers))
+            ledger_close_round(ledger);
+    }
+    return ok && error_set(err, "%s", profiling_failure(profiling));
+}
+
+/* Names that differ only in what a file's name cannot hold are told apart by a number. */
+static char *graph_stem(const char *prefix, const char *benchmark, struct string_list *taken)
+{
+    AUTO(text) name = {0};
+    for (const char *at = benchmark; *at && name.length < MOST_FILE_STEM; at++)
+        text_append_char(&name,
+                         isalnum((unsigned char)*at) || (*at == '-' && name.length) ? *at : '_');
+    char *stem = alloc_format("%s%s", prefix, text_string(&name));
+    for (int number = 2; string_list_contains(taken, stem); number++)
+        alloc_replace(&stem, alloc_format("%s%s.%d", prefix, text_string(&name), number));
+    string_list_add(taken, stem);
+    return stem;
+}
+
+static void save_graph(const struct inquiry *inquiry, const char *stem, enum graph_kind which,
+                       struct profile_view view)
+{
+    struct explanation *explanation = inquiry->explanation;
+    const char *kind = graph_kind_names[which];
+    AUTO_FREE char *title =
+        alloc_format("%s: %s", explanation->benchmark, view.base ? "head against base" : kind);
+    view.title = title;
+    AUTO(text) picture = {0};
+    flame_graph_write(&(struct page){.out = &picture}, &view);
+    if (inquiry->request->keeps_pictures)
+        explanation->pictures[which] = alloc_string(picture.data);
+    if (!stem)
+        return;
+    AUTO_FREE char *path = alloc_format("%s.%s.svg", stem, kind);
+    struct error err;
+    if (file_write(path, &picture, &err))
+        string_list_add(&explanation->graphs, path);
+    else
+        observer_note(inquiry->profiling.bench->observer, NOTE_WARNING, "%s", err.message);
+}
+
+static void save_graphs(struct inquiry *inquiry, struct string_list *stems)
+{
+    struct profiled_side *sides = inquiry->profiling.sides;
+    FOR_EACH (side, sides, inquiry->profiling.side_count) {
+        profile_rewrite(&side->profile, inquiry->renamer, inquiry->sampling.request.max_stack);
+        profile_scale(&side->profile, 1 / (double)inquiry->profiling.rounds);
+    }
+    const struct profile *base = &sides[0].profile;
+    const struct profile *head = &sides[1].profile;
+    const char *prefix = inquiry->request->graph_prefix;
+    AUTO_FREE char *stem =
+        prefix ? graph_stem(prefix, inquiry->explanation->benchmark, stems) : NULL;
+    save_graph(inquiry, stem, GRAPH_DIFF,
+               (struct profile_view){head, .base = base, .explanation = inquiry->explanation});
+    save_graph(inquiry, stem, GRAPH_BASE, (struct profile_view){.profile = base});
+    save_graph(inquiry, stem, GRAPH_HEAD, (struct profile_view){.profile = head});
+}
+
+static void inquire(struct inquiry *inquiry, struct string_list *stems)
+{
+    struct profiling *profiling = &inquiry->profiling;
+    struct explanation *explanation = inquiry->explanation;
+    struct observer *observer = profiling->bench->observer;
+    observer_note(observer, NOTE_STEP, "profiling %s with the %s sampler, to explain its %s",
+                  explanation->benchmark, inquiry->sampling.kind->name, inquiry->lead->metric);
+    struct error err;
+    bool ran = run_rounds(inquiry, &err);
+    profiling_end(profiling);
+    if (!ran) {
+        explanation_drop_changes(explanation);
+        explanation->failure = alloc_string(err.message);
+        observer_note(observer, NOTE_WARNING, "%s could not be profiled: %s",
+                      explanation->benchmark, err.message);
+        return;
+    }
+    FOR_EACH (side, profiling->sides, profiling->side_count) {
+        doubt_profile(&side->profile);
+        /* The margins say so better. */
+        caveats_remove(&side->profile.caveats, CAVEAT_FEW_SAMPLES);
+    }
+    doubt_both(&profiling->sides[0].profile, &profiling->sides[1].profile, &explanation->caveats);
+    if (explanation_culprit(explanation) && explanation->samples &&
+        explanation->samples < profiling->side_count * profiling->rounds * FEWEST_SAMPLES_A_RUN)
+        caveats_add(&explanation->caveats, CAVEAT_FEW_SAMPLES,
+                    "a run is so brief that its samples tend to fall at the same points, which can "
+                    "mislead; give it more work");
+    if (inquiry->lead->verdict != VERDICT_REGRESSION)
+        explanation->expected = 0;
+    if (inquiry->request->graph_prefix || inquiry->request->keeps_pictures)
+        save_graphs(inquiry, stems);
+}
+
+static void plan_profiling(struct inquiry *inquiry, const struct sitting *sitting, size_t index,
+                           const struct benchmark *measured)
+{
+    const struct explain_request *request = inquiry->request;
+    const struct config *config = sitting->sides[1].config;
+    struct profiling *profiling = &inquiry->profiling;
+    inquiry->renamer = renames_renamer(&config->renames);
+    inquiry->sampling =
+        sampling_for(request, benchmark_leading_metric(measured, inquiry->lead->metric));
+    quicken_if_brief(&inquiry->sampling, benchmark_leading_metric(measured, METRIC_CPU_TIME));
+    profiling->sampling = &inquiry->sampling;
+    profiling->hook_timeout_s = config->build_timeout_s;
+    profiling->wanted_rounds = FEWEST_ROUNDS;
+    profiling->budget_s =
+        request->budget_s > 0 ? request->budget_s : config->benchmarks[index].budget_s;
+    /* The timed rounds have shown whether the sides can run at once. */
+    profiling->tandem = inquiry->explanation->tandem =
+        sampler_is_statistical(inquiry->sampling.kind) &&
+        metric_has_samples(benchmark_metric(measured, METRIC_CPU_TIME, ROUND_TANDEM));
+    profiling->side_count = COUNT_OF(inquiry->ledgers);
+    for (size_t i = 0; i < COUNT_OF(inquiry->ledgers); i++) {
+        profiling->sides[i].config = &sitting->sides[i].config->benchmarks[index];
+        profiling->sides[i].root = sitting->sides[i].build->root;
+        inquiry->ledgers[i].profile = &profiling->sides[i].profile;
+    }
+}
+
+void explain_sitting(const struct bench *bench, const struct sitting *sitting,
+                     const struct explain_request *request, struct result *result)
+{
+    if (request->occasion == EXPLAIN_NEVER)
+        return;
+    const struct config *config = sitting->sides[1].config;
+    AUTO(string_list) stems = {0};
+    for (size_t i = 0; i < config->benchmark_count && !signals_received(); i++) {
+        const char *name = config->benchmarks[i].name;
+        const struct comparison *lead = find_lead(result, name, request->occasion);
+        if (!lead)
+            continue;
+        AUTO(inquiry) inquiry = {request, lead, .profiling.bench = bench};
+        inquiry.explanation = ARRAY_PUSH(result->explanations, result->explanation_count);
+        inquiry.explanation->benchmark = alloc_string(name);
+        inquiry.explanation->metric = alloc_string(lead->metric);
+        inquiry.explanation->failure = alloc_string(request->obstacle);
+        if (request->obstacle)
+            continue;
+        plan_profiling(&inquiry, sitting, i, run_benchmark(result_head(result), name, i));
+        inquire(&inquiry, &stems);
+    }
+    static const char *const reasons[] = {
+        [EXPLAIN_REGRESSED] = "nothing regressed; --explain=always profiles anyway",
+        [EXPLAIN_CHANGED] = "nothing clearly changed; --explain=always profiles anyway",
+        [EXPLAIN_ALWAYS] = "no benchmark ran on both sides"};
+    if (!result->explanation_count && !signals_received())
+        observer_note(bench->observer, NOTE_STEP, "nothing was profiled, because %s",
+                      reasons[request->occasion]);
+}

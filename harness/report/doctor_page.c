@@ -1,0 +1,55 @@
+#include "harness/report/doctor_page.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+
+#include "harness/report/render/json.h"
+#include "harness/report/result/document.h"
+
+void findings_add(struct findings *findings, const char *name, enum tone tone, const char *format,
+                  ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *value = alloc_vformat(format, arguments);
+    va_end(arguments);
+    *ARRAY_PUSH(findings->items, findings->count) = (struct finding){name, value, tone};
+}
+
+void findings_page(const struct page *page, const struct findings *findings)
+{
+    AUTO(table) table = table_with_columns("check,finding", "ll");
+    FOR_EACH (finding, findings->items, findings->count) {
+        table_cell(&table, TONE_PLAIN, "%s", finding->name);
+        table_cell(&table, finding->tone, "%s", finding->value);
+    }
+    page_table(page, &table);
+    if (findings->advice.count)
+        page_heading(page, TONE_STRONG, "To measure more, or better:");
+    FOR_EACH (paragraph, findings->advice.items, findings->advice.count) {
+        page_gap(page);
+        page_item(page, TONE_PLAIN, "%s", *paragraph);
+    }
+    text_trim_end(page->out);
+    text_append_char(page->out, '\n');
+}
+
+void findings_json(const struct findings *findings, struct text *out)
+{
+    json_t *checks = json_object();
+    json_t *advice = json_array();
+    FOR_EACH (finding, findings->items, findings->count)
+        json_set_text(checks, finding->name, finding->value);
+    FOR_EACH (paragraph, findings->advice.items, findings->advice.count)
+        json_array_append_new(advice, json_from_text(*paragraph));
+    json_write(json_pack("{sisoso}", "schema", DOCUMENT_SCHEMA, "checks", checks, "advice", advice),
+               true, out);
+}
+
+void findings_release(struct findings *findings)
+{
+    FOR_EACH (finding, findings->items, findings->count)
+        free(finding->value);
+    free(findings->items);
+    string_list_release(&findings->advice);
+}

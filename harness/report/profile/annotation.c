@@ -1,0 +1,198 @@
+#include "harness/report/profile/annotation.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/suggestion.h"
+#include "core/profile/function_name.h"
+#include "core/profile/function_totals.h"
+#include "harness/report/render/json.h"
+#include "harness/report/render/number.h"
+
+enum likeness { UNLIKE, LIKE_A_PART, LIKE_WITHOUT_PARAMETERS, LIKE_WITHOUT_SUFFIX, LIKE_EXACTLY };
+enum { NAMES_LISTED = 10 };
+static const double HOT_SHARE = 0.2;
+
+static enum likeness likeness_of(const char *name, const char *wanted)
+{
+    AUTO_FREE char *stable = function_name_stable(name);
+    if (string_equal(name, wanted))
+        return LIKE_EXACTLY;
+    if (string_equal(stable, wanted))
+        return LIKE_WITHOUT_SUFFIX;
+    if (string_starts_with(stable, wanted) && stable[strlen(wanted)] == '(')
+        return LIKE_WITHOUT_PARAMETERS;
+    return strstr(name, wanted) ? LIKE_A_PART : UNLIKE;
+}
+
+static const struct tally_row *find_function(const struct profile *profile,
+                                             const struct tally *tally, const char *wanted,
+                                             struct error *err)
+{
+    struct suggestion suggestion = {.typed = wanted};
+    enum likeness best = UNLIKE;
+    const struct tally_row *found = NULL;
+    AUTO(string_list) rivals = {0};
+    FOR_EACH (row, tally->rows, tally->row_count) {
+        const char *name = profile->functions[row->function].name;
+        enum likeness likeness = likeness_of(name, wanted);
+        suggestion_offer(&suggestion, name);
+        if (likeness > best) {
+            string_list_release(&rivals);
+            best = likeness;
+            found = row;
+        }
+        if (likeness == best && rivals.count < NAMES_LISTED && !string_list_contains(&rivals, name))
+            string_list_add(&rivals, name);
+    }
+    if (!found) {
+        error_set(err, "the profile has no function '%s'", wanted);
+        if (!suggestion_explain(&suggestion, err))
+            error_append(err, "; it may have been inlined, or never sampled");
+    } else if (rivals.count > 1) {
+        AUTO_FREE char *names = string_list_join(&rivals, "\n  ");
+        error_set(err, "'%s' fits several functions; name one, such as:\n  %s", wanted, names);
+        return NULL;
+    }
+    return found;
+}
+
+static int by_source(const void *left, const void *right)
+{
+    const struct profile_spot *a = left;
+    const struct profile_spot *b = right;
+    int order = strcmp(a->file ? a->file : "", b->file ? b->file : "");
+    return order ? order : (a->line > b->line) - (a->line < b->line);
+}
+
+static int hotter_first(const void *left, const void *right)
+{
+    const struct profile_spot *a = left;
+    const struct profile_spot *b = right;
+    if (a->self != b->self)
+        return a->self > b->self ? -1 : 1;
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+static void sum_lines(struct annotation *annotation)
+{
+    qsort(annotation->spots, annotation->spot_count, sizeof *annotation->spots, by_source);
+    FOR_EACH (spot, annotation->spots, annotation->spot_count) {
+        annotation->self += spot->self;
+        if (!spot->file)
+            continue;
+        if (!annotation->line_count || by_source(spot - 1, spot))
+            *ARRAY_PUSH(annotation->lines, annotation->line_count) =
+                (struct annotated_line){.file = spot->file, .line = spot->line};
+        annotation->lines[annotation->line_count - 1].self += spot->self;
+    }
+    qsort(annotation->spots, annotation->spot_count, sizeof *annotation->spots, hotter_first);
+}
+
+bool annotation_init(struct annotation *annotation, const struct profile *profile,
+                     const char *wanted, struct error *err)
+{
+    AUTO(tally) tally = tally_of(profile, ALL_THREADS);
+    const struct tally_row *row = find_function(profile, &tally, wanted, err);
+    if (!row)
+        return false;
+    *annotation = (struct annotation){profile->functions[row->function].name, .whole = tally.cost};
+    if (row->self <= 0)
+        return error_set(err, "all of the cost of %s is in what it calls; annotate one of those",
+                         annotation->function);
+    FOR_EACH (spot, profile->spots, profile->spot_count)
+        if (spot->function == row->function && spot->self > 0 && (spot->address || spot->file))
+            *ARRAY_PUSH(annotation->spots, annotation->spot_count) = *spot;
+    if (!annotation->spots)
+        return error_set(err, "this %s profile has no addresses; use --sampler perf or timer",
+                         profile->source);
+    sum_lines(annotation);
+    return true;
+}
+
+static enum tone add_share(struct table *table, const struct annotation *annotation, double self,
+                           const char *unit)
+{
+    enum tone tone = self >= HOT_SHARE * annotation->self ? TONE_STRONG : TONE_PLAIN;
+    table_cell(table, tone, "%.2f%%", 100 * self / annotation->self);
+    table_cell(table, TONE_PLAIN, "%s", number_quantity(self, unit).text);
+    return tone;
+}
+
+static void add_place(struct table *table, const char *file, unsigned line)
+{
+    const char *slash = file ? strrchr(file, '/') : NULL;
+    if (file)
+        table_cell(table, TONE_FAINT, "%s:%u", slash ? slash + 1 : file, line);
+    else
+        table_cell(table, TONE_FAINT, "%s", "");
+}
+
+static bool is_among_hottest(const struct annotation *annotation, const struct annotated_line *line,
+                             size_t limit)
+{
+    size_t hotter = 0;
+    FOR_EACH (other, annotation->lines, annotation->line_count)
+        hotter += other->self > line->self || (other->self == line->self && other < line);
+    return !limit || hotter < limit;
+}
+
+void annotation_page(const struct page *page, const struct annotation *annotation, const char *unit,
+                     size_t limit)
+{
+    page_heading(page, TONE_STRONG, "%s: %s of its own, %.2f%% of the whole", annotation->function,
+                 number_quantity(annotation->self, unit).text,
+                 100 * annotation->self / annotation->whole);
+    AUTO(table) lines = table_with_columns("share,cost,line,source", "rrll");
+    FOR_EACH (line, annotation->lines, annotation->line_count) {
+        if (!is_among_hottest(annotation, line, limit))
+            continue;
+        enum tone tone = add_share(&lines, annotation, line->self, unit);
+        add_place(&lines, line->file, line->line);
+        table_cell(&lines, tone, "%s", line->source ? line->source : "");
+    }
+    page_table(page, &lines);
+    AUTO(table) addresses = table_with_columns("share,cost,address,line", "rrrl");
+    size_t shown = limit && limit < annotation->spot_count ? limit : annotation->spot_count;
+    FOR_EACH (spot, annotation->spots, shown) {
+        add_share(&addresses, annotation, spot->self, unit);
+        table_cell(&addresses, TONE_PLAIN, "0x%" PRIx64, spot->address);
+        add_place(&addresses, spot->file, spot->line);
+    }
+    page_table(page, &addresses);
+    if (shown < annotation->spot_count)
+        page_item(page, TONE_FAINT, "the hottest %zu of %zu addresses; -n 0 shows all", shown,
+                  annotation->spot_count);
+    if (!annotation->line_count)
+        page_item(page, TONE_DOUBTFUL, "there are no source lines; build with -g to get them");
+}
+
+json_t *annotation_json(const struct annotation *annotation)
+{
+    json_t *lines = json_array();
+    FOR_EACH (line, annotation->lines, annotation->line_count)
+        json_array_append_new(lines, json_pack("{sosIsoso}", "file", json_from_text(line->file),
+                                               "line", (json_int_t)line->line, "self",
+                                               json_from_number(line->self), "source",
+                                               json_from_text(line->source)));
+    json_t *addresses = json_array();
+    FOR_EACH (spot, annotation->spots, annotation->spot_count)
+        json_array_append_new(
+            addresses, json_pack("{sosososo}", "address", json_sprintf("0x%" PRIx64, spot->address),
+                                 "file", json_from_text(spot->file), "line",
+                                 spot->file ? json_integer(spot->line) : json_null(), "self",
+                                 json_from_number(spot->self)));
+    return json_pack("{sosososo}", "function", json_from_text(annotation->function), "self",
+                     json_from_number(annotation->self), "lines", lines, "addresses", addresses);
+}
+
+void annotation_release(struct annotation *annotation)
+{
+    FOR_EACH (line, annotation->lines, annotation->line_count)
+        free(line->source);
+    free(annotation->lines);
+    free(annotation->spots);
+    *annotation = (struct annotation){0};
+}

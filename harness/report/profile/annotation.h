@@ -1,0 +1,32 @@
+/* The hot source lines and addresses of one function. */
+#pragma once
+
+#include "core/base/error.h"
+#include "core/profile/profile.h"
+#include "harness/report/render/page.h"
+
+struct json_t;
+
+struct annotation {
+    const char *function; /* the strings are the profile's, except `source` */
+    double self;
+    double whole; /* the profile's cost */
+    struct annotated_line {
+        const char *file;
+        unsigned line;
+        double self;
+        char *source; /* the line's text, for whoever can read the file to fill in */
+    } * lines;        /* by file and line */
+    size_t line_count;
+    struct profile_spot *spots; /* hottest first */
+    size_t spot_count;
+};
+
+/* `wanted` is a name, perhaps without its parameters and suffixes, or a part of just one name. */
+bool annotation_init(struct annotation *annotation, const struct profile *profile,
+                     const char *wanted, struct error *err);
+/* `limit` is the rows of each table; 0 is all. */
+void annotation_page(const struct page *page, const struct annotation *annotation, const char *unit,
+                     size_t limit);
+struct json_t *annotation_json(const struct annotation *annotation);
+void annotation_release(struct annotation *annotation);

@@ -1,0 +1,100 @@
+#include "harness/report/profile/chrome_trace.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+
+#include "core/run/metric.h"
+#include "harness/report/render/json.h"
+#include "harness/report/render/number.h"
+
+/* Viewers nest calls in the order that they come, so a caller goes first. */
+static int in_order_of_entry(const void *left, const void *right)
+{
+    const struct profile_span *a = left;
+    const struct profile_span *b = right;
+    if (a->start_ns != b->start_ns)
+        return a->start_ns < b->start_ns ? -1 : 1;
+    if (a->duration_ns != b->duration_ns)
+        return a->duration_ns > b->duration_ns ? -1 : 1;
+    return (a->node > b->node) - (a->node < b->node);
+}
+
+static void append_string(struct text *out, const char *string)
+{
+    json_t *value = json_from_text(string);
+    AUTO_FREE char *encoded = json_dumps(value, JSON_ENCODE_ANY);
+    json_decref(value);
+    if (!encoded)
+        alloc_failed();
+    text_append(out, encoded);
+}
+
+static void begin_event(struct text *out, char phase, const struct profile_thread *thread,
+                        const char *name)
+{
+    text_printf(out, "%s\n{\"ph\":\"%c\",\"pid\":%lld,\"tid\":%lld,\"name\":",
+                out->data[out->length - 1] == '[' ? "" : ",", phase, (long long)thread->pid,
+                (long long)thread->tid);
+    append_string(out, name);
+}
+
+static void write_name(struct text *out, const char *kind, const struct profile_thread *thread)
+{
+    begin_event(out, 'M', thread, kind);
+    text_append(out, ",\"args\":{\"name\":");
+    append_string(out, thread->command);
+    text_append(out, "}}");
+}
+
+static char *describe_omissions(const struct profile *profile)
+{
+    if (!profile->sure_span_ns)
+        return alloc_string("every call is shown");
+    if (profile->sure_span_ns == UINT64_MAX)
+        return alloc_string("later calls are left out");
+    return alloc_format("calls shorter than %s may be left out",
+                        number_quantity((double)profile->sure_span_ns / 1e9, UNIT_SECONDS).text);
+}
+
+bool chrome_trace_prepare(struct profile *profile, struct error *err)
+{
+    if (!profile->span_count)
+        return error_set(err, "only --sampler calls times each call, as a trace needs; for a "
+                              "timeline of samples, use --format perf-script");
+    AUTO_FREE char *omissions = describe_omissions(profile);
+    if (profile->sure_span_ns)
+        caveats_add(&profile->caveats, CAVEAT_NOT_MEASURED, "to bound the trace's size, %s",
+                    omissions);
+    return true;
+}
+
+void chrome_trace_write(const struct page *page, const struct profile_view *view)
+{
+    const struct profile *profile = view->profile;
+    struct text *out = page->out;
+    AUTO_FREE struct profile_span *spans =
+        alloc_copy(profile->spans, profile->span_count, sizeof *spans);
+    qsort(spans, profile->span_count, sizeof *spans, in_order_of_entry);
+    AUTO_FREE bool *named = alloc_zeroed(profile->thread_count, sizeof *named);
+    AUTO_FREE char *omissions = describe_omissions(profile);
+
+    text_append(out, "{\"traceEvents\":[");
+    FOR_EACH (span, spans, profile->span_count) {
+        const struct profile_node *node = &profile->nodes[span->node];
+        const struct profile_thread *thread = &profile->threads[node->thread];
+        if (!named[node->thread] && thread->pid == thread->tid)
+            write_name(out, "process_name", thread);
+        if (!named[node->thread])
+            write_name(out, "thread_name", thread);
+        named[node->thread] = true;
+        begin_event(out, 'X', thread, profile->functions[node->function].name);
+        text_printf(out, ",\"ts\":%.3f,\"dur\":%.3f}",
+                    (double)(span->start_ns - spans->start_ns) / 1e3,
+                    (double)span->duration_ns / 1e3);
+    }
+    text_append(out, "\n],\"displayTimeUnit\":\"ns\",\"otherData\":{\"command\":");
+    append_string(out, view->title);
+    text_append(out, ",\"coverage\":");
+    append_string(out, omissions);
+    text_append(out, "}}\n");
+}

@@ -1,0 +1,92 @@
+#include "harness/report/profile/profile_page.h"
+
+#include <stdlib.h>
+
+#include "core/profile/function_totals.h"
+#include "core/run/metric.h"
+#include "harness/report/profile/explanation_page.h"
+#include "harness/report/profile/unreached.h"
+#include "harness/report/render/number.h"
+
+char *profile_summary(const struct profile_view *view)
+{
+    if (view->explanation)
+        return explanation_summary(view->explanation);
+    const struct profile *profile = view->profile;
+    AUTO(tally) tally = tally_of(profile, ALL_THREADS);
+    struct text summary = {0};
+    text_printf(&summary, "%s, %s: %s", profile->source, profile->event,
+                tally.row_count ? number_quantity(tally.cost, profile->unit).text : "no samples");
+    if (profile->census_count)
+        text_append(&summary, " at its peak");
+    if (tally.samples && !string_equal(profile->event, "samples"))
+        text_printf(&summary, " in %s sample%s", number_grouped((double)tally.samples, 0).text,
+                    tally.samples == 1 ? "" : "s");
+    if (profile->thread_count > 1)
+        text_printf(&summary, ", from %zu threads", profile->thread_count);
+    if (profile->allocated_bytes > 0 && !string_equal(profile->event, METRIC_ALLOCATED))
+        text_printf(&summary, "; %s allocated",
+                    number_quantity(profile->allocated_bytes, UNIT_BYTES).text);
+    return text_take(&summary);
+}
+
+/* Long names come last, where they push no other column off the screen. */
+static void function_table(const struct page *page, const struct profile_view *view,
+                           const struct tally *tally, double whole)
+{
+    const struct profile *profile = view->profile;
+    size_t shown = profile_view_rows(view, tally->row_count);
+    double rest = tally->cost;
+    AUTO(table) table = table_with_columns("self,total,self cost,calls,module,function", "rrrrll");
+    FOR_EACH (row, tally->rows, shown) {
+        const struct profile_function *function = &profile->functions[row->function];
+        table_cell(&table, TONE_PLAIN, "%.2f%%", 100 * row->self / whole);
+        table_cell(&table, TONE_PLAIN, "%.2f%%", 100 * row->total / whole);
+        table_cell(&table, TONE_PLAIN, "%s", number_quantity(row->self, profile->unit).text);
+        table_cell(&table, TONE_PLAIN, "%s",
+                   profile->counts_calls ? number_grouped((double)row->calls, 0).text : "");
+        table_cell(&table, TONE_FAINT, "%s", function->module);
+        table_cell(&table, TONE_PLAIN, "%s", function->name);
+        rest -= row->self;
+    }
+    page_table(page, &table);
+    if (shown < tally->row_count)
+        page_item(page, TONE_FAINT, "and %zu more, with %.2f%% between them; -n 0 shows all",
+                  tally->row_count - shown, rest > 0 ? 100 * rest / whole : 0);
+}
+
+static void thread_tables(const struct page *page, const struct profile_view *view, double whole)
+{
+    const struct profile *profile = view->profile;
+    for (size_t i = 0; i < profile->thread_count; i++) {
+        AUTO(tally) tally = tally_of(profile, i);
+        AUTO_FREE char *label = thread_label(&profile->threads[i]);
+        if (tally.row_count)
+            page_heading(page, TONE_STRONG, "%s: %.2f%%", label, 100 * tally.cost / whole);
+        function_table(page, view, &tally, whole);
+    }
+}
+
+void profile_page(const struct page *page, const struct profile_view *view)
+{
+    const struct profile *profile = view->profile;
+    AUTO(tally) tally = tally_of(profile, ALL_THREADS);
+    double whole = tally.cost > 0 ? tally.cost : 1;
+    AUTO_FREE char *summary = profile_summary(view);
+    page_heading(page, TONE_STRONG, "%s", view->title);
+    page_item(page, TONE_PLAIN, "%s", summary);
+    if (view->explanation)
+        explanation_body(page, view->explanation, view->limit);
+    else if (view->annotation)
+        annotation_page(page, view->annotation, profile->unit, view->limit);
+    else if (view->by_thread)
+        thread_tables(page, view, whole);
+    else
+        function_table(page, view, &tally, whole);
+    if (profile->lists_unreached && !view->explanation && !view->annotation)
+        unreached_page(page, view);
+    FOR_EACH (caveat, profile->caveats.items, view->explanation ? 0 : profile->caveats.count)
+        page_item(page, TONE_DOUBTFUL, "%s", caveat->message);
+    text_trim_end(page->out);
+    text_append_char(page->out, '\n');
+}

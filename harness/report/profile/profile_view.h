@@ -1,0 +1,49 @@
+/* A profile, how it is to be shown, and the formats in which it can be. */
+#pragma once
+
+#include "core/profile/explanation.h"
+#include "core/profile/function_name.h"
+#include "harness/report/profile/annotation.h"
+
+struct profile_view {
+    const struct profile *profile;
+    const char *title;
+    size_t limit; /* the rows of a table; 0: all */
+    bool by_thread;
+    const struct annotation *annotation; /* or NULL */
+    /* Both for a difference, else neither: */
+    const struct profile *base;
+    const struct explanation *explanation;
+};
+
+static inline size_t profile_view_rows(const struct profile_view *view, size_t count)
+{
+    return view->limit && view->limit < count ? view->limit : count;
+}
+
+/* What a format can show, besides one whole profile. */
+enum writer_ability {
+    SHOWS_CAVEATS = 1 << 0,
+    SHOWS_ANNOTATION = 1 << 1,
+    SHOWS_DIFFERENCE = 1 << 2,
+    SHOWS_THREADS = 1 << 3,
+    SHOWS_ROWS = 1 << 4,
+};
+
+struct profile_writer {
+    const char *name;
+    const char *extension;
+    unsigned abilities;
+    size_t usual_limit;
+    bool markdown;
+    /* Optional: refuses a profile that it cannot show, or adds a caveat about what it leaves out.
+     */
+    bool (*prepare)(struct profile *profile, struct error *err);
+    void (*write)(const struct page *page, const struct profile_view *view);
+};
+
+/* By `name` if there is one, else by the extension of `path`, else text. Both may be NULL. */
+const struct profile_writer *profile_writer_choose(const char *name, const char *path,
+                                                   struct error *err);
+/* The names of the formats that can, for a message. The caller frees it. */
+char *profile_writers_able(enum writer_ability ability);

@@ -1,0 +1,44 @@
+/* Headings, lines and tables, written as terminal text, Markdown or HTML. All text is escaped here.
+ */
+#pragma once
+
+#include "core/base/text.h"
+
+enum tone { TONE_PLAIN, TONE_FAINT, TONE_STRONG, TONE_GOOD, TONE_DOUBTFUL, TONE_BAD };
+/* The CSS class of each. */
+extern const char *const tone_names[];
+
+struct page {
+    struct text *out;
+    bool markdown;
+    bool html;
+    bool color;
+    bool verbose;
+    const char *separator; /* of `stat -x`, or NULL */
+};
+
+/* Adds to the current line. */
+void page_span(const struct page *page, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Leaves one empty line, unless the page is empty. */
+void page_gap(const struct page *page);
+void page_heading(const struct page *page, enum tone tone, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+/* An item of a list. Lines after the first, such as a command's output, are set off as they are. */
+void page_item(const struct page *page, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Cells fill the rows from left to right. The first row is the header. */
+struct table {
+    const char *alignment; /* an l or an r for each column */
+    struct cell {
+        char *text;
+        enum tone tone;
+    } * cells;
+    size_t cell_count;
+};
+
+/* The titles are separated by commas. */
+struct table table_with_columns(const char *titles, const char *alignment);
+void table_cell(struct table *table, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Leaves out columns that are empty, and the whole table if it has no rows. */
+void page_table(const struct page *page, const struct table *table);
+void table_release(struct table *table);

@@ -1,0 +1,136 @@
+#include "harness/report/result/csv.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "core/base/decimal.h"
+#include "harness/report/render/escape.h"
+
+static void put_texts(struct text *out, const char *const *fields, size_t count)
+{
+    FOR_EACH (field, fields, count) {
+        escape_csv(out, *field);
+        text_append_char(out, ',');
+    }
+}
+
+/* They end the row. What is not known is an empty field. */
+static void put_numbers(struct text *out, const double *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (isfinite(numbers[i]))
+            text_printf(out, "%.15g", numbers[i]);
+        text_append_char(out, i + 1 < count ? ',' : '\n');
+    }
+}
+
+static void write_comparisons(struct text *out, const struct result *result)
+{
+    text_append(out, "suite,machine,benchmark,metric,unit,gated,mode,verdict,"
+                     "base,head,change,delta,low,high\n");
+    const struct run *head = result_head(result);
+    FOR_EACH (row, result->comparisons.items, result->comparisons.count) {
+        const char *texts[] = {head->suite,
+                               row->machine ? row->machine : head->machine.name,
+                               row->benchmark,
+                               row->metric,
+                               row->unit,
+                               row->gated ? "true" : "false",
+                               basis_names[row->basis],
+                               verdict_names[row->verdict]};
+        double numbers[] = {row->base, row->head, row->change, row->delta, row->low, row->high};
+        put_texts(out, texts, COUNT_OF(texts));
+        put_numbers(out, numbers, COUNT_OF(numbers));
+    }
+}
+
+static const char *truth(bool value)
+{
+    return value ? "true" : "false";
+}
+
+/* The columns after the value. A NULL metric stands for the benchmark's failure. */
+static void put_details(struct text *out, const struct run *run, const struct benchmark *benchmark,
+                        const struct metric *metric)
+{
+    AUTO(text) caveats = {0};
+    FOR_EACH (caveat, benchmark->caveats.items, benchmark->caveats.count)
+        text_append_item(&caveats, " ", caveat->kind);
+    const char *better = metric && metric->higher_is_better ? "higher" : "lower";
+    const char *texts[] = {
+        metric ? better : NULL,
+        metric ? truth(metric->exact) : NULL,
+        metric ? metric_status_names[metric->status] : benchmark_status_names[benchmark->status],
+        metric ? metric->reason : benchmark->failure,
+        caveats.data,
+        metric ? metric->meter : NULL,
+        metric ? metric->scope : NULL,
+        metric ? round_mode_names[metric->mode] : NULL,
+        benchmark->definition,
+        run->machine.fingerprint,
+        run->id,
+        run->sitting,
+        run->started,
+    };
+    text_append_char(out, ',');
+    put_texts(out, texts, COUNT_OF(texts));
+    text_printf(out, "%" PRId64, run->order);
+}
+
+/* A row for each sample; in full detail, also one for there being none. */
+static void put_rows(struct text *out, enum csv_detail detail, const struct run *run,
+                     const struct benchmark *benchmark, const struct metric *metric)
+{
+    const char *texts[] = {run->suite,
+                           run->commit,
+                           truth(run->dirty),
+                           run->machine.name,
+                           benchmark->name,
+                           metric ? metric->name : NULL,
+                           metric ? metric->unit : NULL};
+    AUTO(text) before = {0};
+    AUTO(text) after = {0};
+    put_texts(&before, texts, COUNT_OF(texts));
+    if (detail == CSV_FULL)
+        put_details(&after, run, benchmark, metric);
+    text_append_char(&after, '\n');
+    size_t count = metric ? metric->sample_count : 0;
+    for (size_t i = 0; i < count || (!i && detail == CSV_FULL); i++) {
+        text_append_bytes(out, before.data, before.length);
+        if (metric && i < count && isfinite(metric->samples[i]))
+            decimal_append_exact(out, metric->samples[i]);
+        text_append_bytes(out, after.data, after.length);
+    }
+}
+
+void csv_begin_samples(struct text *out, enum csv_detail detail)
+{
+    text_append(out, "suite,commit,dirty,machine,benchmark,metric,unit,value");
+    if (detail == CSV_FULL)
+        text_append(out, ",better,exact,status,reason,caveats,meter,scope,mode,definition,"
+                         "fingerprint,run,sitting,started,order");
+    text_append_char(out, '\n');
+}
+
+void csv_add_run(struct text *out, enum csv_detail detail, const struct run *run)
+{
+    FOR_EACH (benchmark, run->benchmarks, run->benchmark_count) {
+        if (benchmark->status != BENCHMARK_OK)
+            put_rows(out, detail, run, benchmark, NULL);
+        AUTO_FREE const struct metric **listed = benchmark_listed_metrics(benchmark);
+        for (const struct metric **metric = listed; *metric; metric++)
+            if (detail == CSV_FULL || (*metric)->mode == ROUND_SOLO)
+                put_rows(out, detail, run, benchmark, *metric);
+    }
+}
+
+void csv_write(const struct page *page, const struct result *result)
+{
+    if (result->kind == RESULT_RUN || result->kind == RESULT_COMPARE) {
+        write_comparisons(page->out, result);
+        return;
+    }
+    csv_begin_samples(page->out, CSV_BRIEF);
+    FOR_EACH (run, result->runs.items, result->runs.count)
+        csv_add_run(page->out, CSV_BRIEF, run);
+}

@@ -1,0 +1,176 @@
+#include "harness/report/result/pull_request_comment.h"
+
+#include <stdlib.h>
+
+#include "harness/report/profile/explanation_page.h"
+#include "harness/report/render/escape.h"
+#include "harness/report/result/sharded_view.h"
+#include "harness/report/result/summary_page.h"
+#include "harness/report/result/verdict_page.h"
+#include "harness/report/result/wording.h"
+
+enum { SHORTEST_ROW_BYTES = 30 };
+
+/* Copies that share their strings with the result. Those that are shown come first. */
+struct rows {
+    struct comparison *items;
+    size_t count;
+    size_t shown;
+};
+
+static void rows_release(struct rows *rows)
+{
+    free(rows->items);
+}
+
+static bool must_be_seen(const struct comparison *row)
+{
+    return row->accepted || (row->decides && row->verdict != VERDICT_UNCHANGED);
+}
+
+static void arrange(struct rows *rows, const struct comparisons *all)
+{
+    FOR_EACH (row, all->items, all->count)
+        if (must_be_seen(row))
+            *ARRAY_PUSH(rows->items, rows->count) = *row;
+    rows->shown = rows->count;
+    FOR_EACH (row, all->items, all->count)
+        if (!must_be_seen(row))
+            *ARRAY_PUSH(rows->items, rows->count) = *row;
+}
+
+static void name_benchmarks(const struct comparison *rows, size_t count, struct string_list *names)
+{
+    FOR_EACH (row, rows, count)
+        string_list_add(names, row->benchmark);
+    string_list_sort_unique(names);
+}
+
+/* The failures and caveats of the benchmarks that are among `names` and not among `except`. */
+static void put_caveats(const struct page *page, const struct result *result,
+                        const struct string_list *names, const struct string_list *except)
+{
+    const struct run *head = result_head(result);
+    FOR_EACH (benchmark, head->benchmarks, head->benchmark_count)
+        if (string_list_find_sorted(names, benchmark->name) &&
+            !string_list_find_sorted(except, benchmark->name))
+            summary_remarks(page, &(struct run){.benchmarks = benchmark, .benchmark_count = 1},
+                            true);
+}
+
+static void put_rows(const struct page *page, const struct comparison *rows, size_t count)
+{
+    verdict_table(page, rows, count);
+    FOR_EACH (row, rows, count)
+        verdict_remark(page, row);
+}
+
+static void put_culprits(const struct page *page, const struct result *result,
+                         const struct string_list *names)
+{
+    FOR_EACH (explanation, result->explanations, result->explanation_count) {
+        /* The graphs' paths were the runner's, which is gone. */
+        struct explanation shown = *explanation;
+        shown.graphs = (struct string_list){0};
+        if (string_list_find_sorted(names, shown.benchmark))
+            explanation_page(page, &shown);
+    }
+}
+
+static void put_paragraph(const struct page *page, const char *text)
+{
+    page_gap(page);
+    page_span(page, TONE_PLAIN, "%s", text);
+    page_gap(page);
+}
+
+static void put_result(const struct page *page, const struct result *result,
+                       const struct rows *rows, size_t limit)
+{
+    size_t shown = limit < rows->shown ? limit : rows->shown;
+    size_t folded = limit - shown;
+    AUTO(string_list) shown_names = {0};
+    AUTO(string_list) folded_names = {0};
+    AUTO_FREE char *headline = wording_headline(result);
+    page_heading(page, TONE_PLAIN, "%s", headline);
+    verdict_sides(page, result);
+    name_benchmarks(rows->items, shown, &shown_names);
+    put_rows(page, rows->items, shown);
+    put_caveats(page, result, &shown_names, &(struct string_list){0});
+    put_culprits(page, result, &shown_names);
+    if (folded) {
+        page_gap(page);
+        text_printf(page->out, "<details><summary>%zu unchanged or not gated</summary>\n\n",
+                    folded);
+        name_benchmarks(rows->items + shown, folded, &folded_names);
+        put_rows(page, rows->items + shown, folded);
+        put_caveats(page, result, &folded_names, &shown_names);
+        page_gap(page);
+        text_append(page->out, "</details>");
+    }
+    AUTO_FREE char *cut = alloc_format(
+        "For want of room, %zu of %zu rows are left out, of which %zu had something to report. The "
+        "saved result has them all.",
+        rows->count - limit, rows->count, rows->shown - shown);
+    if (limit < rows->count)
+        put_paragraph(page, cut);
+}
+
+static void put_footer(const struct page *page, const struct review *review)
+{
+    if (review->command) {
+        put_paragraph(page, "To measure it yourself:");
+        text_append(page->out, "    ");
+        escape_lines(page->out, review->command, "    ");
+    }
+    if (review->aside)
+        put_paragraph(page, review->aside);
+    page_gap(page);
+    if (review->job_url)
+        text_printf(page->out, "[The log and the saved files](%s)\n", review->job_url);
+}
+
+static void put_review(const struct page *page, const struct review *review,
+                       const struct rows *rows, size_t limit)
+{
+    if (review->result) {
+        put_result(page, review->result, rows, limit);
+    } else {
+        page_heading(page, TONE_PLAIN, "no verdict: benchreg could not finish");
+        page_item(page, TONE_PLAIN, "%s", review->failure);
+    }
+    put_footer(page, review);
+}
+
+static void write_to_fit(const struct review *review, size_t most_bytes, struct text *out)
+{
+    AUTO(rows) rows = {0};
+    if (review->result)
+        arrange(&rows, &review->result->comparisons);
+    AUTO(text) draft = {0};
+    struct page page = {.out = &draft, .markdown = true};
+    size_t most_rows = most_bytes / SHORTEST_ROW_BYTES;
+    for (size_t limit = rows.count < most_rows ? rows.count : most_rows;; limit = limit * 7 / 8) {
+        text_release(&draft);
+        put_review(&page, review, &rows, limit);
+        if (draft.length <= most_bytes || !limit)
+            break;
+    }
+    if (draft.length > most_bytes) {
+        text_release(&draft);
+        page_heading(&page, TONE_PLAIN, "%s",
+                     review->result ? verdict_names[result_verdict(review->result)] : "no verdict");
+        put_footer(&page, &(struct review){.aside = "The details are too long to show here.",
+                                           .job_url = review->job_url});
+    }
+    text_append_bytes(out, draft.data, draft.length);
+}
+
+void review_write(const struct review *review, size_t most_bytes, struct text *out)
+{
+    AUTO(joint_view) view = {0};
+    struct review joined = *review;
+    if (review->result)
+        joined.result = joint_view_of(&view, review->result);
+    write_to_fit(&joined, most_bytes, out);
+}

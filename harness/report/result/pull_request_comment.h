@@ -1,0 +1,18 @@
+/* A verdict as Markdown for a pull request or a job's summary: what changed first, the rest folded
+ * away. All of it is escaped but `job_url`. */
+#pragma once
+
+#include "core/base/text.h"
+#include "core/verdict/result.h"
+
+struct review {
+    const struct result *result; /* sorted worst first; NULL if there is none */
+    const char *failure;         /* why there is none */
+    /* These may be NULL. */
+    const char *command; /* that repeats the measurement */
+    const char *aside;   /* a last remark */
+    const char *job_url;
+};
+
+/* Appends at most `most_bytes`, which must be some thousands. What had to go is counted. */
+void review_write(const struct review *review, size_t most_bytes, struct text *out);

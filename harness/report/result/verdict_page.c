@@ -1,0 +1,180 @@
+#include "harness/report/result/verdict_page.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/run/topdown.h"
+#include "harness/report/profile/explanation_page.h"
+#include "harness/report/result/default_metrics.h"
+#include "harness/report/result/sharded_view.h"
+#include "harness/report/result/summary_page.h"
+#include "harness/report/result/topdown_tree.h"
+#include "harness/report/result/wording.h"
+
+static void describe_side(const struct page *page, const char *role, const struct run *run)
+{
+    if (!run->commit && run->benchmark_count == 1)
+        page_item(page, TONE_PLAIN, "%s  %s", role, run->benchmarks[0].command);
+    else if (run->commit)
+        page_item(page, TONE_PLAIN, "%s  %s  %s", role, wording_revision(run).text,
+                  run->subject ? run->subject : "");
+}
+
+void verdict_sides(const struct page *page, const struct result *result)
+{
+    const struct run *head = result_head(result);
+    page_gap(page);
+    if (head->shard.count)
+        page_span(page, TONE_STRONG, "%s on %s, shard %zu/%zu", head->suite, head->machine.name,
+                  head->shard.index, head->shard.count);
+    else
+        page_span(page, TONE_STRONG, "%s on %s", head->suite, head->machine.name);
+    text_append_char(page->out, '\n');
+    /* A run that was confirmed comes after pairs of a base and a head. */
+    for (size_t i = 0; i + 1 < result->runs.count; i += 2)
+        describe_side(page, "base", &result->runs.items[i]);
+    describe_side(page, "head", head);
+}
+
+/* For finding the benchmark of each row, in a suite of any size. */
+static int by_name(const void *left, const void *right)
+{
+    return strcmp(((const struct benchmark *)left)->name, ((const struct benchmark *)right)->name);
+}
+
+static bool is_shown(const struct page *page, const struct result *result, enum verdict overall,
+                     const struct benchmark *sorted, const struct comparison *comparison)
+{
+    /* The run's own table has these values already. */
+    if (result->kind == RESULT_RUN && comparison->verdict == VERDICT_NEW)
+        return overall != VERDICT_NEW && comparison->gated;
+    if (comparison->gated || page->verbose)
+        return true;
+    const struct benchmark *benchmark =
+        bsearch(&(struct benchmark){.name = comparison->benchmark}, sorted,
+                result_head(result)->benchmark_count, sizeof *sorted, by_name);
+    return prominence_of(benchmark, comparison->metric) >=
+           (comparison_has_moved(comparison) ? PROMINENCE_MINOR : PROMINENCE_MAJOR);
+}
+
+static void add_row(struct table *table, const struct comparison *row)
+{
+    enum tone tone = row->gated ? TONE_PLAIN : TONE_FAINT;
+    table_cell(table, tone, "%s", row->benchmark);
+    table_cell(table, tone, "%s", row->metric);
+    table_cell(table, tone, "%s", number_quantity(row->base, row->unit).text);
+    table_cell(table, tone, "%s", number_quantity(row->head, row->unit).text);
+    table_cell(table, row->decides ? verdict_tone(row->verdict) : tone, "%s",
+               wording_change(row).text);
+    table_cell(table, tone, "%s", wording_interval(row->low, row->high).text);
+    table_cell(table, row->accepted ? TONE_DOUBTFUL : comparison_tone(row), "%s",
+               wording_standing(row).text);
+}
+
+static struct table table_of_verdicts(void)
+{
+    return table_with_columns("benchmark,metric,base,head,change,95% interval,verdict", "llrrrrl");
+}
+
+void verdict_table(const struct page *page, const struct comparison *rows, size_t count)
+{
+    AUTO(table) table = table_of_verdicts();
+    FOR_EACH (row, rows, count)
+        add_row(&table, row);
+    page_table(page, &table);
+}
+
+static void put_comparisons(const struct page *page, const struct result *result)
+{
+    const struct run *head = result_head(result);
+    AUTO_FREE struct benchmark *sorted =
+        alloc_copy(head->benchmarks, head->benchmark_count, sizeof *sorted);
+    qsort(sorted, head->benchmark_count, sizeof *sorted, by_name);
+    enum verdict overall = result_verdict(result);
+    AUTO(table) table = table_of_verdicts();
+    FOR_EACH (comparison, result->comparisons.items, result->comparisons.count)
+        if (is_shown(page, result, overall, sorted, comparison))
+            add_row(&table, comparison);
+    page_table(page, &table);
+}
+
+static void describe_method(const struct page *page, const struct benchmark *benchmark)
+{
+    size_t rounds[ROUND_MODE_COUNT] = {0};
+    FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
+        if (metric->sample_count > rounds[metric->mode])
+            rounds[metric->mode] = metric->sample_count;
+    AUTO(text) counts = {0};
+    if (rounds[ROUND_TANDEM])
+        text_printf(&counts, "%zu tandem and ", rounds[ROUND_TANDEM]);
+    page_item(page, TONE_FAINT, "%s: %s (%s%zu solo round%s, %.1f s)", benchmark->name,
+              benchmark->method, text_string(&counts), rounds[ROUND_SOLO],
+              rounds[ROUND_SOLO] + rounds[ROUND_TANDEM] == 1 ? "" : "s", benchmark->seconds);
+}
+
+void verdict_remark(const struct page *page, const struct comparison *row)
+{
+    if (row->accepted && row->verdict == VERDICT_REGRESSION)
+        page_item(page, TONE_PLAIN, "%s: %s: accepted: %s", row->benchmark, row->metric,
+                  row->accepted);
+    AUTO_FREE char *explanation = wording_explanation(row);
+    if (explanation && row->verdict != VERDICT_FAILED)
+        page_item(page, row->decides ? verdict_tone(row->verdict) : TONE_PLAIN, "%s: %s: %s",
+                  row->benchmark, row->metric, explanation);
+}
+
+/* A benchmark that reports its own results has many primary metrics, and the first speaks. */
+static bool leads_its_benchmark(const struct comparisons *comparisons, const struct comparison *row)
+{
+    FOR_EACH (earlier, comparisons->items, (size_t)(row - comparisons->items))
+        if (earlier->primary && earlier->evidence &&
+            string_equal(earlier->benchmark, row->benchmark))
+            return false;
+    return true;
+}
+
+static void describe_evidence(const struct page *page, const struct result *result)
+{
+    for (size_t i = 1; i < result->runs.count; i += 2) {
+        const struct run *run = &result->runs.items[i];
+        FOR_EACH (benchmark, run->benchmarks, run->benchmark_count)
+            if (benchmark->method && !benchmark->failure)
+                describe_method(page, benchmark);
+    }
+    bool topdown = false;
+    FOR_EACH (row, result->comparisons.items, result->comparisons.count)
+        topdown |= string_starts_with(row->metric, TOPDOWN_PREFIX);
+    FOR_EACH (row, result->comparisons.items, result->comparisons.count) {
+        if (row->primary && row->basis == BASIS_HISTORY && row->evidence &&
+            leads_its_benchmark(&result->comparisons, row))
+            page_item(page, TONE_FAINT, "%s: judged against %zu earlier sitting%s", row->benchmark,
+                      row->evidence, row->evidence == 1 ? "" : "s");
+        AUTO_FREE char *shift = topdown && row->primary
+                                    ? topdown_shift_describe(&result->comparisons, row->benchmark)
+                                    : NULL;
+        if (shift)
+            page_item(page, TONE_PLAIN, "%s: %s", row->benchmark, shift);
+        verdict_remark(page, row);
+    }
+}
+
+void verdict_page(const struct page *page, const struct result *result)
+{
+    AUTO(joint_view) view = {0};
+    result = joint_view_of(&view, result);
+    /* A comment is read from the top, and a terminal from the bottom. */
+    AUTO_FREE char *headline = wording_headline(result);
+    enum tone tone = verdict_tone(result_verdict(result));
+    if (page->markdown)
+        page_heading(page, tone, "%s", headline);
+    verdict_sides(page, result);
+    if (result->kind == RESULT_RUN)
+        summary_table(page, result_head(result));
+    put_comparisons(page, result);
+    describe_evidence(page, result);
+    summary_remarks(page, result_head(result), true);
+    FOR_EACH (explanation, result->explanations, result->explanation_count)
+        explanation_page(page, explanation);
+    if (!page->markdown)
+        page_heading(page, tone == TONE_PLAIN ? TONE_STRONG : tone, "%s", headline);
+}

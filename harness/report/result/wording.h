@@ -1,0 +1,37 @@
+/* Phrases and tones that several formats share. Nothing is escaped. */
+#pragma once
+
+#include "core/history/step.h"
+#include "core/verdict/result.h"
+#include "harness/report/render/number.h"
+#include "harness/report/render/page.h"
+
+/* Whether its verdict is a regression or an improvement. */
+bool comparison_has_moved(const struct comparison *comparison);
+/* Its verdict's; faint where it decides nothing. */
+enum tone comparison_tone(const struct comparison *comparison);
+enum tone verdict_tone(enum verdict verdict);
+
+/* +2.10%. It is the delta, in its unit, where the base is 0 or a `real` change would round to 0%.
+ */
+struct figure wording_size(double change, double delta, const char *unit, bool real);
+struct figure wording_change(const struct comparison *comparison);
+/* "+1.70% to +2.50%", "no spread", or a dash. */
+struct figure wording_interval(double low, double high);
+/* As wording_commit(), marked if the tree was dirty. */
+struct figure wording_revision(const struct run *run);
+/* The overall verdict and what caused it, on one line. The caller frees it. */
+char *wording_headline(const struct result *result);
+/* Why a verdict is open, and what would settle it; or its note. NULL if there is nothing to say. */
+char *wording_explanation(const struct comparison *comparison);
+/* Its verdict, followed by ", accepted" if it is. */
+struct figure wording_verdict(const struct comparison *comparison);
+/* The same, or where it decides nothing, what stands for that: "higher, not gated". */
+struct figure wording_standing(const struct comparison *comparison);
+
+/* Its verdict, or "creep", and whatever keeps it from alerting: "regression, provisional". */
+struct figure wording_step_verdict(const struct step *step);
+/* Ten digits of a hash. Any other name of a commit stays whole, as far as it fits. */
+struct figure wording_commit(const char *commit);
+/* The start of a commit's subject, for a table. It may be NULL. */
+struct figure wording_subject(const char *subject);

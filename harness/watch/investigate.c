@@ -1,0 +1,200 @@
+#include "harness/watch/investigate.h"
+
+#include "adapters/store/watch_state.h"
+#include "harness/bisect/bisect.h"
+#include "harness/bisect/probe.h"
+#include "harness/history/waivers.h"
+
+bool inquest_seeks(const struct inquest *inquest, enum verdict verdict)
+{
+    return verdict == VERDICT_REGRESSION ||
+           (verdict == VERDICT_IMPROVEMENT && inquest->improvements);
+}
+
+static bool is_news(const struct inquest *inquest, const struct comparison *comparison,
+                    enum trail_end outcome)
+{
+    return comparison->gated &&
+           (outcome == TRAIL_FAILED ? comparison->verdict == VERDICT_FAILED
+                                    : inquest_seeks(inquest, comparison->verdict));
+}
+
+static void keep_news(const struct inquest *inquest, struct comparisons *comparisons,
+                      enum trail_end outcome)
+{
+    struct comparisons kept = {0};
+    FOR_EACH (each, comparisons->items, comparisons->count) {
+        if (is_news(inquest, each, outcome)) {
+            *ARRAY_PUSH(kept.items, kept.count) = *each;
+            *each = (struct comparison){0};
+        }
+    }
+    comparisons_release(comparisons);
+    *comparisons = kept;
+}
+
+static bool note_steps(const struct backfill *backfill, const struct comparisons *comparisons,
+                       struct sighted_step step, struct error *err)
+{
+    struct store *store = backfill->bench->store;
+    bool ok = store_begin(store, err);
+    FOR_EACH (each, comparisons->items, comparisons->count) {
+        step.benchmark = each->benchmark;
+        step.metric = each->metric;
+        step.verdict = each->verdict;
+        step.change = each->change;
+        step.accepted = each->accepted;
+        ok = ok && diary_add_step(store, backfill->config->name, backfill->bench->machine->name,
+                                  &step, err);
+    }
+    return store_end(store, ok, err);
+}
+
+bool inquest_report(const struct inquest *inquest, struct result *result, struct stretch stretch,
+                    enum trail_end outcome, struct error *err)
+{
+    const struct backfill *backfill = inquest->backfill;
+    char *after = backfill->commits.items[stretch.base];
+    AUTO(revision) last = {0};
+    struct waiver_sources waivers = {backfill->repository, backfill->bench->store,
+                                     .observer = backfill->bench->observer};
+    keep_news(inquest, &result->comparisons, outcome);
+    if (!git_resolve(backfill->repository, backfill->commits.items[stretch.head], &last, err))
+        return false;
+    /* What one commit owns up to does not excuse the creep of many. */
+    if (outcome != TRAIL_SPREAD &&
+        !waivers_apply(&waivers, after, result_head(result), &result->comparisons, err))
+        return false;
+    comparisons_sort_worst_first(&result->comparisons);
+    bool alerts = false;
+    FOR_EACH (each, result->comparisons.items, result->comparisons.count)
+        alerts |= each->decides;
+    struct sighted_step step = {
+        .after = after, .commit = last.commit, .subject = last.subject, .outcome = outcome};
+    return (!alerts || inquest->announce(inquest->context, result, last.commit, last.subject,
+                                         stretch.head == stretch.base + 1 ? NULL : after, err)) &&
+           note_steps(backfill, &result->comparisons, step, err);
+}
+
+/* A commit is measured for the history before it is bisected, so that one which fails is stored as
+ * such, and is tried only once. */
+static bool admit(void *context, const char *commit, size_t benchmark, bool *admitted,
+                  struct error *err)
+{
+    const struct inquest *inquest = context;
+    size_t position = backfill_position(inquest->backfill, commit);
+    if (position == SIZE_MAX)
+        return error_set(err, "%.10s is not on the branch", commit);
+    const enum coverage *state = &backfill_row(inquest->backfill, position)[benchmark];
+    if (*state < COVERAGE_FAILED && !inquest->measure(inquest->context, position, err))
+        return false;
+    *admitted = *state > COVERAGE_FAILED;
+    return true;
+}
+
+static bool was_throttled(const struct result *result)
+{
+    FOR_EACH (run, result->runs.items, result->runs.count)
+        FOR_EACH (benchmark, run->benchmarks, run->benchmark_count)
+            if (caveats_has(&benchmark->caveats, CAVEAT_THROTTLED))
+                return true;
+    return false;
+}
+
+/* A search that the circumstances spoiled is an error, so that it is made again. */
+static bool check_fruitless(const struct backfill *backfill, const struct trail *trail,
+                            struct error *err)
+{
+    if (trail->end == TRAIL_FAILED && backfill->doubt_failures)
+        return error_set(err, "%s", trail->failure);
+    if (trail->end == TRAIL_FAILED)
+        observer_note(backfill->bench->observer, NOTE_WARNING,
+                      "a suspected step cannot be confirmed, because %s", trail->failure);
+    return !was_throttled(&trail->ends) ||
+           error_set(err, "the machine was throttled while a step was being confirmed");
+}
+
+static bool shows(const struct inquest *inquest, const struct result *result, const char *benchmark)
+{
+    FOR_EACH (each, result->comparisons.items, result->comparisons.count)
+        if (is_news(inquest, each, TRAIL_CULPRIT) && string_equal(each->benchmark, benchmark))
+            return true;
+    return false;
+}
+
+/* The search measured one metric. One notice should hold all that its culprit changed. */
+static bool report_trail(const struct inquest *inquest, struct stretch whole, struct trail *trail,
+                         bool *suspected, struct error *err)
+{
+    const struct backfill *backfill = inquest->backfill;
+    const struct config *config = backfill->config;
+    const char *last = trail_last_suspect(trail);
+    struct stretch found = {backfill_position(backfill, trail->after),
+                            backfill_position(backfill, last)};
+    size_t followed = benchmark_position(config, trail->followed->benchmark);
+    const char *name = config->benchmarks[followed].name;
+    for (size_t i = 0; i < config->benchmark_count; i++)
+        suspected[i] = i == followed || shows(inquest, &trail->ends, config->benchmarks[i].name);
+
+    AUTO(probe) across = {0};
+    struct probe_request request = {config, backfill->repository, trail->after, last, suspected};
+    bool narrowed = found.base != whole.base || found.head != whole.head;
+    if ((narrowed || !shows(inquest, &trail->ends, name)) &&
+        !probe_run(backfill->bench, &request, &across, err))
+        return false;
+    struct result *result = &across.result;
+    if (!shows(inquest, result, name))
+        result =
+            !narrowed && shows(inquest, &trail->ends, name) ? &trail->ends : &trail->confirmation;
+    if (!shows(inquest, result, name)) {
+        result = &trail->ends;
+        found = whole;
+    }
+    suspected[followed] = false;
+    for (size_t i = 0; i < config->benchmark_count; i++)
+        suspected[i] = suspected[i] && !shows(inquest, result, config->benchmarks[i].name);
+    return inquest_report(inquest, result, found, trail->end, err);
+}
+
+static bool any_of(const bool *flags, size_t count)
+{
+    FOR_EACH (flag, flags, count)
+        if (*flag)
+            return true;
+    return false;
+}
+
+bool inquest_trace(const struct inquest *inquest, struct stretch stretch, const bool *suspected,
+                   enum trail_end *end, struct error *err)
+{
+    const struct backfill *backfill = inquest->backfill;
+    size_t count = backfill->config->benchmark_count;
+    AUTO_FREE bool *left = alloc_copy(suspected, count, sizeof *left);
+    struct inquest context = *inquest;
+    struct hunt_request request = {
+        .config = backfill->config,
+        .repository = backfill->repository,
+        .good = backfill->commits.items[stretch.base],
+        .bad = backfill->commits.items[stretch.head],
+        .chosen = left,
+        .sought = {[VERDICT_REGRESSION] = true, [VERDICT_IMPROVEMENT] = inquest->improvements},
+        .first_parent = true,
+        .admit = admit,
+        .context = &context};
+    *end = TRAIL_INCONCLUSIVE;
+    while (any_of(left, count)) {
+        AUTO(trail) trail = {0};
+        if (!hunt_run(backfill->bench, &request, &trail, err))
+            return false;
+        if (!trail_is_real(&trail) && !check_fruitless(backfill, &trail, err))
+            return false;
+        *end = trail.end;
+        if (!trail.followed)
+            break;
+        if (!trail_is_real(&trail))
+            left[benchmark_position(backfill->config, trail.followed->benchmark)] = false;
+        else if (!report_trail(inquest, stretch, &trail, left, err))
+            return false;
+    }
+    return true;
+}

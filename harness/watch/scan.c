@@ -1,0 +1,308 @@
+#include "harness/watch/scan.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "adapters/git/range.h"
+#include "adapters/os/digest.h"
+#include "adapters/store/watch_state.h"
+#include "harness/baseline/stored_compare.h"
+#include "harness/bisect/probe.h"
+#include "harness/history/step_finder.h"
+
+/* Bounds the work of each pass. Older gaps are left to `backfill`. */
+enum { MOST_REACH = 1000 };
+static const size_t NONE = SIZE_MAX;
+
+static char *scope_of(const struct backfill *backfill)
+{
+    AUTO(string_list) parts = {0};
+    string_list_add(&parts, backfill->config->name);
+    string_list_add(&parts, backfill->bench->machine->name);
+    string_list_add(&parts, backfill->bench->machine->fingerprint);
+    FOR_EACH (benchmark, backfill->config->benchmarks, backfill->config->benchmark_count) {
+        string_list_add(&parts, benchmark->name);
+        string_list_add_owned(&parts, sitting_definition(backfill->config, benchmark));
+    }
+    return digest_strings(&parts);
+}
+
+bool patrol_load(struct backfill *backfill, const char *tip, size_t depth, struct error *err)
+{
+    AUTO(string_list) line = {0};
+    if (!git_range(backfill->repository, tip, MAX(depth, (size_t)MOST_REACH), &line, err))
+        return false;
+    AUTO_FREE char *scope = scope_of(backfill);
+    size_t first = 0;
+    for (; first + depth < line.count; first++) {
+        AUTO_FREE char *against = NULL;
+        if (!diary_get_check(backfill->bench->store, scope, line.items[first], &against, err))
+            return false;
+        if (against)
+            break;
+    }
+    struct string_list kept = {0};
+    for (size_t i = first; i < line.count; i++)
+        string_list_add(&kept, line.items[i]);
+    return backfill_load(backfill, &kept, err);
+}
+
+/* One commit, and for each benchmark the nearest ancestor at which it was measured. */
+struct check {
+    size_t position;
+    size_t *bases;
+    char *against;
+};
+
+static void check_release(struct check *check)
+{
+    free(check->bases);
+    free(check->against);
+}
+
+static char *digest_of_bases(const struct backfill *backfill, size_t position, const size_t *bases)
+{
+    AUTO(string_list) parts = {0};
+    const enum coverage *row = backfill_row(backfill, position);
+    for (size_t i = 0; i < backfill->config->benchmark_count; i++)
+        if (bases[i] != NONE && (!i || bases[i] != bases[i - 1] || row[i] != row[i - 1]))
+            string_list_add_owned(&parts,
+                                  alloc_format("%zu %s %d", i, backfill->commits.items[bases[i]],
+                                               row[i] == COVERAGE_MEASURED));
+    return digest_strings(&parts);
+}
+
+/* Leaves the newest that is due in `due`, whose `against` stays NULL if none is. */
+static bool find_due(const struct backfill *backfill, const char *scope, struct check *due,
+                     struct error *err)
+{
+    size_t count = backfill->config->benchmark_count;
+    AUTO_FREE size_t *bases = alloc_zeroed(count, sizeof *bases);
+    AUTO_FREE bool *gapped = alloc_zeroed(count, sizeof *gapped);
+    for (size_t i = 0; i < count; i++)
+        bases[i] = NONE;
+    for (size_t position = 0; position < backfill->commits.count; position++) {
+        const enum coverage *row = backfill_row(backfill, position);
+        bool stored = true;
+        bool ripe = true;
+        bool based = false;
+        for (size_t i = 0; i < count; i++) {
+            stored &= row[i] >= COVERAGE_FAILED;
+            ripe &= !gapped[i];
+            based |= bases[i] != NONE;
+        }
+        if (stored && (ripe || (based && position + 1 == backfill->commits.count))) {
+            AUTO_FREE char *done = NULL;
+            AUTO_FREE char *against = digest_of_bases(backfill, position, bases);
+            if (!diary_get_check(backfill->bench->store, scope, backfill->commits.items[position],
+                                 &done, err))
+                return false;
+            if (!done || (ripe && !string_equal(done, against))) {
+                check_release(due);
+                *due = (struct check){position, alloc_copy(bases, count, sizeof *bases),
+                                      alloc_string(against)};
+            }
+        }
+        for (size_t i = 0; i < count; i++) {
+            gapped[i] = row[i] == COVERAGE_MISSING || (gapped[i] && row[i] != COVERAGE_MEASURED);
+            if (row[i] == COVERAGE_MEASURED)
+                bases[i] = position;
+        }
+    }
+    return true;
+}
+
+static bool list_known(const struct backfill *backfill, struct sighted_steps *known,
+                       struct error *err)
+{
+    return diary_list_steps(backfill->bench->store, backfill->config->name,
+                            backfill->bench->machine->name, known, err);
+}
+
+/* False if the step is not on this branch, or does not reach into the stretch. */
+static bool overlaps(const struct backfill *backfill, const struct sighted_step *step,
+                     struct stretch stretch, struct stretch *its)
+{
+    size_t base = backfill_position(backfill, step->after);
+    *its = (struct stretch){base == NONE ? 0 : base, backfill_position(backfill, step->commit)};
+    return its->head != NONE && its->head > stretch.base && its->base < stretch.head;
+}
+
+static bool is_vague(const struct sighted_step *step)
+{
+    return step->outcome == TRAIL_SPREAD || step->outcome == TRAIL_UNDECIDED;
+}
+
+/* A second step beside a known one comes to light when the gaps between them have been filled. So
+ * may the culprit of one that was known only by a wide range. */
+static bool is_known(const struct backfill *backfill, const struct sighted_steps *known,
+                     const char *benchmark, bool failure, struct stretch stretch)
+{
+    FOR_EACH (step, known->items, known->count) {
+        struct stretch its;
+        if (string_equal(step->benchmark, benchmark) && step->verdict != VERDICT_UNCHANGED &&
+            (step->verdict == VERDICT_FAILED) == failure &&
+            overlaps(backfill, step, stretch, &its) &&
+            (!is_vague(step) || (its.base >= stretch.base && its.head <= stretch.head)))
+            return true;
+    }
+    return false;
+}
+
+static bool judge_by_history(const struct backfill *backfill, struct stretch stretch,
+                             struct result *result, struct error *err)
+{
+    AUTO(revision) base = {0};
+    AUTO(revision) head = {0};
+    struct stored_request request = {backfill->repository, &base, &head, backfill->config,
+                                     backfill->bench->machine->name};
+    return git_resolve(backfill->repository, backfill->commits.items[stretch.base], &base, err) &&
+           git_resolve(backfill->repository, backfill->commits.items[stretch.head], &head, err) &&
+           stored_load(backfill->bench, &request, &result->runs, err) &&
+           stored_judge(backfill->bench, &request, backfill->config, false, result, err);
+}
+
+static bool check_stretch(const struct inquest *inquest, const struct check *check,
+                          struct stretch stretch, struct error *err)
+{
+    const struct backfill *backfill = inquest->backfill;
+    const struct config *config = backfill->config;
+    const enum coverage *row = backfill_row(backfill, stretch.head);
+    AUTO(sighted_steps) known = {0};
+    AUTO(result) result = {.kind = RESULT_COMPARE};
+    if (!list_known(backfill, &known, err) || !judge_by_history(backfill, stretch, &result, err))
+        return false;
+    AUTO_FREE bool *suspected = alloc_zeroed(config->benchmark_count, sizeof *suspected);
+    bool broke = false;
+    FOR_EACH (each, result.comparisons.items, result.comparisons.count) {
+        size_t i = benchmark_position(config, each->benchmark);
+        bool failure = each->verdict == VERDICT_FAILED;
+        bool doubtful =
+            each->verdict == VERDICT_INCONCLUSIVE || inquest_seeks(inquest, each->verdict);
+        /* Only what is gated is reported. */
+        each->gated = each->decides && (failure || doubtful) && i < config->benchmark_count &&
+                      check->bases[i] == stretch.base &&
+                      !is_known(backfill, &known, each->benchmark, failure, stretch);
+        broke |= each->gated && failure && row[i] == COVERAGE_FAILED;
+        if (each->gated && doubtful)
+            suspected[i] = row[i] == COVERAGE_MEASURED;
+    }
+    /* A failure that a later commit has mended is no news. */
+    broke &= stretch.head + 1 == backfill->commits.count;
+    enum trail_end end;
+    return (!broke || inquest_report(inquest, &result, stretch, TRAIL_FAILED, err)) &&
+           inquest_trace(inquest, stretch, suspected, &end, err);
+}
+
+static bool is_first_with_its_base(const struct check *check, size_t benchmark)
+{
+    for (size_t i = 0; i < benchmark; i++)
+        if (check->bases[i] == check->bases[benchmark])
+            return false;
+    return check->bases[benchmark] != NONE;
+}
+
+bool patrol_commits(const struct inquest *inquest, struct error *err)
+{
+    const struct backfill *backfill = inquest->backfill;
+    AUTO_FREE char *scope = scope_of(backfill);
+    for (;;) {
+        AUTO(check) check = {0};
+        if (!find_due(backfill, scope, &check, err))
+            return false;
+        if (!check.against)
+            return true;
+        const char *commit = backfill->commits.items[check.position];
+        for (size_t i = 0; i < backfill->config->benchmark_count; i++)
+            if (is_first_with_its_base(&check, i) &&
+                !check_stretch(inquest, &check, (struct stretch){check.bases[i], check.position},
+                               err))
+                return error_prefix(err, "cannot judge %.10s", commit);
+        if (!diary_set_check(backfill->bench->store, scope, commit, check.against, err))
+            return false;
+    }
+}
+
+/* Creep spans many commits, so it neither hides the sudden steps among them nor is hidden. */
+static bool was_looked_into(const struct backfill *backfill, const struct step *step,
+                            struct stretch stretch, bool *looked, struct error *err)
+{
+    AUTO(sighted_steps) known = {0};
+    bool ok = list_known(backfill, &known, err);
+    *looked = false;
+    FOR_EACH (its, known.items, known.count) {
+        struct stretch range;
+        bool alike = its->verdict == VERDICT_UNCHANGED ? string_equal(its->metric, step->metric)
+                                                       : its->verdict == step->verdict;
+        *looked |= string_equal(its->benchmark, step->benchmark) && alike &&
+                   is_vague(its) == (step->kind == STEP_CREEP) &&
+                   overlaps(backfill, its, stretch, &range);
+    }
+    return ok;
+}
+
+/* A step may reach back further than the commits that are kept measured. */
+static struct stretch stretch_of(const struct backfill *backfill, const struct step *step,
+                                 size_t benchmark)
+{
+    struct stretch stretch = {backfill_position(backfill, step->good),
+                              backfill_position(backfill, step->bad)};
+    if (stretch.base == NONE && stretch.head != NONE)
+        for (stretch.base = 0; stretch.base < stretch.head; stretch.base++)
+            if (backfill_row(backfill, stretch.base)[benchmark] == COVERAGE_MEASURED)
+                break;
+    return stretch;
+}
+
+static bool look_into(const struct inquest *inquest, const struct step *step, struct error *err)
+{
+    const struct backfill *backfill = inquest->backfill;
+    const struct config *config = backfill->config;
+    size_t benchmark = benchmark_position(config, step->benchmark);
+    if (benchmark == config->benchmark_count)
+        return true;
+    struct stretch stretch = stretch_of(backfill, step, benchmark);
+    bool looked = stretch.head == NONE || stretch.base >= stretch.head ||
+                  backfill_row(backfill, stretch.head)[benchmark] != COVERAGE_MEASURED;
+    if (!looked && !was_looked_into(backfill, step, stretch, &looked, err))
+        return false;
+    if (looked)
+        return true;
+    AUTO_FREE bool *suspected = alloc_zeroed(config->benchmark_count, sizeof *suspected);
+    suspected[benchmark] = true;
+    enum trail_end end;
+    if (!inquest_trace(inquest, stretch, suspected, &end, err))
+        return false;
+    if (end != TRAIL_NO_DIFFERENCE)
+        end = TRAIL_INCONCLUSIVE;
+    struct sighted_step unreal = {.benchmark = step->benchmark,
+                                  .metric = step->metric,
+                                  .verdict = VERDICT_UNCHANGED,
+                                  .after = backfill->commits.items[stretch.base],
+                                  .commit = step->bad,
+                                  .outcome = step->kind == STEP_CREEP ? TRAIL_SPREAD : end,
+                                  .change = NAN};
+    return was_looked_into(backfill, step, stretch, &looked, err) &&
+           (looked || diary_add_step(backfill->bench->store, config->name,
+                                     backfill->bench->machine->name, &unreal, err));
+}
+
+bool patrol_history(const struct inquest *inquest, struct error *err)
+{
+    const struct backfill *backfill = inquest->backfill;
+    struct step_survey survey = {.repository = backfill->repository,
+                                 .config = backfill->config,
+                                 .head = backfill->commits.items[backfill->commits.count - 1],
+                                 .suite = backfill->config->name,
+                                 .machine = backfill->bench->machine->name};
+    AUTO(steps) steps = {0};
+    if (!steps_survey(backfill->bench->store, &survey, &steps, err))
+        return false;
+    steps_sort_worst_first(&steps);
+    FOR_EACH (step, steps.items, steps.count)
+        if (step_alerts(step) && inquest_seeks(inquest, step->verdict) &&
+            !look_into(inquest, step, err))
+            return false;
+    return true;
+}

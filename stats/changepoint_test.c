@@ -1,0 +1,251 @@
+#include "stats/changepoint_test.h"
+
+#include <math.h>
+
+#include "stats/distribution.h"
+
+/* The values on each side that a test looks at. With fewer degrees of freedom than ENOUGH_FREEDOM,
+ * it borrows from the residuals around it. */
+enum { WINDOW = SIDE_MOST / 2, ENOUGH_FREEDOM = 40 };
+
+/* The score that a cut needs among USUAL_COUNT values, in standard deviations. It rises with their
+ * number, so that a long series is no likelier to show a false step than a short one. */
+static const double NEEDED_SCORE = 3.8;
+static const double USUAL_COUNT = 120;
+/* From this score on, ranks are asked as well. It is low, since a second cluster swells the
+ * variance of a mean far more than it blurs ranks. */
+static const double HOPEFUL_SCORE = 1;
+/* Machines wander, which no number of values averages away: this share of one value's variance. */
+static const double WANDER = 0.035;
+/* A side with this many times the pooled variance borrows only a few degrees of freedom. */
+static const double LOUD = 3;
+enum { LOUD_BORROWED = 4 };
+
+/* A step is at least this share of the threshold, or of 1% if that is less; or else this many times
+ * the noise. */
+static const double LEAST_SHARE = 0.7;
+static const double LEAST_SPREADS = 5;
+
+/* The values that make a level. Fewer do if the step is CLEAR times any departure on either side.
+ */
+enum { FEWEST = 7, FEWEST_IF_CLEAR = 3, FEWEST_IF_CLEAR_AND_LAST = 6 };
+static const double CLEAR = 6;
+
+/* What a fresh step needs instead: the first, and one of the others. */
+static const double FRESH_SCORE = 3.3;
+static const double FRESH_RANK_SCORE = 2.3;
+static const double FRESH_CLEAR = 2.5;
+
+/* A habit is so many visits within its reach, with at most this share of values between the
+ * clusters. A stay of HABIT_TIMES the usual length is still a part of it. */
+enum { HABIT_VISITS = 6, HABIT_REACH = 100 };
+static const double HABIT_BETWEEN = 0.03;
+static const double HABIT_TIMES = 5;
+
+static size_t least_of(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static struct contrast contrast_of(struct cut_site site)
+{
+    const struct cut_scene *scene = site.scene;
+    struct contrast contrast =
+        contrast_at(scene->values + site.at, least_of(site.at - site.start, WINDOW),
+                    least_of(site.end - site.at, WINDOW));
+    if (contrast.freedom >= ENOUGH_FREEDOM)
+        return contrast;
+    size_t first = site.at - least_of(site.at, WINDOW);
+    size_t count = least_of(scene->count - first, SIDE_MOST);
+    size_t others = count - least_of(count, contrast.before.count + contrast.after.count);
+    size_t borrowed = least_of(ENOUGH_FREEDOM - contrast.freedom, others / 2);
+    if (borrowed) {
+        double around = side_of(scene->residuals + first, count).variance;
+        contrast.freedom += borrowed;
+        contrast.variance +=
+            (around - contrast.variance) * (double)borrowed / (double)contrast.freedom;
+    }
+    return contrast;
+}
+
+static double rise_of(const struct contrast *contrast)
+{
+    return contrast->after.centre - contrast->before.centre;
+}
+
+/* A side that is noisier than the other counts as such, but a calm one may be calm by luck. */
+static double variance_of_rise(const struct contrast *contrast)
+{
+    const struct side *sides[] = {&contrast->before, &contrast->after};
+    double sum = 0;
+    for (size_t s = 0; s < 2; s++)
+        sum += fmax(sides[s]->variance, contrast->variance) / (double)sides[s]->count;
+    return sum * contrast_inflation(contrast);
+}
+
+/* The other side's many values say little of how loud a loud side is. */
+static size_t freedom_of_rise(const struct contrast *contrast)
+{
+    const struct side *sides[] = {&contrast->before, &contrast->after};
+    size_t freedom = contrast->freedom;
+    for (size_t s = 0; s < 2; s++)
+        if (sides[s]->variance > LOUD * contrast->variance)
+            freedom = least_of(freedom, sides[s]->freedom + LOUD_BORROWED);
+    return freedom;
+}
+
+/* Student's t as a normal deviate, by Wallace's approximation. */
+static double score_of(const struct cut_scene *scene, const struct contrast *contrast)
+{
+    double rise = rise_of(contrast);
+    double rounding = 1e-13 * fmax(fabs(contrast->before.centre), scene->logarithmic);
+    if (!contrast->freedom || !(fabs(rise) > rounding))
+        return 0;
+    double variance = variance_of_rise(contrast) + WANDER * contrast->variance;
+    double freedom = (double)freedom_of_rise(contrast);
+    double t_squared = variance > 0 ? fmin(rise * rise / variance, 1e24) : 1e24;
+    return isfinite(variance) ? sqrt(freedom * log1p(t_squared / freedom)) : 0;
+}
+
+/* Ranks see more than means do where the noise is skewed or in clusters. */
+static double rank_score_of(const struct contrast *contrast)
+{
+    double shares = 1 / (double)contrast->before.count + 1 / (double)contrast->after.count;
+    return contrast_rank_score(contrast) / sqrt(contrast_inflation(contrast) + WANDER / shares);
+}
+
+/* 1 or more if the step is large enough to speak of. */
+static double size_of(const struct cut_scene *scene, const struct contrast *contrast)
+{
+    double level = scene->logarithmic ? 1 : fabs(contrast->before.centre);
+    double least = fmin(LEAST_SHARE * fmin(scene->threshold, 0.01) * level,
+                        LEAST_SPREADS * sqrt(contrast->variance * (scene->blocks ? CUT_BLOCK : 1)));
+    return least > 0 ? fabs(rise_of(contrast)) / least : INFINITY;
+}
+
+static bool is_clear(const struct contrast *contrast, double times)
+{
+    return fabs(rise_of(contrast)) >
+           times * fmax(contrast->before.farthest, contrast->after.farthest);
+}
+
+static bool is_long_enough(struct cut_site site, const struct contrast *contrast)
+{
+    size_t shorter = least_of(contrast->before.count, contrast->after.count);
+    if (site.scene->blocks)
+        return shorter >= CUT_FEWEST_BLOCKS;
+    if (site.end == site.scene->count && contrast->after.count < FEWEST_IF_CLEAR_AND_LAST)
+        return false;
+    return shorter >= FEWEST || (shorter >= FEWEST_IF_CLEAR && is_clear(contrast, CLEAR));
+}
+
+/* Whether the series goes to and fro between the two levels around here, and often stays about as
+ * long as it does on the shorter side. Then they are two clusters of one state. */
+static bool is_habit(struct cut_site site, const struct contrast *contrast)
+{
+    bool after_is_shorter = site.end - site.at < site.at - site.start;
+    size_t first = after_is_shorter ? site.at : site.start;
+    size_t last = (after_is_shorter ? site.end : site.at) - 1;
+    double level = after_is_shorter ? contrast->after.centre : contrast->before.centre;
+    size_t start = first - least_of(first, HABIT_REACH);
+    size_t end = least_of(site.scene->count, last + 1 + HABIT_REACH);
+    size_t between = 0;
+    size_t visits = 0;
+    size_t stayed = 0;
+    size_t stay = 0;
+    size_t longest = 0;
+    for (size_t i = start; i < end; i++) {
+        double thirds = 3 * fabs((site.scene->values[i] - level) / rise_of(contrast));
+        bool there = thirds < 1 && (i < first || i > last);
+        between += thirds >= 1 && thirds < 2;
+        visits += there && !stay;
+        stayed += there;
+        stay = there ? stay + 1 : 0;
+        longest = stay > longest ? stay : longest;
+    }
+    if (visits < HABIT_VISITS || (double)between > HABIT_BETWEEN * (double)(end - start))
+        return false;
+    /* The longest visit may be a level in its own right. */
+    double usual = (double)(stayed - longest) / (double)(visits - 1);
+    return (double)(last - first) < HABIT_TIMES * (usual - 1);
+}
+
+static bool looks_fresh(struct cut_site site, const struct contrast *contrast, double score)
+{
+    const struct cut_scene *scene = site.scene;
+    return !scene->blocks && site.end == scene->count && contrast->after.count <= CUT_FRESH_MOST &&
+           contrast->before.count + 1 >= CUTS_FEWEST_VALUES && score >= FRESH_SCORE &&
+           size_of(scene, contrast) >= 1 &&
+           (is_clear(contrast, FRESH_CLEAR) || contrast_rank_score(contrast) >= FRESH_RANK_SCORE);
+}
+
+double cut_fresh_score(struct cut_site site)
+{
+    struct contrast contrast = contrast_of(site);
+    double score = score_of(site.scene, &contrast);
+    return looks_fresh(site, &contrast, score) ? score : 0;
+}
+
+double cut_strength(struct cut_site site, bool *fresh)
+{
+    double chances = fmax((double)site.scene->whole_count / USUAL_COUNT, 0.25);
+    double needed = sqrt(NEEDED_SCORE * NEEDED_SCORE + 2 * log(chances));
+    struct contrast contrast = contrast_of(site);
+    double score = score_of(site.scene, &contrast);
+    double by_ranks = score >= HOPEFUL_SCORE && score < needed ? rank_score_of(&contrast) : 0;
+    double strength = fmin(fmax(score, by_ranks) / needed, size_of(site.scene, &contrast));
+    /* Still in order of strength, so that too brief a level joins the nearer of its neighbours. */
+    if (!is_long_enough(site, &contrast) || (strength >= 1 && is_habit(site, &contrast)))
+        strength /= 1 + strength;
+    *fresh = strength < 1 && looks_fresh(site, &contrast, score);
+    return *fresh ? 1 : strength;
+}
+
+static struct location locate(struct cut_site site, const struct contrast *contrast)
+{
+    struct location found = contrast_locate(contrast);
+    size_t first = site.at - contrast->before.count;
+    return (struct location){first + found.earliest, first + found.likeliest, first + found.latest};
+}
+
+struct location cut_locate(struct cut_site site)
+{
+    struct contrast contrast = contrast_of(site);
+    return locate(site, &contrast);
+}
+
+struct cut cut_describe(struct cut_site site)
+{
+    struct contrast contrast = contrast_of(site);
+    struct location place = locate(site, &contrast);
+    return (struct cut){
+        .place = {least_of(place.earliest, site.at), site.at,
+                  place.latest > site.at ? place.latest : site.at},
+        .before = contrast.before.centre,
+        .after = contrast.after.centre,
+        .radius =
+            student_critical(0.05, freedom_of_rise(&contrast)) * sqrt(variance_of_rise(&contrast)),
+        .before_count = contrast.before.count,
+        .after_count = contrast.after.count,
+    };
+}
+
+/* Where the values near the cut leave it open, more of each level is looked at, in blocks. */
+double cut_ramp_score(struct cut_site site)
+{
+    struct contrast contrast = contrast_of(site);
+    double score = contrast_ramp_score(&contrast);
+    size_t before = site.at - site.start;
+    size_t after = site.end - site.at;
+    size_t block = least_of(1 + ((before > after ? before : after) - 1) / WINDOW, CUT_BLOCK);
+    if (score < CUT_NO_RAMP || block == 1 || least_of(before, after) < block)
+        return score;
+    before = least_of(before / block, WINDOW);
+    after = least_of(after / block, WINDOW);
+    const double *values = site.scene->values + site.at - before * block;
+    double means[SIDE_MOST] = {0};
+    for (size_t i = 0; i < before + after; i++)
+        means[i] = side_of(values + i * block, block).centre;
+    struct contrast wide = contrast_at(means + before, before, after);
+    return contrast_ramp_score(&wide);
+}
