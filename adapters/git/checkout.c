@@ -1,5 +1,6 @@
 #include "adapters/git/checkout.h"
 
+#include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,6 +8,9 @@
 #include "adapters/git/git.h"
 #include "adapters/os/copy.h"
 #include "adapters/os/files.h"
+
+/* A limit that suits a quick build must leave time to write the files. */
+enum { LEAST_LIMIT_S = 10, USUAL_LIMIT_S = 1800 };
 
 static char *git_path(const char *root, const char *name, struct error *err)
 {
@@ -55,22 +59,24 @@ static bool make_borrowing_repository(const char *root, const char *commit, cons
 }
 
 /* Run from the user's repository, whose filters (LFS) and promisor remotes then apply. */
-static bool write_files(const char *root, const char *commit, const char *folder, struct error *err)
+static bool write_files(const char *root, const char *commit, const char *folder, double limit_s,
+                        struct error *err)
 {
     AUTO_FREE char *index = alloc_format("GIT_INDEX_FILE=%s/.git/index", folder);
     AUTO_FREE char *work_tree = alloc_format("--work-tree=%s", folder);
-    return git_run(root, NULL, err, index, work_tree, "-c", "core.sparseCheckout=false", "-c",
-                   "core.splitIndex=false", "-c", "core.fsmonitor=false", "read-tree", "--reset",
-                   "-u", "--no-recurse-submodules", commit, NULL);
+    return git_run_within(root, limit_s, NULL, err, index, work_tree, "-c",
+                          "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c",
+                          "core.fsmonitor=false", "read-tree", "--reset", "-u",
+                          "--no-recurse-submodules", commit, NULL);
 }
 
-static bool has_commit(const char *repository, const char *commit)
+static bool has_commit(const char *repository, const char *commit, double limit_s)
 {
     struct error ignored;
-    return git_run(repository, NULL, &ignored, "cat-file", "-e", commit, NULL);
+    return git_run_within(repository, limit_s, NULL, &ignored, "cat-file", "-e", commit, NULL);
 }
 
-static bool clone_submodule(const char *root, const char *folder, const char *path,
+static bool clone_submodule(const char *root, const char *folder, const char *path, double limit_s,
                             struct error *err)
 {
     /* A relative URL in .gitmodules is relative to the superproject's own. */
@@ -79,8 +85,8 @@ static bool clone_submodule(const char *root, const char *folder, const char *pa
         return false;
     text_trim_end(&url);
     AUTO_FREE char *origin = alloc_format("remote.origin.url=%s", text_string(&url));
-    if (git_run(folder, NULL, err, "GIT_LITERAL_PATHSPECS=1", "-c", origin, "submodule", "update",
-                "--quiet", "--init", "--recursive", "--", path, NULL))
+    if (git_run_within(folder, limit_s, NULL, err, "GIT_LITERAL_PATHSPECS=1", "-c", origin,
+                       "submodule", "update", "--quiet", "--init", "--recursive", "--", path, NULL))
         return true;
     return error_prefix(err, "cannot get the submodule %s; fetch it in your own checkout first",
                         path);
@@ -107,11 +113,12 @@ static bool find_submodule_name(const char *folder, const char *path, char **nam
     return true;
 }
 
-static bool populate(const char *root, const char *commit, const char *folder, struct error *err);
+static bool populate(const char *root, const char *commit, const char *folder, double limit_s,
+                     struct error *err);
 
 /* Git keeps the objects of a submodule that has since been moved or removed. */
 static bool checkout_former_submodule(const char *root, const char *name, const char *commit,
-                                      const char *target)
+                                      const char *target, double limit_s)
 {
     struct error ignored;
     AUTO_FREE char *kept = alloc_format("modules/%s/objects", name);
@@ -119,33 +126,35 @@ static bool checkout_former_submodule(const char *root, const char *name, const 
     if (!objects || !folder_exists(objects))
         return false;
     if (borrow_objects(objects, commit, target, &ignored) &&
-        populate(target, commit, target, &ignored))
+        populate(target, commit, target, limit_s, &ignored))
         return true;
     tree_remove(target, &ignored);
     return false;
 }
 
 static bool checkout_submodule(const char *root, const char *commit, const char *folder,
-                               const char *path, struct error *err)
+                               const char *path, double limit_s, struct error *err)
 {
     AUTO_FREE char *target = path_join(folder, path);
     AUTO_FREE char *source = path_join(root, path);
     AUTO_FREE char *marker = path_join(source, ".git");
-    if (file_exists(marker) && has_commit(source, commit))
-        return git_checkout(source, commit, target, err);
+    if (file_exists(marker) && has_commit(source, commit, limit_s))
+        return git_checkout(source, commit, target, limit_s, err);
     AUTO_FREE char *name = NULL;
     if (!find_submodule_name(folder, path, &name, err))
         return false;
     /* Pass over a nested repository that was added by accident. */
-    return !name || checkout_former_submodule(root, name, commit, target) ||
-           clone_submodule(root, folder, path, err);
+    return !name || checkout_former_submodule(root, name, commit, target, limit_s) ||
+           clone_submodule(root, folder, path, limit_s, err);
 }
 
-static bool populate(const char *root, const char *commit, const char *folder, struct error *err)
+static bool populate(const char *root, const char *commit, const char *folder, double limit_s,
+                     struct error *err)
 {
     AUTO(text) listing = {0};
-    if (!write_files(root, commit, folder, err) ||
-        !git_run(root, &listing, err, "ls-tree", "-r", "-z", "--full-tree", commit, NULL))
+    if (!write_files(root, commit, folder, limit_s, err) ||
+        !git_run_within(root, limit_s, &listing, err, "ls-tree", "-r", "-z", "--full-tree", commit,
+                        NULL))
         return false;
     AUTO(string_list) entries = {0};
     string_list_split(&entries, listing.data, listing.length, '\0');
@@ -155,16 +164,18 @@ static bool populate(const char *root, const char *commit, const char *folder, s
             continue;
         const char *hash = *entry + strlen(gitlink);
         AUTO_FREE char *pinned = alloc_substring(hash, strcspn(hash, "\t"));
-        if (!checkout_submodule(root, pinned, folder, hash + strlen(pinned) + 1, err))
+        if (!checkout_submodule(root, pinned, folder, hash + strlen(pinned) + 1, limit_s, err))
             return false;
     }
     return true;
 }
 
-bool git_checkout(const char *root, const char *commit, const char *folder, struct error *err)
+bool git_checkout(const char *root, const char *commit, const char *folder, double limit_s,
+                  struct error *err)
 {
     return make_borrowing_repository(root, commit, folder, err) &&
-           populate(root, commit, folder, err);
+           populate(root, commit, folder,
+                    limit_s > 0 ? fmax(limit_s, LEAST_LIMIT_S) : USUAL_LIMIT_S, err);
 }
 
 bool git_list_changes(const char *root, struct string_list *paths, struct error *err)
@@ -181,15 +192,16 @@ bool git_list_changes(const char *root, struct string_list *paths, struct error 
     return true;
 }
 
-static bool copy_nested_repository(const char *source, const char *target, struct error *err)
+static bool copy_nested_repository(const char *source, const char *target, double limit_s,
+                                   struct error *err)
 {
     AUTO(revision) head = {0};
     return git_working_tree(source, &head, err) &&
-           (!head.commit || git_checkout(source, head.commit, target, err)) &&
-           git_copy_changes(source, target, err);
+           (!head.commit || git_checkout(source, head.commit, target, limit_s, err)) &&
+           git_copy_changes(source, target, limit_s, err);
 }
 
-bool git_copy_changes(const char *root, const char *folder, struct error *err)
+bool git_copy_changes(const char *root, const char *folder, double limit_s, struct error *err)
 {
     AUTO(string_list) paths = {0};
     AUTO(string_list) files = {0};
@@ -201,7 +213,7 @@ bool git_copy_changes(const char *root, const char *folder, struct error *err)
         AUTO_FREE char *marker = path_join(source, ".git");
         bool nested = !path_is_link(source) && file_exists(marker);
         if (!tree_remove_inside(folder, *path, err) ||
-            (nested && !copy_nested_repository(source, target, err)))
+            (nested && !copy_nested_repository(source, target, limit_s, err)))
             return false;
         if (!nested && file_exists(source) && (path_is_link(source) || !folder_exists(source)))
             string_list_add(&files, *path);

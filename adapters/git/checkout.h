@@ -5,12 +5,14 @@
 #include "core/base/string_list.h"
 
 /* With submodules. The folder becomes a small repository that borrows the user's objects, so that
- * a build can ask `git describe`; the user's repository gets no worktree or other record. */
-bool git_checkout(const char *root, const char *commit, const char *folder, struct error *err);
+ * a build can ask `git describe`; the user's repository gets no worktree or other record. Each
+ * step may take `limit_s`, or half an hour if that is 0. */
+bool git_checkout(const char *root, const char *commit, const char *folder, double limit_s,
+                  struct error *err);
 
 /* Adds the paths that differ from HEAD: changed, deleted, or new and not ignored. */
 bool git_list_changes(const char *root, struct string_list *paths, struct error *err);
 /* Makes a checkout of HEAD match the working tree. */
-bool git_copy_changes(const char *root, const char *folder, struct error *err);
+bool git_copy_changes(const char *root, const char *folder, double limit_s, struct error *err);
 /* Whether git tracks the path, or anything under it. */
 bool git_tracks(const char *root, const char *path);

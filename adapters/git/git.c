@@ -8,6 +8,9 @@
 #include "adapters/os/files.h"
 #include "adapters/os/launcher.h"
 
+/* For what needs no network. A filter, a monitor, a promisor remote or a mount can still hang. */
+enum { LIMIT_S = 300 };
+
 static const char *const location_variables[] = {
     "GIT_DIR",    "GIT_WORK_TREE",  "GIT_INDEX_FILE",
     "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY",
@@ -32,8 +35,8 @@ void git_environment(struct string_list *env)
     string_list_assign(env, "LC_ALL", "C");
 }
 
-static bool run_words(const char *folder, const char *stdin_path, va_list words, struct text *out,
-                      struct error *err)
+static bool run_words(const char *folder, const char *stdin_path, double limit_s, va_list words,
+                      struct text *out, struct error *err)
 {
     AUTO(string_list) env = {0};
     git_environment(&env);
@@ -48,7 +51,8 @@ static bool run_words(const char *folder, const char *stdin_path, va_list words,
     }
     for (; word; word = va_arg(words, const char *))
         string_list_add(&argv, word);
-    struct child_spec spec = {.argv = &argv, .env = &env, .cwd = folder, .stdin_path = stdin_path};
+    struct child_spec spec = {
+        .argv = &argv, .env = &env, .cwd = folder, .stdin_path = stdin_path, .timeout_s = limit_s};
     return child_run_checked(&spec, out, err);
 }
 
@@ -56,7 +60,7 @@ bool git_run(const char *folder, struct text *out, struct error *err, ...)
 {
     va_list words;
     va_start(words, err);
-    bool ok = run_words(folder, NULL, words, out, err);
+    bool ok = run_words(folder, NULL, LIMIT_S, words, out, err);
     va_end(words);
     return ok;
 }
@@ -66,9 +70,23 @@ bool git_run_fed(const char *folder, const char *stdin_path, struct text *out, s
 {
     va_list words;
     va_start(words, err);
-    bool ok = run_words(folder, stdin_path, words, out, err);
+    bool ok = run_words(folder, stdin_path, LIMIT_S, words, out, err);
     va_end(words);
     return ok;
+}
+
+bool git_run_within(const char *folder, double limit_s, struct text *out, struct error *err, ...)
+{
+    va_list words;
+    va_start(words, err);
+    bool ok = run_words(folder, NULL, limit_s, words, out, err);
+    va_end(words);
+    return ok;
+}
+
+bool git_timed_out(const struct error *err)
+{
+    return strstr(err->message, "git timed out after");
 }
 
 void revision_release(struct revision *revision)

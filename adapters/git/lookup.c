@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "adapters/os/files.h"
+#include "adapters/os/temporary.h"
 
 enum { FEWEST_TELLING_DIGITS = 7 };
 
@@ -25,17 +26,14 @@ static bool could_match_by_chance(const char *name)
 static bool ask(const char *root, const struct text *questions, struct text *answers,
                 struct error *err)
 {
-    AUTO_FREE char *folder = folder_make_temporary(err);
-    if (!folder)
+    AUTO(temporary) folder = {0};
+    if (!temporary_make(&folder, err))
         return false;
-    AUTO_FREE char *path = path_join(folder, "names");
+    AUTO_FREE char *path = path_join(folder.path, "names");
     /* A partial clone would otherwise ask its remote about each hash that it lacks. */
-    bool ok = file_write(path, questions, err) &&
-              git_run_fed(root, path, answers, err, "GIT_NO_LAZY_FETCH=1", "cat-file",
-                          "--batch=%(objectname) %(objectsize)", NULL);
-    struct error ignored;
-    tree_remove(folder, &ignored);
-    return ok;
+    return file_write(path, questions, err) &&
+           git_run_fed(root, path, answers, err, "GIT_NO_LAZY_FETCH=1", "cat-file",
+                       "--batch=%(objectname) %(objectsize)", NULL);
 }
 
 /* An answer is "HASH SIZE", the object and a line end; or "NAME missing", or "NAME ambiguous". */

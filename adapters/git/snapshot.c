@@ -37,6 +37,6 @@ static bool share_repository(const char *root, const char *folder, struct error 
 
 bool git_snapshot(const char *root, const char *commit, const char *folder, struct error *err)
 {
-    return git_checkout(root, commit, folder, err) && git_copy_changes(root, folder, err) &&
+    return git_checkout(root, commit, folder, 0, err) && git_copy_changes(root, folder, 0, err) &&
            track_added_files(root, commit, folder, err) && share_repository(root, folder, err);
 }

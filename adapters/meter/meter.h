@@ -21,7 +21,8 @@ struct meter_ops {
     /* The child has ended, well or not. The readings' strings live until the meter's next call. */
     void (*collect)(struct meter *meter, size_t pass, const struct child_outcome *outcome,
                     struct readings *readings);
-    /* After `collect`: why the run counts as failed whatever its status, or NULL. */
+    /* After `collect`: why the run counts as failed whatever its status, or NULL. Whatever comes
+     * from the child's output must be behind a QUOTATION_MARK. */
     const char *(*fault)(const struct meter *meter);
     void (*close)(struct meter *meter);
 };

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include "adapters/os/files.h"
+#include "core/base/quotation.h"
 
 enum { QUOTED_LINES = 10, QUOTED_BYTES = 1200 };
 
@@ -20,14 +21,14 @@ void child_quote_output(const struct text *output, struct text *message)
     size_t skipped = output->length > QUOTED_BYTES ? output->length - QUOTED_BYTES : 0;
     const char *tail = text_string(output) + skipped;
     if (memchr(tail, '\0', output->length - skipped)) {
-        text_append(message, "\n  | (binary output)");
+        text_append(message, QUOTATION_MARK "(binary output)");
         return;
     }
     AUTO(string_list) lines = {0};
     string_list_split(&lines, tail, output->length - skipped, '\n');
     for (size_t i = lines.count > QUOTED_LINES ? lines.count - QUOTED_LINES : 0; i < lines.count;
          i++)
-        text_printf(message, "\n  | %s", lines.items[i]);
+        text_printf(message, QUOTATION_MARK "%s", lines.items[i]);
 }
 
 /* The kernel says ENOENT also of a program that is there, when its interpreter is not. */
@@ -88,9 +89,23 @@ char *child_describe_end(const struct child_spec *spec, const struct child_outco
                     strsignal(WTERMSIG(report->wait_status)));
     else
         text_printf(&message, "exited with status %d", WEXITSTATUS(report->wait_status));
-    child_quote_output(&outcome->out, &message);
-    child_quote_output(&outcome->err, &message);
     return text_take(&message);
+}
+
+char *child_quote(const struct child_outcome *outcome)
+{
+    struct text quoted = {0};
+    child_quote_output(&outcome->out, &quoted);
+    child_quote_output(&outcome->err, &quoted);
+    return text_take(&quoted);
+}
+
+void child_show_output(const struct child_outcome *outcome, const char *command,
+                       struct observer *observer)
+{
+    AUTO_FREE char *quoted = child_quote(outcome);
+    if (*quoted)
+        observer_note(observer, NOTE_OUTPUT, "`%s` printed:%s", command, quoted);
 }
 
 void child_outcome_release(struct child_outcome *outcome)

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "core/base/observer.h"
 #include "core/base/string_list.h"
 #include "core/base/text.h"
 
@@ -76,6 +77,11 @@ struct child_outcome {
 bool child_exited_with(const struct child_outcome *outcome, int status);
 /* The last few lines of `output`, each behind a bar, for an error message. */
 void child_quote_output(const struct text *output, struct text *message);
-/* Such as "exited with status 1", then the end of what it printed. The caller frees it. */
+/* Such as "exited with status 1". It holds nothing that the child printed. The caller frees it. */
 char *child_describe_end(const struct child_spec *spec, const struct child_outcome *outcome);
+/* The end of both streams, quoted. The caller frees it. */
+char *child_quote(const struct child_outcome *outcome);
+/* Shows the same to the user. */
+void child_show_output(const struct child_outcome *outcome, const char *command,
+                       struct observer *observer);
 void child_outcome_release(struct child_outcome *outcome);

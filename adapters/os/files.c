@@ -88,6 +88,21 @@ bool folder_make(const char *path, struct error *err)
            error_set_errno(err, "cannot make the folder %s", path);
 }
 
+bool folder_make_private(const char *path, struct error *err)
+{
+    AUTO_FREE char *parent = path_parent(path);
+    struct stat status;
+    if (!folder_make(parent, err))
+        return false;
+    if ((mkdir(path, 0700) != 0 && errno != EEXIST) || stat(path, &status) != 0)
+        return error_set_errno(err, "cannot make the folder %s", path);
+    if (status.st_uid != geteuid())
+        return error_set(err, "%s belongs to another user", path);
+    /* The set-group-id bit stays, since it decides the group of what is made inside. */
+    return !(status.st_mode & 077) || chmod(path, status.st_mode & 07700) == 0 ||
+           error_set_errno(err, "cannot make %s private", path);
+}
+
 bool folder_make_ignored(const char *path, struct error *err)
 {
     AUTO_FREE char *ignore_file = path_join(path, ".gitignore");
@@ -115,6 +130,9 @@ bool tree_remove(const char *path, struct error *err)
     if (lstat(path, &status) != 0)
         return true;
     if (S_ISDIR(status.st_mode)) {
+        /* What a step mounted here, and did not live to unmount, is not ours to empty. */
+        if (rmdir(path) != 0 && errno == EBUSY)
+            return error_set_errno(err, "cannot remove %s", path);
         chmod(path, 0700); /* Go's module cache, for one, is read-only */
         AUTO(string_list) names = {0};
         folder_list(path, &names);
@@ -124,7 +142,7 @@ bool tree_remove(const char *path, struct error *err)
                 return false;
         }
     }
-    return remove(path) == 0 || error_set_errno(err, "cannot remove %s", path);
+    return remove(path) == 0 || errno == ENOENT || error_set_errno(err, "cannot remove %s", path);
 }
 
 bool tree_remove_inside(const char *root, const char *path, struct error *err)
@@ -143,17 +161,6 @@ const char *path_of_temporaries(void)
 {
     const char *named = getenv("TMPDIR");
     return named && named[0] == '/' ? named : "/tmp";
-}
-
-char *folder_make_temporary(struct error *err)
-{
-    const char *parent = path_of_temporaries();
-    char *path = path_join(parent, "benchreg-XXXXXX");
-    if (mkdtemp(path))
-        return path;
-    error_set_errno(err, "cannot make a folder in %s (set TMPDIR to choose another)", parent);
-    free(path);
-    return NULL;
 }
 
 bool file_try_lock(const char *path, int *fd, struct error *err)

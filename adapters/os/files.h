@@ -20,18 +20,19 @@ bool file_exists(const char *path);
 bool folder_exists(const char *path);
 /* Makes the missing parents too. */
 bool folder_make(const char *path, struct error *err);
-/* The same, with a .gitignore in it that hides it from any repository around it. */
+/* The same, and closes it to other users, also if it exists. It must be this user's. */
+bool folder_make_private(const char *path, struct error *err);
+/* As folder_make(), with a .gitignore in it that hides it from any repository around it. */
 bool folder_make_ignored(const char *path, struct error *err);
 /* Adds the names in a folder, sorted; none if it cannot be read. */
 void folder_list(const char *path, struct string_list *names);
-/* Removes a file, or a folder and all in it, following no link. What is not there is no error. */
+/* Removes a file, or a folder and all in it, following no link and entering no mount. What is not
+ * there is no error. */
 bool tree_remove(const char *path, struct error *err);
 /* Removes root/path, unless the way there leads through a link, and so perhaps out of `root`. */
 bool tree_remove_inside(const char *root, const char *path, struct error *err);
 /* $TMPDIR, or /tmp; not the caller's to free. */
 const char *path_of_temporaries(void);
-/* A new private folder under $TMPDIR, whose path is always of the same length. */
-char *folder_make_temporary(struct error *err);
 /* Adds "PATH<tab>STAMP" for everything under root/path, with paths from `root`. A file's stamp
  * changes when it is written; a folder's is always TREE_FOLDER_STAMP. Leaves out .git. */
 void tree_list_stamped(const char *root, const char *path, struct string_list *entries);

@@ -333,7 +333,8 @@ bool child_run_checked(const struct child_spec *spec, struct text *out, struct e
         blank_out_credentials(&outcome.out);
         blank_out_credentials(&outcome.err);
         AUTO_FREE char *end = child_describe_end(spec, &outcome);
-        return error_set(err, "%s %s", spec->argv->items[0], end);
+        AUTO_FREE char *quoted = child_quote(&outcome);
+        return error_set(err, "%s %s%s", spec->argv->items[0], end, quoted);
     }
     if (out)
         text_append_bytes(out, outcome.out.data, outcome.out.length);

@@ -73,7 +73,8 @@ static bool run_client(const struct string_list *argv, const struct string_list 
         return true;
     }
     AUTO_FREE char *end = child_describe_end(&spec, &outcome);
-    return error_set(err, "%s %s%s", argv->items[0], end,
+    AUTO_FREE char *quoted = child_quote(&outcome);
+    return error_set(err, "%s %s%s%s", argv->items[0], end, quoted,
                      outcome.report.failed_step == STEP_EXEC
                          ? "; this needs a host with Slurm's commands, such as a login node"
                          : "");

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "core/base/quotation.h"
 #include "core/base/text.h"
 
 const char *const benchmark_status_names[] = {"ok", "failed", "timeout"};
@@ -90,7 +91,7 @@ void benchmark_drop_metrics(struct benchmark *benchmark, enum round_mode mode)
 void benchmark_fail(struct benchmark *benchmark, enum benchmark_status status, const char *why)
 {
     benchmark->status = status;
-    alloc_replace(&benchmark->failure, alloc_string(why));
+    alloc_replace(&benchmark->failure, quotation_removed(why));
     benchmark_drop_metrics(benchmark, ROUND_SOLO);
     benchmark_drop_metrics(benchmark, ROUND_TANDEM);
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "adapters/os/clock.h"
+#include "adapters/os/disk.h"
 #include "adapters/os/launcher.h"
 #include "harness/build/machine_turn.h"
 
@@ -41,7 +42,8 @@ const char *build_verb(const struct config *config)
                                  : "checking out";
 }
 
-static bool run_steps(const struct config *config, const struct string_list *env,
+/* With `will_retry`, a failure is expected, and what it printed is not shown. */
+static bool run_steps(const struct config *config, const struct string_list *env, bool will_retry,
                       struct observer *observer, struct build *build, struct error *err)
 {
     AUTO(turn) turn = {0};
@@ -49,6 +51,7 @@ static bool run_steps(const struct config *config, const struct string_list *env
         return false;
     build->status = BENCHMARK_OK;
     alloc_replace(&build->failure, NULL);
+    bool had_room = disk_has_room(build->root);
     FOR_EACH (step, config->build.items, config->build.count) {
         observer_note(observer, NOTE_DETAIL, "in %s: %s", build->root, step->text);
         struct child_spec spec = {.argv = &step->argv,
@@ -58,14 +61,18 @@ static bool run_steps(const struct config *config, const struct string_list *env
         AUTO(child_outcome) outcome = {0};
         if (!child_run(&spec, &outcome, err))
             return false;
+        AUTO_FREE char *summary = command_summary(step);
         if (!child_exited_with(&outcome, 0)) {
             AUTO_FREE char *end = child_describe_end(&spec, &outcome);
             build->status = outcome.report.timed_out ? BENCHMARK_TIMEOUT : BENCHMARK_FAILED;
-            AUTO_FREE char *summary = command_summary(step);
             build->failure = alloc_format("the %s step `%s` %s",
                                           config->prebuilt ? "prebuilt" : "build", summary, end);
-            break;
         }
+        bool fitted = disk_check(&outcome, build->failure, build->root, had_room, err);
+        if (!fitted || (build->failure && !will_retry))
+            child_show_output(&outcome, summary, observer);
+        if (!fitted || build->failure)
+            return fitted;
     }
     return true;
 }
@@ -75,16 +82,18 @@ static bool fetch(const struct config *config, const struct string_list *env,
                   struct observer *observer, struct build *build, struct error *err)
 {
     double until_s = clock_now_s() + config->prebuilt_wait_s;
-    for (double pause_s = 0.25; run_steps(config, env, observer, build, err); pause_s *= 2) {
-        double left_s = until_s - clock_now_s();
-        if (!build->failure || left_s <= 0)
+    for (double pause_s = 0.25;; pause_s *= 2) {
+        bool will_retry = clock_now_s() < until_s;
+        if (!run_steps(config, env, will_retry, observer, build, err))
+            return false;
+        if (!build->failure || !will_retry)
             return true;
+        double left_s = fmax(until_s - clock_now_s(), 0);
         observer_note(observer, NOTE_STEP, "it is not there yet; trying for another %.0f s",
                       ceil(left_s));
         if (!clock_sleep(fmin(fmin(pause_s, LONGEST_PAUSE_S), left_s)))
             return error_set(err, "interrupted while waiting for a prebuilt build");
     }
-    return false;
 }
 
 bool build_run(const struct config *config, const char *commit, const struct string_list *inherited,
@@ -93,7 +102,7 @@ bool build_run(const struct config *config, const char *commit, const struct str
     AUTO(string_list) env = {0};
     build_environment(inherited, config->build_inherits_env, &config->build_env, build->root, &env);
     if (!config->prebuilt)
-        return run_steps(config, &env, observer, build, err);
+        return run_steps(config, &env, false, observer, build, err);
     if (!commit)
         return error_set(err, "`prebuilt` fetches a commit's build, which would not hold what is "
                               "uncommitted here; commit or stash it, or use `build`");

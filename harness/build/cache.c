@@ -8,12 +8,14 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 #include <utime.h>
 
 #include "adapters/git/checkout.h"
 #include "adapters/os/clock.h"
 #include "adapters/os/copy.h"
 #include "adapters/os/digest.h"
+#include "adapters/os/disk.h"
 #include "adapters/os/files.h"
 
 enum { MOST_COPIES = 100, MOST_KEPT = 16 };
@@ -103,14 +105,39 @@ static const char *named_cache(void)
     return named && named[0] == '/' ? named : NULL;
 }
 
-static bool claim_slot(const char *key, struct cached_build *cached, struct error *err)
+/* BENCHREG_CACHE may name a folder that serves other ends too. */
+static bool holds_only_builds(const char *cache)
+{
+    AUTO(string_list) names = {0};
+    folder_list(cache, &names);
+    FOR_EACH (name, names.items, names.count)
+        if (!string_equal(*name, ".gitignore") && !string_starts_with(*name, "builds"))
+            return false;
+    return true;
+}
+
+/* The trees are copies of a repository that others may not be allowed to read. */
+static char *open_builds_folder(struct error *err)
 {
     AUTO_FREE char *cache = named_cache() ? alloc_string(named_cache()) : path_of_own_cache(err);
     /* Some CI services can only keep a cache that is inside the checkout. */
     if (!cache || !folder_make_ignored(cache, err))
-        return false;
+        return NULL;
+    struct stat status;
+    bool is_shared = stat(cache, &status) != 0 || status.st_uid != geteuid() ||
+                     (named_cache() && (status.st_mode & S_ISVTX || !holds_only_builds(cache)));
+    if (!is_shared && !folder_make_private(cache, err))
+        return NULL;
     AUTO_FREE char *folder = path_join(cache, "builds");
-    if (!folder_make(folder, err))
+    if (lstat(folder, &status) == 0 && status.st_uid != geteuid())
+        alloc_replace(&folder, alloc_format("%s-%u", folder, geteuid()));
+    return folder_make_private(folder, err) ? alloc_string(folder) : NULL;
+}
+
+static bool claim_slot(const char *key, struct cached_build *cached, struct error *err)
+{
+    AUTO_FREE char *folder = open_builds_folder(err);
+    if (!folder)
         return false;
     for (int copy = 0; copy < MOST_COPIES; copy++) {
         AUTO_FREE char *slot = alloc_format("%s/%s-%02d", folder, key, copy);
@@ -197,11 +224,17 @@ static bool fill(const struct cache_request *request, const struct revision *rev
     AUTO(string_list) before = {0};
     AUTO(string_list) after = {0};
     string_list_release(&cached->products);
+    double limit_s = request->config->build_timeout_s;
     if (!tree_remove(cached->slot, err) ||
-        !git_checkout(request->repository, revision->commit, tree, err) ||
-        (with_changes && !git_copy_changes(request->repository, tree, err)) ||
-        !tree_copy(request->repository, &request->config->inputs, tree, true, err))
-        return error_prefix(err, "cannot check out %.10s", revision->commit);
+        !git_checkout(request->repository, revision->commit, tree, limit_s, err) ||
+        (with_changes && !git_copy_changes(request->repository, tree, limit_s, err)) ||
+        !tree_copy(request->repository, &request->config->inputs, tree, true, err)) {
+        AUTO_FREE char *builds = path_parent(cached->slot);
+        bool full = disk_explains(err->message, builds);
+        cached->bad_commit = !full && !git_timed_out(err);
+        return error_prefix(err, "%scannot check out %.10s", full ? DISK_FULL ": " : "",
+                            revision->commit);
+    }
     list_tree(cached, &before);
     if (!build_run(request->config, with_changes ? NULL : revision->commit, request->inherited,
                    request->observer, &cached->build, err))

@@ -19,6 +19,7 @@ struct cached_build {
     char *slot;
     int lock;
     bool keep;
+    bool bad_commit; /* it could not be checked out, and neither the disk nor a hang is to blame */
     double most_bytes;           /* of the whole cache */
     struct string_list products; /* the files that the build made or changed */
 };

@@ -42,7 +42,7 @@ static void note(struct observer *observer, enum note_level level, const char *m
     erase_bar(console, &line);
     struct page page = {.out = &line, .color = console->color};
     text_append(&line, "benchreg: ");
-    if (level >= NOTE_WARNING)
+    if (level == NOTE_WARNING || level == NOTE_ERROR)
         page_span(&page, level == NOTE_ERROR ? TONE_BAD : TONE_DOUBTFUL,
                   level == NOTE_ERROR ? "error: " : "warning: ");
     escape_lines(&line, message, "");

@@ -5,6 +5,7 @@
 
 #include "adapters/os/environment.h"
 #include "adapters/os/signals.h"
+#include "adapters/os/temporary.h"
 #include "core/base/suggestion.h"
 #include "harness/cli/help.h"
 #include "harness/cli/output.h"
@@ -56,6 +57,7 @@ static bool run_subcommand_named(struct invocation *invocation, char **argv, boo
         return error_set(err, "too %s arguments; the usage is: benchreg %s [FLAGS] %s",
                          count > subcommand->most_operands ? "many" : "few", argv[0],
                          subcommand->operands);
+    temporaries_sweep();
     return output_prepare(invocation, &subcommand->syntax, err) && subcommand->run(invocation, err);
 }
 

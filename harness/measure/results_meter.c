@@ -1,6 +1,8 @@
 #include "harness/measure/results_meter.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 
@@ -11,6 +13,7 @@
 #include "core/run/custom_metric.h"
 #include "stats/summary.h"
 
+#define UNREADABLE "could not be read"
 #define ONLY_SOME_RUNS "only some runs reported it"
 
 struct results_meter {
@@ -72,12 +75,23 @@ static bool parse(struct results_meter *results, const struct text *content, str
     return true;
 }
 
+/* A reader's own words may repeat what it read. */
+static bool fail_quoting(struct error *err, const char *subject, const char *what, const char *why)
+{
+    AUTO(text) words = {0};
+    AUTO(text) quoted = {0};
+    text_append(&words, why);
+    child_quote_output(&words, &quoted);
+    return error_set(err, "%s %s%s", subject, what, text_string(&quoted));
+}
+
 static bool read_file(struct results_meter *results, struct error *err)
 {
     const struct stat *before = &results->before;
     struct stat after;
     if (stat(results->path, &after) != 0)
-        return error_set_errno(err, "it left no results in %s", results->source->file);
+        return error_set(err, "it left no results in %s (%s)", results->source->file,
+                         strerror(errno));
     if (!S_ISREG(after.st_mode))
         return error_set(err, "%s is not a plain file", results->source->file);
     if (after.st_ino == before->st_ino && after.st_ctim.tv_sec == before->st_ctim.tv_sec &&
@@ -85,8 +99,9 @@ static bool read_file(struct results_meter *results, struct error *err)
         return error_set(err, "it did not write %s, so the results there are old",
                          results->source->file);
     AUTO(text) content = {0};
-    return file_read(results->path, RESULTS_MOST_BYTES, &content, err) &&
-           (parse(results, &content, err) || error_prefix(err, "%s", results->source->file));
+    return (file_read(results->path, RESULTS_MOST_BYTES, &content, err) &&
+            parse(results, &content, err)) ||
+           fail_quoting(err, results->source->file, UNREADABLE, err->message);
 }
 
 /* perf stat prints to standard error. */
@@ -95,14 +110,14 @@ static bool read_output(struct results_meter *results, const struct child_outcom
 {
     struct error of_stderr;
     return parse(results, &outcome->out, err) || parse(results, &outcome->err, &of_stderr) ||
-           error_prefix(err, "its output");
+           fail_quoting(err, "its output", UNREADABLE, err->message);
 }
 
 static bool check_inner(const struct run *inner, struct error *err)
 {
     FOR_EACH (benchmark, inner->benchmarks, inner->benchmark_count)
         if (benchmark->failure)
-            return error_set(err, "%s failed: %s", benchmark->name, benchmark->failure);
+            return fail_quoting(err, benchmark->name, "failed", benchmark->failure);
     return true;
 }
 

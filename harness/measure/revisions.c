@@ -1,16 +1,9 @@
 #include "harness/measure/revisions.h"
 
 #include "adapters/git/checkout.h"
-#include "adapters/os/disk.h"
 #include "adapters/os/signals.h"
+#include "core/base/quotation.h"
 #include "harness/build/cache_key.h"
-
-static bool check_disk(const char *folder, const char *failure, struct error *err)
-{
-    return !failure || !disk_explains(failure, folder) ||
-           error_set(err, "the disk seems to be full, so this is not held against the commit: %s",
-                     failure);
-}
 
 static bool get_build(const struct cache_request *request, const struct revision_pair *pair,
                       const struct revision *revision, struct cached_build *cached,
@@ -18,14 +11,15 @@ static bool get_build(const struct cache_request *request, const struct revision
 {
     struct build *build = &cached->build;
     if (!cached_build_get(request, revision, cached, err)) {
-        if (!pair->blames_commits || !cached->slot || signals_received())
+        if (!pair->blames_commits || !cached->bad_commit || signals_received())
             return false;
         build->status = BENCHMARK_FAILED;
-        alloc_replace(&build->failure, alloc_string(err->message));
+        alloc_replace(&build->failure, quotation_removed(err->message));
+        observer_note(request->observer, NOTE_OUTPUT, "%s", err->message);
     }
     if (pair->must_build && build->failure)
         return error_set(err, "%s", build->failure);
-    return !pair->blames_commits || check_disk(cached->slot, build->failure, err);
+    return true;
 }
 
 bool revisions_build(const struct bench *bench, const struct revision_pair *pair,
@@ -79,14 +73,10 @@ bool built_pair_try(struct bench *bench, const struct built_pair *built, struct 
 {
     struct bench unstored = *bench;
     unstored.store = NULL;
-    size_t first = runs->count;
     bool ok = sitting_measure(&unstored, &built->sitting, runs, err);
     bench->seed = unstored.seed;
     /* A signal to our whole process group also ends children, which is no failure of theirs. */
     if (ok && signals_received())
         return error_set(err, "stopped by a signal");
-    for (size_t i = first; i < runs->count; i++)
-        FOR_EACH (benchmark, runs->items[i].benchmarks, runs->items[i].benchmark_count)
-            ok = ok && check_disk(built->head.slot, benchmark->failure, err);
     return ok;
 }

@@ -14,7 +14,7 @@ struct revision_pair {
     /* A side that does not build is an error, rather than a result to measure around and store. */
     bool must_build;
     /* They are two of many, and a failure will be held against its commit. So a commit that cannot
-     * be checked out counts as one that does not build, and a full disk is an error. */
+     * be checked out counts as one that does not build. */
     bool blames_commits;
 };
 

@@ -6,8 +6,10 @@
 #include "adapters/meter/cachegrind.h"
 #include "adapters/meter/custom.h"
 #include "adapters/meter/rusage.h"
+#include "adapters/os/disk.h"
 #include "adapters/os/files.h"
 #include "adapters/sampler/choice.h"
+#include "core/base/quotation.h"
 #include "harness/build/build.h"
 #include "harness/measure/results_meter.h"
 
@@ -26,11 +28,25 @@ static void note_mishap(struct mishap *mishap, const char *role, const struct co
     alloc_replace(&mishap->message, alloc_format("%s`%s` %s", role, summary, end));
 }
 
+/* Shows what a command that went wrong printed. It is an error if it ran out of room. */
+static bool review_end(const struct lane *lane, const struct command *command,
+                       const struct child_outcome *outcome, const char *failure, struct error *err)
+{
+    bool fitted = disk_check(outcome, failure, lane->cwd, lane->had_room, err);
+    /* What fails under a filter is run again without it. */
+    if (!fitted || (failure && !lane->filtered)) {
+        AUTO_FREE char *summary = command_summary(command);
+        child_show_output(outcome, summary, lane->options.observer);
+    }
+    return fitted;
+}
+
 static bool run_hooks(struct lane *lane, struct launcher *launcher, const char *role,
                       const struct command_list *hooks, struct child_spec spec,
                       struct mishap *mishap, struct error *err)
 {
     spec.env = &lane->env;
+    lane->filtered = spec.filter;
     FOR_EACH (hook, hooks->items, hooks->count) {
         spec.argv = &hook->argv;
         spec.cwd = lane->cwd;
@@ -42,13 +58,16 @@ static bool run_hooks(struct lane *lane, struct launcher *launcher, const char *
             caveats_add(&lane->record->caveats, CAVEAT_TWO_SERVERS,
                         "`setup` left a process running for each side; unless each has its own "
                         "port or socket (as under $TMPDIR), both sides are using one revision's");
-        if (child_exited_with(&outcome, 0))
-            continue;
+        bool failed = !child_exited_with(&outcome, 0);
         struct error ignored;
-        if (spec.stderr_path)
+        if (spec.stderr_path && (failed || !disk_has_room(lane->cwd)))
             file_read(spec.stderr_path, 64 << 20, &outcome.err, &ignored);
-        note_mishap(mishap, role, hook, &spec, &outcome);
-        break;
+        if (failed)
+            note_mishap(mishap, role, hook, &spec, &outcome);
+        if (!review_end(lane, hook, &outcome, mishap->message, err))
+            return false;
+        if (failed)
+            break;
     }
     return true;
 }
@@ -61,7 +80,7 @@ static bool run_lasting_hooks(struct lane *lane, const char *role, const struct 
         return true;
     if (!lane->hook_launcher && !(lane->hook_launcher = launcher_open(err)))
         return false;
-    AUTO_FREE char *log = alloc_format("%s/%c.log", lane->scratch, role[0]);
+    AUTO_FREE char *log = alloc_format("%s/%c.log", lane->scratch.path, role[0]);
     struct child_spec spec = {.stdout_path = log,
                               .stderr_path = log,
                               .timeout_s = lane->options.hook_timeout_s,
@@ -88,7 +107,7 @@ static void add_meter(struct lane *lane, struct meter *meter)
 static bool open_sampler(struct lane *lane, const struct sampling *sampling, struct error *err)
 {
     struct sampler_request request = sampling->request;
-    request.folder = lane->sampler_folder = path_join(lane->scratch, "sampler");
+    request.folder = lane->sampler_folder = path_join(lane->scratch.path, "sampler");
     if (!folder_make(request.folder, err) || !(lane->sampler = sampling->kind->open(&request, err)))
         return false;
     add_meter(lane, &lane->sampler->meter);
@@ -111,7 +130,7 @@ static bool open_meters(struct lane *lane, struct error *err)
         if (!open_sampler(lane, &counting, err))
             return false;
     } else if (config->meter == METER_CHOICE_CACHEGRIND) {
-        AUTO_FREE char *folder = path_join(lane->scratch, "cachegrind");
+        AUTO_FREE char *folder = path_join(lane->scratch.path, "cachegrind");
         if (!folder_make(folder, err))
             return false;
         add_meter(lane, cachegrind_meter_open(folder));
@@ -151,7 +170,7 @@ static bool make_environment(struct lane *lane, struct error *err)
                       &lane->env);
     if (lane->options.shared_tmpdir || string_list_value(&config->env, "TMPDIR"))
         return true;
-    AUTO_FREE char *tmpdir = path_join(lane->scratch, "tmp");
+    AUTO_FREE char *tmpdir = path_join(lane->scratch.path, "tmp");
     string_list_assign(&lane->env, "TMPDIR", tmpdir);
     return folder_make(tmpdir, err);
 }
@@ -161,7 +180,7 @@ bool lane_open(struct lane *lane, const struct benchmark_config *config, const c
 {
     *lane = (struct lane){.config = config, .record = record, .options = *options};
     lane->cwd = path_join(root, config->cwd ? config->cwd : "");
-    if (!(lane->scratch = folder_make_temporary(err)) || !make_environment(lane, err) ||
+    if (!temporary_make(&lane->scratch, err) || !make_environment(lane, err) ||
         !open_meters(lane, err) || !(lane->launcher = launcher_open(err)))
         return false;
     lane->stdin_path = config->stdin_path ? resolve_path(lane, config->stdin_path) : NULL;
@@ -170,6 +189,7 @@ bool lane_open(struct lane *lane, const struct benchmark_config *config, const c
 
     AUTO(mishap) mishap = {0};
     lane->set_up = true;
+    lane->had_room = disk_has_room(lane->cwd);
     bool ran = run_lasting_hooks(lane, "setup ", &config->setup, &mishap, err);
     if (mishap.message)
         benchmark_fail(record, mishap.status, mishap.message);
@@ -189,11 +209,10 @@ void lane_close(struct lane *lane)
     launcher_close(lane->hook_launcher);
     FOR_EACH (meter, lane->meters, lane->meter_count)
         (*meter)->ops->close(*meter);
-    if (lane->scratch && !tree_remove(lane->scratch, &err))
+    if (!temporary_remove(&lane->scratch, &err))
         caveats_add(&lane->record->caveats, CAVEAT_CLEANUP_FAILED, "%s", err.message);
     free(lane->meters);
     free(lane->sampler_folder);
-    free(lane->scratch);
     free(lane->cwd);
     free(lane->stdin_path);
     string_list_release(&lane->env);
@@ -281,11 +300,16 @@ static void note_fault(const struct lane *lane, const struct meter *meter, struc
     if (!fault || mishap->message)
         return;
     AUTO_FREE char *summary = command_summary(&lane->config->command);
-    *mishap = (struct mishap){BENCHMARK_FAILED, alloc_format("`%s`: %s", summary, fault)};
+    AUTO_FREE char *whole = alloc_format("`%s`: %s", summary, fault);
+    *mishap = (struct mishap){BENCHMARK_FAILED, quotation_removed(whole)};
+    if (!string_equal(whole, mishap->message))
+        observer_note(lane->options.observer, NOTE_OUTPUT, "%s", whole);
 }
 
-void lane_collect(struct lane *lane, const struct run_setting *setting, struct mishap *mishap)
+bool lane_collect(struct lane *lane, const struct run_setting *setting, struct mishap *mishap,
+                  struct error *err)
 {
+    bool failed_already = mishap->message; /* the other side of a tandem round */
     const struct benchmark_config *config = lane->config;
     if (child_exited_with(&lane->outcome, config->expect_exit))
         note_caveats(lane);
@@ -306,6 +330,9 @@ void lane_collect(struct lane *lane, const struct run_setting *setting, struct m
         (*meter)->ops->collect(*meter, setting->pass, &lane->outcome, &readings);
         note_fault(lane, *meter, mishap);
     }
+    bool failed = !child_exited_with(&lane->outcome, config->expect_exit) || !failed_already;
+    if (!review_end(lane, &config->command, &lane->outcome, failed ? mishap->message : NULL, err))
+        return false;
     FOR_EACH (reading, readings.items, readings.count) {
         /* What has no value is said once, in the solo series, unless it spoils a tandem one. */
         bool wanted = setting->mode == ROUND_SOLO ||
@@ -314,6 +341,7 @@ void lane_collect(struct lane *lane, const struct run_setting *setting, struct m
         if (wanted && !mishap->message)
             benchmark_record(lane->record, reading, setting->mode);
     }
+    return true;
 }
 
 bool lane_run(struct lane *lane, const struct run_setting *setting, const struct ticker *ticker,
@@ -328,8 +356,7 @@ bool lane_run(struct lane *lane, const struct run_setting *setting, const struct
         !(watch ? intervals_finish(lane->launcher, lane->counter_meter, watch, err)
                 : launchers_finish(&lane->launcher, 1, ticker, err)))
         return false;
-    lane_collect(lane, setting, mishap);
-    return true;
+    return lane_collect(lane, setting, mishap, err);
 }
 
 bool lanes_run_tandem(struct lane *const *order, int cpu, const struct ticker *ticker,
@@ -350,7 +377,8 @@ bool lanes_run_tandem(struct lane *const *order, int cpu, const struct ticker *t
         !launchers_finish(launchers, COUNT_OF(launchers), ticker, err))
         return false;
     FOR_EACH (lane, order, COUNT_OF(launchers)) {
-        lane_collect(*lane, &setting, mishap);
+        if (!lane_collect(*lane, &setting, mishap, err))
+            return false;
         *unlucky = mishap->message && !*unlucky ? *lane : *unlucky;
     }
     return true;
@@ -360,7 +388,8 @@ bool lane_harvest(struct lane *lane, struct profile *profile, struct error *err)
 {
     if (lane->attached) {
         AUTO(mishap) cut_short = {0};
-        lane_collect(lane, &(struct run_setting){.metered = true}, &cut_short);
+        if (!lane_collect(lane, &(struct run_setting){.metered = true}, &cut_short, err))
+            return false;
     }
     bool ripe = lane->ripe;
     lane->ripe = false;

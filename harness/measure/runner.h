@@ -1,10 +1,11 @@
 /* One side of one benchmark, ready to run: its folders, environment, hooks and meters.
  *
  * A command or hook that fails is recorded in `record`. These functions return false only when
- * the tool cannot work, or is interrupted. */
+ * the tool cannot work, as on a full disk, or is interrupted. */
 #pragma once
 
 #include "adapters/os/launcher.h"
+#include "adapters/os/temporary.h"
 #include "adapters/perf/counters.h"
 #include "adapters/sampler/sampler.h"
 #include "core/run/run.h"
@@ -17,6 +18,7 @@ struct sampling {
 };
 
 struct lane_options {
+    struct observer *observer; /* is shown what a failed command printed */
     const struct string_list *inherited;
     const struct counter_plan *counters; /* or NULL */
     struct interval_watch *watch;        /* or NULL; it needs `counters` */
@@ -31,13 +33,15 @@ struct lane {
     const struct benchmark_config *config;
     struct benchmark *record;
     struct lane_options options;
-    char *scratch;
+    struct temporary scratch;
     char *cwd;
     char *stdin_path;
     struct string_list env;
     struct launcher *launcher;
     struct launcher *hook_launcher; /* keeps what setup started */
     bool set_up;
+    bool had_room; /* on its disks, when it was opened */
+    bool filtered; /* the latest run or step had a filter */
     struct meter **meters;
     size_t meter_count;
     struct meter *counter_meter; /* one of them, or NULL */
@@ -79,7 +83,8 @@ void mishap_release(struct mishap *mishap);
 bool lane_prepare(struct lane *lane, const struct run_setting *setting, struct mishap *mishap,
                   struct error *err);
 bool lane_hold(struct lane *lane, const struct run_setting *setting, struct error *err);
-void lane_collect(struct lane *lane, const struct run_setting *setting, struct mishap *mishap);
+bool lane_collect(struct lane *lane, const struct run_setting *setting, struct mishap *mishap,
+                  struct error *err);
 /* All of it, for a lane that runs alone. */
 bool lane_run(struct lane *lane, const struct run_setting *setting, const struct ticker *ticker,
               struct mishap *mishap, struct error *err);

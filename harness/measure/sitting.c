@@ -81,7 +81,8 @@ static void plan_trial(struct schedule *schedule, const struct sitting *sitting,
     struct trial *trial = ARRAY_PUSH(schedule->trials, schedule->trial_count);
     *trial = (struct trial){
         .side_count = sitting->side_count,
-        .options = {.inherited = bench->inherited,
+        .options = {.observer = bench->observer,
+                    .inherited = bench->inherited,
                     .counters = plans_find(bench->plans, benchmark),
                     .watch = bench->watch,
                     .hook_timeout_s = config->build_timeout_s,

@@ -49,7 +49,8 @@ static bool run_alone(struct profiling *profiling, struct lane *lane, bool meter
 bool profiling_begin(struct profiling *profiling, struct error *err)
 {
     const struct bench *bench = profiling->bench;
-    struct lane_options options = {.inherited = bench->inherited,
+    struct lane_options options = {.observer = bench->observer,
+                                   .inherited = bench->inherited,
                                    .sampling = profiling->sampling,
                                    .hook_timeout_s = profiling->hook_timeout_s,
                                    .compared = profiling->side_count > 1,
