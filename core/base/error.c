@@ -27,11 +27,19 @@ static bool compose(struct error *err, const char *before, const char *format, v
 
 bool error_set(struct error *err, const char *format, ...)
 {
+    err->refused = false;
+    COMPOSE("", NULL);
+}
+
+bool error_refuse(struct error *err, const char *format, ...)
+{
+    err->refused = true;
     COMPOSE("", NULL);
 }
 
 bool error_set_errno(struct error *err, const char *format, ...)
 {
+    err->refused = false;
     COMPOSE("", strerror(errno));
 }
 

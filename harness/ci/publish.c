@@ -215,7 +215,7 @@ bool step_publish(struct job *job, struct error *err)
     if (job_is(job, "mode", "comment"))
         return comment_relay(job, err);
     AUTO(result_document) document = {0};
-    struct error failure = {""};
+    struct error failure = {0};
     const struct result *result = load_result(job, &document, &failure) ? &document.result : NULL;
     if (!set_outputs(job, result, err) ||
         !(result ? print_result(result, err) : report_failure(job, failure.message, err)))

@@ -128,7 +128,7 @@ static bool notify_command(struct invocation *invocation, struct error *err)
     AUTO(courier) courier = {.observer = invocation_observer(invocation), .was_asked = true};
     bool has_news = path || tests;
     bool only_outbox = !has_news && (dry || options_has(options, FLAG_DISCARD));
-    struct error absent = {""};
+    struct error absent = {0};
     if (!only_outbox && !find_receivers(invocation, &courier, &absent, err))
         return false;
     if (has_news && !courier.receivers.count && !dry)

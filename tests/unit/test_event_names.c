@@ -195,7 +195,7 @@ TEST(any_string_is_parsed_or_refused)
         for (int i = rand_r(&seed) % 9; i >= 0; i--)
             text_append(&list, pieces[(size_t)rand_r(&seed) % COUNT_OF(pieces)]);
         AUTO(events) events = {0};
-        struct error err = {""};
+        struct error err = {0};
         if (!events_parse(&events, text_string(&list), &pmus, &err)) {
             assert_true(*err.message);
             continue;

@@ -68,7 +68,7 @@ static bool reads_soundly(const struct text *content)
 {
     struct sheet_options options = {.fallback_name = "perf"};
     AUTO(sheet) sheet = {.options = &options};
-    struct error err = {""};
+    struct error err = {0};
     if (!results_read(content, &sheet, &err)) {
         assert_true(strlen(err.message) > 0);
         return false;
