@@ -3,6 +3,7 @@
 #include <jansson.h>
 #include <math.h>
 
+#include "core/base/quotation.h"
 #include "core/base/text.h"
 #include "core/run/run.h"
 
@@ -47,6 +48,12 @@ char *fields_text(struct fields *fields, const char *key, const char *otherwise)
 {
     const char *text = borrow_text(fields, key);
     return alloc_string(text ? text : otherwise);
+}
+
+char *fields_remark(struct fields *fields, const char *key, const char *otherwise)
+{
+    const char *text = borrow_text(fields, key);
+    return quotation_removed_from_stored(text ? text : otherwise);
 }
 
 char *fields_name(struct fields *fields, const char *key)

@@ -24,6 +24,8 @@ void fields_adopt(struct fields *fields, bool ok, const char *place_format, ...)
 
 /* The caller frees these. A name is text that must be there, and not empty. */
 char *fields_text(struct fields *fields, const char *key, const char *otherwise);
+/* The same for a message, less any output of a failed command that it quotes. */
+char *fields_remark(struct fields *fields, const char *key, const char *otherwise);
 char *fields_name(struct fields *fields, const char *key);
 bool fields_boolean(struct fields *fields, const char *key, bool otherwise);
 double fields_number(struct fields *fields, const char *key, double otherwise);

@@ -84,11 +84,6 @@ bool git_run_within(const char *folder, double limit_s, struct text *out, struct
     return ok;
 }
 
-bool git_timed_out(const struct error *err)
-{
-    return strstr(err->message, "git timed out after");
-}
-
 void revision_release(struct revision *revision)
 {
     free(revision->commit);

@@ -44,7 +44,5 @@ bool git_run_fed(const char *folder, const char *stdin_path, struct text *out, s
 /* As git_run(), with another time limit than the usual five minutes. */
 bool git_run_within(const char *folder, double limit_s, struct text *out, struct error *err, ...)
     __attribute__((sentinel));
-/* Whether that is why one of these failed. */
-bool git_timed_out(const struct error *err);
 /* Fills in the parents and the subject from what `git cat-file commit` prints. */
 void git_parse_commit(const char *object, struct revision *revision);

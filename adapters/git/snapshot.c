@@ -3,6 +3,7 @@
 #include "adapters/git/checkout.h"
 #include "adapters/git/git.h"
 #include "adapters/os/files.h"
+#include "adapters/os/replacement.h"
 
 /* Else a tree whose only change is a staged new file would pass for its commit. */
 static bool track_added_files(const char *root, const char *commit, const char *folder,
@@ -39,4 +40,17 @@ bool git_snapshot(const char *root, const char *commit, const char *folder, stru
 {
     return git_checkout(root, commit, folder, 0, err) && git_copy_changes(root, folder, 0, err) &&
            track_added_files(root, commit, folder, err) && share_repository(root, folder, err);
+}
+
+bool git_snapshot_substitute(const char *folder, const char *path, const struct text *content,
+                             struct error *err)
+{
+    AUTO(string_list) changed = {0};
+    if (!git_list_changes(folder, &changed, err))
+        return false;
+    bool hide = git_tracks(folder, path) && !string_list_find_sorted(&changed, path);
+    AUTO_FREE char *file = path_join(folder, path);
+    return (!hide ||
+            git_run(folder, NULL, err, "update-index", "--assume-unchanged", "--", path, NULL)) &&
+           file_replace(file, content, err);
 }

@@ -61,10 +61,10 @@ bool disk_check(const struct child_outcome *outcome, const char *failure, const 
 {
     bool full = either_is_full(folder);
     if (failure && (full || complains(&outcome->err) || complains(&outcome->out)))
-        return error_set(err, DISK_FULL ": %s", failure);
+        return error_refuse(err, DISK_FULL ": %s", failure);
     /* Many programs ignore a write that fails, and then do less work or leave a smaller file. */
     if (full && (complains(&outcome->err) || (had_room && !disk_has_room(folder))))
-        return error_set(err, DISK_FULL ": there is no room left in %s or %s", folder,
-                         path_of_temporaries());
+        return error_refuse(err, DISK_FULL ": there is no room left in %s or %s", folder,
+                            path_of_temporaries());
     return true;
 }

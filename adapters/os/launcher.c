@@ -334,7 +334,9 @@ bool child_run_checked(const struct child_spec *spec, struct text *out, struct e
         blank_out_credentials(&outcome.err);
         AUTO_FREE char *end = child_describe_end(spec, &outcome);
         AUTO_FREE char *quoted = child_quote(&outcome);
-        return error_set(err, "%s %s%s", spec->argv->items[0], end, quoted);
+        /* A hang says nothing about what was asked for. */
+        return (outcome.report.timed_out ? error_refuse : error_set)(
+            err, "%s %s%s", spec->argv->items[0], end, quoted);
     }
     if (out)
         text_append_bytes(out, outcome.out.data, outcome.out.length);

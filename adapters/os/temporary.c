@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,15 +10,15 @@
 #include "adapters/os/files.h"
 
 #define PREFIX "benchreg-"
-#define TEMPLATE PREFIX "XXXXXX"
 /* Only a folder that holds this is swept. It sorts last, so a removal that is cut short leaves it.
- * A lock, unlike a process id, means the same in every container that shares the folder. */
+ * A lock, unlike a process id, means the same in every container that shares the folder.
+ * adapters/slurm/task.sh makes one too. */
 #define LOCK_NAME "~benchreg.lock"
 
 bool temporary_make(struct temporary *temporary, struct error *err)
 {
     const char *parent = path_of_temporaries();
-    AUTO_FREE char *path = path_join(parent, TEMPLATE);
+    AUTO_FREE char *path = path_join(parent, PREFIX "XXXXXX");
     if (!mkdtemp(path))
         return error_set_errno(err, "cannot make a folder in %s (set TMPDIR to choose another)",
                                parent);
@@ -65,7 +64,7 @@ void temporaries_sweep(void)
     AUTO(string_list) names = {0};
     folder_list(path_of_temporaries(), &names);
     FOR_EACH (name, names.items, names.count) {
-        if (!string_starts_with(*name, PREFIX) || strlen(*name) != strlen(TEMPLATE))
+        if (!string_starts_with(*name, PREFIX))
             continue;
         AUTO_FREE char *path = path_join(path_of_temporaries(), *name);
         struct error ignored; /* the next sweep tries again */

@@ -8,7 +8,10 @@ stem=$folder/$SLURM_ARRAY_JOB_ID-$SLURM_ARRAY_TASK_ID
 exec >"$stem.log" 2>&1
 
 scratch=$(mktemp -d "${TMPDIR:-/tmp}/benchreg-task-XXXXXX") || exit
-trap 'cd / && chmod -R u+w "$scratch"; rm -rf "$scratch"' EXIT
+trap 'exec 9>&-; cd / && chmod -R u+w "$scratch"; rm -rf "$scratch"' EXIT
+# After SIGKILL the lock is free, and the node's next benchreg removes the folder.
+exec 9>"$scratch/lock"
+flock 9 2>/dev/null && mv "$scratch/lock" "$scratch/~benchreg.lock"
 # The signal reaches the benchmarks too, so no status after it can be believed.
 trap 'exit 143' HUP INT TERM
 
@@ -31,7 +34,7 @@ case ${BENCHREG_CACHE:-} in
     ;;
 esac
 "$program" "$command" --shard="$shard" --db="$scratch/history.db" --format=json --color=never \
-    "$@" >"$stem.json"
+    "$@" >"$stem.json" 9>&-
 status=$?
 [ $status -le 128 ] || exit $status
 echo $status >"$stem.new" && mv "$stem.new" "$stem.status"

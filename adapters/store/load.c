@@ -6,6 +6,7 @@
 #include "adapters/store/rows.h"
 #include "adapters/store/store.h"
 #include "core/base/decimal.h"
+#include "core/base/quotation.h"
 
 #define SELECT_RUNS                                                                                \
     "SELECT id, uid, sitting, suite, commit_hash, parents, subject, dirty, partial, started,"      \
@@ -89,7 +90,7 @@ static void read_metric(struct query *rows, struct metric *metric)
     metric->exact = query_integer(rows);
     metric->status = (enum metric_status)query_word(rows, metric_status_names, METRIC_STATUS_COUNT,
                                                     METRIC_MISSING);
-    metric->reason = alloc_string(query_text(rows));
+    metric->reason = quotation_removed_from_stored(query_text(rows));
     metric->uncounted_share = query_real(rows);
     read_samples(string_or_empty(query_text(rows)), metric);
     if (metric->status == METRIC_OK && !metric->sample_count) {
@@ -119,7 +120,8 @@ static bool load_details(struct store *store, int64_t id, struct benchmark *benc
     query_bind_integer(&caveats, id);
     while (query_step(&caveats)) {
         const char *kind = string_or_empty(query_text(&caveats));
-        caveats_add(&benchmark->caveats, kind, "%s", string_or_empty(query_text(&caveats)));
+        AUTO_FREE char *message = quotation_removed_from_stored(query_text(&caveats));
+        caveats_add(&benchmark->caveats, kind, "%s", string_or_empty(message));
     }
     return query_ok(&caveats, err);
 }
@@ -139,10 +141,10 @@ static bool read_benchmark(struct query *rows, struct benchmark *benchmark, int6
     benchmark->command = alloc_string(query_text(rows));
     benchmark->definition = query_copy(rows);
     benchmark->sink = alloc_string(query_text(rows));
-    benchmark->method = alloc_string(query_text(rows));
+    benchmark->method = quotation_removed_from_stored(query_text(rows));
     benchmark->status = (enum benchmark_status)query_word(rows, benchmark_status_names,
                                                           BENCHMARK_STATUS_COUNT, BENCHMARK_FAILED);
-    benchmark->failure = alloc_string(query_text(rows));
+    benchmark->failure = quotation_removed_from_stored(query_text(rows));
     benchmark->stop =
         (enum benchmark_stop)query_word(rows, benchmark_stop_names, STOP_COUNT, STOP_EARLY);
     benchmark->seconds = query_real(rows);

@@ -32,6 +32,9 @@ bool store_in_transaction(const struct store *store);
 bool store_snapshot(struct store *store, const char *path, struct error *err);
 /* Gives unused space back to the disk. Meanwhile it needs room for two more copies. */
 bool store_compact(struct store *store, struct error *err);
+/* Older releases stored what a failed command printed. Loading leaves that out; this is for a file
+ * that is passed on as it is. */
+bool store_erase_old_output(struct store *store, struct error *err);
 
 /* All or nothing. A run that is stored already is replaced, so saving as one goes is safe.
  * Benchmarks that have neither failed nor been measured yet are left out. Gives each an order. */

@@ -1,6 +1,7 @@
 #include "adapters/store/watch_state.h"
 
 #include "adapters/store/database.h"
+#include "core/base/quotation.h"
 #include "core/base/text.h"
 
 #define WATCHER_COLUMNS                                                                            \
@@ -20,7 +21,8 @@ bool diary_save_watcher(struct store *store, const struct watcher *watcher, stru
     query_bind_integer(&save, (int64_t)watcher->broken);
     query_bind_text(&save, watcher->succeeded);
     query_bind_text(&save, watcher->measured);
-    query_bind_text(&save, watcher->error);
+    AUTO_FREE char *error = quotation_removed(watcher->error);
+    query_bind_text(&save, error);
     query_bind_text(&save, watcher->erred);
     query_bind_integer(&save, watcher->failing);
     return query_finish(&save, err);
@@ -41,7 +43,7 @@ bool diary_list_watchers(struct store *store, struct watchers *watchers, struct 
         watcher->broken = (size_t)query_integer(&rows);
         watcher->succeeded = alloc_string(query_text(&rows));
         watcher->measured = alloc_string(query_text(&rows));
-        watcher->error = alloc_string(query_text(&rows));
+        watcher->error = quotation_removed_from_stored(query_text(&rows));
         watcher->erred = alloc_string(query_text(&rows));
         watcher->failing = query_integer(&rows);
     }

@@ -39,7 +39,7 @@ bool error_refuse(struct error *err, const char *format, ...)
 
 bool error_set_errno(struct error *err, const char *format, ...)
 {
-    err->refused = false;
+    err->refused = errno == ENOSPC || errno == EDQUOT;
     COMPOSE("", strerror(errno));
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/quotation.h"
 #include "core/base/text.h"
 
 const char *const metric_status_names[] = {"ok", "unsupported", "not_counted", "missing"};
@@ -44,7 +45,7 @@ void metric_record(struct metric *metric, const struct reading *reading)
         return;
     if (reading->status != METRIC_OK) {
         metric->status = reading->status;
-        metric->reason = alloc_string(reading->reason);
+        metric->reason = quotation_removed_from_stored(reading->reason);
         metric->sample_count = 0;
         return;
     }

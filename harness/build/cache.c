@@ -231,7 +231,8 @@ static bool fill(const struct cache_request *request, const struct revision *rev
         !tree_copy(request->repository, &request->config->inputs, tree, true, err)) {
         AUTO_FREE char *builds = path_parent(cached->slot);
         bool full = disk_explains(err->message, builds);
-        cached->bad_commit = !full && !git_timed_out(err);
+        err->refused |= full;
+        cached->bad_commit = !err->refused;
         return error_prefix(err, "%scannot check out %.10s", full ? DISK_FULL ": " : "",
                             revision->commit);
     }

@@ -127,8 +127,12 @@ static struct store *open_history(const struct job *job, struct error *err)
 {
     AUTO_FREE char *path = job_database_path(job);
     struct store *store = store_open(path, STORE_WRITE, err);
-    if (store)
+    if (store && store_erase_old_output(store, err))
         return store;
+    if (store) {
+        store_close(store);
+        return NULL;
+    }
     job_annotate("warning", "the cached history is put aside: %s", err->message);
     const char *folder = job_get(job, JOB_HISTORY);
     return tree_remove(folder, err) && folder_make(folder, err) ? store_open(path, STORE_WRITE, err)

@@ -1,6 +1,7 @@
 #include "harness/ci/job.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -11,6 +12,7 @@
 #include "adapters/github/runner.h"
 #include "adapters/os/environment.h"
 #include "adapters/os/files.h"
+#include "core/base/quotation.h"
 #include "harness/cli/output.h"
 #include "harness/report/render/escape.h"
 
@@ -192,9 +194,16 @@ void job_annotate(const char *level, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    AUTO_FREE char *message = alloc_vformat(format, arguments);
+    AUTO_FREE char *whole = alloc_vformat(format, arguments);
     va_end(arguments);
+    /* Annotations are shown beside the commit, so what a command printed stays in the log. */
+    AUTO_FREE char *message = quotation_removed(whole);
     AUTO(text) plain = {0};
+    if (!string_equal(message, whole)) {
+        escape_lines(&plain, whole, "");
+        (void)fprintf(stderr, "benchreg: %s\n", plain.data);
+        text_truncate(&plain, 0);
+    }
     escape_lines(&plain, message, "");
     AUTO(text) guarded = {0};
     AUTO(text) line = {0};

@@ -5,6 +5,7 @@
 #include "adapters/formats/document/result_document.h"
 #include "adapters/github/runner.h"
 #include "adapters/os/files.h"
+#include "core/base/quotation.h"
 #include "core/verdict/sharded_result.h"
 #include "harness/ci/arguments.h"
 #include "harness/ci/comment.h"
@@ -20,8 +21,9 @@ enum { MOST_ANNOTATED = RUNNER_ANNOTATIONS - 3 };
 
 static bool load_result(const struct job *job, struct result_document *document, struct error *err)
 {
-    if (job_get(job, JOB_ERROR))
-        return error_set(err, "%s", job_get(job, JOB_ERROR));
+    AUTO_FREE char *earlier = quotation_removed(job_get(job, JOB_ERROR));
+    if (earlier)
+        return error_set(err, "%s", earlier);
     if (!job_get(job, JOB_STATUS))
         return error_set(err, "an earlier step was cut short; see its log");
     AUTO_FREE char *path = job_saved_path(job, ".json");

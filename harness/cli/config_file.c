@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "adapters/os/files.h"
 #include "harness/notify/webhooks.h"
@@ -41,15 +43,20 @@ static bool read_last_config(const struct invocation *invocation, char **last, s
     return ok;
 }
 
-static bool try_configs_folder(struct invocation *invocation, struct error *err)
+static void list_configs_folder(const char *root, struct string_list *paths)
 {
-    AUTO_FREE char *folder = path_join(invocation->root, "configs");
+    AUTO_FREE char *folder = path_join(root, "configs");
     AUTO(string_list) names = {0};
-    AUTO(string_list) candidates = {0};
     folder_list(folder, &names);
     FOR_EACH (name, names.items, names.count)
         if (string_ends_with(*name, ".yaml") || string_ends_with(*name, ".yml"))
-            string_list_add_owned(&candidates, path_join("configs", *name));
+            string_list_add_owned(paths, path_join("configs", *name));
+}
+
+static bool try_configs_folder(struct invocation *invocation, struct error *err)
+{
+    AUTO(string_list) candidates = {0};
+    list_configs_folder(invocation->root, &candidates);
     if (candidates.count == 1 &&
         try_path(invocation, candidates.items[0], ", the only config in configs/"))
         return true;
@@ -86,6 +93,44 @@ bool config_file_parse(struct invocation *invocation, struct error *err)
         return false;
     receivers_withhold(&invocation->config);
     return true;
+}
+
+/* Without git, which `stat` does not otherwise need. */
+static char *nearest_root(void)
+{
+    char *here = getcwd(NULL, 0);
+    AUTO_FREE char *folder = alloc_string(here);
+    for (; folder && folder[1]; alloc_replace(&folder, path_parent(folder))) {
+        AUTO_FREE char *marker = path_join(folder, ".git");
+        if (file_exists(marker)) {
+            alloc_replace(&here, alloc_string(folder));
+            break;
+        }
+    }
+    return here;
+}
+
+void config_files_withhold_secrets(void)
+{
+    AUTO_FREE char *root = nearest_root();
+    if (!root)
+        return;
+    AUTO(string_list) names = {0};
+    string_list_add(&names, DEFAULT_CONFIG);
+    string_list_add(&names, "benchreg.yml");
+    list_configs_folder(root, &names);
+    FOR_EACH (name, names.items, names.count) {
+        AUTO_FREE char *path = path_join(root, *name);
+        struct stat status;
+        AUTO(text) yaml = {0};
+        AUTO(config) config = {0};
+        struct error ignored;
+        if (stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+            file_read(path, MOST_BYTES_READ, &yaml, &ignored) &&
+            strstr(text_string(&yaml), "notify") &&
+            config_parse(&config, path, yaml.data, yaml.length, &ignored))
+            receivers_withhold(&config);
+    }
 }
 
 bool config_file_load(struct invocation *invocation, struct error *err)

@@ -11,5 +11,8 @@ bool config_file_find(struct invocation *invocation, const char *operand, struct
 bool config_file_parse(struct invocation *invocation, struct error *err);
 /* The same, and applies the flags. */
 bool config_file_load(struct invocation *invocation, struct error *err);
+/* Keeps from every child the secrets that the project's configs name, though none is in use. It
+ * needs no invocation. */
+void config_files_withhold_secrets(void);
 /* Makes it the one that this database's next command finds. */
 bool config_file_remember(struct invocation *invocation, struct error *err);

@@ -9,6 +9,7 @@
 #include "adapters/os/files.h"
 #include "adapters/os/host.h"
 #include "adapters/os/launcher.h"
+#include "harness/cli/config_file.h"
 #include "harness/cli/output.h"
 #include "harness/notify/announce.h"
 #include "harness/notify/webhooks.h"
@@ -54,6 +55,8 @@ void invocation_prepare_children(struct invocation *invocation)
     const struct options *options = &invocation->options;
     const struct config *config = &invocation->config;
     receivers_withhold(config);
+    if (!invocation->config_path)
+        config_files_withhold_secrets();
     environment_inherit(&invocation->environment);
     git_forget_location(&invocation->environment);
     host_describe("", options_value(options, FLAG_MACHINE), &invocation->machine);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "adapters/os/files.h"
+#include "adapters/os/replacement.h"
 #include "adapters/os/signals.h"
 #include "harness/notify/announce.h"
 #include "harness/report/result/wording.h"
@@ -71,7 +72,7 @@ bool output_write(const struct invocation *invocation, const struct text *conten
 {
     const char *path = output_path(invocation);
     if (path)
-        return file_write(path, content, err);
+        return file_replace(path, content, err);
     bool may_respell = output_is_plain(invocation->format);
     return may_respell ? output_print_guarded(content, err) : output_print(content, err);
 }
@@ -109,8 +110,11 @@ bool output_conclude(struct invocation *invocation, struct result *result, bool 
     invocation->status = status_of(result, options_has(&invocation->options, FLAG_STRICT));
     if (result->kind == RESULT_STAT || result->kind == RESULT_HISTORY || signals_received())
         return written;
-    if (written && output_path(invocation)) {
-        AUTO_FREE char *headline = wording_headline(result);
+    AUTO_FREE char *headline = wording_headline(result);
+    if (!written) {
+        observer_note(invocation_observer(invocation), NOTE_WARNING, "%s; the report is lost",
+                      headline);
+    } else if (output_path(invocation)) {
         observer_note(invocation_observer(invocation), NOTE_STEP, "%s; the report is in %s",
                       headline, output_path(invocation));
     }

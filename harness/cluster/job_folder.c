@@ -1,5 +1,6 @@
 #include "harness/cluster/job_folder.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -7,6 +8,7 @@
 #include "adapters/git/snapshot.h"
 #include "adapters/os/clock.h"
 #include "adapters/os/copy.h"
+#include "adapters/os/digest.h"
 #include "adapters/os/files.h"
 #include "adapters/slurm/slurm.h"
 #include "harness/config/config_copy.h"
@@ -39,6 +41,7 @@ static bool add_config(struct parcel *parcel, const char *path, struct error *er
     const char *slash = strrchr(path, '/');
     AUTO_FREE char *folder = path_join(parcel->folder, "config");
     parcel->config = path_join(folder, slash ? slash + 1 : path);
+    parcel->config_source = realpath(path, NULL);
     AUTO(text) content = {0};
     return config_copy_without_urls(path, &content, err) && folder_make(folder, err) &&
            file_write(parcel->config, &content, err);
@@ -55,12 +58,31 @@ bool parcel_init(struct parcel *parcel, const char *parent, const char *config_p
     return file_write(parcel->script, &script, err) && add_config(parcel, config_path, err);
 }
 
+/* The working tree's copy of the config loses its webhooks' URLs as well. */
+static bool remove_urls(const struct parcel *parcel, const char *repository, const char *tree,
+                        struct error *err)
+{
+    size_t length = strlen(repository);
+    const char *source = parcel->config_source;
+    if (!source || !string_starts_with(source, repository) || source[length] != '/')
+        return true;
+    const char *path = source + length + 1;
+    AUTO_FREE char *copy = path_join(tree, path);
+    AUTO_FREE char *copy_digest = digest_file(copy);
+    AUTO_FREE char *clean_digest = digest_file(parcel->config);
+    AUTO(text) clean = {0};
+    return !file_exists(copy) || string_equal(copy_digest, clean_digest) ||
+           (file_read(parcel->config, SIZE_MAX, &clean, err) &&
+            git_snapshot_substitute(tree, path, &clean, err));
+}
+
 bool parcel_add_working_tree(const struct parcel *parcel, const char *repository,
                              const char *commit, const struct config *config, struct error *err)
 {
     AUTO_FREE char *tree = path_join(parcel->folder, "tree");
     return (git_snapshot(repository, commit, tree, err) &&
-            tree_copy(repository, &config->inputs, tree, true, err)) ||
+            tree_copy(repository, &config->inputs, tree, true, err) &&
+            remove_urls(parcel, repository, tree, err)) ||
            error_prefix(err, "cannot copy the working tree for the nodes");
 }
 
@@ -90,5 +112,6 @@ void parcel_release(struct parcel *parcel)
     free(parcel->folder);
     free(parcel->script);
     free(parcel->config);
+    free(parcel->config_source);
     *parcel = (struct parcel){0};
 }

@@ -10,6 +10,7 @@ struct parcel {
     char *folder; /* absolute, as are the next two */
     char *script;
     char *config;
+    char *config_source; /* the real path of the file that it is a copy of */
 };
 
 /* Makes a private folder in `parent`, with the batch script and a copy of the config. */

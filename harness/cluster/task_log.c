@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/quotation.h"
 #include "core/base/text.h"
 
 #define OURS "benchreg: "
@@ -19,7 +20,8 @@ static void relay(struct text *message, const char *whose, struct observer *obse
     else if (string_starts_with(words, error))
         observer_note(observer, NOTE_ERROR, "%s: %s", whose, words + strlen(error));
     else if (string_starts_with(words, OURS))
-        observer_note(observer, NOTE_STEP, "%s: %s", whose, words + strlen(OURS));
+        observer_note(observer, strstr(words, QUOTATION_MARK) ? NOTE_OUTPUT : NOTE_STEP, "%s: %s",
+                      whose, words + strlen(OURS));
     else if (*words) /* the script's own trouble */
         observer_note(observer, NOTE_WARNING, "%s: %s", whose, words);
     text_truncate(message, 0);

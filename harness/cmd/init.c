@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "adapters/os/files.h"
+#include "adapters/os/replacement.h"
 #include "harness/cli/config_file.h"
 #include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
@@ -46,7 +47,7 @@ static bool init(struct invocation *invocation, struct error *err)
     const char *existing = twin && file_exists(twin) ? twin : path;
     if (file_exists(existing) && !options_has(&invocation->options, FLAG_FORCE))
         return error_set(err, "%s exists already; edit it, or start again with --force", existing);
-    if (!file_write(path, &content, err))
+    if (!file_replace(path, &content, err))
         return false;
     observer_note(invocation_observer(invocation), NOTE_STEP,
                   "wrote %s; edit its benchmarks, then use `benchreg run`", path);

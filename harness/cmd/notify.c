@@ -4,6 +4,7 @@
 #include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 #include "harness/notify/dispatch.h"
+#include "harness/notify/queued_body.h"
 
 enum { FLAG_DRY_RUN = FLAG_OWN, FLAG_PAYLOAD, FLAG_AGAIN, FLAG_TEST, FLAG_DISCARD, FLAG_INSIST };
 OWN_FLAGS(own_flags) = {
@@ -82,7 +83,7 @@ static bool show_waiting(struct courier *courier, struct text *out, struct error
     FOR_EACH (message, messages.items, messages.count) {
         AUTO_FREE char *name = message_describe(message);
         observer_note(courier->observer, NOTE_STEP, "waiting: %s", name);
-        if (!outbox_read(courier->store, message->id, out, err))
+        if (!queued_body_read(courier->store, message, out, err))
             return false;
     }
     return true;

@@ -9,6 +9,7 @@
 #include "adapters/os/files.h"
 #include "adapters/os/signals.h"
 #include "harness/config/notify.h"
+#include "harness/notify/queued_body.h"
 
 enum {
     DAY_S = 24 * 60 * 60,
@@ -148,7 +149,7 @@ static bool deliver(struct round *round, struct message *message, bool *go_on, s
 {
     struct courier *courier = round->courier;
     AUTO(text) body = {0};
-    if (!outbox_read(courier->store, message->id, &body, err))
+    if (!queued_body_read(courier->store, message, &body, err))
         return false;
     if (!body.length)
         return true;

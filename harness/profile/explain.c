@@ -5,8 +5,10 @@
 #include <stdlib.h>
 
 #include "adapters/os/files.h"
+#include "adapters/os/replacement.h"
 #include "adapters/os/signals.h"
 #include "adapters/sampler/choice.h"
+#include "core/base/quotation.h"
 #include "core/profile/profile_rewrite.h"
 #include "harness/config/rename.h"
 #include "harness/judge/profile_caveats.h"
@@ -188,7 +190,7 @@ static void save_graph(const struct inquiry *inquiry, const char *stem, enum gra
         return;
     AUTO_FREE char *path = alloc_format("%s.%s.svg", stem, kind);
     struct error err;
-    if (file_write(path, &picture, &err))
+    if (file_replace(path, &picture, &err))
         string_list_add(&explanation->graphs, path);
     else
         observer_note(inquiry->profiling.bench->observer, NOTE_WARNING, "%s", err.message);
@@ -224,7 +226,7 @@ static void inquire(struct inquiry *inquiry, struct string_list *stems)
     profiling_end(profiling);
     if (!ran) {
         explanation_drop_changes(explanation);
-        explanation->failure = alloc_string(err.message);
+        explanation->failure = quotation_removed(err.message);
         observer_note(observer, NOTE_WARNING, "%s could not be profiled: %s",
                       explanation->benchmark, err.message);
         return;
@@ -289,7 +291,7 @@ void explain_sitting(const struct bench *bench, const struct sitting *sitting,
         inquiry.explanation = ARRAY_PUSH(result->explanations, result->explanation_count);
         inquiry.explanation->benchmark = alloc_string(name);
         inquiry.explanation->metric = alloc_string(lead->metric);
-        inquiry.explanation->failure = alloc_string(request->obstacle);
+        inquiry.explanation->failure = quotation_removed(request->obstacle);
         if (request->obstacle)
             continue;
         plan_profiling(&inquiry, sitting, i, run_benchmark(result_head(result), name, i));

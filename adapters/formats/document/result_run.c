@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "adapters/formats/document/result_parts.h"
+#include "core/base/quotation.h"
 #include "core/base/text.h"
 
 enum { MOST_BENCHMARKS = 100000, MOST_PARENTS = 1000 };
@@ -17,7 +18,8 @@ void result_part_caveats(struct fields *fields, struct caveats *caveats)
         const char *line = json_string_value(json_array_get(lines, i));
         const char *colon = strstr(line, ": ");
         AUTO_FREE char *kind = alloc_substring(line, colon ? (size_t)(colon - line) : strlen(line));
-        caveats_add(caveats, kind, "%s", colon ? colon + 2 : "");
+        AUTO_FREE char *message = quotation_removed_from_stored(colon ? colon + 2 : "");
+        caveats_add(caveats, kind, "%s", message);
     }
 }
 
@@ -73,7 +75,7 @@ static bool read_metric(const char *name, json_t *value, struct benchmark *bench
         fields_number(&fields, "uncounted_share", 1 - fields_number(&fields, "counted_share", 1));
     read_samples(&fields, metric);
     if (!metric->reason)
-        metric->reason = fields_text(&fields, "reason", metric->status == METRIC_OK ? NULL : "");
+        metric->reason = fields_remark(&fields, "reason", metric->status == METRIC_OK ? NULL : "");
     if (is_twin && metric->mode != ROUND_SOLO)
         fields_refuse(&fields, "mode", "solo");
     json_t *twin = fields_object(&fields, "solo", SIZE_MAX);
@@ -92,11 +94,11 @@ static bool read_benchmark(json_t *value, struct benchmark *benchmark, struct er
     benchmark->status = (enum benchmark_status)fields_word(
         &fields, "status", benchmark_status_names, BENCHMARK_STATUS_COUNT, BENCHMARK_OK);
     benchmark->failure =
-        fields_text(&fields, "reason", benchmark->status == BENCHMARK_OK ? NULL : "");
+        fields_remark(&fields, "reason", benchmark->status == BENCHMARK_OK ? NULL : "");
     benchmark->command = fields_text(&fields, "command", NULL);
     benchmark->definition = fields_text(&fields, "definition", "");
     benchmark->sink = fields_text(&fields, "sink", NULL);
-    benchmark->method = fields_text(&fields, "method", NULL);
+    benchmark->method = fields_remark(&fields, "method", NULL);
     benchmark->stop = (enum benchmark_stop)fields_word(&fields, "stop", benchmark_stop_names,
                                                        STOP_COUNT, STOP_EARLY);
     benchmark->seconds = fields_number(&fields, "seconds", 0);

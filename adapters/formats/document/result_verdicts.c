@@ -27,7 +27,7 @@ static char *failure_in(struct fields *fields)
     static const char *const statuses[] = {"ok", "failed"};
     if (!fields_word(fields, "status", statuses, COUNT_OF(statuses), 0))
         return NULL;
-    AUTO_FREE char *note = fields_text(fields, "note", "");
+    AUTO_FREE char *note = fields_remark(fields, "note", "");
     const char *colon = strstr(note, ": "); /* the writer puts its own words before it */
     return alloc_string(colon ? colon + 2 : note);
 }
@@ -126,7 +126,7 @@ bool result_part_comparison(json_t *value, struct result *result, struct error *
     comparison->settling_budget = fields_number(&fields, "settling_budget", NAN);
     comparison->evidence = (size_t)fields_count(&fields, "evidence", INT32_MAX);
     read_interval(&fields, comparison);
-    comparison->note = fields_text(&fields, "note", NULL);
+    comparison->note = fields_remark(&fields, "note", NULL);
     comparison->accepted = fields_text(&fields, "accepted", NULL);
     comparison->gated = fields_boolean(&fields, "gated", true);
     comparison->exact = fields_boolean(&fields, "exact", false);
