@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "harness/config/script.h"
 
 /* Keywords, and builtins that may have no program of the same name. */
 static const char *const shell_words[] = {
@@ -53,14 +54,36 @@ void command_init_string(struct command *command, const char *string)
     size_t length = strlen(string);
     while (length && string[length - 1] == '\n')
         length--;
-    *command = (struct command){.text = alloc_substring(string, length)};
+    *command = (struct command){.text = alloc_substring(string, length),
+                                .final_newlines = strlen(string) - length};
     if (split_words(&command->argv, command->text))
         return;
     command->uses_shell = true;
+    command_expect_exit(command, 0);
+}
+
+void command_written_argv(const struct command *command, struct string_list *argv)
+{
+    if (!command->uses_shell) {
+        string_list_extend(argv, &command->argv);
+        return;
+    }
+    struct text script = {0};
+    text_append(&script, command->text);
+    text_repeat(&script, "\n", command->final_newlines);
+    string_list_add(argv, "/bin/sh");
+    string_list_add(argv, "-c");
+    string_list_add_owned(argv, text_take(&script));
+}
+
+void command_expect_exit(struct command *command, int status)
+{
+    if (!command->uses_shell)
+        return;
     string_list_release(&command->argv);
-    string_list_add(&command->argv, "/bin/sh");
-    string_list_add(&command->argv, "-c");
-    string_list_add(&command->argv, string);
+    command_written_argv(command, &command->argv);
+    char **script = &command->argv.items[command->argv.count - 1];
+    alloc_replace(script, script_with_checks(*script, status));
 }
 
 static void append_quoted(struct text *text, const char *word)

@@ -14,8 +14,9 @@
 
 struct command {
     char *text;              /* for people to read; NULL: there is no such command */
-    struct string_list argv; /* ready to execute: /bin/sh -c TEXT where a shell is needed */
+    struct string_list argv; /* ready to execute: /bin/sh -c SCRIPT where a shell is needed */
     bool uses_shell;
+    size_t final_newlines; /* that followed the text */
 };
 
 struct command_list {
@@ -152,6 +153,10 @@ void config_release(struct config *config);
 
 /* A string with no shell syntax is split into words; any other goes to /bin/sh -c. */
 void command_init_string(struct command *command, const char *string);
+/* For a command that succeeds with this status, which is 0 until it is told. */
+void command_expect_exit(struct command *command, int status);
+/* Adds the argv as the user wrote it, without the checks that a script is given. */
+void command_written_argv(const struct command *command, struct string_list *argv);
 void command_init_argv(struct command *command, const struct string_list *argv);
 /* For messages: the text, or a script's first line. The caller frees it. */
 char *command_summary(const struct command *command);

@@ -20,8 +20,12 @@ static bool apply(struct config *config, const struct key *key, const struct nod
     /* A bad value is refused even where the suite has no benchmarks. */
     AUTO(benchmark_config) trial = {0};
     bool ok = key_read(key, &reader, value, &trial);
-    FOR_EACH (benchmark, config->benchmarks, config->benchmark_count)
+    FOR_EACH (benchmark, config->benchmarks, config->benchmark_count) {
+        int expected = benchmark->expect_exit;
         ok = ok && key_read(key, &reader, value, benchmark);
+        if (benchmark->expect_exit != expected)
+            command_expect_exit(&benchmark->command, benchmark->expect_exit);
+    }
     return ok;
 }
 

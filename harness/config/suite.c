@@ -112,6 +112,7 @@ static bool expand_entry(struct expansion *expansion, const struct node *entry)
         if (!keys_read(&reader, &expansion->shared, LEVEL_SHARED, benchmark) ||
             !keys_read(&reader, entry, LEVEL_BENCHMARK | LEVEL_SHARED, benchmark))
             return false;
+        command_expect_exit(&benchmark->command, benchmark->expect_exit);
         *ARRAY_PUSH(expansion->origins, expansion->origin_count) =
             (struct origin){benchmark->name, entry, config->benchmark_count - 1};
     } while (params_advance(&params));

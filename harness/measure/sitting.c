@@ -26,15 +26,27 @@ struct schedule {
     double next_save_s;
 };
 
+/* Stored series go on only while this stays as it is, whatever becomes of how commands are run. */
+static void describe_written(const char *role, const struct command *commands, size_t count,
+                             struct string_list *parts)
+{
+    FOR_EACH (command, commands, count) {
+        AUTO(string_list) argv = {0};
+        command_written_argv(command, &argv);
+        string_list_add_owned(parts, alloc_format("%s %zu", role, argv.count));
+        string_list_extend(parts, &argv);
+    }
+}
+
 char *sitting_definition(const struct config *config, const struct benchmark_config *benchmark)
 {
     AUTO(string_list) parts = {0};
     string_list_extend(&parts, &benchmark->env);
     string_list_sort_unique(&parts);
-    describe_commands("build", config->build.items, config->build.count, &parts);
-    describe_commands("setup", benchmark->setup.items, benchmark->setup.count, &parts);
-    describe_commands("prepare", benchmark->prepare.items, benchmark->prepare.count, &parts);
-    describe_commands("command", &benchmark->command, 1, &parts);
+    describe_written("build", config->build.items, config->build.count, &parts);
+    describe_written("setup", benchmark->setup.items, benchmark->setup.count, &parts);
+    describe_written("prepare", benchmark->prepare.items, benchmark->prepare.count, &parts);
+    describe_written("command", &benchmark->command, 1, &parts);
     string_list_add(&parts, benchmark->cwd ? benchmark->cwd : "");
     string_list_add(&parts, benchmark->stdin_path ? benchmark->stdin_path : "");
     string_list_add_owned(&parts, alloc_format("%d %d %d %d", benchmark->expect_exit,

@@ -229,7 +229,8 @@ TEST(a_shell_is_used_only_where_it_is_needed)
         {"echo 'a b'", "/bin/sh|-c|echo 'a b'"},
         {"CC=gcc make", "/bin/sh|-c|CC=gcc make"},
         {"exit 1", "/bin/sh|-c|exit 1"},
-        {"|\n  a\n  b", "/bin/sh|-c|a\nb\n"},
+        {"|\n  a\n  b", "/bin/sh|-c|set -e; a\nb\n"},
+        {"cd a && b || c", "/bin/sh|-c|cd a && b || c"},
     };
     FOR_EACH (each, cases, COUNT_OF(cases)) {
         AUTO_FREE char *yaml = alloc_format("benchmarks: [{name: a, command: x}]\n"
