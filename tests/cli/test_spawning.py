@@ -201,7 +201,7 @@ def test_it_works_when_started_with_standard_input_and_error_closed(project):
 
 
 def test_a_child_cannot_leave_the_terminal_without_echo(project):
-    project.config(untimed("stty -echo < /dev/tty; stty -echo; stty -echo <&2; true"))
+    project.config(untimed("set +e; stty -echo < /dev/tty; stty -echo; stty -echo <&2; true"))
     master, terminal = pty.openpty()
     project.benchreg("run", "-q", wrapper=("setsid", "--ctty", "--wait"), stdin=terminal,
                      stderr=terminal)
