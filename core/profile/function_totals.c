@@ -88,6 +88,11 @@ void tally_release(struct tally *tally)
     *tally = (struct tally){0};
 }
 
+double profile_least_unit(const struct profile *profile)
+{
+    return string_equal(profile->unit, UNIT_SECONDS) ? 1e-9 : 1;
+}
+
 double profile_quantum(const struct profile *profile)
 {
     double cost = 0;
@@ -96,9 +101,7 @@ double profile_quantum(const struct profile *profile)
         cost += node->self;
         samples += (double)node->samples;
     }
-    if (samples > 0 && cost > 0)
-        return cost / samples;
-    return string_equal(profile->unit, UNIT_SECONDS) ? 1e-9 : 1;
+    return samples > 0 && cost > 0 ? cost / samples : profile_least_unit(profile);
 }
 
 size_t profile_path(const struct profile *profile, size_t node, size_t *functions, size_t most)

@@ -23,8 +23,9 @@ struct tally {
 struct tally tally_of(const struct profile *profile, size_t thread);
 void tally_release(struct tally *tally);
 
-/* The cost of one unit of the whole numbers in folded stacks: of a mean sample; or where there
- * are none, a nanosecond, a byte or a count of 1. */
+/* A nanosecond, a byte or a count of 1. */
+double profile_least_unit(const struct profile *profile);
+/* The cost of a mean sample; where there are none, the least unit. */
 double profile_quantum(const struct profile *profile);
 /* Fills `functions` with the path to `node`, innermost first, and gives its length. */
 size_t profile_path(const struct profile *profile, size_t node, size_t *functions, size_t most);

@@ -1,4 +1,5 @@
 #include <limits.h>
+#include <math.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -15,7 +16,7 @@
 #include "harness/judge/profile_diff.h"
 #include "harness/report/profile/profile_view.h"
 
-enum { MOST_SOURCE_BYTES = 64 << 20, MOST_SOURCE_LINE = 200 };
+enum { MOST_SOURCE_BYTES = 64 << 20, MOST_SOURCE_LINE = 200, MOST_LIKELY_SAMPLES = 1000000 };
 
 static bool check_view(const struct options *options, const struct profile_writer *writer,
                        struct error *err)
@@ -84,6 +85,23 @@ static void add_sources(struct annotation *annotation, struct caveats *caveats)
     }
 }
 
+/* Folded stacks count either samples or their periods. Periods are in the thousands at least, so
+ * the other side's total tells which. */
+static const char *scale_bare(struct profile *bare, const struct profile *other)
+{
+    AUTO(tally) own = tally_of(bare, ALL_THREADS);
+    AUTO(tally) others = tally_of(other, ALL_THREADS);
+    double unit = profile_least_unit(other);
+    double quantum = profile_quantum(other);
+    bool periods = own.cost * sqrt(unit * quantum) > others.cost;
+    profile_scale(bare, periods ? unit : quantum);
+    if (!periods)
+        return "samples";
+    FOR_EACH (node, bare->nodes, bare->node_count)
+        node->samples = (uint64_t)ceil(node->self / quantum);
+    return unit < 1 ? "nanoseconds" : "counts";
+}
+
 /* Folded stacks have lost their unit, and are taken to have the other side's. */
 static bool agree_on_unit(struct profile *base, struct profile *head, struct caveats *caveats,
                           struct error *err)
@@ -94,9 +112,8 @@ static bool agree_on_unit(struct profile *base, struct profile *head, struct cav
     const struct profile *other = bare == base ? head : base;
     if (string_equal(bare->event, "samples")) {
         caveats_add(caveats, CAVEAT_UNLIKE_PROFILES,
-                    "the %s has bare counts, which are taken to be %s at the other side's rate",
-                    bare == base ? "base" : "head", other->event);
-        profile_scale(bare, profile_quantum(other));
+                    "the %s has bare counts, which are taken to be %s of %s, as on the other side",
+                    bare == base ? "base" : "head", scale_bare(bare, other), other->event);
         alloc_replace(&bare->event, alloc_string(other->event));
         alloc_replace(&bare->unit, alloc_string(other->unit));
         return true;
@@ -123,6 +140,10 @@ static bool find_difference(struct profile *base, struct profile *head, bool nor
     ledger_close_round(&head_ledger);
     blame(&base_ledger, &head_ledger, NULL, 1, explanation);
     doubt_both(base, head, &explanation->caveats);
+    if (string_equal(head->event, "samples") && after.cost > MOST_LIKELY_SAMPLES)
+        caveats_add(&explanation->caveats, CAVEAT_UNCONFIRMED,
+                    "each count is taken for a sample; if they are periods, the noise is far "
+                    "greater than is shown, so compare `perf script` text");
     if (before.samples || after.samples)
         caveats_add(&explanation->caveats, CAVEAT_UNCONFIRMED,
                     "two profiles show the noise of sampling, but not the machine's; `versus "

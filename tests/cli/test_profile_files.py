@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import shutil
 import subprocess
 from xml.etree import ElementTree
 
@@ -51,6 +52,10 @@ def test_perf_script_has_the_shares_that_perf_report_gave(project):
 
 
 @pytest.mark.parametrize("heading, cost", [
+    ("pool 2 4100 cycles:", 1), ("pool 2 4100         70 cycles:", 70), ("  3.5: 70 cycles:", 70),
+    ("svc [worker] 41 cycles:", 1), ("dd 12 [000] U 2030-01-02 03:04:05.678 3.5: 70 cycles:", 70),
+    ("a 1 b: 12 3.5: 70 cycles:", 70), ("app 12 3.5:         70", 70), ("app         70 ev:", 70),
+    ("app 12 3.5: 70 faults:     7f0012345678 heap (/opt/app)", 70),
     ("app 12 3.5: 70 cycles:u: ", 70), ("app 12/13 [002] 3.5: 70 cycles:u:", 70),
     ("Pool 2 worker 12 3.5: cycles:", 1), ("app 12 cycles:", 1), ("app 12 3.5:", 1), ("app 12", 1),
     (":-1 -1 [000] 3.5: 70 cycles:", 70), ("app 12 [000] 3.5: sched:sched_switch: prev=app", 1)])
@@ -66,6 +71,89 @@ def test_perf_script_without_call_chains(project):
                              "     app 1 3.7: PERF_RECORD_LOST lost 5\n")
     assert column(document, "self") == {"f": 7, "[unknown]": 2}
     assert document["lost_samples"] == 5
+
+
+def folded(project, content, *flags):
+    project.write("input", content)
+    return project.benchreg("profile", "--from", "input", "--format", "folded", *flags)
+
+
+@pytest.mark.parametrize("heading", ["dd 7 3.5: cycles:", "dd 7 cycles:", "dd 7"])
+@pytest.mark.parametrize("frame, end", [
+    ("\t  4005d0 {}", ""), ("4005d0 {} (/opt/app)", ""), ("    4005d0 {}+0x1f", ""),
+    ("\t4005D0 {}  ([JIT app cache])", ""), ("\t0x4005d0 {} ([kernel.kallsyms].init.text)", ""),
+    ("\t4005d0 {}+0x1 (/opt/app+0x5d0)", ""), ("\t4005d0 {}\n  my app.c:3 (inlined)", ""),
+    ("\t4005d0 {} (/opt/app)", " ABI:2    AX:0x1"), ("\t4005d0 {} (/opt/app)", "\n|3   f();")])
+def test_perf_script_frames(project, heading, frame, end):
+    one = f"{heading}\n{frame.format('f')}\n{frame.format('main')}\n{end}\n"
+    outcome = folded(project, one * 2)
+    assert outcome.out == "main;f 2\n"
+    assert "left out" not in outcome.err and "cut short" not in outcome.err
+
+
+def test_calls_that_a_jit_compiler_inlined_are_frames(project):
+    content = ("vm 1 3.5: cycles:\n\t10 LA;::b->LC;::d+0x1 (/tmp/perf-1.map)\n"
+               "\t20 P::operator->() (/tmp/perf-1.map)\n\t30 call<fn()->u8> (/opt/vm)\n\n")
+    assert folded(project, content).out == "call<fn()->u8>;P::operator->();LA:::b;LC:::d 1\n"
+
+
+def test_other_lines_among_samples_are_named_and_passed_over(project):
+    one = f"app 1 3.5: cycles:\n{FRAME.format('f')}\n"
+    outcome = folded(project, f"Warning:\nlost 2 chunks!\n\n{one}no symbols in x\n{one}"
+                              "app 1 3.6: cycles:\n\n")
+    assert outcome.out == "[unknown] 1\nf 2\n"
+    assert "line 1 " in outcome.err and "3 such" in outcome.err
+    assert "ip and sym" in refusal(project, "app 1 3.5: cycles:\napp 1 3.6: cycles:\n")
+
+
+@pytest.mark.parametrize("chains", [["-g"], []], ids=["chains", "flat"])
+def test_every_choice_of_the_real_perfs_fields_gives_the_same_functions(project, chains):
+    shutil.copy(shutil.which("dash") or "/bin/sh", project.path / "cc 2")
+    record = ["perf", "record", "-qNd", "-e", "cpu-clock:u", *chains, "--", "./cc 2", "-c",
+              "i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done"]
+    if not shutil.which("perf") or subprocess.run(record, cwd=project.path).returncode:
+        pytest.skip("perf record does not work here")
+
+    def samples(fields):
+        text = subprocess.check_output(["perf", "script", "-F", fields], cwd=project.path)
+        document = read(project, text)
+        assert not any("left out" in caveat for caveat in document["caveats"])
+        return {name: count for name, count in column(document, "samples").items()
+                if not name.startswith("[")}, document["samples"], document["threads"][0]["command"]
+
+    expected = samples("+pid")
+    for fields in ("comm,tid,ip,sym", "comm,tid,period,ip,sym,dso", "comm,pid,tid,event,ip,sym",
+                   "comm,tid,time,ip,sym", "+misc,+addr"):
+        assert samples(fields) == expected, fields
+
+
+@pytest.mark.parametrize("event", ["cycles", "cpu-clock"])
+def test_light_stacks_keep_their_weight(project, event):
+    periods = [("cold", 33), ("cold", 34), ("faint", 1), ("hot", 900000000)]
+    for time in ("3.5: ", "[000] "):
+        content = "".join(f"app 1 {time}{period} {event}:\n{FRAME.format(name)}\n"
+                          for name, period in periods)
+        written = folded(project, content).out
+        assert written == "cold 67\nfaint 1\nhot 900000000\n"
+        assert folded(project, content, "--diff", "input").out.startswith("cold 67 67\nfaint 1 1\n")
+        script = project.benchreg("profile", "--from", "input", "--format", "perf-script").out
+        assert folded(project, script).out == written
+    project.write("base", written)
+    difference = project.benchreg_json("profile", "--from", "input", "--diff", "base").json
+    assert difference["explanation"]["base"] == pytest.approx(difference["explanation"]["head"])
+
+
+def test_folded_counts_come_back_as_they_were(project):
+    for content in ("a 0.25\nb 1.5\n", "a 1.5\nb 1.5\n", "a 1\nb 70000000000\n"):
+        assert folded(project, content).out == content
+    script = project.benchreg("profile", "--from", "input", "--format", "perf-script").out
+    assert folded(project, script).out == content
+
+
+def test_an_event_is_not_added_to_its_own_variant(project):
+    content = "".join(f"app 1 3.5: 7 {event}:\n{FRAME.format(event)}\n"
+                      for event in ("cycles", "cycles:k"))
+    assert folded(project, content).out == "cycles 1\n"
 
 
 def test_events_are_never_added_to_each_other(project):

@@ -6,34 +6,23 @@
 #include <string.h>
 
 #include "adapters/formats/lines.h"
+#include "adapters/formats/profiles/perf_script_line.h"
 #include "core/run/metric.h"
 
-#define DIGITS "0123456789"
-#define HEX_DIGITS DIGITS "abcdef"
-
-/* COMMAND [PID/]TID [[CPU]] [SECONDS:] [PERIOD] [EVENT:] [ADDRESS SYMBOL (FILE)] */
-struct heading {
-    char *command;
-    int64_t pid;
-    int64_t tid;
-    double time_s;
-    uint64_t period; /* 0 if it is not shown */
-    char *event;
-    char *rest;
-};
-
-struct frame {
-    uint64_t address;
-    const char *symbol;
-    const char *module;
-};
+/* perf's own warnings may stand above the first sample. */
+enum { MOST_LINES_ABOVE = 50 };
 
 struct reader {
     struct lines lines;
     struct profile *profile;
     char *event; /* the one that is read */
+    bool asked;  /* for by name, which may lack its modifiers */
     size_t sample_count;
+    bool has_frames;
     bool has_chains;
+    bool has_files;
+    size_t unread_count;
+    size_t first_unread; /* a line's number */
 
     bool open; /* a heading has been seen, and its sample not yet added */
     bool wanted;
@@ -47,124 +36,29 @@ struct reader {
     char *source; /* FILE:LINE of the innermost frame, with -F +srcline */
 };
 
-static char *skip_space(char *at)
+static void add_function(struct reader *reader, const char *name, const char *module)
 {
-    return at + strspn(at, " \t");
+    *ARRAY_PUSH(reader->functions, reader->depth) =
+        profile_function(reader->profile, *name ? name : UNKNOWN_FUNCTION, module);
 }
 
-/* Each of these gives what follows the field, or `at` if the field is not there. */
-static char *take_ids(char *at, struct heading *heading)
+static void add_frame(struct reader *reader, const struct perf_frame *frame)
 {
-    if (!isdigit((unsigned char)at[*at == '-']))
-        return at;
-    char *end;
-    heading->pid = heading->tid = strtoll(at, &end, 10);
-    if (*end == '/')
-        heading->tid = strtoll(end + 1, &end, 10);
-    return !*end || isblank((unsigned char)*end) ? skip_space(end) : at;
-}
-
-static char *take_cpu(char *at)
-{
-    size_t length = *at == '[' ? strspn(at + 1, "-" DIGITS) : 0;
-    return length && at[length + 1] == ']' ? skip_space(at + length + 2) : at;
-}
-
-static char *take_time(char *at, struct heading *heading)
-{
-    size_t length = strspn(at, "." DIGITS);
-    heading->time_s = length && at[length] == ':' ? strtod(at, NULL) : NAN;
-    if (isfinite(heading->time_s))
-        return skip_space(at + length + 1);
-    heading->time_s = NAN;
-    return at;
-}
-
-static char *take_period(char *at, struct heading *heading)
-{
-    size_t length = strspn(at, DIGITS);
-    bool there = length && isblank((unsigned char)at[length]);
-    heading->period = there ? strtoull(at, NULL, 10) : 0;
-    return there ? skip_space(at + length) : at;
-}
-
-static bool take_fields(char *at, struct heading *heading)
-{
-    char *after_ids = take_ids(at, heading);
-    if (after_ids == at)
-        return false;
-    char *event = take_period(take_time(take_cpu(after_ids), heading), heading);
-    size_t length = strcspn(event, " \t");
-    bool is_record = string_starts_with(event, "PERF_RECORD_");
-    bool named = length > 1 && event[length - 1] == ':' && strspn(event, "." DIGITS) < length - 1;
-    if (!named && !is_record && *event)
-        return false;
-    heading->event = event;
-    heading->rest = skip_space(event + length);
-    event[length - named] = '\0';
-    return true;
-}
-
-/* A command may hold spaces and numbers, so each word in turn is tried as the thread's id. */
-static bool parse_heading(char *line, struct heading *heading)
-{
-    heading->command = skip_space(line);
-    for (char *end = heading->command; *(end += strcspn(end, " \t")); end = skip_space(end)) {
-        if (take_fields(skip_space(end), heading)) {
-            *end = '\0';
-            return true;
-        }
-    }
-    return false;
-}
-
-/* The bracket that the last character closes: a file may be "/a/b (deleted)". */
-static char *last_bracket(char *start)
-{
-    int depth = 0;
-    for (char *at = start + strlen(start); at-- > start;) {
-        depth += (*at == ')') - (*at == '(');
-        if (depth <= 0)
-            return *at == '(' && !depth && isblank((unsigned char)at[-1]) ? at : NULL;
-    }
-    return NULL;
-}
-
-/* ADDRESS [SYMBOL[+0xOFFSET]] [(FILE)] */
-static bool parse_frame(char *line, bool needs_file, struct frame *frame)
-{
-    line = skip_space(line);
-    size_t digits = strspn(line, HEX_DIGITS);
-    if (!digits || !isblank((unsigned char)line[digits]))
-        return false;
-    char *symbol = skip_space(line + digits);
-    char *file = last_bracket(symbol);
-    if (!file && needs_file)
-        return false;
-    *frame = (struct frame){strtoull(line, NULL, 16), UNKNOWN_FUNCTION, ""};
-    if (file) {
-        file[-1] = file[strlen(file) - 1] = '\0';
-        const char *slash = strrchr(file, '/');
-        const char *name = slash ? slash + 1 : file + 1;
-        if (!string_equal(name, "inlined") && !string_equal(name, "[unknown]"))
-            frame->module = name;
-    }
-    char *offset = strrchr(symbol, '+');
-    if (offset && string_starts_with(offset, "+0x") && !offset[3 + strspn(offset + 3, HEX_DIGITS)])
-        *offset = '\0';
-    if (*symbol && symbol != file)
-        frame->symbol = symbol;
-    return true;
-}
-
-static void add_frame(struct reader *reader, const struct frame *frame)
-{
+    reader->has_frames = true;
+    reader->has_files |= frame->has_file;
     if (!reader->wanted)
         return;
     if (!reader->depth)
         reader->address = frame->address;
-    *ARRAY_PUSH(reader->functions, reader->depth) =
-        profile_function(reader->profile, frame->symbol, frame->module);
+    /* A JIT compiler's map gives inlined calls as outer->inner. */
+    size_t length = string_ends_with(frame->module, ".map") ? strlen(frame->symbol) : 0;
+    for (char *at = frame->symbol + length; at-- > frame->symbol;) {
+        if (at > frame->symbol && string_starts_with(at, "->") && isalpha((unsigned char)at[2])) {
+            add_function(reader, at + 2, frame->module);
+            *at = '\0';
+        }
+    }
+    add_function(reader, frame->symbol, frame->module);
 }
 
 static void charge_spot(struct reader *reader)
@@ -186,7 +80,7 @@ static void end_sample(struct reader *reader)
         if (reader->depth)
             charge_spot(reader);
         else
-            add_frame(reader, &(struct frame){0, UNKNOWN_FUNCTION, ""});
+            add_function(reader, UNKNOWN_FUNCTION, "");
         size_t node = PROFILE_ROOT;
         while (reader->depth)
             node = profile_node(reader->profile, reader->thread, node,
@@ -198,22 +92,24 @@ static void end_sample(struct reader *reader)
     reader->open = false;
 }
 
-static void begin_sample(struct reader *reader, const struct heading *heading)
+static void begin_sample(struct reader *reader, const struct perf_heading *heading)
 {
+    end_sample(reader);
     struct profile *profile = reader->profile;
     const char *event = *heading->event ? heading->event : "samples";
-    bool is_record = string_starts_with(event, "PERF_RECORD_");
+    bool is_record = string_starts_with(event, PERF_RECORD_PREFIX);
     if (string_equal(event, "PERF_RECORD_LOST") && string_starts_with(heading->rest, "lost "))
         profile->lost_samples += strtoull(heading->rest + strlen("lost "), NULL, 10);
     if (!reader->event && !is_record)
         reader->event = alloc_string(event);
     reader->open = true;
-    reader->wanted = !is_record && metric_name_is(event, reader->event);
+    reader->wanted =
+        !is_record && (reader->asked ? metric_name_is : string_equal)(event, reader->event);
     if (!reader->wanted && !is_record)
         caveats_add(&profile->caveats, CAVEAT_NOT_MEASURED,
                     "the samples of %s are left out; --event %s reads those", event, event);
-    struct frame frame;
-    reader->on_heading = parse_frame(heading->rest, false, &frame);
+    struct perf_frame frame;
+    reader->on_heading = perf_heading_frame(heading, &frame);
     if (!reader->wanted)
         return;
     bool in_nanoseconds =
@@ -230,46 +126,70 @@ static void begin_sample(struct reader *reader, const struct heading *heading)
 /* FILE:LINE or FILE[ADDRESS], behind two spaces. */
 static bool is_source_line(const char *line)
 {
-    return strspn(line, " ") == 2 && (strchr(line, ':') || string_ends_with(line, "]"));
+    const char *colon = strrchr(line, ':');
+    size_t digits = colon ? strspn(colon + 1, "0123456789?") : 0;
+    return strspn(line, " ") == 2 &&
+           (string_ends_with(line, "]") ||
+            (digits && (!colon[1 + digits] || string_equal(colon + 1 + digits, " (inlined)"))));
 }
 
+/* Registers, an instruction or branches, which stand in place of the blank line after a chain. */
+static bool is_trailer(const char *line)
+{
+    static const char *const starts[] = {" ABI:", " insn:", " ilen:", " IPC:"};
+    FOR_EACH (start, starts, COUNT_OF(starts))
+        if (string_starts_with(line, *start))
+            return true;
+    return string_starts_with(line, " 0x") && strstr(line, "/0x");
+}
+
+/* A command such as "dd" is an address too, so where a frame is due, a heading needs its time. */
 static bool read_line(struct reader *reader, char *line, struct error *err)
 {
-    struct heading heading;
-    struct frame frame;
-    /* A whole line ends in a file's name, so one that is cut can be told from it. */
-    bool whole = !reader->lines.unended || string_ends_with(line, ")");
-    if (!*line) {
+    struct perf_heading heading;
+    struct perf_frame frame;
+    bool frame_due = reader->open && !reader->on_heading;
+    bool is_source = reader->open && is_source_line(line);
+    /* Where frames end in a file's name, one that is cut can be told from a whole one. */
+    bool cut = reader->lines.unended && reader->has_files && !string_ends_with(line, ")");
+    if (!*line || is_trailer(line)) {
         if (!reader->lines.unended) /* else it may be the start of a frame's line */
             end_sample(reader);
-    } else if (*line == '#' || string_starts_with(line, "PERF_RECORD_")) {
-        return true;
-    } else if (whole && *line != '\t' && parse_heading(line, &heading)) {
-        end_sample(reader);
+    } else if (strchr("#|", *line) || string_starts_with(line, PERF_RECORD_PREFIX)) {
+        return true; /* a comment, a line of source code, or a record with no thread */
+    } else if (cut && !is_source) {
+        return lines_refuse(&reader->lines, "a sample's heading or one of its frames", err);
+    } else if (*line != '\t' && perf_heading_parse(line, frame_due || is_source, &heading)) {
         begin_sample(reader, &heading);
-    } else if (reader->open && isblank((unsigned char)*line) &&
-               parse_frame(line, reader->lines.unended, &frame)) {
+    } else if (is_source) {
+        if (reader->depth == 1)
+            alloc_replace(&reader->source, alloc_string(line + 2));
+    } else if (reader->open && perf_frame_parse(line, &frame)) {
         reader->depth = reader->on_heading ? 0 : reader->depth;
         reader->on_heading = false;
         reader->has_chains = true;
         add_frame(reader, &frame);
-        return lines_allow_depth(&reader->lines, reader->depth, err);
-    } else if (whole && reader->open && is_source_line(line)) {
-        if (reader->depth == 1)
-            alloc_replace(&reader->source, alloc_string(skip_space(line)));
-    } else {
-        return lines_refuse(&reader->lines, "a sample's heading or one of its frames", err);
+    } else if (*line != '\t' && perf_heading_parse(line, false, &heading)) {
+        begin_sample(reader, &heading);
+    } else if (!reader->unread_count++) {
+        reader->first_unread = reader->lines.number;
     }
-    return true;
+    return lines_allow_depth(&reader->lines, reader->depth, err);
 }
 
 static bool finish(struct reader *reader, struct error *err)
 {
-    if (reader->open && reader->wanted && !reader->depth)
-        return error_set(err, "the last sample has no frame; the file is cut short, or was printed "
+    struct caveats *caveats = &reader->profile->caveats;
+    if (!reader->has_frames && (reader->sample_count || reader->wanted))
+        return error_set(err, "no sample has a frame; the file is cut short, or was printed "
                               "without the fields ip and sym");
-    if (reader->open && reader->wanted && reader->has_chains)
-        caveats_add(&reader->profile->caveats, CAVEAT_PERHAPS_CUT,
+    if (reader->unread_count)
+        caveats_add(caveats, CAVEAT_NOT_MEASURED,
+                    "line %zu is neither a sample's heading nor a frame, and is left out (%zu such "
+                    "in all)",
+                    reader->first_unread, reader->unread_count);
+    if (reader->open && reader->wanted && (reader->has_chains || reader->lines.unended))
+        caveats_add(caveats, CAVEAT_PERHAPS_CUT,
                     "no blank line follows the last sample, so the file may be cut short");
     end_sample(reader);
     if (reader->sample_count)
@@ -291,24 +211,41 @@ static void reader_release(struct reader *reader)
 static bool read_samples(const struct text *content, const char *event, struct profile *profile,
                          struct error *err)
 {
-    AUTO(reader) reader = {lines_of(content), profile, .event = alloc_string(event)};
+    AUTO(reader) reader = {lines_of(content), profile, .event = alloc_string(event),
+                           .asked = event};
     for (char *line; (line = lines_next(&reader.lines));)
         if (!read_line(&reader, line, err))
             return false;
     return finish(&reader, err);
 }
 
+/* "a thing" is a frame too, by its form alone. */
+static bool is_plainly_a_frame(const struct perf_frame *frame)
+{
+    double count;
+    return frame->has_file || (frame->address > 0xff && !word_as_amount(frame->symbol, &count));
+}
+
+/* Without a time, only a frame tells a heading from prose such as "Chapter 1 Scope:". */
 static bool recognises(const struct text *content)
 {
     AUTO(lines) lines = lines_of(content);
-    char *line = lines_next_filled(&lines);
-    struct heading heading;
-    if (!line || !parse_heading(line, &heading))
-        return false;
-    /* Without a time, only a frame tells a heading from prose such as "Chapter 1 Scope:". */
-    struct frame frame;
-    return !isnan(heading.time_s) || parse_frame(heading.rest, true, &frame) ||
-           ((line = lines_next(&lines)) && parse_frame(line, true, &frame));
+    bool after_heading = false;
+    char *line;
+    for (int i = 0; i < MOST_LINES_ABOVE && (line = lines_next_filled(&lines)); i++) {
+        struct perf_heading heading;
+        struct perf_frame frame;
+        bool tabbed = *line == '\t';
+        bool is_chain =
+            after_heading && (isblank((unsigned char)*line) || string_ends_with(line, ")"));
+        if (is_chain && perf_frame_parse(line, &frame) && (tabbed || is_plainly_a_frame(&frame)))
+            return true;
+        after_heading = perf_heading_parse(line, false, &heading);
+        if (after_heading && ((!isnan(heading.time_s) && *heading.event) ||
+                              (perf_heading_frame(&heading, &frame) && is_plainly_a_frame(&frame))))
+            return true;
+    }
+    return false;
 }
 
 const struct profile_format perf_script_format = {"perf script text", false, recognises,

@@ -43,21 +43,48 @@ static int by_bytes(const void *left, const void *right)
     return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
+static bool is_whole(double count)
+{
+    return fabs(count - round(count)) <= 1e-9 * count;
+}
+
+/* Samples can be counted only where all cost the same. */
+static bool costs_alike(const struct profile *profile, double quantum)
+{
+    FOR_EACH (node, profile->nodes, profile->node_count)
+        if (fabs(node->self / quantum - (double)node->samples) > 1e-9 * (double)node->samples)
+            return false;
+    return profile_least_unit(profile) < 1 || is_whole(quantum);
+}
+
+/* Some viewers take only whole numbers, so only a file's own fractions stay fractions. */
+static void append_count(struct text *line, double count, bool timed)
+{
+    if (timed || is_whole(count))
+        text_printf(line, " %.0f", count > 0 ? fmax(1, count) : 0);
+    else
+        text_printf(line, " %.15g", count);
+}
+
 void folded_write(const struct page *page, const struct profile_view *view)
 {
     AUTO(call_tree) tree = {0};
     call_tree_init(&tree, view);
     double quantum = profile_quantum(view->profile);
+    if (!costs_alike(view->profile, quantum) || (view->base && !costs_alike(view->base, quantum)))
+        quantum = profile_least_unit(view->profile);
+    bool timed = profile_least_unit(view->profile) < 1;
     AUTO(string_list) lines = {0};
     FOR_EACH (frame, tree.frames, tree.frame_count) {
-        if (fmax(frame->self, frame->base_self) <= quantum / 2)
+        if (fmax(frame->self, frame->base_self) <= 0)
             continue;
         AUTO_FREE char *stack = folded_stack(&tree, frame);
         struct text line = {0};
         text_append(&line, stack);
         if (view->base)
-            text_printf(&line, " %.0f", frame->base_self / quantum);
-        text_printf(&line, " %.0f\n", frame->self / quantum);
+            append_count(&line, frame->base_self / quantum, timed);
+        append_count(&line, frame->self / quantum, timed);
+        text_append_char(&line, '\n');
         string_list_add_owned(&lines, text_take(&line));
     }
     if (lines.count)
@@ -101,21 +128,23 @@ static void write_sample(struct text *out, const struct profile *profile,
     text_append_char(out, '\n');
 }
 
-/* The viewers count samples and ignore their periods, so all are made alike. */
+/* The viewers count samples and ignore their periods, so all are made nearly alike. Each stack has
+ * at least one, and its periods add up to its cost. */
 static void invent_samples(struct text *out, const struct profile *profile, double cost,
                            double samples)
 {
-    bool timed = string_equal(profile->unit, UNIT_SECONDS);
-    double period =
-        cost / (samples > 0 ? fmin(samples, MOST_INVENTED_SAMPLES) : MOST_INVENTED_SAMPLES);
-    period = timed ? period : ceil(period);
-    double covered = 0;
-    double written = 0;
+    double unit = profile_least_unit(profile);
+    double period = fmax(
+        unit, cost / (samples > 0 ? fmin(samples, MOST_INVENTED_SAMPLES) : MOST_INVENTED_SAMPLES));
+    double time_s = 0;
     for (size_t i = 0; i < profile->node_count; i++) {
-        covered += profile->nodes[i].self;
-        while (written + 0.5 < covered / period)
-            write_sample(out, profile,
-                         &(struct profile_moment){i, ++written * (timed ? period : 1e-3), period});
+        double rest = profile->nodes[i].self;
+        for (size_t left = rest > 0 ? (size_t)fmax(1, round(rest / period)) : 0; left; left--) {
+            double share = round(rest / (double)left / unit) * unit;
+            rest -= share;
+            time_s += unit < 1 ? share : 1e-3;
+            write_sample(out, profile, &(struct profile_moment){i, time_s, share});
+        }
     }
 }
 
