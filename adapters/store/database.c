@@ -15,11 +15,12 @@
 #include "adapters/store/store.h"
 
 extern const char embedded_schema_1_sql[], embedded_schema_2_sql[], embedded_schema_3_sql[],
-    embedded_schema_4_sql[];
+    embedded_schema_4_sql[], embedded_schema_5_sql[];
 
 /* Step N takes a database from format N - 1 to format N. */
 static const char *const migrations[] = {embedded_schema_1_sql, embedded_schema_2_sql,
-                                         embedded_schema_3_sql, embedded_schema_4_sql};
+                                         embedded_schema_3_sql, embedded_schema_4_sql,
+                                         embedded_schema_5_sql};
 
 enum { APPLICATION_ID = 0x42524547 /* "BREG" */, LOCK_WAIT_S = 60, FIRST_INDEXED_FORMAT = 2 };
 

@@ -10,8 +10,8 @@
 
 #define SELECT_RUNS                                                                                \
     "SELECT id, uid, sitting, suite, commit_hash, parents, subject, dirty, partial, started,"      \
-    " machine, fingerprint, cpu, system, ordinal, shard_index, shard_count, suite_size,"           \
-    " shard_digest FROM runs"
+    " machine, fingerprint, cpu, system, toolchain, dirty_reason, ordinal, shard_index,"           \
+    " shard_count, suite_size, shard_digest FROM runs"
 
 static void read_run(struct query *rows, struct run *run)
 {
@@ -30,6 +30,8 @@ static void read_run(struct query *rows, struct run *run)
     run->machine.fingerprint = query_copy(rows);
     run->machine.cpu = query_copy(rows);
     run->machine.system = query_copy(rows);
+    run->toolchain = alloc_string(query_text(rows));
+    run->dirty_reason = alloc_string(query_text(rows));
     int64_t order = query_integer(rows);
     run->order = order < 1 ? 1 : order < RUN_ORDER_LIMIT ? order : RUN_ORDER_LIMIT;
     struct shard shard = {0};
@@ -130,7 +132,7 @@ static bool load_details(struct store *store, int64_t id, struct benchmark *benc
 #define IN_ORDER " ORDER BY position, name"
 #define SELECT_BENCHMARKS                                                                          \
     "SELECT id, name, command, definition, sink, method, status, failure, stop, seconds,"          \
-    " position" OF_THE_RUN
+    " position, series" OF_THE_RUN
 
 /* *id is its row's. */
 static bool read_benchmark(struct query *rows, struct benchmark *benchmark, int64_t *id,
@@ -149,6 +151,7 @@ static bool read_benchmark(struct query *rows, struct benchmark *benchmark, int6
         (enum benchmark_stop)query_word(rows, benchmark_stop_names, STOP_COUNT, STOP_EARLY);
     benchmark->seconds = query_real(rows);
     benchmark->position = (size_t)query_integer(rows);
+    benchmark->series = alloc_string(query_text(rows));
     return load_details(rows->store, *id, benchmark, err);
 }
 

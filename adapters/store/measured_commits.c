@@ -16,10 +16,11 @@ bool coverage_read(struct store *store, const struct coverage_query *query, cons
                    enum coverage *states, struct error *err)
 {
     AUTO(query) rows = query_prepare(
-        store, "SELECT b.name, b.definition, b.status = 'ok', EXISTS (SELECT 1 FROM caveats c"
-               " WHERE c.benchmark = b.id AND c.kind = '" CAVEAT_THROTTLED "')"
-               " FROM runs r JOIN benchmarks b ON b.run = r.id WHERE r.commit_hash = ?"
-               " AND r.suite = ? AND r.machine = ? AND r.fingerprint = ? AND NOT r.dirty");
+        store,
+        "SELECT b.name, b.definition, b.series, b.status = 'ok', EXISTS (SELECT 1 FROM caveats c"
+        " WHERE c.benchmark = b.id AND c.kind = '" CAVEAT_THROTTLED "')"
+        " FROM runs r JOIN benchmarks b ON b.run = r.id WHERE r.commit_hash = ?"
+        " AND r.suite = ? AND r.machine = ? AND r.fingerprint = ? AND NOT r.dirty");
     query_bind_text(&rows, commit);
     query_bind_text(&rows, query->suite);
     query_bind_text(&rows, query->machine->name);
@@ -30,7 +31,12 @@ bool coverage_read(struct store *store, const struct coverage_query *query, cons
         states[i] = COVERAGE_MISSING;
     for (size_t i = 0; query_step(&rows); i++) {
         i = find_name(query, query_text(&rows), i);
-        if (i == count || !string_equal(query_text(&rows), query->definitions.items[i]))
+        if (i == count)
+            continue;
+        bool defined_alike = string_equal(query_text(&rows), query->definitions.items[i]);
+        const char *series = query_text(&rows);
+        if (!defined_alike &&
+            !(query->series.count && string_equal(series, query->series.items[i])))
             continue;
         bool worked = query_integer(&rows);
         bool tainted = query_integer(&rows);

@@ -19,7 +19,8 @@ struct coverage_query {
     const char *suite;
     const struct machine *machine;
     struct string_list names;
-    struct string_list definitions; /* one for each name; runs of another do not count */
+    struct string_list definitions; /* one for each name; runs of another do not count, */
+    struct string_list series;      /* unless they have its series; this may be empty */
 };
 
 /* Fills in one state for each name, from the clean runs at the commit. */

@@ -177,13 +177,14 @@ bool rows_index_benchmark(struct store *store, const struct run *run, int64_t ru
     }
     AUTO(query) insert =
         query_prepare(store, "REPLACE INTO points (track, run, benchmark, definition, status,"
-                             " packed) VALUES (?, ?, ?, ?, ?, ?)");
+                             " packed, series) VALUES (?, ?, ?, ?, ?, ?, ?)");
     query_bind_integer(&insert, track);
     query_bind_integer(&insert, run_row);
     query_bind_integer(&insert, row);
     query_bind_text(&insert, string_or_empty(benchmark->definition));
     query_bind_text(&insert, benchmark_status_names[benchmark->status]);
     query_bind_bytes(&insert, text_string(&packed), packed.length);
+    query_bind_text(&insert, benchmark->series);
     return query_finish(&insert, err);
 }
 
@@ -255,6 +256,8 @@ static bool read_sighting(struct query *rows, struct sightings *sightings, struc
     struct sighting *sighting = ARRAY_PUSH(sightings->items, sightings->count);
     sighting->row = query_integer(rows);
     sighting->definition = intern(&sightings->definitions, string_or_empty(query_text(rows)));
+    const char *series = query_text(rows);
+    sighting->series = series ? intern(&sightings->definitions, series) : NULL;
     sighting->status = (enum benchmark_status)query_word(rows, benchmark_status_names,
                                                          BENCHMARK_STATUS_COUNT, BENCHMARK_FAILED);
     size_t size;
@@ -279,7 +282,7 @@ static bool read_sighting(struct query *rows, struct sightings *sightings, struc
     return true;
 }
 
-#define SELECT_POINTS "SELECT run, definition, status, packed FROM points WHERE track = ?"
+#define SELECT_POINTS "SELECT run, definition, series, status, packed FROM points WHERE track = ?"
 
 bool store_read_sightings(struct store *store, int64_t track, int64_t row,
                           struct sightings *sightings, struct error *err)

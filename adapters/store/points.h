@@ -30,6 +30,8 @@ struct sighting {
     int64_t row;            /* the run's */
     size_t commit;          /* for the caller to fill in */
     const char *definition; /* the same address for the same text */
+    const char *series;     /* likewise, or NULL */
+    const char *toolchain;  /* for the caller to fill in */
     enum benchmark_status status;
     size_t first_point;
     size_t point_count;

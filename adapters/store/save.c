@@ -77,7 +77,8 @@ static bool save_benchmark(struct store *store, const struct run *run, int64_t r
 {
     AUTO(query) insert = query_prepare(
         store, "INSERT INTO benchmarks (run, name, command, definition, sink, method, status,"
-               " failure, stop, seconds, position) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+               " failure, stop, seconds, position, series)"
+               " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
     query_bind_integer(&insert, run_row);
     query_bind_text(&insert, benchmark->name);
     query_bind_text(&insert, benchmark->command);
@@ -89,6 +90,7 @@ static bool save_benchmark(struct store *store, const struct run *run, int64_t r
     query_bind_text(&insert, benchmark_stop_names[benchmark->stop]);
     query_bind_real(&insert, benchmark->seconds);
     query_bind_integer(&insert, (int64_t)(benchmark->position ? benchmark->position : place));
+    query_bind_text(&insert, benchmark->series);
     query_step(&insert);
     int64_t id = database_last_id(store);
     return query_ok(&insert, err) && save_metrics(store, id, benchmark, err) &&
@@ -126,10 +128,11 @@ static bool save_run(struct store *store, const struct run *run, int64_t *order,
     if (!find_place(store, run, &row, order, err) || (row && !forget_run(store, row, err)))
         return false;
     AUTO(query) insert = query_prepare(
-        store, "INSERT INTO runs (id, uid, sitting, suite, commit_hash, parents, subject, dirty,"
-               " partial, started, machine, fingerprint, cpu, system, ordinal, shard_index,"
-               " shard_count, suite_size, shard_digest)"
-               " VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+        store,
+        "INSERT INTO runs (id, uid, sitting, suite, commit_hash, parents, subject, dirty,"
+        " partial, started, machine, fingerprint, cpu, system, ordinal, shard_index,"
+        " shard_count, suite_size, shard_digest, toolchain, dirty_reason)"
+        " VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
     AUTO_FREE char *parents = string_list_join(&run->parents, " ");
     query_bind_integer(&insert, row);
     query_bind_text(&insert, run->id);
@@ -150,6 +153,8 @@ static bool save_run(struct store *store, const struct run *run, int64_t *order,
     query_bind_integer(&insert, (int64_t)run->shard.count);
     query_bind_integer(&insert, (int64_t)run->shard.suite_size);
     query_bind_text(&insert, run->shard.digest);
+    query_bind_text(&insert, run->toolchain);
+    query_bind_text(&insert, run->dirty_reason);
     query_step(&insert);
     row = database_last_id(store);
     bool ok = query_ok(&insert, err);

@@ -34,7 +34,8 @@ struct point {
     double high;
     uint32_t samples; /* in all sittings, before any pruning */
     uint32_t sittings;
-    bool scaled; /* a multiplexed counter's estimate */
+    bool scaled;    /* a multiplexed counter's estimate */
+    bool redefined; /* its commit changed the config's `build` or `env` */
 };
 
 enum { MOST_THINNED_SAMPLES = 4 };
@@ -57,7 +58,7 @@ struct series_key {
     char *suite;
     struct machine machine;
     char *benchmark;
-    char *definition;
+    char *definition; /* the latest, if commits have changed `build` or `env` */
     char *metric;
     char *unit;
     char *meter;

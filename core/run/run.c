@@ -104,6 +104,7 @@ void benchmark_release(struct benchmark *benchmark)
     free(benchmark->name);
     free(benchmark->command);
     free(benchmark->definition);
+    free(benchmark->series);
     free(benchmark->sink);
     free(benchmark->method);
     free(benchmark->failure);
@@ -169,6 +170,8 @@ void run_release(struct run *run)
     free(run->suite);
     free(run->commit);
     free(run->subject);
+    free(run->dirty_reason);
+    free(run->toolchain);
     free(run->started);
     string_list_release(&run->parents);
     machine_release(&run->machine);

@@ -37,8 +37,11 @@ struct benchmark {
     char *name;
     char *command;
     char *definition; /* a hash of all that decides what is measured */
-    char *sink;       /* where its standard output went */
-    char *method;     /* in a comparison, how the sides were run and why */
+    /* Where the commit has a config: what joins its series across commits that change `build` or
+     * `env`, or the definition itself if the run did not use the commit's. Else NULL. */
+    char *series;
+    char *sink;   /* where its standard output went */
+    char *method; /* in a comparison, how the sides were run and why */
     enum benchmark_status status;
     char *failure;
     enum benchmark_stop stop;
@@ -73,8 +76,10 @@ struct run {
     struct string_list parents;
     char *subject;
     bool dirty;
-    bool partial;    /* cut short by a signal */
-    bool off_branch; /* when shown: its commit is not an ancestor of HEAD */
+    char *dirty_reason; /* if it began with no tracked file changed */
+    char *toolchain;    /* see toolchain.h */
+    bool partial;       /* cut short by a signal */
+    bool off_branch;    /* when shown: its commit is not an ancestor of HEAD */
     char *started;
     /* Its place among runs where ancestry does not tell: its start in microseconds, or more if that
      * would put it before a run that was stored earlier. 0 until it has been stored. */

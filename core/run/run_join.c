@@ -77,6 +77,7 @@ static int compare_benchmarks(const struct benchmark *a, const struct benchmark 
         GREATER(a->caveats.count, b->caveats.count),
         compare_texts(a->command, b->command),
         compare_remarks(a->definition, b->definition),
+        compare_remarks(a->series, b->series),
         compare_texts(a->sink, b->sink),
         compare_remarks(a->method, b->method),
         compare_remarks(a->failure, b->failure),
@@ -112,6 +113,7 @@ static struct benchmark copy_of(const struct benchmark *benchmark)
     struct benchmark copy = {.name = alloc_string(benchmark->name),
                              .command = alloc_string(benchmark->command),
                              .definition = alloc_string(benchmark->definition),
+                             .series = alloc_string(benchmark->series),
                              .sink = alloc_string(benchmark->sink),
                              .method = alloc_string(benchmark->method),
                              .status = benchmark->status,
@@ -184,7 +186,9 @@ const char *run_conflict(const struct run *a, const struct run *b)
 {
     if (!string_equal(a->suite, b->suite))
         return "suite";
-    if (!string_equal(a->commit, b->commit) || a->dirty != b->dirty)
+    /* A run may turn out to be dirty after a copy of its first part was made. */
+    if (!string_equal(a->commit, b->commit) ||
+        (a->dirty != b->dirty && !a->dirty_reason && !b->dirty_reason))
         return "commit";
     return string_equal(a->machine.name, b->machine.name) ? NULL : "machine";
 }
@@ -193,9 +197,12 @@ bool run_join(struct run *own, const struct run *other)
 {
     bool gained = other->order > own->order || (own->partial && !other->partial);
     own->order = other->order > own->order ? other->order : own->order;
+    own->dirty |= other->dirty;
     own->partial = own->partial && other->partial;
     gained |= join_text(&own->sitting, other->sitting);
     gained |= join_text(&own->subject, other->subject);
+    gained |= join_text(&own->dirty_reason, other->dirty_reason);
+    gained |= join_text(&own->toolchain, other->toolchain);
     gained |= join_text(&own->started, other->started);
     gained |= join_text(&own->machine.fingerprint, other->machine.fingerprint);
     gained |= join_text(&own->machine.cpu, other->machine.cpu);

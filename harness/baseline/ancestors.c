@@ -46,8 +46,13 @@ static const struct run *add_runs_at(struct lineage *lineage, const struct candi
 {
     const struct run *found = NULL;
     for (size_t i = first_at(candidates, commit);
-         i < candidates->count && string_equal(candidates->items[i]->commit, commit); i++)
-        found = *ARRAY_PUSH(lineage->nearest_first, lineage->count) = candidates->items[i];
+         i < candidates->count && string_equal(candidates->items[i]->commit, commit); i++) {
+        found = candidates->items[i];
+        if (!found->dirty)
+            *ARRAY_PUSH(lineage->nearest_first, lineage->count) = candidates->items[i];
+    }
+    if (found && !lineage->count && !lineage->spoiled)
+        lineage->spoiled = found->commit;
     /* An acceptance behind all that is ever read would change nothing. */
     size_t count = lineage->count <= LINEAGE_MOST_MISSES ? lineage->acceptances.count : 0;
     for (size_t i = 0; lineage->count && i < count; i++)
@@ -65,7 +70,8 @@ static bool follow_past_the_clone(struct lineage *lineage, const struct candidat
         return false;
     const struct string_list *parents = &edge.parents;
     lineage->shallow = parents->count > 0;
-    for (const struct run *run; parents->count && lineage->count <= candidates->count &&
+    size_t steps = 0;
+    for (const struct run *run; parents->count && steps++ <= candidates->count &&
                                 (run = add_runs_at(lineage, candidates, parents->items[0]));)
         parents = &run->parents;
     return true;
@@ -112,14 +118,14 @@ bool lineage_init(struct lineage *lineage, struct store *store, const char *repo
     lineage->runs_since = alloc_zeroed(lineage->acceptances.count + 1, sizeof *lineage->runs_since);
     AUTO(candidates) candidates = {0};
     FOR_EACH (run, lineage->stored.items, lineage->stored.count)
-        if (run->commit && !run->dirty && !string_equal(run->id, like->id) &&
+        if (run->commit && (!run->dirty || run->dirty_reason) && !string_equal(run->id, like->id) &&
             string_equal(run->suite, like->suite) && machine_equal(&run->machine, &like->machine))
             *ARRAY_PUSH(candidates.items, candidates.count) = run;
     if (!candidates.count || !revision->commit)
         return true;
     qsort(candidates.items, candidates.count, sizeof *candidates.items, by_commit);
     return walk_first_parents(lineage, &candidates, repository, revision->commit, inclusive, err) &&
-           (lineage->count ||
+           (lineage->count || lineage->spoiled ||
             walk_all_parents(lineage, &candidates, repository, revision->commit, inclusive, err));
 }
 

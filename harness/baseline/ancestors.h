@@ -14,6 +14,8 @@ struct lineage {
     struct acceptances acceptances;
     /* For each of those, the runs at its commit or after; 0 if it is no ancestor. */
     size_t *runs_since;
+    /* A commit, nearer than all those runs, whose own run turned out to be dirty; or NULL. */
+    const char *spoiled;
     bool shallow; /* there are stored runs, and the clone ends before its history does */
 };
 

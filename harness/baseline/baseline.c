@@ -3,29 +3,107 @@
 #include <math.h>
 
 #include "adapters/os/signals.h"
+#include "core/run/custom_metric.h"
+#include "core/run/toolchain.h"
 #include "harness/baseline/baseline_samples.h"
 #include "harness/history/waivers.h"
 #include "harness/judge/caveat_checks.h"
 #include "harness/judge/history.h"
 #include "harness/judge/paired.h"
-#include "harness/measure/revisions.h"
+#include "harness/measure/base_fallback.h"
 
 /* One for each benchmark of the config. */
 struct case_file {
     struct benchmark *benchmark; /* NULL if it was not measured */
     struct comparisons comparisons;
-    const char *base;            /* the nearest commit with a sitting that can serve, or NULL */
+    const char *base;            /* the commit that it is judged against, or NULL */
     const char *confirm_against; /* a commit, while the verdict awaits confirming */
     size_t sittings;
+    bool unlike; /* the run is not like the one at that commit, so history cannot clear it */
 };
 
+/* What is known of the nearest commit that was run, besides its samples. */
+struct forerunner {
+    const char *commit;         /* or NULL */
+    bool was_run;               /* false: it is only the parent */
+    struct string_list removed; /* its benchmarks that the config no longer has */
+    struct revision_config config;
+    bool config_read;
+};
+
+static void forerunner_release(struct forerunner *forerunner)
+{
+    string_list_release(&forerunner->removed);
+    revision_config_release(&forerunner->config);
+}
+
+/* For a benchmark that has no history: it may have had another name, suite or machine. */
+static bool may_have_existed(struct bench *bench, const struct baseline_request *request,
+                             const struct benchmark_config *benchmark, struct forerunner *before)
+{
+    if (!before->commit || before->removed.count)
+        return before->commit != NULL;
+    if (!before->config_read)
+        revision_config_read(
+            &(struct config_sources){request->config, request->repository, bench->observer},
+            before->commit, &before->config);
+    before->config_read = true;
+    const struct config *committed = before->config.committed;
+    return committed && !revision_config_lacks(&before->config, request->config, benchmark) &&
+           (before->was_run || !string_equal(committed->name, request->config->name));
+}
+
+/* As after a change of meter, or of a metric's name. One whose unit has changed is left out,
+ * because the ancestor's numbers would be read in the new unit. */
+static bool has_new_gate(const struct case_file *file, const struct past *past)
+{
+    const struct benchmark *nearest = past->sittings.benchmarks;
+    while (!history_comparable(nearest, file->benchmark))
+        nearest++;
+    FOR_EACH (each, file->comparisons.items, file->comparisons.count) {
+        const struct metric *then = benchmark_metric(nearest, each->metric, ROUND_SOLO);
+        if (each->gated && each->verdict == VERDICT_NEW &&
+            (!then || string_equal(then->unit, each->unit)))
+            return true;
+    }
+    return false;
+}
+
+/* An exact value also moves with the environment's size, the checkout's path, or a variable that
+ * the build reads. Only the size of a file that no build makes needs no second look. */
+static bool has_exact_change(const struct config *config, const struct case_file *file)
+{
+    FOR_EACH (each, file->comparisons.items, file->comparisons.count) {
+        const struct metric *metric = benchmark_metric(file->benchmark, each->metric, ROUND_SOLO);
+        if (each->gated && each->exact && metric &&
+            (each->verdict == VERDICT_REGRESSION || each->verdict == VERDICT_IMPROVEMENT) &&
+            (config->build.count || !string_equal(metric->meter, METER_FILE_SIZE)))
+            return true;
+    }
+    return false;
+}
+
+static void note_unlikeness(const struct run *then, const struct run *now,
+                            struct benchmark *benchmark)
+{
+    AUTO_FREE char *tools = toolchain_difference(then->toolchain, now->toolchain);
+    if (tools)
+        caveats_add(&benchmark->caveats, CAVEAT_TOOLCHAIN,
+                    "the run of %.10s had another toolchain (%s), and is no baseline", then->commit,
+                    tools);
+    else if (!caveats_has(&benchmark->caveats, CAVEAT_REDEFINED))
+        caveats_add(&benchmark->caveats, CAVEAT_REDEFINED,
+                    "the run of %.10s had another definition, and is no baseline", then->commit);
+}
+
 static bool judge_by_history(struct bench *bench, const struct baseline_request *request,
-                             const struct benchmark_config *config, struct case_file *file,
-                             struct error *err)
+                             const struct run *run, const struct benchmark_config *config,
+                             struct forerunner *before, struct case_file *file, struct error *err)
 {
     AUTO(past) past = {0};
-    bool read = store_begin_reading(bench->store, err) &&
-                past_load(&past, bench->store, request->lineage, file->benchmark, err);
+    bool read =
+        store_begin_reading(bench->store, err) &&
+        past_load(&past, bench->store, request->lineage, file->benchmark, run->toolchain, err);
     if (!store_end(bench->store, read, err))
         return false;
     struct judge_rules rules = {&config->thresholds, config_suite_size(request->config)};
@@ -33,18 +111,58 @@ static bool judge_by_history(struct bench *bench, const struct baseline_request 
                   file->benchmark, &file->comparisons);
     file->base = past.nearest_commit;
     file->sittings = past.usable;
-    if (history_needs_confirming(&file->comparisons))
+    if (file->benchmark->status != BENCHMARK_OK)
+        return true;
+    const char *spoiled = request->confirm ? request->lineage->spoiled : NULL;
+    if (past.latest && !string_equal(past.latest->commit, past.nearest_commit)) {
+        note_unlikeness(past.latest, run, file->benchmark);
+        file->confirm_against = past.latest->commit;
+        file->unlike = true;
+    } else if (!past.latest) {
+        file->unlike = may_have_existed(bench, request, config, before);
+        file->confirm_against = file->unlike ? before->commit : spoiled;
+    } else if (request->distrusted || spoiled || history_needs_confirming(&file->comparisons) ||
+               has_exact_change(request->config, file) || has_new_gate(file, &past)) {
         file->confirm_against = file->base;
+        file->unlike = request->distrusted;
+    }
+    if (spoiled)
+        file->confirm_against = spoiled;
     return true;
+}
+
+static void leave_open(struct comparison *comparison)
+{
+    comparison->verdict = VERDICT_INCONCLUSIVE;
+    comparison->decides = true;
+    comparison->base = comparison->change = comparison->delta = NAN;
+    comparison->low = comparison->high = comparison->detectable = NAN;
+    comparison->evidence = 0;
+    alloc_replace(&comparison->note, alloc_string("only measuring the ancestor again can tell"));
 }
 
 static void leave_unconfirmed(struct case_file *file, const char *why)
 {
-    caveats_add(&file->benchmark->caveats, CAVEAT_UNCONFIRMED,
-                "the verdict rests on history alone (%zu earlier sitting%s, the nearest at %.10s), "
-                "because %s",
-                file->sittings, file->sittings == 1 ? "" : "s", file->confirm_against, why);
+    if (file->sittings)
+        caveats_add(
+            &file->benchmark->caveats, CAVEAT_UNCONFIRMED,
+            "the verdict rests on history alone (%zu earlier sitting%s, the nearest at %.10s), "
+            "because %s",
+            file->sittings, file->sittings == 1 ? "" : "s", file->base, why);
+    else
+        caveats_add(&file->benchmark->caveats, CAVEAT_UNCONFIRMED,
+                    "it was not compared with %.10s, because %s", file->confirm_against, why);
+    FOR_EACH (each, file->comparisons.items, file->unlike ? file->comparisons.count : 0)
+        if (each->gated && each->verdict > VERDICT_INCONCLUSIVE && each->verdict != VERDICT_REMOVED)
+            leave_open(each);
     file->confirm_against = NULL;
+}
+
+static void copy_caveats(const struct benchmark *from, const char *kind, struct benchmark *to)
+{
+    FOR_EACH (caveat, from->caveats.items, from->caveats.count)
+        if (string_equal(caveat->kind, kind))
+            caveats_add(&to->caveats, kind, "%s", caveat->message);
 }
 
 static bool has_an_interval(const struct comparisons *comparisons)
@@ -61,6 +179,12 @@ static void adopt_fresh_verdict(struct case_file *file, const struct config *con
     const struct benchmark *before = run_benchmark(base, file->benchmark->name, index);
     const struct benchmark *after = run_benchmark(head, file->benchmark->name, index);
     const char *failure = after && after->failure ? after->failure : NULL;
+    if (!failure && before && before->failure && !file->sittings) {
+        copy_caveats(after, CAVEAT_BASE_FAILED, file->benchmark);
+        copy_caveats(after, CAVEAT_ADDED, file->benchmark);
+        file->confirm_against = NULL;
+        return;
+    }
     if (!failure && before)
         failure = before->failure;
     if (!before || !after || failure) {
@@ -89,9 +213,9 @@ static void adopt_fresh_verdict(struct case_file *file, const struct config *con
     comparisons_release(&file->comparisons);
     file->comparisons = fresh;
     file->confirm_against = NULL;
-    FOR_EACH (caveat, after->caveats.items, after->caveats.count)
-        if (string_equal(caveat->kind, CAVEAT_IDENTICAL_BUILDS))
-            caveats_add(&file->benchmark->caveats, caveat->kind, "%s", caveat->message);
+    file->base = base->commit;
+    copy_caveats(after, CAVEAT_IDENTICAL_BUILDS, file->benchmark);
+    copy_caveats(after, CAVEAT_BASE_REPLACED, file->benchmark);
 }
 
 /* What worked in the user's tree and failed in a fresh one says nothing about its commit. */
@@ -105,10 +229,11 @@ static bool store_what_worked(struct store *store, struct run *sides, struct err
     return !sides[1].benchmark_count || store_save(store, sides, 2, err);
 }
 
-/* Confirms, in one sitting, every benchmark whose baseline is `commit`. */
+/* Confirms, in one sitting, every benchmark whose baseline is `commit`. A refusal is left in
+ * `refusal`, and is no error yet. */
 static bool confirm(struct bench *bench, const struct baseline_request *request,
                     struct case_file *files, const char *commit, struct runs *runs,
-                    struct error *err)
+                    struct error *refusal, struct error *err)
 {
     const struct config *config = request->config;
     AUTO_FREE bool *chosen = alloc_zeroed(config->benchmark_count, sizeof *chosen);
@@ -123,40 +248,59 @@ static bool confirm(struct bench *bench, const struct baseline_request *request,
     struct error problem;
     struct bench unstored = *bench;
     unstored.store = NULL;
-    size_t first = runs->count;
+    AUTO(built_pair) built = {0};
+    AUTO(runs) fresh = {0};
+    AUTO(runs) others = {0};
     bool measured = git_resolve(request->repository, commit, &base, &problem) &&
-                    revisions_measure(&unstored, &pair, runs, &problem);
+                    fallback_measure(&unstored, &pair, &built, &fresh, &others, &problem);
     bench->time_left_s = unstored.time_left_s;
     bench->seed = unstored.seed;
+    if (!measured && problem.refused)
+        *refusal = problem;
     AUTO_FREE char *why =
         measured ? NULL : alloc_format("it could not be measured again: %s", problem.message);
     for (size_t i = 0; i < config->benchmark_count; i++) {
+        const struct run *sides =
+            fallback_pair_of(fresh.items, &others, config->benchmarks[i].name);
         if (chosen[i] && measured)
-            adopt_fresh_verdict(&files[i], config, i, &runs->items[first], &runs->items[first + 1]);
+            adopt_fresh_verdict(&files[i], config, i, &sides[0], &sides[1]);
         else if (chosen[i])
             leave_unconfirmed(&files[i], why);
     }
-    return runs->count == first || store_what_worked(bench->store, &runs->items[first], err);
+    size_t first = runs->count;
+    FOR_EACH (side, fresh.items, fresh.count)
+        runs_take(runs, side);
+    FOR_EACH (side, others.items, others.count)
+        runs_take(runs, side);
+    bool ok = true;
+    for (size_t i = first; ok && i < runs->count; i += 2)
+        ok = store_what_worked(bench->store, &runs->items[i], err);
+    return ok;
 }
 
-static bool list_removed(struct store *store, const struct lineage *lineage,
-                         const struct config *config, struct comparisons *comparisons,
-                         struct error *err)
+static bool find_forerunner(struct store *store, const struct baseline_request *request,
+                            struct forerunner *before, struct error *err)
 {
+    const struct lineage *lineage = request->lineage;
+    const struct revision *revision = request->revision;
+    const struct config *config = request->config;
+    before->was_run = lineage->count > 0;
+    before->commit = lineage->count            ? lineage->nearest_first[0]->commit
+                     : revision->parents.count ? revision->parents.items[0]
+                                               : NULL;
     AUTO(string_list) current = {0};
-    AUTO(string_list) before = {0};
+    AUTO(string_list) names = {0};
     FOR_EACH (benchmark, config->benchmarks, config->benchmark_count + config->filtered_count)
         string_list_add(&current, benchmark->name);
     string_list_sort_unique(&current);
     FOR_EACH (run, lineage->nearest_first, lineage->count)
-        if (string_equal((*run)->commit, lineage->nearest_first[0]->commit) &&
-            !store_list_benchmarks(store, *run, &before, err))
+        if (string_equal((*run)->commit, before->commit) &&
+            !store_list_benchmarks(store, *run, &names, err))
             return false;
-    string_list_sort_unique(&before);
-    FOR_EACH (name, before.items, before.count)
+    string_list_sort_unique(&names);
+    FOR_EACH (name, names.items, names.count)
         if (!string_list_find_sorted(&current, *name))
-            gate_declare_whole(&(struct benchmark){.name = *name}, VERDICT_REMOVED, comparisons)
-                ->basis = BASIS_HISTORY;
+            string_list_add(&before->removed, *name);
     return true;
 }
 
@@ -181,18 +325,24 @@ bool baseline_judge(struct bench *bench, const struct baseline_request *request,
 {
     const struct config *config = request->config;
     AUTO_FREE struct case_file *files = alloc_zeroed(config->benchmark_count, sizeof *files);
-    bool ok = !request->whole_suite ||
-              list_removed(bench->store, request->lineage, config, &result->comparisons, err);
+    AUTO(forerunner) before = {0};
+    struct error refusal = {0};
+    bool ok = find_forerunner(bench->store, request, &before, err);
+    FOR_EACH (name, before.removed.items, request->whole_suite ? before.removed.count : 0)
+        gate_declare_whole(&(struct benchmark){.name = *name}, VERDICT_REMOVED,
+                           &result->comparisons)
+            ->basis = BASIS_HISTORY;
     for (size_t i = 0; ok && i < config->benchmark_count; i++) {
         files[i].benchmark = run_benchmark(run, config->benchmarks[i].name, i);
         ok = !files[i].benchmark ||
-             judge_by_history(bench, request, &config->benchmarks[i], &files[i], err);
+             judge_by_history(bench, request, run, &config->benchmarks[i], &before, &files[i], err);
     }
     FOR_EACH (file, files, config->benchmark_count) {
         if (!file->benchmark)
             continue;
         if (ok && file->confirm_against && request->confirm && !signals_received())
-            ok = confirm(bench, request, files, file->confirm_against, &result->runs, err);
+            ok =
+                confirm(bench, request, files, file->confirm_against, &result->runs, &refusal, err);
         if (file->confirm_against)
             leave_unconfirmed(file, request->confirm ? "benchreg was interrupted"
                                                      : "confirming was not asked for");
@@ -204,5 +354,11 @@ bool baseline_judge(struct bench *bench, const struct baseline_request *request,
                              &result->comparisons, err);
         comparisons_take(&result->comparisons, &files[i].comparisons);
     }
-    return ok;
+    if (!ok || !refusal.refused)
+        return ok;
+    if (!result_has(result, VERDICT_REGRESSION) && !result_has(result, VERDICT_FAILED))
+        return error_refuse(err, "a change could not be ruled out: %s", refusal.message);
+    observer_note(bench->observer, NOTE_WARNING, "the verdict could not be confirmed: %s",
+                  refusal.message);
+    return true;
 }

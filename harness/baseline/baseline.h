@@ -11,11 +11,14 @@ struct baseline_request {
     const struct lineage *lineage;
     bool whole_suite; /* no filter was given, so a benchmark that is absent has been removed */
     bool confirm;
+    bool distrusted; /* the checkout changed under the run, so only confirming can judge the commit
+                      */
     bool rebuild;
     const struct string_list *waivers; /* of --accept; may be NULL */
 };
 
 /* Adds the comparisons, and the runs that confirming measured, to `result`. Regressions that a
- * waiver covers are marked as accepted. */
+ * waiver covers are marked as accepted. If confirming is refused, and nothing has failed or
+ * regressed without it, that is the error. */
 bool baseline_judge(struct bench *bench, const struct baseline_request *request, struct run *run,
                     struct result *result, struct error *err);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/run/toolchain.h"
 #include "harness/history/series_walk.h"
 #include "harness/judge/steps.h"
 
@@ -10,7 +11,8 @@ enum { STEP_WINDOW = 2 * HISTORY_WINDOW };
 
 /* Goes on from the last sitting that it loaded, until `wanted` are usable. */
 static bool load_sittings(struct past *past, struct store *store, const struct lineage *lineage,
-                          const struct benchmark *now, size_t wanted, struct error *err)
+                          const struct benchmark *now, const char *toolchain, size_t wanted,
+                          struct error *err)
 {
     struct run *sittings = &past->sittings;
     size_t place = past->usable ? past->places[sittings->benchmark_count - 1] + 1 : 0;
@@ -24,8 +26,16 @@ static bool load_sittings(struct past *past, struct store *store, const struct l
             return false;
         if (sittings->benchmark_count == had)
             continue;
+        struct benchmark *earlier = &sittings->benchmarks[had];
+        if (!past->latest && history_comparable(earlier, earlier))
+            past->latest = run;
+        if (!toolchains_agree(run->toolchain, toolchain)) {
+            benchmark_release(earlier);
+            sittings->benchmark_count--;
+            continue;
+        }
         *ARRAY_PUSH(past->places, had) = place;
-        if (!history_comparable(&sittings->benchmarks[sittings->benchmark_count - 1], now))
+        if (!history_comparable(earlier, now))
             continue;
         if (!past->usable++)
             past->nearest_commit = run->commit;
@@ -79,16 +89,16 @@ static struct history_cue cue_by_commits(const struct series *series, size_t run
 }
 
 bool past_load(struct past *past, struct store *store, const struct lineage *lineage,
-               const struct benchmark *now, struct error *err)
+               const struct benchmark *now, const char *toolchain, struct error *err)
 {
     past->cues = alloc_zeroed(now->metric_count + 1, sizeof *past->cues);
-    if (!load_sittings(past, store, lineage, now, 1, err))
+    if (!load_sittings(past, store, lineage, now, toolchain, 1, err))
         return false;
     if (!past->usable)
         return true;
     AUTO(series_list) list = {0};
-    if (!series_behind(store, lineage->nearest_first, lineage->count, now->name, STEP_WINDOW, &list,
-                       err))
+    if (!series_behind(store, lineage->nearest_first, lineage->count, now->name, toolchain,
+                       STEP_WINDOW, &list, err))
         return false;
     /* Raw samples take many times as long to read, and a long history can do without them. */
     const struct benchmark *nearest =
@@ -98,7 +108,7 @@ bool past_load(struct past *past, struct store *store, const struct lineage *lin
         by_commits &= metric->mode != ROUND_SOLO || is_told_by_series(&list, nearest, now, metric);
     if (by_commits)
         past->usable = HISTORY_WINDOW;
-    else if (!load_sittings(past, store, lineage, now, HISTORY_WINDOW, err))
+    else if (!load_sittings(past, store, lineage, now, toolchain, HISTORY_WINDOW, err))
         return false;
 
     for (size_t i = 0; i < now->metric_count; i++) {

@@ -10,8 +10,10 @@ struct past {
     struct history_cue *cues;   /* one for each metric that is judged */
     const char *nearest_commit; /* with a sitting that can serve, or NULL */
     size_t usable;              /* the sittings or commits that can */
+    /* The nearest run in which it worked, however it was defined or built then; or NULL. */
+    const struct run *latest;
 };
 
 bool past_load(struct past *past, struct store *store, const struct lineage *lineage,
-               const struct benchmark *now, struct error *err);
+               const struct benchmark *now, const char *toolchain, struct error *err);
 void past_release(struct past *past);

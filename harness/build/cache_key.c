@@ -1,56 +1,29 @@
 #include "harness/build/cache_key.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "adapters/os/digest.h"
 #include "adapters/os/files.h"
-#include "adapters/os/launcher.h"
 #include "harness/build/build.h"
+#include "harness/build/toolchain_probe.h"
+#include "harness/build/variables.h"
 
-#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
-
-/* A build system calls these without the recipe naming them. Those with a question are often
+/* A build system calls these without the recipe naming them. Those that are asked are often
  * wrappers (ccache, rustup, a toolchain file) whose own file outlasts an upgrade. */
 static const struct tool {
     const char *name;
-    const char *question;
+    bool asked;
     const char *only_with;
 } tools[] = {
-    {"cc", "--version", NULL},   {"c++", "--version", NULL}, {"rustc", "--version", "Cargo.toml"},
-    {"go", "version", "go.mod"}, {"gcc", NULL, NULL},        {"g++", NULL, NULL},
-    {"clang", NULL, NULL},       {"clang++", NULL, NULL},    {"as", NULL, NULL},
-    {"ld", NULL, NULL},          {"gfortran", NULL, NULL},   {"dmd", NULL, NULL},
-    {"ldc2", NULL, NULL},        {"gdc", NULL, NULL},        {"ghc", NULL, NULL},
-    {"javac", NULL, NULL},       {"python3", NULL, NULL},    {"node", NULL, NULL},
-    {"zig", NULL, NULL},         {"ocamlopt", NULL, NULL},   {"swiftc", NULL, NULL},
-    {"ldd", NULL, NULL}, /* comes with the C library */
-};
-
-static const char *const toolchain_variables[] = {
-    "CC=*",
-    "CXX=*",
-    "FC=*",
-    "DC=*",
-    "AR=*",
-    "LD=*",
-    "*CFLAGS=*",
-    "CXXFLAGS=*",
-    "CPPFLAGS=*",
-    "LDFLAGS=*",
-    "FFLAGS=*",
-    "DFLAGS=*",
-    "LDLIBS=*",
-    "RUST*",
-    "CARGO_*",
-    "GO*",
-    "CGO_*",
-    "CMAKE_*",
-    "JAVA_HOME=*",
-    "*CPATH=*",
-    "*LIBRARY_PATH=*",
-    "PKG_CONFIG_PATH=*",
+    {"cc", true, NULL},     {"c++", true, NULL},       {"rustc", true, "Cargo.toml"},
+    {"go", true, "go.mod"}, {"gcc", false, NULL},      {"g++", false, NULL},
+    {"clang", false, NULL}, {"clang++", false, NULL},  {"as", false, NULL},
+    {"ld", false, NULL},    {"gfortran", false, NULL}, {"dmd", false, NULL},
+    {"ldc2", false, NULL},  {"gdc", false, NULL},      {"ghc", false, NULL},
+    {"javac", false, NULL}, {"python3", false, NULL},  {"node", false, NULL},
+    {"zig", false, NULL},   {"ocamlopt", false, NULL}, {"swiftc", false, NULL},
+    {"ldd", false, NULL}, /* comes with the C library */
 };
 
 static void describe_program(const char *name, const struct string_list *env,
@@ -69,7 +42,7 @@ static void expand(const char *at, const struct string_list *env, struct text *e
     while (*at) {
         bool braced = string_starts_with(at, "${");
         const char *start = at + 1 + braced;
-        size_t length = *at == '$' ? strspn(start, NAME_CHARACTERS) : 0;
+        size_t length = *at == '$' ? strspn(start, VARIABLE_CHARACTERS) : 0;
         if (length) {
             AUTO_FREE char *name = alloc_substring(start, length);
             text_append(expanded, string_or_empty(string_list_value(env, name)));
@@ -103,16 +76,9 @@ static void describe_tool(const struct tool *tool, const char *root, const struc
 {
     describe_program(tool->name, env, description);
     AUTO_FREE char *marker = path_join(root, tool->only_with ? tool->only_with : "");
-    if (!tool->question || !file_exists(marker))
+    if (!tool->asked || !file_exists(marker))
         return;
-    AUTO(string_list) argv = {0};
-    string_list_add(&argv, tool->name);
-    string_list_add(&argv, tool->question);
-    struct text answer = {0};
-    struct error absent;
-    child_run_checked(&(struct child_spec){.argv = &argv, .env = env, .cwd = root, .timeout_s = 60},
-                      &answer, &absent);
-    string_list_add_owned(description, text_take(&answer));
+    string_list_add_owned(description, toolchain_ask_version(tool->name, root, env));
 }
 
 static void describe_toolchain(const struct config *config, const char *root,
@@ -126,14 +92,16 @@ static void describe_toolchain(const struct config *config, const char *root,
         describe_words(step->text, &env, description);
     FOR_EACH (tool, tools, COUNT_OF(tools))
         describe_tool(tool, root, &env, description);
+    AUTO(string_list) named = {0};
+    variables_named_by_build(config, root, &named);
+    /* Nothing tells which variables a build has read, so all count that could be a setting. */
     FOR_EACH (variable, env.items, env.count) {
-        bool matters = string_list_contains(&config->build_env, *variable);
-        FOR_EACH (pattern, toolchain_variables, COUNT_OF(toolchain_variables))
-            matters |= fnmatch(*pattern, *variable, 0) == 0;
-        if (matters) {
+        AUTO_FREE char *name = alloc_substring(*variable, strcspn(*variable, "="));
+        bool own = string_list_contains(&config->build_env, *variable);
+        if (own || !variable_is_volatile(name) || string_list_find_sorted(&named, name))
             string_list_add(description, *variable);
+        if (own || variable_is_of_toolchain(name))
             describe_words(*variable, &env, description);
-        }
     }
 }
 

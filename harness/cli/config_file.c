@@ -84,6 +84,16 @@ bool config_file_find(struct invocation *invocation, const char *operand, struct
             try_configs_folder(invocation, err));
 }
 
+static char *origin_of(const struct invocation *invocation)
+{
+    const char *named = options_value(&invocation->options, FLAG_CONFIG_ORIGIN);
+    if (named || !invocation->repository)
+        return alloc_string(named);
+    AUTO_FREE char *path = realpath(invocation->config_path, NULL);
+    const char *inside = path ? from_root(invocation, path) : NULL;
+    return inside == path ? NULL : alloc_string(inside);
+}
+
 bool config_file_parse(struct invocation *invocation, struct error *err)
 {
     AUTO(text) yaml = {0};
@@ -91,6 +101,7 @@ bool config_file_parse(struct invocation *invocation, struct error *err)
         !config_parse(&invocation->config, invocation->config_path, text_string(&yaml), yaml.length,
                       err))
         return false;
+    invocation->config.origin = origin_of(invocation);
     receivers_withhold(&invocation->config);
     return true;
 }

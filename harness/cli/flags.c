@@ -2,6 +2,8 @@
 
 const struct flag flags[FLAG_OWN] = {
     [FLAG_CONFIG] = {"config", 'c', "FILE", FLAGS_CONFIG, .help = "the config to use"},
+    [FLAG_CONFIG_ORIGIN] = {"origin", 0, "PATH", FLAGS_SHARD,
+                            .help = "the config is a copy of this file of the repository"},
     [FLAG_FILTER] = {"filter", 0, "GLOB", FLAGS_FILTER,
                      .help = "only the benchmarks that match; may be repeated"},
     [FLAG_RUNS] = {"runs", 'r', "N", FLAGS_MEASURE | FLAGS_PROFILE,

@@ -7,6 +7,7 @@
 
 enum flag_id {
     FLAG_CONFIG,
+    FLAG_CONFIG_ORIGIN,
     FLAG_FILTER,
     FLAG_RUNS,
     FLAG_WARMUP,

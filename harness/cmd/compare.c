@@ -10,7 +10,7 @@
 #include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 #include "harness/history/waivers.h"
-#include "harness/measure/revisions.h"
+#include "harness/measure/base_fallback.h"
 
 static bool resolve_from_merge_base(const char *root, const char *range, struct revision *base,
                                     struct revision *head, struct error *err)
@@ -75,6 +75,15 @@ static bool check_thresholds(struct invocation *invocation, const struct run *st
     return thresholds != NULL;
 }
 
+static bool waive(struct invocation *invocation, const char *base, const struct run *head,
+                  struct comparisons *comparisons, struct error *err)
+{
+    struct waiver_sources sources = {invocation->repository, invocation->store,
+                                     &invocation->options.values[FLAG_ACCEPT],
+                                     invocation_observer(invocation)};
+    return waivers_apply(&sources, base, head, comparisons, err);
+}
+
 /* With no config to be found, the stored suite is judged by the default thresholds. */
 static bool compare_stored(struct invocation *invocation, const struct revision *base,
                            const struct revision *head, struct result *result, struct error *err)
@@ -106,7 +115,26 @@ static bool compare_stored(struct invocation *invocation, const struct revision 
             return false;
     }
     return stored_judge(&invocation->bench, &request, config, !options_has(options, FLAG_FILTER),
-                        result, err);
+                        result, err) &&
+           waive(invocation, base->commit, result_head(result), &result->comparisons, err);
+}
+
+/* Judges the benchmarks for which `sides` is the pair that counts. */
+static bool judge_pair(struct invocation *invocation, struct run *sides, const struct runs *others,
+                       bool finished, struct result *result, struct error *err)
+{
+    AUTO(comparisons) all = {0};
+    struct comparisons own = {0};
+    sitting_judge(&invocation->config, &sides[0], &sides[1], &all);
+    FOR_EACH (each, all.items, all.count) {
+        if (fallback_pair_of(result->runs.items, others, each->benchmark) != sides)
+            continue;
+        *ARRAY_PUSH(own.items, own.count) = *each;
+        *each = (struct comparison){0};
+    }
+    bool ok = finished && waive(invocation, sides[0].commit, &sides[1], &own, err);
+    comparisons_take(&result->comparisons, &own);
+    return ok;
 }
 
 static bool compare_now(struct invocation *invocation, const struct revision *base,
@@ -115,15 +143,17 @@ static bool compare_now(struct invocation *invocation, const struct revision *ba
     struct revision_pair pair = {&invocation->config, invocation->repository, base, head,
                                  .rebuild = options_has(&invocation->options, FLAG_REBUILD)};
     AUTO(built_pair) built = {0};
-    bool measured = config_file_find(invocation, NULL, err) && config_file_load(invocation, err) &&
-                    invocation_prepare_bench(invocation, err) &&
-                    invocation_open_store(invocation, STORE_WRITE, err) &&
-                    config_file_remember(invocation, err) &&
-                    revisions_build(&invocation->bench, &pair, &built, err) &&
-                    sitting_measure(&invocation->bench, &built.sitting, &result->runs, err);
+    AUTO(runs) others = {0};
+    bool measured =
+        config_file_find(invocation, NULL, err) && config_file_load(invocation, err) &&
+        invocation_prepare_bench(invocation, err) &&
+        invocation_open_store(invocation, STORE_WRITE, err) &&
+        config_file_remember(invocation, err) &&
+        fallback_measure(&invocation->bench, &pair, &built, &result->runs, &others, err);
     if (result->runs.count)
-        sitting_judge(&invocation->config, &result->runs.items[0], &result->runs.items[1],
-                      &result->comparisons);
+        measured = judge_pair(invocation, result->runs.items, &others, measured, result, err);
+    for (size_t i = 0; i < others.count; i += 2)
+        measured = judge_pair(invocation, &others.items[i], &others, measured, result, err);
     if (measured)
         explain_sitting(&invocation->bench, &built.sitting, &invocation->explain, result);
     return measured;
@@ -141,10 +171,6 @@ static bool compare(struct invocation *invocation, struct error *err)
     AUTO(result) result = {.kind = RESULT_COMPARE};
     bool stored = options_has(&invocation->options, FLAG_STORED);
     bool measured = (stored ? compare_stored : compare_now)(invocation, &base, &head, &result, err);
-    struct waiver_sources sources = {invocation->repository, invocation->store, waivers,
-                                     invocation_observer(invocation)};
-    measured = measured &&
-               waivers_apply(&sources, base.commit, result_head(&result), &result.comparisons, err);
     return output_conclude(invocation, &result, measured, err);
 }
 
@@ -158,7 +184,7 @@ const struct subcommand compare_subcommand = {
     .summary = "Build two revisions and measure them against each other",
     .details =
         "With no HEAD, the head is the working tree. BASE...HEAD starts from their merge base.\n"
-        "Both are built outside your tree, by this checkout's config.\n",
+        "Both are built outside your tree, each by the `build` and `env` of its own config.\n",
     .examples = "  benchreg compare HEAD~1 HEAD\n"
                 "  benchreg compare main...HEAD --threshold 2% --format markdown\n"
                 "  benchreg compare HEAD~1 HEAD --explain --graphs flames\n"

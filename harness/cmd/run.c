@@ -1,37 +1,61 @@
 #include <math.h>
 
 #include "harness/baseline/baseline.h"
+#include "harness/baseline/checkout_watch.h"
+#include "harness/build/toolchain_probe.h"
 #include "harness/cli/config_file.h"
 #include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 #include "harness/history/waivers.h"
+#include "harness/measure/revision_config.h"
 
 static const double CONFIRMING_SHARE = 0.7;
 
 static bool measure_working_tree(struct invocation *invocation, const struct revision *revision,
-                                 struct runs *runs, struct error *err)
+                                 struct checkout_watch *watch, struct runs *runs, struct error *err)
 {
-    const struct config *config = &invocation->config;
+    struct observer *observer = invocation_observer(invocation);
+    AUTO(revision_config) own = {0};
+    revision_configs_load(
+        &(struct config_sources){&invocation->config, invocation->repository, observer}, &revision,
+        1, &(struct revision_config *){&own});
+    const struct config *config = &own.config;
+    AUTO_FREE char *toolchain = toolchain_probe(config, invocation->root, &invocation->environment);
     AUTO(build) build = {.root = alloc_string(invocation->root)};
-    struct sitting sitting = {.sides = {{config, revision, &build}}, .side_count = 1};
+    struct sitting sitting = {
+        .sides = {{config, revision, &build}}, .side_count = 1, .toolchain = toolchain};
     if (!config->benchmark_count) /* an empty shard */
         return sitting_measure(&invocation->bench, &sitting, runs, err);
+    bool clean = revision->commit && !revision->dirty;
+    if (clean) {
+        sitting.inspect = checkout_watch_mark;
+        sitting.inspector = watch;
+    }
     if (config->build.count)
-        observer_note(invocation_observer(invocation), NOTE_STEP, "%s the working tree",
-                      build_verb(config));
-    return build_run(config, revision->dirty ? NULL : revision->commit, &invocation->environment,
-                     invocation_observer(invocation), &build, err) &&
-           sitting_measure(&invocation->bench, &sitting, runs, err);
+        observer_note(observer, NOTE_STEP, "%s the working tree", build_verb(config));
+    /* A dirty run is watched too, so that what it builds is known for a product later. */
+    bool ok = (!revision->commit || checkout_watch_start(watch, err)) &&
+              build_run(config, clean ? revision->commit : NULL, &invocation->environment, observer,
+                        &build, err) &&
+              (!clean || checkout_watch_built(watch, err)) &&
+              sitting_measure(&invocation->bench, &sitting, runs, err);
+    if (watch->reason)
+        observer_note(observer, NOTE_WARNING, "this run is no baseline, because %s", watch->reason);
+    return ok && (!revision->commit || checkout_watch_remember(watch, err));
 }
 
-static bool judge(struct invocation *invocation, const struct revision *revision, struct run *run,
-                  struct result *result, struct error *err)
+static bool judge(struct invocation *invocation, const struct revision *revision, bool edited,
+                  struct run *run, struct result *result, struct error *err)
 {
     const struct options *options = &invocation->options;
     AUTO(lineage) lineage = {0};
+    /* Confirming builds the commit itself, unless files that it lacks are what was measured. */
+    struct revision head = *revision;
+    head.working_tree = head.dirty = run->dirty && !edited;
     struct baseline_request request = {.config = &invocation->config,
                                        .repository = invocation->repository,
-                                       .revision = revision,
+                                       .revision = &head,
+                                       .distrusted = edited,
                                        .lineage = &lineage,
                                        .whole_suite = !options_has(options, FLAG_FILTER),
                                        .confirm = !options_has(options, FLAG_NO_CONFIRM),
@@ -71,11 +95,13 @@ static bool run(struct invocation *invocation, struct error *err)
     bool may_confirm = !options_has(&invocation->options, FLAG_NO_CONFIRM) && isfinite(*left_s);
     double reserve_s = may_confirm ? *left_s * CONFIRMING_SHARE : 0;
     *left_s -= reserve_s;
-    bool measured = measure_working_tree(invocation, &revision, &own, err);
+    AUTO(checkout_watch) watch = {&invocation->config, invocation->repository, revision.commit,
+                                  .store = invocation->store};
+    bool measured = measure_working_tree(invocation, &revision, &watch, &own, err);
     *left_s += reserve_s;
     if (!own.count)
         return false;
-    if (!own.items->partial && !judge(invocation, &revision, own.items, &result, err))
+    if (!own.items->partial && !judge(invocation, &revision, watch.edited, own.items, &result, err))
         measured = false;
     runs_take(&result.runs, own.items);
     return output_conclude(invocation, &result, measured, err);

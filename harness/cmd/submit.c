@@ -110,6 +110,9 @@ static bool pack(struct invocation *invocation, struct submission *submission, s
     if (!parcel_init(parcel, parent, invocation->config_path, err))
         return false;
     string_list_add_owned(&submission->argv, alloc_format("--config=%s", parcel->config));
+    if (invocation->config.origin)
+        string_list_add_owned(&submission->argv,
+                              alloc_format("--origin=%s", invocation->config.origin));
     string_list_extend(&submission->argv, &submission->operands);
     return (!submission->tree.commit ||
             parcel_add_working_tree(parcel, invocation->repository, submission->tree.commit,

@@ -41,6 +41,7 @@ enum { CPU_ANY = -1, TEMPERATURE_OFF = 29 };
 
 struct benchmark_config {
     char *name;
+    bool has_params;
     struct command command;
     struct command_list setup;   /* once for each side, before its first run */
     struct command_list prepare; /* before each run, untimed */
@@ -101,8 +102,13 @@ struct renames {
     size_t count;
 };
 
+/* How a config's `build` and `env` stand to those of the commit that it measures. */
+enum recipe_source { RECIPE_NOT_COMMITTED, RECIPE_COMMITTED, RECIPE_OVERRIDDEN };
+
 struct config {
     char *name;
+    char *origin; /* its file's path from the repository's root; NULL if it is not in there */
+    enum recipe_source recipe_source;
     struct command_list build;
     bool prebuilt; /* those steps fetch what another host has built */
     double prebuilt_wait_s;

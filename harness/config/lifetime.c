@@ -76,6 +76,7 @@ void benchmark_config_release(struct benchmark_config *benchmark)
 void config_release(struct config *config)
 {
     free(config->name);
+    free(config->origin);
     command_list_release(&config->build);
     string_list_release(&config->build_env);
     string_list_release(&config->inputs);

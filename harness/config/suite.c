@@ -109,6 +109,7 @@ static bool expand_entry(struct expansion *expansion, const struct node *entry)
     do {
         struct benchmark_config *benchmark =
             config_add_benchmark(config, NULL, &(struct command){0});
+        benchmark->has_params = matrix != NULL;
         if (!keys_read(&reader, &expansion->shared, LEVEL_SHARED, benchmark) ||
             !keys_read(&reader, entry, LEVEL_BENCHMARK | LEVEL_SHARED, benchmark))
             return false;

@@ -1,18 +1,22 @@
 #include "harness/history/series_assembly.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/base/text.h"
+#include "core/run/toolchain.h"
 
 struct strand {
     const struct metric *measure;
     struct series series;
 };
 
-/* The series of one definition of the benchmark. */
+/* The series of one workload, under one toolchain. */
 struct edition {
+    const char *identity; /* a sighting's series, or its definition */
     const char *definition;
+    const char *toolchain; /* both the latest */
     struct strand *strands;
     size_t strand_count;
     struct gap *gaps;
@@ -25,14 +29,37 @@ struct editions {
     size_t count;
 };
 
-static struct edition *edition_of(struct editions *editions, const char *definition)
+static struct edition *edition_of(struct editions *editions, const struct sighting *sighting)
 {
-    for (size_t i = editions->count; i-- > 0;)
-        if (editions->items[i].definition == definition)
-            return &editions->items[i];
-    struct edition *edition = ARRAY_PUSH(editions->items, editions->count);
-    edition->definition = definition;
-    return edition;
+    const char *identity = sighting->series ? sighting->series : sighting->definition;
+    struct edition *latest = NULL;
+    /* A run with no recorded toolchain fits any, and stays with its neighbours. */
+    FOR_EACH (edition, editions->items, editions->count)
+        if (edition->identity == identity &&
+            toolchains_agree(edition->toolchain, sighting->toolchain) &&
+            (!latest || edition->after_success >= latest->after_success))
+            latest = edition;
+    if (!latest)
+        latest = ARRAY_PUSH(editions->items, editions->count);
+    latest->identity = identity;
+    latest->toolchain = sighting->toolchain ? sighting->toolchain : latest->toolchain;
+    return latest;
+}
+
+/* A run from before the config was committed, or before series were recorded, joins those that
+ * have its definition. */
+static void adopt_by_definition(struct sightings *sightings)
+{
+    FOR_EACH (definition, sightings->definitions.items, sightings->definitions.count) {
+        const char *series = NULL;
+        FOR_EACH (sighting, sightings->items, sightings->count)
+            if (sighting->definition == *definition && sighting->series &&
+                sighting->series != *definition)
+                series = sighting->series;
+        FOR_EACH (sighting, sightings->items, series ? sightings->count : 0)
+            if (sighting->definition == *definition && !sighting->series)
+                sighting->series = series;
+    }
 }
 
 static struct series *series_of(struct edition *edition, const struct metric *measure, size_t hint)
@@ -51,6 +78,9 @@ static void note(struct edition *edition, const struct sighting *sighting,
                  const struct sighted_point *points)
 {
     size_t commit = sighting->commit;
+    bool redefined = edition->definition && edition->definition != sighting->definition;
+    if (sighting->point_count || !edition->definition)
+        edition->definition = sighting->definition;
     if (sighting->status == BENCHMARK_OK)
         edition->after_success = commit + 1;
     else if (edition->after_success != commit + 1 &&
@@ -62,16 +92,38 @@ static void note(struct edition *edition, const struct sighting *sighting,
         struct point *point = ARRAY_PUSH(series->points, series->count);
         *point = sighted->point;
         point->commit = commit;
+        point->redefined = redefined;
     }
+}
+
+/* Exact counts of one commit differ only by their surroundings, such as the environment's size.
+ * Their median would be a step that no commit made, so the one nearest the last commit's stands. */
+static void keep_continuity(struct point *joined, const struct point *sittings, size_t count,
+                            double previous)
+{
+    const struct point *nearest = sittings;
+    FOR_EACH (sitting, sittings, count) {
+        if (sitting->low != sitting->high)
+            return;
+        if (fabs(sitting->value - previous) < fabs(nearest->value - previous))
+            nearest = sitting;
+    }
+    joined->value = joined->low = joined->high = nearest->value;
 }
 
 static void join_sittings(struct series *series)
 {
     size_t kept = 0;
     for (size_t first = 0, end = 0; first < series->count; first = end) {
-        while (end < series->count && series->points[end].commit == series->points[first].commit)
-            end++;
-        series->points[kept++] = point_of_sittings(&series->points[first], end - first);
+        const struct point *sittings = &series->points[first];
+        bool redefined = false;
+        for (; end < series->count && series->points[end].commit == sittings->commit; end++)
+            redefined |= series->points[end].redefined;
+        struct point joined = point_of_sittings(sittings, end - first);
+        joined.redefined = redefined;
+        if (series->key.exact && kept)
+            keep_continuity(&joined, sittings, end - first, series->points[kept - 1].value);
+        series->points[kept++] = joined;
     }
     series->count = kept;
 }
@@ -106,7 +158,10 @@ static int by_commit_then_status(const void *left, const void *right)
     const struct sighting *b = right;
     if (a->commit != b->commit)
         return a->commit < b->commit ? -1 : 1;
-    return (int)a->status - (int)b->status;
+    if (a->status != b->status)
+        return (int)a->status - (int)b->status;
+    int order = strcmp(a->definition, b->definition);
+    return order ? order : strcmp(string_or_empty(a->toolchain), string_or_empty(b->toolchain));
 }
 
 static size_t metric_rank(const char *name)
@@ -145,12 +200,13 @@ void series_assemble(struct sightings *sightings, const struct series_key *origi
     if (!sightings->count)
         return;
     qsort(sightings->items, sightings->count, sizeof *sightings->items, by_commit_then_status);
+    adopt_by_definition(sightings);
     struct editions editions = {0};
     size_t latest = 0;
     FOR_EACH (sighting, sightings->items, sightings->count) {
         if (sighting->commit == SIZE_MAX)
             break;
-        note(edition_of(&editions, sighting->definition), sighting, sightings->points);
+        note(edition_of(&editions, sighting), sighting, sightings->points);
         latest = sighting->point_count ? sighting->commit : latest;
     }
     size_t first = list->count;

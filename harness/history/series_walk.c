@@ -5,6 +5,7 @@
 #include "adapters/os/signals.h"
 #include "core/base/suggestion.h"
 #include "core/base/text.h"
+#include "core/run/toolchain.h"
 #include "harness/history/commit_line.h"
 #include "harness/history/filter.h"
 #include "harness/history/series_assembly.h"
@@ -15,6 +16,7 @@ enum { MOST_MISSES = 200 };
 struct placed_run {
     int64_t row;
     size_t commit;
+    const char *toolchain;
 };
 
 struct series_walk {
@@ -23,6 +25,7 @@ struct series_walk {
     struct commit_line line;
     struct placed_run *runs; /* by row */
     size_t run_count;
+    struct string_list toolchains;
     struct tracks tracks;
     size_t next_track;
     struct sightings sightings;
@@ -86,8 +89,16 @@ static bool prepare(struct series_walk *walk, const struct series_request *reque
         return false;
     walk->runs = alloc_zeroed(runs.count, sizeof *walk->runs);
     walk->run_count = runs.count;
-    for (size_t i = 0; i < runs.count; i++)
-        walk->runs[i] = (struct placed_run){runs.items[i].row, positions[i]};
+    FOR_EACH (run, runs.items, runs.count)
+        if (run->toolchain)
+            string_list_add(&walk->toolchains, run->toolchain);
+    string_list_sort_unique(&walk->toolchains);
+    for (size_t i = 0; i < runs.count; i++) {
+        const char *its = runs.items[i].toolchain;
+        walk->runs[i] =
+            (struct placed_run){runs.items[i].row, positions[i],
+                                its ? *string_list_find_sorted(&walk->toolchains, its) : NULL};
+    }
     qsort(walk->runs, walk->run_count, sizeof *walk->runs, by_row);
     return true;
 }
@@ -129,6 +140,7 @@ static bool read_next_track(struct series_walk *walk, struct error *err)
         const struct placed_run *run =
             bsearch(&wanted, walk->runs, walk->run_count, sizeof wanted, by_row);
         sighting->commit = run ? run->commit : SIZE_MAX;
+        sighting->toolchain = run ? run->toolchain : NULL;
     }
     struct series_key origin = origin_of(track);
     series_assemble(&walk->sightings, &origin, &walk->ready);
@@ -164,6 +176,7 @@ void series_walk_close(struct series_walk *walk)
     sightings_release(&walk->sightings);
     tracks_release(&walk->tracks);
     commit_line_release(&walk->line);
+    string_list_release(&walk->toolchains);
     free(walk->runs);
     free(walk);
 }
@@ -185,19 +198,24 @@ bool series_list_latest(struct store *store, struct series_list *list, struct er
 
 /* A sighting's commit is counted back from `count`, so that the oldest is the lowest. */
 static bool sight_behind(struct store *store, int64_t track, struct run *const *nearest_first,
-                         size_t count, size_t most, struct sightings *sightings, struct error *err)
+                         size_t count, const char *toolchain, size_t most,
+                         struct sightings *sightings, struct error *err)
 {
     size_t misses = 0;
     for (size_t next = 0, found = 0; next < count && found < most && misses < MOST_MISSES;) {
         size_t first = next;
         size_t had = sightings->count;
         size_t had_points = sightings->point_count;
-        while (next < count &&
-               string_equal(nearest_first[next]->commit, nearest_first[first]->commit))
-            if (!store_read_sightings(store, track, nearest_first[next++]->row, sightings, err))
+        for (; next < count &&
+               string_equal(nearest_first[next]->commit, nearest_first[first]->commit);
+             next++)
+            if (toolchains_agree(nearest_first[next]->toolchain, toolchain) &&
+                !store_read_sightings(store, track, nearest_first[next]->row, sightings, err))
                 return false;
-        for (size_t i = had; i < sightings->count; i++)
+        for (size_t i = had; i < sightings->count; i++) {
             sightings->items[i].commit = count - first;
+            sightings->items[i].series = NULL; /* a baseline has the very same definition */
+        }
         found += sightings->point_count > had_points;
         misses = sightings->point_count > had_points ? 0 : misses + 1;
     }
@@ -205,7 +223,8 @@ static bool sight_behind(struct store *store, int64_t track, struct run *const *
 }
 
 bool series_behind(struct store *store, struct run *const *nearest_first, size_t count,
-                   const char *benchmark, size_t most, struct series_list *list, struct error *err)
+                   const char *benchmark, const char *toolchain, size_t most,
+                   struct series_list *list, struct error *err)
 {
     if (!count)
         return true;
@@ -213,7 +232,8 @@ bool series_behind(struct store *store, struct run *const *nearest_first, size_t
     AUTO(sightings) sightings = {0};
     bool ok = store_begin_reading(store, err) &&
               store_find_track(store, *nearest_first, benchmark, &track, err) &&
-              (!track || sight_behind(store, track, nearest_first, count, most, &sightings, err));
+              (!track ||
+               sight_behind(store, track, nearest_first, count, toolchain, most, &sightings, err));
     if (!store_end(store, ok, err))
         return false;
     AUTO_FREE char *name = alloc_string(benchmark);

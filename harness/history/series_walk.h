@@ -38,4 +38,5 @@ bool series_list_latest(struct store *store, struct series_list *list, struct er
  * those of a commit side by side. Points are oldest first as ever, but a point's `commit` is the
  * index in `nearest_first` of its commit's first run. About 3 microseconds a run looked at. */
 bool series_behind(struct store *store, struct run *const *nearest_first, size_t count,
-                   const char *benchmark, size_t most, struct series_list *list, struct error *err);
+                   const char *benchmark, const char *toolchain, size_t most,
+                   struct series_list *list, struct error *err);

@@ -103,6 +103,18 @@ static bool needs_rounds(const struct pair_inquiry *inquiry)
     return !inquiry->series->key.exact;
 }
 
+static bool is_of_series(const struct benchmark *benchmark, const struct series *series,
+                         size_t commit)
+{
+    /* Before a commit changed `build` or `env`, the series had another definition than now. */
+    bool since_redefined = false;
+    for (size_t i = series->count; i-- > 0 && series->points[i].commit > commit;)
+        since_redefined |= series->points[i].redefined;
+    bool own = benchmark->series && !string_equal(benchmark->series, benchmark->definition);
+    char *definition = since_redefined && own ? benchmark->definition : series->key.definition;
+    return history_comparable(benchmark, &(struct benchmark){.definition = definition});
+}
+
 /* Adds nothing unless both sides measured the series' benchmark soundly. */
 static bool judge_pair(const struct pair *pair, const struct pair_inquiry *inquiry,
                        struct comparisons *comparisons, struct error *err)
@@ -114,8 +126,7 @@ static bool judge_pair(const struct pair *pair, const struct pair_inquiry *inqui
         if (!store_load_benchmarks(inquiry->store, &both, key->benchmark, err))
             return false;
         if (both.benchmark_count == side || (needs_rounds(inquiry) && run_is_pruned(&both)) ||
-            !history_comparable(&both.benchmarks[side],
-                                &(struct benchmark){.definition = key->definition}))
+            !is_of_series(&both.benchmarks[side], inquiry->series, pair->commits[side]))
             return true;
     }
     judge_paired(&(struct judge_rules){inquiry->thresholds, 1}, &both.benchmarks[0],
@@ -160,6 +171,20 @@ static bool refutes(const struct step *step, const struct pair *pair,
            (step->change > 0 ? paired->high < step->change / 2 : paired->low > step->change / 2);
 }
 
+static bool is_on_track(const struct pair *pair, const struct series_key *key)
+{
+    return string_equal(pair->sides[0]->suite, key->suite) &&
+           machine_equal(&pair->sides[0]->machine, &key->machine);
+}
+
+static void note_witnesses(const struct pair *pair, const struct pair_inquiry *inquiry)
+{
+    if (inquiry->witnesses && needs_rounds(inquiry))
+        FOR_EACH (side, pair->sides, COUNT_OF(pair->sides))
+            string_list_add_owned(inquiry->witnesses,
+                                  witness_name((*side)->id, inquiry->series->key.benchmark));
+}
+
 /* Pairs that reach beyond the commits from `first` to `last` take in another step too. */
 static bool hear(const struct pairs *pairs, const struct pair_inquiry *inquiry, struct step *step,
                  size_t first, size_t last, struct error *err)
@@ -171,18 +196,15 @@ static bool hear(const struct pairs *pairs, const struct pair_inquiry *inquiry, 
          i < pairs->count && pairs->items[i].commits[1] <= last && heard < MOST_HEARD; i++) {
         const struct pair *pair = &pairs->items[i];
         if (pair->commits[0] < first || pair->commits[0] >= points[step->bad_point].commit ||
-            !string_equal(pair->sides[0]->suite, series->key.suite) ||
-            !machine_equal(&pair->sides[0]->machine, &series->key.machine))
+            !is_on_track(pair, &series->key))
             continue;
         AUTO(comparisons) comparisons = {0};
         if (!judge_pair(pair, inquiry, &comparisons, err))
             return false;
         const struct comparison *paired = comparisons_find(&comparisons, step->metric);
         heard += paired != NULL;
-        if (paired && inquiry->witnesses && needs_rounds(inquiry))
-            FOR_EACH (side, pair->sides, COUNT_OF(pair->sides))
-                string_list_add_owned(inquiry->witnesses,
-                                      witness_name((*side)->id, step->benchmark));
+        if (paired)
+            note_witnesses(pair, inquiry);
         if (paired && paired->verdict == step->verdict) {
             confirm(step, paired);
             narrow(step, pair, inquiry);
@@ -211,6 +233,54 @@ bool pairs_testify(const struct pairs *pairs, const struct pair_inquiry *inquiry
         if (counts)
             first = series->points[step->point].commit;
     }
+    return true;
+}
+
+static bool is_covered(const struct steps *steps, size_t first, size_t point)
+{
+    for (size_t i = first; i < steps->count; i++)
+        if (steps->items[i].kind == STEP_SUDDEN && steps->items[i].good_point < point &&
+            point <= steps->items[i].bad_point)
+            return true;
+    return false;
+}
+
+static bool bridge(const struct pairs *pairs, const struct pair_inquiry *inquiry,
+                   const struct step_rules *rules, size_t point, struct steps *steps,
+                   struct error *err)
+{
+    const struct series *series = inquiry->series;
+    const struct point *after = &series->points[point];
+    size_t first = first_past(pairs, after->commit - 1);
+    for (size_t i = first;
+         i < pairs->count && pairs->items[i].commits[1] == after->commit && i < first + MOST_HEARD;
+         i++) {
+        const struct pair *pair = &pairs->items[i];
+        if (pair->commits[0] != after[-1].commit || !is_on_track(pair, &series->key))
+            continue;
+        AUTO(comparisons) comparisons = {0};
+        if (!judge_pair(pair, inquiry, &comparisons, err))
+            return false;
+        const struct comparison *paired = comparisons_find(&comparisons, series->key.metric);
+        if (!paired || !paired->gated || !isfinite(paired->change) ||
+            (paired->verdict != VERDICT_REGRESSION && paired->verdict != VERDICT_IMPROVEMENT))
+            continue;
+        note_witnesses(pair, inquiry);
+        steps_add_compared(rules, series, point, paired, steps);
+        break;
+    }
+    return true;
+}
+
+bool pairs_bridge(const struct pairs *pairs, const struct pair_inquiry *inquiry,
+                  const struct step_rules *rules, struct steps *steps, size_t first,
+                  struct error *err)
+{
+    const struct series *series = inquiry->series;
+    for (size_t point = 1; pairs->count && !series->key.exact && point < series->count; point++)
+        if ((point == 1 || series->points[point].redefined) && !is_covered(steps, first, point) &&
+            !bridge(pairs, inquiry, rules, point, steps, err))
+            return false;
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "core/history/step.h"
 #include "core/history/watcher.h"
 #include "core/run/threshold.h"
+#include "harness/judge/steps.h"
 
 struct pairs {
     struct runs runs;
@@ -35,6 +36,12 @@ char *witness_name(const char *run_id, const char *benchmark);
  * may narrow its range. */
 bool pairs_testify(const struct pairs *pairs, const struct pair_inquiry *inquiry,
                    struct step *steps, size_t count, struct error *err);
-/* The same from what `watch` found on the series' machine. It stores no comparison, only that. */
+/* Adds the steps that comparisons showed where the series starts, as after a rename, or where a
+ * commit changed `build` or `env`. The series' own steps are those from `first` on. */
+bool pairs_bridge(const struct pairs *pairs, const struct pair_inquiry *inquiry,
+                  const struct step_rules *rules, struct steps *steps, size_t first,
+                  struct error *err);
+/* As pairs_testify(), from what `watch` found on the series' machine. It stores no comparison, only
+ * that. */
 void sightings_testify(const struct sighted_steps *sightings, const struct pair_inquiry *inquiry,
                        struct step *steps, size_t count);

@@ -142,21 +142,24 @@ bool step_finder_find(struct step_finder *finder, const struct series *series, s
     lay_over(&thresholds, finder->overrides);
     string_list_add(&steps->metrics, series->key.metric);
     size_t first = steps->count;
-    judge_steps(&(struct step_rules){finder->line, &thresholds, &finder->acceptances}, series,
-                steps);
+    struct step_rules rules = {finder->line, &thresholds, &finder->acceptances};
+    judge_steps(&rules, series, steps);
     size_t count = 0;
     while (first + count < steps->count && steps->items[first + count].kind == STEP_SUDDEN)
         count++;
-    if (!count)
-        return true;
     struct pair_inquiry inquiry = {finder->store, finder->line, series, &thresholds,
                                    finder->witnesses};
-    if (!pairs_testify(&finder->pairs, &inquiry, &steps->items[first], count, err) ||
-        !load_sightings(finder, &series->key, err))
+    if (count) {
+        if (!pairs_testify(&finder->pairs, &inquiry, &steps->items[first], count, err) ||
+            !load_sightings(finder, &series->key, err))
+            return false;
+        sightings_testify(&finder->sightings, &inquiry, &steps->items[first], count);
+    }
+    if (!pairs_bridge(&finder->pairs, &inquiry, &rules, steps, first, err))
         return false;
-    sightings_testify(&finder->sightings, &inquiry, &steps->items[first], count);
-    FOR_EACH (step, &steps->items[first], count)
-        if (!apply_trailers(finder, series, step, err))
+    for (size_t i = first; i < steps->count; i++)
+        if (steps->items[i].kind == STEP_SUDDEN &&
+            !apply_trailers(finder, series, &steps->items[i], err))
             return false;
     return true;
 }

@@ -31,6 +31,20 @@ static char *describe_subject(const struct part *part)
                         part->base ? part->base : "");
 }
 
+static bool is_edited(const struct run *head)
+{
+    return head->dirty && !head->dirty_reason;
+}
+
+/* Where the base fails, each shard finds the ancestor that works for it. */
+static bool base_may_differ(const struct run *head)
+{
+    FOR_EACH (benchmark, head->benchmarks, head->benchmark_count)
+        if (caveats_has(&benchmark->caveats, CAVEAT_BASE_REPLACED))
+            return true;
+    return false;
+}
+
 static bool check_part(const struct part *part, const struct part *first, struct error *err)
 {
     const struct run *head = part->head;
@@ -40,8 +54,10 @@ static bool check_part(const struct part *part, const struct part *first, struct
     if (head->partial)
         return error_set(err, "%s was cut short; run it again", name);
     if (string_equal(head->suite, first->head->suite) &&
-        string_equal(head->commit, first->head->commit) && head->dirty == first->head->dirty &&
-        string_equal(part->base, first->base))
+        string_equal(head->commit, first->head->commit) &&
+        is_edited(head) == is_edited(first->head) &&
+        (string_equal(part->base, first->base) ||
+         (part->base && first->base && (base_may_differ(head) || base_may_differ(first->head)))))
         return true;
     AUTO_FREE char *subject = describe_subject(part);
     AUTO_FREE char *first_name = describe_shard(first->head);

@@ -171,6 +171,23 @@ static void add_sudden(struct inquiry *inquiry, const struct cut *cut)
     *ARRAY_PUSH(inquiry->steps->items, inquiry->steps->count) = step;
 }
 
+void steps_add_compared(const struct step_rules *rules, const struct series *series, size_t point,
+                        const struct comparison *paired, struct steps *steps)
+{
+    struct inquiry inquiry = {
+        rules, {.series = series}, gate_for(rules, &series->key), .steps = steps};
+    double before = series->points[point - 1].value;
+    add_sudden(&inquiry, &(struct cut){{point, point, point},
+                                       before,
+                                       before + paired->change * fabs(before),
+                                       .before_count = 1,
+                                       .after_count = 1});
+    struct step *step = &steps->items[steps->count - 1];
+    step->low = paired->low;
+    step->high = paired->high;
+    step->confirmed = true;
+}
+
 static bool is_mostly_one_step(const struct inquiry *inquiry, const struct step *creep,
                                size_t first, size_t last)
 {

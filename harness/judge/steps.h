@@ -22,3 +22,6 @@ void step_place(struct step *step, const struct commit_line *line, const struct 
 /* The place of the first point after the latest step that is not provisional; 0 if there is none.
  */
 size_t judge_level_start(const struct series *series);
+/* Adds the confirmed step that a comparison showed between the point and the one before it. */
+void steps_add_compared(const struct step_rules *rules, const struct series *series, size_t point,
+                        const struct comparison *paired, struct steps *steps);

@@ -1,80 +1,118 @@
 #include "harness/measure/revisions.h"
 
+#include <stdlib.h>
+
 #include "adapters/git/checkout.h"
 #include "adapters/os/signals.h"
 #include "core/base/quotation.h"
 #include "harness/build/cache_key.h"
+#include "harness/build/toolchain_probe.h"
 
-static bool get_build(const struct cache_request *request, const struct revision_pair *pair,
-                      const struct revision *revision, struct cached_build *cached,
+/* `may_fail`: a commit that cannot be checked out counts as one that does not build. */
+static bool get_build(const struct bench *bench, const struct revision_pair *pair,
+                      const struct sitting_side *side, bool may_fail, struct cached_build *cached,
                       struct error *err)
 {
-    struct build *build = &cached->build;
-    if (!cached_build_get(request, revision, cached, err)) {
-        if (!pair->blames_commits || !cached->bad_commit || signals_received())
-            return false;
-        build->status = BENCHMARK_FAILED;
-        alloc_replace(&build->failure, quotation_removed(err->message));
-        observer_note(request->observer, NOTE_OUTPUT, "%s", err->message);
-    }
-    if (pair->must_build && build->failure)
-        return error_set(err, "%s", build->failure);
+    AUTO_FREE char *recipe = recipe_digest(side->config, pair->repository, bench->inherited, err);
+    struct cache_request request = {side->config,     pair->repository, recipe,
+                                    bench->inherited, pair->rebuild,    bench->observer};
+    if (!recipe)
+        return false;
+    if (cached_build_get(&request, side->revision, cached, err))
+        return true;
+    if (!may_fail || !cached->bad_commit || err->refused || signals_received())
+        return false;
+    cached->build.status = BENCHMARK_FAILED;
+    alloc_replace(&cached->build.failure, quotation_removed(err->message));
+    observer_note(bench->observer, NOTE_OUTPUT, "%s", err->message);
     return true;
+}
+
+static void seat_base(struct built_pair *built, const struct revision *revision)
+{
+    built->sitting.sides[0] =
+        (struct sitting_side){&built->base_config.config, revision, &built->base.build};
 }
 
 bool revisions_build(const struct bench *bench, const struct revision_pair *pair,
                      struct built_pair *built, struct error *err)
 {
-    AUTO_FREE char *recipe = recipe_digest(pair->config, pair->repository, bench->inherited, err);
-    struct cache_request request = {pair->config,     pair->repository, recipe,
-                                    bench->inherited, pair->rebuild,    bench->observer};
     FOR_EACH (input, pair->config->inputs.items, pair->config->inputs.count)
         if (git_tracks(pair->repository, *input))
             observer_note(bench->observer, NOTE_WARNING,
                           "the input %s holds tracked files; both sides get this checkout's, so a "
                           "change in them cannot be seen",
                           *input);
-    struct cached_build *base = &built->base;
-    struct cached_build *head = &built->head;
-    /* If the head does not build, there is nothing that the base could change. */
-    if (!recipe || !get_build(&request, pair, pair->head, head, err) ||
-        (pair->base && !head->build.failure && !get_build(&request, pair, pair->base, base, err)))
-        return false;
-    built->sitting = (struct sitting){
-        .sides = {{pair->config, pair->base, &base->build},
-                  {pair->config, pair->head, &head->build}},
-        .side_count = 2,
-        .chosen = pair->chosen,
-        .identical_builds = cached_builds_identical(base, head),
-    };
-    if (!pair->base) {
-        built->sitting.sides[0] = built->sitting.sides[1];
-        built->sitting.side_count = 1;
-    }
+    const struct revision *revisions[] = {pair->base, pair->head};
+    struct revision_config *configs[] = {&built->base_config, &built->head_config};
+    struct cached_build *builds[] = {&built->base, &built->head};
+    size_t first = pair->base ? 0 : 1;
+    size_t count = COUNT_OF(revisions) - first;
+    revision_configs_load(&(struct config_sources){pair->config, pair->repository, bench->observer},
+                          revisions + first, count, configs + first);
+    built->toolchain = toolchain_probe(pair->config, pair->repository, bench->inherited);
+    struct sitting *sitting = &built->sitting;
+    *sitting = (struct sitting){
+        .side_count = count, .chosen = pair->chosen, .toolchain = built->toolchain};
+    for (size_t i = first; i < COUNT_OF(revisions); i++)
+        sitting->sides[i - first] =
+            (struct sitting_side){&configs[i]->config, revisions[i], &builds[i]->build};
+    /* The head is first: if it does not build, there is nothing that another side could change. */
+    for (size_t i = count; i-- > 0 && !built->head.build.failure;)
+        if (!get_build(bench, pair, &sitting->sides[i], pair->blames_commits || i + 1 < count,
+                       builds[first + i], err))
+            return false;
+    if (pair->must_build && built->head.build.failure)
+        return error_set(err, "%s", built->head.build.failure);
+    sitting->identical_builds = cached_builds_identical(&built->base, &built->head);
     return true;
+}
+
+bool revisions_build_other(const struct bench *bench, const struct revision_pair *pair,
+                           const struct built_pair *built, const char *commit,
+                           struct built_pair *other, struct error *err)
+{
+    if (!git_resolve(pair->repository, commit, &other->other_base, err))
+        return false;
+    revision_config_load_beside(
+        &(struct config_sources){pair->config, pair->repository, bench->observer},
+        &other->other_base, &built->head_config, &other->base_config);
+    other->sitting = built->sitting;
+    seat_base(other, &other->other_base);
+    if (!get_build(bench, pair, &other->sitting.sides[0], true, &other->base, err))
+        return false;
+    other->sitting.identical_builds = cached_builds_identical(&other->base, &built->head);
+    return true;
+}
+
+void built_pair_take_base(struct built_pair *built, struct built_pair *other)
+{
+    struct built_pair former = {
+        .base = built->base, .base_config = built->base_config, .other_base = built->other_base};
+    built->base = other->base;
+    built->base_config = other->base_config;
+    built->other_base = other->other_base;
+    built->sitting.identical_builds = other->sitting.identical_builds;
+    seat_base(built, &built->other_base);
+    *other = former;
 }
 
 void built_pair_release(struct built_pair *built)
 {
     cached_build_release(&built->head);
     cached_build_release(&built->base);
-}
-
-bool revisions_measure(struct bench *bench, const struct revision_pair *pair, struct runs *runs,
-                       struct error *err)
-{
-    AUTO(built_pair) built = {0};
-    return revisions_build(bench, pair, &built, err) &&
-           sitting_measure(bench, &built.sitting, runs, err);
+    revision_config_release(&built->base_config);
+    revision_config_release(&built->head_config);
+    revision_release(&built->other_base);
+    free(built->toolchain);
 }
 
 bool built_pair_try(struct bench *bench, const struct built_pair *built, struct runs *runs,
                     struct error *err)
 {
-    struct bench unstored = *bench;
-    unstored.store = NULL;
-    bool ok = sitting_measure(&unstored, &built->sitting, runs, err);
-    bench->seed = unstored.seed;
+    double time_left_s = bench->time_left_s;
+    bool ok = sitting_measure_unstored(bench, &built->sitting, runs, err);
+    bench->time_left_s = time_left_s;
     /* A signal to our whole process group also ends children, which is no failure of theirs. */
     if (ok && signals_received())
         return error_set(err, "stopped by a signal");

@@ -24,6 +24,7 @@ struct schedule {
     struct climate *climate;
     double deadline_s;
     double next_save_s;
+    const struct sitting *sitting;
 };
 
 /* Stored series go on only while this stays as it is, whatever becomes of how commands are run. */
@@ -38,12 +39,16 @@ static void describe_written(const char *role, const struct command *commands, s
     }
 }
 
-char *sitting_definition(const struct config *config, const struct benchmark_config *benchmark)
+static char *digest_of_work(const struct config *config, const struct benchmark_config *benchmark,
+                            bool with_recipe)
 {
     AUTO(string_list) parts = {0};
-    string_list_extend(&parts, &benchmark->env);
+    string_list_extend(&parts, with_recipe ? &benchmark->env : &(struct string_list){0});
     string_list_sort_unique(&parts);
-    describe_written("build", config->build.items, config->build.count, &parts);
+    if (with_recipe)
+        describe_written("build", config->build.items, config->build.count, &parts);
+    else
+        string_list_add(&parts, "as committed");
     describe_written("setup", benchmark->setup.items, benchmark->setup.count, &parts);
     describe_written("prepare", benchmark->prepare.items, benchmark->prepare.count, &parts);
     describe_written("command", &benchmark->command, 1, &parts);
@@ -57,6 +62,16 @@ char *sitting_definition(const struct config *config, const struct benchmark_con
     return digest_strings(&parts);
 }
 
+char *sitting_definition(const struct config *config, const struct benchmark_config *benchmark)
+{
+    return digest_of_work(config, benchmark, true);
+}
+
+char *sitting_workload(const struct config *config, const struct benchmark_config *benchmark)
+{
+    return digest_of_work(config, benchmark, false);
+}
+
 static void begin_run(const struct bench *bench, const struct sitting *sitting,
                       const struct sitting_side *side, const char *sitting_id, struct run *run)
 {
@@ -67,6 +82,7 @@ static void begin_run(const struct bench *bench, const struct sitting *sitting,
                         .commit = alloc_string(side->revision->commit),
                         .subject = alloc_string(side->revision->subject),
                         .dirty = side->revision->dirty,
+                        .toolchain = alloc_string(sitting->toolchain),
                         .partial = true,
                         .shard = config->shard,
                         .started = clock_timestamp()};
@@ -77,6 +93,9 @@ static void begin_run(const struct bench *bench, const struct sitting *sitting,
         benchmark->name = alloc_string(wanted->name);
         benchmark->command = alloc_string(wanted->command.text);
         benchmark->definition = sitting_definition(config, wanted);
+        if (config->recipe_source != RECIPE_NOT_COMMITTED)
+            benchmark->series =
+                digest_of_work(config, wanted, config->recipe_source == RECIPE_OVERRIDDEN);
         benchmark->sink = alloc_string(wanted->output == SINK_NULL ? "null" : "pipe");
         if (side->build->failure &&
             (!sitting->chosen || sitting->chosen[wanted - config->benchmarks]))
@@ -126,6 +145,9 @@ static void plan_trial(struct schedule *schedule, const struct sitting *sitting,
 static bool save(struct schedule *schedule, struct error *err)
 {
     double began_s = clock_now_s();
+    if (schedule->sitting->inspect)
+        schedule->sitting->inspect(schedule->sitting->inspector,
+                                   &schedule->runs[schedule->run_count - 1]);
     bool any = false;
     FOR_EACH (run, schedule->runs, schedule->run_count)
         FOR_EACH (benchmark, run->benchmarks, run->benchmark_count)
@@ -197,8 +219,12 @@ bool sitting_measure(struct bench *bench, const struct sitting *sitting, struct 
     turn_tune(&turn, bench->system_root, config->tune, bench->observer);
     AUTO(climate) climate = {0};
     climate_init(&climate, bench->system_root, config, bench->inherited, bench->observer);
-    struct schedule schedule = {bench, measured, sitting->side_count, .random = {bench->seed++},
-                                .climate = &climate};
+    struct schedule schedule = {bench,
+                                measured,
+                                sitting->side_count,
+                                .random = {bench->seed++},
+                                .climate = &climate,
+                                .sitting = sitting};
     AUTO_FREE char *sitting_id = system_unique_id();
     for (size_t i = 0; i < sitting->side_count; i++)
         begin_run(bench, sitting, &sitting->sides[i], sitting_id, &measured[i]);
@@ -224,6 +250,16 @@ bool sitting_measure(struct bench *bench, const struct sitting *sitting, struct 
     FOR_EACH (run, measured, sitting->side_count)
         runs_take(runs, run);
     return finished && saved;
+}
+
+bool sitting_measure_unstored(struct bench *bench, const struct sitting *sitting, struct runs *runs,
+                              struct error *err)
+{
+    struct store *store = bench->store;
+    bench->store = NULL;
+    bool ok = sitting_measure(bench, sitting, runs, err);
+    bench->store = store;
+    return ok;
 }
 
 void sitting_judge(const struct config *config, const struct run *base, struct run *head,

@@ -34,14 +34,23 @@ struct sitting {
     size_t side_count;
     const bool *chosen; /* by position in the config; NULL: all */
     bool identical_builds;
+    const char *toolchain; /* or NULL */
+    /* Or NULL. It is called with the head's run before each time that it is stored. */
+    void (*inspect)(void *inspector, struct run *run);
+    void *inspector;
 };
 
 /* Waits for its turn at the machine. From then on it adds a run for each side, also when it fails
  * or is interrupted: they hold what was finished. */
 bool sitting_measure(struct bench *bench, const struct sitting *sitting, struct runs *runs,
                      struct error *err);
+/* The same, but it stores nothing. */
+bool sitting_measure_unstored(struct bench *bench, const struct sitting *sitting, struct runs *runs,
+                              struct error *err);
 /* A hash of what changes the work, but not of how often or by which meter it is measured. */
 char *sitting_definition(const struct config *config, const struct benchmark_config *benchmark);
+/* The same, less `build` and `env`: those may be each commit's own. */
+char *sitting_workload(const struct config *config, const struct benchmark_config *benchmark);
 /* Judges each benchmark of `head` that the config lists, against the same sitting's `base`. */
 void sitting_judge(const struct config *config, const struct run *base, struct run *head,
                    struct comparisons *comparisons);

@@ -33,6 +33,8 @@ bool backfill_load(struct backfill *backfill, struct string_list *commits, struc
     FOR_EACH (benchmark, config->benchmarks, config->benchmark_count) {
         string_list_add(&backfill->query.names, benchmark->name);
         string_list_add_owned(&backfill->query.definitions, sitting_definition(config, benchmark));
+        if (config->origin)
+            string_list_add_owned(&backfill->query.series, sitting_workload(config, benchmark));
     }
     backfill->coverage =
         alloc_zeroed(backfill->commits.count * config->benchmark_count, sizeof *backfill->coverage);
@@ -144,6 +146,7 @@ void backfill_release(struct backfill *backfill)
     string_list_release(&backfill->commits);
     string_list_release(&backfill->query.names);
     string_list_release(&backfill->query.definitions);
+    string_list_release(&backfill->query.series);
     free(backfill->coverage);
     backfill->coverage = NULL;
 }

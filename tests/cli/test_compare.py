@@ -102,7 +102,7 @@ def test_a_benchmark_whose_script_the_base_lacks_is_new(project):
     project.commit({"added.sh": "exit 0"})
     outcome = project.benchreg_json("compare", "HEAD~1", "HEAD")
     assert outcome.comparison("size", "added")["verdict"] == "new"
-    assert "base-failed" in caveats_in(outcome, "added")
+    assert "added" in caveats_in(outcome, "added")
     assert outcome.comparison("size", "old")["verdict"] == "unchanged"
 
 
@@ -201,7 +201,7 @@ def test_another_recipe_or_flags_rebuild_both_sides(project):
 def test_a_variable_anywhere_in_a_step_rebuilds_both_sides(project, word):
     builds = Builds(project, f"echo x {word} | cat data - > product")
     builds.needed(env={"N": "1"})
-    assert builds.needed(env={"N": "1", "NN": "2"}) == 0
+    assert builds.needed(env={"N": "1", "SHLVL": "7"}) == 0
     assert builds.needed(env={"N": "2"}) == 2
 
 

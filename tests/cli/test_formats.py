@@ -89,11 +89,12 @@ def test_the_format_that_is_written_has_fixtures(project):
     assert {path.suffix for path in HISTORIES.glob(f"format-{version}.*")} == {".sql", ".json"}
 
 
-def test_a_format_4_database_and_its_document_open_whole(project):
-    old = json.loads((HISTORIES / "format-4.json").read_text())
-    database = restore(4, project.path / "old.db")
-    project.benchreg("merge", "--db", "new.db", HISTORIES / "format-4.json")
-    assert old["runs"] and old["acceptances"]
+@pytest.mark.parametrize("version", [4, 5])
+def test_a_later_database_and_its_document_open_whole(project, version):
+    old = json.loads((HISTORIES / f"format-{version}.json").read_text())
+    database = restore(version, project.path / "old.db")
+    project.benchreg("merge", "--db", "new.db", HISTORIES / f"format-{version}.json")
+    assert old["runs"] and (old["acceptances"] if version == 4 else old["runs"][0]["toolchain"])
     for name in (database, "new.db"):
         assert_holds(project.benchreg_json("export", "--db", name).json, old)
 

@@ -106,7 +106,8 @@ def test_only_a_change_to_the_work_redefines_a_benchmark(project, change, afresh
     run(project)
     project.config(sized(**change))
     commit_size(project, 150)
-    outcome = run(project, status=0 if afresh else 1)
+    outcome = run(project, status=1)
+    assert (outcome.comparison("size")["mode"] != "history") == afresh
     assert ("redefined" in caveats_in(outcome)) == afresh
 
 
@@ -114,8 +115,8 @@ def test_added_and_removed_benchmarks_are_listed_but_filtered_ones_are_not(proje
     project.config(sized(name="kept"), sized(name="gone"))
     commit_size(project, 100)
     run(project)
-    project.config(sized(name="kept"), sized(name="added"))
-    project.commit()
+    project.config(sized(name="kept"), sized(name="added", command="cat added"))
+    project.commit({"added": ""})
 
     def verdicts(outcome):
         return {c["benchmark"]: c["verdict"] for c in outcome.json["comparisons"] if c["gated"]}

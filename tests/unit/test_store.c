@@ -189,8 +189,8 @@ TEST(the_points_behind_a_commit_are_the_nearest_ones)
     for (size_t i = 0; i < COUNT_OF(nearest_first); i++)
         nearest_first[i] = &runs.items[runs.count - 1 - i];
     AUTO(series_list) list = {0};
-    assert_true(series_behind(store, nearest_first, runs.count, "absent", 2, &list, &err));
-    assert_true(series_behind(store, nearest_first, runs.count, "first", 2, &list, &err));
+    assert_true(series_behind(store, nearest_first, runs.count, "absent", NULL, 2, &list, &err));
+    assert_true(series_behind(store, nearest_first, runs.count, "first", NULL, 2, &list, &err));
     assert_true(list.count == 1 && list.items->count == 2);
     const struct point *points = list.items->points;
     assert_true(points[0].value == 30 && points[0].commit == 2);

@@ -6,8 +6,9 @@
 #include "adapters/formats/document/result_parts.h"
 #include "core/base/quotation.h"
 #include "core/base/text.h"
+#include "core/run/toolchain.h"
 
-enum { MOST_BENCHMARKS = 100000, MOST_PARENTS = 1000 };
+enum { MOST_BENCHMARKS = 100000, MOST_PARENTS = 1000, MOST_TOOLS = 1000 };
 /* Well above the 2,000 results that a benchmark may report in a run, which can differ by run. */
 enum { MOST_METRICS = 10000, MOST_CAVEATS = 10000 };
 
@@ -97,6 +98,7 @@ static bool read_benchmark(json_t *value, struct benchmark *benchmark, struct er
         fields_remark(&fields, "reason", benchmark->status == BENCHMARK_OK ? NULL : "");
     benchmark->command = fields_text(&fields, "command", NULL);
     benchmark->definition = fields_text(&fields, "definition", "");
+    benchmark->series = fields_text(&fields, "series", NULL);
     benchmark->sink = fields_text(&fields, "sink", NULL);
     benchmark->method = fields_remark(&fields, "method", NULL);
     benchmark->stop = (enum benchmark_stop)fields_word(&fields, "stop", benchmark_stop_names,
@@ -168,6 +170,22 @@ static void read_commit(struct fields *fields, struct run *run)
     }
     run->subject = fields_text(fields, "subject", NULL);
     run->dirty = fields_boolean(fields, "dirty", false);
+    run->dirty_reason = fields_text(fields, "dirty_reason", NULL);
+}
+
+static void read_toolchain(struct fields *fields, struct run *run)
+{
+    json_t *toolchain = fields_object(fields, "toolchain", MOST_TOOLS);
+    AUTO(string_list) entries = {0};
+    for (void *at = json_object_iter(toolchain); at; at = json_object_iter_next(toolchain, at)) {
+        const char *name = json_object_iter_key(at);
+        const char *value = json_string_value(json_object_iter_value(at));
+        if (!value || strchr(value, '\n') || strpbrk(name, "=\n"))
+            fields_refuse(fields, "toolchain", "names, each with one line of text");
+        else
+            string_list_assign(&entries, name, value);
+    }
+    run->toolchain = toolchain_of(&entries);
 }
 
 bool result_part_run(json_t *value, struct run *run, struct error *err)
@@ -177,6 +195,7 @@ bool result_part_run(json_t *value, struct run *run, struct error *err)
     run->sitting = fields_text(&fields, "sitting", run->id);
     run->suite = fields_name(&fields, "suite");
     read_commit(&fields, run);
+    read_toolchain(&fields, run);
     run->partial = fields_boolean(&fields, "partial", false);
     run->started = fields_text(&fields, "started", "");
     run->order = fields_count(&fields, "order", RUN_ORDER_LIMIT);

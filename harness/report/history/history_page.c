@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/run/toolchain.h"
 #include "harness/report/result/default_metrics.h"
 #include "harness/report/result/wording.h"
 #include "stats/summary.h"
@@ -52,6 +53,7 @@ static bool same_row(const struct entry *a, const struct entry *b)
     return a->run->commit && string_equal(a->run->commit, b->run->commit) && !a->run->dirty &&
            !b->run->dirty && a->benchmark->status == b->benchmark->status &&
            is_throttled(a) == is_throttled(b) &&
+           toolchains_agree(a->run->toolchain, b->run->toolchain) &&
            string_equal(a->benchmark->definition, b->benchmark->definition);
 }
 
@@ -148,6 +150,12 @@ static char *remarks_on(struct span row, const struct entry *previous)
         text_append(&remarks, benchmark_status_names[entry->benchmark->status]);
     if (previous && !string_equal(previous->benchmark->definition, entry->benchmark->definition))
         text_append_item(&remarks, ", ", "redefined");
+    AUTO_FREE char *tools =
+        previous ? toolchain_difference(previous->run->toolchain, entry->run->toolchain) : NULL;
+    if (tools) {
+        text_append_item(&remarks, ", ", "another toolchain");
+        text_printf(&remarks, " (%s)", tools);
+    }
     if (entry->run->off_branch)
         text_append_item(&remarks, ", ", "not on this branch");
     if (row.count == 1 && entry->run->partial)

@@ -2,7 +2,9 @@
 
 #include <jansson.h>
 #include <math.h>
+#include <string.h>
 
+#include "core/run/toolchain.h"
 #include "harness/report/profile/explanation_page.h"
 #include "harness/report/render/json.h"
 #include "harness/report/result/timeline_page.h"
@@ -119,6 +121,7 @@ static void put_benchmark(struct document_writer *document, const struct benchma
     put_text_if_any(json, "reason", benchmark->failure);
     json_stream_text(json, "command", benchmark->command);
     json_stream_text(json, "definition", benchmark->definition);
+    put_text_if_any(json, "series", benchmark->series);
     json_stream_text(json, "sink", benchmark->sink);
     put_text_if_any(json, "method", benchmark->method);
     json_stream_text(json, "stop", benchmark_stop_names[benchmark->stop]);
@@ -138,6 +141,19 @@ static void put_shard(struct json_stream *json, const struct shard *shard)
     json_stream_close(json, '}');
 }
 
+static void put_toolchain(struct json_stream *json, const char *toolchain)
+{
+    AUTO(string_list) entries = {0};
+    toolchain_entries(toolchain, &entries);
+    json_stream_open(json, "toolchain", '{');
+    FOR_EACH (entry, entries.items, entries.count) {
+        char *value = *entry;
+        const char *name = strsep(&value, "=");
+        json_stream_text(json, name, string_or_empty(value));
+    }
+    json_stream_close(json, '}');
+}
+
 void document_add_run(struct document_writer *document, const struct run *run)
 {
     struct json_stream *json = &document->json;
@@ -152,6 +168,7 @@ void document_add_run(struct document_writer *document, const struct run *run)
     json_stream_close(json, ']');
     json_stream_text(json, "subject", run->subject);
     json_stream_boolean(json, "dirty", run->dirty);
+    put_text_if_any(json, "dirty_reason", run->dirty_reason);
     json_stream_boolean(json, "partial", run->partial);
     if (run->off_branch)
         json_stream_boolean(json, "off_branch", true);
@@ -160,6 +177,8 @@ void document_add_run(struct document_writer *document, const struct run *run)
         json_stream_integer(json, "order", run->order);
     if (run->shard.count)
         put_shard(json, &run->shard);
+    if (run->toolchain)
+        put_toolchain(json, run->toolchain);
     json_stream_open(json, "machine", '{');
     json_stream_text(json, "name", run->machine.name);
     json_stream_text(json, "fingerprint", run->machine.fingerprint);

@@ -1,0 +1,327 @@
+#include "harness/measure/base_fallback.h"
+
+#include <stdlib.h>
+
+#include "adapters/git/committed.h"
+#include "adapters/os/files.h"
+#include "adapters/os/signals.h"
+#include "harness/config/words.h"
+
+/* The base once more, and five ancestors. A try that ends in a timeout counts as three. */
+enum { MOST_TRIES = 6, TIMEOUT_TRIES = 3 };
+
+struct search {
+    struct bench *bench;
+    const struct revision_pair *pair;
+    struct built_pair *built;
+    struct revision candidate; /* the last that was tried */
+    bool retried;              /* it has had its second try, or has no claim to one */
+    int tries_left;
+    char *build_failure; /* of the base that was asked for */
+};
+
+static void search_release(struct search *search)
+{
+    revision_release(&search->candidate);
+    free(search->build_failure);
+}
+
+static void pay_for(struct search *search, enum benchmark_status status)
+{
+    search->tries_left -= status == BENCHMARK_TIMEOUT ? TIMEOUT_TRIES - 1 : 0;
+}
+
+/* False at the limit, at the first commit, and at a shallow clone's edge. */
+static bool advance(struct search *search)
+{
+    const struct string_list *parents = &search->candidate.parents;
+    if (search->tries_left-- <= 0 || signals_received() || (search->retried && !parents->count))
+        return false;
+    AUTO_FREE char *commit =
+        alloc_string(search->retried ? parents->items[0] : search->candidate.commit);
+    search->retried = true;
+    revision_release(&search->candidate);
+    struct error absent;
+    return git_resolve(search->pair->repository, commit, &search->candidate, &absent);
+}
+
+/* Whether the words name a file that the head tracks, and the commit lacks. */
+static bool lacks_named_file(const struct search *search, const char *commit, const char *folder,
+                             struct string_list *words)
+{
+    const struct revision_pair *pair = search->pair;
+    string_list_sort_unique(words);
+    FOR_EACH (word, words->items, words->count) {
+        AUTO_FREE char *path = alloc_format("./%s/%s", folder ? folder : ".", *word);
+        AUTO_FREE char *full = path_join(search->built->head.build.root, path);
+        if ((*word)[0] != '/' && file_exists(full) && !folder_exists(full) &&
+            git_commit_has(pair->repository, pair->head->commit, path) &&
+            !git_commit_has(pair->repository, commit, path))
+            return true;
+    }
+    return false;
+}
+
+static bool lacks_workload(const struct search *search, const char *commit,
+                           const struct benchmark_config *benchmark)
+{
+    AUTO(string_list) words = {0};
+    benchmark_words(benchmark, &words);
+    return lacks_named_file(search, commit, benchmark->cwd, &words);
+}
+
+/* Of the benchmarks that are `wanted`, keeps those that git gives a chance at the candidate. */
+static bool narrow_to_hopeful(const struct search *search, bool *wanted)
+{
+    const struct config *given = search->pair->config;
+    const char *commit = search->candidate.commit;
+    AUTO(revision_config) own = {0};
+    revision_config_read(
+        &(struct config_sources){given, search->pair->repository, search->bench->observer}, commit,
+        &own);
+    AUTO(string_list) words = {0};
+    FOR_EACH (step, own.config.build.items, own.committed ? 0 : own.config.build.count)
+        command_words(step->text, &words);
+    bool buildable = !lacks_named_file(search, commit, NULL, &words);
+    bool any = false;
+    for (size_t i = 0; i < given->benchmark_count; i++) {
+        wanted[i] =
+            wanted[i] && buildable && !lacks_workload(search, commit, &given->benchmarks[i]);
+        any |= wanted[i];
+    }
+    return any;
+}
+
+/* The base's config does not have it; or the config itself is new, and so is a file of its. */
+static bool is_added(const struct search *search, const struct revision_config *base,
+                     const struct benchmark_config *benchmark)
+{
+    if (base->committed)
+        return revision_config_lacks(base, search->pair->config, benchmark);
+    return search->built->head_config.committed &&
+           lacks_workload(search, search->pair->base->commit, benchmark);
+}
+
+/* Leaves `other` empty if git tells that the candidate can run none of what is `wanted`. */
+static bool build_candidate(struct search *search, bool *wanted, struct built_pair *other,
+                            struct error *err)
+{
+    if (!narrow_to_hopeful(search, wanted))
+        return true;
+    bool again =
+        string_equal(search->candidate.commit, search->built->sitting.sides[0].revision->commit);
+    observer_note(search->bench->observer, NOTE_STEP, "the base failed; trying %.10s%s",
+                  search->candidate.commit, again ? " again" : " in its place");
+    if (!revisions_build_other(search->bench, search->pair, search->built, search->candidate.commit,
+                               other, err))
+        return false;
+    pay_for(search, other->base.build.status);
+    return true;
+}
+
+static bool is_built(const struct built_pair *other)
+{
+    return other->sitting.side_count && !other->base.build.failure;
+}
+
+static bool *choose_all(const struct revision_pair *pair)
+{
+    bool *chosen = alloc_zeroed(pair->config->benchmark_count + 1, sizeof *chosen);
+    for (size_t i = 0; i < pair->config->benchmark_count; i++)
+        chosen[i] = !pair->chosen || pair->chosen[i];
+    return chosen;
+}
+
+static bool find_base_that_builds(struct search *search, struct error *err)
+{
+    struct built_pair *built = search->built;
+    search->build_failure = alloc_string(built->base.build.failure);
+    pay_for(search, built->base.build.status);
+    while (advance(search)) {
+        AUTO(built_pair) other = {0};
+        AUTO_FREE bool *wanted = choose_all(search->pair);
+        if (!build_candidate(search, wanted, &other, err))
+            return false;
+        if (is_built(&other)) {
+            built_pair_take_base(built, &other);
+            search->retried = false;
+            break;
+        }
+    }
+    return true;
+}
+
+static void note_replacement(struct benchmark *head, const char *base, const char *failure,
+                             const char *stand_in)
+{
+    if (!string_equal(base, stand_in) && !caveats_has(&head->caveats, CAVEAT_BASE_FAILED))
+        caveats_add(&head->caveats, CAVEAT_BASE_REPLACED,
+                    "it is compared with the ancestor %.10s, because on the base %.10s %s",
+                    stand_in, base, failure);
+}
+
+static bool store(const struct search *search, struct run *sides, struct error *err)
+{
+    return !search->bench->store || store_save(search->bench->store, sides, 2, err);
+}
+
+static void swap_benchmarks(struct benchmark *a, struct benchmark *b)
+{
+    struct benchmark held = *a;
+    *a = *b;
+    *b = held;
+}
+
+/* Measures what is `pending` against the candidate, and takes off that list what got an answer. */
+static bool try_candidate(struct search *search, bool *pending, struct run *main,
+                          struct runs *others, struct error *err)
+{
+    const struct config *config = search->pair->config;
+    AUTO_FREE bool *wanted = alloc_copy(pending, config->benchmark_count, sizeof *wanted);
+    AUTO(built_pair) other = {0};
+    AUTO(runs) fresh = {0};
+    bool again = string_equal(search->candidate.commit, main[0].commit);
+    if (again ? !narrow_to_hopeful(search, wanted) : !build_candidate(search, wanted, &other, err))
+        return again;
+    if (!again && !is_built(&other))
+        return true;
+    struct sitting sitting = again ? search->built->sitting : other.sitting;
+    sitting.chosen = wanted;
+    if (again)
+        observer_note(search->bench->observer, NOTE_STEP, "the base failed; trying it again");
+    if (!sitting_measure_unstored(search->bench, &sitting, &fresh, err))
+        return false;
+
+    size_t answered = 0;
+    enum benchmark_status worst = BENCHMARK_OK;
+    for (size_t i = 0; i < config->benchmark_count; i++) {
+        const char *name = config->benchmarks[i].name;
+        struct benchmark *before = run_benchmark(&fresh.items[0], name, i);
+        struct benchmark *after = run_benchmark(&fresh.items[1], name, i);
+        if (!after || !before || (before->failure && !after->failure)) {
+            worst = before && before->status > worst ? before->status : worst;
+            continue;
+        }
+        answered++;
+        pending[i] = false;
+        struct benchmark *failed = run_benchmark(&main[0], name, i);
+        note_replacement(after, search->pair->base->commit,
+                         search->build_failure ? search->build_failure : failed->failure,
+                         fresh.items[0].commit);
+        if (again) {
+            swap_benchmarks(failed, before);
+            swap_benchmarks(run_benchmark(&main[1], name, i), after);
+        }
+    }
+    pay_for(search, worst);
+    if (!answered || again)
+        return !answered || store(search, main, err);
+    bool whole = fresh.items[1].benchmark_count == main[1].benchmark_count && !others->count;
+    if (!store(search, fresh.items, err))
+        return false;
+    for (size_t side = 0; side < fresh.count; side++) {
+        if (!whole) {
+            runs_take(others, &fresh.items[side]);
+            continue;
+        }
+        run_release(&main[side]);
+        main[side] = fresh.items[side];
+        fresh.items[side] = (struct run){0};
+    }
+    if (whole)
+        built_pair_take_base(search->built, &other);
+    return true;
+}
+
+static bool any_of(const bool *flags, size_t count)
+{
+    FOR_EACH (flag, flags, count)
+        if (*flag)
+            return true;
+    return false;
+}
+
+/* Sorts the head's benchmarks by how their base did. Returns whether it changed a caveat. */
+static bool list_pending(struct search *search, const bool *added, struct run *main, bool *pending)
+{
+    const struct config *config = search->pair->config;
+    enum benchmark_status worst = BENCHMARK_OK;
+    bool changed = search->build_failure != NULL;
+    for (size_t i = 0; i < config->benchmark_count; i++) {
+        const struct benchmark *before = run_benchmark(&main[0], config->benchmarks[i].name, i);
+        struct benchmark *after = run_benchmark(&main[1], config->benchmarks[i].name, i);
+        if (!before || !after || after->failure)
+            continue;
+        if (!before->failure) {
+            note_replacement(after, search->pair->base->commit, search->build_failure,
+                             main[0].commit);
+        } else if (added[i]) {
+            caveats_remove(&after->caveats, CAVEAT_BASE_FAILED);
+            caveats_add(&after->caveats, CAVEAT_ADDED, "the base does not have it yet");
+            changed = true;
+        } else {
+            pending[i] = !search->built->base.build.failure;
+            worst = before->status > worst ? before->status : worst;
+        }
+    }
+    pay_for(search, worst);
+    return changed;
+}
+
+/* A pair in `others` may also hold benchmarks whose base failed there too. */
+static void point_to_others(const struct runs *others, struct run *head)
+{
+    FOR_EACH (benchmark, head->benchmarks, head->benchmark_count) {
+        const struct run *sides = fallback_pair_of(NULL, others, benchmark->name);
+        if (!sides)
+            continue;
+        const struct caveats *its = &run_benchmark(&sides[1], benchmark->name, 0)->caveats;
+        caveats_remove(&benchmark->caveats, CAVEAT_BASE_FAILED);
+        FOR_EACH (caveat, its->items, its->count)
+            if (string_equal(caveat->kind, CAVEAT_BASE_REPLACED))
+                caveats_add(&benchmark->caveats, caveat->kind, "%s", caveat->message);
+    }
+}
+
+bool fallback_measure(struct bench *bench, const struct revision_pair *pair,
+                      struct built_pair *built, struct runs *runs, struct runs *others,
+                      struct error *err)
+{
+    size_t count = pair->config->benchmark_count;
+    AUTO(search) search = {bench, pair, built, .tries_left = MOST_TRIES};
+    if (!revisions_build(bench, pair, built, err) ||
+        !git_resolve(pair->repository, pair->base->commit, &search.candidate, err))
+        return false;
+    AUTO(revision_config) asked = {0};
+    revision_config_read(&(struct config_sources){pair->config, pair->repository, bench->observer},
+                         pair->base->commit, &asked);
+    size_t first = runs->count;
+    if ((built->base.build.failure && !find_base_that_builds(&search, err)) ||
+        !sitting_measure(bench, &built->sitting, runs, err))
+        return false;
+
+    struct run *main = &runs->items[first];
+    AUTO_FREE bool *added = alloc_zeroed(count + 1, sizeof *added);
+    AUTO_FREE bool *pending = alloc_zeroed(count + 1, sizeof *pending);
+    for (size_t i = 0; i < count; i++) {
+        const struct benchmark *before = run_benchmark(main, pair->config->benchmarks[i].name, i);
+        added[i] =
+            before && before->failure && is_added(&search, &asked, &pair->config->benchmarks[i]);
+    }
+    bool ok = !list_pending(&search, added, main, pending) || store(&search, main, err);
+    while (ok && any_of(pending, count) && advance(&search))
+        ok = try_candidate(&search, pending, main, others, err);
+    point_to_others(others, &main[1]);
+    return ok;
+}
+
+struct run *fallback_pair_of(struct run *main, const struct runs *others, const char *benchmark)
+{
+    for (size_t i = 0; i + 1 < others->count; i += 2) {
+        const struct benchmark *before = run_benchmark(&others->items[i], benchmark, 0);
+        const struct benchmark *after = run_benchmark(&others->items[i + 1], benchmark, 0);
+        if (before && after && (!before->failure || after->failure))
+            return &others->items[i];
+    }
+    return main;
+}

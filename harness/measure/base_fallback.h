@@ -1,0 +1,14 @@
+/* A comparison whose base may fail. That is tried again, and then gives way to its nearest ancestor
+ * that works, so that a lost download or one broken commit lets no regression through. */
+#pragma once
+
+#include "harness/measure/revisions.h"
+
+/* Builds and measures, and adds the base's run and the head's to `runs`. The base is an ancestor if
+ * the one asked for measured nothing. Benchmarks that alone needed an ancestor are in further pairs
+ * of runs, which are added to `others`. */
+bool fallback_measure(struct bench *bench, const struct revision_pair *pair,
+                      struct built_pair *built, struct runs *runs, struct runs *others,
+                      struct error *err);
+/* The two runs by which the benchmark is to be judged: a pair of `others`, or else `main`. */
+struct run *fallback_pair_of(struct run *main, const struct runs *others, const char *benchmark);
