@@ -19,12 +19,13 @@
 struct results_meter {
     struct meter meter;
     const struct results_source *source;
-    const struct benchmark *record;
+    struct benchmark *record;
     char *path;
     struct stat before; /* of the file; zeroed if there was none */
+    bool noted;
     /* Of the latest run: */
     struct run inner;
-    struct tuples names;
+    struct distinct_names names;
     char *fault;
 };
 
@@ -54,6 +55,12 @@ static void adjust(struct meter *meter, struct child_spec *spec)
     }
 }
 
+static void add_notes(struct results_meter *results, const struct string_list *notes)
+{
+    FOR_EACH (note, notes->items, notes->count)
+        caveats_add(&results->record->caveats, CAVEAT_NOT_MEASURED, "in its results, %s", *note);
+}
+
 static bool parse(struct results_meter *results, const struct text *content, struct error *err)
 {
     if (content->length >= RESULTS_MOST_BYTES)
@@ -70,6 +77,10 @@ static bool parse(struct results_meter *results, const struct text *content, str
     if (sheet.metric_table.count > RESULTS_MOST_METRICS)
         return error_set(err, "it is past the limit of %d results; split the benchmark",
                          RESULTS_MOST_METRICS);
+    /* Later runs would say the same of other lines. */
+    if (!results->noted)
+        add_notes(results, &sheet.notes);
+    results->noted |= sheet.notes.count > 0;
     AUTO(sheet_runs) runs = sheet_runs_of(&sheet, METER_RESULTS, METER_RESULTS_UNDIRECTED);
     sheet_runs_next(&runs, &results->inner);
     return true;
@@ -123,13 +134,13 @@ static bool check_inner(const struct run *inner, struct error *err)
 
 static void add_readings(struct results_meter *results, struct readings *readings)
 {
+    AUTO(string_list) notes = {0};
     FOR_EACH (benchmark, results->inner.benchmarks, results->inner.benchmark_count) {
         FOR_EACH (metric, benchmark->metrics, benchmark->metric_count) {
             AUTO_FREE char *joined = alloc_format("%s %s", benchmark->name, metric->name);
             const char *name = joined;
-            size_t known = results->names.count;
-            if (tuples_adopt(&results->names, (const char **[]){&name}, 1) < known)
-                continue;
+            AUTO_FREE char *position = alloc_format("%zu", readings->count);
+            distinct_name(&results->names, "", &name, position, &notes);
             readings_add(readings,
                          (struct reading){.name = name,
                                           .unit = metric->unit,
@@ -142,26 +153,27 @@ static void add_readings(struct results_meter *results, struct readings *reading
                                           .uncounted_share = metric->uncounted_share});
         }
     }
+    add_notes(results, &notes);
 }
 
 /* Samples pair up by round, so a result that comes or goes between runs is spoiled. `own` is the
  * position of this meter's first reading. */
 static void spoil_unsteady(struct results_meter *results, size_t own, struct readings *readings)
 {
-    AUTO_FREE bool *steady = alloc_zeroed(results->names.count, sizeof *steady);
+    AUTO_FREE bool *steady = alloc_zeroed(results->names.given.count, sizeof *steady);
     bool first_run = true;
     FOR_EACH (metric, results->record->metrics, results->record->metric_count) {
         if (!meter_is_results(metric->meter))
             continue;
         first_run = false;
-        size_t number = tuples_find(&results->names, TUPLE(metric->name));
+        size_t number = tuples_find(&results->names.given, TUPLE(metric->name, ""));
         if (number == NO_TUPLE)
             readings_add(readings, (struct reading){metric->name, .status = METRIC_MISSING,
                                                     .reason = ONLY_SOME_RUNS});
         else
             steady[number] = string_equal(readings->items[own + number].unit, metric->unit);
     }
-    for (size_t i = 0; !first_run && i < results->names.count; i++) {
+    for (size_t i = 0; !first_run && i < results->names.given.count; i++) {
         if (!steady[i]) {
             readings->items[own + i].status = METRIC_MISSING;
             readings->items[own + i].reason = ONLY_SOME_RUNS;
@@ -172,7 +184,7 @@ static void spoil_unsteady(struct results_meter *results, size_t own, struct rea
 static void forget_run(struct results_meter *results)
 {
     run_release(&results->inner);
-    tuples_release(&results->names);
+    distinct_names_release(&results->names);
     alloc_replace(&results->fault, NULL);
 }
 
@@ -207,7 +219,7 @@ static void close_meter(struct meter *meter)
 }
 
 struct meter *results_meter_open(const struct results_source *source, const char *path,
-                                 const struct benchmark *record)
+                                 struct benchmark *record)
 {
     static const struct meter_ops ops = {
         .adjust = adjust, .collect = collect, .fault = fault, .close = close_meter};

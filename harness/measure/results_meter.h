@@ -9,7 +9,7 @@
 
 enum { RESULTS_MOST_METRICS = 2000, RESULTS_MOST_BYTES = 16 << 20 };
 
-/* `path` is where the source's file is, if it has one. `record` holds the runs so far. The source
- * and the record must outlive the meter. */
+/* `path` is where the source's file is, if it has one. `record` holds the runs so far, and is
+ * given the reader's warnings. The source and the record must outlive the meter. */
 struct meter *results_meter_open(const struct results_source *source, const char *path,
-                                 const struct benchmark *record);
+                                 struct benchmark *record);

@@ -4,8 +4,13 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
-    const struct sheet_options options = {
-        .suite = "suite", .machine = "machine", .has_commit = true, .fallback_name = "name"};
+    AUTO(distinct_names) other_files = {0};
+    const struct sheet_options options = {.suite = "suite",
+                                          .machine = "machine",
+                                          .has_commit = true,
+                                          .fallback_name = "name",
+                                          .path = "a/name",
+                                          .other_files = &other_files};
     AUTO(text) content = {0};
     AUTO(sheet) sheet = {.options = &options};
     struct error err;

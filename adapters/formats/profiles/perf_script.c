@@ -148,7 +148,7 @@ static bool read_line(struct reader *reader, char *line, struct error *err)
 {
     struct perf_heading heading;
     struct perf_frame frame;
-    bool frame_due = reader->open && !reader->on_heading;
+    bool frame_due = reader->open && !reader->on_heading && perf_line_has_address(line);
     bool is_source = reader->open && is_source_line(line);
     /* Where frames end in a file's name, one that is cut can be told from a whole one. */
     bool cut = reader->lines.unended && reader->has_files && !string_ends_with(line, ")");
@@ -169,8 +169,6 @@ static bool read_line(struct reader *reader, char *line, struct error *err)
         reader->on_heading = false;
         reader->has_chains = true;
         add_frame(reader, &frame);
-    } else if (*line != '\t' && perf_heading_parse(line, false, &heading)) {
-        begin_sample(reader, &heading);
     } else if (!reader->unread_count++) {
         reader->first_unread = reader->lines.number;
     }

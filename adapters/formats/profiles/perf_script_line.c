@@ -137,14 +137,18 @@ static void cut_offset(char *name)
         *offset = '\0';
 }
 
+bool perf_line_has_address(const char *line)
+{
+    line += strspn(line, BLANKS);
+    return width_of(line + (string_starts_with(line, "0x") ? 2 : 0), HEX_DIGITS);
+}
+
 bool perf_frame_parse(char *line, struct perf_frame *frame)
 {
-    line = skip_space(line);
-    line += string_starts_with(line, "0x") ? 2 : 0;
-    size_t digits = width_of(line, HEX_DIGITS);
-    if (!digits)
+    if (!perf_line_has_address(line))
         return false;
-    char *symbol = skip_space(line + digits);
+    line = skip_space(line);
+    char *symbol = skip_space(line + strcspn(line, BLANKS));
     *frame = (struct perf_frame){strtoull(line, NULL, 16), symbol, "", false};
     char *close = strrchr(symbol, ')');
     char *file = close ? opening_of(symbol, close) : NULL;

@@ -25,6 +25,8 @@ struct perf_frame {
     bool has_file;
 };
 
+/* Whether it starts as a frame does. */
+bool perf_line_has_address(const char *line);
 /* Each cuts up the line, but only if it succeeds. A heading needs its time or its thread. */
 bool perf_heading_parse(char *line, bool needs_time, struct perf_heading *heading);
 bool perf_frame_parse(char *line, struct perf_frame *frame);

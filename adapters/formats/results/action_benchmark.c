@@ -17,6 +17,9 @@ struct batch {
     struct tuples names;
     struct string_list first_units; /* one for each name */
     char *echo;                     /* the name of a bench that only repeats the one before */
+    struct repeats repeats;
+    char *previous; /* the name of the bench before */
+    size_t stretch; /* how often the name has changed */
 };
 
 static void batch_release(struct batch *batch)
@@ -24,6 +27,8 @@ static void batch_release(struct batch *batch)
     tuples_release(&batch->names);
     string_list_release(&batch->first_units);
     free(batch->echo);
+    repeats_release(&batch->repeats);
+    free(batch->previous);
 }
 
 static enum direction direction_of_tool(const char *tool)
@@ -42,12 +47,38 @@ static const char *metric_of(struct batch *batch, const char *name, const char *
     return string_equal(batch->first_units.items[number], unit) || !*unit ? PLAIN_METRIC : unit;
 }
 
+/* Go and Google Benchmark list a result's repetitions one after another, and Go's `extra` ends in
+ * its number of CPUs. With any other tool, a name that comes again is another result. */
+static char *identify(struct batch *batch, const json_t *bench, const struct sheet_entry *entry)
+{
+    bool go = string_equal(batch->tool, "go");
+    if (!go && !string_equal(batch->tool, "googlecpp"))
+        return alloc_format("%zu",
+                            repeats_add(&batch->repeats, TUPLE(entry->benchmark, entry->metric)));
+    batch->stretch += !string_equal(batch->previous, entry->benchmark);
+    alloc_replace(&batch->previous, alloc_string(entry->benchmark));
+    const char *extra = string_or_empty(loose_json_text(bench, "extra"));
+    return alloc_format("%zu%s", batch->stretch, go ? strchrnul(extra, '\n') : "");
+}
+
+/* Old versions of the action keep a Go line's further values only within the first one's unit. */
+static bool expect_echo(struct batch *batch, const char *name, struct sheet *sheet)
+{
+    bool echo = batch->echo && string_equal(name, batch->echo);
+    if (batch->echo && !echo)
+        string_list_add_owned(&sheet->notes,
+                              alloc_format("some entries have more values in the unit of '%.200s', "
+                                           "which are left out",
+                                           batch->previous));
+    alloc_replace(&batch->echo, NULL);
+    return echo;
+}
+
 /* A Go line with several values is kept as "NAME", whose unit is all the rest of the line, and
  * then again as "NAME - UNIT" for each value. False for the first of those. */
-static bool untangle_go(struct batch *batch, char *name, char *unit)
+static bool untangle_go(struct batch *batch, char *name, char *unit, struct sheet *sheet)
 {
-    bool echo = string_equal(name, batch->echo);
-    alloc_replace(&batch->echo, NULL);
+    bool echo = expect_echo(batch, name, sheet);
     size_t length = strcspn(unit, " \t");
     if (unit[length]) {
         unit[length] = '\0';
@@ -69,13 +100,16 @@ static bool read_bench(struct batch *batch, const json_t *bench, const char *cal
     const char *written = loose_json_text(bench, "unit");
     AUTO_FREE char *name = alloc_string(called);
     AUTO_FREE char *unit = alloc_string(written ? written : "");
-    if (string_equal(batch->tool, "go") && !untangle_go(batch, name, unit))
+    if (string_equal(batch->tool, "go") && !untangle_go(batch, name, unit, sheet))
         return true;
     AUTO(unit) ours = unit_of(unit);
     struct sheet_entry entry = {.benchmark = name,
                                 .metric = metric_of(batch, name, ours.name),
                                 .unit = unit,
-                                .direction = direction_of_tool(batch->tool)};
+                                .direction = direction_of_tool(batch->tool),
+                                .variant = batch->origin ? NULL : ""};
+    AUTO_FREE char *result = identify(batch, bench, &entry);
+    entry.result = result;
     double value;
     return loose_json_number(member, "its value", &value, err) &&
            sheet_add(sheet, batch->origin, &entry, value, err);
@@ -87,13 +121,14 @@ static bool read_benches(const json_t *benches, const struct sheet_origin *origi
     AUTO(batch) batch = {.origin = origin, .tool = tool};
     AUTO(string_list) samples = {0};
     if (string_equal(tool, "googlecpp"))
-        google_benchmark_name_samples(benches, &samples);
+        google_benchmark_name_samples(benches, &samples, &sheet->notes);
     for (size_t i = 0; i < json_array_size(benches); i++) {
         const json_t *bench = json_array_get(benches, i);
         const char *name = samples.count ? samples.items[i] : loose_json_text(bench, "name");
         if ((!samples.count || *name) && !read_bench(&batch, bench, name, sheet, err))
             return error_prefix(err, "benchmark %zu", i + 1);
     }
+    expect_echo(&batch, "", sheet);
     return true;
 }
 

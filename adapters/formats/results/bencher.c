@@ -17,16 +17,17 @@ static const struct {
     {"build-time", "Build Time", UNIT_SECONDS, DIRECTION_LOWER},
 };
 
-static bool read_measure(const char *benchmark, const char *name, const json_t *measure,
+static bool read_measure(struct sheet_entry entry, const char *name, const json_t *measure,
                          struct sheet *sheet, struct error *err)
 {
-    struct sheet_entry entry = {.benchmark = benchmark, .metric = name};
-    FOR_EACH (known, measures, COUNT_OF(measures))
-        if (!strcasecmp(name, known->slug) || !strcasecmp(name, known->name))
-            entry = (struct sheet_entry){.benchmark = benchmark,
-                                         .metric = known->slug,
-                                         .unit = known->unit,
-                                         .direction = known->direction};
+    entry.metric = name;
+    FOR_EACH (known, measures, COUNT_OF(measures)) {
+        if (!strcasecmp(name, known->slug) || !strcasecmp(name, known->name)) {
+            entry.metric = known->slug;
+            entry.unit = known->unit;
+            entry.direction = known->direction;
+        }
+    }
     const json_t *member = json_object_get(measure, "value");
     double value;
     return (member || error_set(err, "it should be as {\"value\": 12.5}")) &&
@@ -40,11 +41,14 @@ static bool read_measures(const char *benchmark, json_t *all, struct sheet *shee
     if (!json_is_object(all))
         return error_set(err, "%.200s should hold measures, as in {\"latency\": {\"value\": 12.5}}",
                          benchmark);
+    AUTO_FREE char *position = alloc_format("%zu", sheet->row_count);
+    struct sheet_entry entry = {benchmark, .result = position, .variant = "",
+                                .record = sheet->row_count + 1};
     const char *name;
     json_t *measure;
     json_object_foreach(all, name, measure)
     {
-        if (!read_measure(benchmark, name, measure, sheet, err))
+        if (!read_measure(entry, name, measure, sheet, err))
             return error_prefix(err, "%.80s of %.200s", name, benchmark);
     }
     return true;

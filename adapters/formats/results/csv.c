@@ -4,13 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "adapters/formats/results/csv_header.h"
+#include "adapters/formats/lines.h"
+#include "adapters/formats/results/csv_extras.h"
 #include "adapters/formats/results/numeral.h"
 #include "adapters/formats/results/reader.h"
 
 struct table {
     struct csv_header header;
     struct csv_rows rows;
+    struct csv_extras extras;
     char mark;        /* the decimal mark; 0 if nothing tells */
     size_t mark_line; /* the line that told, or 0 */
 };
@@ -18,6 +20,7 @@ struct table {
 static void table_release(struct table *table)
 {
     csv_rows_release(&table->rows);
+    csv_extras_release(&table->extras);
 }
 
 static const char *cell(const struct table *table, enum csv_column column)
@@ -48,12 +51,34 @@ static bool is_comment(const struct table *table)
                        table->rows.count <= table->header.positions[COLUMN_VALUE]));
 }
 
-/* An empty row, a comment, or the header again where files were joined. */
+static bool repeats_header(const struct table *table)
+{
+    for (enum csv_column column = 0; column < COLUMN_COUNT; column++)
+        if (table->header.positions[column] != NO_POSITION &&
+            strcasecmp(cell(table, column) + strspn(cell(table, column), "# "),
+                       csv_column_names[column]) != 0)
+            return false;
+    return true;
+}
+
+/* An empty row, a comment, or the same header again where files were joined. */
 static bool is_filler(const struct table *table)
 {
-    return !is_filled_from(&table->rows, 0) || is_comment(table) ||
-           (!strcasecmp(cell(table, COLUMN_VALUE), csv_column_names[COLUMN_VALUE]) &&
-            !strcasecmp(cell(table, COLUMN_METRIC), csv_column_names[COLUMN_METRIC]));
+    return !is_filled_from(&table->rows, 0) || is_comment(table) || repeats_header(table);
+}
+
+/* Sorting a file may move its header down. */
+static void note_rows_above(struct table *table, const struct text *content, struct sheet *sheet)
+{
+    AUTO(lines) lines = lines_of(content);
+    struct numeral numeral;
+    for (const char *line; (line = lines_next(&lines)) && lines.number < table->header.line;) {
+        csv_rows_init(&table->rows, line, table->header.delimiter, 0);
+        if (csv_rows_next(&table->rows) && !is_comment(table) && *cell(table, COLUMN_METRIC) &&
+            numeral_scan(cell(table, COLUMN_VALUE), &numeral))
+            sheet_note_unread(sheet, lines.number, cell(table, COLUMN_BENCHMARK));
+        csv_rows_release(&table->rows);
+    }
 }
 
 static void find_mark(struct table *table)
@@ -243,14 +268,17 @@ static bool check_width(const struct table *table, struct error *err)
     return true;
 }
 
-static bool read_row(const struct table *table, struct sheet *sheet, struct error *err)
+static bool read_row(struct table *table, struct sheet *sheet, struct error *err)
 {
     struct sheet_origin origin;
     struct sheet_entry entry;
     double value;
+    if (!strcasecmp(cell(table, COLUMN_VALUE), csv_column_names[COLUMN_VALUE]))
+        return error_set(err, "it is a header with other columns than the first; split the file");
     return check_width(table, err) && read_origin(table, sheet, &origin, err) &&
            read_entry(table, &entry, err) && read_value(table, &value, &entry.unit, err) &&
-           sheet_add(sheet, &origin, &entry, value, err);
+           sheet_add(sheet, &origin, &entry, value, err) &&
+           csv_extras_check(&table->extras, &table->rows, sheet, err);
 }
 
 static bool read_table(const struct text *content, struct sheet *sheet, struct error *err)
@@ -261,6 +289,8 @@ static bool read_table(const struct text *content, struct sheet *sheet, struct e
                               "commas, semicolons or tabs");
     if (!csv_header_check(&table.header, !sheet->options->has_commit, err))
         return false;
+    csv_extras_init(&table.extras, &table.header);
+    note_rows_above(&table, content, sheet);
     find_mark(&table);
     start_rows(&table);
     while (csv_rows_next(&table.rows))

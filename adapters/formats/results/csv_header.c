@@ -48,8 +48,9 @@ bool csv_header_find(const struct text *content, struct csv_header *header)
 {
     AUTO(lines) lines = lines_of(content);
     size_t best = 1;
-    for (const char *line; best <= COLUMN_COMMIT && lines.number <= MOST_LINES_ABOVE &&
-                           (line = lines_next(&lines));) {
+    for (const char *line, *start = lines.rest;
+         best <= COLUMN_COMMIT && lines.number <= MOST_LINES_ABOVE && (line = lines_next(&lines));
+         start = lines.rest) {
         /* NumPy writes the header as a comment. */
         line += strspn(line, "#");
         for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
@@ -57,7 +58,7 @@ bool csv_header_find(const struct text *content, struct csv_header *header)
             csv_rows_init(&rows, line, *delimiter, 0);
             if (!csv_rows_next(&rows))
                 continue;
-            struct csv_header candidate = {*delimiter, lines.number, .body = lines.rest};
+            struct csv_header candidate = {*delimiter, lines.number, start, .body = lines.rest};
             name_columns(&rows, &candidate);
             if (count_required(&candidate) > best) {
                 best = count_required(&candidate);

@@ -41,6 +41,7 @@ extern const char *const csv_column_names[COLUMN_COUNT];
 struct csv_header {
     char delimiter;
     size_t line;
+    const char *text; /* from its own line on */
     const char *body; /* the text after it */
     size_t positions[COLUMN_COUNT];
     size_t width;         /* to its last named column */

@@ -1,5 +1,6 @@
 /* `go test -bench`. A first pass learns what holds for the whole file: the units' directions, and
  * which benchmarks were run under several settings, and so must be kept apart. */
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,11 +8,13 @@
 #include "adapters/formats/results/go_lines.h"
 #include "adapters/formats/results/reader.h"
 
-/* Any line of a log may look like a setting, so those past the limit are passed over. */
+/* Any line of a log may look like a setting, so there is a limit to their number, and to how much
+ * of one becomes part of a name. */
 enum { MOST_SETTINGS = 32, MOST_SETTING_BYTES = 256 };
 
 struct settings {
     const char *values[MOST_SETTINGS]; /* by the key's number; equal ones share an address */
+    uint64_t hashes[MOST_SETTINGS];    /* of each key and its value */
 };
 
 struct sighting {
@@ -26,6 +29,7 @@ struct survey {
     struct tuples benchmarks;
     struct sighting *sightings;
     size_t sighting_count;
+    bool noted;
     /* At the current line: */
     struct settings settings;
     const char *package;
@@ -47,17 +51,30 @@ static const char *keep(struct survey *survey, const char *value)
     return *value ? value : NULL;
 }
 
-static void apply_setting(struct survey *survey, const struct go_lines *go)
+/* False if it is one too many. */
+static bool apply_setting(struct survey *survey, const struct go_lines *go)
 {
     const char *key = go->name.data;
-    if (string_equal(key, "pkg"))
-        survey->package = keep(survey, go->rest);
-    else if (string_equal(key, "commit"))
-        survey->commit = keep(survey, go->rest);
-    else if (strlen(go->rest) <= MOST_SETTING_BYTES &&
-             (survey->keys.count < MOST_SETTINGS ||
-              tuples_find(&survey->keys, TUPLE(key)) != NO_TUPLE))
-        survey->settings.values[tuples_add(&survey->keys, TUPLE(key))] = keep(survey, go->rest);
+    if (string_equal(key, "pkg") || string_equal(key, "commit")) {
+        *(*key == 'p' ? &survey->package : &survey->commit) = keep(survey, go->rest);
+        return true;
+    }
+    if (survey->keys.count == MOST_SETTINGS && tuples_find(&survey->keys, TUPLE(key)) == NO_TUPLE)
+        return false;
+    size_t number = tuples_add(&survey->keys, TUPLE(key));
+    size_t pair = tuples_add(&survey->values, TUPLE(go->rest, key));
+    survey->settings.values[number] = *go->rest ? survey->values.items[pair].bytes : NULL;
+    survey->settings.hashes[number] = *go->rest ? survey->values.items[pair].hash : 0;
+    return true;
+}
+
+/* The same for the same settings, in whatever order a file has them. */
+static char *describe_settings(const struct settings *settings)
+{
+    uint64_t sum = 0;
+    FOR_EACH (hash, settings->hashes, MOST_SETTINGS)
+        sum += *hash;
+    return alloc_format("%" PRIx64, sum);
 }
 
 static const struct sighting *sight(struct survey *survey, const char *name)
@@ -67,8 +84,7 @@ static const struct sighting *sight(struct survey *survey, const char *name)
         ARRAY_PUSH(survey->sightings, survey->sighting_count)->first = survey->settings;
     struct sighting *sighting = &survey->sightings[number];
     for (size_t key = 0; key < survey->keys.count; key++)
-        if (sighting->first.values[key] &&
-            sighting->first.values[key] != survey->settings.values[key])
+        if (sighting->first.values[key] != survey->settings.values[key])
             sighting->varying |= 1U << key;
     return sighting;
 }
@@ -98,13 +114,14 @@ static char *full_name(struct survey *survey, const char *name, struct sheet *sh
     uint32_t varying = sight(survey, name)->varying;
     for (size_t key = 0; key < survey->keys.count; key++)
         if (varying & 1U << key && survey->settings.values[key])
-            text_printf(&full, "/%s=%s", survey->keys.items[key].bytes,
+            text_printf(&full, "/%s=%.*s", survey->keys.items[key].bytes, MOST_SETTING_BYTES,
                         survey->settings.values[key]);
-    if (varying && !sheet->notes.count)
+    if (varying && !survey->noted)
         string_list_add_owned(&sheet->notes,
                               alloc_format("%s was run under several settings, so they are part of "
                                            "its name, as in %s",
                                            name, full.data));
+    survey->noted |= varying != 0;
     return text_take(&full);
 }
 
@@ -152,13 +169,18 @@ static bool add_result(struct survey *survey, const struct go_lines *go, enum go
 {
     AUTO_FREE char *name = full_name(survey, go->name.data, sheet);
     struct sheet_origin origin = {.commit = survey->commit};
-    if (kind == GO_FAILURE)
-        return sheet_add(
-            sheet, &origin,
-            &(struct sheet_entry){name, .outcome = BENCHMARK_FAILED, .reason = go->rest}, NAN, err);
+    AUTO_FREE char *settings = describe_settings(&survey->settings);
+    struct sheet_entry common = {name, .result = settings, .variant = settings,
+                                 .record = go->lines.number};
+    if (kind == GO_FAILURE) {
+        common.outcome = BENCHMARK_FAILED;
+        common.reason = go->rest;
+        return sheet_add(sheet, &origin, &common, NAN, err);
+    }
     for (size_t i = 0; i < go->words.count; i += 2) {
         const char *unit = go->words.items[i + 1];
-        struct sheet_entry entry = {name, .exact = is_said(survey, unit, "assume=exact")};
+        struct sheet_entry entry = common;
+        entry.exact = is_said(survey, unit, "assume=exact");
         AUTO_FREE char *metric = name_metric(unit, &entry);
         entry.metric = metric;
         if (is_said(survey, unit, "better=higher"))
@@ -179,8 +201,13 @@ static bool read_lines(const struct text *content, struct sheet *sheet, struct e
     for (enum go_line kind; (kind = go_lines_next(&go)) != GO_END;) {
         if (kind == GO_DAMAGED)
             return lines_refuse(&go.lines, "a name, iterations, and values with their units", err);
-        if (kind == GO_SETTING)
-            apply_setting(&survey, &go);
+        if (kind == GO_UNREAD)
+            sheet_note_unread(sheet, go.lines.number, go.name.length ? go.name.data : NULL);
+        if (kind == GO_SETTING && !apply_setting(&survey, &go))
+            string_list_add_owned(&sheet->notes,
+                                  alloc_format("it has over %d settings, so the later ones keep no "
+                                               "results apart",
+                                               MOST_SETTINGS));
         if ((kind == GO_RESULT || kind == GO_FAILURE) &&
             !add_result(&survey, &go, kind, sheet, err))
             return error_prefix(err, "line %zu", go.lines.number);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define BLANKS " \t"
+#define PREFIX "Benchmark"
 #define FAILED "--- FAIL: "
 
 struct go_lines go_lines_of(const struct text *content)
@@ -23,12 +24,6 @@ static void split_words(struct go_lines *go, const char *text)
     string_list_release(&go->words);
     for (size_t length; (length = strcspn(text += strspn(text, BLANKS), BLANKS)); text += length)
         string_list_add_owned(&go->words, alloc_substring(text, length));
-}
-
-static bool names_a_benchmark(const char *text)
-{
-    return string_starts_with(text, "Benchmark") &&
-           !islower((unsigned char)text[strlen("Benchmark")]);
 }
 
 /* What follows a count of iterations, or NULL. */
@@ -59,7 +54,7 @@ static bool take_values(struct go_lines *go, const char *text)
  * result is then known by how go prints it: the iterations, a tab, and nanoseconds. */
 static bool take_values_after_output(struct go_lines *go, const char *text)
 {
-    if (strstr(text, "Benchmark"))
+    if (strstr(text, PREFIX))
         return false; /* the values would be that one's */
     const char *unit = strstr(text, " ns/op");
     const char *tab = unit ? memrchr(text, '\t', (size_t)(unit - text)) : NULL;
@@ -68,7 +63,7 @@ static bool take_values_after_output(struct go_lines *go, const char *text)
 
 static const char *name_after_output(struct go_lines *go, const char *line)
 {
-    const char *name = strstr(line, "Benchmark");
+    const char *name = strstr(line, PREFIX);
     if (!name || name == line || *line == '#' || isblank((unsigned char)name[-1]))
         return NULL;
     const char *end = name + strcspn(name, BLANKS);
@@ -111,7 +106,9 @@ static enum go_line take_named_line(struct go_lines *go, const char *line)
     const char *values = after_iterations(rest);
     bool whole = (values && take_values(go, values)) ||
                  (*rest == '\t' && take_values_after_output(go, rest));
-    if (!whole && *rest && *rest != '\t' && !values)
+    /* go test has no name such as "Benchmarking", but other tools do. */
+    if (!whole &&
+        (islower((unsigned char)line[strlen(PREFIX)]) || (*rest && *rest != '\t' && !values)))
         return GO_END;
     if (go->promised &&
         (length != go->awaited.length || memcmp(line, go->awaited.data, length) != 0)) {
@@ -146,9 +143,9 @@ static enum go_line take_line(struct go_lines *go, const char *line)
     const char *unindented = line + strspn(line, BLANKS);
     const char *name = name_after_output(go, unindented);
     name = name ? name : unindented;
-    if (names_a_benchmark(name))
+    if (string_starts_with(name, PREFIX))
         return take_named_line(go, name);
-    if (string_starts_with(unindented, FAILED) && names_a_benchmark(unindented + strlen(FAILED)))
+    if (string_starts_with(unindented, FAILED PREFIX))
         return take_failure(go, unindented + strlen(FAILED));
     if (string_starts_with(unindented, "--- SKIP: "))
         return settle(go, GO_END, NULL);
@@ -168,6 +165,26 @@ static enum go_line take_line(struct go_lines *go, const char *line)
     return !go->promised && take_setting(go, line) ? GO_SETTING : GO_END;
 }
 
+/* It has a time per operation, or a name and a number that are not a benchmark's own output. */
+static bool resembles_result(struct go_lines *go, const char *line)
+{
+    bool resembles = strstr(line, " ns/op") && !strstr(line, ".go:");
+    set_text(&go->name, "", 0);
+    for (const char *name = line; (name = strstr(name, PREFIX));) {
+        size_t length = strcspn(name, BLANKS);
+        const char *number = name + length + strspn(name + length, BLANKS);
+        size_t digits = strspn(number, "0123456789,.");
+        const char *value = number + digits + strspn(number + digits, BLANKS);
+        bool lower = islower((unsigned char)name[strlen(PREFIX)]) || length == strlen(PREFIX);
+        if (isdigit((unsigned char)*number)) {
+            set_text(&go->name, name, length);
+            resembles |= isdigit((unsigned char)*value) || (!go->promised && !lower);
+        }
+        name += length;
+    }
+    return resembles;
+}
+
 enum go_line go_lines_next(struct go_lines *go)
 {
     while (go->again || lines_next(&go->lines)) {
@@ -175,6 +192,8 @@ enum go_line go_lines_next(struct go_lines *go)
         enum go_line kind = take_line(go, text_string(&go->lines.line));
         if (kind != GO_END)
             return kind;
+        if (resembles_result(go, text_string(&go->lines.line)))
+            return GO_UNREAD;
     }
     return go->promised ? give_up(go) : GO_END;
 }

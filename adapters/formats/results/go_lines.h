@@ -11,6 +11,7 @@ enum go_line {
     GO_RESULT,  /* `name`, then `words`: a value, its unit, and so on */
     GO_FAILURE, /* `name` failed, for the reason in `rest` */
     GO_DAMAGED, /* it starts as a result, but is none */
+    GO_UNREAD,  /* it may be a result of `name`, which may be empty, or be part of a log */
 };
 
 struct go_lines {

@@ -62,7 +62,16 @@ static enum worth classify(const json_t *row, struct tuples *row_names, char **b
     return type ? WORTH_UNNAMED_AGGREGATE : WORTH_REPETITION;
 }
 
-void google_benchmark_name_samples(const json_t *rows, struct string_list *names)
+/* Two registrations may have one name. */
+static char *describe_instance(const json_t *row)
+{
+    return alloc_format("%.0f %.0f %.0f", json_number_value(json_object_get(row, "family_index")),
+                        json_number_value(json_object_get(row, "per_family_instance_index")),
+                        json_number_value(json_object_get(row, "threads")));
+}
+
+void google_benchmark_name_samples(const json_t *rows, struct string_list *names,
+                                   struct string_list *notes)
 {
     size_t count = json_array_size(rows);
     AUTO(tuples) row_names = {0};
@@ -75,13 +84,19 @@ void google_benchmark_name_samples(const json_t *rows, struct string_list *names
     for (size_t i = 0; i < count; i++) {
         AUTO_FREE char *benchmark = NULL;
         worths[i] = classify(json_array_get(rows, i), &row_names, &benchmark);
-        numbers[i] = tuples_add(&benchmarks, TUPLE(benchmark));
+        AUTO_FREE char *instance = describe_instance(json_array_get(rows, i));
+        numbers[i] = tuples_add(&benchmarks, TUPLE(benchmark, instance));
         if (worths[i] > best[numbers[i]])
             best[numbers[i]] = worths[i];
     }
     for (size_t i = 0; i < count; i++) {
         bool sample = worths[i] != WORTH_NOTHING && worths[i] == best[numbers[i]];
         string_list_add(names, sample ? benchmarks.items[numbers[i]].bytes : "");
+        if (best[numbers[i]] == WORTH_NOTHING)
+            string_list_add_owned(notes,
+                                  alloc_format("'%.200s' is no repetition, median or mean, and is "
+                                               "left out",
+                                               text_or_empty(json_array_get(rows, i), "name")));
     }
 }
 
@@ -93,7 +108,8 @@ static bool add_member(const json_t *row, const char *key, const struct sheet_en
            sheet_add(sheet, NULL, entry, value, err);
 }
 
-static bool add_counters(json_t *row, const char *benchmark, struct sheet *sheet, struct error *err)
+static bool add_counters(json_t *row, const struct sheet_entry *common, struct sheet *sheet,
+                         struct error *err)
 {
     const char *key;
     json_t *value;
@@ -102,7 +118,8 @@ static bool add_counters(json_t *row, const char *benchmark, struct sheet *sheet
         if (!(json_is_number(value) || json_is_null(value)) ||
             name_index(bookkeeping, COUNT_OF(bookkeeping), key) >= 0)
             continue;
-        struct sheet_entry entry = {.benchmark = benchmark, .metric = key};
+        struct sheet_entry entry = *common;
+        entry.metric = key;
         if (string_equal(key, "bytes_per_second") || string_equal(key, "items_per_second")) {
             entry.unit = key[0] == 'b' ? "bytes/s" : "items/s";
             entry.direction = DIRECTION_HIGHER;
@@ -113,13 +130,14 @@ static bool add_counters(json_t *row, const char *benchmark, struct sheet *sheet
     return true;
 }
 
-static bool read_row(json_t *row, const char *benchmark, struct sheet *sheet, struct error *err)
+static bool read_row(json_t *row, const struct sheet_entry *common, struct sheet *sheet,
+                     struct error *err)
 {
     const char *written = loose_json_text(row, "time_unit");
-    struct sheet_entry entry = {.benchmark = benchmark,
-                                .metric = METRIC_WALL_TIME,
-                                .unit = written ? written : UNIT_NANOSECONDS,
-                                .direction = DIRECTION_LOWER};
+    struct sheet_entry entry = *common;
+    entry.metric = METRIC_WALL_TIME;
+    entry.unit = written ? written : UNIT_NANOSECONDS;
+    entry.direction = DIRECTION_LOWER;
     AUTO(unit) unit = unit_of(entry.unit);
     if (!string_equal(unit.name, UNIT_SECONDS))
         return error_set(err, "time_unit should be ns, us, ms or s, but is '%.40s'", entry.unit);
@@ -137,23 +155,39 @@ static bool read_row(json_t *row, const char *benchmark, struct sheet *sheet, st
         return false;
     entry.metric = METRIC_CPU_TIME;
     return add_member(row, "cpu_time", &entry, sheet, err) &&
-           (skipped || add_counters(row, benchmark, sheet, err));
+           (skipped || add_counters(row, common, sheet, err));
+}
+
+/* A repetition or an aggregate that comes again is another result's, as where files were merged. */
+static char *identify(const json_t *row, const char *benchmark, struct repeats *repeats)
+{
+    AUTO_FREE char *instance = describe_instance(row);
+    AUTO_FREE char *index = json_dumps(json_object_get(row, "repetition_index"), JSON_ENCODE_ANY);
+    const char *aggregate = loose_json_text(row, "aggregate_name");
+    size_t nth =
+        index || aggregate ? repeats_add(repeats, TUPLE(benchmark, instance, index, aggregate)) : 1;
+    return alloc_format("%s %zu", instance, nth);
 }
 
 static bool read_rows(json_t *root, struct sheet *sheet, struct error *err)
 {
     const json_t *rows = json_object_get(root, "benchmarks");
     AUTO(string_list) names = {0};
-    google_benchmark_name_samples(rows, &names);
+    const json_t *context = json_object_get(root, "context");
+    google_benchmark_name_samples(rows, &names, &sheet->notes);
+    AUTO(repeats) repeats = {0};
     for (size_t i = 0; i < names.count; i++) {
         json_t *row = json_array_get(rows, i);
         if (!*text_or_empty(row, "name"))
             return error_set(err, "benchmark %zu has no name", i + 1);
-        if (*names.items[i] && !read_row(row, names.items[i], sheet, err))
+        AUTO_FREE char *result = identify(row, names.items[i], &repeats);
+        struct sheet_entry entry = {names.items[i], .result = result,
+                                    .variant = text_or_empty(context, "executable"),
+                                    .record = i + 1};
+        if (*names.items[i] && !read_row(row, &entry, sheet, err))
             return error_prefix(err, "%.200s", names.items[i]);
     }
-    if (string_equal(loose_json_text(json_object_get(root, "context"), "library_build_type"),
-                     "debug"))
+    if (string_equal(loose_json_text(context, "library_build_type"), "debug"))
         string_list_add(&sheet->notes, "Google Benchmark's library was a debug build, which may "
                                        "add to its times");
     return true;

@@ -65,19 +65,23 @@ static bool add_times(const json_t *result, const struct sheet_entry *entry, str
     if (!loose_json_number(json_object_get(result, "user"), "user", &user, err) ||
         !loose_json_number(json_object_get(result, "system"), "system", &system, err))
         return false;
-    return isnan(user + system) || (add_time(sheet, *entry, METRIC_CPU_TIME, user + system, err) &&
-                                    add_time(sheet, *entry, METRIC_USER_TIME, user, err) &&
-                                    add_time(sheet, *entry, METRIC_SYS_TIME, system, err));
+    return (isnan(user + system) || add_time(sheet, *entry, METRIC_CPU_TIME, user + system, err)) &&
+           (isnan(user) || add_time(sheet, *entry, METRIC_USER_TIME, user, err)) &&
+           (isnan(system) || add_time(sheet, *entry, METRIC_SYS_TIME, system, err));
 }
 
-static bool read_result(const json_t *result, struct sheet *sheet, struct error *err)
+static bool read_result(const json_t *result, size_t index, struct sheet *sheet, struct error *err)
 {
     const char *command = loose_json_text(result, "command");
     if (!command)
         return error_set(err, "it has no command");
     AUTO_FREE char *name = name_of(result, command);
     AUTO_FREE char *failure = describe_failure(result, sheet->options->expect_exit);
+    AUTO_FREE char *position = alloc_format("%zu", index);
+    AUTO_FREE char *parameters = json_dumps(json_object_get(result, "parameters"), JSON_SORT_KEYS);
     struct sheet_entry entry = {.benchmark = name,
+                                .result = position,
+                                .variant = string_or_empty(parameters),
                                 .command = command,
                                 .outcome = failure ? BENCHMARK_FAILED : BENCHMARK_OK,
                                 .reason = failure,
@@ -91,7 +95,7 @@ static bool read_results(json_t *root, struct sheet *sheet, struct error *err)
 {
     const json_t *results = json_object_get(root, "results");
     for (size_t i = 0; i < json_array_size(results); i++)
-        if (!read_result(json_array_get(results, i), sheet, err))
+        if (!read_result(json_array_get(results, i), i, sheet, err))
             return error_prefix(err, "result %zu", i + 1);
     return true;
 }

@@ -1,6 +1,7 @@
 #include "adapters/formats/results/import_table.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <uninorm.h>
@@ -159,6 +160,56 @@ static bool rename_benchmark(struct sheet *sheet, struct sheet_entry *entry, str
                      sheet->renamed, name);
 }
 
+static void separate_in_file(struct sheet *sheet, size_t origin, struct sheet_entry *entry)
+{
+    char scope[24];
+    if (entry->result && entry->benchmark && *entry->benchmark) {
+        snprintf(scope, sizeof scope, "%zu", origin);
+        distinct_name(&sheet->results, scope, &entry->benchmark, entry->result, &sheet->notes);
+    }
+    if (!entry->record || !entry->metric)
+        return;
+    if (entry->record != sheet->record)
+        distinct_names_release(&sheet->record_metrics);
+    sheet->record = entry->record;
+    snprintf(scope, sizeof scope, "%zu", sheet->row_count);
+    distinct_name(&sheet->record_metrics, "", &entry->metric, scope, &sheet->notes);
+}
+
+/* Runs of one commit are judged together, whichever files they came from. */
+static void separate_from_other_files(struct sheet *sheet, const struct sheet_origin *origin,
+                                      struct sheet_entry *entry)
+{
+    const struct sheet_options *options = sheet->options;
+    if (!options->other_files || !entry->variant || !entry->benchmark || !*entry->benchmark)
+        return;
+    if (!sheet->row_count)
+        sheet->earlier_results = options->other_files->things.count;
+    AUTO_FREE char *scope =
+        alloc_format("%s\n%s\n%s", origin->suite, origin->machine, origin->commit);
+    bool own_name = sheet->renamed && !string_equal(sheet->renamed, options->fallback_name);
+    AUTO_FREE char *identity =
+        alloc_format("%s\n%s", entry->variant, own_name ? sheet->renamed : "");
+    size_t number =
+        distinct_name(options->other_files, scope, &entry->benchmark, identity, &sheet->notes);
+    if (number < sheet->earlier_results)
+        string_list_add_owned(
+            &sheet->notes,
+            alloc_format("an earlier file has '%.200s' for this commit too, with nothing to tell "
+                         "them apart, so it and its like are taken as repetitions; if they are "
+                         "not, import each file with its own --suite",
+                         entry->benchmark));
+    sheet->earlier_results = number < sheet->earlier_results ? 0 : sheet->earlier_results;
+}
+
+void sheet_note_unread(struct sheet *sheet, size_t line, const char *name)
+{
+    string_list_add_owned(&sheet->notes,
+                          alloc_format("line %zu looks like a result%s%.200s, but cannot be read "
+                                       "as one, and is left out",
+                                       line, name ? " of " : "", string_or_empty(name)));
+}
+
 bool sheet_add(struct sheet *sheet, const struct sheet_origin *origin,
                const struct sheet_entry *entry, double value, struct error *err)
 {
@@ -171,8 +222,14 @@ bool sheet_add(struct sheet *sheet, const struct sheet_origin *origin,
     }
     size_t origin_number = 0;
     size_t kind_number = 0;
-    if (!rename_benchmark(sheet, &what, err) || !add_origin(sheet, &from, &origin_number, err) ||
-        !add_kind(sheet, from, &what, &kind_number, err))
+    if (!add_origin(sheet, &from, &origin_number, err))
+        return false;
+    separate_in_file(sheet, origin_number, &what);
+    if (!rename_benchmark(sheet, &what, err))
+        return false;
+    separate_from_other_files(sheet, &from, &what);
+    what.result = what.variant = NULL;
+    if (!add_kind(sheet, from, &what, &kind_number, err))
         return false;
     double converted = unit_convert(&sheet->kinds[kind_number].unit, value);
     if (isfinite(value) && !isfinite(converted))
@@ -235,6 +292,8 @@ void sheet_release(struct sheet *sheet)
                                &sheet->benchmark_table, &sheet->metric_table, &sheet->commits};
     FOR_EACH (table, tables, COUNT_OF(tables))
         tuples_release(*table);
+    distinct_names_release(&sheet->results);
+    distinct_names_release(&sheet->record_metrics);
     string_list_release(&sheet->notes);
     free(sheet->rows);
     free(sheet->renamed);

@@ -2,6 +2,7 @@
  * that a long history can be checked whole before any of it becomes runs. */
 #pragma once
 
+#include "adapters/formats/results/distinct_names.h"
 #include "adapters/formats/results/units.h"
 #include "core/base/error.h"
 #include "core/base/intern.h"
@@ -17,10 +18,12 @@ struct sheet_options {
     int expect_exit;
     const char *suite; /* these two are for rows that name none */
     const char *machine;
-    bool has_commit;           /* there is one for rows that name none */
-    const char *name;          /* replaces that of the file's only benchmark */
-    const char *fallback_name; /* for a format that has none */
-    enum direction better;     /* where the file does not say */
+    bool has_commit;                    /* there is one for rows that name none */
+    const char *name;                   /* replaces that of the file's only benchmark */
+    const char *fallback_name;          /* for a format that has none */
+    const char *path;                   /* which that name is short for */
+    struct distinct_names *other_files; /* the results of this import's earlier files */
+    enum direction better;              /* where the file does not say */
     /* Globs of metrics, or of benchmarks, that go this way whatever the file says. */
     struct string_list forced[DIRECTION_COUNT];
 };
@@ -55,6 +58,10 @@ struct sheet_entry {
     enum metric_status status; /* a value that is not finite is missing too */
     const char *reason;
     double uncounted_share;
+    /* Values with one name are one result's samples, unless one of these tells them apart: */
+    const char *result;  /* which of the file's results of that name it is */
+    const char *variant; /* what it was run with, even in another file; NULL if rows just pool */
+    size_t record;       /* from 1: the line or row, which has each metric only once */
     /* From benchreg's own export: */
     const char *meter;
     const char *scope;
@@ -92,6 +99,10 @@ struct sheet {
     size_t row_count;
     size_t missing_count;
     char *renamed; /* the name that options->name replaced */
+    struct distinct_names results;
+    struct distinct_names record_metrics;
+    size_t record;
+    size_t earlier_results; /* how many of options->other_files are not this file's */
     /* Each array has an item for each tuple of the table before it. */
     struct tuples origin_table;
     struct sheet_origin *origins;
@@ -108,6 +119,8 @@ struct sheet {
 /* `origin` may be NULL. It refuses a unit or a direction at odds with the series so far. */
 bool sheet_add(struct sheet *sheet, const struct sheet_origin *origin,
                const struct sheet_entry *entry, double value, struct error *err);
+/* For a line that may be a result, but cannot be read as one. `name` may be NULL. */
+void sheet_note_unread(struct sheet *sheet, size_t line, const char *name);
 /* If the sheet continues this imported series: refuses another unit, and remembers its direction.
  */
 bool sheet_recall(struct sheet *sheet, const struct series_key *stored, struct error *err);

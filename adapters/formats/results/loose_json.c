@@ -2,8 +2,10 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "adapters/formats/results/distinct_names.h"
 #include "adapters/formats/results/numeral.h"
 
 #define SCRIPT_START "window.BENCHMARK_DATA"
@@ -46,6 +48,31 @@ static void repair(const char *text, bool decimal_commas, struct text *out)
         }
         at += length;
     }
+}
+
+/* A parser would keep only the last of the members that have one key. */
+static void separate_keys(const char *text, struct string_list *notes, struct text *out)
+{
+    AUTO_FREE struct distinct_names *open = alloc_zeroed(JSON_PARSER_MAX_DEPTH, sizeof *open);
+    size_t depth = 0;
+    for (size_t at = 0, length; text[at]; at += length) {
+        length = text[at] == '"' ? string_length(text + at) : 1;
+        depth += text[at] == '{' && depth < JSON_PARSER_MAX_DEPTH;
+        if (text[at] == '}' && depth)
+            distinct_names_release(&open[--depth]);
+        const char *after = text + at + length;
+        if (length == 1 || !depth || after[strspn(after, BLANKS)] != ':') {
+            text_append_bytes(out, text + at, length);
+            continue;
+        }
+        AUTO_FREE char *key = alloc_substring(text + at + 1, length - 2);
+        AUTO_FREE char *position = alloc_format("%zu", at);
+        const char *name = key;
+        distinct_name(&open[depth - 1], "", &name, position, notes);
+        text_printf(out, "\"%s\"", name);
+    }
+    while (depth)
+        distinct_names_release(&open[--depth]);
 }
 
 /* A log's "[12:00]" or "[info]" opens no document. */
@@ -104,9 +131,9 @@ json_t *loose_json_load_document(const struct text *content, const char *start,
     json_error_t problem;
     json_t *root = json_loads(text_string(&strict), LOAD_FLAGS | JSON_REJECT_DUPLICATES, &problem);
     if (!root && json_error_code(&problem) == json_error_duplicate_key) {
-        string_list_add_owned(notes, alloc_format("line %d: %s; only the last of them is read",
-                                                  problem.line, problem.text));
-        root = json_loads(text_string(&strict), LOAD_FLAGS, &problem);
+        AUTO(text) separated = {0};
+        separate_keys(text_string(&strict), notes, &separated);
+        root = json_loads(text_string(&separated), LOAD_FLAGS | JSON_REJECT_DUPLICATES, &problem);
     }
     if (!root)
         error_set(err, "line %d is not JSON: %s; %s", problem.line, problem.text,

@@ -43,8 +43,11 @@ static bool add_sample(struct perf_counts *counts, const struct perf_count *coun
         [METRIC_UNSUPPORTED] = "perf says: not supported",
         [METRIC_NOT_COUNTED] = "perf says: not counted"};
     bool scaled = count->running_percent > 0 && count->running_percent < 100;
+    const struct sheet_options *options = counts->sheet->options;
     struct sheet_entry entry = {
-        .benchmark = counts->benchmark ? counts->benchmark : counts->sheet->options->fallback_name,
+        .benchmark = counts->benchmark ? counts->benchmark : options->fallback_name,
+        .variant = counts->benchmark || options->name ? "" : options->path,
+        .record = count->of_table ? 0 : counts->run,
         .metric = count->event,
         .unit = unit_for(count),
         .direction = DIRECTION_LOWER,
@@ -59,16 +62,24 @@ bool perf_counts_add(struct perf_counts *counts, const struct perf_count *count,
 {
     if (!*count->place)
         return add_sample(counts, count, err);
-    /* --summary adds up the intervals itself, and an event in two groups is printed twice. */
-    size_t known = counts->parts.count;
-    if (string_starts_with(count->place, "summary") ||
-        tuples_add(&counts->parts, TUPLE(count->event, count->place)) < known)
-        return true;
+    if (string_starts_with(count->place, "summary"))
+        return true; /* of the intervals, which are added up here */
+    /* Time starts again with each run. */
+    const char *time = count->place + strspn(count->place, "interval ");
+    double interval_s = perf_time_length(time) ? strtod(time, NULL) : 0;
+    if (interval_s < counts->interval_s && !perf_counts_start_run(counts, err))
+        return false;
+    counts->interval_s = interval_s;
+    /* An event that is in two groups, or in two runs, has a sum for each. */
+    AUTO_FREE char *nth =
+        alloc_format("%zu", repeats_add(&counts->parts, TUPLE(count->event, count->place)));
+    const char *tag = nth;
     struct perf_count part = *count;
-    size_t number = tuples_adopt(&counts->events, (const char **[]){&part.event, &part.unit}, 2);
+    size_t number =
+        tuples_adopt(&counts->events, (const char **[]){&part.event, &part.unit, &tag}, 3);
     if (number == counts->sum_count)
         *ARRAY_PUSH(counts->sums, counts->sum_count) =
-            (struct perf_count){part.event, part.unit, "", part.status, 0, 100};
+            (struct perf_count){part.event, part.unit, "", part.status, 0, 100, false};
     /* A task that slept through an interval is "not counted" in it, and did nothing. */
     struct perf_count *sum = &counts->sums[number];
     if (part.status == METRIC_OK) {
@@ -85,18 +96,24 @@ bool perf_counts_flush(struct perf_counts *counts, struct error *err)
     FOR_EACH (sum, counts->sums, counts->sum_count)
         if (!add_sample(counts, sum, err))
             return false;
-    struct sheet *sheet = counts->sheet;
-    char *benchmark = counts->benchmark;
+    struct perf_counts next = {counts->sheet, counts->benchmark, .run = counts->run};
     counts->benchmark = NULL;
     perf_counts_release(counts);
-    *counts = (struct perf_counts){sheet, .benchmark = benchmark};
+    *counts = next;
     return true;
+}
+
+bool perf_counts_start_run(struct perf_counts *counts, struct error *err)
+{
+    bool flushed = perf_counts_flush(counts, err);
+    counts->run++;
+    return flushed;
 }
 
 void perf_counts_release(struct perf_counts *counts)
 {
     tuples_release(&counts->events);
-    tuples_release(&counts->parts);
+    repeats_release(&counts->parts);
     free(counts->sums);
     free(counts->benchmark);
     *counts = (struct perf_counts){0};

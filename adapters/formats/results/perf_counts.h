@@ -12,6 +12,7 @@ struct perf_count {
     enum metric_status status;
     double value;
     double running_percent;
+    bool of_table; /* one of several that --table lists */
 };
 
 struct perf_counts {
@@ -20,7 +21,9 @@ struct perf_counts {
     struct tuples events;
     struct perf_count *sums; /* one for each of the events */
     size_t sum_count;
-    struct tuples parts;
+    struct repeats parts;
+    double interval_s; /* the latest */
+    size_t run;        /* from 1, where the file marks the start of each; else 0 */
 };
 
 /* For "<not counted>" and "<not supported>" at the start of `text`; else METRIC_OK. */
@@ -33,4 +36,6 @@ bool perf_id_has_cpus(const char *id);
 bool perf_counts_add(struct perf_counts *counts, const struct perf_count *count, struct error *err);
 /* Ends a run: each event's parts become one sample. */
 bool perf_counts_flush(struct perf_counts *counts, struct error *err);
+/* The same, where the file says that another starts. */
+bool perf_counts_start_run(struct perf_counts *counts, struct error *err);
 void perf_counts_release(struct perf_counts *counts);

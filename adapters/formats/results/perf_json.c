@@ -13,9 +13,10 @@
 static const char *const place_keys[] = {"interval", "cpu",     "core", "cache", "die",
                                          "socket",   "cluster", "node", "thread"};
 
+/* The command's own output, if it lacks a line end, stands before the object. */
 static bool is_count(const char *line)
 {
-    return line[strspn(line, " \t")] == '{' && strstr(line, "\"" VALUE_KEY "\"");
+    return strchr(line, '{') && strstr(line, "\"" VALUE_KEY "\"");
 }
 
 static bool read_value(const json_t *member, struct perf_count *count)
@@ -35,7 +36,7 @@ static bool read_line(const struct lines *lines, struct perf_counts *counts, str
 {
     /* Some versions leave the object open where the event has no derived metric. */
     AUTO(text) line = {0};
-    text_append(&line, lines->line.data);
+    text_append(&line, strchr(lines->line.data, '{'));
     if (!lines->unended && string_ends_with(line.data, ","))
         line.data[line.length - 1] = '}';
     json_auto_t *object = loose_json_load_line(line.data);
@@ -66,7 +67,7 @@ static bool read_lines(const struct text *content, struct sheet *sheet, struct e
     AUTO(lines) lines = lines_of(content);
     AUTO(perf_counts) counts = {.sheet = sheet};
     for (const char *line; (line = lines_next(&lines));) {
-        if (string_starts_with(line, PERF_STARTED) && !perf_counts_flush(&counts, err))
+        if (string_starts_with(line, PERF_STARTED) && !perf_counts_start_run(&counts, err))
             return false;
         bool cut = lines.unended && *line == '{' && !string_ends_with(line, "}");
         if ((is_count(line) || cut) && !read_line(&lines, &counts, err))

@@ -153,18 +153,25 @@ static bool parse(struct row *row, const struct text *line)
     return true;
 }
 
+/* Tries each separator, and leaves the one that fits. */
+static bool parse_any(struct row *row, const struct text *line)
+{
+    for (const char *separator = ";\t|,"; *separator; separator++) {
+        row->separator = *separator;
+        if (parse(row, line))
+            return true;
+    }
+    return false;
+}
+
 /* That of the first line that is a count, or 0. */
 static char find_separator(const struct text *content)
 {
     AUTO(lines) lines = lines_of(content);
     AUTO(row) row = {0};
-    while (lines_next_filled(&lines)) {
-        for (const char *separator = ";\t|,"; *separator; separator++) {
-            row.separator = *separator;
-            if (parse(&row, &lines.line))
-                return *separator;
-        }
-    }
+    while (lines_next_filled(&lines))
+        if (parse_any(&row, &lines.line))
+            return row.separator;
     return 0;
 }
 
@@ -183,23 +190,29 @@ static bool is_damaged(const struct lines *lines, char separator)
 
 static bool read_lines(const struct text *content, struct sheet *sheet, struct error *err)
 {
-    AUTO(row) row = {.separator = find_separator(content)};
-    if (!row.separator)
+    AUTO(row) row = {0};
+    char separator = find_separator(content);
+    if (!separator)
         return error_set(err, "no line is a count; perf prints them to standard error, or to -o "
                               "FILE. With -x, separate them by a comma, semicolon, tab or |");
     AUTO(lines) lines = lines_of(content);
     AUTO(perf_counts) counts = {.sheet = sheet};
     for (const char *line; (line = lines_next(&lines));) {
-        if (string_starts_with(line, PERF_STARTED) && !perf_counts_flush(&counts, err))
+        if (string_starts_with(line, PERF_STARTED) && !perf_counts_start_run(&counts, err))
             return false;
         if (!*line || *line == '#')
             continue;
-        if (parse(&row, &lines.line)) {
+        if (parse_any(&row, &lines.line)) {
             if (!perf_counts_add(&counts, &row.parsed, err))
                 return error_prefix(err, "line %zu", lines.number);
-        } else if (is_damaged(&lines, row.separator)) {
-            return lines_refuse(&lines, "a count as perf writes it", err);
+            continue;
         }
+        if (is_damaged(&lines, separator))
+            return lines_refuse(&lines, "a count as perf writes it", err);
+        row.separator = separator;
+        size_t unit = find_anchor(&row, &lines.line);
+        if (unit && (unit == 1 || *row.fields[unit - 2]))
+            sheet_note_unread(sheet, lines.number, NULL);
     }
     return perf_counts_flush(&counts, err);
 }

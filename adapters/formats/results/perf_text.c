@@ -62,6 +62,7 @@ static bool end_intervals(struct block *block, struct error *err)
     FOR_EACH (line, block->intervals.items, block->intervals.count)
         if (!mark && perf_text_row_parse(*line, &row) && row.count.status == METRIC_OK)
             mark = numeral_mark(&row.numeral);
+    block->counts.run++;
     return add_rows(block, &block->intervals, mark, err);
 }
 
@@ -77,7 +78,8 @@ static char read_seconds(const char *line, double *seconds)
 
 static bool add_seconds(struct block *block, const char *metric, double seconds, struct error *err)
 {
-    struct perf_count count = {metric, UNIT_SECONDS, "", .value = seconds};
+    struct perf_count count = {metric, UNIT_SECONDS, "", .value = seconds,
+                               .of_table = block->table.count > 0};
     return perf_counts_add(&block->counts, &count, err);
 }
 
@@ -87,6 +89,7 @@ static bool end_block(struct block *block, const char *line, struct error *err)
     char mark = read_seconds(line, &seconds);
     if (!mark)
         return error_set(err, "the elapsed time is not a number");
+    block->counts.run++;
     if (!block->table.count && !add_seconds(block, METRIC_WALL_TIME, seconds, err))
         return false;
     FOR_EACH (run, block->table.items, block->table.count)
@@ -97,6 +100,10 @@ static bool end_block(struct block *block, const char *line, struct error *err)
     block->just_ended = !block->intervals.count; /* after intervals, perf prints those as 0 */
     block->user_s = NAN;
     /* With --summary, the block is the sum of the intervals before it. */
+    if (block->intervals.count)
+        string_list_add(
+            &block->counts.sheet->notes,
+            "a block follows intervals, so it is taken as their summary, in their place");
     string_list_release(&block->intervals);
     return add_rows(block, &block->rows, mark, err);
 }
@@ -161,6 +168,9 @@ static bool keep_row(struct block *block, const struct lines *lines, const char 
         string_list_add(&block->rows, line);
     else if (block->open && (isdigit((unsigned char)*line) || *line == '<'))
         return lines_refuse(lines, "a count and its event (--metric-only prints none)", err);
+    else if (perf_time_length(line) || (isdigit((unsigned char)*line) && strstr(line, ELAPSED)) ||
+             (block->open && !strchr("#(", *line)))
+        sheet_note_unread(block->counts.sheet, lines->number, NULL);
     return true;
 }
 
@@ -190,6 +200,9 @@ static bool read_lines(const struct text *content, struct sheet *sheet, struct e
     while (lines_next(&lines))
         if (!read_line(&block, &lines, err))
             return false;
+    if (block.rows.count && !block.intervals.count)
+        string_list_add(&sheet->notes, "its last rows have no 'seconds time elapsed' below them, "
+                                       "and are left out");
     return block.open ? refuse_cut(err) : end_intervals(&block, err);
 }
 

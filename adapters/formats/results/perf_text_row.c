@@ -56,6 +56,8 @@ static bool take_names(const char *after_value, struct perf_text_row *row)
     }
     if (!ends_the_names(text))
         text = take_word(text, &row->event);
+    if (*text == '[' && isalpha((unsigned char)text[1])) /* its PMU, with --no-merge */
+        text = take_word(text, &row->event);
     if (string_starts_with(text, "(msec)") && !row->unit.length)
         text_append(&row->unit, "msec");
     struct numeral numeral;

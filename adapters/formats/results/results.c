@@ -8,6 +8,8 @@
 #include "adapters/formats/results/loose_json.h"
 #include "adapters/formats/results/reader.h"
 
+enum { MOST_NOTES = 100 };
+
 /* The least particular of each kind comes last. */
 static const struct results_reader *const readers[] = {
     &csv_reader,
@@ -70,11 +72,49 @@ static bool is_wanted(const struct sheet *sheet, const struct results_reader *re
     return sheet->options->format == RESULTS_AUTO || sheet->options->format == reader->format;
 }
 
+/* A history may give one note again for each commit. */
+static void shorten_notes(struct string_list *notes)
+{
+    AUTO(tuples) distinct = {0};
+    FOR_EACH (note, notes->items, notes->count)
+        tuples_add(&distinct, TUPLE(*note));
+    string_list_release(notes);
+    for (size_t i = 0; i < distinct.count && i < MOST_NOTES; i++)
+        string_list_add(notes, distinct.items[i].bytes);
+    if (distinct.count > MOST_NOTES)
+        string_list_add_owned(
+            notes, alloc_format("there are %zu more such warnings", distinct.count - MOST_NOTES));
+}
+
+/* These readers pass over what else a log holds. */
+static void note_other_formats(const struct results_reader *reader, const struct text *content,
+                               struct sheet *sheet)
+{
+    const char *start = loose_json_find(content);
+    AUTO(string_list) unused = {0};
+    struct error no_document;
+    json_auto_t *root =
+        start ? loose_json_load_document(content, start, &unused, &no_document) : NULL;
+    FOR_EACH (entry, readers, COUNT_OF(readers)) {
+        const struct results_reader *other = *entry;
+        if (other != reader && is_wanted(sheet, other) &&
+            (other->read_text ? other->recognises_text(content)
+                              : root && other->recognises_json(root)))
+            string_list_add_owned(&sheet->notes,
+                                  alloc_format("it is read as %s, so what it holds of %s is left "
+                                               "out; split it",
+                                               reader->title, other->title));
+    }
+}
+
 static bool read_with(const struct results_reader *reader, const struct text *content, json_t *root,
                       struct sheet *sheet, struct error *err)
 {
     sheet->format = reader->title;
     bool read = root ? reader->read_json(root, sheet, err) : reader->read_text(content, sheet, err);
+    if (read && !root && reader != &csv_reader)
+        note_other_formats(reader, content, sheet);
+    shorten_notes(&sheet->notes);
     return (read && (sheet->row_count || error_set(err, "it holds no results"))) ||
            error_prefix(err, "read as %s", reader->title);
 }

@@ -1,0 +1,44 @@
+#include "adapters/formats/results/distinct_names.h"
+
+#include <stdlib.h>
+
+size_t repeats_add(struct repeats *repeats, const char *const *strings, size_t count)
+{
+    size_t known = repeats->keys.count;
+    size_t number = tuples_add(&repeats->keys, strings, count);
+    if (number == known)
+        *ARRAY_PUSH(repeats->counts, known) = 0;
+    return ++repeats->counts[number];
+}
+
+void repeats_release(struct repeats *repeats)
+{
+    tuples_release(&repeats->keys);
+    free(repeats->counts);
+    repeats->counts = NULL;
+}
+
+size_t distinct_name(struct distinct_names *names, const char *scope, const char **name,
+                     const char *identity, struct string_list *notes)
+{
+    size_t number = tuples_add(&names->things, TUPLE(scope, *name, identity));
+    while (number == names->given.count) {
+        size_t nth = repeats_add(&names->wanted, TUPLE(scope, *name));
+        AUTO_FREE char *numbered = nth > 1 ? alloc_format("%s #%zu", *name, nth) : NULL;
+        if (tuples_add(&names->given, TUPLE(numbered ? numbered : *name, scope)) == number &&
+            numbered)
+            string_list_add_owned(notes,
+                                  alloc_format("'%.200s' names different results, so a later "
+                                               "one becomes '%.220s'; name them apart",
+                                               *name, numbered));
+    }
+    *name = names->given.items[number].bytes;
+    return number;
+}
+
+void distinct_names_release(struct distinct_names *names)
+{
+    tuples_release(&names->things);
+    tuples_release(&names->given);
+    repeats_release(&names->wanted);
+}
