@@ -22,6 +22,11 @@ struct comparison *comparisons_add(struct comparisons *comparisons, const char *
     return added;
 }
 
+bool comparison_fails_benchmark(const struct comparison *comparison)
+{
+    return comparison->verdict == VERDICT_FAILED && isnan(comparison->base);
+}
+
 const struct comparison *comparisons_find(const struct comparisons *comparisons, const char *metric)
 {
     FOR_EACH (comparison, comparisons->items, comparisons->count)
@@ -119,6 +124,43 @@ enum verdict result_verdict(const struct result *result)
     return head && head->partial && result->kind != RESULT_HISTORY && verdict > VERDICT_INCONCLUSIVE
                ? VERDICT_INCONCLUSIVE
                : verdict;
+}
+
+static bool lost_its_baseline(const struct result *result, const char *name)
+{
+    FOR_EACH (run, result->runs.items, result->runs.count) {
+        const struct benchmark *benchmark = run_benchmark(run, name, 0);
+        if (benchmark && (caveats_has(&benchmark->caveats, CAVEAT_BASE_FAILED) ||
+                          caveats_has(&benchmark->caveats, CAVEAT_REDEFINED)))
+            return true;
+    }
+    return false;
+}
+
+bool result_is_open(const struct result *result)
+{
+    enum verdict verdict = result_verdict(result);
+    if (verdict <= VERDICT_INCONCLUSIVE)
+        return verdict == VERDICT_INCONCLUSIVE;
+    /* A note on what is new says why its earlier values could not serve. */
+    FOR_EACH (comparison, result->comparisons.items, result->comparisons.count)
+        if (comparison->gated && comparison->verdict == VERDICT_NEW &&
+            (comparison->note || lost_its_baseline(result, comparison->benchmark)))
+            return true;
+    return false;
+}
+
+bool result_lacks_usable_gate(const struct result *result)
+{
+    bool gated = false;
+    FOR_EACH (comparison, result->comparisons.items, result->comparisons.count) {
+        if (!comparison->gated || comparison->verdict == VERDICT_REMOVED)
+            continue;
+        if (comparison->verdict != VERDICT_INCONCLUSIVE || !isnan(comparison->head))
+            return false;
+        gated = true;
+    }
+    return gated;
 }
 
 const struct explanation *result_explanation(const struct result *result,

@@ -36,7 +36,7 @@ struct comparison {
     bool gated;
     bool primary;
     bool exact;   /* the metric is */
-    bool decides; /* gated, and not merely open with an estimate within its threshold */
+    bool decides; /* gated, and not merely open with an interval close about its threshold */
     double base;  /* typical values */
     double head;
     double change; /* head / base - 1 */
@@ -51,6 +51,9 @@ struct comparison {
     char *note;
     char *accepted; /* why this regression is intended, and so decides nothing; or NULL */
 };
+
+/* Whether its whole benchmark failed, as against losing this metric, which the base has. */
+bool comparison_fails_benchmark(const struct comparison *comparison);
 
 struct comparisons {
     struct comparison *items;
@@ -89,6 +92,10 @@ const struct run *result_head(const struct result *result);
 enum verdict result_verdict(const struct result *result);
 /* Whether any deciding comparison has this verdict. */
 bool result_has(const struct result *result, enum verdict verdict);
+/* Whether it is inconclusive, or has a gate that is `new` although there was something before. */
+bool result_is_open(const struct result *result);
+/* Whether it has gates, and not one of them could be measured. */
+bool result_lacks_usable_gate(const struct result *result);
 /* Its benchmark's, if it regressed or is the one that was to be explained; else NULL. */
 const struct explanation *result_explanation(const struct result *result,
                                              const struct comparison *comparison);

@@ -46,19 +46,26 @@ static const struct benchmark *side_of(const struct result *result, size_t side,
     return side < result->runs.count ? run_benchmark(&result->runs.items[side], name, 0) : NULL;
 }
 
+/* A failure with no symptom in the benchmark's status is the loss of the metric. */
+static bool has_failed(const struct hunt *hunt, const struct benchmark *side)
+{
+    const char *metric = hunt->trail->followed->metric;
+    return side->status != BENCHMARK_OK ||
+           (hunt->symptom == BENCHMARK_OK &&
+            !metric_has_samples(benchmark_leading_metric(side, metric)));
+}
+
 /* A verdict's interval allows for repeated looks, and so overstates the error. */
 static struct estimate take_size(struct hunt *hunt, const struct result *result)
 {
     const struct benchmark *base = side_of(result, 0, hunt->seen->name);
     const struct benchmark *head = side_of(result, 1, hunt->seen->name);
     if (hunt->verdict == VERDICT_FAILED)
-        return (struct estimate){head->status != BENCHMARK_OK, 0};
+        return (struct estimate){has_failed(hunt, head), 0};
     if (caveats_has(&head->caveats, CAVEAT_THROTTLED))
         return (struct estimate){0, INFINITY};
-    struct benchmark plain = *head;
-    plain.stop = STOP_FIXED;
     AUTO(comparisons) comparisons = {0};
-    judge_paired(&(struct judge_rules){&(struct thresholds){0}, 1}, base, &plain, &comparisons);
+    judge_paired_size(base, head, hunt->trail->followed->metric, &comparisons);
     const struct comparison *found = comparisons_find(&comparisons, hunt->trail->followed->metric);
     if (!found || !found->evidence)
         return (struct estimate){0, INFINITY};
@@ -138,7 +145,8 @@ static void record(struct hunt *hunt, struct line *line, const struct bisect_ste
                       entry->head, wording_change(found).text);
     }
     bisection_record(&line->bisection, step, take_size(hunt, result),
-                     head->failure || (found && found->verdict == hunt->verdict));
+                     hunt->verdict == VERDICT_FAILED ? has_failed(hunt, head)
+                                                     : found->verdict == hunt->verdict);
 }
 
 static bool take_step(struct hunt *hunt, struct line *line, const struct bisect_step *step,
@@ -362,7 +370,8 @@ static void take_scent(struct hunt *hunt)
         hunt->threshold = scale_from_threshold(&hunt->scale, followed->threshold);
     }
     observer_note(hunt->bench->observer, NOTE_STEP, "following %s: %s", followed->benchmark,
-                  failing ? benchmark_status_names[hunt->symptom] : followed->metric);
+                  comparison_fails_benchmark(followed) ? benchmark_status_names[hunt->symptom]
+                                                       : followed->metric);
 }
 
 bool hunt_run(struct bench *bench, const struct hunt_request *request, struct trail *trail,

@@ -58,7 +58,7 @@ static void annotate_row(const char *level, const struct comparison *row, bool j
 {
     AUTO(text) line = {0};
     text_printf(&line, "%s: %s", wording_verdict(row).text, row->benchmark);
-    if (row->verdict != VERDICT_FAILED)
+    if (!comparison_fails_benchmark(row))
         text_printf(&line, " %s %s", row->metric, wording_change(row).text);
     if (isfinite(row->low) && row->low != row->high)
         text_printf(&line, " (%s)", wording_interval(row->low, row->high).text);
@@ -181,7 +181,7 @@ static enum exit_status status_of(const struct job *job, const struct result *re
     enum exit_status own = (enum exit_status)strtol(job_get(job, JOB_STATUS), NULL, 10);
     if (job_is(job, "fail-on", "failure"))
         return own == STATUS_FAILED ? own : STATUS_OK;
-    bool open = result_verdict(result) == VERDICT_INCONCLUSIVE;
+    bool open = result_is_open(result);
     return open && job_is(job, "fail-on", "inconclusive") ? STATUS_INCONCLUSIVE : own;
 }
 

@@ -84,11 +84,22 @@ static enum exit_status status_of(const struct result *result, bool strict)
         return STATUS_FAILED;
     case VERDICT_REGRESSION:
         return STATUS_REGRESSION;
-    case VERDICT_INCONCLUSIVE:
-        return strict ? STATUS_INCONCLUSIVE : STATUS_OK;
     default:
-        return STATUS_OK;
+        return strict && result_is_open(result) ? STATUS_INCONCLUSIVE : STATUS_OK;
     }
+}
+
+/* A shard is judged with the others, when they are merged. */
+static bool check_gates(const struct result *result, struct error *err)
+{
+    const struct run *head = result_head(result);
+    const struct comparison *first = result->comparisons.items;
+    if (!first || (head && head->shard.count) || !result_lacks_usable_gate(result))
+        return true;
+    return error_set(err,
+                     "nothing was judged, because no gated metric could be measured (%s: %s: %s); "
+                     "gate one that can be, under `thresholds`",
+                     first->benchmark, first->metric, string_or_empty(first->note));
 }
 
 bool output_conclude(struct invocation *invocation, struct result *result, bool measured,
@@ -119,5 +130,5 @@ bool output_conclude(struct invocation *invocation, struct result *result, bool 
                       headline, output_path(invocation));
     }
     announce_result(invocation, result);
-    return written;
+    return written && check_gates(result, err);
 }

@@ -11,6 +11,8 @@
 /* The chance that a whole suite with no change reports a regression, at worst. */
 static const double SUITE_FALSE_ALARMS = 0.01;
 static const double PRIMARY_SHARE = 0.8;
+/* A lesser metric that is open decides nothing while its interval is within so many thresholds. */
+static const double NEAR_THRESHOLDS = 3;
 static const double MIB = 1024 * 1024;
 
 /* What takes the place of CPU time under a meter that reads no clock. */
@@ -116,10 +118,10 @@ static struct gate configured_gate(const struct thresholds *thresholds, const ch
     gate.primary = meter_is_results(metric->meter) ? gate.on : string_equal(metric->name, primary);
     const struct threshold *chosen = chosen_threshold(thresholds, metric, &gate);
     if (chosen)
-        gate.on = !chosen->off;
+        gate.on = gate.named = !chosen->off;
     if (chosen && !chosen->off)
         gate.fraction = chosen->fraction;
-    if (metric->uncounted_share > 0)
+    if (metric->uncounted_share > 0 && !gate.named)
         gate.on = false; /* a scaled count is a guess */
     return gate;
 }
@@ -149,13 +151,29 @@ size_t gate_fewest_rounds(double sure_alpha)
     return shift_fewest(sure_alpha / 2); /* wall time spends half on each of its parts */
 }
 
-void gate_lift_if_scaled(struct comparison *comparison, const struct metric *metric)
+/* For when no verdict can follow from the numbers, however narrow their interval. */
+static void leave_open(struct comparison *comparison)
+{
+    comparison->verdict = VERDICT_INCONCLUSIVE;
+    comparison->decides = comparison->gated;
+    comparison->low = comparison->high = comparison->detectable = comparison->settling_budget = NAN;
+}
+
+void gate_doubt_if_scaled(const struct gate *gate, const struct metric *metric,
+                          struct comparison *comparison)
 {
     if (!(metric->uncounted_share > 0))
         return;
-    comparison->gated = comparison->decides = false;
-    alloc_replace(&comparison->note, alloc_format("scaled from %.0f%% of the run, and so not gated",
-                                                  100 * (1 - metric->uncounted_share)));
+    comparison->gated = comparison->decides = gate->named;
+    if (gate->named) {
+        leave_open(comparison);
+        comparison->evidence = 0;
+        comparison->base = comparison->head = comparison->change = comparison->delta = NAN;
+    }
+    alloc_replace(&comparison->note,
+                  alloc_format("scaled from %.0f%% of the run, and so %s",
+                               100 * (1 - metric->uncounted_share),
+                               gate->named ? "not judged; turn `multiplex` off" : "not gated"));
 }
 
 /* Adds a comparison with no numbers, whose verdict is the caller's. */
@@ -172,7 +190,6 @@ static struct comparison *gate_declare(const struct gate *gate, const struct ben
     comparison->exact = metric->exact;
     comparison->threshold = gate->fraction;
     comparison->head = median_of(metric->samples, metric->sample_count);
-    gate_lift_if_scaled(comparison, metric);
     return comparison;
 }
 
@@ -181,8 +198,27 @@ void gate_declare_new(const struct gate *gate, const struct benchmark *benchmark
                       struct comparisons *comparisons)
 {
     struct comparison *comparison = gate_declare(gate, benchmark, metric, VERDICT_NEW, comparisons);
-    if (measured_otherwise && !comparison->note)
+    if (measured_otherwise)
         comparison->note = alloc_string("measured in another way than before, so it starts afresh");
+    gate_doubt_if_scaled(gate, metric, comparison);
+}
+
+static struct comparison *declare_gone(const struct gate *gate, const struct benchmark *now,
+                                       const struct metric *before, enum verdict verdict,
+                                       struct comparisons *comparisons)
+{
+    struct comparison *gone = gate_declare(gate, now, before, verdict, comparisons);
+    gone->base = gone->head;
+    gone->head = NAN;
+    return gone;
+}
+
+static bool reports_results(const struct benchmark *benchmark)
+{
+    FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
+        if (meter_is_results(metric->meter))
+            return true;
+    return false;
 }
 
 void gate_list_removed(const struct judge_rules *rules, const struct benchmark *before,
@@ -195,9 +231,12 @@ void gate_list_removed(const struct judge_rules *rules, const struct benchmark *
         struct gate gate = gate_of(rules, before, metric);
         if (!gate.on)
             continue;
-        struct comparison *removed = gate_declare(&gate, now, metric, VERDICT_REMOVED, comparisons);
-        removed->base = removed->head;
-        removed->head = NAN;
+        /* A harness that skips a result looks the same whether or not that was meant. */
+        if (meter_is_results(metric->meter) && reports_results(now))
+            declare_gone(&gate, now, metric, VERDICT_FAILED, comparisons)->note = alloc_string(
+                "reported before, but gone now; if that is meant, set its threshold to `off`");
+        else
+            declare_gone(&gate, now, metric, VERDICT_REMOVED, comparisons);
     }
 }
 
@@ -241,10 +280,53 @@ static void forecast(const struct gate *gate, const struct effect *effect, doubl
         comparison->settling_budget = ceil(seconds * fmax(1.5 * shrink * shrink, 2));
 }
 
+/* Each interval takes in the estimate, and what is never negative falls by 100% at the most. */
+static struct effect tidied(const struct effect *effect, const struct metric *metric)
+{
+    struct effect tidy = *effect;
+    bool floored = effect->base > 0 && summary_of(metric->samples, metric->sample_count).min >= 0;
+    double least = floored ? -1 : -INFINITY;
+    tidy.estimate = fmax(tidy.estimate, least);
+    tidy.head = floored ? fmax(tidy.head, 0) : tidy.head;
+    struct interval *intervals[] = {&tidy.stated, &tidy.sure};
+    FOR_EACH (each, intervals, COUNT_OF(intervals))
+        **each = (struct interval){fmax(fmin((*each)->low, tidy.estimate), least),
+                                   fmax((*each)->high, tidy.estimate)};
+    return tidy;
+}
+
+/* A change counts only if the wider, sure interval leaves out zero. Where the two intervals differ
+ * on that, the one that gave the verdict is shown. */
+static struct interval shown_interval(const struct effect *effect, double threshold,
+                                      enum verdict verdict)
+{
+    struct interval stated = effect->stated;
+    struct interval sure = effect->sure;
+    bool apart = stated.low > 0 || stated.high < 0;
+    if (verdict == VERDICT_INCONCLUSIVE && apart && fabs(effect->estimate) > threshold)
+        return (struct interval){fmin(stated.low, sure.low), fmax(stated.high, sure.high)};
+    bool moved = verdict == VERDICT_REGRESSION || verdict == VERDICT_IMPROVEMENT;
+    return moved && !apart ? sure : stated;
+}
+
+/* A slow benchmark has too few solo rounds for an interval of its wall time. Most of that estimate
+ * is then CPU time, which the tandem rounds judge. */
+static bool is_probably_unchanged(const struct benchmark *benchmark, const struct metric *metric,
+                                  const struct effect *effect, double threshold)
+{
+    double reach = fmax(-effect->stated.low, effect->stated.high);
+    bool follows_cpu = isinf(reach) && string_equal(metric->name, METRIC_WALL_TIME) &&
+                       benchmark_metric(benchmark, METRIC_CPU_TIME, ROUND_TANDEM);
+    return fabs(effect->estimate) <= threshold &&
+           (follows_cpu || reach <= NEAR_THRESHOLDS * threshold);
+}
+
 struct comparison *gate_judge(const struct gate *gate, const struct benchmark *benchmark,
-                              const struct metric *metric, const struct effect *effect,
+                              const struct metric *metric, const struct effect *measured,
                               struct comparisons *comparisons)
 {
+    const struct effect tidy = tidied(measured, metric);
+    const struct effect *effect = &tidy;
     double scale = effect->base == 0 ? 1 : fabs(effect->base);
     double threshold = fmax(effect->base == 0 ? 0 : gate->fraction, gate->least_delta / scale);
     /* So that rounding cannot push a change of exactly the threshold past it. */
@@ -257,35 +339,39 @@ struct comparison *gate_judge(const struct gate *gate, const struct benchmark *b
     if (effect->base != 0) {
         comparison->threshold = threshold;
         comparison->change = effect->estimate;
-        if (isfinite(effect->stated.low) && isfinite(effect->stated.high)) {
-            comparison->low = effect->stated.low;
-            comparison->high = effect->stated.high;
+        struct interval shown = shown_interval(effect, threshold, verdict);
+        if (isfinite(shown.low) && isfinite(shown.high)) {
+            comparison->low = shown.low;
+            comparison->high = shown.high;
         }
     }
     if (caveats_has(&benchmark->caveats, CAVEAT_THROTTLED)) {
-        comparison->verdict = VERDICT_INCONCLUSIVE;
+        leave_open(comparison);
         if (gate->primary)
             alloc_replace(&comparison->note, alloc_string("the board was throttled"));
     } else if (verdict == VERDICT_INCONCLUSIVE) {
-        comparison->decides &= gate->primary || fabs(effect->estimate) > threshold;
-        forecast(gate, effect, threshold, benchmark->seconds, comparison);
+        comparison->decides &=
+            gate->primary || !is_probably_unchanged(benchmark, metric, effect, threshold);
+        forecast(gate, measured, threshold, benchmark->seconds, comparison);
     }
+    gate_doubt_if_scaled(gate, metric, comparison);
     return comparison;
 }
 
 void gate_judge_absent(const struct gate *gate, const struct benchmark *benchmark,
-                       const struct metric *metric, bool was_measured,
+                       const struct metric *metric, const struct metric *before,
                        struct comparisons *comparisons)
 {
-    /* What this machine never could count is no news. */
-    if (!gate->on || (!was_measured && metric->status == METRIC_UNSUPPORTED))
+    /* What this machine never could count is no news, unless it was asked for. */
+    if (!gate->on || (!before && !gate->named && metric->status == METRIC_UNSUPPORTED))
         return;
+    /* A counter that has gone is the machine's doing, and not the commit's. */
     struct comparison *comparison =
-        gate_declare(gate, benchmark, metric, VERDICT_INCONCLUSIVE, comparisons);
-    alloc_replace(&comparison->note,
-                  alloc_format("%s: %s",
-                               was_measured ? "measured before, but gone now" : "no value",
-                               metric->reason ? metric->reason : "no run gave one"));
+        before && metric->status == METRIC_MISSING
+            ? declare_gone(gate, benchmark, before, VERDICT_FAILED, comparisons)
+            : gate_declare(gate, benchmark, metric, VERDICT_INCONCLUSIVE, comparisons);
+    comparison->note = alloc_format("%s: %s", before ? "measured before, but gone now" : "no value",
+                                    metric->reason ? metric->reason : "no run gave one");
 }
 
 struct comparison *gate_declare_whole(const struct benchmark *benchmark, enum verdict verdict,

@@ -16,6 +16,7 @@ struct judge_rules {
 struct gate {
     bool on;
     bool primary;
+    bool named; /* a threshold turned it on, so it is never dropped for want of a counter */
     double fraction;
     double least_delta; /* in the metric's unit */
     double sure_alpha;  /* this metric's part of the suite's allowance, two-sided */
@@ -41,18 +42,20 @@ struct effect {
 void gate_declare_new(const struct gate *gate, const struct benchmark *benchmark,
                       const struct metric *metric, bool measured_otherwise,
                       struct comparisons *comparisons);
-/* Adds a comparison for each gated metric that is no longer asked for. */
+/* Adds a comparison for each gated metric that is no longer asked for, or no longer reported. */
 void gate_list_removed(const struct judge_rules *rules, const struct benchmark *before,
                        const struct benchmark *now, struct comparisons *comparisons);
-/* If the metric's counter was multiplexed, takes the gate off the comparison and says why. */
-void gate_lift_if_scaled(struct comparison *comparison, const struct metric *metric);
+/* If the metric's counter was multiplexed, leaves a named gate open, lifts any other, and says why.
+ */
+void gate_doubt_if_scaled(const struct gate *gate, const struct metric *metric,
+                          struct comparison *comparison);
 /* Adds the comparison that the effect supports. */
 struct comparison *gate_judge(const struct gate *gate, const struct benchmark *benchmark,
                               const struct metric *metric, const struct effect *effect,
                               struct comparisons *comparisons);
-/* For a metric with no samples now, which was or was not there before. May add nothing. */
+/* For a metric with no samples now. `before` has its earlier ones, or is NULL. May add nothing. */
 void gate_judge_absent(const struct gate *gate, const struct benchmark *benchmark,
-                       const struct metric *metric, bool was_measured,
+                       const struct metric *metric, const struct metric *before,
                        struct comparisons *comparisons);
 /* One comparison that speaks for a whole benchmark, such as a failed one. */
 struct comparison *gate_declare_whole(const struct benchmark *benchmark, enum verdict verdict,

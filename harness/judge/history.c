@@ -15,8 +15,8 @@ struct sittings {
     const struct metric *nearest;
     double medians[HISTORY_WINDOW];
     size_t count;
-    size_t since;            /* those after the last known step, or 0 */
-    bool measured_otherwise; /* by another meter, or in another scope */
+    size_t since;                   /* those after the last known step, or 0 */
+    const struct metric *otherwise; /* one from another meter or scope */
 };
 
 bool history_comparable(const struct benchmark *earlier, const struct benchmark *now)
@@ -36,7 +36,10 @@ static struct sittings gather(const struct benchmark *past, size_t past_count,
         if (!history_comparable(earlier, now) || !metric_has_samples(then))
             continue;
         if (!metric_same_series(then, metric) || then->uncounted_share > 0) {
-            sittings.measured_otherwise = true;
+            sittings.otherwise = sittings.otherwise ? sittings.otherwise : then;
+            /* A number that gains or loses a suffix changes scope, and older ones are stale. */
+            if (!sittings.count && string_equal(metric->meter, METER_REGEX))
+                break;
         } else if (sittings.count < HISTORY_WINDOW) {
             sittings.medians[sittings.count++] = median_of(then->samples, then->sample_count);
             sittings.since += cue && earlier < past + cue->since;
@@ -143,7 +146,7 @@ static void judge_metric(const struct gate *gate, const struct benchmark *now,
         gate_judge(gate, now, metric, &effect, comparisons)->settling_budget = NAN;
         return;
     }
-    gate_declare_new(gate, now, metric, sittings->measured_otherwise, comparisons);
+    gate_declare_new(gate, now, metric, sittings->otherwise != NULL, comparisons);
 }
 
 void judge_history(const struct judge_rules *rules, const struct benchmark *past, size_t past_count,
@@ -160,6 +163,9 @@ void judge_history(const struct judge_rules *rules, const struct benchmark *past
     if (redefined && !nearest)
         caveats_add(&now->caveats, CAVEAT_REDEFINED,
                     "its definition has changed, so its history starts afresh");
+    else if (past_count && !nearest)
+        caveats_add(&now->caveats, CAVEAT_BASE_FAILED,
+                    "it is new, because its earlier sittings failed or were throttled");
 
     size_t first = comparisons->count;
     if (now->status != BENCHMARK_OK)
@@ -174,8 +180,9 @@ void judge_history(const struct judge_rules *rules, const struct benchmark *past
             gather(past, past_count, cues ? &cues[metric - now->metrics] : NULL, now, metric);
         if (metric_has_samples(metric))
             judge_metric(&gate, now, metric, &sittings, comparisons);
-        else if (nearest)
-            gate_judge_absent(&gate, now, metric, sittings.count || sittings.measured_otherwise,
+        else
+            gate_judge_absent(&gate, now, metric,
+                              sittings.nearest ? sittings.nearest : sittings.otherwise,
                               comparisons);
     }
     for (size_t i = first; i < comparisons->count; i++)

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "core/base/text.h"
+#include "core/run/custom_metric.h"
 #include "stats/shift.h"
 
 struct pairing {
@@ -195,9 +196,18 @@ static void judge_metric(const struct gate *gate, const struct benchmark *base,
         [STOP_EARLY] = LOOK_INTERIM, [STOP_BUDGET] = LOOK_LAST, [STOP_FIXED] = LOOK_ONLY};
     const struct metric *before = base ? benchmark_metric(base, metric->name, metric->mode) : NULL;
     bool was_measured = before && metric_has_samples(before);
+    /* Both sides' output is read by the same rules, so only the program can have changed a unit. */
+    bool printed = was_measured && meter_is_hearsay(metric->meter) &&
+                   string_equal(before->meter, metric->meter);
     if (!metric_has_samples(metric)) {
-        gate_judge_absent(gate, head, metric, was_measured, comparisons);
-    } else if (!was_measured || !metric_same_series(before, metric)) {
+        gate_judge_absent(gate, head, metric, was_measured ? before : NULL, comparisons);
+    } else if (printed && gate->on && !string_equal(before->unit, metric->unit)) {
+        AUTO_FREE char *reason =
+            alloc_format("its unit was '%s', and is now '%s'", before->unit, metric->unit);
+        gate_judge_absent(gate, head, &(struct metric){.status = METRIC_MISSING, .reason = reason},
+                          before, comparisons);
+    } else if (!was_measured || !(printed ? string_equal(before->unit, metric->unit)
+                                          : metric_same_series(before, metric))) {
         gate_declare_new(gate, head, metric, was_measured, comparisons);
     } else {
         struct pairing pairing = {base, head, looks[head->stop], STATED_ALPHA, gate->sure_alpha};
@@ -207,7 +217,7 @@ static void judge_metric(const struct gate *gate, const struct benchmark *base,
             effect.head =
                 effect.base + effect.estimate * (effect.base == 0 ? 1 : fabs(effect.base));
         struct comparison *comparison = gate_judge(gate, head, metric, &effect, comparisons);
-        gate_lift_if_scaled(comparison, before);
+        gate_doubt_if_scaled(gate, before, comparison);
         if (string_equal(metric->name, METRIC_WALL_TIME))
             note_parallelism(&pairing, comparison);
     }
@@ -230,6 +240,17 @@ void judge_paired_gates(const struct judge_rules *rules, const struct benchmark 
                         const struct benchmark *head, struct comparisons *comparisons)
 {
     judge_metrics(rules, base, head, false, comparisons);
+}
+
+void judge_paired_size(const struct benchmark *base, const struct benchmark *head,
+                       const char *metric, struct comparisons *comparisons)
+{
+    struct benchmark plain = *head;
+    plain.stop = STOP_FIXED;
+    const struct metric *leading = benchmark_leading_metric(head, metric);
+    if (leading)
+        judge_metric(&(struct gate){.sure_alpha = STATED_ALPHA}, base, &plain, leading,
+                     comparisons);
 }
 
 void judge_paired(const struct judge_rules *rules, const struct benchmark *base,

@@ -9,6 +9,10 @@ void judge_paired(const struct judge_rules *rules, const struct benchmark *base,
 /* The same for the gated metrics alone, which is all that deciding when to stop needs. */
 void judge_paired_gates(const struct judge_rules *rules, const struct benchmark *base,
                         const struct benchmark *head, struct comparisons *comparisons);
+/* The size of one metric's change, with a plain 95% interval: no allowance is made for repeated
+ * looks, or for other metrics. Adds nothing if the head lacks the metric. */
+void judge_paired_size(const struct benchmark *base, const struct benchmark *head,
+                       const char *metric, struct comparisons *comparisons);
 
 /* The threads that were running or waiting to run, on average over the solo runs. */
 double judge_parallelism(const struct benchmark *benchmark);

@@ -17,16 +17,22 @@ enum {
     TANDEM_PER_CALM_SOLO = 15,
     TANDEM_PER_UNEASY_SOLO = 4,
     SOLO_PER_TANDEM = 5, /* once the tandem metrics are settled */
+    SETTLING_FACTOR = 3, /* a large change may take this many times the fewest rounds */
 };
 
 /* Once there is a regression, other open metrics get no more than this part of the budget. */
 static const double AFTERTHOUGHT_SHARE = 0.1;
 
+/* An estimate this far past its threshold is large, and is settled whatever the time. */
+static const double LARGE_EXCESS = 0.05;
+
 /* The gated metrics that are still open, by the kind of round that informs them. */
 struct doubts {
     bool open[ROUND_MODE_COUNT];
-    size_t fewest[ROUND_MODE_COUNT]; /* the rounds without which a suspicion cannot be judged */
+    size_t fewest[ROUND_MODE_COUNT];   /* the rounds without which a suspicion cannot be judged */
+    size_t settling[ROUND_MODE_COUNT]; /* the most that a large change may take */
     double solo_reach; /* the furthest that a solo metric's estimate goes, in thresholds */
+    bool cpu_is_large; /* or another tandem metric */
     bool regression;
 };
 
@@ -58,9 +64,14 @@ static void add_doubt(const struct pace *pace, const struct comparison *comparis
         return;
     const struct metric *metric = benchmark_leading_metric(pace->head, comparison->metric);
     size_t fewest = gate_fewest_rounds(gate_of(pace->rules, pace->head, metric).sure_alpha);
-    doubts->fewest[mode] = MAX(doubts->fewest[mode], fewest);
-    if (wall && pace->tandem)
-        doubts->fewest[ROUND_TANDEM] = MAX(doubts->fewest[ROUND_TANDEM], fewest);
+    size_t settling = size > comparison->threshold + LARGE_EXCESS ? SETTLING_FACTOR * fewest : 0;
+    for (int kind = 0; kind < ROUND_MODE_COUNT; kind++) {
+        if (kind != (int)mode && !(wall && pace->tandem))
+            continue;
+        doubts->fewest[kind] = MAX(doubts->fewest[kind], fewest);
+        doubts->settling[kind] = MAX(doubts->settling[kind], settling);
+    }
+    doubts->cpu_is_large |= settling && mode == ROUND_TANDEM;
 }
 
 static struct doubts doubts_of(const struct pace *pace)
@@ -137,10 +148,16 @@ static bool out_of_time(const struct pace *pace)
 
 static struct next_step finish(const struct pace *pace, const struct doubts *doubts)
 {
-    for (int mode = 0; mode < ROUND_MODE_COUNT && !at_the_limit(pace); mode++)
-        if (pace->rounds[mode] < doubts->fewest[mode])
-            return run((enum round_mode)mode);
-    return stop(STOP_BUDGET);
+    bool due[ROUND_MODE_COUNT];
+    for (int mode = 0; mode < ROUND_MODE_COUNT; mode++)
+        due[mode] = pace->rounds[mode] <
+                    MAX(doubts->settling[mode], at_the_limit(pace) ? 0 : doubts->fewest[mode]);
+    if (!due[ROUND_SOLO] && !due[ROUND_TANDEM])
+        return stop(STOP_BUDGET);
+    /* Tandem rounds settle a change soonest. Wall time needs both kinds. */
+    bool tandem = due[ROUND_TANDEM] && (!due[ROUND_SOLO] || doubts->cpu_is_large ||
+                                        pace->rounds[ROUND_TANDEM] < pace->rounds[ROUND_SOLO]);
+    return (struct next_step){.mode = tandem ? ROUND_TANDEM : ROUND_SOLO, .overruns = true};
 }
 
 static struct next_step next_paired(const struct pace *pace)

@@ -3,6 +3,8 @@
 
 #include "harness/judge/gate.h"
 
+#define CAVEAT_OVER_BUDGET "over-budget"
+
 /* One benchmark's measuring so far. */
 struct pace {
     const struct judge_rules *rules;
@@ -15,13 +17,14 @@ struct pace {
     double round_s; /* how long the next round will probably take */
     double spent_s;
     double budget_s; /* gives way to a floor on rounds */
-    double limit_s;  /* gives way only to one round of each kind */
+    double limit_s;  /* gives way to one round of each kind, and to settling a large change */
 };
 
 struct next_step {
     bool stop;
     enum benchmark_stop why;
     enum round_mode mode;
+    bool overruns; /* the time is up, but a suspected change needs this round */
 };
 
 struct next_step pace_next(const struct pace *pace);

@@ -295,6 +295,9 @@ static bool run_rounds(struct visit *visit, struct error *err)
         /* More rounds could settle nothing. */
         if (is_tainted(trial) && !trial->pace.fixed_runs)
             break;
+        if (next.overruns)
+            caveats_add(&head_of(trial)->record->caveats, CAVEAT_OVER_BUDGET,
+                        "measuring went on past the budget, to settle a suspected change");
         show_progress(visit);
         if (!run_watched_round(visit, next.mode, err))
             return false;

@@ -213,8 +213,11 @@ TEST(a_gated_metric_that_has_gone_does_not_pass)
     script_swing(&pair.base, "rate", ROUND_SOLO, ROUNDS, 5, 0);
     assert_verdict(judged(&pair), "rate", "removed");
     script_absence(&pair.head, "rate", METRIC_MISSING, "the regex did not match");
-    assert_overall(judged(&pair), "inconclusive");
+    assert_overall(judged(&pair), "failed");
     assert_contains(comparison_for(&pair.result, "rate")->note, "gone now: the regex did not");
+    thresholds_set(&pair.thresholds, "rate", 0, true);
+    thresholds_set(&pair.thresholds, "instructions", 0.01, false);
+    assert_overall(judged(&pair), "inconclusive");
 }
 
 TEST(another_meter_or_scope_is_not_compared)
@@ -226,16 +229,21 @@ TEST(another_meter_or_scope_is_not_compared)
     assert_contains(comparison_for(&pair.result, "instructions")->note, "another way");
 }
 
-TEST(a_multiplexed_count_on_either_side_is_never_gated)
+TEST(a_multiplexed_count_on_either_side_is_never_judged)
 {
     for (int side = 0; side < 2; side++) {
         AUTO(pair) pair = new_pair();
         script_change(&pair, "instructions", 100, 200, 0);
         script_change(&pair, "cpu_time", 1, 1, 0);
-        thresholds_set(&pair.thresholds, "instructions", 0.01, false);
         (side ? &pair.head : &pair.base)->metrics->uncounted_share = 0.4;
         assert_overall(judged(&pair), "unchanged");
         assert_contains(comparison_for(&pair.result, "instructions")->note, "scaled from 60%");
+        thresholds_set(&pair.thresholds, "instructions", 0.01, false);
+        assert_overall(judged(&pair), "inconclusive");
+        assert_true(isnan(comparison_for(&pair.result, "instructions")->low));
+        assert_false(result_lacks_usable_gate(&pair.result));
+        thresholds_set(&pair.thresholds, "cpu_time", 0, true);
+        assert_true(result_lacks_usable_gate(judged(&pair)));
     }
 }
 
@@ -316,17 +324,17 @@ TEST(too_few_rounds_say_so)
     assert_contains(cpu->note, "1 round is too few");
 }
 
-TEST(an_open_lesser_metric_is_a_caveat_while_estimated_within_its_threshold)
+TEST(an_open_lesser_metric_is_a_caveat_while_it_stays_near_its_threshold)
 {
     AUTO(pair) pair = new_pair();
-    script_change(&pair, "rate", 100, 100, 0.3);
+    script_change(&pair, "rate", 100, 100, 0.1);
     assert_overall(judged(&pair), "unchanged");
     script_change(&pair, "cpu_time", 1, 1, 0.001);
     assert_overall(judged(&pair), "unchanged");
     doubt_unsettled(&pair.head, &pair.result.comparisons);
     assert_int_equal(pair.head.caveats.count, 1);
     assert_contains(pair.head.caveats.items->message, "not settled: rate");
-    script_change(&pair, "instructions", 100, 101, 0.3);
+    script_change(&pair, "instructions", 100, 100, 0.3);
     assert_overall(judged(&pair), "inconclusive");
 }
 
@@ -462,13 +470,13 @@ int main(void)
         cmocka_unit_test(a_failed_or_absent_base_makes_it_new),
         cmocka_unit_test(a_gated_metric_that_has_gone_does_not_pass),
         cmocka_unit_test(another_meter_or_scope_is_not_compared),
-        cmocka_unit_test(a_multiplexed_count_on_either_side_is_never_gated),
+        cmocka_unit_test(a_multiplexed_count_on_either_side_is_never_judged),
         cmocka_unit_test(exact_metrics_need_no_repeats),
         cmocka_unit_test(at_the_end_a_sure_change_estimated_past_the_threshold_counts),
         cmocka_unit_test(a_larger_suite_needs_more_evidence),
         cmocka_unit_test(an_open_verdict_says_what_could_be_seen_and_what_would_settle_it),
         cmocka_unit_test(too_few_rounds_say_so),
-        cmocka_unit_test(an_open_lesser_metric_is_a_caveat_while_estimated_within_its_threshold),
+        cmocka_unit_test(an_open_lesser_metric_is_a_caveat_while_it_stays_near_its_threshold),
         cmocka_unit_test(a_slowdown_that_vanishes_on_one_cpu_shows_in_wall_time),
         cmocka_unit_test(wall_time_is_judged_by_its_parts),
         cmocka_unit_test(the_head_that_is_shown_agrees_with_the_change_however_few_the_solo_rounds),

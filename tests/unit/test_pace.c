@@ -98,18 +98,22 @@ TEST(a_slow_benchmark_gets_the_rounds_that_a_verdict_needs)
             AUTO(simulated) outcome = outcome_of(scenario);
             assert_overall(&outcome.result, it->verdict);
             assert_in_range(outcome.rounds[ROUND_TANDEM], 5,
-                            it == cases ? 5 : 12); /* 12: wall time, among 1000 */
+                            it == cases ? 5 : 16); /* 16: wall time, among 1000 */
         }
 }
 
-TEST(the_total_budget_gives_way_only_to_one_round_of_each_kind)
+TEST(the_total_budget_gives_way_to_one_round_of_each_kind_and_to_a_large_change)
 {
     struct scenario scenario = calm;
-    scenario.more_work = 0.2;
+    scenario.more_work = 0.02;
     scenario.limit_s = 0.01;
     AUTO(simulated) outcome = outcome_of(scenario);
     assert_true(outcome.rounds[ROUND_SOLO] == 1 && outcome.rounds[ROUND_TANDEM] == 1);
     assert_overall(&outcome.result, "inconclusive");
+    scenario.more_work = 0.2;
+    AUTO(simulated) large = outcome_of(scenario);
+    assert_true(large.rounds[ROUND_SOLO] == 1 && large.rounds[ROUND_TANDEM] == 5);
+    assert_overall(&large.result, "regression");
 }
 
 static size_t lone_runs(const char *metric, double swing, double budget_s)
@@ -146,7 +150,8 @@ int main(void)
         cmocka_unit_test(a_regression_does_not_hide_added_sleep),
         cmocka_unit_test(the_time_goes_to_the_kind_of_round_that_is_in_doubt),
         cmocka_unit_test(a_slow_benchmark_gets_the_rounds_that_a_verdict_needs),
-        cmocka_unit_test(the_total_budget_gives_way_only_to_one_round_of_each_kind),
+        cmocka_unit_test(
+            the_total_budget_gives_way_to_one_round_of_each_kind_and_to_a_large_change),
         cmocka_unit_test(a_lone_sitting_stops_when_more_runs_would_not_help),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,6 +2,7 @@
  * SIMULATION_SCALE=100 runs a hundred times as many trials, which tightens every bound. */
 #include <stdlib.h>
 
+#include "harness/judge/history.h"
 #include "tests/unit/support/scripted_samples.h"
 #include "tests/unit/support/simulated_bench.h"
 #include "tests/unit/support/unit.h"
@@ -77,7 +78,8 @@ TEST(intervals_cover_at_their_stated_rate_under_adaptive_stopping)
 
 /* Noise far above the threshold, so that the threshold itself gives no protection; slow benchmarks,
  * which have few rounds; and both ways of running the sides. */
-static struct tally tally_unchanged(enum noise noise, size_t suite_size, size_t trials)
+static struct tally tally_unchanged(enum noise noise, size_t suite_size, size_t trials,
+                                    bool limited)
 {
     const double budgets_s[] = {1, 4, 6, 10};
     struct random random = {noise + NOISE_COUNT * suite_size};
@@ -88,6 +90,7 @@ static struct tally tally_unchanged(enum noise noise, size_t suite_size, size_t 
         scenario.tandem = *budget_s != 4;
         scenario.tandem_spread = 0.05;
         scenario.budget_s = *budget_s;
+        scenario.limit_s = limited ? *budget_s / 2 : 0;
         scenario.suite_size = suite_size;
         add_trials(&tally, &scenario, trials / COUNT_OF(budgets_s), &random);
     }
@@ -97,10 +100,106 @@ static struct tally tally_unchanged(enum noise noise, size_t suite_size, size_t 
 TEST(one_unchanged_benchmark_fails_at_most_1_time_in_100)
 {
     for (enum noise noise = 0; noise < NOISE_COUNT; noise++) {
-        struct tally tally = tally_unchanged(noise, 1, 1000);
+        struct tally tally = tally_unchanged(noise, 1, 1000, false);
         assert_rate_at_most(noise_names[noise], tally.verdicts[VERDICT_REGRESSION], tally.trials,
                             0.01);
     }
+}
+
+/* There, what noise makes look large is measured further, and so gets another chance. */
+TEST(a_tight_total_budget_adds_no_false_alarms)
+{
+    for (enum noise noise = 0; noise < NOISE_COUNT; noise++)
+        for (size_t suite_size = 1; suite_size <= 10; suite_size *= 10) {
+            struct tally tally = tally_unchanged(noise, suite_size, 600, true);
+            assert_rate_at_most(noise_names[noise], tally.verdicts[VERDICT_REGRESSION],
+                                tally.trials / (double)suite_size, 0.01);
+        }
+}
+
+TEST(a_doubling_is_settled_with_no_time_at_all)
+{
+    for (enum noise noise = 0; noise < NOISE_COUNT; noise++)
+        for (int kind = 0; kind < 6; kind++) {
+            struct scenario scenario = usual;
+            scenario.noise = noise;
+            scenario.tandem = kind % 3 != 0;
+            *(kind % 3 == 2 ? &scenario.more_sleep : &scenario.more_work) = 1;
+            scenario.solo_spread = 0.05;
+            scenario.suite_size = kind < 3 ? 1 : 100;
+            scenario.limit_s = 0.01;
+            struct tally tally = tally_of(scenario, 25);
+            assert_between(tally.verdicts[VERDICT_REGRESSION] / tally.trials, 0.95, 1);
+            assert_between(tally.seconds / tally.trials, 0, 25 * 3 * scenario.run_s);
+        }
+}
+
+static void assert_agreement(const struct comparison *row, size_t *seen)
+{
+    seen[row->verdict]++;
+    assert_false(row->change < -1 || row->low < -1 || row->head < 0);
+    assert_false(row->change < row->low || row->change > row->high);
+    bool within = row->low >= -row->threshold && row->high <= row->threshold;
+    bool up = row->low > 0 && row->change > row->threshold;
+    bool down = row->high < 0 && row->change < -row->threshold;
+    assert_int_equal(row->verdict == VERDICT_UNCHANGED, within);
+    if (row->verdict == VERDICT_REGRESSION)
+        assert_true(up);
+    else if (row->verdict == VERDICT_IMPROVEMENT)
+        assert_true(down);
+    else
+        assert_false(row->low > row->threshold || row->high < -row->threshold);
+    if (row->gated && !row->decides)
+        assert_false(row->low < -3 * row->threshold || row->high > 3 * row->threshold);
+}
+
+static double pick(struct random *random, const double *values, size_t count)
+{
+    return values[random_below(random, count)];
+}
+
+static void judge_random_history(const struct scenario *scenario, struct random *random,
+                                 struct comparisons *comparisons)
+{
+    struct benchmark sittings[9];
+    size_t count = 2 + (size_t)random_below(random, COUNT_OF(sittings) - 1);
+    FOR_EACH (sitting, sittings, count) {
+        *sitting = scripted_benchmark();
+        double level = sitting == sittings ? 1 + scenario->more_work : 1;
+        level *= exp(scenario->tandem_spread * simulated_normal(random));
+        script_swing(sitting, "cpu_time", ROUND_SOLO, 5, level, 0.002);
+        script_swing(sitting, "wall_time", ROUND_SOLO, 5, level, 0.002);
+    }
+    judge_history(&(struct judge_rules){&scenario->thresholds, scenario->suite_size}, sittings + 1,
+                  count - 1, NULL, sittings, comparisons);
+    FOR_EACH (sitting, sittings, count)
+        benchmark_release(sitting);
+}
+
+TEST(an_interval_and_its_verdict_agree)
+{
+    struct random random = {7};
+    size_t seen[VERDICT_COUNT] = {0};
+    for (int trial = 0; trial < 2000; trial++) {
+        struct scenario scenario = usual;
+        scenario.noise = (enum noise)random_below(&random, NOISE_COUNT);
+        scenario.tandem = random_below(&random, 2);
+        scenario.more_work = pick(&random, VALUES(-0.99, -0.3, -0.02, 0, 0.012, 0.04, 0.15, 1));
+        scenario.more_sleep = pick(&random, VALUES(0, 0, 0.06, 0.5));
+        scenario.tandem_spread = pick(&random, VALUES(0.001, 0.01, 0.1));
+        scenario.solo_spread = pick(&random, VALUES(0.01, 0.1, 0.5));
+        scenario.budget_s = pick(&random, VALUES(1, 8));
+        scenario.limit_s = pick(&random, VALUES(0, 0.1, 3));
+        scenario.fixed_runs = (size_t)pick(&random, VALUES(0, 0, 0, 1, 2, 3, 5, 9));
+        scenario.suite_size = (size_t)pick(&random, VALUES(1, 6, 1000));
+        AUTO(simulated) outcome = simulate(&scenario, &random);
+        struct comparisons *all = &outcome.result.comparisons;
+        judge_random_history(&scenario, &random, all);
+        FOR_EACH (row, all->items, all->count)
+            assert_agreement(row, seen);
+    }
+    for (enum verdict verdict = VERDICT_REGRESSION; verdict <= VERDICT_UNCHANGED; verdict++)
+        assert_true(seen[verdict] > 500);
 }
 
 /* Each false alarm is counted as a failed suite, though two could fall in the same one. */
@@ -109,7 +208,7 @@ TEST(a_suite_of_100_unchanged_benchmarks_fails_at_most_1_time_in_100)
     double failures = 0;
     double suites = 0;
     for (enum noise noise = 0; noise < NOISE_COUNT; noise++) {
-        struct tally tally = tally_unchanged(noise, 100, 2500);
+        struct tally tally = tally_unchanged(noise, 100, 2500, false);
         assert_rate_at_most(noise_names[noise], tally.verdicts[VERDICT_REGRESSION],
                             tally.trials / 100, 0.01);
         failures += tally.verdicts[VERDICT_REGRESSION];
@@ -174,6 +273,9 @@ int main(void)
         cmocka_unit_test(intervals_cover_at_their_stated_rate_under_adaptive_stopping),
         cmocka_unit_test(one_unchanged_benchmark_fails_at_most_1_time_in_100),
         cmocka_unit_test(a_suite_of_100_unchanged_benchmarks_fails_at_most_1_time_in_100),
+        cmocka_unit_test(a_tight_total_budget_adds_no_false_alarms),
+        cmocka_unit_test(a_doubling_is_settled_with_no_time_at_all),
+        cmocka_unit_test(an_interval_and_its_verdict_agree),
         cmocka_unit_test(two_percent_is_caught_in_20_seconds),
         cmocka_unit_test(half_a_percent_is_caught_at_a_threshold_of_a_quarter),
         cmocka_unit_test(twenty_percent_is_settled_in_a_few_rounds),

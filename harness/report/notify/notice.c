@@ -208,7 +208,7 @@ static void describe_row(const struct result *result, const struct comparison *c
     add_span(row, SPAN_STRONG, standings[standing].label);
     say(row, " ");
     quote(row, comparison->benchmark);
-    if (standing != FAILED) {
+    if (!comparison_fails_benchmark(comparison)) {
         say(row, " ");
         quote(row, comparison->metric);
     }

@@ -67,7 +67,7 @@ static void put_metric(const struct page *page, const struct result *result,
     const struct metric *base = samples_of(sides.base, row);
     const struct metric *head = samples_of(sides.head, row);
     AUTO_FREE char *remark = wording_explanation(row);
-    if (!head && (!remark || row->verdict == VERDICT_FAILED))
+    if (!head && (!remark || comparison_fails_benchmark(row)))
         return;
     text_append(out, "<figure><figcaption>");
     html_element(out, "b", NULL, "%s", row->metric);

@@ -118,7 +118,7 @@ void verdict_remark(const struct page *page, const struct comparison *row)
         page_item(page, TONE_PLAIN, "%s: %s: accepted: %s", row->benchmark, row->metric,
                   row->accepted);
     AUTO_FREE char *explanation = wording_explanation(row);
-    if (explanation && row->verdict != VERDICT_FAILED)
+    if (explanation && !comparison_fails_benchmark(row))
         page_item(page, row->decides ? verdict_tone(row->verdict) : TONE_PLAIN, "%s: %s: %s",
                   row->benchmark, row->metric, explanation);
 }

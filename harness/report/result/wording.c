@@ -63,7 +63,7 @@ static void name_causes(struct text *line, const struct result *result, enum ver
             comparison->verdict != verdict || ++causes > MOST_NAMED)
             continue;
         text_printf(line, "%s%s", causes > 1 ? ", " : ": ", comparison->benchmark);
-        if (verdict != VERDICT_FAILED)
+        if (!comparison_fails_benchmark(comparison))
             text_printf(line, " %s", comparison->metric);
         if (isfinite(comparison->delta))
             text_printf(line, " %s", wording_change(comparison).text);
