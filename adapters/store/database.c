@@ -248,6 +248,29 @@ struct store *store_open(const char *path, enum store_access access, struct erro
     return NULL;
 }
 
+struct store *store_open_scratch(struct error *err)
+{
+    struct store *store = alloc_zeroed(1, sizeof *store);
+    store->path = alloc_string("in the temporary folder");
+    store->access = STORE_PEEK; /* so that errors do not advise --db */
+    if (connect_to(store, NULL, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, err) &&
+        execute(store, "PRAGMA foreign_keys = ON", err) && migrate(store, err))
+        return store;
+    store_close(store);
+    return NULL;
+}
+
+void store_await(const char *path)
+{
+    AUTO_FREE char *name = alloc_string(path);
+    struct store store = {.path = name, .access = STORE_PEEK};
+    struct error ignored;
+    size_t format = 0;
+    if (connect_to(&store, path, SQLITE_OPEN_READONLY, &ignored))
+        read_format(&store, &format, &ignored);
+    disconnect(&store);
+}
+
 void store_close(struct store *store)
 {
     if (!store)

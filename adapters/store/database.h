@@ -7,6 +7,7 @@
 #include "adapters/store/store.h"
 #include "core/base/error.h"
 
+struct long_write_state;
 struct sqlite3;
 struct sqlite3_stmt;
 
@@ -19,7 +20,8 @@ struct store {
     size_t idle_count;
     struct measure **measures; /* the rows of that table that have been needed, by id */
     size_t measure_count;
-    void *measure_tree; /* the same, by content, for tsearch() */
+    void *measure_tree;                  /* the same, by content, for tsearch() */
+    struct long_write_state *long_write; /* or NULL */
 };
 
 /* Bind, then step. After any failure the later calls do nothing, and query_ok() reports it. */

@@ -17,6 +17,10 @@ enum store_access {
 bool store_recognise(const char *path);
 /* Brings an older format up to date. Refuses a foreign or newer file, and leaves it untouched. */
 struct store *store_open(const char *path, enum store_access access, struct error *err);
+/* An empty one in a temporary file, which is gone when it is closed. */
+struct store *store_open_scratch(struct error *err);
+/* Waits until no writer keeps readers out of a file that is about to be opened. */
+void store_await(const char *path);
 void store_close(struct store *store);
 const char *store_path(const struct store *store);
 

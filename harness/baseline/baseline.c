@@ -1,7 +1,9 @@
 #include "harness/baseline/baseline.h"
 
 #include <math.h>
+#include <string.h>
 
+#include "adapters/os/disk.h"
 #include "adapters/os/signals.h"
 #include "core/run/custom_metric.h"
 #include "core/run/toolchain.h"
@@ -219,21 +221,22 @@ static void adopt_fresh_verdict(struct case_file *file, const struct config *con
 }
 
 /* What worked in the user's tree and failed in a fresh one says nothing about its commit. */
-static bool store_what_worked(struct store *store, struct run *sides, struct error *err)
+static void store_what_worked(const struct bench *bench, struct run *sides)
 {
     FOR_EACH (side, sides, 2) {
         FOR_EACH (benchmark, side->benchmarks, side->benchmark_count)
             benchmark->status = BENCHMARK_OK; /* one that failed has no samples, and is now blank */
         run_drop_blank_benchmarks(side);
     }
-    return !sides[1].benchmark_count || store_save(store, sides, 2, err);
+    if (sides[1].benchmark_count)
+        bench_store(bench, sides, 2);
 }
 
 /* Confirms, in one sitting, every benchmark whose baseline is `commit`. A refusal is left in
  * `refusal`, and is no error yet. */
-static bool confirm(struct bench *bench, const struct baseline_request *request,
+static void confirm(struct bench *bench, const struct baseline_request *request,
                     struct case_file *files, const char *commit, struct runs *runs,
-                    struct error *refusal, struct error *err)
+                    struct error *refusal)
 {
     const struct config *config = request->config;
     AUTO_FREE bool *chosen = alloc_zeroed(config->benchmark_count, sizeof *chosen);
@@ -272,10 +275,8 @@ static bool confirm(struct bench *bench, const struct baseline_request *request,
         runs_take(runs, side);
     FOR_EACH (side, others.items, others.count)
         runs_take(runs, side);
-    bool ok = true;
-    for (size_t i = first; ok && i < runs->count; i += 2)
-        ok = store_what_worked(bench->store, &runs->items[i], err);
-    return ok;
+    for (size_t i = first; i < runs->count; i += 2)
+        store_what_worked(bench, &runs->items[i]);
 }
 
 static bool find_forerunner(struct store *store, const struct baseline_request *request,
@@ -341,8 +342,7 @@ bool baseline_judge(struct bench *bench, const struct baseline_request *request,
         if (!file->benchmark)
             continue;
         if (ok && file->confirm_against && request->confirm && !signals_received())
-            ok =
-                confirm(bench, request, files, file->confirm_against, &result->runs, &refusal, err);
+            confirm(bench, request, files, file->confirm_against, &result->runs, &refusal);
         if (file->confirm_against)
             leave_unconfirmed(file, request->confirm ? "benchreg was interrupted"
                                                      : "confirming was not asked for");
@@ -356,6 +356,8 @@ bool baseline_judge(struct bench *bench, const struct baseline_request *request,
     }
     if (!ok || !refusal.refused)
         return ok;
+    if (strstr(refusal.message, DISK_FULL) || disk_explains(refusal.message, request->repository))
+        return error_refuse(err, "%s", refusal.message);
     if (!result_has(result, VERDICT_REGRESSION) && !result_has(result, VERDICT_FAILED))
         return error_refuse(err, "a change could not be ruled out: %s", refusal.message);
     observer_note(bench->observer, NOTE_WARNING, "the verdict could not be confirmed: %s",

@@ -9,6 +9,7 @@
 #include "harness/cli/config_file.h"
 #include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
+#include "harness/exchange/unstored.h"
 
 static bool prepare(const struct job *job, struct invocation *inner, struct error *err)
 {
@@ -111,6 +112,8 @@ bool step_measure(struct job *job, struct error *err)
     arguments_narrow(&inner.options, &subcommand->syntax);
     if (!output_prepare(&inner, &subcommand->syntax, err) || !subcommand->run(&inner, err))
         return false;
+    if (inner.unstored)
+        return error_set(err, UNSTORED_ERROR);
     AUTO_FREE char *status = alloc_format("%d", (int)inner.status);
     job_set(job, JOB_STATUS, status);
     return true;

@@ -65,6 +65,7 @@ void invocation_prepare_children(struct invocation *invocation)
         .plans = &invocation->plans,
         .machine = &invocation->machine,
         .store = invocation->store,
+        .unstored = &invocation->unstored,
         .observer = invocation_observer(invocation),
         .system_root = host_root(),
         .seed = system_random_seed(),

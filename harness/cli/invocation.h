@@ -27,6 +27,7 @@ struct invocation {
     char *config_path;
     struct config config;
     struct store *store;
+    bool unstored; /* it could not take a run, which is an error once the verdict is shown */
     const struct format *format;
 
     struct string_list environment;

@@ -56,9 +56,10 @@ static bool post_culprit(struct invocation *invocation, const struct trail *trai
 }
 
 /* By these two comparisons, `changes` confirms, refutes or narrows a step. */
-static bool keep(struct store *store, struct result *result, struct error *err)
+static void keep(struct bench *bench, struct result *result)
 {
-    return !result->runs.count || store_save(store, result->runs.items, result->runs.count, err);
+    if (result->runs.count)
+        bench_store(bench, result->runs.items, result->runs.count);
 }
 
 static enum exit_status status_of(enum trail_end end, bool strict)
@@ -103,9 +104,9 @@ static bool bisect(struct invocation *invocation, struct error *err)
         trail_page(&page, &trail);
     invocation->status = status_of(trail.end, options_has(options, FLAG_STRICT));
     bool written = output_write(invocation, &out, err);
-    return keep(invocation->store, &trail.ends, err) &&
-           keep(invocation->store, &trail.confirmation, err) &&
-           post_culprit(invocation, &trail, err) && written;
+    keep(&invocation->bench, &trail.ends);
+    keep(&invocation->bench, &trail.confirmation);
+    return post_culprit(invocation, &trail, err) && written;
 }
 
 const struct subcommand bisect_subcommand = {

@@ -3,6 +3,7 @@
 
 #include "adapters/git/git.h"
 #include "adapters/os/host.h"
+#include "adapters/store/long_write.h"
 #include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 #include "harness/exchange/import.h"
@@ -144,18 +145,51 @@ static void describe(const char *path, const struct import_tally *tally, struct 
     string_list_add_owned(lines, text_take(&line));
 }
 
+struct inputs {
+    const struct importing *importing;
+    const struct string_list *paths;
+    struct text *piped; /* for each path */
+    struct string_list *lines;
+};
+
+static bool add_inputs(void *context, bool rehearsal, struct error *err)
+{
+    const struct inputs *inputs = context;
+    struct importing importing = *inputs->importing;
+    string_list_release(inputs->lines);
+    string_list_release(importing.warnings);
+    if (importing.kept)
+        runs_release(importing.kept);
+    if (rehearsal)
+        importing.store = NULL;
+    for (size_t i = 0; i < inputs->paths->count; i++) {
+        const char *path = inputs->paths->items[i];
+        struct import_tally tally = {0};
+        if (!importing_add_file(&importing, path, &inputs->piped[i], &tally, err))
+            return false;
+        describe(path, &tally, inputs->lines);
+    }
+    return true;
+}
+
 static bool add_files(const struct importing *importing, const struct string_list *paths,
                       struct string_list *lines, struct error *err)
 {
-    bool ok = !importing->store || store_begin(importing->store, err);
-    for (size_t i = 0; ok && i < paths->count; i++) {
-        struct import_tally tally = {0};
-        if ((ok = importing_add_file(importing, paths->items[i], &tally, err)))
-            describe(paths->items[i], &tally, lines);
-    }
-    if (!ok && paths->count > 1)
+    AUTO_FREE struct text *piped = alloc_zeroed(paths->count, sizeof *piped);
+    bool ok = true;
+    for (size_t i = 0; ok && i < paths->count; i++)
+        ok = importing_read_pipe(paths->items[i], &piped[i], err);
+    struct inputs inputs = {importing, paths, piped, lines};
+    struct long_write write = {add_inputs, &inputs, .longest_s = LONG_WRITE_USUAL_S};
+    ok = ok && (importing->store ? store_write_long(importing->store, &write, err)
+                                 : add_inputs(&inputs, false, err));
+    FOR_EACH (content, piped, paths->count)
+        text_release(content);
+    if (!ok && write.partly_done)
+        error_append(err, ". A part was imported; importing again adds the rest");
+    else if (!ok && paths->count > 1)
         error_append(err, ". Nothing was imported");
-    return importing->store ? store_end(importing->store, ok, err) : ok;
+    return ok;
 }
 
 static bool import(struct invocation *invocation, struct error *err)
@@ -164,8 +198,8 @@ static bool import(struct invocation *invocation, struct error *err)
     bool shows_runs = dry || !invocation->format->for_people;
     AUTO(revision) revision = {0};
     AUTO(result) result = {.kind = RESULT_HISTORY};
-    AUTO(importing) importing = {.kept = shows_runs ? &result.runs : NULL,
-                                 .observer = invocation_observer(invocation)};
+    AUTO(string_list) warnings = {0};
+    AUTO(importing) importing = {.kept = shows_runs ? &result.runs : NULL, .warnings = &warnings};
     if (!read_flags(invocation, &importing.options, err) || !invocation_locate(invocation, err) ||
         !find_revision(invocation, &revision, err) ||
         (!dry && !invocation_open_store(invocation, STORE_WRITE, err)))
@@ -173,12 +207,15 @@ static bool import(struct invocation *invocation, struct error *err)
     importing.place = (struct import_place){invocation->repository, &revision};
     importing.store = invocation->store;
     AUTO(string_list) lines = {0};
-    if (!add_files(&importing, &invocation->options.operands, &lines, err))
+    bool added = add_files(&importing, &invocation->options.operands, &lines, err);
+    FOR_EACH (warning, warnings.items, warnings.count)
+        observer_note(invocation_observer(invocation), NOTE_WARNING, "%s", *warning);
+    if (!added)
         return false;
     AUTO(text) out = {0};
     FOR_EACH (line, lines.items, lines.count) {
         if (shows_runs)
-            observer_note(importing.observer, NOTE_STEP, "%s", *line);
+            observer_note(invocation_observer(invocation), NOTE_STEP, "%s", *line);
         (invocation->format->markdown ? escape_markdown_block : escape_line)(&out, *line);
         text_append_char(&out, '\n');
     }

@@ -10,6 +10,7 @@
 #include "harness/cli/help.h"
 #include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
+#include "harness/exchange/unstored.h"
 
 /* Else the database could open as descriptor 2, and have warnings written into it. */
 static void fill_standard_descriptors(void)
@@ -86,10 +87,13 @@ int main(int argc, char **argv)
     console_init(&invocation.console, &invocation.options);
     struct error err;
     bool ok = dispatch(&invocation, argv + (argc > 0), &err);
+    if (ok && invocation.unstored)
+        ok = error_set(&err, UNSTORED_ERROR);
     if (signals_received()) {
         observer_note(invocation_observer(&invocation), NOTE_ERROR, "stopped by a signal (%s)%s",
                       strsignal(signals_received()),
-                      invocation.store ? "; what was finished is stored" : "");
+                      invocation.store && !invocation.unstored ? "; what was finished is stored"
+                                                               : "");
         return STATUS_SIGNALLED + signals_received();
     }
     if (!ok)

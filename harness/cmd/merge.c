@@ -44,15 +44,17 @@ static bool add_inputs(struct invocation *invocation, struct merge_tally *tally,
                        struct shards *shards, struct error *err)
 {
     const struct options *options = &invocation->options;
-    bool ok = store_begin(invocation->store, err);
-    FOR_EACH (path, options->operands.items, options->operands.count) {
-        AUTO(result) result = {.kind = RESULT_HISTORY};
-        ok = ok && merging_add_file(invocation->store, *path, &result, tally, err);
-        if (ok && !shards->clash && !options_has(options, FLAG_STORE_ONLY) &&
-            result_is_sharded(&result))
-            shards->clash = !shard_verdict_add(&shards->joined, &result, &shards->why);
+    size_t count = options->operands.count;
+    AUTO_FREE struct result *results = alloc_zeroed(count, sizeof *results);
+    bool judges = !options_has(options, FLAG_STORE_ONLY);
+    bool ok = merging_add_files(invocation->store, &options->operands, judges ? results : NULL,
+                                tally, err);
+    FOR_EACH (result, results, count) {
+        if (ok && !shards->clash && result->runs.count)
+            shards->clash = !shard_verdict_add(&shards->joined, result, &shards->why);
+        result_release(result);
     }
-    return store_end(invocation->store, ok, err) || error_append(err, "\nNothing was merged.");
+    return ok;
 }
 
 static char *summary_of_merge(const struct merge_tally *tally)
@@ -73,7 +75,6 @@ static bool merge(struct invocation *invocation, struct error *err)
     AUTO(shards) shards = {0};
     if (!check_inputs(options, err) || !invocation_locate(invocation, err) ||
         !invocation_open_store(invocation, STORE_WRITE, err) ||
-
         !add_inputs(invocation, &tally, &shards, err))
         return false;
     AUTO_FREE char *summary = summary_of_merge(&tally);
@@ -102,7 +103,7 @@ const struct subcommand merge_subcommand = {
     .most_operands = ANY_OPERANDS,
     .summary = "Add other machines' databases or result documents to the history",
     .details =
-        "The files are only read, and are stored all or not at all. Neither their order nor\n"
+        "The files are only read, and if one is bad, none is stored. Neither their order nor\n"
         "merging one again changes the outcome. The results of `run --shard` or\n"
         "`compare --shard` are also joined into one verdict.\n",
     .examples = "  benchreg merge pi4.db pi5.db nightly.json\n"

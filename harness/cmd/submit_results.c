@@ -10,12 +10,14 @@
 #include "harness/watch/backfill.h"
 
 /* Not by merging, which a signal stops: these runs are new, and worth keeping after a Ctrl-C. */
-static bool store_runs(struct store *store, struct runs *runs, struct error *err)
+static void store_runs(const struct bench *bench, struct runs *runs)
 {
-    bool ok = store_begin(store, err);
-    FOR_EACH (run, runs->items, runs->count)
-        ok = ok && (!run->benchmark_count || store_save(store, run, 1, err));
-    return store_end(store, ok, err);
+    for (size_t first = 0, end = 0; first < runs->count; first = end + 1) {
+        for (end = first; end < runs->count && runs->items[end].benchmark_count;)
+            end++;
+        if (end > first)
+            bench_store(bench, &runs->items[first], end - first);
+    }
 }
 
 static bool finished(void *context, size_t shard, struct result *result, struct error *err)
@@ -27,8 +29,8 @@ static bool finished(void *context, size_t shard, struct result *result, struct 
     struct store *store = results->invocation->store;
     /* What `run` accepts on a node is stored there only in a copy. */
     bool was_run = kept->kind == RESULT_RUN && kept->runs.count;
-    return store_runs(store, &kept->runs, err) &&
-           (!was_run || waivers_remember(store, result_head(kept), &kept->comparisons, err));
+    store_runs(&results->invocation->bench, &kept->runs);
+    return !was_run || waivers_remember(store, result_head(kept), &kept->comparisons, err);
 }
 
 /* A backfill's next attempt goes on from the commits that this one finished. A failure among them
@@ -41,8 +43,8 @@ static bool cut_short(void *context, struct result *result, struct error *err)
     FOR_EACH (run, result->runs.items, result->runs.count)
         if (results->backfills && !run->partial && !run_first_failure(run))
             runs_take(&sound, run);
-    bool stored = !sound.count || (store_runs(store, &sound, err) &&
-                                   parcel_add_history(results->parcel, store, err));
+    store_runs(&results->invocation->bench, &sound);
+    bool stored = !sound.count || parcel_add_history(results->parcel, store, err);
     FOR_EACH (run, sound.items, sound.count)
         runs_take(&results->whole.runs, run);
     return stored;

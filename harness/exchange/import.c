@@ -11,6 +11,7 @@
 #include "adapters/formats/results/results.h"
 #include "adapters/os/files.h"
 #include "adapters/os/signals.h"
+#include "adapters/store/long_write.h"
 #include "harness/history/series_walk.h"
 
 enum { PEEKED_BYTES = 4096 };
@@ -80,6 +81,8 @@ static bool receive(void *context, const struct run *run, struct error *err)
     struct import_tally *tally = delivery->tally;
     if (signals_received())
         return error_set(err, "it was interrupted");
+    if (importing->store && !store_make_way(importing->store, err))
+        return false;
     tally->runs++;
     FOR_EACH (benchmark, run->benchmarks, run->benchmark_count) {
         tally->failures += benchmark->status != BENCHMARK_OK;
@@ -139,8 +142,9 @@ static bool recall_history(struct store *store, struct sheet *sheet, struct erro
     return true;
 }
 
+/* `own` is freed as soon as the content is parsed. */
 static bool add_foreign(struct delivery *delivery, const char *name, bool piped,
-                        struct text *content, struct error *err)
+                        const struct text *content, struct text *own, struct error *err)
 {
     const struct importing *importing = delivery->importing;
     AUTO_FREE char *stem = piped ? alloc_string("perf") : string_file_stem(name);
@@ -148,13 +152,13 @@ static bool add_foreign(struct delivery *delivery, const char *name, bool piped,
     options.fallback_name = stem;
     AUTO(sheet) sheet = {.options = &options};
     bool read = results_read(content, &sheet, err);
-    text_release(content);
+    text_release(own);
     if (!read || !recall_history(importing->store, &sheet, err) ||
         !import_runs(&sheet, &importing->place, take, delivery, err))
         return error_prefix(err, "%s", name);
     delivery->tally->format = sheet.format;
     FOR_EACH (note, sheet.notes.items, sheet.notes.count)
-        observer_note(importing->observer, NOTE_WARNING, "%s: %s", name, *note);
+        string_list_add_owned(importing->warnings, alloc_format("%s: %s", name, *note));
     return true;
 }
 
@@ -188,8 +192,19 @@ static bool check_size(const char *name, off_t size, const struct text *start, s
                                       limit >> 20, json ? " for JSON" : "");
 }
 
+bool importing_read_pipe(const char *path, struct text *content, struct error *err)
+{
+    path = string_equal(path, "-") ? "/dev/stdin" : path;
+    struct stat status;
+    return stat(path, &status) != 0 || S_ISREG(status.st_mode) ||
+           file_read(path, INPUT_MOST_PIPED_BYTES, content, err) ||
+           (content->length &&
+            error_append(err,
+                         "; save it to a file, or give a result document to `benchreg merge`"));
+}
+
 bool importing_add_file(const struct importing *importing, const char *path,
-                        struct import_tally *tally, struct error *err)
+                        const struct text *piped, struct import_tally *tally, struct error *err)
 {
     struct delivery delivery = {importing, tally};
     bool standard_input = string_equal(path, "-");
@@ -206,12 +221,11 @@ bool importing_add_file(const struct importing *importing, const char *path,
         if (!check_size(name, status.st_size, &start, err))
             return false;
     }
-    AUTO(text) content = {0};
-    if (!file_read(path, regular ? INPUT_MOST_FILE_BYTES : INPUT_MOST_PIPED_BYTES, &content, err))
-        return content.length &&
-               error_append(err,
-                            "; save it to a file, or give a result document to `benchreg merge`");
-    return is_document(importing, &content)
-               ? add_document(&delivery, name, &content, err)
-               : add_foreign(&delivery, name, standard_input || !regular, &content, err);
+    AUTO(text) own = {0};
+    if (regular && !file_read(path, INPUT_MOST_FILE_BYTES, &own, err))
+        return false;
+    const struct text *content = regular ? &own : piped;
+    return is_document(importing, content)
+               ? add_document(&delivery, name, content, err)
+               : add_foreign(&delivery, name, standard_input || !regular, content, &own, err);
 }

@@ -1,16 +1,15 @@
 /* Brings one file of results into a history: another tool's, or benchreg's own. */
 #pragma once
 
-#include "core/base/observer.h"
 #include "harness/exchange/import_runs.h"
 #include "harness/exchange/merge.h"
 
 struct importing {
     struct sheet_options options;
     struct import_place place;
-    struct store *store; /* NULL: store nothing */
-    struct runs *kept;   /* if not NULL, it is given the runs too */
-    struct observer *observer;
+    struct store *store;          /* NULL: store nothing */
+    struct runs *kept;            /* if not NULL, it is given the runs too */
+    struct string_list *warnings; /* to show once the history is free again */
 };
 
 struct import_tally {
@@ -22,6 +21,9 @@ struct import_tally {
     struct merge_tally merged;
 };
 
-/* "-" is standard input. Call it between store_begin() and store_end(). */
+/* Reads a pipe to its end, which must come before the history is locked. Leaves a plain file alone.
+ * "-" is standard input. */
+bool importing_read_pipe(const char *path, struct text *content, struct error *err);
+/* Call it in a long write. `piped` is what importing_read_pipe() gave. */
 bool importing_add_file(const struct importing *importing, const char *path,
-                        struct import_tally *tally, struct error *err);
+                        const struct text *piped, struct import_tally *tally, struct error *err);

@@ -1,15 +1,20 @@
 #include "harness/exchange/merge.h"
 
+#include <stdlib.h>
+#include <sys/stat.h>
+
 #include "adapters/formats/document/result_document.h"
 #include "adapters/os/files.h"
 #include "adapters/os/signals.h"
+#include "adapters/store/long_write.h"
 #include "core/run/run_join.h"
+#include "core/verdict/sharded_result.h"
 
 struct merge {
     struct store *store;
     const char *source; /* for errors; NULL if it is no file */
     struct merge_tally tally;
-    bool owns_transaction;
+    bool rehearsal;
 };
 
 static bool name_source(const struct merge *merge, struct error *err)
@@ -43,6 +48,8 @@ static bool add_run(void *context, const struct run *run, struct error *err)
     struct merge *merge = context;
     if (signals_received())
         return error_set(err, "merging was interrupted");
+    if (!store_make_way(merge->store, err))
+        return false;
     if (!has_results(run))
         return true;
     AUTO(run) stored = {0};
@@ -50,7 +57,7 @@ static bool add_run(void *context, const struct run *run, struct error *err)
         return false;
     if (!stored.id) {
         merge->tally.added++;
-        return store_put(merge->store, run, err);
+        return merge->rehearsal || store_put(merge->store, run, err);
     }
     const char *conflict = run_conflict(&stored, run);
     if (conflict) {
@@ -62,7 +69,7 @@ static bool add_run(void *context, const struct run *run, struct error *err)
     bool gained = run_join(&stored, run);
     merge->tally.completed += gained;
     merge->tally.known += !gained;
-    return !gained || store_put(merge->store, &stored, err);
+    return !gained || merge->rehearsal || store_put(merge->store, &stored, err);
 }
 
 static bool add_documents_run(void *merge, const struct run *run, struct error *err)
@@ -73,7 +80,7 @@ static bool add_documents_run(void *merge, const struct run *run, struct error *
 static bool add_acceptances(struct merge *merge, const struct acceptances *acceptances,
                             struct error *err)
 {
-    FOR_EACH (acceptance, acceptances->items, acceptances->count) {
+    FOR_EACH (acceptance, acceptances->items, merge->rehearsal ? 0 : acceptances->count) {
         bool gained = false;
         if (!store_merge_acceptance(merge->store, acceptance, &gained, err))
             return false;
@@ -116,30 +123,10 @@ static bool add_file(struct merge *merge, const char *path, struct result *judge
     if (!result_document_stream(path, add_documents_run, merge, &document, err) ||
         !add_acceptances(merge, &document.acceptances, err))
         return false;
-    if (judged) {
+    if (judged && joint_shard_count(&document.result)) {
+        result_release(judged);
         *judged = document.result;
         document.result = (struct result){0};
-    }
-    return true;
-}
-
-/* A savepoint would copy every page that a run touches, for each run anew. */
-static bool begin(struct merge *merge, struct error *err)
-{
-    merge->owns_transaction = !store_in_transaction(merge->store);
-    return !merge->owns_transaction || store_begin(merge->store, err);
-}
-
-static bool conclude(const struct merge *merge, bool ok, struct merge_tally *tally,
-                     struct error *err)
-{
-    if (!(merge->owns_transaction ? store_end(merge->store, ok, err) : ok))
-        return false;
-    if (tally) {
-        tally->added += merge->tally.added;
-        tally->completed += merge->tally.completed;
-        tally->known += merge->tally.known;
-        tally->acceptances += merge->tally.acceptances;
     }
     return true;
 }
@@ -148,30 +135,82 @@ bool merging_add(struct store *store, const struct runs *runs,
                  const struct acceptances *acceptances, struct merge_tally *tally,
                  struct error *err)
 {
-    struct merge merge = {.store = store};
-    bool ok = begin(&merge, err);
+    struct merge merge = {.store = store, .tally = tally ? *tally : (struct merge_tally){0}};
+    /* A savepoint would copy every page that a run touches, for each run anew. */
+    bool owns_transaction = !store_in_transaction(store);
+    bool ok = !owns_transaction || store_begin(store, err);
     FOR_EACH (run, runs->items, runs->count)
         ok = ok && add_documents_run(&merge, run, err);
     ok = ok && (!acceptances || add_acceptances(&merge, acceptances, err));
-    return conclude(&merge, ok, tally, err);
+    ok = owns_transaction ? store_end(store, ok, err) : ok;
+    if (ok && tally)
+        *tally = merge.tally;
+    return ok;
 }
 
-bool merging_add_file(struct store *store, const char *path, struct result *judged,
-                      struct merge_tally *tally, struct error *err)
+struct inputs {
+    struct merge merge;
+    const struct string_list *paths;
+    struct store **staged; /* for each path; NULL if it is read where it is */
+    struct result *shards;
+};
+
+static void inputs_release(struct inputs *inputs)
 {
-    struct merge merge = {.store = store, .source = path};
-    bool ok = begin(&merge, err) && add_file(&merge, path, judged, err);
-    return conclude(&merge, ok, tally, err);
+    FOR_EACH (staged, inputs->staged, inputs->paths->count)
+        store_close(*staged);
+    free(inputs->staged);
 }
 
-bool merging_add_files(struct store *store, const struct string_list *paths,
+/* Does all the waiting that an input can cause, before the history is locked. A pipe is parsed and
+ * not just copied, so that one which holds something else is refused at once. */
+static bool await_input(struct inputs *inputs, size_t i, struct error *err)
+{
+    const char *path = inputs->paths->items[i];
+    struct stat status;
+    if (!string_equal(path, "-") && (stat(path, &status) != 0 || S_ISREG(status.st_mode))) {
+        if (!paths_name_one_file(path, store_path(inputs->merge.store)) && store_recognise(path))
+            store_await(path);
+        return true;
+    }
+    struct merge staging = {.store = store_open_scratch(err), .source = path};
+    inputs->staged[i] = staging.store;
+    return staging.store &&
+           store_end(staging.store,
+                     store_begin(staging.store, err) &&
+                         add_file(&staging, path, inputs->shards ? &inputs->shards[i] : NULL, err),
+                     err);
+}
+
+static bool add_inputs(void *context, bool rehearsal, struct error *err)
+{
+    struct inputs *inputs = context;
+    struct merge *merge = &inputs->merge;
+    *merge = (struct merge){.store = merge->store, .rehearsal = rehearsal};
+    for (size_t i = 0; i < inputs->paths->count; i++) {
+        merge->source = inputs->paths->items[i];
+        if (!(inputs->staged[i] ? add_database(merge, inputs->staged[i], err)
+                                : add_file(merge, merge->source,
+                                           inputs->shards ? &inputs->shards[i] : NULL, err)))
+            return false;
+    }
+    return true;
+}
+
+bool merging_add_files(struct store *store, const struct string_list *paths, struct result *shards,
                        struct merge_tally *tally, struct error *err)
 {
-    struct merge merge = {.store = store};
-    bool ok = begin(&merge, err);
-    FOR_EACH (path, paths->items, paths->count) {
-        merge.source = *path;
-        ok = ok && add_file(&merge, *path, NULL, err);
-    }
-    return conclude(&merge, ok, tally, err);
+    AUTO(inputs) inputs = {{.store = store}, paths, .shards = shards};
+    inputs.staged = alloc_zeroed(paths->count, sizeof *inputs.staged);
+    bool ok = true;
+    for (size_t i = 0; ok && i < paths->count; i++)
+        ok = await_input(&inputs, i, err);
+    struct long_write write = {add_inputs, &inputs, .longest_s = LONG_WRITE_USUAL_S};
+    if (!ok || !store_write_long(store, &write, err))
+        return error_append(err, write.partly_done
+                                     ? "\nA part was merged; merging again adds the rest."
+                                     : "\nNothing was merged.");
+    if (tally)
+        *tally = inputs.merge.tally;
+    return true;
 }

@@ -160,9 +160,10 @@ static void note_replacement(struct benchmark *head, const char *base, const cha
                     stand_in, base, failure);
 }
 
-static bool store(const struct search *search, struct run *sides, struct error *err)
+static void store(const struct search *search, struct run *sides)
 {
-    return !search->bench->store || store_save(search->bench->store, sides, 2, err);
+    if (search->bench->store)
+        bench_store(search->bench, sides, 2);
 }
 
 static void swap_benchmarks(struct benchmark *a, struct benchmark *b)
@@ -214,11 +215,11 @@ static bool try_candidate(struct search *search, bool *pending, struct run *main
         }
     }
     pay_for(search, worst);
+    if (answered)
+        store(search, again ? main : fresh.items);
     if (!answered || again)
-        return !answered || store(search, main, err);
+        return true;
     bool whole = fresh.items[1].benchmark_count == main[1].benchmark_count && !others->count;
-    if (!store(search, fresh.items, err))
-        return false;
     for (size_t side = 0; side < fresh.count; side++) {
         if (!whole) {
             runs_take(others, &fresh.items[side]);
@@ -308,7 +309,9 @@ bool fallback_measure(struct bench *bench, const struct revision_pair *pair,
         added[i] =
             before && before->failure && is_added(&search, &asked, &pair->config->benchmarks[i]);
     }
-    bool ok = !list_pending(&search, added, main, pending) || store(&search, main, err);
+    if (list_pending(&search, added, main, pending))
+        store(&search, main);
+    bool ok = true;
     while (ok && any_of(pending, count) && advance(&search))
         ok = try_candidate(&search, pending, main, others, err);
     point_to_others(others, &main[1]);

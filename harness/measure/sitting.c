@@ -7,6 +7,7 @@
 #include "adapters/os/clock.h"
 #include "adapters/os/digest.h"
 #include "harness/build/machine_turn.h"
+#include "harness/exchange/unstored.h"
 #include "harness/judge/caveat_checks.h"
 #include "harness/judge/paired.h"
 #include "harness/measure/trial.h"
@@ -142,9 +143,15 @@ static void plan_trial(struct schedule *schedule, const struct sitting *sitting,
     }
 }
 
-static bool save(struct schedule *schedule, struct error *err)
+void bench_store(const struct bench *bench, struct run *runs, size_t count)
 {
-    double began_s = clock_now_s();
+    if (!store_or_set_aside(bench->store, runs, count, bench->observer))
+        *bench->unstored = true;
+}
+
+/* False if there is nothing to store, or nowhere. */
+static bool prepare_to_store(struct schedule *schedule)
+{
     if (schedule->sitting->inspect)
         schedule->sitting->inspect(schedule->sitting->inspector,
                                    &schedule->runs[schedule->run_count - 1]);
@@ -152,11 +159,19 @@ static bool save(struct schedule *schedule, struct error *err)
     FOR_EACH (run, schedule->runs, schedule->run_count)
         FOR_EACH (benchmark, run->benchmarks, run->benchmark_count)
             any |= !benchmark_is_blank(benchmark);
-    if (any && schedule->bench->store &&
-        !store_save(schedule->bench->store, schedule->runs, schedule->run_count, err))
-        return false;
-    schedule->next_save_s = began_s + (clock_now_s() - began_s) / SAVING_SHARE;
-    return true;
+    return any && schedule->bench->store;
+}
+
+/* If this fails, measuring goes on: the last save stores it all, or sets it aside. */
+static void save_so_far(struct schedule *schedule)
+{
+    double began_s = clock_now_s();
+    struct error ignored;
+    if (prepare_to_store(schedule))
+        store_save(schedule->bench->store, schedule->runs, schedule->run_count, &ignored);
+    double took_s = clock_now_s() - began_s;
+    schedule->next_save_s = began_s + took_s / SAVING_SHARE;
+    schedule->deadline_s += took_s; /* it may have waited for another writer */
 }
 
 static double allowance_s(const struct schedule *schedule, size_t sharers)
@@ -179,7 +194,9 @@ static bool visit(struct schedule *schedule, struct trial *trial, size_t sharers
     }
     if (head->failure)
         observer_note(observer, NOTE_ERROR, "%s", head->failure);
-    return clock_now_s() < schedule->next_save_s || save(schedule, err);
+    if (clock_now_s() >= schedule->next_save_s)
+        save_so_far(schedule);
+    return true;
 }
 
 /* Each benchmark gets an equal part of the time that is left. What the quick ones did not need
@@ -246,10 +263,11 @@ bool sitting_measure(struct bench *bench, const struct sitting *sitting, struct 
         if (turn.untuned)
             caveats_add(&benchmark->caveats, CAVEAT_NOT_TUNED, "%s", turn.untuned);
     }
-    bool saved = save(&schedule, err);
+    if (prepare_to_store(&schedule))
+        bench_store(bench, schedule.runs, schedule.run_count);
     FOR_EACH (run, measured, sitting->side_count)
         runs_take(runs, run);
-    return finished && saved;
+    return finished;
 }
 
 bool sitting_measure_unstored(struct bench *bench, const struct sitting *sitting, struct runs *runs,

@@ -14,6 +14,7 @@ struct bench {
     const struct plans *plans;
     const struct machine *machine;
     struct store *store; /* or NULL */
+    bool *unstored;      /* see bench_store() */
     struct observer *observer;
     struct interval_watch *watch; /* or NULL; for a benchmark that is `over_time` */
     const char *system_root;
@@ -22,6 +23,10 @@ struct bench {
     bool shared_tmpdir;
     bool show_output;
 };
+
+/* If the history cannot take the runs, they are set aside and *unstored is set. The command goes on
+ * to its verdict. */
+void bench_store(const struct bench *bench, struct run *runs, size_t count);
 
 struct sitting_side {
     const struct config *config; /* the sides' configs list the same benchmarks */

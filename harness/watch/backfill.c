@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "harness/exchange/unstored.h"
 #include "harness/judge/spacing.h"
 #include "harness/measure/revisions.h"
 
@@ -97,8 +98,8 @@ static bool measure_chosen(struct backfill *backfill, const char *commit, const 
     if (failed && backfill->doubt_failures)
         return error_set(err, "this may be the network's fault, and is not yet held against it: %s",
                          failed->failure);
-    if (!store_save(backfill->bench->store, measured.items, 1, err))
-        return false;
+    if (!store_or_set_aside(backfill->bench->store, measured.items, 1, backfill->bench->observer))
+        return error_set(err, UNSTORED_ERROR);
     runs_take(runs, measured.items);
     return true;
 }

@@ -10,7 +10,6 @@ import subprocess
 import pytest
 
 from support.documents import benchmark, exported, merge_runs, metric, run, write_document
-from support.project import wait_until
 from support.suites import commit_sizes
 
 
@@ -200,7 +199,6 @@ def test_a_signal_leaves_nothing_merged(project):
     process = project.start("merge", "-", stdin=subprocess.PIPE)
     process.stdin.write(document_of()[:-2] + b"," + b" " * 300000)
     process.stdin.flush()
-    wait_until(project.database.with_name("history.db-journal").exists)
     process.send_signal(signal.SIGTERM)
     project.finish(process, 128 + signal.SIGTERM)
     assert [each["id"] for each in exported(project)] == ["kept"]
