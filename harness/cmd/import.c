@@ -206,6 +206,8 @@ static bool import(struct invocation *invocation, struct error *err)
         return false;
     importing.place = (struct import_place){invocation->repository, &revision};
     importing.store = invocation->store;
+    AUTO(distinct_names) results = {0};
+    importing.options.other_files = invocation->options.operands.count > 1 ? &results : NULL;
     AUTO(string_list) lines = {0};
     bool added = add_files(&importing, &invocation->options.operands, &lines, err);
     FOR_EACH (warning, warnings.items, warnings.count)

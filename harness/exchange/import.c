@@ -150,6 +150,7 @@ static bool add_foreign(struct delivery *delivery, const char *name, bool piped,
     AUTO_FREE char *stem = piped ? alloc_string("perf") : string_file_stem(name);
     struct sheet_options options = importing->options;
     options.fallback_name = stem;
+    options.path = name;
     AUTO(sheet) sheet = {.options = &options};
     bool read = results_read(content, &sheet, err);
     text_release(own);

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.importing import read, refusal
+from support.importing import Imported, read, refusal, save
 
 HEADER = "commit,benchmark,metric,value"
 
@@ -131,6 +131,34 @@ def test_a_column_that_tells_rows_apart_is_refused(project):
     for column in ("Iteration", "run_id", "Notes", "load sample", "#"):
         assert read(project, f"{HEADER},{column}\n{rows}").samples == {("b", "m"): [1, 2]}
     assert read(project, f"{HEADER},branch\nc,b,m,1,x\nd,b,m,2,y\n").commits == ["c", "d"]
+
+
+def together(project, first, second, *flags):
+    paths = save(project, first, "one/out"), save(project, second, "two/out")
+    return Imported(project.benchreg_json("import", "--dry-run", "--commit", "v1", *flags, *paths))
+
+
+@pytest.mark.parametrize("first, second, flags", [
+    (hyperfine(("a 10", [1]), parameters={"n": "1"}),
+     hyperfine(("a 10", [2]), parameters={"n": "10"}), []),
+    (hyperfine(("a", [1])), hyperfine(("b", [2])), ["--name", "c"]),
+    (google((1, {}), executable="./x"), google((2, {}), executable="./y"), []),
+    ("goarch: arm\nBenchmarkA 9 1 x\n", "goarch: amd64\nBenchmarkA 9 2 x\n", []),
+    ("1,,cycles,9,100.00,,\n", "2,,cycles,9,100.00,,\n", []),
+], ids=range(5))
+def test_files_of_one_import_that_differ(project, first, second, flags):
+    name, other = together(project, first, second, *flags).benchmarks
+    assert other == f"{name} #2"
+
+
+@pytest.mark.parametrize("first, second, flags", [
+    (hyperfine(("a", [1])), hyperfine(("a", [2])), []),
+    ("a: 1\nb: 2\nBenchmarkA 9 1 x\n", "b: 2\na: 1\nBenchmarkA 9 2 x\n", []),
+    ("1,,cycles,9,100.00,,\n", "2,,cycles,9,100.00,,\n", ["--name", "c"]),
+], ids=range(3))
+def test_files_of_one_import_that_repeat(project, first, second, flags):
+    imported = together(project, first, second, *flags)
+    assert list(imported.samples.values()) == [[1, 2]] and "repetitions" in imported.err
 
 
 def test_what_is_read_though_it_is_unusual(project):
