@@ -23,6 +23,7 @@
 #define CAVEAT_TOOLCHAIN "toolchain"
 #define CAVEAT_REDEFINED "redefined"
 #define CAVEAT_UNSETTLED "unsettled"
+#define CAVEAT_OVER_BUDGET "over-budget"
 #define CAVEAT_UNCONFIRMED "unconfirmed"
 #define CAVEAT_NOT_MEASURED "not-measured"
 #define CAVEAT_INTERRUPTED "interrupted"

@@ -20,6 +20,9 @@ struct custom_metric {
     bool higher_is_better;
 };
 
+/* Follows the pattern in the scope of a number that was scaled by its printed unit. */
+#define SCOPE_SCALED_SUFFIX ", with its unit"
+
 #define METER_IMPORTED "imported" /* from another tool's file */
 /* A benchmark that reports its own results has a metric "INNER METRIC" for each of them. */
 #define METER_RESULTS "results"

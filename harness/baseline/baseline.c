@@ -55,8 +55,13 @@ static bool may_have_existed(struct bench *bench, const struct baseline_request 
            (before->was_run || !string_equal(committed->name, request->config->name));
 }
 
+static bool prints_unit(const struct metric *metric)
+{
+    return metric && string_ends_with(metric->scope, SCOPE_SCALED_SUFFIX);
+}
+
 /* As after a change of meter, or of a metric's name. One whose unit has changed is left out,
- * because the ancestor's numbers would be read in the new unit. */
+ * because the ancestor's numbers would be read in the new unit, unless the program prints it. */
 static bool has_new_gate(const struct case_file *file, const struct past *past)
 {
     const struct benchmark *nearest = past->sittings.benchmarks;
@@ -64,8 +69,10 @@ static bool has_new_gate(const struct case_file *file, const struct past *past)
         nearest++;
     FOR_EACH (each, file->comparisons.items, file->comparisons.count) {
         const struct metric *then = benchmark_metric(nearest, each->metric, ROUND_SOLO);
+        const struct metric *now = benchmark_metric(file->benchmark, each->metric, ROUND_SOLO);
         if (each->gated && each->verdict == VERDICT_NEW &&
-            (!then || string_equal(then->unit, each->unit)))
+            (!then || string_equal(then->unit, each->unit) || prints_unit(then) ||
+             prints_unit(now)))
             return true;
     }
     return false;
@@ -167,8 +174,11 @@ static void copy_caveats(const struct benchmark *from, const char *kind, struct 
             caveats_add(&to->caveats, kind, "%s", caveat->message);
 }
 
-static bool has_an_interval(const struct comparisons *comparisons)
+static bool says_enough(const struct comparisons *comparisons)
 {
+    FOR_EACH (comparison, comparisons->items, comparisons->count)
+        if (comparison->gated && comparison->verdict <= VERDICT_REGRESSION)
+            return true;
     FOR_EACH (comparison, comparisons->items, comparisons->count)
         if (comparison->primary && comparison->evidence && comparison->base != 0)
             return isfinite(comparison->low);
@@ -198,7 +208,7 @@ static void adopt_fresh_verdict(struct case_file *file, const struct config *con
     struct comparisons fresh = {0};
     struct judge_rules rules = {&config->benchmarks[index].thresholds, config_suite_size(config)};
     judge_paired(&rules, before, after, &fresh);
-    if (!has_an_interval(&fresh)) {
+    if (!says_enough(&fresh)) {
         comparisons_release(&fresh);
         leave_unconfirmed(file, "confirming had too few rounds; raise -r or --total-budget");
         return;
@@ -217,6 +227,7 @@ static void adopt_fresh_verdict(struct case_file *file, const struct config *con
     file->confirm_against = NULL;
     file->base = base->commit;
     copy_caveats(after, CAVEAT_IDENTICAL_BUILDS, file->benchmark);
+    copy_caveats(after, CAVEAT_OVER_BUDGET, file->benchmark);
     copy_caveats(after, CAVEAT_BASE_REPLACED, file->benchmark);
 }
 

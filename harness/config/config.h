@@ -80,7 +80,7 @@ static inline bool benchmark_only_counts(const struct benchmark_config *benchmar
 /* Such a harness picks its own numbers of iterations, so the process's own cost says nothing. */
 static inline bool benchmark_reports_results(const struct benchmark_config *benchmark)
 {
-    return benchmark->results.declared && !benchmark_only_counts(benchmark);
+    return benchmark->results.declared;
 }
 
 enum notify_when { NOTIFY_REGRESSION, NOTIFY_CHANGE, NOTIFY_ALWAYS };

@@ -3,8 +3,6 @@
 
 #include "harness/judge/gate.h"
 
-#define CAVEAT_OVER_BUDGET "over-budget"
-
 /* One benchmark's measuring so far. */
 struct pace {
     const struct judge_rules *rules;

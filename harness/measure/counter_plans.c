@@ -51,9 +51,13 @@ static bool add_plan(struct plans *plans, const struct benchmark_config *benchma
 }
 
 /* Thresholds are shared by a suite, so a name need only mean something to one of its benchmarks. */
-static bool check_threshold(const char *metric, const struct string_list *known, struct error *err)
+static bool check_threshold(const struct threshold *threshold, const struct string_list *known,
+                            struct error *err)
 {
-    if (string_equal(metric, THRESHOLD_PRIMARY) || string_list_find_sorted(known, metric))
+    const char *metric = threshold->metric;
+    if (string_equal(metric, THRESHOLD_PRIMARY) ||
+        (threshold->off && string_equal(metric, METRIC_INSTRUCTIONS)) ||
+        string_list_find_sorted(known, metric))
         return true;
     struct suggestion suggestion = {.typed = metric};
     FOR_EACH (name, known->items, known->count) {
@@ -82,23 +86,35 @@ static bool add_counted_names(const struct benchmark_config *benchmark, struct s
     return true;
 }
 
+static bool check_meter(const struct benchmark_config *benchmark, struct error *err)
+{
+    /* What it got done in the time that it gave itself would be counted, and that is noise. */
+    if (benchmark->results.declared && benchmark_only_counts(benchmark))
+        return error_set(err,
+                         "the %s meter cannot count %s, which has `results` and so picks its own "
+                         "numbers of iterations; use `meter: auto`, or fix those numbers (as Go's "
+                         "-test.benchtime 100x does) and set `results: off`",
+                         meter_choice_names[benchmark->meter], benchmark->name);
+    return benchmark->meter != METER_CHOICE_CACHEGRIND || cachegrind_check(err);
+}
+
 bool plans_init(struct plans *plans, const struct config *config, struct error *err)
 {
     AUTO(string_list) known = {0};
     bool all_known = true; /* the names of reported results come only with a run */
-    string_list_add(&known, METRIC_INSTRUCTIONS);
     for (const char *const *name = metric_builtin_names; *name; name++)
         string_list_add(&known, *name);
     FOR_EACH (benchmark, config->benchmarks, config->benchmark_count + config->filtered_count) {
         bool runs = benchmark < config->benchmarks + config->benchmark_count;
-        if ((runs && benchmark->meter == METER_CHOICE_CACHEGRIND && !cachegrind_check(err)) ||
-            !add_plan(plans, benchmark, err))
+        if ((runs && !check_meter(benchmark, err)) || !add_plan(plans, benchmark, err))
             return false;
         if (!add_counted_names(benchmark, &known, err))
             return false;
         FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
             string_list_add(&known, metric->name);
         string_list_extend(&known, &benchmark->events);
+        if (benchmark->meter == METER_CHOICE_CACHEGRIND)
+            string_list_add(&known, METRIC_INSTRUCTIONS);
         all_known &= !benchmark->results.declared;
     }
     FOR_EACH (shared, plans->items, plans->count)
@@ -106,7 +122,7 @@ bool plans_init(struct plans *plans, const struct config *config, struct error *
     string_list_sort_unique(&known);
     FOR_EACH (benchmark, config->benchmarks, config->benchmark_count)
         FOR_EACH (threshold, benchmark->thresholds.items, benchmark->thresholds.count)
-            if (all_known && !check_threshold(threshold->metric, &known, err))
+            if (all_known && !check_threshold(threshold, &known, err))
                 return false;
     return true;
 }

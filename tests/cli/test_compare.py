@@ -86,16 +86,6 @@ def test_a_failure_outranks_a_regression_and_stops_no_other_benchmark(project):
     assert outcome.comparison("size", "second")["verdict"] == "regression"
 
 
-def test_a_metric_that_vanishes_is_inconclusive_and_fails_only_under_strict(project):
-    commit_sizes(project, 100)
-    project.git("rm", "-q", "data")
-    project.commit()
-    outcome = project.benchreg_json("compare", "HEAD~1", "HEAD")
-    assert outcome.json["verdict"] == "inconclusive"
-    assert "samples" not in outcome.metric("size")
-    project.benchreg("compare", "HEAD~1", "HEAD", "--strict", status=4)
-
-
 def test_a_benchmark_whose_script_the_base_lacks_is_new(project):
     commit_sizes(project, 100)
     project.config(sized(command="sh added.sh", name="added"), sized(name="old"))
@@ -321,7 +311,7 @@ def test_what_is_wrong_is_refused_before_anything_runs(project, arguments, suite
 
 
 def test_stored_takes_the_fullest_run_and_names_what_it_lacks(project):
-    project.config(sized(name="x"), untimed(name="y"))
+    project.config(sized(name="x"), sized("benchreg.yaml", name="y"))
     commit_size(project, 100)
     commit_size(project, 150)
     project.benchreg("compare", "HEAD~1", "HEAD", "--filter", "y")

@@ -64,7 +64,8 @@ def test_a_gated_counter_that_has_gone_is_reported(project):
     project.commit()
     project.benchreg("run")
     project.commit()
-    seen = project.benchreg_json("run", "--strict", wrapper=BLOCKED, status=4)
+    seen = project.benchreg_json("run", wrapper=BLOCKED, status=2)
+    assert seen.json["verdict"] == "inconclusive"
     assert "gone" in seen.comparison("minor-faults")["note"]
 
 

@@ -31,10 +31,10 @@ def run(project, status=0, runs=1):
 def test_each_inner_benchmark_gets_its_own_verdict_from_solo_rounds(project):
     suite(project, mode="tandem")
     outcome = compare(project, go(Slower=100, Faster=100, Same=100, Gone=1),
-                      go(Slower=110, Faster=90, Same=101, Added=1), status=1)
+                      go(Slower=110, Faster=90, Same=101, Added=1), status=3)
     assert verdicts(outcome) == {
         "BenchmarkSlower wall_time": "regression", "BenchmarkFaster wall_time": "improvement",
-        "BenchmarkSame wall_time": "unchanged", "BenchmarkGone wall_time": "removed",
+        "BenchmarkSame wall_time": "unchanged", "BenchmarkGone wall_time": "failed",
         "BenchmarkAdded wall_time": "new"}
     assert outcome.comparison("BenchmarkSlower wall_time")["change"] == pytest.approx(0.1)
     assert {metric["mode"] for metric in outcome.benchmark()["metrics"].values()} == {"solo"}

@@ -222,7 +222,7 @@ def test_an_exact_change_needs_no_confirming(project):
 def test_confirming_with_too_few_rounds_leaves_the_verdict_to_history(project, scarce):
     noisy = Noisy(project)
     noisy.run(1, 1)
-    assert "too few rounds" in caveats_in(noisy.run(9, 1, *scarce, status=1))["unconfirmed"]
+    assert "too few rounds" in caveats_in(noisy.run(1, 9, *scarce, status=1))["unconfirmed"]
 
 
 def test_a_failure_in_the_fresh_checkout_alone_is_not_stored(project):

@@ -149,7 +149,8 @@ def test_output_goes_to_a_drained_pipe_unless_null_is_chosen(project):
     (f"echo {'a' * 60}! x; echo a 7", r"^(?:\w+)+ (\d+)", "gave up"),
     ("yes | head -c 5000000", r"a (\d+)", "the last 1 MiB")], ids=["limit", "long"])
 def test_output_that_cannot_all_be_searched_gives_no_number(project, between, pattern, reason):
-    outcome = run(project, untimed(f"echo a 5; {between}", metrics={"n": {"regex": pattern}}))
+    project.config(untimed(f"echo a 5; {between}", metrics={"n": {"regex": pattern}}))
+    outcome = project.benchreg_json("run", status=2)
     assert outcome.metric("n")["status"] == "missing" and reason in outcome.metric("n")["reason"]
 
 

@@ -3,10 +3,10 @@
 #pragma once
 
 #include "adapters/formats/results/distinct_names.h"
-#include "adapters/formats/results/units.h"
 #include "core/base/error.h"
 #include "core/base/intern.h"
 #include "core/history/series.h"
+#include "core/run/units.h"
 
 enum { SHEET_MOST_NAME_BYTES = 4096, SHEET_MOST_METRICS = 1000 /* of one benchmark */ };
 

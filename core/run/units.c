@@ -1,4 +1,4 @@
-#include "adapters/formats/results/units.h"
+#include "core/run/units.h"
 
 #include <ctype.h>
 #include <stdlib.h>
