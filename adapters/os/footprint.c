@@ -7,7 +7,7 @@
 
 enum { MOST_NAMES = 200000, SORT_EVERY = 50000 };
 
-static size_t sort_names(struct footprint *footprint)
+size_t footprint_sort(struct footprint *footprint)
 {
     size_t total = 0;
     FOR_EACH (names, footprint->names, TOUCH_COUNT) {
@@ -20,10 +20,11 @@ static size_t sort_names(struct footprint *footprint)
 
 void footprint_add(struct footprint *footprint, enum touch touch, const char *name)
 {
-    if (footprint->blind_spot)
+    if (footprint->full)
         return;
     string_list_add(&footprint->names[touch], name);
-    if (++footprint->unsorted == SORT_EVERY && sort_names(footprint) > MOST_NAMES)
+    footprint->full = ++footprint->unsorted == SORT_EVERY && footprint_sort(footprint) > MOST_NAMES;
+    if (footprint->full)
         footprint_mark_blind(footprint, "it touches too many files to keep track of");
 }
 
@@ -31,6 +32,11 @@ void footprint_mark_blind(struct footprint *footprint, const char *why)
 {
     if (!footprint->blind_spot)
         footprint->blind_spot = alloc_string(why);
+}
+
+bool footprint_has(const struct footprint *footprint, enum touch touch, const char *name)
+{
+    return string_list_find_sorted(&footprint->names[touch], name);
 }
 
 /* Renaming or removing a folder changes all that is under it. */
@@ -57,16 +63,14 @@ static const char *disturbance(const struct footprint *writer, const struct foot
     }
     FOR_EACH (written, writer->names[TOUCH_WRITE].items, writer->names[TOUCH_WRITE].count) {
         AUTO_FREE char *folder = path_parent(*written);
-        if (string_list_find_sorted(&other->names[TOUCH_LIST], folder))
+        if (footprint_has(other, TOUCH_LIST, folder))
             return *written;
     }
     return NULL;
 }
 
-const char *footprint_conflict(struct footprint *a, struct footprint *b)
+const char *footprint_conflict(const struct footprint *a, const struct footprint *b)
 {
-    sort_names(a);
-    sort_names(b);
     const char *found = disturbance(a, b);
     return found ? found : disturbance(b, a);
 }

@@ -21,7 +21,7 @@
 extern const char embedded_launcher_bin[];
 extern const size_t embedded_launcher_bin_size;
 
-enum { SOCKET, GATE, OUT, ERR, LISTENER, CHANNEL_COUNT };
+enum { SOCKET, GATE, OUT, ERR, CHANNEL_COUNT };
 enum { PIPE_BYTES = 1 << 20 };
 
 struct launcher {
@@ -44,9 +44,9 @@ static bool make_way(int *fd)
 }
 
 /* In the forked process. Writes errno to `exec_failure` if it has to serve as it is. */
-static void become_launcher(const int ends[LISTENER], int exec_failure)
+static void become_launcher(const int ends[CHANNEL_COUNT], int exec_failure)
 {
-    for (int i = 0; i < LISTENER; i++)
+    for (int i = 0; i < CHANNEL_COUNT; i++)
         dup2(ends[i], LAUNCHER_SOCKET + i);
     sigset_t all;
     sigfillset(&all);
@@ -64,9 +64,9 @@ static void become_launcher(const int ends[LISTENER], int exec_failure)
     _exit(0);
 }
 
-static bool open_channels(int ours[CHANNEL_COUNT], int theirs[LISTENER])
+static bool open_channels(int ours[CHANNEL_COUNT], int theirs[CHANNEL_COUNT])
 {
-    for (int i = 0; i < LISTENER; i++) {
+    for (int i = 0; i < CHANNEL_COUNT; i++) {
         int pair[2];
         if (i == SOCKET ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) != 0
                         : pipe2(pair, O_CLOEXEC) != 0)
@@ -84,7 +84,7 @@ struct launcher *launcher_open(struct error *err)
 {
     struct launcher *launcher = alloc_zeroed(1, sizeof *launcher);
     memset(launcher->channels, -1, sizeof launcher->channels);
-    int theirs[LISTENER] = {-1, -1, -1, -1};
+    int theirs[CHANNEL_COUNT] = {-1, -1, -1, -1};
     int exec_failure[2] = {-1, -1};
     bool ok = open_channels(launcher->channels, theirs) && pipe2(exec_failure, O_CLOEXEC) == 0 &&
               make_way(&exec_failure[1]) && (launcher->pid = fork()) >= 0;
@@ -200,12 +200,17 @@ static bool receive_reply(struct launcher *launcher, pid_t *held, struct error *
         return error_set(err, "the launcher process has died; did a command kill its parent?");
     }
     const struct cmsghdr *attachment = CMSG_FIRSTHDR(&message);
-    if (attachment)
-        memcpy(&launcher->channels[LISTENER], CMSG_DATA(attachment), sizeof(int));
+    struct child_filter *filter = launcher->spec->filter;
+    if (attachment) {
+        int listener;
+        memcpy(&listener, CMSG_DATA(attachment), sizeof listener);
+        filter->adopt(filter, listener);
+    }
     *held = launcher->running = reply.held;
     if (!launcher->running) {
         launcher->outcome->report = reply.report;
-        descriptor_close(&launcher->channels[LISTENER]);
+        if (reply.report.failed_step == STEP_FILTER)
+            filter->refused = true;
         /* Bounded, because a spared survivor may go on writing. */
         for (int channel = OUT; channel <= ERR; channel++)
             for (int reads = 0; reads < 64 && drain(launcher, channel);)
@@ -238,10 +243,6 @@ static bool serve_channels(struct launcher *launcher, const struct pollfd *ready
         drain(launcher, OUT);
     if (ready[ERR].revents)
         drain(launcher, ERR);
-    if (ready[LISTENER].revents & POLLIN)
-        launcher->spec->filter->serve(launcher->spec->filter, ready[LISTENER].fd);
-    else if (ready[LISTENER].revents)
-        descriptor_close(&launcher->channels[LISTENER]);
     pid_t held;
     return !ready[SOCKET].revents || receive_reply(launcher, &held, err);
 }

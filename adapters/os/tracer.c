@@ -1,352 +1,132 @@
 #include "adapters/os/tracer.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <fnmatch.h>
-#include <limits.h>
-#include <netinet/in.h>
+#include <poll.h>
+#include <pthread.h>
 #include <seccomp.h>
+#include <signal.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/file.h>
+#include <sys/eventfd.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <sys/uio.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include "adapters/os/files.h"
+#include "adapters/os/traced_calls.h"
 
-enum effect {
-    LOOKS,
-    CHANGES,
-    MAKES_FOLDER,
-    OPENS,     /* the flags follow the path */
-    OPENS_HOW, /* a pointer to the flags follows the path */
-    LOCKS,
-    ADDRESSES, /* `argument` is a socket address, and its length follows */
-    MAKES_SOCKET,
-    USES_IPC_KEY,
-    USES_QUEUE,
-    HIDES_CALLS,
+/* Linux 6.6: wake the listener and the caller on the waker's CPU. Older headers lack it. */
+#define SET_NOTIFICATION_FLAGS SECCOMP_IOW(4, __u64)
+enum { SYNCHRONOUS_WAKE_UP = 1 };
+
+/* Each has a thread, because a server that `setup` started makes calls whatever we are doing. */
+struct listener {
+    struct tracer *tracer;
+    int fd;
+    pthread_t thread;
 };
 
-/* A call with two paths has two rows. With `at`, a folder's descriptor comes before the path. */
-static const struct watched_call {
-    const char *name;
-    enum effect effect;
-    unsigned argument;
-    bool at;
-} watched_calls[] = {
-    {"openat", OPENS, 1, true},
-    {"newfstatat", LOOKS, 1, true},
-    {"statx", LOOKS, 1, true},
-    {"fstatat64", LOOKS, 1, true},
-    {"open", OPENS, 0, false},
-    {"openat2", OPENS_HOW, 1, true},
-    {"stat", LOOKS, 0, false},
-    {"stat64", LOOKS, 0, false},
-    {"lstat", LOOKS, 0, false},
-    {"lstat64", LOOKS, 0, false},
-    {"access", LOOKS, 0, false},
-    {"faccessat", LOOKS, 1, true},
-    {"faccessat2", LOOKS, 1, true},
-    {"execve", LOOKS, 0, false},
-    {"execveat", LOOKS, 1, true},
-    {"chdir", LOOKS, 0, false},
-    {"creat", CHANGES, 0, false},
-    {"truncate", CHANGES, 0, false},
-    {"truncate64", CHANGES, 0, false},
-    {"unlink", CHANGES, 0, false},
-    {"unlinkat", CHANGES, 1, true},
-    {"rmdir", CHANGES, 0, false},
-    {"mkdir", MAKES_FOLDER, 0, false},
-    {"mkdirat", MAKES_FOLDER, 1, true},
-    {"mknod", CHANGES, 0, false},
-    {"mknodat", CHANGES, 1, true},
-    {"rename", CHANGES, 0, false},
-    {"rename", CHANGES, 1, false},
-    {"renameat", CHANGES, 1, true},
-    {"renameat", CHANGES, 3, true},
-    {"renameat2", CHANGES, 1, true},
-    {"renameat2", CHANGES, 3, true},
-    {"link", LOOKS, 0, false},
-    {"link", CHANGES, 1, false},
-    {"linkat", LOOKS, 1, true},
-    {"linkat", CHANGES, 3, true},
-    {"symlink", CHANGES, 1, false},
-    {"symlinkat", CHANGES, 2, true},
-    {"chmod", CHANGES, 0, false},
-    {"fchmodat", CHANGES, 1, true},
-    {"chown", CHANGES, 0, false},
-    {"lchown", CHANGES, 0, false},
-    {"fchownat", CHANGES, 1, true},
-    {"utime", CHANGES, 0, false},
-    {"utimes", CHANGES, 0, false},
-    {"utimensat", CHANGES, 1, true},
-    {"setxattr", CHANGES, 0, false},
-    {"lsetxattr", CHANGES, 0, false},
-    {"mount", CHANGES, 1, false},
-    {"umount2", CHANGES, 0, false},
-    {"flock", LOCKS, 0, false},
-    {"socket", MAKES_SOCKET, 0, false},
-    {"bind", ADDRESSES, 1, false},
-    {"connect", ADDRESSES, 1, false},
-    {"sendto", ADDRESSES, 4, false},
-    {"shmget", USES_IPC_KEY, 0, false},
-    {"semget", USES_IPC_KEY, 0, false},
-    {"msgget", USES_IPC_KEY, 0, false},
-    {"mq_open", USES_QUEUE, 0, false},
-    {"io_uring_setup", HIDES_CALLS, 0, false},
-    {"chroot", HIDES_CALLS, 0, false},
-    {"pivot_root", HIDES_CALLS, 0, false},
-    {"open_by_handle_at", HIDES_CALLS, 0, false},
+struct tracer {
+    struct child_filter filter;
+    struct trace_guard *guard;
+    int closing; /* an eventfd */
+    struct listener **listeners;
+    size_t listener_count;
+    pthread_mutex_t lock; /* of the guard, and of what follows */
+    struct footprint footprint;
+    bool finished;
 };
 
-/* These name something different in each process, or keep no state. */
-static const char *const private_paths[] = {
-    "/proc/self/*", "/proc/thread-self/*", "/dev/fd/*", "/dev/std*", "/dev/null",
-    "/dev/zero",    "/dev/*random",        "/dev/tty",  "/dev/full", "/dev/ptmx",
-};
-
-struct call {
-    struct footprint *footprint;
-    pid_t thread;
-    const __u64 *arguments;
-};
-
-/* Stops short at an unmapped page, so a string may end anywhere. */
-static size_t read_memory(const struct call *call, uint64_t address, void *bytes, size_t length)
+static void answer_call(struct tracer *tracer, int listener)
 {
-    size_t in_page = 4096 - (size_t)(address % 4096);
-    size_t first = length < in_page ? length : in_page;
-    char *start = (char *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
-    struct iovec theirs[] = {{start, first}, {address ? start + first : NULL, length - first}};
-    ssize_t got = process_vm_readv(call->thread, &(struct iovec){bytes, length}, 1, theirs, 2, 0);
-    if (got < 0 && errno != EFAULT && errno != ESRCH)
-        footprint_mark_blind(call->footprint, "process_vm_readv is forbidden here");
-    return got < 0 ? 0 : (size_t)got;
-}
-
-static char *link_target(const char *path)
-{
-    char target[PATH_MAX];
-    ssize_t length = readlink(path, target, sizeof target);
-    return length > 0 ? alloc_substring(target, (size_t)length) : NULL;
-}
-
-static char *descriptor_path(const struct call *call, int fd)
-{
-    AUTO_FREE char *link = fd == AT_FDCWD ? alloc_format("/proc/%d/cwd", call->thread)
-                                          : alloc_format("/proc/%d/fd/%d", call->thread, fd);
-    return link_target(link);
-}
-
-/* realpath() for a path that need not exist. A final link is left as it is. */
-static char *resolve_folder_of(const char *path)
-{
-    AUTO_FREE char *parent = path_parent(path);
-    const char *name = strrchr(path, '/') + 1;
-    if (string_equal(parent, path))
-        return alloc_string(path);
-    AUTO_FREE char *folder = realpath(parent, NULL);
-    if (!folder)
-        folder = resolve_folder_of(parent);
-    if (string_equal(name, ".."))
-        return path_parent(folder);
-    return path_join(folder, string_equal(name, ".") ? "" : name);
-}
-
-/* Adds the path and each link on the way to the file. */
-static void note_path(const struct call *call, enum touch touch, const char *path, int links_left)
-{
-    FOR_EACH (pattern, private_paths, COUNT_OF(private_paths))
-        if (fnmatch(*pattern, path, 0) == 0)
-            return;
-    AUTO(text) trimmed = {0};
-    text_append(&trimmed, path);
-    while (trimmed.length > 1 && trimmed.data[trimmed.length - 1] == '/')
-        text_truncate(&trimmed, trimmed.length - 1);
-    AUTO_FREE char *resolved = resolve_folder_of(trimmed.data);
-    struct stat status = {0};
-    lstat(resolved, &status);
-    if (touch == TOUCH_LIST && !S_ISDIR(status.st_mode) && !S_ISLNK(status.st_mode)) {
-        /* Reading a pipe or a device takes the data from the other reader. */
-        bool consumed = S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode);
-        touch = consumed ? TOUCH_WRITE : TOUCH_READ;
-    }
-    footprint_add(call->footprint, touch, resolved);
-    if (S_ISREG(status.st_mode) && status.st_nlink > 1) {
-        AUTO_FREE char *inode =
-            alloc_format("the hard-linked inode %llu on device %llu",
-                         (unsigned long long)status.st_ino, (unsigned long long)status.st_dev);
-        footprint_add(call->footprint, touch, inode);
-    }
-    AUTO_FREE char *target = S_ISLNK(status.st_mode) ? link_target(resolved) : NULL;
-    if (target && links_left) {
-        AUTO_FREE char *folder = path_parent(resolved);
-        AUTO_FREE char *next = path_join(folder, target);
-        note_path(call, touch, next, links_left - 1);
-    }
-}
-
-enum { MOST_LINKS = 16 };
-
-static char *absolute_path(const struct call *call, int folder_fd, const char *path)
-{
-    if (path[0] == '/')
-        return alloc_string(path);
-    AUTO_FREE char *folder = descriptor_path(call, folder_fd);
-    return folder && folder[0] == '/' ? path_join(folder, path) : NULL;
-}
-
-static void note_path_argument(const struct call *call, const struct watched_call *watched)
-{
-    const __u64 *argument = &call->arguments[watched->argument];
-    char given[PATH_MAX] = {0};
-    if (!*argument || !read_memory(call, *argument, given, sizeof given - 1) || !given[0])
-        return; /* it acts on a descriptor, whose opening was seen */
-    AUTO_FREE char *path = absolute_path(call, watched->at ? (int)argument[-1] : AT_FDCWD, given);
-    if (!path)
-        return;
-    enum touch touch = watched->effect == LOOKS ? TOUCH_READ : TOUCH_WRITE;
-    if (watched->effect == MAKES_FOLDER && folder_exists(path))
-        touch = TOUCH_READ;
-    if (watched->effect == OPENS || watched->effect == OPENS_HOW) {
-        uint64_t flags = argument[1];
-        if (watched->effect == OPENS_HOW)
-            read_memory(call, argument[1], &flags, sizeof flags);
-        if ((flags & O_TMPFILE) == O_TMPFILE || flags & O_PATH)
-            touch = TOUCH_READ;
-        else if (!(flags & (O_WRONLY | O_RDWR | O_CREAT | O_TRUNC)))
-            touch = TOUCH_LIST;
-    }
-    note_path(call, touch, path, MOST_LINKS);
-}
-
-static void note_address(const struct call *call, const __u64 *argument, bool binds)
-{
-    union {
-        struct sockaddr_un local;
-        struct sockaddr_in internet; /* IPv6 has its port in the same place */
-        char bytes[sizeof(struct sockaddr_un) + 1];
-    } address = {.bytes = {0}};
-    size_t length = (socklen_t)argument[1];
-    if (!argument[0] || !read_memory(call, argument[0], &address,
-                                     length < sizeof address.local ? length : sizeof address.local))
-        return;
-    int family = address.local.sun_family;
-    const char *name = address.bytes + offsetof(struct sockaddr_un, sun_path);
-    AUTO_FREE char *shared = NULL;
-    if ((family == AF_INET || family == AF_INET6) && address.internet.sin_port) {
-        shared = alloc_format("port %u", ntohs(address.internet.sin_port));
-    } else if (family == AF_UNIX && name[0]) {
-        /* glibc tries nscd's socket, which is seldom there. */
-        AUTO_FREE char *path = absolute_path(call, AT_FDCWD, name);
-        if (path)
-            note_path(call, binds || file_exists(path) ? TOUCH_WRITE : TOUCH_READ, path,
-                      MOST_LINKS);
-    } else if (family == AF_UNIX && length > sizeof(sa_family_t)) {
-        shared = alloc_format("the socket @%s", name + 1);
-    }
-    if (shared)
-        footprint_add(call->footprint, TOUCH_WRITE, shared);
-}
-
-static void note_call(const struct call *call, const struct watched_call *watched)
-{
-    const __u64 *argument = &call->arguments[watched->argument];
-    AUTO_FREE char *name = NULL;
-    switch (watched->effect) {
-    case LOCKS:
-        name = argument[1] & LOCK_EX ? descriptor_path(call, (int)argument[0]) : NULL;
-        break;
-    case ADDRESSES:
-        note_address(call, argument, string_equal(watched->name, "bind"));
-        break;
-    case MAKES_SOCKET: /* sendmsg() can aim these anywhere, unseen */
-        if (argument[0] != AF_UNIX && argument[0] != AF_NETLINK &&
-            (argument[1] & 0xf) != SOCK_STREAM)
-            name = alloc_string("the network, by datagram");
-        break;
-    case USES_IPC_KEY:
-        name = (int)argument[0] ? alloc_format("the IPC key %d", (int)argument[0]) : NULL;
-        break;
-    case USES_QUEUE:
-        name = alloc_string("POSIX message queues");
-        break;
-    case HIDES_CALLS: {
-        AUTO_FREE char *why = alloc_format("%s hides which files it touches", watched->name);
-        footprint_mark_blind(call->footprint, why);
-        break;
-    }
-    default:
-        note_path_argument(call, watched);
-    }
-    if (name)
-        footprint_add(call->footprint, TOUCH_WRITE, name);
-}
-
-static void serve(struct child_filter *filter, int listener)
-{
-    struct tracer *tracer = (struct tracer *)filter;
     struct seccomp_notif notice = {0};
     if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &notice) != 0)
         return; /* a signal or its death took the call back */
+    struct traced_call call = {&tracer->footprint, tracer->guard,    (pid_t)notice.pid,
+                               notice.data.nr,     notice.data.args, false};
+    pthread_mutex_lock(&tracer->lock);
     if (notice.data.arch != seccomp_arch_native())
         footprint_mark_blind(&tracer->footprint, "it runs a program for another architecture");
-    if (!tracer->footprint.blind_spot) {
-        struct call call = {&tracer->footprint, (pid_t)notice.pid, notice.data.args};
-        AUTO_FREE char *name = seccomp_syscall_resolve_num_arch(SCMP_ARCH_NATIVE, notice.data.nr);
-        FOR_EACH (watched, watched_calls, COUNT_OF(watched_calls))
-            if (string_equal(watched->name, name))
-                note_call(&call, watched);
-    }
+    else if (!tracer->finished)
+        traced_call_note(&call);
     struct seccomp_notif_resp answer = {.id = notice.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
+    if (call.refused)
+        answer = (struct seccomp_notif_resp){.id = notice.id, .error = -EROFS};
     if (ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &answer) != 0 && errno == EINVAL) {
         footprint_mark_blind(&tracer->footprint, "tracing needs Linux 5.5");
         answer = (struct seccomp_notif_resp){.id = notice.id, .error = -ENOSYS};
         ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &answer);
     }
+    pthread_mutex_unlock(&tracer->lock);
 }
 
-static bool compile_filter(scmp_filter_ctx rules, struct text *program)
+static void *serve(void *context)
 {
-    if (seccomp_attr_set(rules, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_NOTIFY) != 0)
-        return false;
-    FOR_EACH (watched, watched_calls, COUNT_OF(watched_calls)) {
-        int number = seccomp_syscall_resolve_name(watched->name);
-        /* A send() on a connected socket has no address, and need not stop. */
-        struct scmp_arg_cmp has_address = {.arg = watched->argument, .op = SCMP_CMP_NE};
-        if (number != __NR_SCMP_ERROR &&
-            seccomp_rule_add_array(rules, SCMP_ACT_NOTIFY, number, watched->effect == ADDRESSES,
-                                   &has_address) != 0)
-            return false;
-    }
-    AUTO_CLOSE int fd = memfd_create("filter", MFD_CLOEXEC);
-    if (fd < 0 || seccomp_export_bpf(rules, fd) != 0)
-        return false;
-    char bytes[32768]; /* the most that the kernel takes */
-    ssize_t length = pread(fd, bytes, sizeof bytes, 0);
-    if (length > 0)
-        text_append_bytes(program, bytes, (size_t)length);
-    return length > 0;
+    struct listener *listener = context;
+    ioctl(listener->fd, SET_NOTIFICATION_FLAGS, (unsigned long)SYNCHRONOUS_WAKE_UP);
+    struct pollfd ready[] = {{listener->fd, POLLIN, 0}, {listener->tracer->closing, POLLIN, 0}};
+    while (TEMP_FAILURE_RETRY(poll(ready, COUNT_OF(ready), -1)) > 0 && !ready[1].revents &&
+           !(ready[0].revents & (POLLHUP | POLLNVAL)))
+        if (ready[0].revents & POLLIN)
+            answer_call(listener->tracer, listener->fd);
+    descriptor_close(&listener->fd);
+    return NULL;
 }
 
-bool tracer_init(struct tracer *tracer)
+static void adopt(struct child_filter *filter, int fd)
 {
-    *tracer = (struct tracer){.filter.serve = serve};
-    scmp_filter_ctx rules = seccomp_init(SCMP_ACT_ALLOW);
-    bool ready = rules && compile_filter(rules, &tracer->filter.program);
-    seccomp_release(rules);
-    if (!ready)
+    struct tracer *tracer = (struct tracer *)filter;
+    struct listener *listener = alloc_copy(&(struct listener){tracer, fd, 0}, 1, sizeof *listener);
+    sigset_t all;
+    sigset_t usual;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &usual);
+    if (pthread_create(&listener->thread, NULL, serve, listener) != 0)
+        alloc_failed();
+    pthread_sigmask(SIG_SETMASK, &usual, NULL);
+    *ARRAY_PUSH(tracer->listeners, tracer->listener_count) = listener;
+}
+
+struct tracer *tracer_open(struct trace_guard *guard)
+{
+    struct tracer *tracer = alloc_zeroed(1, sizeof *tracer);
+    *tracer = (struct tracer){.filter.adopt = adopt,
+                              .guard = guard,
+                              .closing = eventfd(0, EFD_CLOEXEC),
+                              .lock = PTHREAD_MUTEX_INITIALIZER};
+    if (tracer->closing < 0 || !traced_calls_compile(!guard, &tracer->filter.program))
         footprint_mark_blind(&tracer->footprint, "seccomp notification is not available here");
-    return ready;
+    return tracer;
 }
 
-void tracer_release(struct tracer *tracer)
+struct child_filter *tracer_filter(struct tracer *tracer)
 {
+    return tracer && tracer->filter.program.length ? &tracer->filter : NULL;
+}
+
+void tracer_finish(struct tracer *tracer, struct footprint *footprint)
+{
+    pthread_mutex_lock(&tracer->lock);
+    footprint_release(footprint);
+    *footprint = tracer->footprint;
+    tracer->footprint = (struct footprint){0};
+    tracer->finished = true;
+    pthread_mutex_unlock(&tracer->lock);
+    if (tracer->filter.refused)
+        footprint_mark_blind(footprint, "tracing is forbidden here");
+    footprint_sort(footprint);
+}
+
+void tracer_close(struct tracer *tracer)
+{
+    if (!tracer)
+        return;
+    eventfd_write(tracer->closing, 1);
+    FOR_EACH (listener, tracer->listeners, tracer->listener_count) {
+        pthread_join((*listener)->thread, NULL);
+        free(*listener);
+    }
+    descriptor_close(&tracer->closing);
     text_release(&tracer->filter.program);
     footprint_release(&tracer->footprint);
+    free(tracer->listeners);
+    free(tracer);
 }

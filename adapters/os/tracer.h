@@ -1,17 +1,28 @@
-/* Records the footprint of a whole process tree.
+/* Records the footprint of a whole process tree, and can refuse its writes.
  *
  * It uses seccomp's user notification (Linux 5.5), not ptrace: only the calls of interest stop the
  * child, and programs that use ptrace themselves, such as those built with ASan, still work. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "adapters/os/child.h"
 #include "adapters/os/footprint.h"
 
-struct tracer {
-    struct child_filter filter; /* for child_spec.filter */
-    struct footprint footprint;
+/* Called from the tracer's threads, one call at a time. */
+struct trace_guard {
+    bool (*records)(struct trace_guard *guard, enum touch touch, const char *name);
+    /* Before the process makes, changes or removes a file. If not, that fails with EROFS. */
+    bool (*permits)(struct trace_guard *guard, pid_t process, const char *path, bool appends);
 };
 
-/* False where tracing is not possible; the footprint's blind spot then says why. */
-bool tracer_init(struct tracer *tracer);
-void tracer_release(struct tracer *tracer);
+struct tracer;
+
+/* With a guard, which must outlive it, calls that only look at a file run untraced. */
+struct tracer *tracer_open(struct trace_guard *guard);
+/* For child_spec.filter. NULL where tracing is not possible, as the footprint then says. */
+struct child_filter *tracer_filter(struct tracer *tracer);
+/* Hands over the sorted footprint. From then on calls go through, unrecorded and unguarded. */
+void tracer_finish(struct tracer *tracer, struct footprint *footprint);
+/* The traced calls of a process that is still alive then fail. */
+void tracer_close(struct tracer *tracer);

@@ -5,20 +5,20 @@
 #include "adapters/os/tracer.h"
 #include "harness/judge/paired.h"
 
-static bool trace_side(struct lane *lane, struct tracer *tracer, const struct ticker *ticker,
+static bool trace_side(struct lane *lane, struct footprint *footprint, const struct ticker *ticker,
                        struct error *err)
 {
     AUTO(mishap) mishap = {0};
-    if (tracer_init(tracer)) {
-        if (!lane_run(lane, &(struct run_setting){.filter = &tracer->filter}, ticker, &mishap, err))
-            return false;
-        if (!mishap.message)
-            return true;
-        footprint_mark_blind(&tracer->footprint, strstr(mishap.message, "seccomp listener")
-                                                     ? "tracing is forbidden here"
-                                                     : "it fails when it is traced");
-        mishap_release(&mishap);
-    }
+    struct tracer *tracer = tracer_open(NULL);
+    struct child_filter *filter = tracer_filter(tracer);
+    bool ran =
+        !filter || lane_run(lane, &(struct run_setting){.filter = filter}, ticker, &mishap, err);
+    tracer_finish(tracer, footprint);
+    tracer_close(tracer);
+    if (!ran || (filter && !mishap.message))
+        return ran;
+    footprint_mark_blind(footprint, "it fails when it is traced");
+    mishap_release(&mishap);
     if (!lane_run(lane, &(struct run_setting){0}, ticker, &mishap, err))
         return false;
     if (mishap.message)
@@ -29,13 +29,12 @@ static bool trace_side(struct lane *lane, struct tracer *tracer, const struct ti
 bool tandem_trace_warmup(struct lane *lanes, const struct ticker *ticker, char **objection,
                          struct error *err)
 {
-    AUTO(tracer) base = {0};
-    AUTO(tracer) head = {0};
+    AUTO(footprint) base = {0};
+    AUTO(footprint) head = {0};
     if (!trace_side(&lanes[0], &base, ticker, err) || !trace_side(&lanes[1], &head, ticker, err))
         return false;
-    const char *blind_spot =
-        head.footprint.blind_spot ? head.footprint.blind_spot : base.footprint.blind_spot;
-    const char *shared = footprint_conflict(&base.footprint, &head.footprint);
+    const char *blind_spot = head.blind_spot ? head.blind_spot : base.blind_spot;
+    const char *shared = footprint_conflict(&base, &head);
     if (shared)
         *objection = alloc_format("the sides would collide on %s; for tandem, give each its own "
                                   "(each has a private $TMPDIR)",

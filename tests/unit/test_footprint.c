@@ -24,6 +24,8 @@ TEST(what_one_writes_and_the_other_uses_is_a_conflict)
         footprint_add(&other, TOUCH_READ, "/lib/libc.so");
         footprint_add(&writer, TOUCH_WRITE, example->written);
         footprint_add(&other, example->touch, example->used);
+        footprint_sort(&writer);
+        footprint_sort(&other);
         const char *expected = example->conflict ? example->written : NULL;
         if (!string_equal(footprint_conflict(&writer, &other), expected) ||
             !string_equal(footprint_conflict(&other, &writer), expected))
