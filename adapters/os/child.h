@@ -12,7 +12,6 @@
 struct child_filter {
     struct text program; /* seccomp BPF that notifies a listener */
     void (*adopt)(struct child_filter *filter, int listener); /* must answer it, and close it */
-    bool refused; /* a child could not install it, and so did not start */
 };
 
 enum { DEFAULT_CAPTURE_BYTES = 1 << 20 };

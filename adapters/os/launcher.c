@@ -200,17 +200,14 @@ static bool receive_reply(struct launcher *launcher, pid_t *held, struct error *
         return error_set(err, "the launcher process has died; did a command kill its parent?");
     }
     const struct cmsghdr *attachment = CMSG_FIRSTHDR(&message);
-    struct child_filter *filter = launcher->spec->filter;
     if (attachment) {
         int listener;
         memcpy(&listener, CMSG_DATA(attachment), sizeof listener);
-        filter->adopt(filter, listener);
+        launcher->spec->filter->adopt(launcher->spec->filter, listener);
     }
     *held = launcher->running = reply.held;
     if (!launcher->running) {
         launcher->outcome->report = reply.report;
-        if (reply.report.failed_step == STEP_FILTER)
-            filter->refused = true;
         /* Bounded, because a spared survivor may go on writing. */
         for (int channel = OUT; channel <= ERR; channel++)
             for (int reads = 0; reads < 64 && drain(launcher, channel);)

@@ -1,6 +1,7 @@
 #include "adapters/os/tracer.h"
 
 #include <errno.h>
+#include <linux/filter.h>
 #include <poll.h>
 #include <pthread.h>
 #include <seccomp.h>
@@ -8,6 +9,8 @@
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "adapters/os/files.h"
@@ -85,6 +88,26 @@ static void adopt(struct child_filter *filter, int fd)
     *ARRAY_PUSH(tracer->listeners, tracer->listener_count) = listener;
 }
 
+/* A filter binds only the thread that installs it. */
+static void *try_to_listen(void *allowed)
+{
+    struct sock_fprog allow_all = {
+        1, &(struct sock_filter)BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+    prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L);
+    AUTO_CLOSE int fd = (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+                                     SECCOMP_FILTER_FLAG_NEW_LISTENER, &allow_all);
+    *(bool *)allowed = fd >= 0;
+    return NULL;
+}
+
+bool tracing_is_allowed(void)
+{
+    bool allowed = false;
+    pthread_t thread;
+    return pthread_create(&thread, NULL, try_to_listen, &allowed) == 0 &&
+           pthread_join(thread, NULL) == 0 && allowed;
+}
+
 struct tracer *tracer_open(struct trace_guard *guard)
 {
     struct tracer *tracer = alloc_zeroed(1, sizeof *tracer);
@@ -92,7 +115,9 @@ struct tracer *tracer_open(struct trace_guard *guard)
                               .guard = guard,
                               .closing = eventfd(0, EFD_CLOEXEC),
                               .lock = PTHREAD_MUTEX_INITIALIZER};
-    if (tracer->closing < 0 || !traced_calls_compile(!guard, &tracer->filter.program))
+    if (!tracing_is_allowed())
+        footprint_mark_blind(&tracer->footprint, "tracing is forbidden here");
+    else if (tracer->closing < 0 || !traced_calls_compile(!guard, &tracer->filter.program))
         footprint_mark_blind(&tracer->footprint, "seccomp notification is not available here");
     return tracer;
 }
@@ -110,8 +135,6 @@ void tracer_finish(struct tracer *tracer, struct footprint *footprint)
     tracer->footprint = (struct footprint){0};
     tracer->finished = true;
     pthread_mutex_unlock(&tracer->lock);
-    if (tracer->filter.refused)
-        footprint_mark_blind(footprint, "tracing is forbidden here");
     footprint_sort(footprint);
 }
 

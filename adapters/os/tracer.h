@@ -18,6 +18,7 @@ struct trace_guard {
 
 struct tracer;
 
+bool tracing_is_allowed(void);
 /* With a guard, which must outlive it, calls that only look at a file run untraced. */
 struct tracer *tracer_open(struct trace_guard *guard);
 /* For child_spec.filter. NULL where tracing is not possible, as the footprint then says. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/alloc.h"
+#include "core/base/string_list.h"
 
 enum note_level {
     NOTE_DETAIL,  /* for -v */
@@ -26,3 +27,17 @@ struct observer {
 
 void observer_note(struct observer *observer, enum note_level level, const char *format, ...)
     PRINTF_LIKE(3, 4);
+
+/* Passes notes on, but holds back what commands printed until it is known to matter. */
+struct held_output {
+    struct observer observer;
+    struct observer *next;
+    struct string_list messages;
+    bool passing;
+};
+
+void held_output_init(struct held_output *held, struct observer *next);
+/* Shows what it holds, and holds nothing back from then on. */
+void held_output_show(struct held_output *held);
+/* Drops what it holds. */
+void held_output_release(struct held_output *held);

@@ -51,11 +51,16 @@ static bool run_steps(const struct config *config, const struct string_list *env
         return false;
     build->status = BENCHMARK_OK;
     alloc_replace(&build->failure, NULL);
+    AUTO(string_list) own_env = {0};
+    redirect_environment(build->redirects, "", env, &own_env);
     bool had_room = disk_has_room(build->root);
     FOR_EACH (step, config->build.items, config->build.count) {
         observer_note(observer, NOTE_DETAIL, "in %s: %s", build->root, step->text);
-        struct child_spec spec = {.argv = &step->argv,
-                                  .env = env,
+        AUTO(string_list) argv = {0};
+        redirect_arguments(build->redirects, "", env, &step->argv, step->uses_shell, &argv);
+        struct child_spec spec = {.argv = &argv,
+                                  .env = &own_env,
+                                  .filter = build->filter,
                                   .cwd = build->root,
                                   .timeout_s = config->build_timeout_s};
         AUTO(child_outcome) outcome = {0};
@@ -114,5 +119,9 @@ void build_release(struct build *build)
 {
     free(build->root);
     free(build->failure);
+    string_list_release(&build->products);
+    write_guard_free(build->guard);
+    redirects_free(build->redirects);
+    string_list_release(&build->outside_files);
     *build = (struct build){0};
 }

@@ -4,12 +4,21 @@
 #include "core/base/observer.h"
 #include "core/run/run.h"
 #include "harness/config/config.h"
+#include "harness/isolation/redirects.h"
+#include "harness/isolation/write_guard.h"
 
 /* A folder in which benchmarks can run, or why there is none. */
 struct build {
     char *root;
     enum benchmark_status status;
     char *failure;
+    /* The rest is for a tree in the cache. */
+    struct string_list products; /* the files there that the build made or changed, sorted */
+    struct redirects *redirects;
+    struct child_filter *filter;      /* while it is being traced */
+    const char *untraced;             /* why it was not, or NULL */
+    struct write_guard *guard;        /* NULL if it was built earlier */
+    struct string_list outside_files; /* as in struct outside_writes */
 };
 
 /* A build that fails is recorded in `build`, and is not an error. `commit` is what the folder

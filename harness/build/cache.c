@@ -1,5 +1,5 @@
-/* A slot is a folder KEY-N that holds `tree`, `products`, `size` and, written last, `manifest`. N
- * sets apart copies that are in use at once. KEY-N.lock stands beside it. */
+/* A slot is a folder KEY-N that holds `tree`, `products`, `outside`, `size` and, written last,
+ * `manifest`. N sets apart copies that are in use at once. KEY-N.lock stands beside it. */
 #include "harness/build/cache.h"
 
 #include <math.h>
@@ -17,8 +17,9 @@
 #include "adapters/os/digest.h"
 #include "adapters/os/disk.h"
 #include "adapters/os/files.h"
+#include "harness/build/guarded_build.h"
 
-enum { MOST_COPIES = 100, MOST_KEPT = 16 };
+enum { MOST_COPIES = 100, MOST_KEPT = 16, MOST_TRIES = 4 };
 /* However small the cache is, it gives way to leave this much of its disk free. */
 static const double SPARE_BYTES = 200e6;
 
@@ -199,7 +200,8 @@ static bool restore(struct cached_build *cached)
     AUTO(string_list) sealed = {0};
     AUTO(string_list) present = {0};
     if (!read_list(cached->slot, "manifest", &sealed) || sealed.count < 2 ||
-        !read_list(cached->slot, "products", &cached->products))
+        !read_list(cached->slot, "outside", &cached->build.outside_files) ||
+        !read_list(cached->slot, "products", &cached->build.products))
         return false;
     FOR_EACH (entry, sealed.items, sealed.count - 1)
         string_list_add(&manifest, *entry);
@@ -217,18 +219,25 @@ static bool restore(struct cached_build *cached)
     return intact && mark_used(cached->slot);
 }
 
-static bool fill(const struct cache_request *request, const struct revision *revision,
-                 bool with_changes, struct cached_build *cached, struct error *err)
+/* They take the place of the revision's own, so that nothing of those is left. */
+static bool pin_inputs(const struct cache_request *request, const char *tree, struct error *err)
+{
+    const struct string_list *inputs = &request->config->inputs;
+    FOR_EACH (input, inputs->items, inputs->count)
+        if (!tree_remove_inside(tree, *input, err))
+            return false;
+    return tree_copy(request->repository, inputs, tree, true, err);
+}
+
+static bool check_out(const struct cache_request *request, const struct revision *revision,
+                      bool with_changes, struct cached_build *cached, struct error *err)
 {
     const char *tree = cached->build.root;
-    AUTO(string_list) before = {0};
-    AUTO(string_list) after = {0};
-    string_list_release(&cached->products);
     double limit_s = request->config->build_timeout_s;
     if (!tree_remove(cached->slot, err) ||
         !git_checkout(request->repository, revision->commit, tree, limit_s, err) ||
         (with_changes && !git_copy_changes(request->repository, tree, limit_s, err)) ||
-        !tree_copy(request->repository, &request->config->inputs, tree, true, err)) {
+        !pin_inputs(request, tree, err)) {
         AUTO_FREE char *builds = path_parent(cached->slot);
         bool full = disk_explains(err->message, builds);
         err->refused |= full;
@@ -236,21 +245,41 @@ static bool fill(const struct cache_request *request, const struct revision *rev
         return error_prefix(err, "%scannot check out %.10s", full ? DISK_FULL ": " : "",
                             revision->commit);
     }
-    list_tree(cached, &before);
-    if (!build_run(request->config, with_changes ? NULL : revision->commit, request->inherited,
-                   request->observer, &cached->build, err))
-        return false;
+    return true;
+}
+
+static bool fill(const struct cache_request *request, const struct revision *revision,
+                 bool with_changes, struct cached_build *cached, struct error *err)
+{
+    AUTO(string_list) before = {0};
+    AUTO(string_list) after = {0};
+    string_list_release(&cached->build.products);
+    bool again = true;
+    for (int tries = 1; again; tries++) {
+        if (tries > 1)
+            observer_note(request->observer, NOTE_STEP,
+                          "building it again, so that it keeps to its own tree");
+        if (!check_out(request, revision, with_changes, cached, err))
+            return false;
+        string_list_release(&before);
+        list_tree(cached, &before);
+        again = tries < MOST_TRIES;
+        if (!guarded_build_run(request->config, with_changes ? NULL : revision->commit,
+                               request->inherited, request->observer, &cached->build, &again, err))
+            return false;
+    }
     list_tree(cached, &after);
     FOR_EACH (entry, after.items, after.count)
         if (!string_list_find_sorted(&before, *entry) &&
             !string_ends_with(*entry, "\t" TREE_FOLDER_STAMP))
-            string_list_add_owned(&cached->products, entry_path(*entry));
+            string_list_add_owned(&cached->build.products, entry_path(*entry));
     if (with_changes || cached->build.status != BENCHMARK_OK)
         return true;
     string_list_add_owned(&after, seal_of(&after));
     AUTO(string_list) size = {0};
     string_list_add_owned(&size, alloc_format("%.0f", tree_size(cached->slot)));
-    cached->keep = write_list(cached->slot, "products", &cached->products, err) &&
+    cached->keep = write_list(cached->slot, "products", &cached->build.products, err) &&
+                   write_list(cached->slot, "outside", &cached->build.outside_files, err) &&
                    write_list(cached->slot, "size", &size, err) &&
                    write_list(cached->slot, "manifest", &after, err);
     if (cached->keep)
@@ -280,10 +309,13 @@ bool cached_build_get(const struct cache_request *request, const struct revision
 
     AUTO_FREE char *label =
         changes.count ? alloc_string("the working tree") : alloc_format("%.10s", revision->commit);
+    AUTO_FREE char *builds = path_parent(cached->slot);
+    cached->build.redirects =
+        redirects_new(request->repository, builds, cached->build.root, request->inherited);
     cached->keep = !request->rebuild && restore(cached);
     if (cached->keep) {
         observer_note(request->observer, NOTE_STEP, "using the cached build of %s", label);
-        return true;
+        return redirects_settle(cached->build.redirects, err);
     }
     observer_note(request->observer, NOTE_STEP, "%s %s", build_verb(request->config), label);
     return fill(request, revision, changes.count > 0, cached, err);
@@ -291,12 +323,12 @@ bool cached_build_get(const struct cache_request *request, const struct revision
 
 bool cached_builds_identical(const struct cached_build *a, const struct cached_build *b)
 {
-    if (!a->products.count || a->products.count != b->products.count ||
+    if (!a->build.products.count || a->build.products.count != b->build.products.count ||
         a->build.status != BENCHMARK_OK || b->build.status != BENCHMARK_OK)
         return false;
-    for (size_t i = 0; i < a->products.count; i++) {
-        AUTO_FREE char *a_path = path_join(a->build.root, a->products.items[i]);
-        AUTO_FREE char *b_path = path_join(b->build.root, a->products.items[i]);
+    for (size_t i = 0; i < a->build.products.count; i++) {
+        AUTO_FREE char *a_path = path_join(a->build.root, a->build.products.items[i]);
+        AUTO_FREE char *b_path = path_join(b->build.root, a->build.products.items[i]);
         AUTO_FREE char *a_digest = digest_file(a_path);
         AUTO_FREE char *b_digest = digest_file(b_path);
         if (!string_equal(a_digest, b_digest))
@@ -316,6 +348,5 @@ void cached_build_release(struct cached_build *cached)
     }
     free(cached->slot);
     build_release(&cached->build);
-    string_list_release(&cached->products);
     *cached = (struct cached_build){0};
 }

@@ -20,8 +20,7 @@ struct cached_build {
     int lock;
     bool keep;
     bool bad_commit; /* it could not be checked out, and neither the disk nor a hang is to blame */
-    double most_bytes;           /* of the whole cache */
-    struct string_list products; /* the files that the build made or changed */
+    double most_bytes; /* of the whole cache */
 };
 
 bool cached_build_get(const struct cache_request *request, const struct revision *revision,

@@ -152,7 +152,7 @@ static void note_failure(struct invocation *invocation, const char *failure)
 }
 
 static bool sample(struct invocation *invocation, const struct sampling *sampling,
-                   const struct benchmark_config *benchmark, const char *root,
+                   const struct benchmark_config *benchmark, const struct build *build,
                    struct profile *profile, struct error *err)
 {
     const struct options *options = &invocation->options;
@@ -161,7 +161,7 @@ static bool sample(struct invocation *invocation, const struct sampling *samplin
     AUTO(profiling) profiling = {
         .bench = &invocation->bench,
         .sampling = sampling,
-        .sides = {{.config = benchmark, .root = root, .profile = *profile}},
+        .sides = {{.config = benchmark, .build = build, .profile = *profile}},
         .side_count = 1,
         .hook_timeout_s = invocation->config.build_timeout_s,
         .wanted_rounds = runs ? runs : 1,
@@ -215,7 +215,7 @@ bool profile_source_get(struct invocation *invocation, struct profile *profile, 
         note_failure(invocation, build.failure);
     FOR_EACH (benchmark, config->benchmarks, config->benchmark_count)
         if (invocation->status != STATUS_FAILED && !signals_received() &&
-            !sample(invocation, &sampling, benchmark, build.root, profile, err))
+            !sample(invocation, &sampling, benchmark, &build, profile, err))
             return false;
     return true;
 }

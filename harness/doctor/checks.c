@@ -48,21 +48,9 @@ static void check_counters(const char *root, struct findings *findings)
                       "kptr_restrict = 0");
 }
 
-static bool tracing_works(void)
-{
-    AUTO(tracer) tracer = {0};
-    AUTO(command) command = {0};
-    AUTO(string_list) env = {0};
-    command_init_string(&command, "/bin/sh -c :");
-    environment_inherit(&env);
-    struct child_spec spec = {.argv = &command.argv, .env = &env, .filter = &tracer.filter};
-    struct error err;
-    return tracer_init(&tracer) && child_run_checked(&spec, NULL, &err);
-}
-
 static void check_methods(struct findings *findings)
 {
-    bool traces = tracing_works();
+    bool traces = tracing_is_allowed();
     findings_add(findings, "tandem", traces ? TONE_GOOD : TONE_DOUBTFUL, "%s",
                  traces ? "chosen by itself where it is safe"
                         : "only with --mode tandem, because warm-ups cannot be traced here");

@@ -41,6 +41,12 @@ void doubt_samples(struct benchmark *benchmark)
 
 void doubt_unsettled(struct benchmark *benchmark, const struct comparisons *comparisons)
 {
+    bool changed = false;
+    FOR_EACH (comparison, comparisons->items, comparisons->count)
+        changed |= comparison->gated && (comparison->verdict == VERDICT_REGRESSION ||
+                                         comparison->verdict == VERDICT_IMPROVEMENT);
+    if (!changed)
+        caveats_remove(&benchmark->caveats, CAVEAT_DATA_DIFFERS);
     AUTO(text) names = {0};
     FOR_EACH (comparison, comparisons->items, comparisons->count)
         if (comparison->gated && !comparison->decides)

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "adapters/git/checkout.h"
 #include "adapters/os/signals.h"
 #include "core/base/quotation.h"
 #include "harness/build/cache_key.h"
@@ -37,12 +36,6 @@ static void seat_base(struct built_pair *built, const struct revision *revision)
 bool revisions_build(const struct bench *bench, const struct revision_pair *pair,
                      struct built_pair *built, struct error *err)
 {
-    FOR_EACH (input, pair->config->inputs.items, pair->config->inputs.count)
-        if (git_tracks(pair->repository, *input))
-            observer_note(bench->observer, NOTE_WARNING,
-                          "the input %s holds tracked files; both sides get this checkout's, so a "
-                          "change in them cannot be seen",
-                          *input);
     const struct revision *revisions[] = {pair->base, pair->head};
     struct revision_config *configs[] = {&built->base_config, &built->head_config};
     struct cached_build *builds[] = {&built->base, &built->head};

@@ -10,7 +10,7 @@
 #include "adapters/os/files.h"
 #include "adapters/sampler/choice.h"
 #include "core/base/quotation.h"
-#include "harness/build/build.h"
+#include "harness/isolation/output_folders.h"
 #include "harness/measure/results_meter.h"
 
 void mishap_release(struct mishap *mishap)
@@ -41,23 +41,28 @@ static bool review_end(const struct lane *lane, const struct command *command,
     return fitted;
 }
 
+static void redirect_command(const struct lane *lane, const struct command *command,
+                             struct string_list *argv)
+{
+    redirect_arguments(lane->build->redirects, lane->config->name, &lane->plain_env, &command->argv,
+                       command->uses_shell, argv);
+}
+
 static bool run_hooks(struct lane *lane, struct launcher *launcher, const char *role,
                       const struct command_list *hooks, struct child_spec spec,
                       struct mishap *mishap, struct error *err)
 {
     spec.env = &lane->env;
-    lane->filtered = spec.filter;
+    lane->filtered = spec.filter && hooks == &lane->config->prepare;
     FOR_EACH (hook, hooks->items, hooks->count) {
-        spec.argv = &hook->argv;
+        AUTO(string_list) argv = {0};
+        redirect_command(lane, hook, &argv);
+        spec.argv = &argv;
         spec.cwd = lane->cwd;
         AUTO(child_outcome) outcome = {0};
         if (!launcher_run(launcher, &spec, &outcome, err))
             return false;
-        if (outcome.report.left_survivors && lane->options.compared &&
-            hooks == &lane->config->setup)
-            caveats_add(&lane->record->caveats, CAVEAT_TWO_SERVERS,
-                        "`setup` left a process running for each side; unless each has its own "
-                        "port or socket (as under $TMPDIR), both sides are using one revision's");
+        lane->has_server |= outcome.report.left_survivors && hooks == &lane->config->setup;
         bool failed = !child_exited_with(&outcome, 0);
         struct error ignored;
         if (spec.stderr_path && (failed || !disk_has_room(lane->cwd)))
@@ -81,11 +86,13 @@ static bool run_lasting_hooks(struct lane *lane, const char *role, const struct 
     if (!lane->hook_launcher && !(lane->hook_launcher = launcher_open(err)))
         return false;
     AUTO_FREE char *log = alloc_format("%s/%c.log", lane->scratch.path, role[0]);
-    struct child_spec spec = {.stdout_path = log,
-                              .stderr_path = log,
-                              .timeout_s = lane->options.hook_timeout_s,
-                              .spare_survivors = true,
-                              .tidies_up = hooks == &lane->config->cleanup};
+    struct child_spec spec = {
+        .stdout_path = log,
+        .stderr_path = log,
+        .timeout_s = lane->options.hook_timeout_s,
+        .spare_survivors = true,
+        .filter = hooks == &lane->config->setup ? tracer_filter(lane->setup_tracer) : NULL,
+        .tidies_up = hooks == &lane->config->cleanup};
     return run_hooks(lane, lane->hook_launcher, role, hooks, spec, mishap, err);
 }
 
@@ -94,7 +101,8 @@ static char *resolve_path(const struct lane *lane, const char *path)
     const char *tmpdir = string_list_value(&lane->env, "TMPDIR");
     if (tmpdir && string_starts_with(path, "$TMPDIR/"))
         return alloc_format("%s%s", tmpdir, path + strlen("$TMPDIR"));
-    return path_join(lane->cwd, path);
+    AUTO_FREE char *own = redirect_file(lane->build->redirects, &lane->plain_env, path);
+    return path_join(lane->cwd, own);
 }
 
 static void add_meter(struct lane *lane, struct meter *meter)
@@ -166,8 +174,20 @@ static bool open_meters(struct lane *lane, struct error *err)
 static bool make_environment(struct lane *lane, struct error *err)
 {
     const struct benchmark_config *config = lane->config;
-    build_environment(lane->options.inherited, config->inherit_env, &config->env, lane->cwd,
-                      &lane->env);
+    struct redirects *redirects = lane->build->redirects;
+    build_environment(lane->options.inherited, config->inherit_env, &config->env, NULL,
+                      &lane->plain_env);
+    if (redirects) {
+        output_folders_foresee(NULL, &lane->plain_env, &redirects->moves);
+        if (!redirects_settle(redirects, err))
+            return false;
+    }
+    AUTO_FREE char *cwd = redirect_file(redirects, &lane->plain_env, string_or_empty(config->cwd));
+    lane->cwd = path_join(lane->build->root, cwd);
+    redirect_environment(redirects, config->name, &lane->plain_env, &lane->env);
+    redirect_command(lane, &config->command, &lane->argv);
+    if (string_list_value(&lane->env, "PWD") && !string_list_value(&config->env, "PWD"))
+        string_list_assign(&lane->env, "PWD", lane->cwd);
     if (lane->options.shared_tmpdir || string_list_value(&config->env, "TMPDIR"))
         return true;
     AUTO_FREE char *tmpdir = path_join(lane->scratch.path, "tmp");
@@ -175,25 +195,36 @@ static bool make_environment(struct lane *lane, struct error *err)
     return folder_make(tmpdir, err);
 }
 
-bool lane_open(struct lane *lane, const struct benchmark_config *config, const char *root,
+static bool run_setup(struct lane *lane, struct error *err)
+{
+    const struct redirects *redirects = lane->build->redirects;
+    if (redirects && lane->options.traces_setup && lane->config->setup.count) {
+        lane->guard = write_guard_new(&(struct guarded_step){
+            redirects->tree, redirects->checkout, lane->scratch.path, &lane->plain_env, false});
+        lane->setup_tracer = tracer_open(write_guard_rules(lane->guard));
+    }
+    AUTO(mishap) mishap = {0};
+    lane->set_up = true;
+    lane->had_room = disk_has_room(lane->cwd);
+    bool ran = run_lasting_hooks(lane, "setup ", &lane->config->setup, &mishap, err);
+    if (lane->guard)
+        write_guard_report(lane->guard, &lane->writes);
+    if (mishap.message)
+        benchmark_fail(lane->record, mishap.status, mishap.message);
+    return ran;
+}
+
+bool lane_open(struct lane *lane, const struct benchmark_config *config, const struct build *build,
                struct benchmark *record, const struct lane_options *options, struct error *err)
 {
-    *lane = (struct lane){.config = config, .record = record, .options = *options};
-    lane->cwd = path_join(root, config->cwd ? config->cwd : "");
+    *lane = (struct lane){.config = config, .build = build, .record = record, .options = *options};
     if (!temporary_make(&lane->scratch, err) || !make_environment(lane, err) ||
         !open_meters(lane, err) || !(lane->launcher = launcher_open(err)))
         return false;
     lane->stdin_path = config->stdin_path ? resolve_path(lane, config->stdin_path) : NULL;
     if (launcher_warning(lane->launcher))
         caveats_add(&record->caveats, CAVEAT_MEMORY_FLOOR, "%s", launcher_warning(lane->launcher));
-
-    AUTO(mishap) mishap = {0};
-    lane->set_up = true;
-    lane->had_room = disk_has_room(lane->cwd);
-    bool ran = run_lasting_hooks(lane, "setup ", &config->setup, &mishap, err);
-    if (mishap.message)
-        benchmark_fail(record, mishap.status, mishap.message);
-    return ran;
+    return run_setup(lane, err);
 }
 
 void lane_close(struct lane *lane)
@@ -207,6 +238,10 @@ void lane_close(struct lane *lane)
         caveats_add(&lane->record->caveats, CAVEAT_CLEANUP_FAILED, "%s",
                     mishap.message ? mishap.message : err.message);
     launcher_close(lane->hook_launcher);
+    tracer_close(lane->setup_tracer);
+    write_guard_free(lane->guard);
+    outside_writes_release(&lane->writes);
+    footprint_release(&lane->footprint);
     FOR_EACH (meter, lane->meters, lane->meter_count)
         (*meter)->ops->close(*meter);
     if (!temporary_remove(&lane->scratch, &err))
@@ -215,7 +250,9 @@ void lane_close(struct lane *lane)
     free(lane->sampler_folder);
     free(lane->cwd);
     free(lane->stdin_path);
+    string_list_release(&lane->plain_env);
     string_list_release(&lane->env);
+    string_list_release(&lane->argv);
     child_outcome_release(&lane->outcome);
     *lane = (struct lane){0};
 }
@@ -244,7 +281,7 @@ bool lane_hold(struct lane *lane, const struct run_setting *setting, struct erro
     const struct benchmark_config *config = lane->config;
     bool tandem = setting->mode == ROUND_TANDEM;
     lane->spec = (struct child_spec){
-        .argv = &config->command.argv,
+        .argv = &lane->argv,
         .env = &lane->env,
         .cwd = lane->cwd,
         .stdin_path = lane->stdin_path,
@@ -357,6 +394,25 @@ bool lane_run(struct lane *lane, const struct run_setting *setting, const struct
                 : launchers_finish(&lane->launcher, 1, ticker, err)))
         return false;
     return lane_collect(lane, setting, mishap, err);
+}
+
+bool lane_trace(struct lane *lane, const struct ticker *ticker, struct error *err)
+{
+    AUTO(mishap) mishap = {0};
+    struct tracer *tracer = tracer_open(NULL);
+    struct run_setting setting = {.filter = tracer_filter(tracer)};
+    bool ran = lane_run(lane, &setting, ticker, &mishap, err);
+    tracer_finish(tracer, &lane->footprint);
+    tracer_close(tracer);
+    if (ran && setting.filter && mishap.message) {
+        mishap_release(&mishap);
+        ran = lane_run(lane, &(struct run_setting){0}, ticker, &mishap, err);
+        if (!mishap.message)
+            footprint_mark_blind(&lane->footprint, "it fails when it is traced");
+    }
+    if (ran && mishap.message)
+        benchmark_fail(lane->record, mishap.status, mishap.message);
+    return ran;
 }
 
 bool lanes_run_tandem(struct lane *const *order, int cpu, const struct ticker *ticker,

@@ -9,7 +9,7 @@
 #include "adapters/perf/counters.h"
 #include "adapters/sampler/sampler.h"
 #include "core/run/run.h"
-#include "harness/config/config.h"
+#include "harness/build/build.h"
 #include "harness/measure/intervals.h"
 
 struct sampling {
@@ -27,21 +27,31 @@ struct lane_options {
     bool compared;                       /* there is another side */
     bool shared_tmpdir;                  /* leave TMPDIR as it is, as perf stat does */
     bool show_output;
+    bool traces_setup; /* where the build has redirects */
 };
 
 struct lane {
     const struct benchmark_config *config;
+    const struct build *build;
     struct benchmark *record;
     struct lane_options options;
     struct temporary scratch;
     char *cwd;
     char *stdin_path;
+    struct string_list plain_env; /* before it is redirected */
     struct string_list env;
+    struct string_list argv;
     struct launcher *launcher;
     struct launcher *hook_launcher; /* keeps what setup started */
     bool set_up;
-    bool had_room; /* on its disks, when it was opened */
-    bool filtered; /* the latest run or step had a filter */
+    bool setup_needs_privileges;  /* which it does not get while it is traced */
+    bool has_server;              /* `setup` left a process running */
+    struct write_guard *guard;    /* of `setup`, or NULL */
+    struct tracer *setup_tracer;  /* likewise */
+    struct outside_writes writes; /* of `setup` */
+    struct footprint footprint;   /* of the latest traced run */
+    bool had_room;                /* on its disks, when it was opened */
+    bool filtered;                /* the latest run or step had a filter */
     struct meter **meters;
     size_t meter_count;
     struct meter *counter_meter; /* one of them, or NULL */
@@ -64,7 +74,7 @@ struct run_setting {
 };
 
 /* Runs `setup`. Close the lane whatever the outcome. */
-bool lane_open(struct lane *lane, const struct benchmark_config *config, const char *root,
+bool lane_open(struct lane *lane, const struct benchmark_config *config, const struct build *build,
                struct benchmark *record, const struct lane_options *options, struct error *err);
 /* Runs `cleanup`, also after a signal. */
 void lane_close(struct lane *lane);
@@ -88,6 +98,9 @@ bool lane_collect(struct lane *lane, const struct run_setting *setting, struct m
 /* All of it, for a lane that runs alone. */
 bool lane_run(struct lane *lane, const struct run_setting *setting, const struct ticker *ticker,
               struct mishap *mishap, struct error *err);
+/* An unmetered run that fills the lane's footprint. One that fails is run again untraced, and only
+ * that failure counts. */
+bool lane_trace(struct lane *lane, const struct ticker *ticker, struct error *err);
 /* All of it, for two lanes on one CPU, released in this order. *unlucky is the first to have a
  * mishap, or NULL. */
 bool lanes_run_tandem(struct lane *const *order, int cpu, const struct ticker *ticker,

@@ -130,9 +130,9 @@ static void plan_trial(struct schedule *schedule, const struct sitting *sitting,
         .patience_s = config->cool_down_s,
     };
     for (size_t i = 0; i < sitting->side_count; i++)
-        trial->sides[i] = (struct trial_side){&sitting->sides[i].config->benchmarks[index],
-                                              sitting->sides[i].build->root,
-                                              &schedule->runs[i].benchmarks[index]};
+        trial->sides[i] =
+            (struct trial_side){&sitting->sides[i].config->benchmarks[index],
+                                sitting->sides[i].build, &schedule->runs[i].benchmarks[index]};
     if (sitting->identical_builds)
         caveats_add(&trial->sides[1].record->caveats, CAVEAT_IDENTICAL_BUILDS,
                     "the two builds are byte-identical, so only scripts or data can differ");

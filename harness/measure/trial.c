@@ -5,14 +5,16 @@
 
 #include "adapters/os/clock.h"
 #include "adapters/os/host.h"
+#include "harness/measure/isolation.h"
 #include "harness/measure/tandem.h"
 
-enum { MOST_PADDING = 4096, MOST_REPEATS = 3 };
+enum { MOST_PADDING = 4096, MOST_REPEATS = 3, MOST_TRIES = 4 };
 
 struct visit {
     struct trial *trial;
     struct lane lanes[MOST_CHILDREN];
-    size_t first_live; /* 1 once the base has failed */
+    size_t first_live;       /* 1 once the base has failed */
+    struct held_output held; /* of tries that may be made again */
     struct ticker ticker;
     double origin_s; /* when measuring would have begun, had it never paused */
     int tandem_cpu;
@@ -170,7 +172,16 @@ static bool tandem_round(struct visit *visit, struct error *err)
     return true;
 }
 
-static bool warm_up(struct visit *visit, struct error *err)
+static bool trace_round(struct visit *visit, struct error *err)
+{
+    FOR_EACH (lane, visit->lanes, visit->trial->side_count)
+        if (lane->config && !lane->record->failure && !lane_trace(lane, &visit->ticker, err))
+            return false;
+    return true;
+}
+
+/* `done` runs of the warm-up have been traced already. */
+static bool warm_up(struct visit *visit, int done, struct error *err)
 {
     struct trial *trial = visit->trial;
     const struct benchmark_config *config = head_of(trial)->config;
@@ -184,17 +195,19 @@ static bool warm_up(struct visit *visit, struct error *err)
     else if (undecided && !config->warmup)
         set_method(trial, false, "there is no warm-up to trace; use --warmup 1 or --mode tandem");
 
-    for (int left = config->warmup; left > 0 && head_works(trial); left--) {
+    for (int left = config->warmup - done; left > 0 && head_works(trial); left--) {
         /* The last is traced: the first may fill caches that later runs only read. */
-        AUTO_FREE char *objection = NULL;
         bool traced = left == 1 && trial->pace.base && !trial->method_chosen;
-        if (!(traced ? tandem_trace_warmup(visit->lanes, &visit->ticker, &objection, err)
-                     : solo_round(visit, false, err)))
+        if (!(traced ? trace_round(visit, err) : solo_round(visit, false, err)))
             return false;
         drop_failed_base(visit);
-        if (objection && trial->pace.base && head_works(trial))
-            set_method(trial, false, objection);
     }
+    if (!trial->pace.base || trial->method_chosen || !head_works(trial))
+        return true;
+    AUTO_FREE char *objection =
+        tandem_objection_to_sharing(&visit->lanes[0].footprint, &visit->lanes[1].footprint);
+    if (objection)
+        set_method(trial, false, objection);
     return true;
 }
 
@@ -308,15 +321,56 @@ static bool run_rounds(struct visit *visit, struct error *err)
 static bool open_lanes(struct visit *visit, struct error *err)
 {
     struct trial *trial = visit->trial;
+    struct lane_options options = trial->options;
+    options.observer = &visit->held.observer;
+    double began_s = clock_now_s();
     for (size_t i = 0; i < trial->side_count; i++) {
         const struct trial_side *side = &trial->sides[i];
         if (side->record->status != BENCHMARK_OK)
             visit->first_live = 1;
-        else if (!lane_open(&visit->lanes[i], side->config, side->root, side->record,
-                            &trial->options, err))
+        else if (!lane_open(&visit->lanes[i], side->config, side->build, side->record, &options,
+                            err))
             return false;
     }
-    drop_failed_base(visit);
+    trial->setup_s = clock_now_s() - began_s;
+    visit->origin_s = clock_now_s() - trial->pace.spent_s;
+    return true;
+}
+
+static void forget_try(struct visit *visit)
+{
+    FOR_EACH (lane, visit->lanes, visit->trial->side_count) {
+        struct benchmark *record = lane->record;
+        if (lane->setup_needs_privileges)
+            visit->trial->options.traces_setup = false;
+        lane_close(lane);
+        if (!record)
+            continue;
+        record->status = BENCHMARK_OK;
+        alloc_replace(&record->failure, NULL);
+        caveats_remove(&record->caveats, CAVEAT_CLEANUP_FAILED);
+    }
+    held_output_release(&visit->held);
+}
+
+/* Sets up and traces a first run, until each side is seen to run its own revision. */
+static bool open_isolated_lanes(struct visit *visit, struct error *err)
+{
+    struct trial *trial = visit->trial;
+    bool again = trial->options.traces_setup = true;
+    for (int tries = 1; again; tries++) {
+        forget_try(visit);
+        if (!open_lanes(visit, err))
+            return false;
+        if (head_of(trial)->config->warmup && !trace_round(visit, err))
+            return false;
+        FOR_EACH (lane, visit->lanes, head_of(trial)->config->warmup ? 0 : trial->side_count)
+            footprint_mark_blind(&lane->footprint, "there is no warm-up to trace");
+        again = tries < MOST_TRIES;
+        if (!isolation_check(visit->lanes, trial->side_count, &again, err))
+            return false;
+    }
+    trial->options.traces_setup = false;
     return true;
 }
 
@@ -331,6 +385,7 @@ bool trial_visit(struct trial *trial, double allowance_s, struct error *err)
                               .head = head_of(trial)->record,
                               .fixed_runs = (size_t)config->runs,
                               .budget_s = config->budget_s};
+    bool isolates = !trial->visited && head_of(trial)->build->redirects;
     trial->visited = true;
     struct visit visit = {.trial = trial, .ticker = {0.25, show_progress, &visit}};
     visit.tandem_cpu = config->cpu != CPU_ANY || !compared
@@ -338,11 +393,12 @@ bool trial_visit(struct trial *trial, double allowance_s, struct error *err)
                            : host_pick_cpu(trial->system_root, random_next(trial->random));
 
     double arrived_s = clock_now_s();
-    bool ok = open_lanes(&visit, err);
-    trial->setup_s = clock_now_s() - arrived_s;
-    visit.origin_s = clock_now_s() - pace->spent_s;
+    held_output_init(&visit.held, trial->observer);
+    bool ok = isolates ? open_isolated_lanes(&visit, err) : open_lanes(&visit, err);
+    held_output_show(&visit.held);
+    drop_failed_base(&visit);
     pace->limit_s = arrived_s + allowance_s - visit.origin_s;
-    ok = ok && warm_up(&visit, err) && run_rounds(&visit, err);
+    ok = ok && warm_up(&visit, isolates, err) && run_rounds(&visit, err);
     trial->observer->progress(trial->observer, NULL);
     FOR_EACH (lane, visit.lanes, trial->side_count)
         lane_close(lane);

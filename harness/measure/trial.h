@@ -9,7 +9,7 @@
 
 struct trial_side {
     const struct benchmark_config *config;
-    const char *root;
+    const struct build *build;
     struct benchmark *record;
 };
 

@@ -270,7 +270,7 @@ static void plan_profiling(struct inquiry *inquiry, const struct sitting *sittin
     profiling->side_count = COUNT_OF(inquiry->ledgers);
     for (size_t i = 0; i < COUNT_OF(inquiry->ledgers); i++) {
         profiling->sides[i].config = &sitting->sides[i].config->benchmarks[index];
-        profiling->sides[i].root = sitting->sides[i].build->root;
+        profiling->sides[i].build = sitting->sides[i].build;
         inquiry->ledgers[i].profile = &profiling->sides[i].profile;
     }
 }

@@ -60,7 +60,7 @@ bool profiling_begin(struct profiling *profiling, struct error *err)
         return false;
     profiling->began_s = clock_now_s();
     FOR_EACH (side, profiling->sides, profiling->side_count) {
-        if (!lane_open(&side->lane, side->config, side->root, &side->record, &options, err))
+        if (!lane_open(&side->lane, side->config, side->build, &side->record, &options, err))
             return false;
         for (int left = side->config->warmup; left > 0 && !profiling_failure(profiling); left--)
             if (!run_alone(profiling, &side->lane, false, err))

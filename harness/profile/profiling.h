@@ -7,7 +7,7 @@
 
 struct profiled_side {
     const struct benchmark_config *config;
-    const char *root;
+    const struct build *build;
     struct profile profile;  /* of all rounds so far */
     struct benchmark record; /* whether it failed, and why */
     struct lane lane;

@@ -1,0 +1,34 @@
+/* Watches what a side's build or `setup` writes outside its tree, and stops it from replacing
+ * what is installed there. */
+#pragma once
+
+#include "adapters/os/tracer.h"
+#include "core/base/observer.h"
+
+struct guarded_step {
+    const char *tree;
+    const char *checkout;
+    const char *scratch; /* also its own; or NULL */
+    const struct string_list *env;
+    bool is_build; /* else `setup`, which may use the checkout for its data */
+};
+
+/* What came of it. */
+struct outside_writes {
+    char *refused;              /* the first path that it was kept from, or NULL */
+    struct string_list strayed; /* those in the checkout that it was kept from, from its root */
+    struct string_list moves;   /* the variables of the output folders that it was kept from */
+    struct string_list files;   /* what it did write, each as PATH, a tab, and its digest */
+};
+
+struct write_guard;
+
+struct write_guard *write_guard_new(const struct guarded_step *step);
+struct trace_guard *write_guard_rules(struct write_guard *guard);
+/* Call it when the step has ended, before another side's runs. */
+void write_guard_report(struct write_guard *guard, struct outside_writes *writes);
+/* Puts back the files that it let the step replace. Of several guards, the oldest copy wins. */
+void write_guard_undo(struct write_guard *guard, struct observer *observer);
+void write_guard_free(struct write_guard *guard);
+
+void outside_writes_release(struct outside_writes *writes);

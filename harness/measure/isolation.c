@@ -1,0 +1,345 @@
+#include "harness/measure/isolation.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "adapters/git/checkout.h"
+#include "adapters/os/digest.h"
+#include "adapters/os/files.h"
+#include "harness/isolation/strays.h"
+#include "harness/judge/caveat_checks.h"
+
+enum { MOST_LISTED_FILES = 8 };
+
+struct side {
+    struct lane *lane;
+    struct redirects *redirects;
+    struct attempt attempt;
+    struct footprint setup;
+    struct string_list read; /* by its `setup` and its command, sorted */
+};
+
+struct check {
+    struct side sides[MOST_CHILDREN];
+    size_t count;
+    char *what; /* the benchmark, for messages */
+};
+
+static void check_release(struct check *check)
+{
+    FOR_EACH (side, check->sides, check->count) {
+        attempt_release(&side->attempt);
+        footprint_release(&side->setup);
+        string_list_release(&side->read);
+    }
+    alloc_replace(&check->what, NULL);
+}
+
+static const char *blind_spot(const struct side *side)
+{
+    return side->lane->footprint.blind_spot ? side->lane->footprint.blind_spot
+                                            : side->setup.blind_spot;
+}
+
+static void gather(struct side *side, struct lane *lane)
+{
+    const struct benchmark_config *config = lane->config;
+    *side = (struct side){.lane = lane, .redirects = lane->build->redirects};
+    side->attempt = (struct attempt){side->redirects, config->name, &lane->plain_env, lane->cwd,
+                                     .failed = lane->record->failure};
+    attempt_add_commands(&side->attempt, config->setup.items, config->setup.count);
+    attempt_add_commands(&side->attempt, config->prepare.items, config->prepare.count);
+    attempt_add_commands(&side->attempt, &config->command, 1);
+    if (lane->setup_tracer)
+        tracer_finish(lane->setup_tracer, &side->setup);
+    else if (config->setup.count)
+        footprint_mark_blind(&side->setup, "`setup` runs a setuid program, such as sudo");
+    AUTO_FREE char *input = lane->stdin_path ? realpath(lane->stdin_path, NULL) : NULL;
+    if (input)
+        string_list_add(&side->read, input);
+    if (blind_spot(side))
+        attempt_guess(&side->attempt, &lane->footprint);
+    /* A server that nobody saw start is taken to be the one that the command names. */
+    const struct string_list *used = &lane->footprint.names[TOUCH_WRITE];
+    FOR_EACH (name, used->items, side->setup.blind_spot && lane->has_server ? used->count : 0)
+        if (string_starts_with(*name, "port "))
+            footprint_add(&side->setup, TOUCH_BIND, *name);
+    string_list_extend(&side->read, &side->setup.names[TOUCH_READ]);
+    string_list_extend(&side->read, &lane->footprint.names[TOUCH_READ]);
+    FOR_EACH (name, side->read.items, side->read.count)
+        alloc_replace(name, path_of_source(*name));
+    string_list_sort_unique(&side->read);
+}
+
+/* Each side learns from all, so that they stay alike. */
+static bool learn(struct check *check)
+{
+    bool learnt = false;
+    FOR_EACH (side, check->sides, check->count) {
+        FOR_EACH (seen, check->sides, check->count) {
+            learnt |= attempt_learn(&side->attempt, &seen->setup, &seen->lane->writes);
+            learnt |= attempt_learn(&side->attempt, &seen->lane->footprint, &seen->lane->writes);
+        }
+        learnt |= side->lane->setup_needs_privileges = side->setup.ran_setuid;
+    }
+    return learnt;
+}
+
+/* A side that is measured alone is held against the checkout. */
+static bool differs(const struct check *check, const char *inner, bool from_checkout)
+{
+    const struct redirects *first = check->sides[0].redirects;
+    AUTO_FREE char *reference =
+        path_join(from_checkout || check->count == 1 ? first->checkout : first->tree, inner);
+    FOR_EACH (side, check->sides, check->count) {
+        AUTO_FREE char *own = path_join(side->redirects->tree, inner);
+        if (!string_equal(own, reference) && !files_equal(own, reference))
+            return true;
+    }
+    return false;
+}
+
+static bool reads_own(const struct side *side, const char *inner)
+{
+    AUTO_FREE char *own = path_join(side->redirects->tree, inner);
+    return string_list_find_sorted(&side->read, own);
+}
+
+static bool reads_any_of_its_own(const struct side *side)
+{
+    FOR_EACH (name, side->read.items, side->read.count)
+        if (path_within(*name, side->redirects->tree) && file_exists(*name))
+            return true;
+    return false;
+}
+
+/* What git ignores there is shared data or a tool, unless it looks like the user's own build. */
+static bool is_checkouts_own(const struct check *check, const struct side *side, const char *name)
+{
+    AUTO_FREE char *inner = stray_path(side->redirects, name);
+    if (!inner || !file_exists(name) || footprint_has(&side->lane->footprint, TOUCH_WRITE, name))
+        return false;
+    FOR_EACH (other, check->sides, check->count) {
+        AUTO_FREE char *own = path_join(other->redirects->tree, inner);
+        if (file_exists(own))
+            return differs(check, inner, true);
+    }
+    if (!path_is_code(name) ||
+        path_is_tool_state(name + strlen(side->redirects->checkout), &side->lane->plain_env))
+        return false;
+    AUTO(string_list) namesakes = {0};
+    name_index_find(&side->redirects->names, name, &namesakes);
+    FOR_EACH (namesake, namesakes.items, namesakes.count)
+        if (string_list_contains(&side->lane->build->products, *namesake))
+            return true;
+    /* A benchmark's script may be newer than every revision that is measured. */
+    if (git_tracks(side->redirects->checkout, inner))
+        return !reads_any_of_its_own(side);
+    return !side->lane->build->products.count || !reads_any_of_its_own(side);
+}
+
+/* The side's own file, of which `name` is an installed copy that no build of its own renews. */
+static char *original_of(const struct check *check, const struct side *side, const char *name)
+{
+    struct stat status;
+    if (path_within(name, side->lane->scratch.path) || stat(name, &status) != 0 ||
+        !status.st_size || !path_is_code(name) || path_is_cache(name, &side->lane->plain_env) ||
+        footprint_has(&side->lane->footprint, TOUCH_WRITE, name))
+        return NULL;
+    AUTO(string_list) namesakes = {0};
+    name_index_find(&side->redirects->names, name, &namesakes);
+    FOR_EACH (namesake, namesakes.items, namesakes.count) {
+        const char *moved = path_within(*namesake, REDIRECTS_FOLDER);
+        bool copied = moved && strchr(moved, '/') && strchr(strchr(moved, '/') + 1, '/') &&
+                      string_ends_with(name, strchr(moved, '/'));
+        FOR_EACH (other, check->sides, check->count) {
+            AUTO_FREE char *its = path_join(other->redirects->tree, *namesake);
+            copied = copied || files_equal(its, name);
+        }
+        if (copied && check->count > 1 && differs(check, *namesake, false) &&
+            !reads_own(side, *namesake))
+            return alloc_string(*namesake);
+    }
+    return NULL;
+}
+
+static bool check_reads(const struct check *check, const struct side *side, struct error *err)
+{
+    FOR_EACH (name, side->read.items, side->read.count) {
+        if (path_within(*name, side->redirects->tree))
+            continue;
+        if (path_within(*name, side->redirects->builds) && file_exists(*name))
+            return error_refuse(err,
+                                "%s uses %s, which is another revision's. Something outside the "
+                                "trees, such as a link or an editable install, leads there.\n"
+                                "  Remove that, and keep what `build` and `setup` make in the "
+                                "revision's tree or $TMPDIR.",
+                                check->what, *name);
+        if (is_checkouts_own(check, side, *name))
+            return stray_refuse_read(check->what, *name, err);
+        AUTO_FREE char *original = original_of(check, side, *name);
+        if (original)
+            return error_refuse(err,
+                                "%s uses %s, an installed copy of %s, so every revision would run "
+                                "the same code.\n  Use the revision's own, as in `command: ./%s`, "
+                                "or for Python `env: {PYTHONPATH: src}`.",
+                                check->what, *name, original, original);
+    }
+    return true;
+}
+
+/* Else what `setup` leaves is the same whichever side's it is, as a database server would be. */
+static bool setup_depends_on_revision(const struct check *check)
+{
+    FOR_EACH (side, check->sides, check->count) {
+        const struct string_list *read =
+            side->setup.blind_spot ? &side->read : &side->setup.names[TOUCH_READ];
+        FOR_EACH (name, read->items, read->count) {
+            AUTO_FREE char *source = path_of_source(*name);
+            const char *inner = path_within(source, side->redirects->tree);
+            if (inner && differs(check, inner, false))
+                return true;
+        }
+        if (side->setup.blind_spot && side->lane->has_server)
+            return true;
+    }
+    return false;
+}
+
+static bool may_use(const struct side *side, enum touch touch, const char *name)
+{
+    const struct footprint *footprint = &side->lane->footprint;
+    if (touch == TOUCH_WRITE)
+        return footprint->blind_spot || footprint_has(footprint, touch, name);
+    /* What `prepare` or the command writes first is its own, as long as the sides take turns. */
+    return !footprint_has(footprint, TOUCH_WRITE, name) &&
+           (footprint->blind_spot || string_list_find_sorted(&side->read, name));
+}
+
+/* A file of the list that no longer holds what was written, and that the side goes on to use. */
+static char *overwritten_file(const struct side *side, const struct string_list *files)
+{
+    FOR_EACH (entry, files->items, files->count) {
+        const char *tab = strrchr(*entry, '\t');
+        AUTO_FREE char *path = alloc_substring(*entry, (size_t)(tab - *entry));
+        AUTO_FREE char *digest = may_use(side, TOUCH_READ, path) ? digest_file(path) : NULL;
+        if (digest && !string_equal(digest, tab + 1))
+            return alloc_string(path);
+    }
+    return NULL;
+}
+
+/* A program that only the other side's `setup` made, as under `[ -e FILE ] || ...`. */
+static char *borrowed_program(const struct side *side, const struct side *other)
+{
+    const struct string_list *files = &other->lane->writes.files;
+    FOR_EACH (entry, files->items, files->count) {
+        AUTO_FREE char *path = alloc_substring(*entry, (size_t)(strrchr(*entry, '\t') - *entry));
+        if (path_is_code(path) && may_use(side, TOUCH_READ, path) &&
+            !string_list_contains(&side->lane->writes.files, *entry))
+            return alloc_string(path);
+    }
+    return NULL;
+}
+
+static bool check_writes(const struct check *check, const struct side *side, struct error *err)
+{
+    AUTO_FREE char *setup = alloc_format("the `setup` of %s", check->what);
+    if (side->lane->writes.refused)
+        return stray_refuse_write(setup, side->lane->writes.refused, err);
+    AUTO_FREE char *path = overwritten_file(side, &side->lane->build->outside_files);
+    if (path) {
+        stray_refuse_write("the build", path, err);
+        return error_append(err, " If you have changed that file yourself, use --rebuild.");
+    }
+    path = overwritten_file(side, &side->lane->writes.files);
+    const char *address = NULL;
+    FOR_EACH (other, check->sides, check->count) {
+        if (other != side && !path)
+            path = borrowed_program(side, other);
+        const struct string_list *bound = &other->setup.names[TOUCH_BIND];
+        FOR_EACH (name, bound->items, other == side ? 0 : bound->count)
+            if (footprint_has(&side->lane->footprint, TOUCH_WRITE, *name) ||
+                (side->lane->footprint.blind_spot &&
+                 footprint_has(&side->setup, TOUCH_BIND, *name)))
+                address = *name;
+    }
+    if ((!path && !address) || !setup_depends_on_revision(check))
+        return true;
+    if (path)
+        return stray_refuse_write(setup, path, err);
+    return error_refuse(err,
+                        "%s starts a server at %s for each revision, so all would talk to the "
+                        "first one's.\n  Give each its own address: `setup: ./server --socket "
+                        "\"$TMPDIR/s\" &` with `command: curl --unix-socket \"$TMPDIR/s\" "
+                        "http://localhost/`, or have it listen on port 0 and write the port that "
+                        "it got to \"$TMPDIR/port\".",
+                        setup, address);
+}
+
+/* The judge drops this again unless the verdict is a change. */
+static void note_differing_data(const struct check *check)
+{
+    AUTO(string_list) files = {0};
+    FOR_EACH (side, check->sides, check->count) {
+        FOR_EACH (name, side->read.items, side->read.count) {
+            const char *inner = path_within(*name, side->redirects->tree);
+            if (inner && !path_is_code(*name) && !path_within(inner, ".git") &&
+                !footprint_has(&side->lane->footprint, TOUCH_WRITE, *name) &&
+                !string_list_find_sorted(&side->lane->build->products, inner) &&
+                differs(check, inner, false))
+                string_list_add(&files, inner);
+        }
+    }
+    string_list_sort_unique(&files);
+    AUTO(text) list = {0};
+    FOR_EACH (file, files.items, files.count < MOST_LISTED_FILES ? files.count : MOST_LISTED_FILES)
+        text_append_item(&list, ", ", *file);
+    if (files.count > MOST_LISTED_FILES)
+        text_printf(&list, " and %zu more", files.count - MOST_LISTED_FILES);
+    if (files.count)
+        caveats_add(&check->sides[check->count - 1].lane->record->caveats, CAVEAT_DATA_DIFFERS,
+                    "it reads data that differs between the revisions: %s; to give both the same "
+                    "workload, list it under `inputs`",
+                    text_string(&list));
+}
+
+static void note_blind_spots(const struct check *check)
+{
+    struct caveats *caveats = &check->sides[check->count - 1].lane->record->caveats;
+    FOR_EACH (side, check->sides, check->count) {
+        const char *why = blind_spot(side) ? blind_spot(side) : side->lane->build->untraced;
+        if (why && !side->lane->record->failure && !caveats_has(caveats, CAVEAT_NOT_TRACED))
+            caveats_add(caveats, CAVEAT_NOT_TRACED,
+                        "%s, so only the paths that the config and the environment name were "
+                        "checked for being the revision's own",
+                        why);
+    }
+}
+
+bool isolation_check(struct lane *lanes, size_t count, bool *again, struct error *err)
+{
+    AUTO(check) check = {0};
+    FOR_EACH (lane, lanes, count)
+        if (lane->config && lane->build->redirects)
+            gather(&check.sides[check.count++], lane);
+    *again = *again && learn(&check);
+    if (*again || !check.count)
+        return true;
+    check.what = alloc_format("the benchmark %s", check.sides[0].lane->config->name);
+    bool ok = true;
+    FOR_EACH (side, check.sides, check.count)
+        ok = ok && check_writes(&check, side, err);
+    FOR_EACH (side, check.sides, check.count)
+        ok = ok && check_reads(&check, side, err);
+    FOR_EACH (side, check.sides, ok ? 0 : check.count) {
+        write_guard_undo(side->lane->guard, side->lane->options.observer);
+        write_guard_undo(side->lane->build->guard, side->lane->options.observer);
+    }
+    if (ok && check.count > 1)
+        note_differing_data(&check);
+    if (ok)
+        note_blind_spots(&check);
+    return ok;
+}

@@ -1,0 +1,373 @@
+"""Each side runs its own revision, or the comparison is refused."""
+
+import os
+import socket
+import sys
+
+import pytest
+
+from support.exact import needs
+from support.sandbox import denying
+from support.suites import caveats_in
+
+COST = {"metrics": {"cost": {"regex": r"cost: (\d+)"}}, "runs": 2,
+        "thresholds": {"cpu_time": "off", "wall_time": "off", "max_rss": "off"}}
+UNTRACED = {"wrapper": denying("seccomp")}
+INSTALL = "all:\n\tcp prog.sh prog\ninstall: all\n\tinstall -D prog $(PREFIX)/bin/tool\n"
+
+
+def script(cost):
+    return f"#!/bin/sh\necho cost: {cost}\n"
+
+
+def two_commits(project, command, file="prog.sh", content=script, files=None, **keys):
+    """The head costs twice as much as the base."""
+    project.config({"name": "b", "command": command}, **{**COST, **keys})
+    project.write(file, content(100), executable=True)
+    project.commit({".gitignore": "/prog\n/data/\n/out/\n.venv/\n__pycache__/\n*.egg-info/\n",
+                    **(files or {})})
+    project.write(file, content(200), executable=True)
+    project.commit()
+
+
+def compare(project, **options):
+    return project.benchreg_json("compare", "HEAD~1", "HEAD", **options)
+
+
+def assert_doubled(project, **options):
+    outcome = compare(project, status=1, **options)
+    cost = outcome.comparison("cost")
+    assert (cost["base"], cost["head"]) == (100, 200)
+    return outcome
+
+
+def assert_refused(project, path, **options):
+    outcome = project.benchreg("compare", "HEAD~1", "HEAD", status=2, **options)
+    assert str(path) in outcome.err
+    return outcome
+
+
+def on_path(project, folder):
+    return {"PATH": f"{folder}:{project.env['PATH']}"}
+
+
+@pytest.mark.parametrize("how", [{}, {"warmup": 0}, UNTRACED], ids=["traced", "cold", "untraced"])
+@pytest.mark.parametrize("command", [
+    "prog", "{checkout}/prog", "sh {checkout}/prog.sh", "cd {checkout} && ./prog", "$WORKSPACE/prog",
+    "~/project/prog", "linked", "sh < {checkout}/prog.sh && $PROGRAM >&2"])
+def test_what_leads_into_the_checkout_leads_to_the_sides_own_tree(project, command, how):
+    two_commits(project, command.format(checkout=project.path), build="cp prog.sh prog",
+                warmup=how.get("warmup", 1))
+    project.shell("cp", "prog.sh", "prog")
+    (project.outside / "linked").symlink_to(project.path / "prog")
+    env = {**on_path(project, f"{project.path}:{project.outside}"), "WORKSPACE": str(project.path),
+           "PROGRAM": str(project.path / "prog")}
+    before = project.state()
+    outcome = assert_doubled(project, env=env, wrapper=how.get("wrapper", ()))
+    assert ("not-traced" in caveats_in(outcome, "b")) == bool(how)
+    assert project.state() == before
+
+
+def test_a_path_to_what_the_user_has_not_built_is_the_sides_own_too(project):
+    two_commits(project, f"{project.path}/prog", build="cp prog.sh prog")
+    assert "not found" not in assert_doubled(project).err
+
+
+def test_a_checkout_that_is_reached_through_a_link(project):
+    alias = project.outside / "alias"
+    alias.symlink_to(project.path)
+    two_commits(project, f"{alias}/prog.sh")
+    assert_doubled(project, env={"PWD": str(alias)})
+
+
+def test_the_folder_the_input_and_a_measured_file_are_the_sides_own(project):
+    two_commits(project, "sh", cwd=str(project.path), stdin=str(project.path / "prog.sh"),
+                content=lambda cost: script(cost) + "#" * cost,
+                metrics={**COST["metrics"], "size": {"file_size": str(project.path / "prog.sh")}})
+    assert assert_doubled(project).comparison("size")["delta"] == pytest.approx(100)
+
+
+@pytest.mark.parametrize("command", ["{checkout}/prog.sh && cat {checkout}/data/big/a",
+                                     "cat $WORKSPACE/data/big/a && $WORKSPACE/prog.sh",
+                                     "$WORKSPACE/prog && cat $WORKSPACE/data/big/a",
+                                     "./prog.sh && cat $WORKSPACE/data/big/a"])
+def test_ignored_data_in_the_checkout_stays_shared(project, command):
+    two_commits(project, command.format(checkout=project.path), build="cp prog.sh prog")
+    project.write("data/big/a", "shared")
+    for _ in ("built", "cached"):
+        assert_doubled(project, env={"WORKSPACE": str(project.path)})
+    assert (project.path / "data/big/a").read_text() == "shared"
+
+
+def test_a_tool_that_is_kept_in_the_checkout_stays_shared(project):
+    two_commits(project, "data-tool ./prog", build="data-tool cp prog.sh prog")
+    project.write("data/bin/data-tool", '#!/bin/sh\nexec "$@"\n', executable=True)
+    assert_doubled(project, env=on_path(project, project.path / "data/bin"))
+
+
+def test_a_cache_inside_the_checkout_is_no_part_of_it(project):
+    two_commits(project, f"{project.path}/prog", build="cp prog.sh prog")
+    assert_doubled(project, env={"BENCHREG_CACHE": str(project.path / "out")})
+
+
+@pytest.mark.parametrize("build", ["cp {checkout}/prog.sh prog", "cp prog.sh {checkout}/prog",
+                                   "cd $WORKSPACE && cp prog.sh prog"])
+def test_a_build_that_names_the_checkout_keeps_to_its_own_tree(project, build):
+    two_commits(project, "./prog", build=build.format(checkout=project.path))
+    project.write("prog", "the user's own", executable=True)
+    before = project.state()
+    assert_doubled(project, env={"WORKSPACE": str(project.path)})
+    assert project.state() == before
+
+
+@needs("cc")
+def test_a_library_that_the_program_finds_in_the_checkout(project):
+    build = ["cc -shared -fPIC -o libcost.so cost.c",
+             ["sh", "link.sh"]]
+    two_commits(project, "./prog", "cost.c", lambda cost: f"int cost(void) {{ return {cost}; }}",
+                {"main.c": '#include <stdio.h>\nint cost(void);\n'
+                           'int main(void) { printf("cost: %d\\n", cost()); }',
+                 "link.sh": f"cc -o prog main.c -L. -lcost -Wl,-rpath,{project.path}"}, build=build)
+    project.shell("sh", "-c", build[0])
+    assert_doubled(project)
+
+
+@pytest.mark.parametrize("step", ["command", "build"])
+def test_a_script_that_names_the_checkout_is_refused(project, step):
+    wrapper = {"wrapper.sh": f"cp {project.path}/prog.sh prog && ./prog"}
+    keys = {"build": "sh wrapper.sh"} if step == "build" else {}
+    two_commits(project, "./prog" if keys else "sh wrapper.sh", files=wrapper, **keys)
+    assert_refused(project, project.path / "prog.sh")
+
+
+def test_the_users_own_build_is_refused_where_the_config_has_none(project):
+    two_commits(project, f"{project.path}/prog")
+    project.shell("cp", "prog.sh", "prog")
+    assert_refused(project, project.path / "prog")
+
+
+@pytest.mark.parametrize("how", [{}, UNTRACED], ids=["traced", "untraced"])
+def test_a_copy_that_was_installed_by_hand_is_refused(project, how):
+    two_commits(project, "prog.sh")
+    project.shell("cp", "prog.sh", project.outside)
+    assert_refused(project, project.outside / "prog.sh", env=on_path(project, project.outside),
+                   **how)
+
+
+def test_an_installed_tool_can_be_measured(project):
+    two_commits(project, "prog.sh")
+    (project.outside / "prog.sh").write_text(script(7))
+    (project.outside / "prog.sh").chmod(0o755)
+    assert compare(project, env=on_path(project, project.outside)).comparison("cost")["head"] == 7
+
+
+@pytest.mark.parametrize("how", [{}, UNTRACED], ids=["traced", "untraced"])
+def test_an_installation_prefix_is_each_sides_own(project, how):
+    two_commits(project, "tool", files={"Makefile": INSTALL}, build="make install")
+    env = {**on_path(project, project.outside / "bin"), "PREFIX": str(project.outside)}
+    project.shell("make", "install", env=env)
+    for _ in ("built", "cached"):
+        assert_doubled(project, env=env, **how)
+    assert (project.outside / "bin/tool").read_text() == script(200)
+
+
+@pytest.mark.parametrize("variable", ["PREFIX", "BUILD_DIR", "GOBIN"])
+def test_an_output_folder_is_moved_once_a_build_writes_there(project, variable):
+    two_commits(project, f"${variable}/tool", build=f'cp prog.sh "${variable}/tool"')
+    assert_doubled(project, env={variable: str(project.outside)})
+    assert not list(project.outside.iterdir())
+
+
+@pytest.mark.parametrize("how", [{}, UNTRACED], ids=["traced", "untraced"])
+def test_an_install_in_a_fixed_place_is_refused_and_the_users_stays(project, how):
+    two_commits(project, "tool", build="make install",
+                files={"Makefile": f"PREFIX = {project.outside}\n{INSTALL}"})
+    project.shell("make", "install")
+    outcome = assert_refused(project, "make install" if how else project.outside / "bin/tool",
+                             env=on_path(project, project.outside / "bin"), **how)
+    assert (project.outside / "bin/tool").read_text() == script(200)
+    advice = 'make install PREFIX="$PWD/out"'
+    assert f"`build: {advice}`" in outcome.err
+    project.config({"name": "b", "command": "out/bin/tool"}, build=advice, **COST)
+    assert_doubled(project, **how)
+
+
+def test_confirming_builds_no_old_revision_over_the_users(project):
+    tool = project.outside / "tool"
+    project.config({"name": "b", "command": str(tool)}, build=f"cp prog.sh {tool}", **COST)
+    project.write("prog.sh", script(100), executable=True)
+    project.commit()
+    project.benchreg("run")
+    project.write("prog.sh", script(200), executable=True)
+    project.commit()
+    outcome = project.benchreg("run", status=(1, 2))
+    assert tool.read_text() == script(200) and str(tool) in outcome.err + outcome.out
+
+
+@pytest.mark.parametrize("step", ["build", "setup"])
+@pytest.mark.parametrize("deploy, command", [
+    ("cp prog.sh {place}", "{place}"),
+    ("cat prog.sh > {place}", "sh {place}"),
+    ("ln -sf $PWD/prog.sh {place}", "{place}"),
+    ("[ -e {place} ] || ln -s $PWD/prog.sh {place}", "{place}"),
+    ("./prog.sh > {place}.new && mv {place}.new {place}", "cat {place}")])
+def test_deploying_to_a_fixed_place_is_refused(project, step, deploy, command):
+    place = project.outside / "deployed"
+    two_commits(project, command.format(place=place), **{step: deploy.format(place=place)})
+    outcome = project.benchreg("compare", "HEAD~1", "HEAD", status=2)
+    assert str(place) in outcome.err or "prog.sh" in outcome.err
+
+
+@pytest.mark.parametrize("step", ["build", "setup"])
+def test_a_refused_comparison_puts_back_what_it_replaced(project, step):
+    table = project.outside / "table"
+    table.write_text("the user's")
+    two_commits(project, f"cat {table}", **{step: f"./prog.sh > {table}"})
+    assert_refused(project, table)
+    assert table.read_text() == "the user's"
+
+
+@pytest.mark.parametrize("step", ["build", "setup"])
+@pytest.mark.parametrize("shared", [
+    "[ -e {place} ] || seq 1000 > {place}", "seq 1000 > {place}", "cp same.txt {place}",
+    "./prog.sh >> {place}", "./prog.sh > {place}.log; touch {place}",
+    "mkdir -p ~/.cache/tool && cp prog.sh ~/.cache/tool/entry && touch {place}"])
+def test_shared_data_logs_and_caches_stay_allowed(project, step, shared):
+    place = project.outside / "same.txt"
+    two_commits(project, f"cat {place} >&2 && ./prog.sh",
+                files={"same.txt": "same"} if "same.txt" in shared else {},
+                **{step: shared.format(place=place)})
+    for _ in ("first", "again"):
+        assert_doubled(project)
+
+
+SERVER = """
+    import http.server, sys
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(b"cost: %d")
+    server = http.server.HTTPServer(("127.0.0.1", int(sys.argv[1])), Handler)
+    print(server.server_port, flush=True)
+    server.serve_forever()
+"""
+GET = (f"{sys.executable} -c \"import http.client, sys; c = http.client.HTTPConnection(sys.argv[1]);"
+       " c.request('GET', '/'); print(c.getresponse().read())\" 127.0.0.1:")
+
+
+def serve(port, file="server.py"):
+    return (f'{sys.executable} {file} {port} >"$TMPDIR/port" 2>&1 & '
+            'until [ -s "$TMPDIR/port" ]; do sleep 0.05; done')
+
+
+@pytest.fixture
+def port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@pytest.mark.parametrize("how", [{}, UNTRACED], ids=["traced", "untraced"])
+def test_a_server_on_a_fixed_port_is_refused(project, port, how):
+    two_commits(project, f"{GET}{port}", "server.py", SERVER.__mod__, setup=serve(port))
+    assert_refused(project, f"port {port}", **how)
+
+
+def test_a_server_on_a_port_of_its_own_is_each_sides(project):
+    two_commits(project, f'{GET}$(cat "$TMPDIR/port")', "server.py", SERVER.__mod__,
+                setup=serve(0, project.path / "server.py"))
+    assert_doubled(project)
+
+
+def test_a_server_that_is_the_same_for_both_may_be_shared(project, port):
+    two_commits(project, f"{GET}{port} >&2 && ./prog.sh", files={"server.py": SERVER % 1},
+                setup=serve(port))
+    assert_doubled(project)
+
+
+def python_package(project, folder="src", **keys):
+    """Returns the variables of an activated venv."""
+    venv = keys.pop("venv", project.outside / "venv")
+    two_commits(project, "python -m package", f"{folder}/package/__main__.py",
+                lambda cost: f"print('cost: {cost}')",
+                {f"{folder}/package/__init__.py": "", "pyproject.toml": """
+                    [build-system]
+                    requires = ["setuptools"]
+                    build-backend = "setuptools.build_meta"
+                    [project]
+                    name = "package"
+                    version = "1"
+                 """}, **keys)
+    project.shell("/usr/bin/python3", "-m", "venv", "--system-site-packages", "--without-pip", venv)
+    return {**on_path(project, venv / "bin"), "VIRTUAL_ENV": str(venv)}
+
+
+PIP = "python -m pip install -q --no-index --no-build-isolation"
+needs_pip = pytest.mark.skipif(
+    os.system("/usr/bin/python3 -c 'import pip, setuptools, wheel' 2>/dev/null") != 0,
+    reason="there is no pip, setuptools or wheel; ci/bootstrap test installs them")
+
+
+@needs_pip
+@pytest.mark.parametrize("user", ["project", "guest"])
+def test_an_editable_install(request, user):
+    project = request.getfixturevalue(user)
+    env = python_package(project, venv=project.path / ".venv")
+    project.shell("sh", "-c", f"{PIP} -e . && python -m package", env=env)
+    assert_doubled(project, env=env)
+    assert_doubled(project, env=env, **(UNTRACED if user == "project" else {}))
+
+
+@needs_pip
+def test_an_editable_install_that_has_a_finder(project):
+    env = python_package(project, ".", cwd="/")
+    project.shell("sh", "-c", f"{PIP} -e .", env=env)
+    assert list(project.outside.glob("venv/lib/*/site-packages/__editable__*finder.py"))
+    assert_doubled(project, env=env)
+
+
+@needs_pip
+@pytest.mark.parametrize("user, step, install", [
+    ("project", "build", f"{PIP} ."), ("guest", "build", f"{PIP} ."),
+    ("project", "build", f"{PIP} -e ."), ("project", "setup", f'{PIP} "$(pwd)"')])
+def test_pip_installs_for_each_side_and_leaves_the_venv_alone(request, user, step, install):
+    project = request.getfixturevalue(user)
+    env = python_package(project, **{step: install})
+    project.shell("sh", "-c", f"{PIP} . && rm -r build", env=env)
+    assert_doubled(project, env=env)
+    assert project.shell("sh", "-c", "python -m package", env=env) == "cost: 200"
+
+
+def test_pythonpath(project):
+    env = python_package(project)
+    assert_doubled(project, env={**env, "PYTHONPATH": str(project.path / "src")})
+
+
+def test_a_change_names_the_data_that_differs_and_inputs_pin_it(project):
+    project.write("work/gone", "")
+    two_commits(project, "cat work/* same.txt", "work/a b.txt", "cost: {}\n".format,
+                {"same.txt": "", "unread.txt": "1"})
+    (project.path / "work/a b.txt").chmod(0o644)
+    project.git("rm", "-q", "work/gone")
+    project.write("unread.txt", "2")
+    project.git("commit", "-qa", "--amend", "--no-edit")
+    (caveat,) = [c for c in assert_doubled(project).benchmark()["caveats"] if "data-differs" in c]
+    assert "work/a b.txt, work/gone;" in caveat
+
+    project.config({"name": "b", "command": "cat work/* && [ ! -e work/gone ]"}, inputs=["work"],
+                   **COST)
+    outcome = compare(project)
+    assert outcome.comparison("cost")["base"] == 200 and "inputs" not in outcome.err
+
+
+def test_data_that_differs_is_no_news_beside_no_change(project):
+    two_commits(project, "cat note.txt && echo cost: 1", "note.txt", str)
+    assert "data-differs" not in caveats_in(compare(project), "b")
+
+
+def test_a_revision_that_is_measured_alone_runs_its_own_too(project):
+    two_commits(project, f"{project.path}/prog.sh")
+    project.benchreg("backfill", "HEAD")
+    assert sorted(row[0] for row in project.sql("SELECT samples FROM metrics WHERE name = 'cost'")
+                  ) == ["[100,100]", "[200,200]"]
