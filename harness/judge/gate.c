@@ -176,6 +176,17 @@ void gate_doubt_if_scaled(const struct gate *gate, const struct metric *metric,
                                gate->named ? "not judged; turn `multiplex` off" : "not gated"));
 }
 
+void gate_doubt_if_cut_off(const struct benchmark *base, const struct benchmark *head,
+                           struct comparison *comparison)
+{
+    if (comparison->verdict == VERDICT_REGRESSION || !comparison->gated ||
+        !caveats_has(&head->caveats, CAVEAT_SURVIVORS) ||
+        caveats_has(&base->caveats, CAVEAT_SURVIVORS))
+        return;
+    leave_open(comparison);
+    alloc_replace(&comparison->note, alloc_string("only the head leaves work in the background"));
+}
+
 /* Adds a comparison with no numbers, whose verdict is the caller's. */
 static struct comparison *gate_declare(const struct gate *gate, const struct benchmark *benchmark,
                                        const struct metric *metric, enum verdict verdict,

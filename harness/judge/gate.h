@@ -49,6 +49,9 @@ void gate_list_removed(const struct judge_rules *rules, const struct benchmark *
  */
 void gate_doubt_if_scaled(const struct gate *gate, const struct metric *metric,
                           struct comparison *comparison);
+/* For a head whose work was cut off, where the base's was not: only a regression stands. */
+void gate_doubt_if_cut_off(const struct benchmark *base, const struct benchmark *head,
+                           struct comparison *comparison);
 /* Adds the comparison that the effect supports. */
 struct comparison *gate_judge(const struct gate *gate, const struct benchmark *benchmark,
                               const struct metric *metric, const struct effect *effect,

@@ -185,8 +185,11 @@ void judge_history(const struct judge_rules *rules, const struct benchmark *past
                               sittings.nearest ? sittings.nearest : sittings.otherwise,
                               comparisons);
     }
-    for (size_t i = first; i < comparisons->count; i++)
+    for (size_t i = first; i < comparisons->count; i++) {
         comparisons->items[i].basis = BASIS_HISTORY;
+        if (nearest && comparisons->items[i].evidence)
+            gate_doubt_if_cut_off(nearest, now, &comparisons->items[i]);
+    }
 }
 
 bool history_needs_confirming(const struct comparisons *comparisons)

@@ -95,6 +95,15 @@ static bool check_meter(const struct benchmark_config *benchmark, struct error *
                          "numbers of iterations; use `meter: auto`, or fix those numbers (as Go's "
                          "-test.benchtime 100x does) and set `results: off`",
                          meter_choice_names[benchmark->meter], benchmark->name);
+    FOR_EACH (metric, benchmark->metrics, benchmark->metric_count) {
+        const struct threshold *gate = thresholds_find(&benchmark->thresholds, metric->name);
+        if (metric->source == CUSTOM_CALLS && gate && !gate->off &&
+            !sampler_find(meter_choice_names[benchmark->meter]))
+            return error_set(err,
+                             "there is a threshold for '%s', but nothing measures it; to count "
+                             "calls, give %s the meter calls, llvm or ghc",
+                             metric->name, benchmark->name);
+    }
     return benchmark->meter != METER_CHOICE_CACHEGRIND || cachegrind_check(err);
 }
 

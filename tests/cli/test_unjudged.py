@@ -72,9 +72,20 @@ def test_with_no_usable_gate_it_is_an_error(project):
         assert event in project.benchreg(*command, status=2).err
 
 
-def test_a_threshold_for_instructions_needs_something_that_counts_them(project):
-    project.config(untimed(meter="rusage", thresholds={"instructions": "1%"}))
+@pytest.mark.parametrize("metric", ["instructions", "mallocs"])
+def test_a_threshold_needs_a_meter_that_can_give_its_metric(project, metric):
+    project.config(untimed(meter="rusage", metrics={"mallocs": {"calls": "malloc"}},
+                           thresholds={metric: "1%"}))
     assert "nothing measures it" in project.benchreg("check", status=2).err
+
+
+def test_a_head_that_leaves_its_work_behind_is_not_cleared(project):
+    project.config(sized(command="sh work"))
+    project.commit({"data": "xx", "work": "true"})
+    project.benchreg("run")
+    project.commit({"data": "x", "work": "sleep 60 &"})
+    for command in [("run", "--no-confirm"), ("compare", *ENDS)]:
+        project.benchreg(*command, "--strict", status=4)
 
 
 def test_strict_passes_what_had_no_past_but_not_a_base_that_failed(project):
