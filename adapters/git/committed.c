@@ -34,6 +34,16 @@ bool git_read_committed(const char *root, const char *commit, char **path, struc
     return cat_file(root, "blob", commit, *path, content);
 }
 
+bool git_list_head_files(const char *root, struct string_list *paths, struct error *err)
+{
+    AUTO(text) listing = {0};
+    if (!git_run(root, &listing, err, "rev-parse", "--git-path", "HEAD", "--git-path", "logs/HEAD",
+                 NULL))
+        return false;
+    string_list_split(paths, listing.data, listing.length, '\n');
+    return true;
+}
+
 bool git_list_files(const char *root, bool tracked, struct string_list *paths, struct error *err)
 {
     AUTO(text) listing = {0};

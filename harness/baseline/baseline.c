@@ -3,9 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "adapters/git/checkout.h"
 #include "adapters/os/disk.h"
+#include "adapters/os/files.h"
 #include "adapters/os/signals.h"
-#include "core/run/custom_metric.h"
 #include "core/run/toolchain.h"
 #include "harness/baseline/baseline_samples.h"
 #include "harness/history/waivers.h"
@@ -78,17 +79,28 @@ static bool has_new_gate(const struct case_file *file, const struct past *past)
     return false;
 }
 
-/* An exact value also moves with the environment's size, the checkout's path, or a variable that
- * the build reads. Only the size of a file that no build makes needs no second look. */
-static bool has_exact_change(const struct config *config, const struct case_file *file)
+static bool is_size_in_git(const struct baseline_request *request,
+                           const struct benchmark_config *benchmark, const char *name)
 {
-    FOR_EACH (each, file->comparisons.items, file->comparisons.count) {
-        const struct metric *metric = benchmark_metric(file->benchmark, each->metric, ROUND_SOLO);
-        if (each->gated && each->exact && metric &&
-            (each->verdict == VERDICT_REGRESSION || each->verdict == VERDICT_IMPROVEMENT) &&
-            (config->build.count || !string_equal(metric->meter, METER_FILE_SIZE)))
-            return true;
+    FOR_EACH (metric, benchmark->metrics, benchmark->metric_count) {
+        if (metric->source != CUSTOM_FILE_SIZE || !string_equal(metric->name, name))
+            continue;
+        AUTO_FREE char *path = path_join(benchmark->cwd ? benchmark->cwd : ".", metric->pattern);
+        return !request->config->build.count && git_tracks(request->repository, path);
     }
+    return false;
+}
+
+/* An exact value also moves with the environment's size, the checkout's path, or a variable that
+ * something reads. Only the size of a tracked file, with no build, needs no second look. */
+static bool has_exact_change(const struct baseline_request *request,
+                             const struct benchmark_config *benchmark, const struct case_file *file)
+{
+    FOR_EACH (each, file->comparisons.items, file->comparisons.count)
+        if (each->gated && each->exact &&
+            (each->verdict == VERDICT_REGRESSION || each->verdict == VERDICT_IMPROVEMENT) &&
+            !is_size_in_git(request, benchmark, each->metric))
+            return true;
     return false;
 }
 
@@ -131,7 +143,7 @@ static bool judge_by_history(struct bench *bench, const struct baseline_request 
         file->unlike = may_have_existed(bench, request, config, before);
         file->confirm_against = file->unlike ? before->commit : spoiled;
     } else if (request->distrusted || spoiled || history_needs_confirming(&file->comparisons) ||
-               has_exact_change(request->config, file) || has_new_gate(file, &past)) {
+               has_exact_change(request, config, file) || has_new_gate(file, &past)) {
         file->confirm_against = file->base;
         file->unlike = request->distrusted;
     }
@@ -192,6 +204,7 @@ static void adopt_fresh_verdict(struct case_file *file, const struct config *con
     const struct benchmark *after = run_benchmark(head, file->benchmark->name, index);
     const char *failure = after && after->failure ? after->failure : NULL;
     if (!failure && before && before->failure && !file->sittings) {
+        caveats_remove(&file->benchmark->caveats, CAVEAT_BASE_FAILED);
         copy_caveats(after, CAVEAT_BASE_FAILED, file->benchmark);
         copy_caveats(after, CAVEAT_ADDED, file->benchmark);
         file->confirm_against = NULL;
@@ -226,6 +239,7 @@ static void adopt_fresh_verdict(struct case_file *file, const struct config *con
     file->comparisons = fresh;
     file->confirm_against = NULL;
     file->base = base->commit;
+    caveats_remove(&file->benchmark->caveats, CAVEAT_BASE_FAILED);
     copy_caveats(after, CAVEAT_IDENTICAL_BUILDS, file->benchmark);
     copy_caveats(after, CAVEAT_OVER_BUDGET, file->benchmark);
     copy_caveats(after, CAVEAT_BASE_REPLACED, file->benchmark);

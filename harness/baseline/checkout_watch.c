@@ -1,8 +1,11 @@
 #include "harness/baseline/checkout_watch.h"
 
+#include <elf.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "adapters/git/committed.h"
 #include "adapters/os/files.h"
@@ -14,7 +17,11 @@
 
 /* These tools open no source whose product is up to date, as after a build by hand. */
 static const char *const incremental_tools = "@(make|gmake|ninja|cmake|meson|cargo|cabal|dub)";
-static const char *const sources = "*.@(c|cc|cpp|cxx|s|S|f90|rs|d|hs)";
+static const char *const sources = "*.@(c|cc|cpp|cxx|s|S|f90|rs|hs)";
+/* What they keep up to date, whoever ran them first. */
+static const char *const objects = "*.@(o|a|so|ninja*)";
+/* Only git reads the first, and Python checks the others against their sources. */
+static const char *const harmless = "@(*.gitignore|*__pycache__/*|*.egg-info/*)";
 
 static char *path_of(const char *entry)
 {
@@ -65,10 +72,14 @@ static bool write_setting(struct store *store, const char *name, const struct st
 
 bool checkout_watch_start(struct checkout_watch *watch, struct error *err)
 {
-    if (!list_stamped(watch->repository, false, &watch->untracked, err) ||
+    AUTO(string_list) head_files = {0};
+    if (!git_list_head_files(watch->repository, &head_files, err) ||
+        !list_stamped(watch->repository, false, &watch->untracked, err) ||
         !read_setting(watch->store, PRODUCTS_SETTING, &watch->products, err) ||
         !read_setting(watch->store, USED_SETTING, &watch->used, err))
         return false;
+    FOR_EACH (path, head_files.items, head_files.count)
+        tree_list_stamped(watch->repository, *path, &watch->head);
     AUTO(string_list) paths = {0};
     FOR_EACH (entry, watch->untracked.items, watch->untracked.count)
         string_list_add_owned(&paths, path_of(*entry));
@@ -81,13 +92,13 @@ bool checkout_watch_built(struct checkout_watch *watch, struct error *err)
     return list_stamped(watch->repository, true, &watch->tracked, err);
 }
 
-/* The config says of these that every revision needs them. Only git reads a .gitignore. */
+/* The config says of these that every revision needs them. */
 static bool is_declared(const struct config *config, const char *path)
 {
     FOR_EACH (input, config->inputs.items, config->inputs.count)
         if (string_starts_with(path, *input) && strchr("/", path[strlen(*input)]))
             return true;
-    return string_equal(path, config->origin) || string_ends_with(path, ".gitignore");
+    return string_equal(path, config->origin);
 }
 
 static bool builds_incrementally(const struct config *config)
@@ -106,7 +117,8 @@ static bool is_sized(const struct checkout_watch *watch, const char *path)
     AUTO_FREE char *full = path_join(watch->repository, path);
     FOR_EACH (benchmark, watch->config->benchmarks, watch->config->benchmark_count) {
         FOR_EACH (metric, benchmark->metrics, benchmark->metric_count) {
-            if (metric->source != CUSTOM_FILE_SIZE)
+            if (metric->source != CUSTOM_FILE_SIZE ||
+                !string_ends_with(metric->pattern, basename(path)))
                 continue;
             AUTO_FREE char *cwd = path_join(watch->repository, string_or_empty(benchmark->cwd));
             AUTO_FREE char *sized = path_join(cwd, metric->pattern);
@@ -115,6 +127,16 @@ static bool is_sized(const struct checkout_watch *watch, const char *path)
         }
     }
     return false;
+}
+
+static bool is_compiled(const char *root, const char *path)
+{
+    if (fnmatch(objects, path, FNM_EXTMATCH) == 0)
+        return true;
+    AUTO_FREE char *full = path_join(root, path);
+    AUTO_CLOSE int fd = open(full, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    char magic[SELFMAG];
+    return fd >= 0 && read(fd, magic, SELFMAG) == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0;
 }
 
 /* The untracked files that were there before, went into the run, and are not a run's own work. */
@@ -130,7 +152,9 @@ static void list_used(const struct checkout_watch *watch, struct string_list *us
         bool needed = watch->opens.files[i].opened || is_sized(watch, path) ||
                       (watch->config->build.count && string_list_find_sorted(&watch->used, path)) ||
                       (incremental && fnmatch(sources, path, FNM_EXTMATCH) == 0);
-        if (needed && is_as_it_was(watch->repository, entry))
+        if (needed && fnmatch(harmless, path, FNM_EXTMATCH) != 0 &&
+            is_as_it_was(watch->repository, entry) &&
+            !(incremental && is_compiled(watch->repository, path)))
             string_list_add(used, path);
     }
 }
@@ -141,8 +165,11 @@ static char *find_edit(const struct checkout_watch *watch)
     struct error err;
     if (!git_working_tree(watch->repository, &now, &err))
         return signals_received() ? NULL : alloc_string("git could not check the checkout again");
-    if (!string_equal(now.commit, watch->commit))
-        return alloc_string("the checkout moved to another commit meanwhile");
+    bool moved = !string_equal(now.commit, watch->commit);
+    FOR_EACH (entry, watch->head.items, watch->head.count)
+        moved = moved || !is_as_it_was(watch->repository, *entry);
+    if (moved)
+        return alloc_string("the checkout moved meanwhile");
     FOR_EACH (entry, watch->tracked.items, watch->tracked.count) {
         AUTO_FREE char *path = path_of(*entry);
         if (!is_as_it_was(watch->repository, *entry))
@@ -189,6 +216,7 @@ bool checkout_watch_remember(const struct checkout_watch *watch, struct error *e
 void checkout_watch_release(struct checkout_watch *watch)
 {
     free(watch->reason);
+    string_list_release(&watch->head);
     string_list_release(&watch->tracked);
     string_list_release(&watch->untracked);
     string_list_release(&watch->products);

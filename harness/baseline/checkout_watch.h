@@ -16,6 +16,7 @@ struct checkout_watch {
     char *reason; /* why the run is not of the commit alone, or NULL */
     bool edited;  /* the reason is a change meanwhile, and not an untracked file */
     /* Its own; files are listed with their stamps: */
+    struct string_list head; /* where git notes each move of HEAD, also one that is undone */
     struct string_list tracked;
     struct string_list untracked;
     struct string_list products; /* untracked files that earlier runs made */

@@ -26,6 +26,20 @@ static const struct tool {
     {"ldd", false, NULL}, /* comes with the C library */
 };
 
+/* An upgraded library or header changes what a build makes. */
+static void describe_system_packages(struct string_list *description)
+{
+    static const char *const lists[] = {"/var/lib/dpkg/status", "/lib/apk/db/installed",
+                                        "/var/lib/rpm/rpmdb.sqlite"};
+    FOR_EACH (list, lists, COUNT_OF(lists)) {
+        AUTO_FREE char *digest = digest_file(*list);
+        string_list_add(description, string_or_empty(digest));
+    }
+    AUTO(string_list) packages = {0};
+    folder_list("/var/lib/pacman/local", &packages);
+    string_list_extend(description, &packages);
+}
+
 static void describe_program(const char *name, const struct string_list *env,
                              struct string_list *description)
 {
@@ -90,6 +104,7 @@ static void describe_toolchain(const struct config *config, const char *root,
     string_list_sort_unique(&env);
     FOR_EACH (step, config->build.items, config->build.count)
         describe_words(step->text, &env, description);
+    describe_system_packages(description);
     FOR_EACH (tool, tools, COUNT_OF(tools))
         describe_tool(tool, root, &env, description);
     AUTO(string_list) named = {0};

@@ -6,7 +6,7 @@
 
 #include "adapters/os/files.h"
 
-enum { MOST_SCANNED_BYTES = 1 << 20 };
+enum { MOST_SCANNED_BYTES = 1 << 20, MOST_DEPTH = 3 };
 
 static const char volatile_names[] =
     /* Shells, terminals and login sessions */
@@ -49,6 +49,8 @@ static const char secret_names[] = "*TOKEN *TOKEN_* *SECRET* *PASSW* *PASSPHRASE
 static const char build_files[] = "[Mm]akefile GNUmakefile *.mk *.mak CMakeLists.txt meson.build "
                                   "build.rs setup.py SConstruct [Jj]ustfile build.gradle*";
 
+static const char scripts[] = "*.sh *.bash *.py *.pl *.cmake";
+
 /* `globs` are separated by spaces. */
 static bool is_among(const char *globs, const char *name, int flags)
 {
@@ -89,24 +91,36 @@ static void add_names(const char *text, struct string_list *names)
     }
 }
 
-static void scan_file(const char *path, struct string_list *names)
+/* The paths are from `root`. It adds the words of a script or build file, which may name more. */
+static void scan_file(const char *root, const char *path, struct string_list *names,
+                      struct string_list *words)
 {
+    AUTO_FREE char *full = path_join(root, path);
     AUTO(text) content = {0};
     struct stat status;
     struct error too_large;
-    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-        file_read(path, MOST_SCANNED_BYTES, &content, &too_large))
-        add_names(text_string(&content), names);
+    if (stat(full, &status) != 0 || !S_ISREG(status.st_mode))
+        return;
+    if (!is_among(build_files, basename(path), 0) && !is_among(scripts, path, 0) &&
+        !path_is_executable(full))
+        return;
+    if (!file_read(full, MOST_SCANNED_BYTES, &content, &too_large))
+        return;
+    add_names(text_string(&content), names);
+    command_words(text_string(&content), words);
 }
 
-static void scan_folder(const char *folder, struct string_list *names)
+static void scan(const char *root, const char *path, struct string_list *names,
+                 struct string_list *words)
 {
+    AUTO_FREE char *folder = path_join(root, path);
     AUTO(string_list) files = {0};
+    scan_file(root, path, names, words);
     folder_list(folder, &files);
     FOR_EACH (file, files.items, files.count) {
-        AUTO_FREE char *path = path_join(folder, *file);
+        AUTO_FREE char *inner = path_join(path, *file);
         if (is_among(build_files, *file, 0))
-            scan_file(path, names);
+            scan_file(root, inner, names, words);
     }
 }
 
@@ -114,19 +128,22 @@ void variables_named_by_build(const struct config *config, const char *root,
                               struct string_list *names)
 {
     AUTO(string_list) words = {0};
+    AUTO(string_list) seen = {0};
     FOR_EACH (step, config->build.items, config->build.count) {
         add_names(step->text, names);
         command_words(step->text, &words);
+        string_list_add(&words, ".");
     }
-    string_list_sort_unique(&words);
-    if (words.count)
-        scan_folder(root, names);
-    FOR_EACH (word, words.items, words.count) {
-        if ((*word)[0] == '/')
-            continue;
-        AUTO_FREE char *path = path_join(root, *word);
-        scan_file(path, names);
-        scan_folder(path, names);
+    for (int depth = 0; depth < MOST_DEPTH && words.count; depth++) {
+        struct string_list further = {0};
+        string_list_sort_unique(&words);
+        FOR_EACH (word, words.items, words.count)
+            if ((*word)[0] != '/' && !strstr(*word, "..") && !string_list_find_sorted(&seen, *word))
+                scan(root, *word, names, &further);
+        string_list_extend(&seen, &words);
+        string_list_sort_unique(&seen);
+        string_list_release(&words);
+        words = further;
     }
     string_list_sort_unique(names);
 }

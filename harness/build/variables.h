@@ -11,7 +11,7 @@ bool variable_is_ambient(const char *name);
 bool variable_is_of_toolchain(const char *name);
 bool variable_seems_secret(const char *name);
 
-/* Adds, sorted, every word that could name a variable in the build's steps, in the files under
- * `root` that they name, and in the usual build files there and in the folders that they name. */
+/* Adds, sorted, every word that could name a variable in the build's steps, in the usual build
+ * files at `root`, and in the scripts and build files that those lead to. */
 void variables_named_by_build(const struct config *config, const char *root,
                               struct string_list *names);

@@ -7,6 +7,7 @@
 #include "adapters/os/files.h"
 #include "harness/ci/steps.h"
 #include "harness/exchange/merge.h"
+#include "harness/measure/base_fallback.h"
 
 /* Enough ancestors for `run` to find its baseline among, where only some were measured. */
 enum { HISTORY_DEPTH = 256 };
@@ -118,6 +119,10 @@ static bool fetch_commits(struct job *job, struct error *err)
         !shallow_fetch_behind(checkout.root, &checkout.origin, checkout.head.commit, HISTORY_DEPTH,
                               &problem))
         job_annotate("warning", "cannot fetch the earlier commits: %s", problem.message);
+    if (job_get(job, JOB_BASE) &&
+        !shallow_fetch_behind(checkout.root, &checkout.origin, job_get(job, JOB_BASE),
+                              1 + FALLBACK_MOST_ANCESTORS, &problem))
+        job_annotate("warning", "cannot fetch the base's ancestors: %s", problem.message);
     find_waivers(job, checkout.head.commit);
     return true;
 }

@@ -251,6 +251,8 @@ static bool keep_vigil(struct vigil *vigil, struct error *err)
             return false;
         more = vigil_pass(vigil);
         descriptor_close(&turn);
+        if (vigil->refused)
+            break;
         /* Even a busy watcher pauses for long enough to let one that is waiting have its turn. */
         if (more || !vigil->once)
             pause_for(more ? 2 * POLL_S : vigil->interval_s);
@@ -285,7 +287,7 @@ const struct subcommand watch_subcommand = {
     .details =
         "The newest commit comes first, and gaps are filled when there is time. It carries on\n"
         "after any interruption. Your index, HEAD and files are not touched, and this\n"
-        "checkout's config applies to every commit.\n",
+        "checkout's config applies to every commit, but for its own `build` and `env`.\n",
     .examples = "  benchreg watch\n"
                 "  benchreg watch --once -q --branch main --publish-branch benchreg-data\n"
                 "  benchreg watch --status\n",

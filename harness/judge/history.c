@@ -162,7 +162,7 @@ void judge_history(const struct judge_rules *rules, const struct benchmark *past
     }
     if (redefined && !nearest)
         caveats_add(&now->caveats, CAVEAT_REDEFINED,
-                    "its definition has changed, so its history starts afresh");
+                    "its definition has changed, so earlier runs are no baseline");
     else if (past_count && !nearest)
         caveats_add(&now->caveats, CAVEAT_BASE_FAILED,
                     "it is new, because its earlier sittings failed or were throttled");

@@ -7,8 +7,8 @@
 #include "adapters/os/signals.h"
 #include "harness/config/words.h"
 
-/* The base once more, and five ancestors. A try that ends in a timeout counts as three. */
-enum { MOST_TRIES = 6, TIMEOUT_TRIES = 3 };
+/* The base gets one of them. A try that ends in a timeout counts as three. */
+enum { MOST_TRIES = 1 + FALLBACK_MOST_ANCESTORS, TIMEOUT_TRIES = 3 };
 
 struct search {
     struct bench *bench;

@@ -4,6 +4,8 @@
 
 #include "harness/measure/revisions.h"
 
+enum { FALLBACK_MOST_ANCESTORS = 5 };
+
 /* Builds and measures, and adds the base's run and the head's to `runs`. The base is an ancestor if
  * the one asked for measured nothing. Benchmarks that alone needed an ancestor are in further pairs
  * of runs, which are added to `others`. */

@@ -7,6 +7,14 @@
 #include "harness/build/cache_key.h"
 #include "harness/build/toolchain_probe.h"
 
+static bool builds_alike(const struct config *a, const struct config *b)
+{
+    bool alike = a->build.count == b->build.count;
+    for (size_t i = 0; alike && i < a->build.count; i++)
+        alike = string_equal(a->build.items[i].text, b->build.items[i].text);
+    return alike;
+}
+
 /* `may_fail`: a commit that cannot be checked out counts as one that does not build. */
 static bool get_build(const struct bench *bench, const struct revision_pair *pair,
                       const struct sitting_side *side, bool may_fail, struct cached_build *cached,
@@ -19,6 +27,12 @@ static bool get_build(const struct bench *bench, const struct revision_pair *pai
         return false;
     if (cached_build_get(&request, side->revision, cached, err))
         return true;
+    if (err->refused && side->config->recipe_source == RECIPE_COMMITTED &&
+        !builds_alike(side->config, pair->config))
+        error_append(err,
+                     "\n  That is the `build` of %.10s's own config. To build every side by yours, "
+                     "name a copy of it outside the repository with -c.",
+                     side->revision->commit);
     if (!may_fail || !cached->bad_commit || err->refused || signals_received())
         return false;
     cached->build.status = BENCHMARK_FAILED;

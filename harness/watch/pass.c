@@ -1,8 +1,10 @@
 #include "harness/watch/pass.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "adapters/os/clock.h"
+#include "adapters/os/disk.h"
 #include "adapters/os/signals.h"
 #include "adapters/store/watch_state.h"
 #include "harness/cli/output.h"
@@ -23,6 +25,9 @@ static bool check(struct vigil *vigil, bool ok, const struct error *err)
         observer_note(invocation_observer(vigil->invocation), NOTE_ERROR, "%s", err->message);
     alloc_replace(&state->error, alloc_string(err->message));
     alloc_replace(&state->erred, clock_timestamp());
+    /* A full disk and a stalled git pass by themselves. */
+    vigil->refused |= err->refused && !strstr(err->message, DISK_FULL) &&
+                      !strstr(err->message, " timed out after ");
     vigil->saw_error = vigil->erred = state->failing = true;
     return false;
 }
@@ -61,7 +66,7 @@ static bool measure(void *context, size_t position, struct error *err)
         vigil->surveyed = vigil->reported = false;
     }
     save_state(vigil);
-    return !signals_received();
+    return !signals_received() && !vigil->refused;
 }
 
 static bool announce_found(void *context, const struct result *result, const char *commit,
@@ -128,14 +133,16 @@ static bool work(struct vigil *vigil)
     if (progressed)
         measure(vigil, position, &err);
     bool judging = true;
-    while (!signals_received()) {
+    while (!signals_received() && !vigil->refused) {
         judging = judging && check(vigil, patrol_commits(&inquest, &err), &err);
-        if (!backfill_next(backfill, &position))
+        if (vigil->refused || !backfill_next(backfill, &position))
             break;
         if (progressed && clock_now_s() > deadline_s)
             return true;
         progressed = measure(vigil, position, &err);
     }
+    if (vigil->refused)
+        return false;
     /* One a pass, and not straight after other work, so that the board has had time to cool. */
     if (!progressed && find_throttled(backfill, &position) && measure(vigil, position, &err))
         judging = judging && check(vigil, patrol_commits(&inquest, &err), &err);

@@ -29,6 +29,7 @@ struct vigil {
     bool saw_regression; /* since the start */
     bool saw_failure;
     bool saw_error;
+    bool refused; /* the config cannot be measured soundly, so trying again is no use */
 };
 
 /* Fetches, measures the newest commit, traces steps, fills gaps for about one interval, and brings

@@ -105,3 +105,32 @@ def test_confirming_tries_again_too(project):
     commit(project, 200)
     assert sizes_in(project.benchreg_json("run", status=1), "renamed") == (100, 200)
     assert not flaky.exists()
+
+
+@pytest.mark.parametrize("size, status", [(200, 1), (50, 2)])
+def test_a_refusal_is_not_tried_again_and_never_becomes_a_pass(project, size, status):
+    tally = Tally(project)
+    configure(project, "build", f"{tally.command}; install data {project.outside}/installed")
+    commit(project, 100)
+    project.benchreg("run")
+    commit(project, size)
+    assert "installed" in project.benchreg("run", status=status).err
+    for command in ("compare", "HEAD~1", "HEAD"), ("bisect", "HEAD~1", "HEAD"), ("backfill", "@"):
+        before = tally.count
+        project.benchreg(*command, "--db", project.outside / "other.db", status=2)
+        assert tally.count <= before + 1
+    project.clone()
+    project.benchreg("watch", status=2)
+    assert (project.outside / "installed").stat().st_size == size
+
+
+def test_the_action_fetches_the_ancestors_that_may_stand_in(site):
+    site.project.config(sized(), build="test ! -e broken")
+    site.commit(100)
+    site.project.commit({"broken": ""})
+    site.push()
+    site.propose(120)
+    site.project.git("rm", "-q", "broken")
+    site.project.commit()
+    job = site.job(site.pull_request(), status=1, checkout={"fetch-depth": 2})
+    assert job.annotations("error") == ["regression: bench size +20.0%"]

@@ -45,7 +45,7 @@ def test_a_build_is_reused_by_another_shell_or_job(project, named, builds):
 def test_another_toolchain_neither_makes_a_regression_nor_hides_one(project, name):
     tool = project.outside / "tool"
     project.config(sized("product"), build=f"sh build.sh; {tool}")
-    project.commit({".gitignore": "product", "build.sh": ": $SCALE"})
+    project.commit({".gitignore": "product", "build.sh": "sh inner.sh", "inner.sh": ": $SCALE"})
     for scale, size, status in (1, 100, 0), (2, 100, 0), (1, 200, 1):
         factor = scale if name == "wrapper" else f"${name}"
         tool.write_text(f"#!/bin/sh\nhead -c $(({factor} * $(wc -c < data))) /dev/zero > product")
@@ -94,9 +94,10 @@ def test_a_count_that_the_environment_moved_is_no_regression(project):
     assert not changes(project)
 
 
-def test_a_size_that_the_checkouts_path_moved_is_no_regression(project):
+@pytest.mark.parametrize("step", ["build", "prepare"])
+def test_a_size_that_the_checkouts_path_moved_is_no_regression(project, step):
     database = ("--db", project.outside / "history.db")
-    project.config(sized("product"), build="pwd > product")
+    project.config(sized("product"), **{step: "pwd > product"})
     project.commit()
     run(project, *database)
     project.commit()
@@ -125,6 +126,23 @@ def test_what_merely_lies_about_leaves_a_run_clean(project):
     for _ in range(2):
         project.benchreg("run", "-o", "result.json")
         assert not json.loads((project.path / "result.json").read_text())["runs"][-1]["dirty"]
+
+
+def test_under_make_its_products_are_harmless_but_a_stray_source_is_not(project):
+    project.config(untimed("./program"), build="make")
+    project.commit({"Makefile": "program: $(wildcard *.c)\n\tcc -o $@ $^\n",
+                    "main.c": "int main(void) { return 0; }"})
+    for dirty in False, True:
+        project.shell("make")
+        assert head_of(run(project))["dirty"] == dirty
+        project.write("stray.c", "int stray;")
+
+
+def test_a_move_that_is_undone_during_the_build_is_seen(project):
+    project.config(sized(), build="git checkout -q HEAD~1; git checkout -q main")
+    commit_size(project, 100)
+    commit_size(project, 200)
+    assert "moved" in head_of(run(project))["dirty_reason"]
 
 
 def test_a_history_forms_even_if_every_run_uses_an_untracked_file(project):

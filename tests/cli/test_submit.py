@@ -185,13 +185,21 @@ def test_the_working_tree_is_measured_in_a_copy(project, slurm, command):
     assert not (project.path / "out").exists()
 
 
-def test_a_staged_file_makes_the_copy_dirty_and_an_untracked_one_does_not(project, slurm):
-    project.config(sized("new"))
-    project.commit()
+def test_a_staged_file_makes_the_copy_dirty_and_an_unused_one_does_not(project, slurm):
+    project.config(sized())
+    project.commit({"data": "x"})
     project.write("new", "x")
     assert not project.benchreg_json("submit", "run").json["runs"][-1]["dirty"]
     project.git("add", "new")
     assert project.benchreg_json("submit", "run").json["runs"][-1]["dirty"]
+
+
+def test_the_nodes_build_each_commit_by_its_own_config(project, slurm):
+    for size in 100, 200:
+        project.config(sized("product"), build=f"head -c {size} /dev/zero > product")
+        project.commit()
+    outcome = project.benchreg_json("submit", "compare", "HEAD~1", "HEAD", status=1)
+    assert sizes_in(outcome) == (100, 200)
 
 
 def test_a_linked_worktree_with_a_submodule_is_copied_whole(project, slurm):
