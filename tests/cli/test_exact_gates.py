@@ -68,8 +68,7 @@ def test_counts_that_vary_are_not_taken_as_exact(project):
 
 
 def test_a_build_that_counts_nothing_has_no_zero(project):
-    outcome = project.benchreg_json("versus", "--meter", "calls", "--strict", "true", "true",
-                                    status=4)
+    outcome = project.benchreg_json("versus", "--meter", "calls", "true", "true", status=2)
     assert outcome.metric("calls")["status"] == "missing"
     assert "-finstrument-functions" in outcome.metric("calls")["reason"]
 
