@@ -7,6 +7,7 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
+#include "core/base/quotation.h"
 #include "core/run/quantity.h"
 
 struct custom_meter {
@@ -84,7 +85,9 @@ static char *read_capture(const struct custom_metric *metric, const struct captu
     AUTO_FREE char *text = alloc_substring(capture->start, capture->length);
     bool read = quantity_read(text, quantity);
     if (!read || text[quantity->length + strspn(text + quantity->length, " \t\r\n")])
-        return alloc_format("'%.40s' in the output is not a plain number, such as 1234.5", text);
+        return alloc_format(
+            "the match in the output is not a plain number, such as 1234.5" QUOTATION_MARK "%.*s",
+            (int)MIN(strcspn(text, "\n"), 40), text);
     /* The unit, or the rest of it, may lie past the group. */
     AUTO(quantity) whole = {0};
     if (quantity_read(capture->start, &whole) && whole.scaled &&

@@ -45,7 +45,7 @@ void metric_record(struct metric *metric, const struct reading *reading)
         return;
     if (reading->status != METRIC_OK) {
         metric->status = reading->status;
-        metric->reason = quotation_removed_from_stored(reading->reason);
+        metric->reason = quotation_removed(reading->reason);
         metric->sample_count = 0;
         return;
     }

@@ -209,7 +209,7 @@ static bool run_setup(struct lane *lane, struct error *err)
     bool ran = run_lasting_hooks(lane, "setup ", &lane->config->setup, &mishap, err);
     if (lane->guard)
         write_guard_report(lane->guard, &lane->writes);
-    if (mishap.message)
+    if (ran && mishap.message)
         benchmark_fail(lane->record, mishap.status, mishap.message);
     return ran;
 }
@@ -343,6 +343,18 @@ static void note_fault(const struct lane *lane, const struct meter *meter, struc
         observer_note(lane->options.observer, NOTE_OUTPUT, "%s", whole);
 }
 
+/* The record keeps a reason without what it quotes, so that is shown when it first comes up. */
+static void show_unreadable(const struct lane *lane, const struct reading *reading,
+                            enum round_mode mode)
+{
+    if (reading->status == METRIC_OK || !strstr(string_or_empty(reading->reason), QUOTATION_MARK))
+        return;
+    const struct metric *known = benchmark_metric(lane->record, reading->name, mode);
+    if (!known || known->status == METRIC_OK)
+        observer_note(lane->options.observer, NOTE_OUTPUT, "%s: %s", reading->name,
+                      reading->reason);
+}
+
 bool lane_collect(struct lane *lane, const struct run_setting *setting, struct mishap *mishap,
                   struct error *err)
 {
@@ -375,8 +387,10 @@ bool lane_collect(struct lane *lane, const struct run_setting *setting, struct m
         bool wanted = setting->mode == ROUND_SOLO ||
                       (reading->tandem_safe && reading->status == METRIC_OK) ||
                       benchmark_metric(lane->record, reading->name, ROUND_TANDEM);
-        if (wanted && !mishap->message)
-            benchmark_record(lane->record, reading, setting->mode);
+        if (!wanted || mishap->message)
+            continue;
+        show_unreadable(lane, reading, setting->mode);
+        benchmark_record(lane->record, reading, setting->mode);
     }
     return true;
 }

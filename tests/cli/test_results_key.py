@@ -110,7 +110,7 @@ def test_results_come_from_either_stream_or_from_a_file(project, command, result
 
 
 @pytest.mark.parametrize("command, results, reason", [
-    ("echo chatter", "go", "its output: read as go test -bench: it holds no results"),
+    ("echo chatter", "go", "read as go test -bench: it holds no results"),
     ("cat output", "hyperfine", "not in the format hyperfine"),
     ("true", {"file": "absent"}, "it left no results in absent"),
     ("true", {"file": "output"}, "the results there are old"),
@@ -121,7 +121,7 @@ def test_results_come_from_either_stream_or_from_a_file(project, command, result
 def test_a_run_without_good_results_fails(project, command, results, reason):
     project.write("output", go(A=5))
     suite(project, results, command)
-    assert reason in run(project, status=3).benchmark()["reason"]
+    assert reason in run(project, status=3).err
 
 
 def test_the_key_is_checked_inherited_and_can_be_turned_off(project):
