@@ -46,7 +46,8 @@ def test_a_plain_step_of_a_job_cannot_command_the_runner_either(project, format)
     project.commit({"data": "x"}, message=TEXT)
     arguments = ("run", "--show-output", "--format", format)
     outside = project.benchreg(*arguments, status=3)
-    assert commands_in(outside.out) and commands_in(outside.err)
+    assert commands_in(outside.err)
+    assert commands_in(outside.out) or format == "markdown"  # whose escapes disarm the name
     inside = project.benchreg(*arguments, status=3, env={"GITHUB_ACTIONS": "true"})
     assert commands_in(inside.out) == commands_in(inside.err) == []
     if format == "json":
