@@ -117,7 +117,8 @@ struct tracer *tracer_open(struct trace_guard *guard)
                               .lock = PTHREAD_MUTEX_INITIALIZER};
     if (!tracing_is_allowed())
         footprint_mark_blind(&tracer->footprint, "tracing is forbidden here");
-    else if (tracer->closing < 0 || !traced_calls_compile(!guard, &tracer->filter.program))
+    else if (tracer->closing < 0 ||
+             !traced_calls_compile(!guard || !guard->skips_looks, &tracer->filter.program))
         footprint_mark_blind(&tracer->footprint, "seccomp notification is not available here");
     return tracer;
 }

@@ -11,6 +11,7 @@
 
 /* Called from the tracer's threads, one call at a time. */
 struct trace_guard {
+    bool skips_looks; /* calls that only look at a file run untraced */
     bool (*records)(struct trace_guard *guard, enum touch touch, const char *name);
     /* Before the process makes, changes or removes a file. If not, that fails with EROFS. */
     bool (*permits)(struct trace_guard *guard, pid_t process, const char *path, bool appends);
@@ -19,7 +20,7 @@ struct trace_guard {
 struct tracer;
 
 bool tracing_is_allowed(void);
-/* With a guard, which must outlive it, calls that only look at a file run untraced. */
+/* The guard, if there is one, must outlive it. */
 struct tracer *tracer_open(struct trace_guard *guard);
 /* For child_spec.filter. NULL where tracing is not possible, as the footprint then says. */
 struct child_filter *tracer_filter(struct tracer *tracer);

@@ -223,9 +223,13 @@ static bool restore(struct cached_build *cached)
 static bool pin_inputs(const struct cache_request *request, const char *tree, struct error *err)
 {
     const struct string_list *inputs = &request->config->inputs;
-    FOR_EACH (input, inputs->items, inputs->count)
+    FOR_EACH (input, inputs->items, inputs->count) {
+        AUTO_FREE char *own = path_join(tree, *input);
+        if (file_exists(own))
+            observer_note(request->observer, NOTE_STEP, "pinning %s to this checkout's", *input);
         if (!tree_remove_inside(tree, *input, err))
             return false;
+    }
     return tree_copy(request->repository, inputs, tree, true, err);
 }
 

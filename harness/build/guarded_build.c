@@ -93,7 +93,7 @@ bool guarded_build_run(const struct config *config, const char *commit,
     write_guard_undo(build->guard, observer);
     write_guard_free(build->guard);
     build->guard = write_guard_new(
-        &(struct guarded_step){redirects->tree, redirects->checkout, NULL, &env, true});
+        &(struct guarded_step){redirects->tree, redirects->checkout, NULL, &env, GUARDED_BUILD});
     bool traced = !build->untraced && config->build.count;
     struct tracer *tracer = traced ? tracer_open(write_guard_rules(build->guard)) : NULL;
     AUTO(held_output) held;

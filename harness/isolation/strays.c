@@ -166,12 +166,6 @@ bool attempt_learn(const struct attempt *attempt, const struct footprint *footpr
     FOR_EACH (variable, writes->moves.items, writes->moves.count)
         add_once(&redirects->moves, alloc_string(*variable));
     string_list_extend(&redirects->products, &writes->strayed);
-    const struct string_list *written = &footprint->names[TOUCH_WRITE];
-    FOR_EACH (name, written->items, written->count) {
-        const struct output_folder *output = output_folder_of(*name, attempt->env);
-        if (output && output->always && !path_within(*name, redirects->builds))
-            add_once(&redirects->moves, alloc_string(output->variable));
-    }
     bool strayed =
         learn_from_reads(redirects, footprint) || writes->strayed.count || footprint->blind_spot;
     AUTO_FREE char *unrewritten = describe(attempt);
@@ -182,7 +176,8 @@ bool attempt_learn(const struct attempt *attempt, const struct footprint *footpr
     const struct string_list *read = &footprint->names[TOUCH_READ];
     FOR_EACH (name, read->items, read->count) {
         if (strayed) {
-            editable_list(*name, redirects->checkout, redirects->tree, &redirects->searched);
+            AUTO_FREE char *source = path_of_source(*name);
+            editable_list(source, redirects->checkout, redirects->tree, &redirects->searched);
             learn_program_link(redirects, attempt->env, *name);
         }
         AUTO_FREE char *shared = loses_data ? stray_path(redirects, *name) : NULL;

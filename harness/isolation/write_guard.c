@@ -91,7 +91,7 @@ static bool is_installation(struct write_guard *guard, const char *path)
         if (!path_is_link(path) && files_equal(own, path))
             return false;
     }
-    if (namesakes.count && (is_code || guard->step.is_build))
+    if (namesakes.count && (is_code || guard->step.kind == GUARDED_BUILD))
         return true;
     AUTO(string_list) inside = {0};
     folder_list(path, &inside);
@@ -121,6 +121,8 @@ static bool judge_write(struct write_guard *guard, pid_t process, const char *pa
     bool is_file =
         !exists || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode) || S_ISLNK(status.st_mode);
     const struct output_folder *output = output_folder_of(path, &guard->env);
+    if (guard->step.kind == GUARDED_COMMAND && !(output && output->always))
+        return true;
     /* Cargo's folder is often kept in a cache. */
     bool moves = output && (output->always || !(path_is_cache(path, &guard->env) ||
                                                 was_made(guard, path) || path_is_log(path)));
@@ -128,7 +130,7 @@ static bool judge_write(struct write_guard *guard, pid_t process, const char *pa
         tfind(path, &guard->replaced, by_bytes))
         return true;
     const char *in_checkout = path_within(path, guard->step.checkout);
-    bool strays = !moves && in_checkout && guard->step.is_build &&
+    bool strays = !moves && in_checkout && guard->step.kind == GUARDED_BUILD &&
                   !path_is_tool_state(path, &guard->env) &&
                   !path_is_dependency(path, guard->step.checkout);
     bool replaces = exists && status.st_size && !was_made(guard, path);
@@ -168,8 +170,8 @@ static bool permits(struct trace_guard *rules, pid_t process, const char *path, 
 static bool records(struct trace_guard *rules, enum touch touch, const char *name)
 {
     const struct write_guard *guard = (struct write_guard *)rules;
-    if (!guard->step.is_build)
-        return touch != TOUCH_WRITE;
+    if (guard->step.kind != GUARDED_BUILD)
+        return guard->step.kind != GUARDED_SETUP || touch != TOUCH_WRITE;
     return touch == TOUCH_READ && !is_own(guard, name) &&
            (path_within(name, guard->step.checkout) || strstr(name, "-packages/"));
 }
@@ -177,8 +179,10 @@ static bool records(struct trace_guard *rules, enum touch touch, const char *nam
 struct write_guard *write_guard_new(const struct guarded_step *step)
 {
     struct write_guard *guard = alloc_zeroed(1, sizeof *guard);
-    *guard = (struct write_guard){
-        {records, permits}, *step, .lock = PTHREAD_MUTEX_INITIALIZER, .names.root = step->tree};
+    *guard = (struct write_guard){{step->kind < GUARDED_PREPARE, records, permits},
+                                  *step,
+                                  .lock = PTHREAD_MUTEX_INITIALIZER,
+                                  .names.root = step->tree};
     string_list_extend(&guard->env, step->env);
     guard->step.env = &guard->env;
     return guard;
@@ -189,13 +193,23 @@ struct trace_guard *write_guard_rules(struct write_guard *guard)
     return &guard->rules;
 }
 
+void write_guard_begin_command(struct write_guard *guard)
+{
+    pthread_mutex_lock(&guard->lock);
+    guard->step.kind = GUARDED_COMMAND;
+    pthread_mutex_unlock(&guard->lock);
+}
+
 void write_guard_report(struct write_guard *guard, struct outside_writes *writes)
 {
     pthread_mutex_lock(&guard->lock);
-    outside_writes_release(writes);
-    *writes = guard->writes;
-    guard->writes = (struct outside_writes){0};
-    FOR_EACH (path, guard->written.items, guard->written.count) {
+    if (!writes->refused)
+        writes->refused = alloc_string(guard->writes.refused);
+    string_list_extend(&writes->strayed, &guard->writes.strayed);
+    string_list_extend(&writes->moves, &guard->writes.moves);
+    /* What `prepare` writes is written again for each run. */
+    FOR_EACH (path, guard->written.items,
+              guard->step.kind < GUARDED_PREPARE ? guard->written.count : 0) {
         struct stat status;
         if (stat(*path, &status) != 0 || !S_ISREG(status.st_mode) || path_is_log(*path) ||
             (path_is_tool_state(*path, &guard->env) && !path_is_code(*path)))

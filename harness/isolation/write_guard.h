@@ -1,16 +1,23 @@
-/* Watches what a side's build or `setup` writes outside its tree, and stops it from replacing
+/* Watches what a side's build or step writes outside its tree, and stops it from replacing
  * what is installed there. */
 #pragma once
 
 #include "adapters/os/tracer.h"
 #include "core/base/observer.h"
 
+enum guarded_kind {
+    GUARDED_BUILD,
+    GUARDED_SETUP,   /* may keep data in the checkout */
+    GUARDED_PREPARE, /* likewise, and is traced in full, with the command that follows */
+    GUARDED_COMMAND, /* is kept only from output folders */
+};
+
 struct guarded_step {
     const char *tree;
     const char *checkout;
     const char *scratch; /* also its own; or NULL */
     const struct string_list *env;
-    bool is_build; /* else `setup`, which may use the checkout for its data */
+    enum guarded_kind kind;
 };
 
 /* What came of it. */
@@ -25,7 +32,8 @@ struct write_guard;
 
 struct write_guard *write_guard_new(const struct guarded_step *step);
 struct trace_guard *write_guard_rules(struct write_guard *guard);
-/* Call it when the step has ended, before another side's runs. */
+void write_guard_begin_command(struct write_guard *guard);
+/* Call it when the step has ended, before another side's runs. It adds to `writes`. */
 void write_guard_report(struct write_guard *guard, struct outside_writes *writes);
 /* Puts back the files that it let the step replace. Of several guards, the oldest copy wins. */
 void write_guard_undo(struct write_guard *guard, struct observer *observer);

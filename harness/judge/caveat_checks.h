@@ -7,6 +7,3 @@
 void doubt_samples(struct benchmark *benchmark);
 /* The gated metrics that stayed open without holding up the verdict. */
 void doubt_unsettled(struct benchmark *benchmark, const struct comparisons *comparisons);
-
-#define CAVEAT_NOT_TRACED "not-traced"
-#define CAVEAT_DATA_DIFFERS "data-differs"

@@ -8,7 +8,6 @@
 #include "adapters/os/digest.h"
 #include "adapters/os/files.h"
 #include "harness/isolation/strays.h"
-#include "harness/judge/caveat_checks.h"
 
 enum { MOST_LISTED_FILES = 8 };
 
@@ -245,7 +244,7 @@ static char *borrowed_program(const struct side *side, const struct side *other)
 
 static bool check_writes(const struct check *check, const struct side *side, struct error *err)
 {
-    AUTO_FREE char *setup = alloc_format("the `setup` of %s", check->what);
+    AUTO_FREE char *setup = alloc_format("a step of %s", check->what);
     if (side->lane->writes.refused)
         return stray_refuse_write(setup, side->lane->writes.refused, err);
     AUTO_FREE char *path = overwritten_file(side, &side->lane->build->outside_files);

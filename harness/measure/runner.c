@@ -195,14 +195,21 @@ static bool make_environment(struct lane *lane, struct error *err)
     return folder_make(tmpdir, err);
 }
 
-static bool run_setup(struct lane *lane, struct error *err)
+/* NULL where there is only the user's own tree. */
+static struct write_guard *guard_step(const struct lane *lane, enum guarded_kind kind)
 {
     const struct redirects *redirects = lane->build->redirects;
-    if (redirects && lane->options.traces_setup && lane->config->setup.count) {
-        lane->guard = write_guard_new(&(struct guarded_step){
-            redirects->tree, redirects->checkout, lane->scratch.path, &lane->plain_env, false});
+    return redirects
+               ? write_guard_new(&(struct guarded_step){redirects->tree, redirects->checkout,
+                                                        lane->scratch.path, &lane->plain_env, kind})
+               : NULL;
+}
+
+static bool run_setup(struct lane *lane, struct error *err)
+{
+    if (lane->options.traces_setup && lane->config->setup.count &&
+        (lane->guard = guard_step(lane, GUARDED_SETUP)))
         lane->setup_tracer = tracer_open(write_guard_rules(lane->guard));
-    }
     AUTO(mishap) mishap = {0};
     lane->set_up = true;
     lane->had_room = disk_has_room(lane->cwd);
@@ -402,6 +409,8 @@ bool lane_run(struct lane *lane, const struct run_setting *setting, const struct
         return false;
     if (mishap->message)
         return true;
+    if (setting->guard)
+        write_guard_begin_command(setting->guard);
     struct interval_watch *watch = setting->metered ? lane->options.watch : NULL;
     if (!lane_hold(lane, setting, err) ||
         !(watch ? intervals_finish(lane->launcher, lane->counter_meter, watch, err)
@@ -413,12 +422,16 @@ bool lane_run(struct lane *lane, const struct run_setting *setting, const struct
 bool lane_trace(struct lane *lane, const struct ticker *ticker, struct error *err)
 {
     AUTO(mishap) mishap = {0};
-    struct tracer *tracer = tracer_open(NULL);
-    struct run_setting setting = {.filter = tracer_filter(tracer)};
+    struct write_guard *guard = guard_step(lane, GUARDED_PREPARE);
+    struct tracer *tracer = tracer_open(guard ? write_guard_rules(guard) : NULL);
+    struct run_setting setting = {.filter = tracer_filter(tracer), .guard = guard};
     bool ran = lane_run(lane, &setting, ticker, &mishap, err);
     tracer_finish(tracer, &lane->footprint);
     tracer_close(tracer);
-    if (ran && setting.filter && mishap.message) {
+    if (guard)
+        write_guard_report(guard, &lane->writes);
+    write_guard_free(guard);
+    if (ran && setting.filter && mishap.message && !lane->writes.refused) {
         mishap_release(&mishap);
         ran = lane_run(lane, &(struct run_setting){0}, ticker, &mishap, err);
         if (!mishap.message)
@@ -433,7 +446,7 @@ bool lanes_run_tandem(struct lane *const *order, int cpu, const struct ticker *t
                       struct lane **unlucky, struct mishap *mishap, struct error *err)
 {
     struct launcher *launchers[] = {order[0]->launcher, order[1]->launcher};
-    struct run_setting setting = {true, 0, ROUND_TANDEM, cpu, NULL};
+    struct run_setting setting = {true, 0, ROUND_TANDEM, cpu, NULL, NULL};
     *unlucky = NULL;
     FOR_EACH (lane, order, COUNT_OF(launchers)) {
         if (!lane_prepare(*lane, &setting, mishap, err))

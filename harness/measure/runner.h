@@ -48,7 +48,7 @@ struct lane {
     bool has_server;              /* `setup` left a process running */
     struct write_guard *guard;    /* of `setup`, or NULL */
     struct tracer *setup_tracer;  /* likewise */
-    struct outside_writes writes; /* of `setup` */
+    struct outside_writes writes; /* of `setup` and the traced runs */
     struct footprint footprint;   /* of the latest traced run */
     bool had_room;                /* on its disks, when it was opened */
     bool filtered;                /* the latest run or step had a filter */
@@ -71,6 +71,7 @@ struct run_setting {
     enum round_mode mode;
     int tandem_cpu;
     struct child_filter *filter; /* or NULL; it covers `prepare` too */
+    struct write_guard *guard;   /* the filter's, or NULL */
 };
 
 /* Runs `setup`. Close the lane whatever the outcome. */

@@ -344,4 +344,4 @@ def test_a_branch_with_no_commit_is_refused(project):
 
 def test_an_input_that_hides_tracked_changes_is_named(project):
     commit_sizes(project, 100, 150, inputs=["data"])
-    assert "holds tracked files" in project.benchreg("compare", "HEAD~1", "HEAD").err
+    assert "pinning data" in project.benchreg("compare", "HEAD~1", "HEAD").err

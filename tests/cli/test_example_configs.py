@@ -7,23 +7,22 @@ import pytest
 from support import BENCHREG, ROOT
 from support.board import Board
 from support.sandbox import denying
-from support.suites import caveats_in
+from support.suites import UNTIMED, caveats_in
 
 needs_d = pytest.mark.skipif(not (shutil.which("dmd") or shutil.which("ldmd2")),
                              reason="there is no D compiler; ci/bootstrap test installs one")
 
-# Stands in for dmd's build script: the "compiler" that it builds hands over to the host's.
-BUILD_D = r"""
-import core.stdc.stdio, core.stdc.stdlib;
-void main(string[] args)
+# A small compiler, from lines of numbers to an object file that holds them in WIDTH bytes each.
+COMPILER = r"""
+#include <stdio.h>
+int main(int argc, char **argv)
 {
-    assert(args[2] == "dmd");
-    system("mkdir -p generated/linux/release/64");
-    auto file = fopen("generated/linux/release/64/dmd", "w");
-    fprintf(file, "#!/bin/sh\nshift 2\nexec %s \"$@\"\n", (args[1]["HOST_DMD=".length .. $]
-                                                          ~ "\0").ptr);
-    fclose(file);
-    system("chmod +x generated/linux/release/64/dmd");
+    FILE *object = fopen(argv[3], "w");
+    long long number;
+    for (int i = 4; i < argc; i++)
+        for (FILE *source = fopen(argv[i], "r"); fscanf(source, "%lld", &number) == 1;)
+            fwrite(&number, WIDTH, 1, object);
+    return fclose(object);
 }
 """
 
@@ -56,15 +55,18 @@ def test_dmd_says_when_there_is_no_compiler(project):
     assert "There is no dmd or ldmd2" in outcome.out
 
 
-@needs_d
-def test_dmd_checkout(project):
-    project.write(".gitignore", "generated/\n")
-    project.write("compiler/src/build.d", BUILD_D)
-    for module in ("demangle", "time"):
-        project.write(f"druntime/src/core/{module}.d", f"int {module}_answer() {{ return 42; }}\n")
-    outcome = run_example(project, "dmd-checkout.yaml")
-    assert outcome.metric("object_size", "release")["mean"] > 0
-    assert outcome.metric("compiler_size", "front-end")["mean"] > 0
+def test_compiler_checkout(project):
+    """A commit that grows only the workload is no regression. One in the compiler is."""
+    shutil.copy(ROOT / "configs/compiler-checkout.yaml", project.path / "benchreg.yaml")
+    project.commit({"Makefile": "compiler: compiler.c\n", "workload/a": "1\n" * 100,
+                    "compiler.c": COMPILER.replace("WIDTH", "4"), ".gitignore": "compiler\n"})
+    project.commit({"workload/a": "1\n" * 150, "workload/b": "2\n" * 50})
+    project.commit({"compiler.c": COMPILER.replace("WIDTH", "8")})
+    untimed = [f"--threshold={metric}=off" for metric in UNTIMED]
+    for head, status, sizes in (("HEAD~1", 0, (800, 800)), ("HEAD", 1, (800, 1600))):
+        size = project.benchreg_json("compare", "HEAD~2", head, "-r", 2, *untimed,
+                                     status=status).comparison("object_size")
+        assert (size["base"], size["head"]) == sizes
 
 
 def test_cc(project):

@@ -8,10 +8,10 @@ import pytest
 
 from support.exact import needs
 from support.sandbox import denying
-from support.suites import caveats_in
+from support.suites import UNTIMED, caveats_in
 
 COST = {"metrics": {"cost": {"regex": r"cost: (\d+)"}}, "runs": 2,
-        "thresholds": {"cpu_time": "off", "wall_time": "off", "max_rss": "off"}}
+        "thresholds": UNTIMED}
 UNTRACED = {"wrapper": denying("seccomp")}
 INSTALL = "all:\n\tcp prog.sh prog\ninstall: all\n\tinstall -D prog $(PREFIX)/bin/tool\n"
 
@@ -218,6 +218,14 @@ def test_deploying_to_a_fixed_place_is_refused(project, step, deploy, command):
     assert str(place) in outcome.err or "prog.sh" in outcome.err
 
 
+def test_prepare_replaces_no_installed_program(project):
+    tool = project.outside / "tool"
+    two_commits(project, str(tool), prepare=f"cp prog.sh {tool}")
+    project.shell("cp", "prog.sh", tool)
+    assert_refused(project, tool)
+    assert tool.read_text() == script(200)
+
+
 @pytest.mark.parametrize("step", ["build", "setup"])
 def test_a_refused_comparison_puts_back_what_it_replaced(project, step):
     table = project.outside / "table"
@@ -305,7 +313,7 @@ def python_package(project, folder="src", **keys):
 
 PIP = "python -m pip install -q --no-index --no-build-isolation"
 needs_pip = pytest.mark.skipif(
-    os.system("/usr/bin/python3 -c 'import pip, setuptools, wheel' 2>/dev/null") != 0,
+    os.system("/usr/bin/python3 -c 'import setuptools, wheel, pip' 2>/dev/null") != 0,
     reason="there is no pip, setuptools or wheel; ci/bootstrap test installs them")
 
 

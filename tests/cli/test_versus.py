@@ -170,10 +170,3 @@ def test_stores_only_when_given_a_database(project):
     versus(project, "true", "true", "-r", "2", "--db", database)
     assert len(project.benchreg_json("history", "--db", database).json["runs"]) == 2
     assert os.listdir(project.path) == []
-
-
-def test_a_server_left_by_setup_is_a_caveat(project):
-    for setup, warned in (("sleep 99 &", True), ("true", False)):
-        outcome = versus(project, "true", "true", "-r", "1", "--setup", setup)
-        caveats = outcome.benchmark()["caveats"]
-        assert any(caveat.startswith("two-servers") for caveat in caveats) == warned

@@ -3,6 +3,7 @@
 import pytest
 
 from support.exact import needs
+from support.suites import UNTIMED
 
 
 @needs("cargo")
@@ -16,7 +17,7 @@ def test_a_shared_target_folder(project, named_by, build, command):
         project.write("../.cargo/config.toml", f'[build]\ntarget-dir = "{target}"\n')
     project.config({"name": "b", "command": command.format(target=target), "runs": 2,
                     "metrics": {"cost": {"regex": r"cost: (\d+)"}}},
-                   thresholds={"cpu_time": "off", "wall_time": "off", "max_rss": "off"},
+                   thresholds=UNTIMED,
                    **({"build": build} if build else {}))
     for cost in (100, 200):
         project.commit({"Cargo.toml": '[package]\nname = "cost"\nversion = "0.1.0"\n',
