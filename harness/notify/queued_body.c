@@ -10,14 +10,14 @@
 /* Chat had a reason's first line in a code span, in which a backtick is an apostrophe. */
 static char *clean_chat_text(const char *string)
 {
-    static const char start[] = "\n↳ `'";
+    static const char start[] = "\n↳ `";
     struct text kept = {0};
     for (const char *at; (at = strstr(string, start));) {
         at += strlen(start);
-        text_append_bytes(&kept, string, (size_t)(at - 1 - string));
+        text_append_bytes(&kept, string, (size_t)(at - string));
         size_t length = strcspn(at, "`");
-        AUTO_FREE char *reason = alloc_format("'%.*s", (int)length, at);
-        char *command_end = strstr(reason, "': ");
+        AUTO_FREE char *reason = alloc_substring(at, length);
+        char *command_end = *reason == '\'' ? strstr(reason, "': ") : NULL;
         if (command_end)
             *command_end = '`';
         AUTO_FREE char *clean = quotation_removed_from_stored(reason);
@@ -33,7 +33,7 @@ static char *clean_chat_text(const char *string)
 static char *clean_text(const char *key, const char *string)
 {
     static const char *const remarks[] = {"reason", "note", "method", "caveats"};
-    bool is_text_run = string_equal(key, "text") && strspn(string, "`'") && !strchr(string, '\n');
+    bool is_text_run = string_equal(key, "text") && !strchr(string, '\n');
     return is_text_run || name_index(remarks, COUNT_OF(remarks), key) >= 0
                ? quotation_removed_from_stored(string)
                : clean_chat_text(string);

@@ -189,7 +189,7 @@ def test_the_actions_fetch_never_shortens_a_clone(site):
     site.commit(100)
     site.push()
     site.switch("topic")
-    site.commit(100)
+    site.commit(100, "topic")
     count = site.project.outside / "count"
     site.run(site.push("topic"), [{"uses": "actions/checkout@v6", "with": {"fetch-depth": depth}},
                                   {"uses": "OWNER/benchreg@main", "with": {"history": "none"}},

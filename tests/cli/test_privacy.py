@@ -148,7 +148,10 @@ def test_an_old_document_brings_no_output_in(project, command):
     {"data": {"runs": [{"reason": QUOTED, "caveats": [f"base-failed: {OLD_REASONS[2]}"]}],
               "comparisons": [{"note": OLD_REASONS[4]}]}},
     {"text": f"failed `a`\n↳ `'job': its output: '{SECRET}'`\nfailed `last`"},
-    {"inlines": [{"text": OLD_REASONS[2]}]}], ids=["json", "markdown", "teams"])
+    {"text": f"`job`\n↳ `no value: '{SECRET}' in the output is not a plain number`\n`last`"},
+    {"inlines": [{"text": OLD_REASONS[2]},
+                 {"text": f"no value: '{SECRET}' in the output is not a plain number"}]},
+], ids=["json", "markdown", "metric", "teams"])
 def test_a_message_that_an_old_release_queued_goes_out_without_output(project, receiver, body):
     hook(project, url=receiver.url)
     receiver.reply(401)
