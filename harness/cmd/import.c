@@ -234,8 +234,8 @@ const struct subcommand import_subcommand = {
     .details =
         "It reads perf stat (text, -x and -j), hyperfine's and Google Benchmark's JSON, go test\n"
         "-bench, Bencher's format, github-action-benchmark's custom JSON and data.js, benchreg's\n"
-        "own exports, and CSV with the columns commit, benchmark, metric and value. All the files\n"
-        "are imported or none, and a second import changes nothing. - is standard input.\n",
+        "own exports, and CSV with the columns commit, benchmark, metric and value. If one file\n"
+        "is bad, none is imported; a second import changes nothing. - is standard input.\n",
     .examples = "  benchreg import history.csv\n"
                 "  benchreg import --commit v1.2 --suite parser hyperfine.json\n"
                 "  benchreg import --dry-run --better score=higher dev/bench/data.js\n",
