@@ -75,7 +75,7 @@ bool guarded_build_run(const struct config *config, const char *commit,
     build_environment(inherited, config->build_inherits_env, &config->build_env, build->root, &env);
     AUTO(attempt) attempt = {redirects, "", &env, redirects->tree, .failed = false};
     attempt_add_commands(&attempt, config->build.items, config->build.count);
-    attempt_foresee(&attempt);
+    attempt_foresee(&attempt, !build->fails_when_moved);
     AUTO(footprint) footprint = {0};
     AUTO(outside_writes) writes = {0};
     if (!build->untraced && config->build.count && !tracing_is_allowed())
@@ -115,8 +115,13 @@ bool guarded_build_run(const struct config *config, const char *commit,
                   NULL); /* a part of a build that is unseen is no reason to repeat it */
     if (footprint.ran_setuid)
         build->untraced = "it runs a setuid program, such as sudo";
+    /* A try with the user's own folders tells a broken commit from a build that needs them. */
+    bool unmoves = traced && build->failure && !writes.refused && redirects_forget_moves(redirects);
+    if (build->fails_when_moved)
+        string_list_release(&writes.moves);
+    build->fails_when_moved |= unmoves;
     *again = ok && *again &&
-             (attempt_learn(&attempt, &footprint, &writes) || footprint.ran_setuid ||
+             (unmoves || attempt_learn(&attempt, &footprint, &writes) || footprint.ran_setuid ||
               (traced && build->failure && was_interrupted(&held)));
     if (*again)
         return true;

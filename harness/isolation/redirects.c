@@ -21,6 +21,10 @@ static const char *const search_paths[] = {
 static const char *const never_rewritten[] = {"HOME",   "PWD",   "OLDPWD", "_",
                                               "TMPDIR", "XDG_*", NULL};
 
+/* Many a Makefile takes it that these are there. */
+static const char *const prefix_folders[] = {"bin",     "sbin", "lib/pkgconfig", "libexec",
+                                             "include", "etc",  "share/man/man1"};
+
 static char *canonical(const char *path)
 {
     char *real = realpath(path, NULL);
@@ -69,6 +73,12 @@ bool redirects_settle(struct redirects *redirects, struct error *err)
         AUTO_FREE char *folder = own_folder(redirects, *variable);
         if (!folder_make_ignored(parent, err) || !folder_make(folder, err))
             return false;
+        FOR_EACH (usual, prefix_folders,
+                  string_ends_with(*variable, "PREFIX") ? COUNT_OF(prefix_folders) : 0) {
+            AUTO_FREE char *inner = path_join(folder, *usual);
+            if (!folder_make(inner, err))
+                return false;
+        }
     }
     FOR_EACH (link, redirects->links.items, redirects->links.count) {
         int length = (int)strcspn(*link, "\t");
@@ -80,6 +90,16 @@ bool redirects_settle(struct redirects *redirects, struct error *err)
             return error_set_errno(err, "cannot make the link %s", path);
     }
     return true;
+}
+
+bool redirects_forget_moves(struct redirects *redirects)
+{
+    AUTO(string_list) all = redirects->moves;
+    redirects->moves = (struct string_list){0};
+    FOR_EACH (variable, all.items, all.count)
+        if (output_folder_named(*variable)->always)
+            string_list_add(&redirects->moves, *variable);
+    return redirects->moves.count < all.count;
 }
 
 void redirects_free(struct redirects *redirects)
@@ -102,6 +122,7 @@ struct rewriting {
     const struct string_list *env;
     bool into_tree; /* paths into the checkout, and not only those into output folders */
     bool for_shell;
+    bool in_search_path;
 };
 
 static bool is_shared_tool(const struct rewriting *rewriting, const char *in_checkout)
@@ -169,8 +190,8 @@ static size_t replace_folder(const struct rewriting *rewriting, const char *at, 
         int rest = (int)strcspn(at + length, PATH_ENDS);
         AUTO_FREE char *own = length ? alloc_format("%s%.*s", folder, rest, at + length) : NULL;
         AUTO_FREE char *theirs = alloc_substring(at, length + (size_t)rest);
-        if (length &&
-            (output_folder_named(*variable)->always || file_exists(own) || !file_exists(theirs))) {
+        if (length && (!output_folder_named(*variable)->searched[0] || !file_exists(theirs) ||
+                       (file_exists(own) && (rewriting->in_search_path || !folder_exists(own))))) {
             text_append(out, folder);
             return length;
         }
@@ -210,7 +231,7 @@ static char *rewrite(const struct rewriting *rewriting, const char *text)
 static char *rewrite_search_path(const struct rewriting *rewriting, const char *value)
 {
     const struct redirects *redirects = rewriting->redirects;
-    struct rewriting outputs_only = {redirects, rewriting->env, false, false};
+    struct rewriting outputs_only = {redirects, rewriting->env, false, false, true};
     struct text out = {0};
     AUTO_FREE char *copy = alloc_string(value);
     for (char *rest = copy, *entry; (entry = strsep(&rest, ":"));) {
@@ -260,7 +281,7 @@ void redirect_environment(const struct redirects *redirects, const char *user,
     if (!redirects)
         return;
     struct rewriting rewriting = {redirects, env, string_list_contains(&redirects->rewritten, user),
-                                  false};
+                                  false, false};
     FOR_EACH (variable, redirected->items, redirected->count) {
         AUTO_FREE char *name = alloc_substring(*variable, strcspn(*variable, "="));
         const char *value = *variable + strlen(name);
@@ -284,8 +305,9 @@ void redirect_arguments(const struct redirects *redirects, const char *user,
                         const struct string_list *env, const struct string_list *argv,
                         bool for_shell, struct string_list *redirected)
 {
-    struct rewriting rewriting = {
-        redirects, env, redirects && string_list_contains(&redirects->rewritten, user), for_shell};
+    struct rewriting rewriting = {redirects, env,
+                                  redirects && string_list_contains(&redirects->rewritten, user),
+                                  for_shell, false};
     FOR_EACH (argument, argv->items, argv->count)
         string_list_add_owned(redirected,
                               redirects ? rewrite(&rewriting, *argument) : alloc_string(*argument));
@@ -294,6 +316,6 @@ void redirect_arguments(const struct redirects *redirects, const char *user,
 char *redirect_file(const struct redirects *redirects, const struct string_list *env,
                     const char *path)
 {
-    return redirects ? rewrite(&(struct rewriting){redirects, env, true, false}, path)
+    return redirects ? rewrite(&(struct rewriting){redirects, env, true, false, false}, path)
                      : alloc_string(path);
 }

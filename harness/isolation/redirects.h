@@ -29,6 +29,8 @@ struct redirects *redirects_new(const char *checkout, const char *builds, const 
                                 const struct string_list *env);
 /* Makes the folders and links that it has learnt of, and takes on those that the tree has. */
 bool redirects_settle(struct redirects *redirects, struct error *err);
+/* Leaves only the folders that are always moved. Returns whether there were others. */
+bool redirects_forget_moves(struct redirects *redirects);
 void redirects_free(struct redirects *redirects);
 
 /* In these, `redirects` may be NULL, `user` is a benchmark's name or "", and `env` is what it would

@@ -63,10 +63,10 @@ void attempt_guess(const struct attempt *attempt, struct footprint *footprint)
     footprint_sort(footprint);
 }
 
-void attempt_foresee(const struct attempt *attempt)
+void attempt_foresee(const struct attempt *attempt, bool installs_too)
 {
     output_folders_foresee(NULL, attempt->env, &attempt->redirects->moves);
-    FOR_EACH (command, attempt->commands, attempt->user[0] ? 0 : attempt->command_count)
+    FOR_EACH (command, attempt->commands, installs_too ? attempt->command_count : 0)
         output_folders_foresee(command->text, attempt->env, &attempt->redirects->moves);
 }
 

@@ -23,7 +23,7 @@ void attempt_release(struct attempt *attempt);
 /* For what was not traced: adds the programs, files and ports that its commands name. */
 void attempt_guess(const struct attempt *attempt, struct footprint *footprint);
 /* Moves the output folders that its commands are known to write to. */
-void attempt_foresee(const struct attempt *attempt);
+void attempt_foresee(const struct attempt *attempt, bool installs_too);
 /* From what this side or another was seen to do. Returns whether another attempt would differ. */
 bool attempt_learn(const struct attempt *attempt, const struct footprint *footprint,
                    const struct outside_writes *writes);

@@ -13,7 +13,7 @@ from support.suites import UNTIMED, caveats_in
 COST = {"metrics": {"cost": {"regex": r"cost: (\d+)"}}, "runs": 2,
         "thresholds": UNTIMED}
 UNTRACED = {"wrapper": denying("seccomp")}
-INSTALL = "all:\n\tcp prog.sh prog\ninstall: all\n\tinstall -D prog $(PREFIX)/bin/tool\n"
+INSTALL = "all:\n\tcp prog.sh prog\ninstall: all\n\tinstall prog $(PREFIX)/bin/tool\n"
 
 
 def script(cost):
@@ -165,10 +165,21 @@ def test_an_installed_tool_can_be_measured(project):
 def test_an_installation_prefix_is_each_sides_own(project, how):
     two_commits(project, "tool", files={"Makefile": INSTALL}, build="make install")
     env = {**on_path(project, project.outside / "bin"), "PREFIX": str(project.outside)}
+    (project.outside / "bin").mkdir()
     project.shell("make", "install", env=env)
     for _ in ("built", "cached"):
         assert_doubled(project, env=env, **how)
     assert (project.outside / "bin/tool").read_text() == script(200)
+
+
+def test_a_build_that_needs_what_the_prefix_holds_is_refused_and_a_broken_one_fails(project):
+    two_commits(project, "$PREFIX/bin/tool", files={"Makefile": INSTALL},
+                build='cat "$PREFIX/needed" && make install')
+    env = {"PREFIX": str(project.outside)}
+    (project.outside / "bin").mkdir()
+    assert compare(project, env=env, status=3).json["verdict"] == "failed"
+    (project.outside / "needed").touch()
+    assert_refused(project, project.outside / "bin/tool", env=env)
 
 
 @pytest.mark.parametrize("variable", ["PREFIX", "BUILD_DIR", "GOBIN"])
@@ -181,7 +192,8 @@ def test_an_output_folder_is_moved_once_a_build_writes_there(project, variable):
 @pytest.mark.parametrize("how", [{}, UNTRACED], ids=["traced", "untraced"])
 def test_an_install_in_a_fixed_place_is_refused_and_the_users_stays(project, how):
     two_commits(project, "tool", build="make install",
-                files={"Makefile": f"PREFIX = {project.outside}\n{INSTALL}"})
+                files={"Makefile": f"PREFIX = {project.outside}\n"
+                                   + INSTALL.replace("install prog", "install -D prog")})
     project.shell("make", "install")
     outcome = assert_refused(project, "make install" if how else project.outside / "bin/tool",
                              env=on_path(project, project.outside / "bin"), **how)
