@@ -149,9 +149,6 @@ static bool open_meters(struct lane *lane, struct error *err)
     } else {
         add_meter(lane, rusage_meter_open(lane->options.compared));
     }
-    if (config->results.declared && benchmark_only_counts(config))
-        caveats_add(&lane->record->caveats, CAVEAT_NOT_MEASURED,
-                    "its `results` are not read under %s, where clocks mean nothing", meter_name);
     if (lane->options.counters) {
         lane->counter_meter = counter_meter_open(lane->options.counters);
         add_meter(lane, lane->counter_meter);
