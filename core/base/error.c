@@ -27,19 +27,27 @@ static bool compose(struct error *err, const char *before, const char *format, v
 
 bool error_set(struct error *err, const char *format, ...)
 {
-    err->refused = false;
+    err->refused = err->lasting = false;
     COMPOSE("", NULL);
 }
 
 bool error_refuse(struct error *err, const char *format, ...)
 {
     err->refused = true;
+    err->lasting = false;
+    COMPOSE("", NULL);
+}
+
+bool error_refuse_config(struct error *err, const char *format, ...)
+{
+    err->refused = err->lasting = true;
     COMPOSE("", NULL);
 }
 
 bool error_set_errno(struct error *err, const char *format, ...)
 {
     err->refused = errno == ENOSPC || errno == EDQUOT;
+    err->lasting = false;
     COMPOSE("", strerror(errno));
 }
 

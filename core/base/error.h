@@ -8,12 +8,15 @@
 struct error {
     char message[4096]; /* what failed, on what, and what to do */
     bool refused; /* measuring would mislead or do harm, so no other commit would fare better */
+    bool lasting; /* nor would a later try: the config has to change */
 };
 
 /* All return false, so that `return error_set(...)` reads naturally. */
 bool error_set(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 /* The same, and marks it as a refusal. Adding context keeps that mark. */
 bool error_refuse(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
+/* A refusal that is lasting. */
+bool error_refuse_config(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Appends ": " and the text of errno, which it leaves as it was. */
 bool error_set_errno(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Puts the caller's context and ": " before the message. */

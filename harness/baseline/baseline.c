@@ -203,7 +203,7 @@ static void adopt_fresh_verdict(struct case_file *file, const struct config *con
     const struct benchmark *before = run_benchmark(base, file->benchmark->name, index);
     const struct benchmark *after = run_benchmark(head, file->benchmark->name, index);
     const char *failure = after && after->failure ? after->failure : NULL;
-    if (!failure && before && before->failure && !file->sittings) {
+    if (after && !failure && before && before->failure && !file->sittings) {
         caveats_remove(&file->benchmark->caveats, CAVEAT_BASE_FAILED);
         copy_caveats(after, CAVEAT_BASE_FAILED, file->benchmark);
         copy_caveats(after, CAVEAT_ADDED, file->benchmark);

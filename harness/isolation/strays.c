@@ -192,7 +192,7 @@ bool attempt_learn(const struct attempt *attempt, const struct footprint *footpr
 
 bool stray_refuse_read(const char *what, const char *path, struct error *err)
 {
-    return error_refuse(
+    return error_refuse_config(
         err,
         "%s uses %s, which is your checkout's and not the revision's, so the "
         "verdict would not be true of the commit.\n"
@@ -211,9 +211,10 @@ bool stray_refuse_write(const char *what, const char *path, struct error *err)
             : "`build: make` with `command: ./PROGRAM`; `build: make install PREFIX=\"$PWD/out\"` "
               "with `command: out/bin/PROGRAM`; or `setup: cp PROGRAM \"$TMPDIR\"` with `command: "
               "$TMPDIR/PROGRAM`";
-    return error_refuse(err,
-                        "%s writes %s, which is outside the revision's tree. The revisions would "
-                        "replace each other's copy there, and yours.\n"
-                        "  Keep each one's in its own tree or $TMPDIR, as in %s.",
-                        what, path, example);
+    return error_refuse_config(
+        err,
+        "%s writes %s, which is outside the revision's tree. The revisions would "
+        "replace each other's copy there, and yours.\n"
+        "  Keep each one's in its own tree or $TMPDIR, as in %s.",
+        what, path, example);
 }

@@ -1,7 +1,9 @@
 #include "harness/measure/base_fallback.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "adapters/git/checkout.h"
 #include "adapters/git/committed.h"
 #include "adapters/os/files.h"
 #include "adapters/os/signals.h"
@@ -45,7 +47,32 @@ static bool advance(struct search *search)
     return git_resolve(search->pair->repository, commit, &search->candidate, &absent);
 }
 
-/* Whether the words name a file that the head tracks, and the commit lacks. */
+static bool is_product(const struct cached_build *cached, const char *full)
+{
+    FOR_EACH (product, cached->build.products.items, cached->build.products.count) {
+        AUTO_FREE char *made = path_join(cached->build.root, *product);
+        if (string_equal(basename(made), basename(full)) && paths_name_one_file(made, full))
+            return true;
+    }
+    return false;
+}
+
+static bool is_heads_own(const struct revision_pair *pair, const char *path)
+{
+    AUTO_FREE char *full = path_join(pair->repository, path);
+    AUTO(string_list) changes = {0};
+    struct error ignored;
+    if (pair->head->working_tree)
+        git_list_changes(pair->repository, &changes, &ignored);
+    FOR_EACH (change, changes.items, changes.count) {
+        AUTO_FREE char *changed = path_join(pair->repository, *change);
+        if (paths_name_one_file(changed, full))
+            return true;
+    }
+    return git_commit_has(pair->repository, pair->head->commit, path);
+}
+
+/* Whether the words name a file that the head has from its checkout, and the commit lacks. */
 static bool lacks_named_file(const struct search *search, const char *commit, const char *folder,
                              struct string_list *words)
 {
@@ -55,7 +82,7 @@ static bool lacks_named_file(const struct search *search, const char *commit, co
         AUTO_FREE char *path = alloc_format("./%s/%s", folder ? folder : ".", *word);
         AUTO_FREE char *full = path_join(search->built->head.build.root, path);
         if ((*word)[0] != '/' && file_exists(full) && !folder_exists(full) &&
-            git_commit_has(pair->repository, pair->head->commit, path) &&
+            !is_product(&search->built->head, full) && is_heads_own(pair, path) &&
             !git_commit_has(pair->repository, commit, path))
             return true;
     }

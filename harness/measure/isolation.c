@@ -169,21 +169,23 @@ static bool check_reads(const struct check *check, const struct side *side, stru
         if (path_within(*name, side->redirects->tree))
             continue;
         if (path_within(*name, side->redirects->builds) && file_exists(*name))
-            return error_refuse(err,
-                                "%s uses %s, which is another revision's. Something outside the "
-                                "trees, such as a link or an editable install, leads there.\n"
-                                "  Remove that, and keep what `build` and `setup` make in the "
-                                "revision's tree or $TMPDIR.",
-                                check->what, *name);
+            return error_refuse_config(
+                err,
+                "%s uses %s, which is another revision's. Something outside the "
+                "trees, such as a link or an editable install, leads there.\n"
+                "  Remove that, and keep what `build` and `setup` make in the "
+                "revision's tree or $TMPDIR.",
+                check->what, *name);
         if (is_checkouts_own(check, side, *name))
             return stray_refuse_read(check->what, *name, err);
         AUTO_FREE char *original = original_of(check, side, *name);
         if (original)
-            return error_refuse(err,
-                                "%s uses %s, an installed copy of %s, so every revision would run "
-                                "the same code.\n  Use the revision's own, as in `command: ./%s`, "
-                                "or for Python `env: {PYTHONPATH: src}`.",
-                                check->what, *name, original, original);
+            return error_refuse_config(
+                err,
+                "%s uses %s, an installed copy of %s, so every revision would run "
+                "the same code.\n  Use the revision's own, as in `command: ./%s`, "
+                "or for Python `env: {PYTHONPATH: src}`.",
+                check->what, *name, original, original);
     }
     return true;
 }
@@ -268,13 +270,14 @@ static bool check_writes(const struct check *check, const struct side *side, str
         return true;
     if (path)
         return stray_refuse_write(setup, path, err);
-    return error_refuse(err,
-                        "%s starts a server at %s for each revision, so all would talk to the "
-                        "first one's.\n  Give each its own address: `setup: ./server --socket "
-                        "\"$TMPDIR/s\" &` with `command: curl --unix-socket \"$TMPDIR/s\" "
-                        "http://localhost/`, or have it listen on port 0 and write the port that "
-                        "it got to \"$TMPDIR/port\".",
-                        setup, address);
+    return error_refuse_config(
+        err,
+        "%s starts a server at %s for each revision, so all would talk to the "
+        "first one's.\n  Give each its own address: `setup: ./server --socket "
+        "\"$TMPDIR/s\" &` with `command: curl --unix-socket \"$TMPDIR/s\" "
+        "http://localhost/`, or have it listen on port 0 and write the port that "
+        "it got to \"$TMPDIR/port\".",
+        setup, address);
 }
 
 /* The judge drops this again unless the verdict is a change. */

@@ -27,7 +27,7 @@ static bool get_build(const struct bench *bench, const struct revision_pair *pai
         return false;
     if (cached_build_get(&request, side->revision, cached, err))
         return true;
-    if (err->refused && side->config->recipe_source == RECIPE_COMMITTED &&
+    if (err->lasting && side->config->recipe_source == RECIPE_COMMITTED &&
         !builds_alike(side->config, pair->config))
         error_append(err,
                      "\n  That is the `build` of %.10s's own config. To build every side by yours, "

@@ -1,10 +1,8 @@
 #include "harness/watch/pass.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "adapters/os/clock.h"
-#include "adapters/os/disk.h"
 #include "adapters/os/signals.h"
 #include "adapters/store/watch_state.h"
 #include "harness/cli/output.h"
@@ -25,9 +23,7 @@ static bool check(struct vigil *vigil, bool ok, const struct error *err)
         observer_note(invocation_observer(vigil->invocation), NOTE_ERROR, "%s", err->message);
     alloc_replace(&state->error, alloc_string(err->message));
     alloc_replace(&state->erred, clock_timestamp());
-    /* A full disk and a stalled git pass by themselves. */
-    vigil->refused |= err->refused && !strstr(err->message, DISK_FULL) &&
-                      !strstr(err->message, " timed out after ");
+    vigil->refused |= err->lasting;
     vigil->saw_error = vigil->erred = state->failing = true;
     return false;
 }

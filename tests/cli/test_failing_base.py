@@ -95,6 +95,16 @@ def test_no_ancestor_is_built_for_a_script_that_it_lacks(project, committed, cav
     assert tally.count == 2
 
 
+def test_nor_for_one_that_is_not_committed_yet(project):
+    tally = Tally(project)
+    project.config(sized(command="sh added.sh"), build=tally.command)
+    for _ in range(3):
+        commit_size(project, 100)
+    project.write("added.sh", "true")
+    assert "base-failed" in caveats_in(project.benchreg_json("compare", "HEAD"))
+    assert tally.count == 2
+
+
 def test_confirming_tries_again_too(project):
     flaky = project.outside / "flaky"
     project.config(sized(), build=f"grep -q sound state || ! rm {flaky}")

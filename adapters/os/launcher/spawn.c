@@ -109,6 +109,9 @@ static enum child_step become_command(const struct launch *launch, struct launch
     if (!spawn_send_reply(&(struct launch_reply){.held = getpid()}, listener) ||
         read(LAUNCHER_GATE, &go, 1) != 1)
         return STEP_FORK;
+    /* Were benchreg killed now, our own copy would keep the exec waiting for an answer for ever. */
+    if (listener >= 0)
+        close(listener);
 
     sigset_t none;
     sigemptyset(&none);
