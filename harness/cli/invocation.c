@@ -11,8 +11,6 @@
 #include "adapters/os/launcher.h"
 #include "harness/cli/config_file.h"
 #include "harness/cli/output.h"
-#include "harness/notify/announce.h"
-#include "harness/notify/webhooks.h"
 
 #define OWN_FOLDER ".benchreg"
 
@@ -74,10 +72,34 @@ void invocation_prepare_children(struct invocation *invocation)
     };
 }
 
+static bool is_silenced(const struct invocation *invocation)
+{
+    return options_has(&invocation->options, FLAG_NO_NOTIFY) ||
+           options_has(&invocation->options, FLAG_SHARD);
+}
+
+bool invocation_prepare_webhooks(struct invocation *invocation, struct error *err)
+{
+    return is_silenced(invocation) ||
+           receivers_list(&invocation->config, options_value(&invocation->options, FLAG_WEBHOOK),
+                          NULL, invocation_observer(invocation), &invocation->courier.receivers,
+                          err);
+}
+
+struct courier *invocation_courier(struct invocation *invocation)
+{
+    struct courier *courier = &invocation->courier;
+    courier->store = is_silenced(invocation) ? NULL : invocation->store;
+    courier->suite = invocation->config.name;
+    courier->repository = invocation->repository;
+    courier->observer = invocation_observer(invocation);
+    return courier;
+}
+
 bool invocation_prepare_bench(struct invocation *invocation, struct error *err)
 {
     if (!plans_init(&invocation->plans, &invocation->config, err) ||
-        !announce_prepare(invocation, err))
+        !invocation_prepare_webhooks(invocation, err))
         return false;
     if (invocation->repository && !clock_is_plausible(clock_unix_s()))
         observer_note(invocation_observer(invocation), NOTE_WARNING,
@@ -90,6 +112,7 @@ bool invocation_prepare_bench(struct invocation *invocation, struct error *err)
 void invocation_release(struct invocation *invocation)
 {
     store_close(invocation->store);
+    receivers_release(&invocation->courier.receivers);
     explain_request_release(&invocation->explain);
     plans_release(&invocation->plans);
     config_release(&invocation->config);

@@ -5,6 +5,7 @@
 #include "adapters/store/store.h"
 #include "harness/cli/console.h"
 #include "harness/cli/options.h"
+#include "harness/notify/dispatch.h"
 #include "harness/profile/explain.h"
 #include "harness/report/format.h"
 
@@ -35,6 +36,7 @@ struct invocation {
     struct machine machine;
     struct bench bench;
     struct explain_request explain;
+    struct courier courier; /* see invocation_courier() */
 };
 
 bool invocation_locate(struct invocation *invocation, struct error *err);
@@ -46,6 +48,11 @@ bool invocation_open_store(struct invocation *invocation, enum store_access acce
 bool invocation_prepare_bench(struct invocation *invocation, struct error *err);
 /* The same with no checks, for a command that neither counts events nor notifies. */
 void invocation_prepare_children(struct invocation *invocation);
+/* Looks up the config's webhooks and --webhook, which is an error if it is malformed. A variable
+ * that is unset or malformed only warns, because CI gives a fork's job no secrets. */
+bool invocation_prepare_webhooks(struct invocation *invocation, struct error *err);
+/* Under --no-notify or --shard, it has neither webhooks nor an outbox. */
+struct courier *invocation_courier(struct invocation *invocation);
 void invocation_release(struct invocation *invocation);
 
 static inline struct observer *invocation_observer(struct invocation *invocation)

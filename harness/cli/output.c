@@ -6,7 +6,6 @@
 #include "adapters/os/files.h"
 #include "adapters/os/replacement.h"
 #include "adapters/os/signals.h"
-#include "harness/notify/announce.h"
 #include "harness/report/result/wording.h"
 
 const char *output_path(const struct invocation *invocation)
@@ -129,6 +128,9 @@ bool output_conclude(struct invocation *invocation, struct result *result, bool 
         observer_note(invocation_observer(invocation), NOTE_STEP, "%s; the report is in %s",
                       headline, output_path(invocation));
     }
-    announce_result(invocation, result);
+    struct error problem;
+    if (!dispatch_and_deliver(invocation_courier(invocation), (struct notice){.result = result},
+                              &problem))
+        courier_warn(&invocation->courier, &problem);
     return written && check_gates(result, err);
 }

@@ -2,7 +2,6 @@
 #include "harness/cli/config_file.h"
 #include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
-#include "harness/notify/announce.h"
 #include "harness/report/history/bisect_page.h"
 
 enum { FLAG_METRIC = FLAG_OWN, FLAG_IMPROVEMENT, FLAG_FIRST_PARENT };
@@ -44,15 +43,18 @@ static bool resolve_ends(struct invocation *invocation, struct revision *good, s
 static bool post_culprit(struct invocation *invocation, const struct trail *trail,
                          struct error *err)
 {
-    if (!options_has(&invocation->options, FLAG_WEBHOOK) || !trail->confirmation.runs.count)
+    const char *webhook = options_value(&invocation->options, FLAG_WEBHOOK);
+    if (!webhook || !trail->confirmation.runs.count)
         return true;
-    size_t entries = invocation->config.notify_count;
-    invocation->config.notify_count = 0;
-    struct traced_step step = {&trail->confirmation, trail_last_suspect(trail), trail->subject,
-                               trail->end == TRAIL_CULPRIT ? NULL : trail->after};
-    bool ok = announce_step(invocation, &step, err);
-    invocation->config.notify_count = entries;
-    return ok;
+    struct courier *courier = invocation_courier(invocation);
+    struct notice notice = {.result = &trail->confirmation,
+                            .commit = trail_last_suspect(trail),
+                            .subject = trail->subject,
+                            .after = trail->end == TRAIL_CULPRIT ? NULL : trail->after};
+    receivers_release(&courier->receivers);
+    return receivers_list(&(struct config){0}, webhook, NULL, courier->observer,
+                          &courier->receivers, err) &&
+           dispatch_and_deliver(courier, notice, err);
 }
 
 /* By these two comparisons, `changes` confirms, refutes or narrows a step. */

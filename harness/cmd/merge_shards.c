@@ -6,7 +6,6 @@
 #include "harness/cli/config_file.h"
 #include "harness/cli/output.h"
 #include "harness/judge/shard_set.h"
-#include "harness/notify/announce.h"
 
 bool result_is_sharded(const struct result *result)
 {
@@ -89,7 +88,7 @@ static bool find_webhooks(struct invocation *invocation, struct error *err)
                       "no config's webhooks are told, because %s", none.message);
     else if (!config_file_parse(invocation, err))
         return false;
-    return announce_prepare(invocation, err);
+    return invocation_prepare_webhooks(invocation, err);
 }
 
 bool shard_verdict_conclude(struct invocation *invocation, struct result *joined,

@@ -3,7 +3,6 @@
 #include "harness/cli/config_file.h"
 #include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
-#include "harness/notify/dispatch.h"
 #include "harness/notify/queued_body.h"
 
 enum { FLAG_DRY_RUN = FLAG_OWN, FLAG_PAYLOAD, FLAG_AGAIN, FLAG_TEST, FLAG_DISCARD, FLAG_INSIST };
@@ -51,14 +50,14 @@ static bool open_outbox(struct invocation *invocation, bool create, struct error
 }
 
 /* `absent` says why there is no webhook, for when there is none. */
-static bool find_receivers(struct invocation *invocation, struct courier *courier,
-                           struct error *absent, struct error *err)
+static bool find_receivers(struct invocation *invocation, struct error *absent, struct error *err)
 {
+    struct receivers *receivers = &invocation->courier.receivers;
     const struct options *options = &invocation->options;
     const char *format = options_value(options, FLAG_PAYLOAD);
     const char *webhook = options_value(options, FLAG_WEBHOOK);
     if (format && !webhook) {
-        struct receiver *shown = ARRAY_PUSH(courier->receivers.items, courier->receivers.count);
+        struct receiver *shown = ARRAY_PUSH(receivers->items, receivers->count);
         *shown = (struct receiver){.label = alloc_string(format), .when = NOTIFY_ALWAYS};
         return payload_format_named(format, &shown->format, err);
     }
@@ -67,9 +66,8 @@ static bool find_receivers(struct invocation *invocation, struct courier *courie
             return false;
         error_set(absent, "%s has no `notify` entry", invocation->config_path);
     }
-    courier->suite = invocation->config.name;
-    return receivers_list(&invocation->config, webhook, format, courier->observer,
-                          &courier->receivers, err);
+    return receivers_list(&invocation->config, webhook, format, invocation_observer(invocation),
+                          receivers, err);
 }
 
 static bool show_waiting(struct courier *courier, struct text *out, struct error *err)
@@ -126,35 +124,35 @@ static bool notify_command(struct invocation *invocation, struct error *err)
     if (!check_flags(invocation, err) || (path && !read_result(path, &document, err)) ||
         !invocation_locate(invocation, err))
         return false;
-    AUTO(courier) courier = {.observer = invocation_observer(invocation), .was_asked = true};
+    struct receivers *receivers = &invocation->courier.receivers;
     bool has_news = path || tests;
     bool only_outbox = !has_news && (dry || options_has(options, FLAG_DISCARD));
     struct error absent = {0};
-    if (!only_outbox && !find_receivers(invocation, &courier, &absent, err))
+    if (!only_outbox && !find_receivers(invocation, &absent, err))
         return false;
-    if (has_news && !courier.receivers.count && !dry)
+    if (has_news && !receivers->count && !dry)
         return error_set(err, "there is no webhook to post to, so name one with --webhook: %s",
                          absent.message);
-    if (has_news && !courier.receivers.count)
-        *ARRAY_PUSH(courier.receivers.items, courier.receivers.count) =
-            (struct receiver){.when = NOTIFY_ALWAYS};
+    if (has_news && !receivers->count)
+        *ARRAY_PUSH(receivers->items, receivers->count) = (struct receiver){.when = NOTIFY_ALWAYS};
     if (!tests && !open_outbox(invocation, path && !dry, err))
         return false;
-    courier.store = invocation->store;
+    struct courier *courier = invocation_courier(invocation);
     if (options_has(options, FLAG_DISCARD))
-        return !courier.store || courier_discard(&courier, err);
+        return !courier->store || courier_discard(courier, err);
 
     AUTO(text) preview = {0};
-    struct dispatch dispatch = {{.result = &document.result, .is_test = tests},
-                                invocation->repository,
-                                options_has(options, FLAG_AGAIN),
-                                dry ? &preview : NULL};
+    courier->was_asked = true;
+    courier->again = options_has(options, FLAG_AGAIN);
+    courier->preview = dry ? &preview : NULL;
+    struct notice notice = {.result = &document.result, .is_test = tests};
     struct error problem;
-    if (has_news && !dispatch_notice(&courier, &dispatch, &problem))
-        observer_note(courier.observer, NOTE_WARNING, "cannot use the outbox: %s", problem.message);
+    if (has_news && !dispatch_notice(courier, notice, &problem))
+        observer_note(courier->observer, NOTE_WARNING, "cannot use the outbox: %s",
+                      problem.message);
     if (!dry)
-        return conclude(invocation, &courier, has_news, err);
-    return (has_news || show_waiting(&courier, &preview, err)) && output_print(&preview, err);
+        return conclude(invocation, courier, has_news, err);
+    return (has_news || show_waiting(courier, &preview, err)) && output_print(&preview, err);
 }
 
 const struct subcommand notify_subcommand = {

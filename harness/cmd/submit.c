@@ -7,7 +7,6 @@
 #include "harness/cmd/compare.h"
 #include "harness/cmd/submit_flags.h"
 #include "harness/cmd/submit_results.h"
-#include "harness/notify/announce.h"
 
 enum { USUAL_SHARDS = 8, USUAL_ATTEMPTS = 3, MOST_ATTEMPTS = 100 };
 
@@ -93,7 +92,8 @@ static bool prepare(struct invocation *invocation, struct submission *submission
     if (!config_file_find(invocation, command == &run_subcommand ? operand(invocation, 0) : NULL,
                           err) ||
         !config_file_load(invocation, err) || !pin_operands(invocation, submission, err) ||
-        !announce_prepare(invocation, err) || !invocation_open_store(invocation, STORE_WRITE, err))
+        !invocation_prepare_webhooks(invocation, err) ||
+        !invocation_open_store(invocation, STORE_WRITE, err))
         return false;
     invocation_prepare_children(invocation);
     if ((size_t)submission->shards > invocation->config.benchmark_count)

@@ -1,28 +1,17 @@
-#include <fcntl.h>
 #include <limits.h>
-#include <math.h>
 #include <stdlib.h>
-#include <sys/file.h>
 
 #include "adapters/git/data_branch.h"
-#include "adapters/os/clock.h"
 #include "adapters/os/digest.h"
-#include "adapters/os/disk.h"
 #include "adapters/os/files.h"
-#include "adapters/os/signals.h"
-#include "adapters/store/outbox.h"
-#include "adapters/store/watch_state.h"
 #include "harness/cli/config_file.h"
 #include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 #include "harness/config/scalar.h"
 #include "harness/report/history/watch_page.h"
-#include "harness/watch/pass.h"
+#include "harness/watch/loop.h"
 
 enum { DEFAULT_DEPTH = 50, DEFAULT_INTERVAL_S = 60 };
-static const double POLL_S = 0.1;
-/* `--status`, or what is left of a watcher that was killed, holds a lock for a moment at most. */
-static const double GRACE_S = 1;
 
 enum {
     FLAG_REMOTE = FLAG_OWN,
@@ -54,39 +43,6 @@ OWN_FLAGS(own_flags) = {
         FLAG_OWN] = {"status", .help = "show the last success, the backlog and the last error"},
 };
 
-/* A file beside the database, by whatever path that was reached: of one watcher, or with no `id`
- * of all. The caller frees it. */
-static char *companion(const struct invocation *invocation, const char *id, const char *ending)
-{
-    AUTO_FREE char *database = invocation_database_path(invocation);
-    AUTO_FREE char *real = realpath(database, NULL);
-    return alloc_format("%s.watch%s%s%s", real ? real : database, id ? "-" : "", id ? id : "",
-                        ending);
-}
-
-/* It only reads, so that another user can ask. */
-static bool is_locked(const char *path)
-{
-    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
-    return fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) != 0;
-}
-
-static bool complete_status(struct invocation *invocation, struct watcher *watcher,
-                            struct error *err)
-{
-    AUTO_FREE char *path = companion(invocation, watcher->id, ".lock");
-    AUTO_FREE char *database = invocation_database_path(invocation);
-    watcher->running = is_locked(path);
-    watcher->disk_full = disk_is_full(database); /* which leaves no room to note the error */
-    AUTO(messages) messages = {0};
-    if (!outbox_list(invocation->store, &messages, err))
-        return false;
-    FOR_EACH (message, messages.items, messages.count)
-        watcher->unsent += string_equal(message->suite, watcher->suite);
-    return diary_list_steps(invocation->store, watcher->suite, watcher->machine, &watcher->steps,
-                            err);
-}
-
 static bool show_status(struct invocation *invocation, struct error *err)
 {
     AUTO_FREE char *database = invocation_database_path(invocation);
@@ -94,11 +50,8 @@ static bool show_status(struct invocation *invocation, struct error *err)
     if (!invocation->store && file_exists(database) &&
         !invocation_open_store(invocation, STORE_READ, err))
         return false;
-    if (invocation->store && !diary_list_watchers(invocation->store, &watchers, err))
+    if (invocation->store && !watch_status(invocation->store, &watchers, err))
         return false;
-    FOR_EACH (watcher, watchers.items, watchers.count)
-        if (!complete_status(invocation, watcher, err))
-            return false;
     AUTO(text) out = {0};
     struct page page = output_page(invocation, &out);
     if (invocation->format->for_people)
@@ -108,9 +61,9 @@ static bool show_status(struct invocation *invocation, struct error *err)
     return output_write(invocation, &out, err);
 }
 
-static bool read_flags(struct vigil *vigil, struct error *err)
+static bool read_flags(struct invocation *invocation, struct vigil *vigil, struct error *err)
 {
-    const struct options *options = &vigil->invocation->options;
+    const struct options *options = &invocation->options;
     const char *interval = options_value(options, FLAG_EVERY);
 
     int depth = DEFAULT_DEPTH;
@@ -124,17 +77,17 @@ static bool read_flags(struct vigil *vigil, struct error *err)
         return error_set(err, "watch reports only confirmed steps, so --strict does not apply");
     vigil->depth = (size_t)depth;
     vigil->once = options_has(options, FLAG_ONCE);
-    vigil->prints_steps =
-        !options_has(options, FLAG_PLAIN_FORMAT) && !options_has(options, FLAG_OUTPUT);
+    vigil->print = options_has(options, FLAG_PLAIN_FORMAT) || options_has(options, FLAG_OUTPUT)
+                       ? NULL
+                       : output_print;
     vigil->publish_branch = options_value(options, FLAG_PUBLISH_BRANCH);
-    return vigil->once || vigil->prints_steps ||
+    return vigil->once || vigil->print ||
            error_set(err, "--format and -o are for the status, so they need --status or --once; "
                           "--report names the HTML report");
 }
 
-static void identify(struct vigil *vigil)
+static void identify(struct invocation *invocation, struct vigil *vigil)
 {
-    struct invocation *invocation = vigil->invocation;
     AUTO(string_list) parts = {0};
     string_list_add(&parts, invocation->config.name);
     string_list_add(&parts, invocation->machine.name);
@@ -146,30 +99,14 @@ static void identify(struct vigil *vigil)
                          alloc_string(parts.items[1]), .source = alloc_string(parts.items[2])};
 }
 
-/* Takes up the state that an earlier process left. */
-static bool resume(struct vigil *vigil, struct error *err)
+static bool prepare_outputs(struct invocation *invocation, struct vigil *vigil, struct error *err)
 {
-    AUTO(watchers) earlier = {0};
-    bool ok = diary_list_watchers(vigil->invocation->store, &earlier, err);
-    FOR_EACH (watcher, earlier.items, earlier.count) {
-        if (!string_equal(watcher->id, vigil->state.id))
-            continue;
-        watcher_release(&vigil->state);
-        vigil->state = *watcher;
-        *watcher = (struct watcher){0};
-    }
-    return ok && diary_save_watcher(vigil->invocation->store, &vigil->state, err);
-}
-
-static bool prepare_outputs(struct vigil *vigil, struct error *err)
-{
-    const struct invocation *invocation = vigil->invocation;
     const char *report = options_value(&invocation->options, FLAG_REPORT);
     const char *folder = options_value(&invocation->options, FLAG_PUBLISH_FOLDER);
     AUTO_FREE char *database = invocation_database_path(invocation);
     AUTO_FREE char *beside = path_parent(database);
     vigil->report_path = report ? alloc_string(report) : path_join(beside, "report.html");
-    vigil->publish_workspace = companion(invocation, vigil->state.id, ".git");
+    vigil->publish_workspace = watch_file(invocation->store, vigil->state.id, ".git");
     if (string_equal(vigil->publish_branch, vigil->upstream.branch))
         return error_set(err, "--publish-branch must not be the branch that is watched; try %s",
                          DATA_BRANCH_DEFAULT);
@@ -181,13 +118,12 @@ static bool prepare_outputs(struct vigil *vigil, struct error *err)
     return output_check_path(vigil->report_path, err);
 }
 
-static bool prepare(struct vigil *vigil, struct error *err)
+static bool prepare(struct invocation *invocation, struct vigil *vigil, struct error *err)
 {
-    struct invocation *invocation = vigil->invocation;
     const struct options *options = &invocation->options;
     if (!invocation->repository)
         return error_set(err, "watch needs a git repository; run it in a clone of the project");
-    if (!read_flags(vigil, err) ||
+    if (!read_flags(invocation, vigil, err) ||
         !upstream_choose(&vigil->upstream, invocation->repository,
                          options_value(options, FLAG_REMOTE), options_value(options, FLAG_BRANCH),
                          err) ||
@@ -198,66 +134,9 @@ static bool prepare(struct vigil *vigil, struct error *err)
         return false;
     vigil->backfill = (struct backfill){&invocation->bench, &invocation->config,
                                         .repository = invocation->repository};
-    identify(vigil);
-    return prepare_outputs(vigil, err);
-}
-
-static void pause_for(double seconds)
-{
-    /* In slices, because a signal that comes just before a sleep does not cut it short. */
-    for (double end_s = clock_now_s() + seconds, left_s = seconds;
-         left_s > 0 && !signals_received(); left_s = end_s - clock_now_s())
-        clock_sleep(fmin(left_s, 1));
-}
-
-/* Unless `patient`, leaves *lock at -1 if another process keeps it. */
-static bool take_lock(struct invocation *invocation, const char *id, bool patient,
-                      const char *holder, int *lock, struct error *err)
-{
-    AUTO_FREE char *path = companion(invocation, id, ".lock");
-    double began_s = clock_now_s();
-    for (bool said = false; !signals_received(); pause_for(POLL_S)) {
-        if (!file_try_lock(path, lock, err))
-            return false;
-        if (*lock >= 0)
-            return true;
-        if (said || clock_now_s() < began_s + GRACE_S)
-            continue;
-        observer_note(invocation_observer(invocation), NOTE_STEP, "%s; %s", holder,
-                      patient ? "waiting" : "leaving the work to it");
-        if (!patient)
-            return true;
-        said = true;
-    }
-    return false;
-}
-
-static bool keep_vigil(struct vigil *vigil, struct error *err)
-{
-    struct invocation *invocation = vigil->invocation;
-    AUTO_CLOSE int post = -1;
-    if (!take_lock(invocation, vigil->state.id, !vigil->once,
-                   "another watch is following this branch with this database", &post, err))
-        return false;
-    if (post < 0)
-        return true;
-    if (!resume(vigil, err))
-        return false;
-    observer_note(invocation_observer(invocation), NOTE_STEP, "watching %s", vigil->upstream.label);
-    for (bool more = true; (more || !vigil->once) && !signals_received();) {
-        AUTO_CLOSE int turn = -1;
-        if (!take_lock(invocation, NULL, true, "another watch is at work on this database", &turn,
-                       err))
-            return false;
-        more = vigil_pass(vigil);
-        descriptor_close(&turn);
-        if (vigil->refused)
-            break;
-        /* Even a busy watcher pauses for long enough to let one that is waiting have its turn. */
-        if (more || !vigil->once)
-            pause_for(more ? 2 * POLL_S : vigil->interval_s);
-    }
-    return true;
+    vigil->courier = invocation_courier(invocation);
+    identify(invocation, vigil);
+    return prepare_outputs(invocation, vigil, err);
 }
 
 static bool watch(struct invocation *invocation, struct error *err)
@@ -266,14 +145,14 @@ static bool watch(struct invocation *invocation, struct error *err)
         return false;
     if (options_has(&invocation->options, FLAG_STATUS))
         return show_status(invocation, err);
-    AUTO(vigil) vigil = {.invocation = invocation};
-    if (!prepare(&vigil, err) || !keep_vigil(&vigil, err))
+    AUTO(vigil) vigil = {0};
+    if (!prepare(invocation, &vigil, err) || !watch_loop(&vigil, err))
         return false;
     invocation->status = vigil.saw_error        ? STATUS_ERROR
                          : vigil.saw_failure    ? STATUS_FAILED
                          : vigil.saw_regression ? STATUS_REGRESSION
                                                 : STATUS_OK;
-    return vigil.prints_steps || show_status(invocation, err);
+    return vigil.print || show_status(invocation, err);
 }
 
 const struct subcommand watch_subcommand = {

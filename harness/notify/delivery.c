@@ -28,18 +28,13 @@ struct round {
     size_t failures;
 };
 
-void courier_release(struct courier *courier)
-{
-    receivers_release(&courier->receivers);
-}
-
 char *message_describe(const struct message *message)
 {
     return alloc_format("%s for %s%s (%s)", message->id, message->variable ? "$" : "",
                         message->variable ? message->variable : "a URL", message->summary);
 }
 
-static bool warn(struct courier *courier, const struct error *problem)
+bool courier_warn(struct courier *courier, const struct error *problem)
 {
     observer_note(courier->observer, NOTE_WARNING, "cannot use the outbox: %s", problem->message);
     courier->failures++;
@@ -253,20 +248,20 @@ size_t courier_deliver(struct courier *courier)
     AUTO(messages) messages = {0};
     struct error problem;
     if (!courier->store ||
-        !(outbox_list(courier->store, &messages, &problem) || warn(courier, &problem)))
+        !(outbox_list(courier->store, &messages, &problem) || courier_warn(courier, &problem)))
         return 0;
     if (!messages.count)
         return 0;
     if (!keep_within_bounds(courier, &messages, &problem))
-        warn(courier, &problem);
+        courier_warn(courier, &problem);
     FOR_EACH (receiver, courier->receivers.items, courier->receivers.count) {
         struct round round = {courier, receiver, .end_s = clock_now_s() + receiver->timeout_s};
         if (count_for(courier, &messages, receiver) && !take_turn(&round, &problem))
-            warn(courier, &problem);
+            courier_warn(courier, &problem);
     }
     AUTO(messages) left = {0};
     if (!outbox_list(courier->store, &left, &problem))
-        warn(courier, &problem);
+        courier_warn(courier, &problem);
     tell_what_waits(courier, &left);
     return left.count;
 }

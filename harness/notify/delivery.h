@@ -7,14 +7,17 @@
 struct courier {
     struct store *store; /* NULL: there is no outbox */
     struct receivers receivers;
-    const char *suite; /* the config's, or NULL */
+    const char *suite;      /* the config's, or NULL */
+    const char *repository; /* NULL outside git */
     struct observer *observer;
-    bool was_asked;  /* by `notify`: an earlier Retry-After does not hold it back */
-    size_t failures; /* messages that it dropped, or could not keep */
+    bool again;           /* it also tells those that have heard of a notice, under a new id */
+    struct text *preview; /* if given, gets every payload, and nothing is stored or sent */
+    bool was_asked;       /* by `notify`: an earlier Retry-After does not hold it back */
+    size_t failures;      /* messages that it dropped, or could not keep */
 };
 
-void courier_release(struct courier *courier);
-
+/* Says that the outbox cannot be used, counts that as a failure, and gives false. */
+bool courier_warn(struct courier *courier, const struct error *problem);
 /* Spends at most its `timeout` on each webhook. Gives the number of messages still waiting. */
 size_t courier_deliver(struct courier *courier);
 /* Posts a message that is in no outbox. */

@@ -11,7 +11,6 @@
 
 struct errand {
     struct courier *courier;
-    const struct dispatch *dispatch;
     const struct notice *notice;
     struct vantage vantage; /* its lists are filled when they are first needed */
 };
@@ -34,9 +33,9 @@ static void look_back(struct errand *errand)
     struct vantage *vantage = &errand->vantage;
     if (vantage->traced || vantage->behind_head.count)
         return;
-    list_behind(errand->dispatch->repository, result_head(result), &vantage->behind_head);
+    list_behind(errand->courier->repository, result_head(result), &vantage->behind_head);
     if (result->runs.count > 1 && result->runs.items->commit)
-        list_behind(errand->dispatch->repository, result->runs.items, &vantage->behind_base);
+        list_behind(errand->courier->repository, result->runs.items, &vantage->behind_base);
 }
 
 /* The same news for the same webhook gets the same id, in any process and any database. */
@@ -46,7 +45,7 @@ static char *make_id(const struct errand *errand, const struct receiver *receive
     const struct result *result = notice->result;
     AUTO(string_list) parts = {0};
     string_list_add_owned(&parts, receiver_identity(receiver));
-    if (errand->dispatch->again || notice->is_test)
+    if (errand->courier->again || notice->is_test)
         string_list_add_owned(&parts, system_unique_id());
     FOR_EACH (run, result->runs.items, result->runs.count)
         string_list_add_owned(&parts, alloc_format("%s\n%s\n%s", run->suite, run->machine.name,
@@ -110,7 +109,7 @@ static bool record_for_machine(struct errand *errand, const struct receiver *rec
         look_back(errand);
     *added += novelty_update(&told, result, receiver->when != NOTIFY_REGRESSION, &errand->vantage);
     /* A traced step comes back on every pass, and must not go to a dead webhook each time. */
-    return errand->dispatch->preview ||
+    return errand->courier->preview ||
            outbox_save_announced(store, &audience, &told, errand->vantage.traced ? NULL : id, err);
 }
 
@@ -142,13 +141,13 @@ static bool file_message(struct errand *errand, const struct receiver *receiver,
     bool ok =
         store_begin(store, err) && (hears_everything(errand, receiver) || !errand->vantage.commit ||
                                     record_steps(errand, receiver, message->id, &is_new, err));
-    if (ok && *due && !is_new && !errand->dispatch->again) {
+    if (ok && *due && !is_new && !errand->courier->again) {
         observer_note(errand->courier->observer, errand->vantage.traced ? NOTE_DETAIL : NOTE_STEP,
                       "%s has been told of this already", receiver->label);
         *due = false;
     }
     AUTO(text) body = {0};
-    if (ok && *due && !errand->dispatch->preview) {
+    if (ok && *due && !errand->courier->preview) {
         payload_write(receiver->format, errand->notice, &body);
         ok = outbox_add(store, message, &body, err);
     }
@@ -158,7 +157,7 @@ static bool file_message(struct errand *errand, const struct receiver *receiver,
 static bool dispatch_to(struct errand *errand, const struct receiver *receiver, struct error *err)
 {
     struct courier *courier = errand->courier;
-    struct text *preview = errand->dispatch->preview;
+    struct text *preview = courier->preview;
     bool due = hears_everything(errand, receiver) || has_news(errand->notice->result, receiver);
     if (!due)
         observer_note(courier->observer, courier->was_asked ? NOTE_STEP : NOTE_DETAIL,
@@ -181,15 +180,14 @@ static bool dispatch_to(struct errand *errand, const struct receiver *receiver, 
     return ok;
 }
 
-bool dispatch_notice(struct courier *courier, const struct dispatch *dispatch, struct error *err)
+bool dispatch_notice(struct courier *courier, struct notice notice, struct error *err)
 {
     AUTO_FREE char *timestamp = clock_timestamp();
     AUTO_FREE char *link = ci_link();
-    struct notice notice = dispatch->notice;
     notice.timestamp = timestamp;
     notice.link = link;
     const struct run *head = result_head(notice.result);
-    struct errand errand = {courier, dispatch, &notice, .vantage = {.traced = notice.commit}};
+    struct errand errand = {courier, &notice, .vantage = {.traced = notice.commit}};
     if (head) {
         errand.vantage.commit = notice.commit ? notice.commit : head->commit;
         errand.vantage.dirty = !notice.commit && head->dirty;
@@ -198,5 +196,12 @@ bool dispatch_notice(struct courier *courier, const struct dispatch *dispatch, s
     FOR_EACH (receiver, courier->receivers.items, courier->receivers.count)
         ok = dispatch_to(&errand, receiver, err) && ok;
     vantage_release(&errand.vantage);
+    return ok;
+}
+
+bool dispatch_and_deliver(struct courier *courier, struct notice notice, struct error *err)
+{
+    bool ok = dispatch_notice(courier, notice, err);
+    courier_deliver(courier);
     return ok;
 }

@@ -3,13 +3,12 @@
 
 #include "harness/notify/delivery.h"
 
-struct dispatch {
-    struct notice notice;   /* its timestamp and link are filled in */
-    const char *repository; /* NULL outside git */
-    bool again;             /* also to those that have heard of it, and under a new id */
-    struct text *preview;   /* if given, gets every payload, and nothing is stored or sent */
-};
-
-/* False if the database failed. What it could not take has then been posted without being kept,
+/* A webhook hears of a result if its `when` asks for it, unless it has heard of these steps. Of a
+ * traced step it hears once, whatever its `when`, so that may be repeated after a crash or on every
+ * pass. The notice's timestamp and link are filled in.
+ *
+ * False if the database failed. What it could not take has then been posted without being kept,
  * unless it is a traced step, whose caller will come back with it. */
-bool dispatch_notice(struct courier *courier, const struct dispatch *dispatch, struct error *err);
+bool dispatch_notice(struct courier *courier, struct notice notice, struct error *err);
+/* The same, and then sends all that is waiting. A post that fails only warns. */
+bool dispatch_and_deliver(struct courier *courier, struct notice notice, struct error *err);

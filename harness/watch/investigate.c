@@ -71,8 +71,11 @@ bool inquest_report(const struct inquest *inquest, struct result *result, struct
         alerts |= each->decides;
     struct sighted_step step = {
         .after = after, .commit = last.commit, .subject = last.subject, .outcome = outcome};
-    return (!alerts || inquest->announce(inquest->context, result, last.commit, last.subject,
-                                         stretch.head == stretch.base + 1 ? NULL : after, err)) &&
+    struct notice notice = {.result = result,
+                            .commit = last.commit,
+                            .subject = last.subject,
+                            .after = stretch.head == stretch.base + 1 ? NULL : after};
+    return (!alerts || inquest->announce(inquest->context, notice, err)) &&
            note_steps(backfill, &result->comparisons, step, err);
 }
 

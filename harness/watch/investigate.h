@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/history/watcher.h"
+#include "harness/report/notify/notice.h"
 #include "harness/watch/backfill.h"
 
 struct inquest {
@@ -10,9 +11,8 @@ struct inquest {
     bool improvements;         /* are traced too */
     /* Measures and stores the commit. False only if the whole inquest should stop. */
     bool (*measure)(void *context, size_t position, struct error *err);
-    /* `after` is NULL if `commit` alone is to blame. It must bear being repeated. */
-    bool (*announce)(void *context, const struct result *result, const char *commit,
-                     const char *subject, const char *after, struct error *err);
+    /* It must bear being repeated. */
+    bool (*announce)(void *context, struct notice notice, struct error *err);
     void *context;
 };
 

@@ -5,10 +5,8 @@
 #include "adapters/os/clock.h"
 #include "adapters/os/signals.h"
 #include "adapters/store/watch_state.h"
-#include "harness/cli/output.h"
 #include "harness/exchange/html_export.h"
 #include "harness/exchange/publish.h"
-#include "harness/notify/announce.h"
 #include "harness/report/result/wording.h"
 #include "harness/watch/scan.h"
 
@@ -20,7 +18,7 @@ static bool check(struct vigil *vigil, bool ok, const struct error *err)
         return ok;
     /* An outage of a week should not fill the log with one line. */
     if (!vigil->saw_error || !state->failing || !string_equal(state->error, err->message))
-        observer_note(invocation_observer(vigil->invocation), NOTE_ERROR, "%s", err->message);
+        observer_note(vigil->backfill.bench->observer, NOTE_ERROR, "%s", err->message);
     alloc_replace(&state->error, alloc_string(err->message));
     alloc_replace(&state->erred, clock_timestamp());
     vigil->refused |= err->lasting;
@@ -38,7 +36,7 @@ static void save_state(struct vigil *vigil)
         vigil->state.broken = backfill_count(backfill, COVERAGE_FAILED);
     }
     struct error err;
-    check(vigil, diary_save_watcher(vigil->invocation->store, &vigil->state, &err), &err);
+    check(vigil, diary_save_watcher(vigil->backfill.bench->store, &vigil->state, &err), &err);
 }
 
 /* One commit's error must not hold up the others. */
@@ -55,8 +53,8 @@ static bool measure(void *context, size_t position, struct error *err)
     }
     FOR_EACH (run, runs.items, runs.count) {
         bool failed = run_first_failure(run) != NULL;
-        observer_note(invocation_observer(vigil->invocation), NOTE_STEP, "stored %.10s%s: %s",
-                      commit, failed ? ", which fails" : "", run->subject);
+        observer_note(vigil->backfill.bench->observer, NOTE_STEP, "stored %.10s%s: %s", commit,
+                      failed ? ", which fails" : "", run->subject);
         alloc_replace(&vigil->state.measured, alloc_string(commit));
         vigil->saw_failure |= failed;
         vigil->surveyed = vigil->reported = false;
@@ -65,22 +63,21 @@ static bool measure(void *context, size_t position, struct error *err)
     return !signals_received() && !vigil->refused;
 }
 
-static bool announce_found(void *context, const struct result *result, const char *commit,
-                           const char *subject, const char *after, struct error *err)
+static bool announce_found(void *context, struct notice notice, struct error *err)
 {
     struct vigil *vigil = context;
-    if (!announce_step(vigil->invocation, &(struct traced_step){result, commit, subject, after},
-                       err))
+    if (!dispatch_and_deliver(vigil->courier, notice, err))
         return false;
-    vigil->saw_regression |= result_has(result, VERDICT_REGRESSION);
-    AUTO_FREE char *headline = wording_headline(result);
+    vigil->saw_regression |= result_has(notice.result, VERDICT_REGRESSION);
+    AUTO_FREE char *headline = wording_headline(notice.result);
     AUTO(text) line = {0};
-    page_span(&(struct page){.out = &line}, TONE_PLAIN, "%.10s%s%.10s %s (%s)", after ? after : "",
-              after ? ".." : "", commit, headline, subject);
+    page_span(&(struct page){.out = &line}, TONE_PLAIN, "%.10s%s%.10s %s (%s)",
+              string_or_empty(notice.after), notice.after ? ".." : "", notice.commit, headline,
+              notice.subject);
     text_append_char(&line, '\n');
     struct error unheard; /* a closed output is no reason to stop watching */
-    if (vigil->prints_steps)
-        output_print(&line, &unheard);
+    if (vigil->print)
+        vigil->print(&line, &unheard);
     return true;
 }
 
@@ -150,33 +147,33 @@ static bool work(struct vigil *vigil)
 
 static void refresh_report(struct vigil *vigil)
 {
-    struct invocation *invocation = vigil->invocation;
-    struct history_report_request request = {.repository = invocation->repository,
+    struct history_report_request request = {.repository = vigil->backfill.repository,
                                              .tip = vigil->state.tip,
-                                             .config = &invocation->config,
+                                             .config = vigil->backfill.config,
                                              .remote = vigil->upstream.remote};
     struct error err;
     vigil->reported = check(
-        vigil, history_report_write(invocation->store, &request, vigil->report_path, &err), &err);
+        vigil,
+        history_report_write(vigil->backfill.bench->store, &request, vigil->report_path, &err),
+        &err);
 }
 
 static void publish(struct vigil *vigil, const char *folder, const struct data_branch *branch)
 {
-    struct invocation *invocation = vigil->invocation;
-    struct publication publication = {invocation->store, vigil->state.suite, vigil->state.machine,
-                                      folder, branch};
+    struct publication publication = {vigil->backfill.bench->store, vigil->state.suite,
+                                      vigil->state.machine, folder, branch};
     size_t count = 0;
     struct error err;
     check(vigil, publishing_catch_up(&publication, &count, &err), &err);
     if (count)
-        observer_note(invocation_observer(invocation), NOTE_STEP, "published %zu run%s to %s",
+        observer_note(vigil->backfill.bench->observer, NOTE_STEP, "published %zu run%s to %s",
                       count, count == 1 ? "" : "s", branch ? branch->name : folder);
 }
 
 /* True if the remote could be reached. Without it, what was fetched before is still worked on. */
 static bool follow(struct vigil *vigil)
 {
-    const char *root = vigil->invocation->repository;
+    const char *root = vigil->backfill.repository;
     struct watcher *state = &vigil->state;
     struct error err;
     bool online = check(vigil, upstream_fetch(&vigil->upstream, root, state->id, &err), &err);
@@ -184,7 +181,7 @@ static bool follow(struct vigil *vigil)
     if (!string_equal(tip, state->tip)) {
         vigil->settled = vigil->reported = false;
         if (tip)
-            observer_note(invocation_observer(vigil->invocation), NOTE_STEP, "%s is at %.10s",
+            observer_note(vigil->backfill.bench->observer, NOTE_STEP, "%s is at %.10s",
                           vigil->upstream.label, tip);
     }
     alloc_replace(&state->tip, tip);
@@ -193,7 +190,6 @@ static bool follow(struct vigil *vigil)
 
 bool vigil_pass(struct vigil *vigil)
 {
-    struct invocation *invocation = vigil->invocation;
     struct watcher *state = &vigil->state;
     vigil->erred = false;
     bool online = follow(vigil);
@@ -201,7 +197,7 @@ bool vigil_pass(struct vigil *vigil)
     if (online && !vigil->set_aside_grew && !vigil->once)
         string_list_release(&vigil->set_aside);
     vigil->set_aside_grew = false;
-    announce_waiting(invocation);
+    courier_deliver(vigil->courier);
 
     bool more = state->tip && !vigil->settled && work(vigil);
     if (signals_received())
@@ -212,7 +208,7 @@ bool vigil_pass(struct vigil *vigil)
         publish(vigil, vigil->publish_folder, NULL);
     if (vigil->publish_branch && online)
         publish(vigil, NULL,
-                &(struct data_branch){invocation->repository, vigil->upstream.remote,
+                &(struct data_branch){vigil->backfill.repository, vigil->upstream.remote,
                                       vigil->publish_branch, .folder = vigil->publish_workspace});
     if (!vigil->erred && !vigil->set_aside.count && !signals_received()) {
         alloc_replace(&state->succeeded, clock_timestamp());

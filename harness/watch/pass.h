@@ -2,24 +2,24 @@
 #pragma once
 
 #include "adapters/git/upstream.h"
-#include "harness/cli/invocation.h"
+#include "harness/notify/dispatch.h"
 #include "harness/watch/investigate.h"
 
 struct vigil {
     /* The caller's: */
-    struct invocation *invocation;
+    struct backfill backfill; /* not yet loaded */
+    struct courier *courier;
     struct upstream upstream;
     struct watcher state;
     size_t depth;
     double interval_s;
     bool once;
-    bool prints_steps;
+    bool (*print)(const struct text *line, struct error *err); /* of each step; may be NULL */
     char *report_path;
     char *publish_folder;       /* or NULL */
     const char *publish_branch; /* or NULL */
     char *publish_workspace;
     /* Its own: */
-    struct backfill backfill;
     struct string_list set_aside; /* commits that gave an error, rather than a result */
     bool set_aside_grew;          /* in this pass */
     bool erred;                   /* in this pass */

@@ -87,19 +87,20 @@ static struct messages trace(const char *database, const char *const *commits, s
 {
     struct error err;
     struct observer quiet = {.note = ignore};
-    AUTO(courier) courier = {.store = store_open(database, STORE_WRITE, &err), .observer = &quiet};
+    struct courier courier = {.store = store_open(database, STORE_WRITE, &err), .observer = &quiet};
     assert_true(receivers_list(&(struct config){0}, "http://127.0.0.1:1/", NULL, &quiet,
                                &courier.receivers, &err));
     for (size_t i = 0; i < count; i++) {
         AUTO(result) result = timing(RESULT_COMPARE, i % 2 ? "wall_time" : "cpu_time", 100, 110);
-        struct dispatch dispatch = {.notice = {.result = &result, .commit = commits[i]}};
-        assert_true(dispatch_notice(&courier, &dispatch, &err));
+        struct notice notice = {.result = &result, .commit = commits[i]};
+        assert_true(dispatch_notice(&courier, notice, &err));
     }
     struct messages messages = {0};
     assert_true(outbox_list(courier.store, &messages, &err));
     FOR_EACH (message, messages.items, messages.count)
         assert_true(outbox_remove(courier.store, message->id, true, &err));
     store_close(courier.store);
+    receivers_release(&courier.receivers);
     return messages;
 }
 

@@ -1,0 +1,126 @@
+#include "harness/watch/loop.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/file.h>
+
+#include "adapters/os/clock.h"
+#include "adapters/os/disk.h"
+#include "adapters/os/files.h"
+#include "adapters/os/signals.h"
+#include "adapters/store/outbox.h"
+#include "adapters/store/watch_state.h"
+
+static const double POLL_S = 0.1;
+/* `--status`, or what is left of a watcher that was killed, holds a lock for a moment at most. */
+static const double GRACE_S = 1;
+
+char *watch_file(const struct store *store, const char *id, const char *ending)
+{
+    const char *database = store_path(store);
+    AUTO_FREE char *real = realpath(database, NULL);
+    return alloc_format("%s.watch%s%s%s", real ? real : database, id ? "-" : "", id ? id : "",
+                        ending);
+}
+
+/* It only reads, so that another user can ask. */
+static bool is_locked(const char *path)
+{
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    return fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) != 0;
+}
+
+static bool complete_status(struct store *store, struct watcher *watcher, struct error *err)
+{
+    AUTO_FREE char *path = watch_file(store, watcher->id, ".lock");
+    watcher->running = is_locked(path);
+    watcher->disk_full =
+        disk_is_full(store_path(store)); /* which leaves no room to note the error */
+    AUTO(messages) messages = {0};
+    if (!outbox_list(store, &messages, err))
+        return false;
+    FOR_EACH (message, messages.items, messages.count)
+        watcher->unsent += string_equal(message->suite, watcher->suite);
+    return diary_list_steps(store, watcher->suite, watcher->machine, &watcher->steps, err);
+}
+
+bool watch_status(struct store *store, struct watchers *watchers, struct error *err)
+{
+    bool ok = diary_list_watchers(store, watchers, err);
+    FOR_EACH (watcher, watchers->items, watchers->count)
+        ok = ok && complete_status(store, watcher, err);
+    return ok;
+}
+
+/* Takes up the state that an earlier process left. */
+static bool resume(struct vigil *vigil, struct error *err)
+{
+    AUTO(watchers) earlier = {0};
+    bool ok = diary_list_watchers(vigil->backfill.bench->store, &earlier, err);
+    FOR_EACH (watcher, earlier.items, earlier.count) {
+        if (!string_equal(watcher->id, vigil->state.id))
+            continue;
+        watcher_release(&vigil->state);
+        vigil->state = *watcher;
+        *watcher = (struct watcher){0};
+    }
+    return ok && diary_save_watcher(vigil->backfill.bench->store, &vigil->state, err);
+}
+
+static void pause_for(double seconds)
+{
+    /* In slices, because a signal that comes just before a sleep does not cut it short. */
+    for (double end_s = clock_now_s() + seconds, left_s = seconds;
+         left_s > 0 && !signals_received(); left_s = end_s - clock_now_s())
+        clock_sleep(fmin(left_s, 1));
+}
+
+/* Unless `patient`, leaves *lock at -1 if another process keeps it. */
+static bool take_lock(const struct bench *bench, const char *id, bool patient, const char *holder,
+                      int *lock, struct error *err)
+{
+    AUTO_FREE char *path = watch_file(bench->store, id, ".lock");
+    double began_s = clock_now_s();
+    for (bool said = false; !signals_received(); pause_for(POLL_S)) {
+        if (!file_try_lock(path, lock, err))
+            return false;
+        if (*lock >= 0)
+            return true;
+        if (said || clock_now_s() < began_s + GRACE_S)
+            continue;
+        observer_note(bench->observer, NOTE_STEP, "%s; %s", holder,
+                      patient ? "waiting" : "leaving the work to it");
+        if (!patient)
+            return true;
+        said = true;
+    }
+    return false;
+}
+
+bool watch_loop(struct vigil *vigil, struct error *err)
+{
+    const struct bench *bench = vigil->backfill.bench;
+    AUTO_CLOSE int post = -1;
+    if (!take_lock(bench, vigil->state.id, !vigil->once,
+                   "another watch is following this branch with this database", &post, err))
+        return false;
+    if (post < 0)
+        return true;
+    if (!resume(vigil, err))
+        return false;
+    observer_note(bench->observer, NOTE_STEP, "watching %s", vigil->upstream.label);
+    for (bool more = true; (more || !vigil->once) && !signals_received();) {
+        AUTO_CLOSE int turn = -1;
+        if (!take_lock(bench, NULL, true, "another watch is at work on this database", &turn, err))
+            return false;
+        more = vigil_pass(vigil);
+        descriptor_close(&turn);
+        if (vigil->refused)
+            break;
+        /* Even a busy watcher pauses for long enough to let one that is waiting have its turn. */
+        if (more || !vigil->once)
+            pause_for(more ? 2 * POLL_S : vigil->interval_s);
+    }
+    return true;
+}
