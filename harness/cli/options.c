@@ -5,8 +5,8 @@
 
 #include "core/base/suggestion.h"
 #include "core/base/text.h"
+#include "harness/cluster/shard_split.h"
 #include "harness/config/scalar.h"
-#include "harness/config/shard_split.h"
 
 static bool is_hidden(const struct syntax *syntax, const struct flag *shared)
 {

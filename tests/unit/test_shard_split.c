@@ -1,4 +1,4 @@
-#include "harness/config/shard_split.h"
+#include "harness/cluster/shard_split.h"
 #include "tests/unit/support/unit.h"
 
 static void make_shard(struct config *config, const char *which)

@@ -1,4 +1,4 @@
-#include "harness/config/shard_split.h"
+#include "harness/cluster/shard_split.h"
 
 #include <math.h>
 #include <stdint.h>
