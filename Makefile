@@ -63,8 +63,7 @@ $(BUILD)/%.o: %.c | $(BUILD)/dependencies.ok
 
 # A child's peak memory starts at its parent's, so children are forked by this tiny program, which
 # benchreg carries inside itself. It is never sanitized, for the same reason.
-$(BUILD)/launcher.bin: $(LAUNCHER) $(wildcard adapters/os/launcher/*.h) adapters/os/child.h \
-		| $(BUILD)/dependencies.ok
+$(BUILD)/launcher.bin: $(LAUNCHER) $(wildcard adapters/os/launcher/*.h) | $(BUILD)/dependencies.ok
 	$(COMPILE) $(LDFLAGS) -s -Wl,-z,now -o $@ $(LAUNCHER)
 
 # The hooks run inside users' programs, so they are neither sanitized nor instrumented themselves.

@@ -1,9 +1,7 @@
 /* What to run, and how it ended. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
+#include "adapters/os/launcher/report.h"
 #include "core/base/observer.h"
 #include "core/base/string_list.h"
 #include "core/base/text.h"
@@ -34,38 +32,6 @@ struct child_spec {
     bool spare_survivors; /* they live until the launcher closes */
     bool tidies_up;       /* runs even after a first SIGINT or SIGTERM */
     struct child_filter *filter;
-};
-
-struct child_usage {
-    int64_t wall_ns;
-    int64_t user_ns;
-    int64_t sys_ns;
-    int64_t queue_ns; /* runnable, but waiting for a CPU; below 0 where the kernel does not say */
-    int64_t max_rss_bytes;
-    int64_t page_faults;
-    int64_t context_switches;
-};
-
-/* The steps between fork and exec that can fail. */
-enum child_step {
-    STEP_NONE,
-    STEP_FORK,
-    STEP_CWD,
-    STEP_STDIN,
-    STEP_OUTPUT,
-    STEP_FILTER,
-    STEP_EXEC,
-};
-
-struct child_report {
-    int wait_status;
-    enum child_step failed_step;
-    int step_errno;
-    int pin_errno;    /* not 0: it ran, but unpinned */
-    int layout_errno; /* not 0: it ran, but with a random layout */
-    bool timed_out;
-    bool left_survivors; /* processes outlived it; unless spared, they were killed */
-    struct child_usage usage;
 };
 
 struct child_outcome {

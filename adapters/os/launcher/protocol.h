@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "adapters/os/child.h"
+#include "adapters/os/launcher/report.h"
 
 /* The launcher's ends of the channels, at fixed descriptors. */
 enum {
