@@ -11,18 +11,15 @@
 #include "adapters/os/clock.h"
 #include "adapters/os/files.h"
 #include "adapters/os/signals.h"
-#include "adapters/store/rows.h"
 #include "adapters/store/store.h"
 
-extern const char embedded_schema_1_sql[], embedded_schema_2_sql[], embedded_schema_3_sql[],
-    embedded_schema_4_sql[], embedded_schema_5_sql[];
+extern const char embedded_schema_4_sql[], embedded_schema_5_sql[];
 
-/* Step N takes a database from format N - 1 to format N. */
-static const char *const migrations[] = {embedded_schema_1_sql, embedded_schema_2_sql,
-                                         embedded_schema_3_sql, embedded_schema_4_sql,
-                                         embedded_schema_5_sql};
+/* The first makes OLDEST_FORMAT in an empty file, and each of the others the next format. */
+static const char *const migrations[] = {embedded_schema_4_sql, embedded_schema_5_sql};
 
-enum { APPLICATION_ID = 0x42524547 /* "BREG" */, LOCK_WAIT_S = 60, FIRST_INDEXED_FORMAT = 2 };
+enum { OLDEST_FORMAT = 4, LATEST_FORMAT = OLDEST_FORMAT + COUNT_OF(migrations) - 1 };
+enum { APPLICATION_ID = 0x42524547 /* "BREG" */, LOCK_WAIT_S = 60 };
 
 static const char *or_another(const struct store *store, const char *advice)
 {
@@ -112,7 +109,8 @@ int database_changed_rows(const struct store *store)
     return sqlite3_changes(store->db);
 }
 
-static bool read_format(struct store *store, size_t *format, struct error *err)
+/* 0 for an empty file. */
+static bool read_format(struct store *store, int *format, struct error *err)
 {
     AUTO(query) query = query_prepare(store, "SELECT application_id, user_version,"
                                              " (SELECT count(*) FROM sqlite_master)"
@@ -125,27 +123,30 @@ static bool read_format(struct store *store, size_t *format, struct error *err)
     if (!blank && (application != APPLICATION_ID || version < 1))
         return error_set(err, "%s is another program's database%s", store->path,
                          or_another(store, "; name another file with --db"));
-    if (version > (int64_t)COUNT_OF(migrations))
+    if (!blank && version < OLDEST_FORMAT)
+        return error_set(err,
+                         "%s has format %lld, from before benchreg's first release; open it once "
+                         "with that release to bring it up to date, or move it aside",
+                         store->path, (long long)version);
+    if (version > LATEST_FORMAT)
         return error_set(err,
                          "%s has format %lld, from a newer benchreg; this one reads up to format "
-                         "%zu, so upgrade it",
-                         store->path, (long long)version, COUNT_OF(migrations));
-    *format = (size_t)version;
+                         "%d, so upgrade it",
+                         store->path, (long long)version, LATEST_FORMAT);
+    *format = (int)version;
     return true;
 }
 
 /* Always writes, so that a database which cannot take a result is refused before measuring. */
 static bool migrate(struct store *store, struct error *err)
 {
-    size_t format = 0;
+    int format = 0;
     bool ok = store_begin(store, err) && read_format(store, &format, err);
-    bool indexed = format >= FIRST_INDEXED_FORMAT;
-    for (; ok && format < COUNT_OF(migrations); format++)
-        ok = execute(store, migrations[format], err);
-    AUTO_FREE char *stamp = alloc_format("PRAGMA application_id = %d; PRAGMA user_version = %zu",
-                                         APPLICATION_ID, format);
-    ok = ok && (indexed || rows_index_all(store, err)) && execute(store, stamp, err);
-    return store_end(store, ok, err);
+    for (int next = format ? format + 1 : OLDEST_FORMAT; ok && next <= LATEST_FORMAT; next++)
+        ok = execute(store, migrations[next - OLDEST_FORMAT], err);
+    AUTO_FREE char *stamp = alloc_format("PRAGMA application_id = %d; PRAGMA user_version = %d",
+                                         APPLICATION_ID, LATEST_FORMAT);
+    return store_end(store, ok && execute(store, stamp, err), err);
 }
 
 static int wait_for_lock(void *unused, int attempts)
@@ -211,14 +212,14 @@ static bool attach(struct store *store, struct error *err)
                                 [STORE_WRITE] = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE,
                                 [STORE_PEEK] = SQLITE_OPEN_READONLY};
     /* The default rollback journal stays: with WAL, a copied file can lack its last commits. */
-    size_t format = 0;
+    int format = 0;
     if (!connect_to(store, store->path, flags[store->access], err) ||
         !read_format(store, &format, err) ||
         !execute(store, "PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON", err))
         return false;
     if (store->access == STORE_WRITE)
         return migrate(store, err);
-    if (format == COUNT_OF(migrations))
+    if (format == LATEST_FORMAT)
         return true;
     AUTO_FREE char *folder = path_parent(store->path);
     bool writable = !sqlite3_db_readonly(store->db, "main") && access(folder, W_OK) == 0;
@@ -265,7 +266,7 @@ void store_await(const char *path)
     AUTO_FREE char *name = alloc_string(path);
     struct store store = {.path = name, .access = STORE_PEEK};
     struct error ignored;
-    size_t format = 0;
+    int format = 0;
     if (connect_to(&store, path, SQLITE_OPEN_READONLY, &ignored))
         read_format(&store, &format, &ignored);
     disconnect(&store);

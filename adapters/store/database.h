@@ -62,3 +62,7 @@ int database_changed_rows(const struct store *store);
 /* Puts one of SQLite's codes into words, and returns false. */
 bool database_explain(const struct store *store, int code, struct error *err);
 void database_forget_measures(struct store *store);
+
+/* Enters a benchmark, stored as `row`, in the index of points. */
+bool database_index_benchmark(struct store *store, const struct run *run, int64_t run_row,
+                              const struct benchmark *benchmark, int64_t row, struct error *err);

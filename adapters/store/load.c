@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "adapters/store/rows.h"
+#include "adapters/store/database.h"
 #include "adapters/store/store.h"
 #include "core/base/decimal.h"
 #include "core/base/quotation.h"
@@ -134,11 +134,9 @@ static bool load_details(struct store *store, int64_t id, struct benchmark *benc
     "SELECT id, name, command, definition, sink, method, status, failure, stop, seconds,"          \
     " position, series" OF_THE_RUN
 
-/* *id is its row's. */
-static bool read_benchmark(struct query *rows, struct benchmark *benchmark, int64_t *id,
-                           struct error *err)
+static bool read_benchmark(struct query *rows, struct benchmark *benchmark, struct error *err)
 {
-    *id = query_integer(rows);
+    int64_t id = query_integer(rows);
     benchmark->name = query_copy(rows);
     benchmark->command = alloc_string(query_text(rows));
     benchmark->definition = query_copy(rows);
@@ -152,7 +150,7 @@ static bool read_benchmark(struct query *rows, struct benchmark *benchmark, int6
     benchmark->seconds = query_real(rows);
     benchmark->position = (size_t)query_integer(rows);
     benchmark->series = alloc_string(query_text(rows));
-    return load_details(rows->store, *id, benchmark, err);
+    return load_details(rows->store, id, benchmark, err);
 }
 
 bool store_load_benchmarks(struct store *store, struct run *run, const char *name,
@@ -163,33 +161,10 @@ bool store_load_benchmarks(struct store *store, struct run *run, const char *nam
     query_bind_text(&rows, run->id);
     if (name)
         query_bind_text(&rows, name);
-    for (int64_t id; query_step(&rows);)
-        if (!read_benchmark(&rows, ARRAY_PUSH(run->benchmarks, run->benchmark_count), &id, err))
+    while (query_step(&rows))
+        if (!read_benchmark(&rows, ARRAY_PUSH(run->benchmarks, run->benchmark_count), err))
             return false;
     return query_ok(&rows, err);
-}
-
-static bool index_run(struct store *store, const struct run *run, struct error *err)
-{
-    AUTO(query) rows = query_prepare(store, SELECT_BENCHMARKS);
-    query_bind_text(&rows, run->id);
-    while (query_step(&rows)) {
-        AUTO(benchmark) benchmark = {0};
-        int64_t id;
-        if (!read_benchmark(&rows, &benchmark, &id, err) ||
-            !rows_index_benchmark(store, run, run->row, &benchmark, id, err))
-            return false;
-    }
-    return query_ok(&rows, err);
-}
-
-bool rows_index_all(struct store *store, struct error *err)
-{
-    AUTO(runs) runs = {0};
-    bool ok = store_list_runs(store, &runs, err);
-    FOR_EACH (run, runs.items, runs.count)
-        ok = ok && index_run(store, run, err);
-    return ok;
 }
 
 bool store_list_benchmarks(struct store *store, const struct run *run, struct string_list *names,

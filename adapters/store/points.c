@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "adapters/store/rows.h"
+#include "adapters/store/database.h"
 #include "core/base/text.h"
 
 /* The layout is given in the schema. */
@@ -155,8 +155,8 @@ static int64_t unpack(const char *packed, struct point *point)
     return (uint32_t)words[0];
 }
 
-bool rows_index_benchmark(struct store *store, const struct run *run, int64_t run_row,
-                          const struct benchmark *benchmark, int64_t row, struct error *err)
+bool database_index_benchmark(struct store *store, const struct run *run, int64_t run_row,
+                              const struct benchmark *benchmark, int64_t row, struct error *err)
 {
     int64_t track;
     if (!find_or_add_track(store, run, benchmark->name, &track, err))

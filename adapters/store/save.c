@@ -1,7 +1,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "adapters/store/rows.h"
+#include "adapters/store/database.h"
 #include "adapters/store/store.h"
 #include "core/base/decimal.h"
 
@@ -95,7 +95,7 @@ static bool save_benchmark(struct store *store, const struct run *run, int64_t r
     int64_t id = database_last_id(store);
     return query_ok(&insert, err) && save_metrics(store, id, benchmark, err) &&
            save_caveats(store, id, &benchmark->caveats, err) &&
-           rows_index_benchmark(store, run, run_row, benchmark, id, err);
+           database_index_benchmark(store, run, run_row, benchmark, id, err);
 }
 
 /* Where the run is stored, or is to be: *row is then 0. */

@@ -15,7 +15,8 @@ enum store_access {
 
 /* Whether it is a plain file that starts as any SQLite database does. */
 bool store_recognise(const char *path);
-/* Brings an older format up to date. Refuses a foreign or newer file, and leaves it untouched. */
+/* Brings an older format up to date. Refuses a foreign file, or one of a format that is newer or
+ * was never released, and leaves it untouched. */
 struct store *store_open(const char *path, enum store_access access, struct error *err);
 /* An empty one in a temporary file, which is gone when it is closed. */
 struct store *store_open_scratch(struct error *err);

@@ -19,7 +19,7 @@ def restore(version, path):
 
 
 def assert_holds(new, old):
-    """All that an older benchreg printed, to format 1's 15 digits. Fields may have been added."""
+    """All that an older benchreg printed. Fields may have been added."""
     if isinstance(old, dict):
         for key, value in old.items():
             assert_holds(new[key], value)
@@ -28,36 +28,56 @@ def assert_holds(new, old):
         for pair in zip(new, old):
             assert_holds(*pair)
     else:
-        assert new == (pytest.approx(old, rel=1e-13) if isinstance(old, float) else old)
+        assert new == old
 
 
-def test_a_format_1_database_opens_whole(project):
-    old = json.loads((HISTORIES / "format-1.json").read_text())
-    database = restore(1, project.path / "old.db")
-    new = project.benchreg_json("history", "--db", database).json
-    assert_holds(*(sorted(document["runs"], key=lambda each: each["id"])
-                   for document in (new, old)))
+def layout(path):
+    """Every table's columns, indexes and foreign keys."""
+    with closing(sqlite3.connect(path)) as connection:
+        return [sorted(connection.execute(f"SELECT m.name, p.* FROM sqlite_master m, {pragma} p"),
+                       key=repr)
+                for pragma in ("pragma_table_xinfo(m.name)", "pragma_index_xinfo(m.name)",
+                               "pragma_foreign_key_list(m.name)")]
+
+
+def test_a_migrated_database_is_like_a_new_one(project):
+    database = restore(4, project.path / "old.db")
     with closing(sqlite3.connect(database)) as connection:
-        assert connection.execute("PRAGMA user_version").fetchone()[0] > 1
-        assert connection.execute("PRAGMA foreign_key_check").fetchall() == []
-        assert connection.execute("SELECT name FROM settings").fetchall() == [("config",)]
-    project.benchreg("merge", "--db", "new.db", restore(1, project.path / "again.db"))
+        connection.executescript("DELETE FROM watch_findings")  # which a merge leaves out
+    project.benchreg("merge", "--db", "new.db", restore(4, project.path / "again.db"))
     for command in ("export", "changes"):
         migrated, merged = (project.benchreg_json(command, "--db", name).out
                             for name in (database, "new.db"))
         assert migrated == merged and '"size"' in migrated
+    assert layout(database) == layout(project.path / "new.db")
+    with closing(sqlite3.connect(database)) as connection:
+        assert connection.execute("PRAGMA user_version").fetchone()[0] > 4
+        assert connection.execute("PRAGMA foreign_key_check").fetchall() == []
+        assert ("config",) in connection.execute("SELECT name FROM settings")
 
 
-def test_a_format_1_document_is_its_databases_runs(project):
-    project.benchreg("merge", HISTORIES / "format-1.json")
-    old = json.loads((HISTORIES / "format-1.json").read_text())["runs"]
+def test_a_document_is_its_databases_runs(project):
+    project.benchreg("merge", HISTORIES / "format-4.json")
+    old = json.loads((HISTORIES / "format-4.json").read_text())["runs"]
     assert_holds(exported(project), old)
-    tally = project.benchreg_json("merge", restore(1, project.path / "old.db")).json
+    tally = project.benchreg_json("merge", restore(4, project.path / "old.db")).json
     assert tally["added"] == 0 and tally["completed"] + tally["known"] == len(old)
 
 
+@pytest.mark.parametrize("version", [1, 3])
+def test_a_format_that_was_never_released_is_refused(project, version):
+    database = restore(4, project.path / "old.db")
+    with closing(sqlite3.connect(database)) as connection:
+        connection.execute(f"PRAGMA user_version = {version}")
+    before = database.read_bytes()
+    for words in (("history", "--db", database), ("merge", database),
+                  ("merge", "--db", database, HISTORIES / "format-4.json")):
+        assert f"format {version}, from before" in project.benchreg(*words, status=2).err
+    assert database.read_bytes() == before
+
+
 def test_an_input_database_is_never_written_to(project):
-    old = restore(1, project.outside / "old.db")
+    old = restore(4, project.outside / "old.db")
     project.benchreg("merge", "--db", project.outside / "current.db", old)
     before = {path: (path.read_bytes(), path.stat().st_mtime_ns)
               for path in project.outside.iterdir()}
@@ -66,31 +86,31 @@ def test_an_input_database_is_never_written_to(project):
                       for path in project.outside.iterdir()}
 
 
-def test_a_read_only_format_1_database_can_be_read(guest):
-    database = restore(1, guest.path / "old.db")
+def test_a_read_only_format_4_database_can_be_read(guest):
+    database = restore(4, guest.path / "old.db")
     database.chmod(0o444)
     before = database.read_bytes()
     assert guest.benchreg_json("changes", "--db", database).json["changes"]
     assert database.read_bytes() == before
 
 
-def test_a_migration_that_fails_leaves_format_1(project):
-    database = restore(1, project.path / "old.db")
+def test_a_migration_that_fails_leaves_format_4(project):
+    database = restore(4, project.path / "old.db")
     with closing(sqlite3.connect(database)) as connection:
-        connection.execute("CREATE TABLE points (mine)")
+        connection.execute("ALTER TABLE points ADD COLUMN series")
     before = database.read_bytes()
-    assert "points" in project.benchreg("history", "--db", database, status=2).err
+    assert "series" in project.benchreg("history", "--db", database, status=2).err
     assert database.read_bytes() == before
 
 
 def test_the_format_that_is_written_has_fixtures(project):
-    project.benchreg("merge", HISTORIES / "format-1.json")
+    project.benchreg("merge", HISTORIES / "format-4.json")
     ((version,),) = project.sql("PRAGMA user_version")
     assert {path.suffix for path in HISTORIES.glob(f"format-{version}.*")} == {".sql", ".json"}
 
 
 @pytest.mark.parametrize("version", [4, 5])
-def test_a_later_database_and_its_document_open_whole(project, version):
+def test_a_database_and_its_document_open_whole(project, version):
     old = json.loads((HISTORIES / f"format-{version}.json").read_text())
     database = restore(version, project.path / "old.db")
     project.benchreg("merge", "--db", "new.db", HISTORIES / f"format-{version}.json")

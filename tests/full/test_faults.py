@@ -28,7 +28,7 @@ class History:
         if work == "migration":
             project.database.unlink()
             with closing(sqlite3.connect(project.database)) as connection:
-                connection.executescript((ROOT / "tests/histories/format-1.sql").read_text())
+                connection.executescript((ROOT / "tests/histories/format-4.sql").read_text())
         self.command = {"run": ("run",), "import": ("import", "new.csv"),
                         "merge": ("merge", "other.db"), "migration": ("history",)}[work]
         self.whole_or_nothing = work != "run"
