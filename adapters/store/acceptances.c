@@ -1,7 +1,6 @@
 #include "adapters/os/clock.h"
 #include "adapters/store/database.h"
 #include "adapters/store/store.h"
-#include "core/base/text.h"
 
 #define INSERT_ACCEPTANCE                                                                          \
     "INSERT INTO acceptances (suite, benchmark, metric, machine, commit_hash, reason, revision)"   \
@@ -11,15 +10,12 @@
 static bool put(struct store *store, const char *sql, const struct acceptance *acceptance,
                 int64_t revision, struct error *err)
 {
-    AUTO(query) insert = query_prepare(store, sql);
-    query_bind_text(&insert, string_or_empty(acceptance->suite));
-    query_bind_text(&insert, acceptance->benchmark);
-    query_bind_text(&insert, string_or_empty(acceptance->metric));
-    query_bind_text(&insert, string_or_empty(acceptance->machine));
-    query_bind_text(&insert, acceptance->commit);
-    query_bind_text(&insert, acceptance->reason);
-    query_bind_integer(&insert, revision);
-    return query_finish(&insert, err);
+    return database_write(store, sql,
+                          BIND(TEXT_OR_EMPTY(acceptance->suite), TEXT(acceptance->benchmark),
+                               TEXT_OR_EMPTY(acceptance->metric),
+                               TEXT_OR_EMPTY(acceptance->machine), TEXT(acceptance->commit),
+                               TEXT(acceptance->reason), INTEGER(revision)),
+                          err);
 }
 
 /* The clock lets the later of two machines win; the count makes a wrong clock harmless. */
@@ -44,8 +40,10 @@ bool store_merge_acceptance(struct store *store, const struct acceptance *accept
 bool store_list_acceptances(struct store *store, struct acceptances *acceptances, struct error *err)
 {
     AUTO(query) rows =
-        query_prepare(store, "SELECT suite, benchmark, metric, machine, commit_hash, reason,"
-                             " revision FROM acceptances ORDER BY 1, 2, 3, 4, 5");
+        query_prepare(store,
+                      "SELECT suite, benchmark, metric, machine, commit_hash, reason,"
+                      " revision FROM acceptances ORDER BY 1, 2, 3, 4, 5",
+                      NULL);
     while (query_step(&rows)) {
         struct acceptance *acceptance = ARRAY_PUSH(acceptances->items, acceptances->count);
         acceptance->suite = query_copy(&rows);

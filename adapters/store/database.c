@@ -112,9 +112,11 @@ int database_changed_rows(const struct store *store)
 /* 0 for an empty file. */
 static bool read_format(struct store *store, int *format, struct error *err)
 {
-    AUTO(query) query = query_prepare(store, "SELECT application_id, user_version,"
-                                             " (SELECT count(*) FROM sqlite_master)"
-                                             " FROM pragma_application_id, pragma_user_version");
+    AUTO(query) query = query_prepare(store,
+                                      "SELECT application_id, user_version,"
+                                      " (SELECT count(*) FROM sqlite_master)"
+                                      " FROM pragma_application_id, pragma_user_version",
+                                      NULL);
     if (!query_step(&query))
         return query_ok(&query, err);
     int64_t application = query_integer(&query);

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #include "adapters/store/store.h"
-#include "core/base/error.h"
+#include "core/base/text.h"
 
 struct long_write_state;
 struct sqlite3;
@@ -24,21 +24,48 @@ struct store {
     struct long_write_state *long_write; /* or NULL */
 };
 
-/* Bind, then step. After any failure the later calls do nothing, and query_ok() reports it. */
+/* The value of one `?`. SQLite stores a NULL text, and a NaN, as NULL. */
+struct parameter {
+    enum { PARAMETERS_END, PARAMETER_TEXT, PARAMETER_BLOB, PARAMETER_INTEGER, PARAMETER_REAL } type;
+    union {
+        const char *bytes;
+        int64_t integer;
+        double real;
+    };
+    size_t size; /* of a blob */
+};
+
+#define BIND(...) ((const struct parameter[]){__VA_ARGS__, {.type = PARAMETERS_END}})
+#define TEXT(value)                                                                                \
+    {                                                                                              \
+        PARAMETER_TEXT, .bytes = (value)                                                           \
+    }
+#define TEXT_OR_EMPTY(value) TEXT(string_or_empty(value))
+#define BLOB(value, length)                                                                        \
+    {                                                                                              \
+        PARAMETER_BLOB, .bytes = (value), .size = (length)                                         \
+    }
+#define INTEGER(value)                                                                             \
+    {                                                                                              \
+        PARAMETER_INTEGER, .integer = (int64_t)(value)                                             \
+    }
+#define REAL(value)                                                                                \
+    {                                                                                              \
+        PARAMETER_REAL, .real = (value)                                                            \
+    }
+
+/* After any failure the later calls do nothing, and query_ok() reports it. */
 struct query {
     struct store *store;
     struct sqlite3_stmt *statement;
     int code;
-    int next_parameter;
     int next_column;
 };
 
-struct query query_prepare(struct store *store, const char *sql);
-void query_bind_text(struct query *query, const char *text);
-void query_bind_bytes(struct query *query, const void *bytes, size_t size);
-void query_bind_integer(struct query *query, int64_t integer);
-void query_bind_real(struct query *query, double real);
-/* True if there is a row. After the last, the query can be bound again. */
+/* `parameters` are from BIND(), or NULL. */
+struct query query_prepare(struct store *store, const char *sql,
+                           const struct parameter *parameters);
+/* True if there is a row. */
 bool query_step(struct query *query);
 /* Each takes the row's next column. The text is borrowed until the next step. */
 const char *query_text(struct query *query);
@@ -49,13 +76,17 @@ int query_word(struct query *query, const char *const *names, size_t count, int 
 const void *query_bytes(struct query *query, size_t *size);
 int64_t query_integer(struct query *query);
 double query_real(struct query *query);
-/* SQLite stores a NaN as NULL, which query_real() reads as 0. */
+/* query_real() reads NULL as 0. */
 double query_real_or_nan(struct query *query);
 bool query_ok(const struct query *query, struct error *err);
-/* Runs a statement that gives no rows, and reports how it went. */
-bool query_finish(struct query *query, struct error *err);
 void query_release(struct query *query);
 
+/* Runs a statement that gives no rows. */
+bool database_write(struct store *store, const char *sql, const struct parameter *parameters,
+                    struct error *err);
+/* Adds the first column of each row. */
+bool database_list(struct store *store, const char *sql, const struct parameter *parameters,
+                   struct string_list *list, struct error *err);
 /* The id of the row just inserted. */
 int64_t database_last_id(const struct store *store);
 int database_changed_rows(const struct store *store);

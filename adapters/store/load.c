@@ -46,7 +46,7 @@ static void read_run(struct query *rows, struct run *run)
 
 bool store_list_runs(struct store *store, struct runs *runs, struct error *err)
 {
-    AUTO(query) rows = query_prepare(store, SELECT_RUNS " ORDER BY ordinal, uid");
+    AUTO(query) rows = query_prepare(store, SELECT_RUNS " ORDER BY ordinal, uid", NULL);
     while (query_step(&rows))
         read_run(&rows, ARRAY_PUSH(runs->items, runs->count));
     return query_ok(&rows, err);
@@ -54,8 +54,7 @@ bool store_list_runs(struct store *store, struct runs *runs, struct error *err)
 
 bool store_load_run(struct store *store, const char *id, struct run *run, struct error *err)
 {
-    AUTO(query) row = query_prepare(store, SELECT_RUNS " WHERE uid = ?");
-    query_bind_text(&row, id);
+    AUTO(query) row = query_prepare(store, SELECT_RUNS " WHERE uid = ?", BIND(TEXT(id)));
     if (!query_step(&row))
         return query_ok(&row, err);
     read_run(&row, run);
@@ -108,18 +107,19 @@ static bool load_details(struct store *store, int64_t id, struct benchmark *benc
                          struct error *err)
 {
     AUTO(query) metrics = query_prepare(
-        store, "SELECT name, unit, meter, scope, mode, higher_is_better, exact, status, reason,"
-               " uncounted_share, samples, pruned_count, pruned_mean, pruned_stddev"
-               " FROM metrics WHERE benchmark = ? ORDER BY position");
-    query_bind_integer(&metrics, id);
+        store,
+        "SELECT name, unit, meter, scope, mode, higher_is_better, exact, status, reason,"
+        " uncounted_share, samples, pruned_count, pruned_mean, pruned_stddev"
+        " FROM metrics WHERE benchmark = ? ORDER BY position",
+        BIND(INTEGER(id)));
     while (query_step(&metrics))
         read_metric(&metrics, ARRAY_PUSH(benchmark->metrics, benchmark->metric_count));
     if (!query_ok(&metrics, err))
         return false;
 
     AUTO(query) caveats = query_prepare(
-        store, "SELECT kind, message FROM caveats WHERE benchmark = ? ORDER BY position");
-    query_bind_integer(&caveats, id);
+        store, "SELECT kind, message FROM caveats WHERE benchmark = ? ORDER BY position",
+        BIND(INTEGER(id)));
     while (query_step(&caveats)) {
         const char *kind = string_or_empty(query_text(&caveats));
         AUTO_FREE char *message = quotation_removed_from_stored(query_text(&caveats));
@@ -156,11 +156,9 @@ static bool read_benchmark(struct query *rows, struct benchmark *benchmark, stru
 bool store_load_benchmarks(struct store *store, struct run *run, const char *name,
                            struct error *err)
 {
-    AUTO(query) rows =
-        query_prepare(store, name ? SELECT_BENCHMARKS " AND name = ?" : SELECT_BENCHMARKS IN_ORDER);
-    query_bind_text(&rows, run->id);
-    if (name)
-        query_bind_text(&rows, name);
+    AUTO(query) rows = name ? query_prepare(store, SELECT_BENCHMARKS " AND name = ?",
+                                            BIND(TEXT(run->id), TEXT(name)))
+                            : query_prepare(store, SELECT_BENCHMARKS IN_ORDER, BIND(TEXT(run->id)));
     while (query_step(&rows))
         if (!read_benchmark(&rows, ARRAY_PUSH(run->benchmarks, run->benchmark_count), err))
             return false;
@@ -170,17 +168,13 @@ bool store_load_benchmarks(struct store *store, struct run *run, const char *nam
 bool store_list_benchmarks(struct store *store, const struct run *run, struct string_list *names,
                            struct error *err)
 {
-    AUTO(query) rows = query_prepare(store, "SELECT name" OF_THE_RUN IN_ORDER);
-    query_bind_text(&rows, run->id);
-    while (query_step(&rows))
-        string_list_add_owned(names, query_copy(&rows));
-    return query_ok(&rows, err);
+    return database_list(store, "SELECT name" OF_THE_RUN IN_ORDER, BIND(TEXT(run->id)), names, err);
 }
 
 bool store_get_setting(struct store *store, const char *name, char **value, struct error *err)
 {
-    AUTO(query) row = query_prepare(store, "SELECT value FROM settings WHERE name = ?");
-    query_bind_text(&row, name);
+    AUTO(query) row =
+        query_prepare(store, "SELECT value FROM settings WHERE name = ?", BIND(TEXT(name)));
     *value = query_step(&row) ? alloc_string(query_text(&row)) : NULL;
     return query_ok(&row, err);
 }

@@ -1,7 +1,6 @@
 #include "adapters/store/measured_commits.h"
 
 #include "adapters/store/database.h"
-#include "core/base/text.h"
 
 /* Runs mostly list the benchmarks in the config's order, so the search begins at the next. */
 static size_t find_name(const struct coverage_query *query, const char *name, size_t hint)
@@ -20,11 +19,9 @@ bool coverage_read(struct store *store, const struct coverage_query *query, cons
         "SELECT b.name, b.definition, b.series, b.status = 'ok', EXISTS (SELECT 1 FROM caveats c"
         " WHERE c.benchmark = b.id AND c.kind = '" CAVEAT_THROTTLED "')"
         " FROM runs r JOIN benchmarks b ON b.run = r.id WHERE r.commit_hash = ?"
-        " AND r.suite = ? AND r.machine = ? AND r.fingerprint = ? AND NOT r.dirty");
-    query_bind_text(&rows, commit);
-    query_bind_text(&rows, query->suite);
-    query_bind_text(&rows, query->machine->name);
-    query_bind_text(&rows, query->machine->fingerprint);
+        " AND r.suite = ? AND r.machine = ? AND r.fingerprint = ? AND NOT r.dirty",
+        BIND(TEXT(commit), TEXT(query->suite), TEXT(query->machine->name),
+             TEXT(query->machine->fingerprint)));
     size_t count = query->names.count;
     AUTO_FREE unsigned *throttled = alloc_zeroed(count, sizeof *throttled);
     for (size_t i = 0; i < count; i++)

@@ -27,11 +27,9 @@ bool store_erase_old_output(struct store *store, struct error *err)
     if (done)
         return true;
     sqlite3_create_function(store->db, "unquoted", 1, SQLITE_UTF8, NULL, unquoted, NULL, NULL);
-    FOR_EACH (sql, updates, COUNT_OF(updates)) {
-        AUTO(query) update = query_prepare(store, *sql);
-        if (!query_finish(&update, err))
+    FOR_EACH (sql, updates, COUNT_OF(updates))
+        if (!database_write(store, *sql, NULL, err))
             return false;
-    }
     /* Unused pages would still hold it. */
     return store_compact(store, err) && store_set_setting(store, DONE_SETTING, "1", err);
 }

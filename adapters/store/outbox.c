@@ -24,18 +24,13 @@ void messages_release(struct messages *messages)
     *messages = (struct messages){0};
 }
 
-static bool change(struct store *store, const char *sql, const char *id, struct error *err)
-{
-    AUTO(query) query = query_prepare(store, sql);
-    query_bind_text(&query, id);
-    return query_finish(&query, err);
-}
-
 bool outbox_list(struct store *store, struct messages *messages, struct error *err)
 {
     AUTO(query) query =
-        query_prepare(store, "SELECT id, variable, url_digest, suite, format, signed, summary,"
-                             " created, not_before, bytes FROM outbox ORDER BY position");
+        query_prepare(store,
+                      "SELECT id, variable, url_digest, suite, format, signed, summary,"
+                      " created, not_before, bytes FROM outbox ORDER BY position",
+                      NULL);
     while (query_step(&query)) {
         struct message *message = ARRAY_PUSH(messages->items, messages->count);
         message->id = alloc_string(query_text(&query));
@@ -54,8 +49,8 @@ bool outbox_list(struct store *store, struct messages *messages, struct error *e
 
 bool outbox_read(struct store *store, const char *id, struct text *body, struct error *err)
 {
-    AUTO(query) query = query_prepare(store, "SELECT body FROM outbox WHERE id = ?");
-    query_bind_text(&query, id);
+    AUTO(query) query =
+        query_prepare(store, "SELECT body FROM outbox WHERE id = ?", BIND(TEXT(id)));
     while (query_step(&query))
         text_append(body, query_text(&query));
     return query_ok(&query, err);
@@ -63,22 +58,18 @@ bool outbox_read(struct store *store, const char *id, struct text *body, struct 
 
 bool outbox_set_times(struct store *store, const struct message *message, struct error *err)
 {
-    AUTO(query) query =
-        query_prepare(store, "UPDATE outbox SET created = ?, not_before = ? WHERE id = ?");
-    query_bind_integer(&query, message->created_s);
-    query_bind_integer(&query, message->not_before_s);
-    query_bind_text(&query, message->id);
-    return query_finish(&query, err);
+    return database_write(
+        store, "UPDATE outbox SET created = ?, not_before = ? WHERE id = ?",
+        BIND(INTEGER(message->created_s), INTEGER(message->not_before_s), TEXT(message->id)), err);
 }
 
 bool outbox_remove(struct store *store, const char *id, bool delivered, struct error *err)
 {
     const char *settle = delivered ? "UPDATE announcements SET message = NULL WHERE message = ?"
                                    : "DELETE FROM announcements WHERE message = ?";
-    return store_end(store,
-                     store_begin(store, err) && change(store, settle, id, err) &&
-                         change(store, "DELETE FROM outbox WHERE id = ?", id, err),
-                     err);
+    bool ok = store_begin(store, err) && database_write(store, settle, BIND(TEXT(id)), err) &&
+              database_write(store, "DELETE FROM outbox WHERE id = ?", BIND(TEXT(id)), err);
+    return store_end(store, ok, err);
 }
 
 char *outbox_lock_path(const struct store *store)
@@ -90,39 +81,28 @@ char *outbox_lock_path(const struct store *store)
 bool outbox_add(struct store *store, const struct message *message, const struct text *body,
                 struct error *err)
 {
-    AUTO(query) query =
-        query_prepare(store, "INSERT INTO outbox (id, variable, url_digest, suite, format,"
-                             " signed, summary, created, bytes, body)"
-                             " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING");
-    query_bind_text(&query, message->id);
-    query_bind_text(&query, message->variable);
-    query_bind_text(&query, message->url_digest);
-    query_bind_text(&query, message->suite);
-    query_bind_text(&query, message->format);
-    query_bind_integer(&query, message->is_signed);
-    query_bind_text(&query, message->summary);
-    query_bind_integer(&query, message->created_s);
-    query_bind_integer(&query, (int64_t)body->length);
-    query_bind_text(&query, text_string(body));
-    return query_finish(&query, err);
-}
-
-static void bind_audience(struct query *query, const struct audience *audience)
-{
-    query_bind_text(query, audience->webhook);
-    query_bind_text(query, audience->suite);
-    query_bind_text(query, audience->machine);
+    return database_write(store,
+                          "INSERT INTO outbox (id, variable, url_digest, suite, format,"
+                          " signed, summary, created, bytes, body)"
+                          " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
+                          BIND(TEXT(message->id), TEXT(message->variable),
+                               TEXT(message->url_digest), TEXT(message->suite),
+                               TEXT(message->format), INTEGER(message->is_signed),
+                               TEXT(message->summary), INTEGER(message->created_s),
+                               INTEGER(body->length), TEXT(text_string(body))),
+                          err);
 }
 
 bool outbox_list_announced(struct store *store, const struct audience *audience,
                            struct announcements *announcements, struct error *err)
 {
-    AUTO(query) query =
-        query_prepare(store, "SELECT id, benchmark, metric, news, commit_hash, dirty, undone,"
-                             " base, head, low, high FROM announcements"
-                             " WHERE webhook = ? AND suite = ? AND machine = ?"
-                             " ORDER BY benchmark, id");
-    bind_audience(&query, audience);
+    AUTO(query) query = query_prepare(
+        store,
+        "SELECT id, benchmark, metric, news, commit_hash, dirty, undone,"
+        " base, head, low, high FROM announcements"
+        " WHERE webhook = ? AND suite = ? AND machine = ?"
+        " ORDER BY benchmark, id",
+        BIND(TEXT(audience->webhook), TEXT(audience->suite), TEXT(audience->machine)));
     while (query_step(&query)) {
         struct announcement *told = ARRAY_PUSH(announcements->items, announcements->count);
         told->row = query_integer(&query);
@@ -140,45 +120,35 @@ bool outbox_list_announced(struct store *store, const struct audience *audience,
     return query_ok(&query, err);
 }
 
-static void insert_announced(struct query *insert, const struct audience *audience,
-                             const struct announcement *told, const char *id)
+static bool save_announced(struct store *store, const struct audience *audience,
+                           const struct announcement *told, const char *id, struct error *err)
 {
-    bind_audience(insert, audience);
-    query_bind_text(insert, told->benchmark);
-    query_bind_text(insert, told->metric);
-    query_bind_text(insert, told->news);
-    query_bind_text(insert, told->commit);
-    query_bind_integer(insert, told->dirty);
-    query_bind_real(insert, told->base);
-    query_bind_real(insert, told->head);
-    query_bind_real(insert, told->low);
-    query_bind_real(insert, told->high);
-    query_bind_text(insert, id);
-    query_step(insert);
+    if (told->row)
+        return !told->undone ||
+               database_write(store,
+                              "UPDATE announcements SET undone = 1 WHERE id = ? AND NOT undone",
+                              BIND(INTEGER(told->row)), err);
+    return database_write(store,
+                          "INSERT INTO announcements (webhook, suite, machine, benchmark,"
+                          " metric, news, commit_hash, dirty, base, head, low, high,"
+                          " message) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                          BIND(TEXT(audience->webhook), TEXT(audience->suite),
+                               TEXT(audience->machine), TEXT(told->benchmark), TEXT(told->metric),
+                               TEXT(told->news), TEXT(told->commit), INTEGER(told->dirty),
+                               REAL(told->base), REAL(told->head), REAL(told->low),
+                               REAL(told->high), TEXT(id)),
+                          err);
 }
 
 bool outbox_save_announced(struct store *store, const struct audience *audience,
                            const struct announcements *announcements, const char *id,
                            struct error *err)
 {
-    AUTO(query) insert =
-        query_prepare(store, "INSERT INTO announcements (webhook, suite, machine, benchmark,"
-                             " metric, news, commit_hash, dirty, base, head, low, high,"
-                             " message) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
-    AUTO(query) undo =
-        query_prepare(store, "UPDATE announcements SET undone = 1 WHERE id = ? AND NOT undone");
-    FOR_EACH (told, announcements->items, announcements->count) {
-        if (!told->row) {
-            insert_announced(&insert, audience, told, id);
-        } else if (told->undone) {
-            query_bind_integer(&undo, told->row);
-            query_step(&undo);
-        }
-    }
-    if (!query_ok(&insert, err) || !query_ok(&undo, err))
-        return false;
-    AUTO(query) trim = query_prepare(store, "DELETE FROM announcements"
-                                            " WHERE id <= (SELECT max(id) FROM announcements) - ?");
-    query_bind_integer(&trim, MOST_ANNOUNCEMENTS);
-    return query_finish(&trim, err);
+    FOR_EACH (told, announcements->items, announcements->count)
+        if (!save_announced(store, audience, told, id, err))
+            return false;
+    return database_write(store,
+                          "DELETE FROM announcements"
+                          " WHERE id <= (SELECT max(id) FROM announcements) - ?",
+                          BIND(INTEGER(MOST_ANNOUNCEMENTS)), err);
 }

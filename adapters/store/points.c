@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "adapters/store/database.h"
-#include "core/base/text.h"
 
 /* The layout is given in the schema. */
 enum { PACKED_WORDS = 4, PACKED_SIZE = PACKED_WORDS * sizeof(uint64_t) };
@@ -43,10 +42,11 @@ void database_forget_measures(struct store *store)
 
 static bool load_new_measures(struct store *store, struct error *err)
 {
-    AUTO(query) rows = query_prepare(store, "SELECT id, name, unit, meter, scope, higher_is_better,"
-                                            " exact FROM measures WHERE id > ? ORDER BY id");
     size_t count = store->measure_count;
-    query_bind_integer(&rows, count ? store->measures[count - 1]->id : 0);
+    AUTO(query) rows = query_prepare(store,
+                                     "SELECT id, name, unit, meter, scope, higher_is_better,"
+                                     " exact FROM measures WHERE id > ? ORDER BY id",
+                                     BIND(INTEGER(count ? store->measures[count - 1]->id : 0)));
     while (query_step(&rows)) {
         struct measure *measure = alloc_zeroed(1, sizeof *measure);
         measure->id = query_integer(&rows);
@@ -79,34 +79,28 @@ static bool find_or_add_measure(struct store *store, const struct metric *metric
     *id = *id ? *id : known_measure(store, metric);
     if (*id)
         return true;
-    AUTO(query) insert =
-        query_prepare(store, "INSERT INTO measures (name, unit, meter, scope, higher_is_better,"
-                             " exact) VALUES (?, ?, ?, ?, ?, ?)");
-    query_bind_text(&insert, metric->name);
-    query_bind_text(&insert, string_or_empty(metric->unit));
-    query_bind_text(&insert, string_or_empty(metric->meter));
-    query_bind_text(&insert, string_or_empty(metric->scope));
-    query_bind_integer(&insert, metric->higher_is_better);
-    query_bind_integer(&insert, metric->exact);
-    query_step(&insert);
+    bool ok = database_write(store,
+                             "INSERT INTO measures (name, unit, meter, scope, higher_is_better,"
+                             " exact) VALUES (?, ?, ?, ?, ?, ?)",
+                             BIND(TEXT(metric->name), TEXT_OR_EMPTY(metric->unit),
+                                  TEXT_OR_EMPTY(metric->meter), TEXT_OR_EMPTY(metric->scope),
+                                  INTEGER(metric->higher_is_better), INTEGER(metric->exact)),
+                             err);
     *id = database_last_id(store);
-    return query_ok(&insert, err);
+    return ok;
 }
 
-static void bind_track(struct query *query, const struct run *run, const char *benchmark)
-{
-    query_bind_text(query, run->suite);
-    query_bind_text(query, run->machine.name);
-    query_bind_text(query, string_or_empty(run->machine.fingerprint));
-    query_bind_text(query, benchmark);
-}
+#define BIND_TRACK(run, benchmark)                                                                 \
+    BIND(TEXT((run)->suite), TEXT((run)->machine.name), TEXT_OR_EMPTY((run)->machine.fingerprint), \
+         TEXT(benchmark))
 
 bool store_find_track(struct store *store, const struct run *run, const char *benchmark,
                       int64_t *id, struct error *err)
 {
-    AUTO(query) row = query_prepare(store, "SELECT id FROM tracks WHERE suite = ? AND machine = ?"
-                                           " AND fingerprint = ? AND benchmark = ?");
-    bind_track(&row, run, benchmark);
+    AUTO(query) row = query_prepare(store,
+                                    "SELECT id FROM tracks WHERE suite = ? AND machine = ?"
+                                    " AND fingerprint = ? AND benchmark = ?",
+                                    BIND_TRACK(run, benchmark));
     *id = query_step(&row) ? query_integer(&row) : 0;
     return query_ok(&row, err);
 }
@@ -118,12 +112,11 @@ static bool find_or_add_track(struct store *store, const struct run *run, const 
         return false;
     if (*id)
         return true;
-    AUTO(query) insert = query_prepare(
-        store, "INSERT INTO tracks (suite, machine, fingerprint, benchmark) VALUES (?, ?, ?, ?)");
-    bind_track(&insert, run, benchmark);
-    query_step(&insert);
+    bool ok = database_write(
+        store, "INSERT INTO tracks (suite, machine, fingerprint, benchmark) VALUES (?, ?, ?, ?)",
+        BIND_TRACK(run, benchmark), err);
     *id = database_last_id(store);
-    return query_ok(&insert, err);
+    return ok;
 }
 
 static void pack(struct text *packed, int64_t measure, const struct point *point)
@@ -175,17 +168,14 @@ bool database_index_benchmark(struct store *store, const struct run *run, int64_
         if (isfinite(point.low) && isfinite(point.value) && isfinite(point.high))
             pack(&packed, measure, &point);
     }
-    AUTO(query) insert =
-        query_prepare(store, "REPLACE INTO points (track, run, benchmark, definition, status,"
-                             " packed, series) VALUES (?, ?, ?, ?, ?, ?, ?)");
-    query_bind_integer(&insert, track);
-    query_bind_integer(&insert, run_row);
-    query_bind_integer(&insert, row);
-    query_bind_text(&insert, string_or_empty(benchmark->definition));
-    query_bind_text(&insert, benchmark_status_names[benchmark->status]);
-    query_bind_bytes(&insert, text_string(&packed), packed.length);
-    query_bind_text(&insert, benchmark->series);
-    return query_finish(&insert, err);
+    return database_write(store,
+                          "REPLACE INTO points (track, run, benchmark, definition, status,"
+                          " packed, series) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                          BIND(INTEGER(track), INTEGER(run_row), INTEGER(row),
+                               TEXT_OR_EMPTY(benchmark->definition),
+                               TEXT(benchmark_status_names[benchmark->status]),
+                               BLOB(text_string(&packed), packed.length), TEXT(benchmark->series)),
+                          err);
 }
 
 static int by_suite_machine_benchmark(const void *left, const void *right)
@@ -201,7 +191,7 @@ static int by_suite_machine_benchmark(const void *left, const void *right)
 bool store_list_tracks(struct store *store, struct tracks *tracks, struct error *err)
 {
     AUTO(query) rows =
-        query_prepare(store, "SELECT id, suite, machine, fingerprint, benchmark FROM tracks");
+        query_prepare(store, "SELECT id, suite, machine, fingerprint, benchmark FROM tracks", NULL);
     while (query_step(&rows)) {
         struct track *track = ARRAY_PUSH(tracks->items, tracks->count);
         track->id = query_integer(&rows);
@@ -290,10 +280,9 @@ bool store_read_sightings(struct store *store, int64_t track, int64_t row,
     const char *sql = row == SIGHTINGS_ALL ? SELECT_POINTS : SELECT_POINTS " AND run = ?";
     if (row == SIGHTINGS_LAST_STORED)
         sql = SELECT_POINTS " AND length(packed) ORDER BY run DESC LIMIT 1";
-    AUTO(query) rows = query_prepare(store, sql);
-    query_bind_integer(&rows, track);
-    if (row != SIGHTINGS_ALL && row != SIGHTINGS_LAST_STORED)
-        query_bind_integer(&rows, row);
+    bool of_one_run = row != SIGHTINGS_ALL && row != SIGHTINGS_LAST_STORED;
+    AUTO(query) rows = query_prepare(
+        store, sql, of_one_run ? BIND(INTEGER(track), INTEGER(row)) : BIND(INTEGER(track)));
     while (query_step(&rows))
         if (!read_sighting(&rows, sightings, err))
             return false;

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "adapters/store/database.h"
-#include "core/base/text.h"
 #include "core/run/run.h"
 
 /* Compiling a statement costs ten times what running it does, so the latest are kept. */
@@ -20,11 +19,28 @@ static struct sqlite3_stmt *take_idle(struct store *store, const char *sql)
     return NULL;
 }
 
-struct query query_prepare(struct store *store, const char *sql)
+static int bind(struct sqlite3_stmt *statement, int index, const struct parameter *parameter)
+{
+    sqlite3_destructor_type copy = SQLITE_TRANSIENT; // NOLINT(performance-no-int-to-ptr)
+    switch (parameter->type) {
+    case PARAMETER_TEXT:
+        return sqlite3_bind_text(statement, index, parameter->bytes, -1, copy);
+    case PARAMETER_BLOB:
+        return sqlite3_bind_blob64(statement, index, parameter->bytes, parameter->size, copy);
+    case PARAMETER_INTEGER:
+        return sqlite3_bind_int64(statement, index, parameter->integer);
+    default:
+        return sqlite3_bind_double(statement, index, parameter->real);
+    }
+}
+
+struct query query_prepare(struct store *store, const char *sql, const struct parameter *parameters)
 {
     struct query query = {.store = store, .statement = take_idle(store, sql)};
     if (!query.statement)
         query.code = sqlite3_prepare_v2(store->db, sql, -1, &query.statement, NULL);
+    for (int i = 0; query.code == SQLITE_OK && parameters && parameters[i].type; i++)
+        query.code = bind(query.statement, i + 1, &parameters[i]);
     return query;
 }
 
@@ -43,35 +59,9 @@ void query_release(struct query *query)
     query->statement = NULL;
 }
 
-void query_bind_text(struct query *query, const char *text)
-{
-    if (query->code == SQLITE_OK)
-        query->code = sqlite3_bind_text(query->statement, ++query->next_parameter, text, -1,
-                                        SQLITE_TRANSIENT); // NOLINT(performance-no-int-to-ptr)
-}
-
-void query_bind_bytes(struct query *query, const void *bytes, size_t size)
-{
-    if (query->code == SQLITE_OK)
-        query->code = sqlite3_bind_blob64(query->statement, ++query->next_parameter, bytes, size,
-                                          SQLITE_TRANSIENT); // NOLINT(performance-no-int-to-ptr)
-}
-
-void query_bind_integer(struct query *query, int64_t integer)
-{
-    if (query->code == SQLITE_OK)
-        query->code = sqlite3_bind_int64(query->statement, ++query->next_parameter, integer);
-}
-
-void query_bind_real(struct query *query, double real)
-{
-    if (query->code == SQLITE_OK)
-        query->code = sqlite3_bind_double(query->statement, ++query->next_parameter, real);
-}
-
 bool query_step(struct query *query)
 {
-    query->next_parameter = query->next_column = 0;
+    query->next_column = 0;
     if (query->code != SQLITE_OK)
         return false;
     if (sqlite3_step(query->statement) == SQLITE_ROW)
@@ -125,8 +115,19 @@ bool query_ok(const struct query *query, struct error *err)
     return query->code == SQLITE_OK || database_explain(query->store, query->code, err);
 }
 
-bool query_finish(struct query *query, struct error *err)
+bool database_write(struct store *store, const char *sql, const struct parameter *parameters,
+                    struct error *err)
 {
-    query_step(query);
-    return query_ok(query, err);
+    AUTO(query) query = query_prepare(store, sql, parameters);
+    query_step(&query);
+    return query_ok(&query, err);
+}
+
+bool database_list(struct store *store, const char *sql, const struct parameter *parameters,
+                   struct string_list *list, struct error *err)
+{
+    AUTO(query) rows = query_prepare(store, sql, parameters);
+    while (query_step(&rows))
+        string_list_add_owned(list, query_copy(&rows));
+    return query_ok(&rows, err);
 }

@@ -2,7 +2,6 @@
 
 #include "adapters/store/database.h"
 #include "core/base/quotation.h"
-#include "core/base/text.h"
 
 #define WATCHER_COLUMNS                                                                            \
     "id, suite, machine, source, tip, backlog, broken, succeeded, measured, error, "               \
@@ -10,28 +9,24 @@
 
 bool diary_save_watcher(struct store *store, const struct watcher *watcher, struct error *err)
 {
-    AUTO(query) save = query_prepare(store, "REPLACE INTO watchers (" WATCHER_COLUMNS ")"
-                                            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
-    query_bind_text(&save, watcher->id);
-    query_bind_text(&save, watcher->suite);
-    query_bind_text(&save, watcher->machine);
-    query_bind_text(&save, watcher->source);
-    query_bind_text(&save, watcher->tip);
-    query_bind_integer(&save, (int64_t)watcher->backlog);
-    query_bind_integer(&save, (int64_t)watcher->broken);
-    query_bind_text(&save, watcher->succeeded);
-    query_bind_text(&save, watcher->measured);
     AUTO_FREE char *error = quotation_removed(watcher->error);
-    query_bind_text(&save, error);
-    query_bind_text(&save, watcher->erred);
-    query_bind_integer(&save, watcher->failing);
-    return query_finish(&save, err);
+    return database_write(store,
+                          "REPLACE INTO watchers (" WATCHER_COLUMNS ")"
+                          " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                          BIND(TEXT(watcher->id), TEXT(watcher->suite), TEXT(watcher->machine),
+                               TEXT(watcher->source), TEXT(watcher->tip), INTEGER(watcher->backlog),
+                               INTEGER(watcher->broken), TEXT(watcher->succeeded),
+                               TEXT(watcher->measured), TEXT(error), TEXT(watcher->erred),
+                               INTEGER(watcher->failing)),
+                          err);
 }
 
 bool diary_list_watchers(struct store *store, struct watchers *watchers, struct error *err)
 {
-    AUTO(query) rows = query_prepare(store, "SELECT " WATCHER_COLUMNS " FROM watchers"
-                                            " ORDER BY suite, machine, source, id");
+    AUTO(query) rows = query_prepare(store,
+                                     "SELECT " WATCHER_COLUMNS " FROM watchers"
+                                     " ORDER BY suite, machine, source, id",
+                                     NULL);
     while (query_step(&rows)) {
         struct watcher *watcher = ARRAY_PUSH(watchers->items, watchers->count);
         watcher->id = alloc_string(query_text(&rows));
@@ -53,10 +48,9 @@ bool diary_list_watchers(struct store *store, struct watchers *watchers, struct 
 bool diary_get_check(struct store *store, const char *scope, const char *commit, char **against,
                      struct error *err)
 {
-    AUTO(query) row = query_prepare(
-        store, "SELECT against FROM watch_checks WHERE scope = ? AND commit_hash = ?");
-    query_bind_text(&row, scope);
-    query_bind_text(&row, commit);
+    AUTO(query) row =
+        query_prepare(store, "SELECT against FROM watch_checks WHERE scope = ? AND commit_hash = ?",
+                      BIND(TEXT(scope), TEXT(commit)));
     *against = query_step(&row) ? alloc_string(query_text(&row)) : NULL;
     return query_ok(&row, err);
 }
@@ -64,44 +58,35 @@ bool diary_get_check(struct store *store, const char *scope, const char *commit,
 bool diary_set_check(struct store *store, const char *scope, const char *commit,
                      const char *against, struct error *err)
 {
-    AUTO(query) set = query_prepare(
-        store, "REPLACE INTO watch_checks (scope, commit_hash, against) VALUES (?, ?, ?)");
-    query_bind_text(&set, scope);
-    query_bind_text(&set, commit);
-    query_bind_text(&set, against);
-    return query_finish(&set, err);
+    return database_write(
+        store, "REPLACE INTO watch_checks (scope, commit_hash, against) VALUES (?, ?, ?)",
+        BIND(TEXT(scope), TEXT(commit), TEXT(against)), err);
 }
 
 bool diary_add_step(struct store *store, const char *suite, const char *machine,
                     const struct sighted_step *step, struct error *err)
 {
-    AUTO(query) add = query_prepare(
-        store, "INSERT INTO watch_findings (suite, machine, benchmark, metric, verdict, after_hash,"
-               " commit_hash, subject, outcome, change, accepted)"
-               " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING");
-    query_bind_text(&add, suite);
-    query_bind_text(&add, machine);
-    query_bind_text(&add, step->benchmark);
-    query_bind_text(&add, step->metric);
-    query_bind_text(&add, verdict_names[step->verdict]);
-    query_bind_text(&add, step->after);
-    query_bind_text(&add, step->commit);
-    query_bind_text(&add, string_or_empty(step->subject));
-    query_bind_text(&add, trail_end_names[step->outcome]);
-    query_bind_real(&add, step->change);
-    query_bind_text(&add, step->accepted);
-    return query_finish(&add, err);
+    return database_write(
+        store,
+        "INSERT INTO watch_findings (suite, machine, benchmark, metric, verdict, after_hash,"
+        " commit_hash, subject, outcome, change, accepted)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        BIND(TEXT(suite), TEXT(machine), TEXT(step->benchmark), TEXT(step->metric),
+             TEXT(verdict_names[step->verdict]), TEXT(step->after), TEXT(step->commit),
+             TEXT_OR_EMPTY(step->subject), TEXT(trail_end_names[step->outcome]), REAL(step->change),
+             TEXT(step->accepted)),
+        err);
 }
 
 bool diary_list_steps(struct store *store, const char *suite, const char *machine,
                       struct sighted_steps *steps, struct error *err)
 {
     AUTO(query) rows = query_prepare(
-        store, "SELECT benchmark, metric, verdict, after_hash, commit_hash, subject, outcome,"
-               " change, accepted FROM watch_findings"
-               " WHERE suite = ? AND machine = ? ORDER BY id DESC");
-    query_bind_text(&rows, suite);
-    query_bind_text(&rows, machine);
+        store,
+        "SELECT benchmark, metric, verdict, after_hash, commit_hash, subject, outcome,"
+        " change, accepted FROM watch_findings"
+        " WHERE suite = ? AND machine = ? ORDER BY id DESC",
+        BIND(TEXT(suite), TEXT(machine)));
     while (query_step(&rows)) {
         struct sighted_step *step = ARRAY_PUSH(steps->items, steps->count);
         step->benchmark = alloc_string(query_text(&rows));
@@ -123,35 +108,21 @@ bool diary_list_unpublished(struct store *store, const char *destination, const 
                             const char *machine, size_t most, struct string_list *run_ids,
                             struct error *err)
 {
-    AUTO(query) rows = query_prepare(
-        store, "SELECT uid FROM runs WHERE suite = ? AND machine = ? AND NOT dirty AND NOT partial"
-               " AND commit_hash IS NOT NULL AND NOT EXISTS (SELECT 1 FROM watch_published"
-               " WHERE destination = ? AND run = uid) ORDER BY ordinal, uid LIMIT ?");
-    query_bind_text(&rows, suite);
-    query_bind_text(&rows, machine);
-    query_bind_text(&rows, destination);
-    query_bind_integer(&rows, (int64_t)most);
-    while (query_step(&rows))
-        string_list_add(run_ids, query_text(&rows));
-    return query_ok(&rows, err);
-}
-
-static bool insert_published(struct store *store, const char *destination,
-                             const struct string_list *run_ids, struct error *err)
-{
-    AUTO(query) mark =
-        query_prepare(store, "REPLACE INTO watch_published (destination, run) VALUES (?, ?)");
-    FOR_EACH (id, run_ids->items, run_ids->count) {
-        query_bind_text(&mark, destination);
-        query_bind_text(&mark, *id);
-        query_step(&mark);
-    }
-    return query_ok(&mark, err);
+    return database_list(
+        store,
+        "SELECT uid FROM runs WHERE suite = ? AND machine = ? AND NOT dirty AND NOT partial"
+        " AND commit_hash IS NOT NULL AND NOT EXISTS (SELECT 1 FROM watch_published"
+        " WHERE destination = ? AND run = uid) ORDER BY ordinal, uid LIMIT ?",
+        BIND(TEXT(suite), TEXT(machine), TEXT(destination), INTEGER(most)), run_ids, err);
 }
 
 bool diary_mark_published(struct store *store, const char *destination,
                           const struct string_list *run_ids, struct error *err)
 {
-    bool ok = store_begin(store, err) && insert_published(store, destination, run_ids, err);
+    bool ok = store_begin(store, err);
+    FOR_EACH (id, run_ids->items, run_ids->count)
+        ok = ok &&
+             database_write(store, "REPLACE INTO watch_published (destination, run) VALUES (?, ?)",
+                            BIND(TEXT(destination), TEXT(*id)), err);
     return store_end(store, ok, err);
 }
