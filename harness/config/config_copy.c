@@ -3,49 +3,49 @@
 #include "harness/config/config_copy.h"
 
 #include <stdint.h>
+#include <yaml.h>
 
 #include "adapters/os/files.h"
 #include "harness/config/keys.h"
 #include "harness/config/reader.h"
 
-/* YAML refuses or folds some characters even in quotes. The parser gives only valid UTF-8. */
-static void write_quoted(struct text *out, const char *string)
+/* Quotes keep a text such as "null" a text. */
+static int add_scalar(yaml_document_t *copy, const char *text, bool is_null)
 {
-    text_append_char(out, '"');
-    for (const unsigned char *at = (const unsigned char *)string; *at;) {
-        unsigned following = *at >= 0xf0 ? 3 : *at >= 0xe0 ? 2 : *at >= 0x80;
-        unsigned code = *at++ & (following ? 0x3fU >> following : 0x7fU);
-        while (following--)
-            code = code << 6 | (*at++ & 0x3fU);
-        if (code < ' ' || code > '~' || code == '"' || code == '\\')
-            text_printf(out, "\\U%08x", code);
-        else
-            text_append_char(out, (char)code);
-    }
-    text_append_char(out, '"');
+    return yaml_document_add_scalar(copy, NULL, (yaml_char_t *)text, -1,
+                                    is_null ? YAML_PLAIN_SCALAR_STYLE
+                                            : YAML_DOUBLE_QUOTED_SCALAR_STYLE);
 }
 
-static void write_member(struct text *out, const struct member *member, size_t depth,
-                         bool in_notify)
+static int add_node(yaml_document_t *copy, const struct node *node, bool is_root, bool in_notify)
 {
-    const struct node *value = member->value;
-    text_repeat(out, " ", depth);
-    if (in_notify && member->key && string_equal(member->key->text, "url")) {
-        text_append(out, "url_env: BENCHREG_WEBHOOK\n");
-        return;
+    if (node->kind == NODE_SCALAR)
+        return add_scalar(copy, node->text, node_is_null(node));
+    int id = node->kind == NODE_MAP
+                 ? yaml_document_add_mapping(copy, NULL, YAML_BLOCK_MAPPING_STYLE)
+                 : yaml_document_add_sequence(copy, NULL, YAML_BLOCK_SEQUENCE_STYLE);
+    FOR_EACH (member, node->entries, node->count) {
+        const char *key = member->key ? member->key->text : NULL;
+        /* The root's other keys only hold anchors. */
+        if (is_root && !keys_find(key, LEVEL_SUITE | LEVEL_SHARED))
+            continue;
+        bool secret = in_notify && string_equal(key, "url");
+        int value = secret ? add_scalar(copy, "BENCHREG_WEBHOOK", false)
+                           : add_node(copy, member->value, false,
+                                      is_root ? string_equal(key, "notify") : in_notify);
+        if (key)
+            yaml_document_append_mapping_pair(
+                copy, id, add_scalar(copy, secret ? "url_env" : key, false), value);
+        else
+            yaml_document_append_sequence_item(copy, id, value);
     }
-    if (member->key)
-        write_quoted(out, member->key->text);
-    text_append(out, member->key ? ": " : "- ");
-    if (node_is_null(value))
-        text_append(out, value->text);
-    else if (value->kind == NODE_SCALAR)
-        write_quoted(out, value->text);
-    else if (!value->count)
-        text_append(out, value->kind == NODE_MAP ? "{}" : "[]");
-    text_append_char(out, '\n');
-    FOR_EACH (inner, value->entries, value->count)
-        write_member(out, inner, depth + 1, in_notify);
+    return id;
+}
+
+static int append(void *text, unsigned char *bytes, size_t size)
+{
+    text_append_bytes(text, bytes, size);
+    return true;
 }
 
 static bool has_url(const struct node *root)
@@ -68,9 +68,14 @@ bool config_copy_without_urls(const char *path, struct text *copy, struct error 
         text_append_bytes(copy, yaml.data, yaml.length);
         return true;
     }
-    /* The other keys only hold anchors. */
-    FOR_EACH (member, document.root->entries, document.root->count)
-        if (keys_find(member->key->text, LEVEL_SUITE | LEVEL_SHARED))
-            write_member(copy, member, 0, string_equal(member->key->text, "notify"));
-    return true;
+    yaml_document_t tree;
+    yaml_emitter_t emitter;
+    if (!yaml_document_initialize(&tree, NULL, NULL, NULL, true, true) ||
+        !yaml_emitter_initialize(&emitter))
+        alloc_failed();
+    add_node(&tree, document.root, true, false);
+    yaml_emitter_set_output(&emitter, append, copy);
+    bool ok = yaml_emitter_dump(&emitter, &tree); /* which frees the tree */
+    yaml_emitter_delete(&emitter);
+    return ok || error_set(err, "cannot write a copy of %s", path);
 }

@@ -2,52 +2,33 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <yaml.h>
 
+#include "core/base/intern.h"
 #include "core/base/text.h"
 #include "harness/config/syntax_advice.h"
 
-/* Nodes by name, in a balanced tree: a file may hold very many keys or anchors. */
+/* Nodes by name: a file may hold very many keys or anchors. */
 struct index {
-    void *root;
+    struct tuples names;
+    const struct node **nodes;
+    size_t count;
 };
-
-struct named_node {
-    char *name;
-    const struct node *node;
-};
-
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(((const struct named_node *)a)->name, ((const struct named_node *)b)->name);
-}
 
 /* The slot holds NULL when the name is new. */
 static const struct node **index_slot(struct index *index, const char *name)
 {
-    struct named_node wanted = {.name = (char *)name};
-    struct named_node **found = tfind(&wanted, &index->root, by_name);
-    if (found)
-        return &(*found)->node;
-    struct named_node *added = alloc_zeroed(1, sizeof *added);
-    added->name = alloc_string(name);
-    tsearch(added, &index->root, by_name);
-    return &added->node;
-}
-
-static void named_node_free(void *named)
-{
-    free(((struct named_node *)named)->name);
-    free(named);
+    size_t number = tuples_add(&index->names, TUPLE(name));
+    return number < index->count ? &index->nodes[number] : ARRAY_PUSH(index->nodes, index->count);
 }
 
 static void index_release(struct index *index)
 {
-    tdestroy(index->root, named_node_free);
+    tuples_release(&index->names);
+    free(index->nodes);
 }
 
 struct loader {

@@ -37,21 +37,10 @@ bool read_regex(const struct reader *reader, const struct node *value, void *fie
 {
     char *pattern = reader_text(reader, value, "a pattern in single quotes");
     alloc_replace(field, pattern);
-    if (!pattern)
-        return false;
-    int code;
-    PCRE2_SIZE offset;
-    pcre2_code *compiled = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED,
-                                         PCRE2_MULTILINE, &code, &offset, NULL);
-    if (!compiled) {
-        PCRE2_UCHAR problem[256];
-        pcre2_get_error_message(code, problem, sizeof problem);
-        return reader_fail(reader, value,
-                           "%s at offset %zu of %s; write a Perl-style (PCRE2) pattern",
-                           (const char *)problem, offset, QUOTED(pattern));
-    }
     uint32_t groups = 0;
-    pcre2_pattern_info(compiled, PCRE2_INFO_CAPTURECOUNT, &groups);
+    pcre2_code *compiled = pattern ? reader_regex(reader, value, pattern, &groups) : NULL;
+    if (!compiled)
+        return false;
     pcre2_code_free(compiled);
     return groups > 0 || reader_fail(reader, value,
                                      "the pattern has no capture group; put the number in "

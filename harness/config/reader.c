@@ -2,6 +2,7 @@
 #include "harness/config/reader.h"
 
 #include <ctype.h>
+#include <pcre2.h>
 #include <string.h>
 
 #include "core/base/suggestion.h"
@@ -77,6 +78,24 @@ char *reader_text(const struct reader *reader, const struct node *node, const ch
     params_expand(reader->params, node->text, written + *reader->weight_left, &text);
     size_t growth = text.length > written ? text.length - written : 0;
     return reader_spend(reader, node, growth) ? text_take(&text) : NULL;
+}
+
+void *reader_regex(const struct reader *reader, const struct node *node, const char *pattern,
+                   uint32_t *groups)
+{
+    int code;
+    PCRE2_SIZE offset;
+    pcre2_code *regex =
+        pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, 0, &code, &offset, NULL);
+    if (regex) {
+        pcre2_pattern_info(regex, PCRE2_INFO_CAPTURECOUNT, groups);
+        return regex;
+    }
+    PCRE2_UCHAR problem[256];
+    pcre2_get_error_message(code, problem, sizeof problem);
+    reader_fail(reader, node, "%s at offset %zu of %s; write a Perl-style (PCRE2) pattern",
+                (const char *)problem, offset, QUOTED(pattern));
+    return NULL;
 }
 
 size_t reader_item_count(const struct node *node)

@@ -1,6 +1,8 @@
 /* Reading a key's value into its field: one function for each kind of value. */
 #pragma once
 
+#include <stdint.h>
+
 #include "harness/config/document.h"
 #include "harness/config/params.h"
 
@@ -42,6 +44,9 @@ bool reader_expect_names(const struct reader *reader, const struct node *node,
                          const char *expected);
 /* A scalar with its params expanded, which the caller frees; NULL on an error. */
 char *reader_text(const struct reader *reader, const struct node *node, const char *expected);
+/* A pcre2_code for the caller to free, with the number of its groups; NULL on an error. */
+void *reader_regex(const struct reader *reader, const struct node *node, const char *pattern,
+                   uint32_t *groups);
 bool reader_spend(const struct reader *reader, const struct node *node, size_t weight);
 
 /* A list's entries; a lone value counts as a list of one, and null as an empty one. */

@@ -61,19 +61,10 @@ static bool add_rule(const struct reader *reader, const struct node *node, const
 {
     if (renames->count >= READER_MAX_NAMES)
         return reader_fail(reader, node, "there may be at most %d rules", READER_MAX_NAMES);
-    int code;
-    PCRE2_SIZE offset;
-    pcre2_code *regex =
-        pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, 0, &code, &offset, NULL);
-    if (!regex) {
-        PCRE2_UCHAR problem[256];
-        pcre2_get_error_message(code, problem, sizeof problem);
-        return reader_fail(reader, node,
-                           "%s at offset %zu of %s; write a Perl-style (PCRE2) pattern",
-                           (const char *)problem, offset, QUOTED(pattern));
-    }
     uint32_t groups = 0;
-    pcre2_pattern_info(regex, PCRE2_INFO_CAPTURECOUNT, &groups);
+    pcre2_code *regex = reader_regex(reader, node, pattern, &groups);
+    if (!regex)
+        return false;
     char missing_group = 0;
     *ARRAY_PUSH(renames->rules, renames->count) =
         (struct rename_rule){regex, replacement_of(text, groups, &missing_group)};
