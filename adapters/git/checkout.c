@@ -12,15 +12,6 @@
 /* A limit that suits a quick build must leave time to write the files. */
 enum { LEAST_LIMIT_S = 10, USUAL_LIMIT_S = 1800 };
 
-static char *git_path(const char *root, const char *name, struct error *err)
-{
-    AUTO(text) path = {0};
-    if (!git_run(root, &path, err, "rev-parse", "--git-path", name, NULL))
-        return NULL;
-    text_truncate(&path, path.length - 1);
-    return path_join(root, text_string(&path));
-}
-
 static bool write_git_file(const char *folder, const char *name, const char *content,
                            struct error *err)
 {
@@ -80,11 +71,11 @@ static bool clone_submodule(const char *root, const char *folder, const char *pa
                             struct error *err)
 {
     /* A relative URL in .gitmodules is relative to the superproject's own. */
-    AUTO(text) url = {0};
-    if (!git_run(root, &url, err, "config", "--default", root, "remote.origin.url", NULL))
+    AUTO_FREE char *url =
+        git_ask(root, err, "config", "--default", root, "remote.origin.url", NULL);
+    if (!url)
         return false;
-    text_trim_end(&url);
-    AUTO_FREE char *origin = alloc_format("remote.origin.url=%s", text_string(&url));
+    AUTO_FREE char *origin = alloc_format("remote.origin.url=%s", url);
     if (git_run_within(folder, limit_s, NULL, err, "GIT_LITERAL_PATHSPECS=1", "-c", origin,
                        "submodule", "update", "--quiet", "--init", "--recursive", "--", path, NULL))
         return true;
@@ -97,12 +88,10 @@ static bool find_submodule_name(const char *folder, const char *path, char **nam
                                 struct error *err)
 {
     AUTO_FREE char *file = path_join(folder, ".gitmodules");
-    AUTO(text) listing = {0};
-    if (file_exists(file) &&
-        !git_run(folder, &listing, err, "config", "--file", file, "--null", "--list", NULL))
-        return false;
     AUTO(string_list) settings = {0};
-    string_list_split(&settings, listing.data, listing.length, '\0');
+    if (file_exists(file) &&
+        !git_list(folder, '\0', &settings, err, "config", "--file", file, "--null", "--list", NULL))
+        return false;
     static const char prefix[] = "submodule.";
     AUTO_FREE char *suffix = alloc_format(".path\n%s", path);
     FOR_EACH (setting, settings.items, settings.count) {
@@ -180,12 +169,10 @@ bool git_checkout(const char *root, const char *commit, const char *folder, doub
 
 bool git_list_changes(const char *root, struct string_list *paths, struct error *err)
 {
-    AUTO(text) status = {0};
-    if (!git_run(root, &status, err, "status", "--porcelain", "-z", "--no-renames",
-                 "--untracked-files=all", "--ignore-submodules=none", NULL))
-        return false;
     AUTO(string_list) entries = {0};
-    string_list_split(&entries, status.data, status.length, '\0');
+    if (!git_list(root, '\0', &entries, err, "status", "--porcelain", "-z", "--no-renames",
+                  "--untracked-files=all", "--ignore-submodules=none", NULL))
+        return false;
     FOR_EACH (entry, entries.items, entries.count)
         string_list_add(paths, *entry + strlen("XY "));
     string_list_sort_unique(paths);

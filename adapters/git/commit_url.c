@@ -1,46 +1,20 @@
 #include "adapters/git/commit_url.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "adapters/git/git.h"
+#include "adapters/git/remote.h"
+#include "adapters/http/url.h"
 
-#define ALPHANUMERIC "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+#define HOST_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_:[]"
 
-struct address {
-    const char *scheme; /* of the web pages */
-    bool is_web;
-    struct text host;
-    struct text path; /* without the slash before it */
-};
-
-static void address_release(struct address *address)
+/* git also takes [user@]host:path. */
+static char *as_url(const char *address)
 {
-    text_release(&address->host);
-    text_release(&address->path);
-}
-
-/* Takes scheme://[user[:password]@]host[:port]/path and [user@]host:path. */
-static bool address_parse(struct address *address, const char *typed)
-{
-    const char *mark = strstr(typed, "://");
-    bool plain = strncasecmp(typed, "http://", 7) == 0;
-    address->is_web = plain || strncasecmp(typed, "https://", 8) == 0;
-    address->scheme = plain ? "http" : "https";
-    const char *host = mark ? mark + 3 : typed;
-    const char *end = host + strcspn(host, mark ? "/" : ":/");
-    /* A later @ may end a password that has a slash in it. */
-    if (*end != (mark ? '/' : ':') || strchr(end, '@'))
-        return false;
-    const char *at = strrchr(host, '@');
-    host = at ? at + 1 : host;
-    /* The port of ssh is not that of the web. */
-    text_append_bytes(&address->host, host, strcspn(host, address->is_web ? "/" : ":/"));
-    text_append(&address->path, end + 1 + strspn(end + 1, "/"));
-    const char *name = text_string(&address->host);
-    /* A name with no dot is usually an alias in ~/.ssh/config. */
-    return *name && !name[strspn(name, ALPHANUMERIC ".-_:[]")] &&
-           (address->is_web || strchr(name, '.'));
+    size_t colon = strcspn(address, ":/");
+    if (address[colon] != ':' || strstr(address, "://"))
+        return alloc_string(address);
+    return alloc_format("ssh://%.*s/%s", (int)colon, address, address + colon + 1);
 }
 
 static void drop_suffix(struct text *text, const char *suffix)
@@ -49,46 +23,57 @@ static void drop_suffix(struct text *text, const char *suffix)
         text_truncate(text, text->length - strlen(suffix));
 }
 
-static char *commit_page(struct address *address)
+/* Where the pages of an ssh remote are, or NULL. The port of ssh is not that of the web. */
+static char *web_root_of_ssh(const char *host)
 {
     static const struct {
         const char *ssh;
         const char *web;
-    } doors[] = {{"ssh.github.com", "github.com"},
+    } hosts[] = {{"ssh.github.com", "github.com"},
                  {"altssh.gitlab.com", "gitlab.com"},
                  {"altssh.bitbucket.org", "bitbucket.org"}};
-    const char *host = text_string(&address->host);
-    FOR_EACH (door, doors, COUNT_OF(doors))
-        if (string_equal(host, door->ssh))
-            host = door->web;
-    /* A query can hold a token. */
-    text_truncate(&address->path, strcspn(text_string(&address->path), "?#"));
-    drop_suffix(&address->path, "/");
-    drop_suffix(&address->path, ".git");
-    const char *path = text_string(&address->path);
+    FOR_EACH (known, hosts, COUNT_OF(hosts))
+        if (string_equal(host, known->ssh))
+            host = known->web;
+    /* A name with no dot is usually an alias in ~/.ssh/config. */
+    return strchr(host, '.') ? alloc_format("https://%s/", host) : NULL;
+}
+
+/* The URL's query is left out, since it can hold a token. */
+static char *commit_page(const char *url, const char *host)
+{
+    AUTO_FREE char *root = url_is_web(url) ? url_part(url, URL_ROOT) : web_root_of_ssh(host);
+    AUTO_FREE char *whole = url_part(url, URL_PATH);
+    AUTO(text) trimmed = {0};
+    text_append(&trimmed, whole + strspn(whole, "/"));
+    drop_suffix(&trimmed, "/");
+    drop_suffix(&trimmed, ".git");
+    const char *path = text_string(&trimmed);
+    if (!root || !*path)
+        return NULL;
     const char *last = strrchr(path, '/');
     if (string_equal(host, "ssh.dev.azure.com") && string_starts_with(path, "v3/"))
         return alloc_format("https://dev.azure.com%.*s/_git%s/commit/" COMMIT_URL_PLACE,
                             (int)(last - path - 2), path + 2, last);
     const char *page = "commit";
-    if (string_equal(host, "bitbucket.org"))
+    if (string_ends_with(root, "//bitbucket.org/"))
         page = "commits";
-    else if (string_ends_with(host, ".googlesource.com"))
+    else if (string_ends_with(root, ".googlesource.com/"))
         page = "+";
-    return *path
-               ? alloc_format("%s://%s/%s/%s/" COMMIT_URL_PLACE, address->scheme, host, path, page)
-               : NULL;
+    return alloc_format("%s%s/%s/" COMMIT_URL_PLACE, root, path, page);
 }
 
 char *commit_url_from(const char *address)
 {
-    AUTO(address) parts = {0};
-    if (!address_parse(&parts, address))
+    AUTO_FREE char *whole = as_url(address);
+    AUTO_FREE char *url = url_without_credentials(whole);
+    /* A later @ may end a password that has a slash in it. */
+    AUTO_FREE char *host = strchr(url, '@') ? NULL : url_part(url, URL_HOST);
+    if (!host || host[strspn(host, HOST_CHARACTERS)])
         return NULL;
-    if (!strstr(text_string(&parts.path), COMMIT_URL_PLACE))
-        return commit_page(&parts);
-    return parts.is_web ? alloc_format("%s://%s/%s", parts.scheme, parts.host.data, parts.path.data)
-                        : NULL;
+    if (!strstr(url, COMMIT_URL_PLACE))
+        return commit_page(url, host);
+    return url_is_web(url) ? url_part(url, URL_PUBLIC) : NULL;
 }
 
 char *commit_url_of_remote(const char *root, const char *remote)
@@ -96,11 +81,8 @@ char *commit_url_of_remote(const char *root, const char *remote)
     /* No name has a colon. An address may hold a password, which git's arguments would show. */
     if (remote && strchr(remote, ':'))
         return commit_url_from(remote);
-    AUTO(text) address = {0};
-    struct error ignored;
     /* With --get-url it contacts nothing. */
-    if (!root || !git_run(root, &address, &ignored, "ls-remote", "--get-url", "--", remote, NULL))
-        return NULL;
-    text_trim_end(&address);
-    return commit_url_from(text_string(&address));
+    AUTO_FREE char *address =
+        root ? git_ask(root, NULL, "ls-remote", "--get-url", "--", remote, NULL) : NULL;
+    return address ? commit_url_from(address) : NULL;
 }

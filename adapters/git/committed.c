@@ -20,13 +20,11 @@ bool git_read_committed(const char *root, const char *commit, char **path, struc
     if (!git_commit_has(root, "HEAD", *path))
         return false;
     AUTO_FREE char *range = alloc_format("%s..HEAD", commit);
-    AUTO(text) renames = {0};
     AUTO(string_list) fields = {0};
     struct error ignored;
-    if (git_run(root, &renames, &ignored, "GIT_LITERAL_PATHSPECS=1", "log", "--follow",
-                "--no-show-signature", "--diff-filter=R", "--name-status", "-z", "--format=", range,
-                "--", *path, NULL))
-        string_list_split(&fields, renames.data, renames.length, '\0');
+    git_list(root, '\0', &fields, &ignored, "GIT_LITERAL_PATHSPECS=1", "log", "--follow",
+             "--no-show-signature", "--diff-filter=R", "--name-status", "-z", "--format=", range,
+             "--", *path, NULL);
     /* The oldest rename is the last: its score, the name before, and the name after. */
     if (fields.count < 3)
         return false;
@@ -36,20 +34,12 @@ bool git_read_committed(const char *root, const char *commit, char **path, struc
 
 bool git_list_head_files(const char *root, struct string_list *paths, struct error *err)
 {
-    AUTO(text) listing = {0};
-    if (!git_run(root, &listing, err, "rev-parse", "--git-path", "HEAD", "--git-path", "logs/HEAD",
-                 NULL))
-        return false;
-    string_list_split(paths, listing.data, listing.length, '\n');
-    return true;
+    return git_list(root, '\n', paths, err, "rev-parse", "--git-path", "HEAD", "--git-path",
+                    "logs/HEAD", NULL);
 }
 
 bool git_list_files(const char *root, bool tracked, struct string_list *paths, struct error *err)
 {
-    AUTO(text) listing = {0};
-    if (!git_run(root, &listing, err, "ls-files", "-z", tracked ? "--cached" : "--others",
-                 "--exclude-standard", NULL))
-        return false;
-    string_list_split(paths, listing.data, listing.length, '\0');
-    return true;
+    return git_list(root, '\0', paths, err, "ls-files", "-z", tracked ? "--cached" : "--others",
+                    "--exclude-standard", NULL);
 }

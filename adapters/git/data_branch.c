@@ -43,26 +43,17 @@ static bool open_folder(const struct data_branch *branch, struct error *err)
     FOR_EACH (lock, locks, COUNT_OF(locks))
         if (!remove_inside(branch, *lock, err))
             return false;
-    AUTO(text) hash = {0};
-    struct error ignored;
-    text_append(&hash, "GIT_DEFAULT_HASH=");
-    if (!git_run(branch->repository, &hash, &ignored, "rev-parse", "--show-object-format", NULL))
-        text_append(&hash, "sha1");
-    text_trim_end(&hash);
-    return git_run(branch->folder, NULL, err, hash.data, "init", "--quiet", "--bare",
+    AUTO_FREE char *format =
+        git_ask(branch->repository, NULL, "rev-parse", "--show-object-format", NULL);
+    AUTO_FREE char *hash = alloc_format("GIT_DEFAULT_HASH=%s", format ? format : "sha1");
+    return git_run(branch->folder, NULL, err, hash, "init", "--quiet", "--bare",
                    "--template=", NULL);
 }
 
 /* NULL if there is no such object. */
 static char *look_up(const struct data_branch *branch, const char *name)
 {
-    AUTO(text) hash = {0};
-    struct error ignored;
-    if (!git_run(branch->folder, &hash, &ignored, HERE, "rev-parse", "--quiet", "--verify", name,
-                 NULL))
-        return NULL;
-    text_trim_end(&hash);
-    return text_take(&hash);
+    return git_ask(branch->folder, NULL, HERE, "rev-parse", "--quiet", "--verify", name, NULL);
 }
 
 /* Sets *tip, and TIP, to the branch as it is now. *tip is NULL if there is none. */
@@ -135,36 +126,31 @@ static bool stage(const struct data_branch *branch, const char *path, const stru
                   struct error *err)
 {
     AUTO_FREE char *scratch = path_join(branch->folder, "staged");
-    AUTO(text) blob = {0};
-    if (!file_write(scratch, content, err) ||
-        !git_run(branch->folder, &blob, err, HERE, "hash-object", "-w", "--no-filters", "staged",
-                 NULL))
+    if (!file_write(scratch, content, err))
         return false;
-    text_trim_end(&blob);
-    return tree_remove(scratch, err) &&
+    AUTO_FREE char *blob =
+        git_ask(branch->folder, err, HERE, "hash-object", "-w", "--no-filters", "staged", NULL);
+    return blob && tree_remove(scratch, err) &&
            git_run(branch->folder, NULL, err, HERE, "update-index", "--add", "--cacheinfo",
-                   "100644", blob.data, path, NULL);
+                   "100644", blob, path, NULL);
 }
 
-/* Appends the new commit's hash. `parent` is NULL for the branch's first. */
-static bool commit_file(const struct data_branch *branch, const char *parent, const char *path,
-                        const struct text *document, const char *subject, struct text *commit,
-                        struct error *err)
+/* The new commit's hash, or NULL. `parent` is NULL for the branch's first. */
+static char *commit_file(const struct data_branch *branch, const char *parent, const char *path,
+                         const struct text *document, const char *subject, struct error *err)
 {
     AUTO(text) notice_text = {0};
     text_append(&notice_text, notice);
-    AUTO(text) tree = {0};
     if (!git_run(branch->folder, NULL, err, HERE, "read-tree", parent ? parent : "--empty", NULL) ||
         (!parent && !stage(branch, NOTICE, &notice_text, err)) ||
-        !stage(branch, path, document, err) ||
-        !git_run(branch->folder, &tree, err, HERE, "write-tree", NULL))
-        return false;
-    text_trim_end(&tree);
-    bool made = git_run(branch->folder, commit, err, HERE, "-c", "user.name=benchreg", "-c",
-                        "user.email=benchreg@localhost", "commit-tree", "--no-gpg-sign", "-m",
-                        subject, tree.data, parent ? "-p" : NULL, parent, NULL);
-    text_trim_end(commit);
-    return made;
+        !stage(branch, path, document, err))
+        return NULL;
+    AUTO_FREE char *tree = git_ask(branch->folder, err, HERE, "write-tree", NULL);
+    if (!tree)
+        return NULL;
+    return git_ask(branch->folder, err, HERE, "-c", "user.name=benchreg", "-c",
+                   "user.email=benchreg@localhost", "commit-tree", "--no-gpg-sign", "-m", subject,
+                   tree, parent ? "-p" : NULL, parent, NULL);
 }
 
 static bool push(const struct data_branch *branch, const struct git_link *link, const char *commit,
@@ -199,12 +185,12 @@ static bool publish_at(const struct data_branch *branch, const struct git_link *
             return true;
         /* With no rival in sight, the push may still have met one that held the branch's lock. */
         refusals = attempt && string_equal(previous, tip) ? refusals + 1 : 0;
-        AUTO(text) commit = {0};
+        AUTO_FREE char *commit = NULL;
         if (refusals == MOST_REFUSALS ||
-            !commit_file(branch, tip, path, document, subject, &commit, err))
+            !(commit = commit_file(branch, tip, path, document, subject, err)))
             return false;
-        if (push(branch, link, commit.data, err))
-            return git_run(branch->folder, NULL, err, HERE, "update-ref", TIP, commit.data, NULL);
+        if (push(branch, link, commit, err))
+            return git_run(branch->folder, NULL, err, HERE, "update-ref", TIP, commit, NULL);
         if (!give_way(attempt))
             return false;
     }

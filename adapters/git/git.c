@@ -84,6 +84,42 @@ bool git_run_within(const char *folder, double limit_s, struct text *out, struct
     return ok;
 }
 
+bool git_list(const char *folder, char separator, struct string_list *pieces, struct error *err,
+              ...)
+{
+    AUTO(text) out = {0};
+    va_list words;
+    va_start(words, err);
+    bool ok = run_words(folder, NULL, LIMIT_S, words, &out, err);
+    va_end(words);
+    string_list_split(pieces, out.data, out.length, separator);
+    return ok;
+}
+
+char *git_ask(const char *folder, struct error *err, ...)
+{
+    AUTO(text) out = {0};
+    struct error ignored;
+    va_list words;
+    va_start(words, err);
+    bool ok = run_words(folder, NULL, LIMIT_S, words, &out, err ? err : &ignored);
+    va_end(words);
+    const char *answer = text_string(&out);
+    return ok ? alloc_substring(answer, out.length - string_ends_with(answer, "\n")) : NULL;
+}
+
+char *git_path(const char *root, const char *name, struct error *err)
+{
+    AUTO_FREE char *path = git_ask(root, err, "rev-parse", "--git-path", name, NULL);
+    return path ? path_join(root, path) : NULL;
+}
+
+bool git_is_shallow(const char *root)
+{
+    AUTO_FREE char *answer = git_ask(root, NULL, "rev-parse", "--is-shallow-repository", NULL);
+    return string_equal(answer, "true");
+}
+
 void revision_release(struct revision *revision)
 {
     free(revision->commit);
@@ -94,23 +130,15 @@ void revision_release(struct revision *revision)
 
 bool git_find_root(char **root, struct error *err)
 {
-    *root = NULL;
-    AUTO(text) out = {0};
-    if (!git_run(NULL, &out, err, "rev-parse", "--show-toplevel", NULL))
-        return strstr(err->message, "not a git repository") ||
-               strstr(err->message, "must be run in a work tree") ||
-               (strstr(err->message, "was not found") && !file_exists(".git"));
-    text_truncate(&out, out.length - 1);
-    *root = text_take(&out);
-    return true;
+    *root = git_ask(NULL, err, "rev-parse", "--show-toplevel", NULL);
+    return *root || strstr(err->message, "not a git repository") ||
+           strstr(err->message, "must be run in a work tree") ||
+           (strstr(err->message, "was not found") && !file_exists(".git"));
 }
 
 static bool advise_if_shallow(const char *root, struct error *err)
 {
-    AUTO(text) answer = {0};
-    struct error ignored;
-    if (git_run(root, &answer, &ignored, "rev-parse", "--is-shallow-repository", NULL) &&
-        string_starts_with(text_string(&answer), "true"))
+    if (git_is_shallow(root))
         return error_append(err, "; this is a shallow clone, so fetch more with `git fetch "
                                  "--unshallow` (in GitHub Actions, check out with fetch-depth: 0)");
     return error_append(err, "; see `git log --oneline --all`, or fetch it first");
@@ -149,13 +177,9 @@ static bool read_commit(const char *root, struct revision *revision, struct erro
 static char *object_name(const char *root, const char *name, const char *suffix)
 {
     AUTO_FREE char *expression = alloc_format("%s%s", name, suffix);
-    AUTO(text) hash = {0};
-    struct error ignored;
-    if (name[0] == '-' || name[0] == '^' ||
-        !git_run(root, &hash, &ignored, "rev-parse", "--quiet", "--verify", expression, NULL))
+    if (name[0] == '-' || name[0] == '^')
         return NULL;
-    text_trim_end(&hash);
-    return text_take(&hash);
+    return git_ask(root, NULL, "rev-parse", "--quiet", "--verify", expression, NULL);
 }
 
 bool git_resolve(const char *root, const char *name, struct revision *revision, struct error *err)
@@ -185,23 +209,16 @@ bool git_working_tree(const char *root, struct revision *revision, struct error 
 bool git_merge_base(const char *root, const char *a, const char *b, struct revision *revision,
                     struct error *err)
 {
-    AUTO(text) hash = {0};
-    if (!git_run(root, &hash, err, "merge-base", a, b, NULL)) {
-        error_set(err, "%.10s and %.10s have no common ancestor", a, b);
-        return advise_if_shallow(root, err);
-    }
-    text_trim_end(&hash);
-    revision->commit = text_take(&hash);
-    return read_commit(root, revision, err);
+    revision->commit = git_ask(root, NULL, "merge-base", a, b, NULL);
+    if (revision->commit)
+        return read_commit(root, revision, err);
+    error_set(err, "%.10s and %.10s have no common ancestor", a, b);
+    return advise_if_shallow(root, err);
 }
 
 bool git_ancestry(const char *root, const char *commit, bool first_parent,
                   struct string_list *commits, struct error *err)
 {
-    AUTO(text) out = {0};
-    if (!git_run(root, &out, err, "rev-list", first_parent ? "--first-parent" : "--topo-order",
-                 commit, "--", NULL))
-        return false;
-    string_list_split(commits, out.data, out.length, '\n');
-    return true;
+    return git_list(root, '\n', commits, err, "rev-list",
+                    first_parent ? "--first-parent" : "--topo-order", commit, "--", NULL);
 }

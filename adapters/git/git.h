@@ -44,5 +44,14 @@ bool git_run_fed(const char *folder, const char *stdin_path, struct text *out, s
 /* As git_run(), with another time limit than the usual five minutes. */
 bool git_run_within(const char *folder, double limit_s, struct text *out, struct error *err, ...)
     __attribute__((sentinel));
+/* As git_run(), and adds the pieces of its output that lie between separators, which may be NUL. */
+bool git_list(const char *folder, char separator, struct string_list *pieces, struct error *err,
+              ...) __attribute__((sentinel));
+/* As git_run(), but gives its output less the last line end, for the caller to free. NULL if it
+ * fails; `err` may be NULL, where that is an answer too. */
+char *git_ask(const char *folder, struct error *err, ...) __attribute__((sentinel));
+bool git_is_shallow(const char *root);
+/* Where git keeps one of its own files. The caller frees it. */
+char *git_path(const char *root, const char *name, struct error *err);
 /* Fills in the parents and the subject from what `git cat-file commit` prints. */
 void git_parse_commit(const char *object, struct revision *revision);

@@ -26,12 +26,8 @@ bool git_range(const char *root, const char *range, size_t limit, struct string_
 {
     AUTO_FREE char *pinned = git_range_pin(root, range, err);
     AUTO_FREE char *most = limit ? alloc_format("%zu", limit) : alloc_string("-1");
-    AUTO(text) out = {0};
-    if (!pinned || !git_run(root, &out, err, "rev-list", "--first-parent", "--reverse",
-                            "--max-count", most, pinned, "--", NULL))
-        return false;
-    string_list_split(commits, out.data, out.length, '\n');
-    return true;
+    return pinned && git_list(root, '\n', commits, err, "rev-list", "--first-parent", "--reverse",
+                              "--max-count", most, pinned, "--", NULL);
 }
 
 /* `lines` are sorted, and each is a commit and then its parents. */
@@ -67,11 +63,10 @@ bool git_path_between(const char *root, const char *ancestor, const char *commit
                       struct string_list *commits, struct error *err)
 {
     AUTO_FREE char *range = alloc_format("%s..%s", ancestor, commit);
-    AUTO(text) out = {0};
-    if (!git_run(root, &out, err, "rev-list", "--ancestry-path", "--parents", range, "--", NULL))
-        return false;
     AUTO(string_list) lines = {0};
-    string_list_split(&lines, out.data, out.length, '\n');
+    if (!git_list(root, '\n', &lines, err, "rev-list", "--ancestry-path", "--parents", range, "--",
+                  NULL))
+        return false;
     string_list_sort_unique(&lines);
     AUTO(string_list) backwards = {0};
     string_list_add(&backwards, commit);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "adapters/git/git.h"
+#include "adapters/http/url.h"
 #include "adapters/os/files.h"
 #include "adapters/os/launcher.h"
 
@@ -16,12 +17,6 @@
 #define STALL_S "120"
 
 enum { TIMEOUT_S = 1800 };
-
-static void inherit_settings(struct text *settings)
-{
-    const char *inherited = getenv(SETTINGS);
-    text_append(settings, inherited ? inherited : "");
-}
 
 static void add_setting(struct text *settings, const char *key, const char *value)
 {
@@ -47,33 +42,29 @@ static char *encode_credentials(const char *token)
  * called for. */
 static bool open_token_file(const struct git_link *link, int *fd, struct error *err)
 {
-    const char *url = link->url;
-    if (!link->token ||
-        !(string_starts_with(url, "https://") || string_starts_with(url, "http://")))
+    AUTO_FREE char *url = url_without_credentials(link->url);
+    AUTO_FREE char *server = link->token && url_is_web(url) ? url_part(url, URL_ROOT) : NULL;
+    if (!server || strpbrk(server, "\"\\\n"))
         return true;
-    const char *host = strstr(url, "://") + strlen("://");
-    int server_length = (int)(host - url) + (int)strcspn(host, "/\"\\\n");
     AUTO_FREE char *credentials = encode_credentials(link->token);
     /* The empty value drops the header that actions/checkout leaves: GitHub refuses two. */
     *fd = memfd_create("benchreg-credentials", MFD_CLOEXEC);
     return (*fd >= 0 && dprintf(*fd,
-                                "[http \"%.*s/\"]\nextraheader =\n"
+                                "[http \"%s\"]\nextraheader =\n"
                                 "extraheader = Authorization: Basic %s\n",
-                                server_length, url, credentials) > 0) ||
+                                server, credentials) > 0) ||
            error_set_errno(err, "cannot hand the token to git");
 }
 
 static char *find_url(const char *repository, const char *remote, bool to_push)
 {
-    AUTO(text) url = {0};
-    struct error ignored;
     /* The name of a remote has no colon, and a URL may hold a password. */
-    if (strchr(remote, ':') || !git_run(repository, &url, &ignored, "remote", "get-url",
-                                        to_push ? "--push" : "--no-push", "--", remote, NULL))
-        text_append(&url, remote);
-    text_trim_end(&url);
-    return strchr(text_string(&url), ':') || !repository ? text_take(&url)
-                                                         : path_join(repository, text_string(&url));
+    if (strchr(remote, ':'))
+        return alloc_string(remote);
+    AUTO_FREE char *named = git_ask(repository, NULL, "remote", "get-url",
+                                    to_push ? "--push" : "--no-push", "--", remote, NULL);
+    const char *url = named ? named : remote;
+    return strchr(url, ':') || !repository ? alloc_string(url) : path_join(repository, url);
 }
 
 void git_link_init(struct git_link *link, const char *repository, const char *remote, bool to_push,
@@ -88,7 +79,7 @@ static void prepare_environment(const struct git_link *link, int token_file,
                                 struct string_list *env)
 {
     AUTO(text) settings = {0};
-    inherit_settings(&settings);
+    text_append(&settings, string_or_empty(getenv(SETTINGS)));
     add_setting(&settings, "remote." GIT_LINK ".url", link->url);
     add_setting(&settings, "core.hooksPath", "/dev/null");
     /* A process that stayed behind to tidy up would be killed with its parent. */
@@ -102,7 +93,8 @@ static void prepare_environment(const struct git_link *link, int token_file,
     string_list_assign(env, SETTINGS, settings.data);
 }
 
-/* The "user:password@" of a URL, with a length of 0 if it has none. */
+/* The "user:password@" of a URL, with a length of 0 if it has none. Not by url_part(): one that is
+ * malformed must be hidden too. */
 static const char *find_credentials(const char *url, size_t *length)
 {
     const char *scheme_end = strstr(url, "://");
@@ -192,7 +184,7 @@ void git_link_release(struct git_link *link)
 void git_trust_folder(const char *folder)
 {
     AUTO(text) settings = {0};
-    inherit_settings(&settings);
+    text_append(&settings, string_or_empty(getenv(SETTINGS)));
     add_setting(&settings, "safe.directory", folder);
     setenv(SETTINGS, settings.data, true);
 }

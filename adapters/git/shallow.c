@@ -9,14 +9,6 @@
 /* git takes the last to mean all. */
 static const int depths[] = {32, 512, 8192, INT32_MAX};
 
-static bool is_shallow(const char *root)
-{
-    AUTO(text) answer = {0};
-    struct error ignored;
-    return git_run(root, &answer, &ignored, "rev-parse", "--is-shallow-repository", NULL) &&
-           string_starts_with(text_string(&answer), "true");
-}
-
 /* A depth of 0 leaves a whole clone whole. `other` may be NULL. */
 static bool fetch_to_depth(const char *root, const struct git_link *origin, int depth,
                            const char *commit, const char *other, struct error *err)
@@ -43,18 +35,13 @@ static void read_edge(const char *path, struct string_list *edge)
 static bool fetch(const char *root, const struct git_link *origin, int depth, const char *commit,
                   const char *other, struct error *err)
 {
-    AUTO(text) name = {0};
-    AUTO(text) listing = {0};
-    if (!git_run(root, &name, err, "rev-parse", "--git-path", "shallow", NULL) ||
-        !git_run(root, &listing, err, "rev-list", "--ignore-missing", "--all", "HEAD", commit,
-                 other, NULL))
-        return false;
-    text_trim_end(&name);
-    AUTO_FREE char *path = path_join(root, text_string(&name));
+    AUTO_FREE char *path = git_path(root, "shallow", err);
     AUTO(string_list) known = {0};
     AUTO(string_list) before = {0};
     AUTO(string_list) after = {0};
-    string_list_split(&known, listing.data, listing.length, '\n');
+    if (!path || !git_list(root, '\n', &known, err, "rev-list", "--ignore-missing", "--all", "HEAD",
+                           commit, other, NULL))
+        return false;
     string_list_sort_unique(&known);
     read_edge(path, &before);
     if (!fetch_to_depth(root, origin, depth, commit, other, err))
@@ -70,11 +57,9 @@ static bool fetch(const char *root, const struct git_link *origin, int depth, co
 /* Where the clone was cut, a commit seems to have no parent. False too if `base` is not here. */
 static bool have_met(const char *root, const char *base, const char *head)
 {
-    AUTO(text) loose_ends = {0};
-    struct error ignored;
-    return git_run(root, &loose_ends, &ignored, "rev-list", "--max-parents=0", head, "--not", base,
-                   "--", NULL) &&
-           !loose_ends.length;
+    AUTO_FREE char *loose_ends =
+        git_ask(root, NULL, "rev-list", "--max-parents=0", head, "--not", base, "--", NULL);
+    return string_equal(loose_ends, "");
 }
 
 bool shallow_fetch_between(const char *root, const struct git_link *origin, const char *base,
@@ -83,7 +68,7 @@ bool shallow_fetch_between(const char *root, const struct git_link *origin, cons
     FOR_EACH (depth, depths, COUNT_OF(depths)) {
         if (have_met(root, base, head))
             return true;
-        if (!is_shallow(root))
+        if (!git_is_shallow(root))
             return fetch_to_depth(root, origin, 0, base, NULL, err);
         if (!fetch(root, origin, *depth, head, base, err))
             return false;
@@ -94,7 +79,7 @@ bool shallow_fetch_between(const char *root, const struct git_link *origin, cons
 bool shallow_fetch_behind(const char *root, const struct git_link *origin, const char *head,
                           int depth, struct error *err)
 {
-    if (!is_shallow(root))
+    if (!git_is_shallow(root))
         return true;
     AUTO(string_list) known = {0};
     return git_ancestry(root, head, true, &known, err) &&

@@ -22,11 +22,10 @@ static bool track_added_files(const char *root, const char *commit, const char *
 /* As in a linked worktree, so that LFS files, promisor remotes and info/exclude are the user's. */
 static bool share_repository(const char *root, const char *folder, struct error *err)
 {
-    AUTO(text) answer = {0};
-    if (!git_run(root, &answer, err, "rev-parse", "--git-common-dir", NULL))
+    AUTO_FREE char *answer = git_ask(root, err, "rev-parse", "--git-common-dir", NULL);
+    if (!answer)
         return false;
-    text_truncate(&answer, answer.length - 1);
-    AUTO_FREE char *common = path_join(root, text_string(&answer));
+    AUTO_FREE char *common = path_join(root, answer);
     AUTO_FREE char *reftable = path_join(common, "reftable");
     if (folder_exists(reftable))
         return true; /* its HEAD could not be a plain file; borrowed objects must do */

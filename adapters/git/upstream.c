@@ -11,21 +11,11 @@
 #define BRANCHES "refs/heads/"
 #define PRIVATE_REFS "refs/benchreg/watch/"
 
-/* The one line that git answers, or NULL. */
-static char *ask(const char *root, const char *command, const char *option, const char *subject)
-{
-    AUTO(text) answer = {0};
-    struct error ignored;
-    if (!git_run(root, &answer, &ignored, command, option, subject, NULL))
-        return NULL;
-    text_trim_end(&answer);
-    return answer.length ? text_take(&answer) : NULL;
-}
-
 static char *tracking_setting(const char *root, const char *branch, const char *key)
 {
     AUTO_FREE char *name = branch ? alloc_format("branch.%s.%s", branch, key) : NULL;
-    return name ? ask(root, "config", "--get", name) : NULL;
+    AUTO_FREE char *value = name ? git_ask(root, NULL, "config", "--get", name, NULL) : NULL;
+    return value && *value ? alloc_string(value) : NULL;
 }
 
 static const char *short_branch(const char *name)
@@ -36,7 +26,7 @@ static const char *short_branch(const char *name)
 bool upstream_choose(struct upstream *upstream, const char *root, const char *remote,
                      const char *branch, struct error *err)
 {
-    AUTO_FREE char *head = ask(root, "symbolic-ref", "--quiet", "HEAD");
+    AUTO_FREE char *head = git_ask(root, NULL, "symbolic-ref", "--quiet", "HEAD", NULL);
     const char *current = short_branch(head);
     AUTO_FREE char *tracked_remote = tracking_setting(root, current, "remote");
     AUTO_FREE char *tracked_branch = tracking_setting(root, current, "merge");
@@ -59,16 +49,15 @@ bool upstream_choose(struct upstream *upstream, const char *root, const char *re
 char *upstream_tip(const char *root, const char *key)
 {
     AUTO_FREE char *commit = alloc_format(PRIVATE_REFS "%s^{commit}", key);
-    return ask(root, "rev-parse", "--verify", commit);
+    return git_ask(root, NULL, "rev-parse", "--verify", commit, NULL);
 }
 
 /* A power cut can leave the ref locked, or empty, and git would then refuse it for ever. */
-static void clear_wreckage(const char *root, const char *key, const char *ref)
+static void remove_broken_ref(const char *root, const char *key, const char *ref)
 {
-    AUTO_FREE char *inside = ask(root, "rev-parse", "--git-path", ref);
-    if (!inside)
+    AUTO_FREE char *path = git_path(root, ref, NULL);
+    if (!path)
         return;
-    AUTO_FREE char *path = path_join(root, inside);
     AUTO_FREE char *lock = alloc_format("%s.lock", path);
     AUTO_FREE char *content = file_read_value("%s", path);
     AUTO_FREE char *tip = content ? upstream_tip(root, key) : NULL;
@@ -85,8 +74,9 @@ static bool fetch(const struct upstream *upstream, const char *root, const char 
     git_link_init(&link, root, upstream->remote, false, NULL);
     /* By its name, a remote keeps its settings, such as a partial clone's filter. An empty refmap
      * leaves its tracking branches alone. */
-    AUTO_FREE char *url =
-        strchr(upstream->remote, ':') ? NULL : ask(root, "remote", "get-url", upstream->remote);
+    AUTO_FREE char *url = strchr(upstream->remote, ':')
+                              ? NULL
+                              : git_ask(root, NULL, "remote", "get-url", upstream->remote, NULL);
     return git_link_run(&link, root, NULL, err, "fetch", "--quiet", "--no-tags", "--no-prune",
                         "--no-write-fetch-head", "--no-recurse-submodules",
                         "--refmap=", url ? upstream->remote : GIT_LINK, refspec, NULL);
@@ -99,7 +89,7 @@ bool upstream_fetch(const struct upstream *upstream, const char *root, const cha
     if (fetch(upstream, root, ref, err))
         return true;
     if (strstr(err->message, ref)) {
-        clear_wreckage(root, key, ref);
+        remove_broken_ref(root, key, ref);
         if (fetch(upstream, root, ref, err))
             return true;
     }

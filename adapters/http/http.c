@@ -2,11 +2,11 @@
 
 #include <ctype.h>
 #include <curl/curl.h>
-#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "adapters/http/url.h"
 #include "adapters/os/clock.h"
 #include "adapters/os/signals.h"
 
@@ -27,15 +27,12 @@ struct attempt {
 
 bool http_check_url(const char *url, struct error *err)
 {
-    /* libcurl would also take other schemes, and one or three slashes. */
-    if (fnmatch("http://[!/]*", url, FNM_CASEFOLD) != 0 &&
-        fnmatch("https://[!/]*", url, FNM_CASEFOLD) != 0)
+    if (!url_is_web(url))
         return error_set(err, "expected a URL that starts with https:// or http:// and a host");
-    CURLU *parsed = curl_url();
-    bool valid = !strpbrk(url, " \t\r\n") && curl_url_set(parsed, CURLUPART_URL, url, 0) == 0;
-    curl_url_cleanup(parsed);
-    return valid || error_set(err, "the URL is malformed; check its host and port, and that it "
-                                   "has no spaces");
+    AUTO_FREE char *host = url_part(url, URL_HOST);
+    return (host && !strpbrk(url, " \t\r\n")) ||
+           error_set(err, "the URL is malformed; check its host and port, and that it "
+                          "has no spaces");
 }
 
 const char *http_reply_header(const struct http_reply *reply, const char *name)
@@ -59,7 +56,6 @@ static size_t take_header(char *bytes, size_t size, size_t count, void *context)
     char *colon = line.length ? strchr(line.data, ':') : NULL;
     if (string_starts_with(text_string(&line), "HTTP/")) {
         string_list_release(headers); /* those so far were a proxy's, or an interim answer's */
-        *headers = (struct string_list){0};
     } else if (colon && headers->count < MOST_HEADERS) {
         *colon = '\0';
         for (char *letter = line.data; *letter; letter++)
@@ -259,12 +255,6 @@ static bool explain(const struct attempt *attempt, struct error *err)
     return false;
 }
 
-static void pause_until(double end_s)
-{
-    while (!signals_received() && clock_now_s() < end_s)
-        clock_sleep(fmax(0, fmin(0.5, end_s - clock_now_s())));
-}
-
 static bool send_patiently(const struct http_request *request, struct http_reply *reply,
                            struct error *err)
 {
@@ -291,7 +281,7 @@ static bool send_patiently(const struct http_request *request, struct http_reply
         if (number >= patience->attempts || !may_repeat(&attempt) ||
             resume_s + LEAST_ATTEMPT_S > end_s)
             return explain(&attempt, err);
-        pause_until(resume_s);
+        clock_sleep(resume_s - clock_now_s());
     }
     reply->outlook = HTTP_PASSING;
     return error_set(err, "interrupted");

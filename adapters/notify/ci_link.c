@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "adapters/http/url.h"
 #include "core/base/text.h"
 
 enum { MOST_LINK_BYTES = 500 };
@@ -30,11 +31,9 @@ static char *find_link(void)
 char *ci_link(void)
 {
     AUTO_FREE char *found = find_link();
-    if (!found || !(string_starts_with(found, "https://") || string_starts_with(found, "http://")))
-        return NULL;
-    const char *host = strchr(found, '/') + 2;
-    size_t host_length = strcspn(host, "/?#");
-    if (!host_length || memchr(host, '@', host_length))
+    AUTO_FREE char *host = found && url_is_web(found) ? url_part(found, URL_HOST) : NULL;
+    AUTO_FREE char *user = host ? url_part(found, URL_USER) : NULL;
+    if (!host || user)
         return NULL;
     /* Jenkins puts the branch's name in it. */
     AUTO(text) link = {0};
