@@ -1,4 +1,5 @@
-#include "adapters/meter/cachegrind.h"
+/* Instruction counts with no PMU: the whole process tree runs under valgrind's cachegrind. */
+#include "adapters/meter/meter.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,7 +20,7 @@ static char *find_valgrind(void)
     return path_find_program("valgrind", getenv("PATH"), NULL);
 }
 
-bool cachegrind_check(struct error *err)
+static bool check(struct error *err)
 {
     AUTO_FREE char *valgrind = find_valgrind();
     return valgrind || error_set(err, "the cachegrind meter needs valgrind, which is not on PATH; "
@@ -102,12 +103,17 @@ static void close_meter(struct meter *meter)
     free(cachegrind);
 }
 
-struct meter *cachegrind_meter_open(const char *folder)
+static struct meter *open_meter(const struct meter_request *request)
 {
     static const struct meter_ops ops = {
         .adjust = adjust, .collect = collect, .close = close_meter};
     struct cachegrind_meter *cachegrind = alloc_zeroed(1, sizeof *cachegrind);
     cachegrind->meter = (struct meter){&ops, 1};
-    cachegrind->folder = alloc_string(folder);
+    cachegrind->folder = alloc_string(request->folder);
     return &cachegrind->meter;
 }
+
+/* valgrind does not know every instruction. */
+const struct meter_kind cachegrind_meter = {
+    open_meter, check, (const struct meter_metric[]){{METRIC_INSTRUCTIONS, UNIT_COUNT}, {0}},
+    .advice = "use --meter auto, or a newer valgrind"};

@@ -32,3 +32,25 @@ struct meter {
     const struct meter_ops *ops;
     size_t pass_count;
 };
+
+struct meter_request {
+    const char *folder; /* an empty one for the meter's own files */
+    bool compared;      /* there is another side */
+};
+
+struct meter_metric {
+    const char *name;
+    const char *unit;
+};
+
+/* Listed in core/run/meter_table.h. Only `open` is required. */
+struct meter_kind {
+    struct meter *(*open)(const struct meter_request *request);
+    /* Fails, with advice, if it is not installed. */
+    bool (*check)(struct error *err);
+    const struct meter_metric *metrics; /* beyond the built-in ones, up to one with no name */
+    const char *advice;                 /* if it has failures of its own: what to do about one */
+    bool with_counters;                 /* hardware counters run beside it */
+};
+
+extern const struct meter_kind cachegrind_meter;

@@ -1,10 +1,11 @@
-#include "adapters/meter/rusage.h"
-
+/* Times, peak memory, faults and switches, as the kernel accounts them for every process. */
 #include <stdlib.h>
+
+#include "adapters/meter/meter.h"
 
 struct rusage_meter {
     struct meter meter;
-    bool queue_time;
+    bool queue_time; /* the tree's wait for a CPU, which comparisons need */
 };
 
 static void adjust(struct meter *meter, struct child_spec *spec)
@@ -64,11 +65,14 @@ static void close_meter(struct meter *meter)
     free(meter);
 }
 
-struct meter *rusage_meter_open(bool queue_time)
+static struct meter *open_meter(const struct meter_request *request)
 {
     static const struct meter_ops ops = {
         .adjust = adjust, .collect = collect, .close = close_meter};
     struct rusage_meter *rusage = alloc_zeroed(1, sizeof *rusage);
-    *rusage = (struct rusage_meter){{&ops, 1}, queue_time};
+    *rusage = (struct rusage_meter){{&ops, 1}, request->compared};
     return &rusage->meter;
 }
+
+const struct meter_kind rusage_meter = {.open = open_meter};
+const struct meter_kind auto_meter = {.open = open_meter, .with_counters = true};

@@ -29,7 +29,7 @@ struct ticker {
     void *context;
 };
 
-enum { MOST_CHILDREN = 2 };
+enum { MOST_CHILDREN = 16 };
 
 /* Releases the held children in the order given, and waits for all. `ticker` may be NULL. */
 bool launchers_finish(struct launcher *const *launchers, size_t count, const struct ticker *ticker,

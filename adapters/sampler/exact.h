@@ -12,7 +12,7 @@ struct exact_method {
     size_t size;               /* of its own struct, which starts with a struct exact_sampler */
     const char *const *events; /* the usual one first; ends in NULL */
     bool has_clock;            /* whose rate --freq sets */
-    struct sampler_metric metrics[MOST_EXACT_METRICS + 1];
+    struct meter_metric metrics[MOST_EXACT_METRICS + 1];
     /* Before each run: readies the emptied `folder`, and sets variables in `env`. */
     bool (*prepare)(struct exact_sampler *sampler, struct error *err);
     /* After it: fills `run` and `totals`. */

@@ -29,17 +29,12 @@ struct sampler {
     const char *(*advise)(const struct child_outcome *outcome);
 };
 
-struct sampler_metric {
-    const char *name;
-    const char *unit;
-};
-
 struct sampler_kind {
     const char *name;
     /* Whether it can work here, as far as can be told before a run; if not, the error says why. */
     bool (*check)(const struct sampler_request *request, struct error *err);
     struct sampler *(*open)(const struct sampler_request *request, struct error *err);
-    const struct sampler_metric *metrics; /* an exact one's readings, up to one with no name */
+    const struct meter_metric *metrics; /* an exact one's readings, up to one with no name */
     /* Optional: says where the program writes, which it does in warm-ups and hooks too. */
     const char *output_variable;
 };

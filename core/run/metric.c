@@ -60,12 +60,6 @@ bool metric_has_samples(const struct metric *metric)
     return metric && metric->sample_count > 0;
 }
 
-bool metric_is_self_counted(const struct metric *metric)
-{
-    return string_equal(metric->meter, METER_CALLS) || string_equal(metric->meter, METER_LLVM) ||
-           string_equal(metric->meter, METER_GHC);
-}
-
 bool metric_same_series(const struct metric *a, const struct metric *b)
 {
     return a->mode == b->mode && string_equal(a->name, b->name) && string_equal(a->unit, b->unit) &&

@@ -103,8 +103,6 @@ void metric_init(struct metric *metric, const struct reading *reading, enum roun
 /* One reading without a value spoils the metric: its samples would no longer pair up by round. */
 void metric_record(struct metric *metric, const struct reading *reading);
 bool metric_has_samples(const struct metric *metric);
-/* Whether an instrumented program counted it, and so whether it is only as steady as that is. */
-bool metric_is_self_counted(const struct metric *metric);
 /* Whether the samples of the two may be held against each other. */
 bool metric_same_series(const struct metric *a, const struct metric *b);
 void metric_release(struct metric *metric);

@@ -10,6 +10,9 @@
 #include "core/run/metric.h"
 #include "core/run/shard.h"
 
+/* Of one comparison. */
+enum { MOST_SIDES = 16 };
+
 struct machine {
     char *name;
     char *fingerprint; /* of the CPU; results are held against each other only where both agree */

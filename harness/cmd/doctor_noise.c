@@ -62,7 +62,7 @@ bool checkup_noise(struct invocation *invocation, struct findings *findings, str
     struct benchmark_config *benchmark =
         adhoc_config(&invocation->config, "noise", "the command against itself", &command);
     benchmark->budget_s = DEFAULT_BUDGET_S;
-    benchmark->meter = METER_CHOICE_RUSAGE;
+    benchmark->meter = name_index(meter_names, METER_COUNT, METER_RUSAGE);
     /* A question that can never be settled uses all of the time. */
     thresholds_set(&benchmark->thresholds, THRESHOLD_PRIMARY, 0, false);
     if (!options_apply(&invocation->options, &invocation->config, err) ||

@@ -102,7 +102,7 @@ static const char *sampler_name(const struct invocation *invocation)
 {
     if (options_has(&invocation->options, FLAG_SAMPLER))
         return options_value(&invocation->options, FLAG_SAMPLER);
-    const char *meter = meter_choice_names[invocation->config.benchmarks->meter];
+    const char *meter = meter_names[invocation->config.benchmarks->meter];
     return sampler_find(meter) ? meter : NULL;
 }
 
@@ -159,11 +159,10 @@ static bool sample(struct invocation *invocation, const struct sampling *samplin
     /* The config's `runs` and `budget` are what a verdict needs, and a profile does not. */
     size_t runs = options_has(options, FLAG_RUNS) ? (size_t)benchmark->runs : 0;
     AUTO(profiling) profiling = {
-        .bench = &invocation->bench,
-        .sampling = sampling,
-        .sides = {{.config = benchmark, .build = build, .profile = *profile}},
+        .options = {&invocation->bench, sampling, invocation->config.build_timeout_s},
+        .sides = {{benchmark, build}},
+        .profiles = {*profile},
         .side_count = 1,
-        .hook_timeout_s = invocation->config.build_timeout_s,
         .wanted_rounds = runs ? runs : 1,
         .budget_s = !runs && options_has(options, FLAG_BUDGET) ? benchmark->budget_s : 0};
     observer_note(invocation_observer(invocation), NOTE_STEP, "profiling %s with the %s sampler",
@@ -171,11 +170,11 @@ static bool sample(struct invocation *invocation, const struct sampling *samplin
     bool ok = profiling_begin(&profiling, err);
     while (ok && !profiling_failure(&profiling) &&
            (profiling.rounds < profiling.wanted_rounds ||
-            profiling_spent_s(&profiling) < profiling.budget_s))
-        ok = profiling_round(&profiling, 0, err);
+            executor_spent_s(&profiling.executor) < profiling.budget_s))
+        ok = profiling_round(&profiling, err);
     profiling_end(&profiling);
-    *profile = profiling.sides[0].profile;
-    profiling.sides[0].profile = (struct profile){0};
+    *profile = profiling.profiles[0];
+    profiling.profiles[0] = (struct profile){0};
     if (profiling_failure(&profiling))
         note_failure(invocation, profiling_failure(&profiling));
     if (signals_received() || profiling_failure(&profiling))

@@ -106,7 +106,7 @@ static bool follower_init(struct follower *follower, struct invocation *invocati
                          MOST_INTERVAL_MS);
     if (benchmark->runs != 1)
         return error_set(err, "-I runs the command once; leave out -r and --budget");
-    if (benchmark->meter != METER_CHOICE_AUTO)
+    if (benchmark->meter != METER_AUTO)
         return error_set(err, "only counters can be read at intervals; leave out -I or --meter");
     benchmark->over_time = true;
     bool plots = invocation->format == &plot_format;

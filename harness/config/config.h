@@ -8,6 +8,7 @@
 #include "core/base/string_list.h"
 #include "core/profile/function_name.h"
 #include "core/run/custom_metric.h"
+#include "core/run/meter_table.h"
 #include "core/run/results_source.h"
 #include "core/run/shard.h"
 #include "core/run/threshold.h"
@@ -25,16 +26,6 @@ struct command_list {
 };
 
 enum compare_mode { MODE_AUTO, MODE_TANDEM, MODE_INTERLEAVED };
-enum meter_choice {
-    METER_CHOICE_AUTO,
-    METER_CHOICE_RUSAGE,
-    /* From here on they count, and read no clock. */
-    METER_CHOICE_CACHEGRIND,
-    METER_CHOICE_CALLS,
-    METER_CHOICE_LLVM,
-    METER_CHOICE_GHC,
-};
-extern const char *const meter_choice_names[];
 enum output_sink { SINK_PIPE, SINK_NULL };
 
 enum { CPU_ANY = -1, TEMPERATURE_OFF = 29 };
@@ -61,7 +52,7 @@ struct benchmark_config {
     int cpu; /* pin to this CPU, or CPU_ANY */
     bool aslr;
 
-    enum meter_choice meter;
+    int meter;                 /* its place in the table */
     struct string_list events; /* as written, each perhaps a comma list; none: the default set */
     bool multiplex;
     bool over_time; /* its counters are read at intervals; no key sets this */
@@ -74,13 +65,7 @@ struct benchmark_config {
 
 static inline bool benchmark_only_counts(const struct benchmark_config *benchmark)
 {
-    return benchmark->meter >= METER_CHOICE_CACHEGRIND;
-}
-
-/* Such a harness picks its own numbers of iterations, so the process's own cost says nothing. */
-static inline bool benchmark_reports_results(const struct benchmark_config *benchmark)
-{
-    return benchmark->results.declared;
+    return meter_primary_metric(meter_names[benchmark->meter]);
 }
 
 enum notify_when { NOTIFY_REGRESSION, NOTIFY_CHANGE, NOTIFY_ALWAYS };

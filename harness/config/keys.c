@@ -11,8 +11,6 @@
 
 /* In the order of their enums. */
 static const char *const modes[] = {"auto", "tandem", "interleaved", NULL};
-const char *const meter_choice_names[] = {"auto", "rusage", "cachegrind", "calls",
-                                          "llvm", "ghc",    NULL};
 static const char *const sinks[] = {"pipe", "null", NULL};
 static const char *const occasions[] = {"regression", "change", "always", NULL};
 static const char *const directions[] = {"lower", "higher", NULL};
@@ -64,8 +62,7 @@ static const struct key keys[] = {
     {"events", SHARED(read_strings, events), .help = "Counters, by perf's names or libpfm4's"},
     {"thresholds", SHARED(read_thresholds, thresholds),
      .help = "The change that matters, by metric"},
-    {"meter", SHARED(read_choice, meter), .choices = meter_choice_names,
-     .help = "What measures a run"},
+    {"meter", SHARED(read_choice, meter), .choices = meter_names, .help = "What measures a run"},
     {"cpu", SHARED(read_integer, cpu), .maximum = 8191, .word = "any", .help = "Pin to this CPU"},
     {"aslr", SHARED(read_boolean, aslr), .help = "If false, fix the address layout"},
     {"output", SHARED(read_choice, output), .choices = sinks, .help = "Where standard output goes"},

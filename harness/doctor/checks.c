@@ -1,6 +1,6 @@
 #include "harness/doctor/checks.h"
 
-#include "adapters/meter/cachegrind.h"
+#include "adapters/meter/meter.h"
 #include "adapters/os/clock.h"
 #include "adapters/os/files.h"
 #include "adapters/os/host.h"
@@ -55,7 +55,7 @@ static void check_methods(struct findings *findings)
                  traces ? "chosen by itself where it is safe"
                         : "only with --mode tandem, because warm-ups cannot be traced here");
     struct error missing;
-    bool installed = cachegrind_check(&missing);
+    bool installed = cachegrind_meter.check(&missing);
     findings_add(findings, "cachegrind", installed ? TONE_GOOD : TONE_PLAIN, "%s",
                  installed ? "--meter cachegrind counts instructions with no PMU"
                            : "install valgrind to count instructions with no PMU");

@@ -6,6 +6,7 @@
 
 #include "core/base/text.h"
 #include "core/run/custom_metric.h"
+#include "core/run/meter_table.h"
 #include "stats/shift.h"
 
 /* The chance that a whole suite with no change reports a regression, at worst. */
@@ -15,23 +16,14 @@ static const double PRIMARY_SHARE = 0.8;
 static const double NEAR_THRESHOLDS = 3;
 static const double MIB = 1024 * 1024;
 
-/* What takes the place of CPU time under a meter that reads no clock. */
-static const struct {
-    const char *meter;
-    const char *metric;
-} counted_primaries[] = {
-    {METER_CACHEGRIND, METRIC_INSTRUCTIONS},
-    {METER_LLVM, METRIC_BLOCKS},
-    {METER_GHC, METRIC_ALLOCATED},
-    {METER_CALLS, METRIC_CALLS},
-};
-
 static const char *gate_primary_metric(const struct benchmark *benchmark)
 {
-    FOR_EACH (primary, counted_primaries, COUNT_OF(counted_primaries)) {
-        const struct metric *counted = benchmark_leading_metric(benchmark, primary->metric);
-        if (counted && string_equal(counted->meter, primary->meter))
-            return primary->metric;
+    for (const char *const *meter = meter_names; *meter; meter++) {
+        const char *primary = meter_primary_metric(*meter);
+        const struct metric *counted =
+            primary ? benchmark_leading_metric(benchmark, primary) : NULL;
+        if (counted && string_equal(counted->meter, *meter))
+            return primary;
     }
     return METRIC_CPU_TIME;
 }

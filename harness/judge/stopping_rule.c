@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "core/base/text.h"
+#include "core/run/meter_table.h"
 #include "harness/judge/paired.h"
 #include "stats/shift.h"
 
@@ -33,7 +34,6 @@ struct doubts {
     size_t settling[ROUND_MODE_COUNT]; /* the most that a large change may take */
     double solo_reach; /* the furthest that a solo metric's estimate goes, in thresholds */
     bool cpu_is_large; /* or another tandem metric */
-    bool regression;
 };
 
 static struct next_step stop(enum benchmark_stop why)
@@ -46,24 +46,25 @@ static struct next_step run(enum round_mode mode)
     return (struct next_step){.mode = mode};
 }
 
-static void add_doubt(const struct pace *pace, const struct comparison *comparison,
-                      double cpu_change, struct doubts *doubts)
+static void add_doubt(const struct pace *pace, const struct benchmark *head,
+                      const struct comparison *comparison, double cpu_change, bool regression,
+                      struct doubts *doubts)
 {
     enum round_mode mode = comparison->basis == BASIS_TANDEM ? ROUND_TANDEM : ROUND_SOLO;
     bool wall = string_equal(comparison->metric, METRIC_WALL_TIME);
     double size = isnan(comparison->change) ? INFINITY : fabs(comparison->change);
     /* Wall time that only follows CPU time has nothing of its own to reveal. */
     double own_size = wall ? fmin(size, fabs(comparison->change - cpu_change)) : size;
-    if (doubts->regression && own_size <= comparison->threshold &&
+    if (regression && own_size <= comparison->threshold &&
         pace->spent_s > AFTERTHOUGHT_SHARE * pace->budget_s)
         return;
     doubts->open[mode] = true;
     if (mode == ROUND_SOLO)
         doubts->solo_reach = fmax(doubts->solo_reach, own_size / comparison->threshold);
-    if (size <= comparison->threshold || doubts->regression)
+    if (size <= comparison->threshold || regression)
         return;
-    const struct metric *metric = benchmark_leading_metric(pace->head, comparison->metric);
-    size_t fewest = gate_fewest_rounds(gate_of(pace->rules, pace->head, metric).sure_alpha);
+    const struct metric *metric = benchmark_leading_metric(head, comparison->metric);
+    size_t fewest = gate_fewest_rounds(gate_of(pace->rules, head, metric).sure_alpha);
     size_t settling = size > comparison->threshold + LARGE_EXCESS ? SETTLING_FACTOR * fewest : 0;
     for (int kind = 0; kind < ROUND_MODE_COUNT; kind++) {
         if (kind != (int)mode && !(wall && pace->tandem))
@@ -74,30 +75,29 @@ static void add_doubt(const struct pace *pace, const struct comparison *comparis
     doubts->cpu_is_large |= settling && mode == ROUND_TANDEM;
 }
 
-static struct doubts doubts_of(const struct pace *pace)
+static void add_doubts(const struct pace *pace, const struct benchmark *head, struct doubts *doubts)
 {
     AUTO(comparisons) comparisons = {0};
-    judge_paired_gates(pace->rules, pace->base, pace->head, &comparisons);
-    struct doubts doubts = {0};
+    judge_paired_gates(pace->rules, pace->base, head, &comparisons);
+    bool regression = false;
     double cpu_change = NAN;
     FOR_EACH (comparison, comparisons.items, comparisons.count) {
-        doubts.regression |= comparison->gated && comparison->verdict == VERDICT_REGRESSION;
+        regression |= comparison->gated && comparison->verdict == VERDICT_REGRESSION;
         if (comparison->basis == BASIS_TANDEM && comparison->primary)
             cpu_change = comparison->change;
     }
     FOR_EACH (comparison, comparisons.items, comparisons.count)
         if (comparison->gated && comparison->verdict == VERDICT_INCONCLUSIVE &&
             comparison->evidence)
-            add_doubt(pace, comparison, cpu_change, &doubts);
-    return doubts;
+            add_doubt(pace, head, comparison, cpu_change, regression, doubts);
 }
 
-static bool lone_sitting_suffices(const struct pace *pace)
+static bool lone_sitting_suffices(const struct pace *pace, const struct benchmark *head)
 {
     if (pace->rounds[ROUND_SOLO] >= MOST_LONE_RUNS)
         return true;
-    FOR_EACH (metric, pace->head->metrics, pace->head->metric_count) {
-        struct gate gate = gate_of(pace->rules, pace->head, metric);
+    FOR_EACH (metric, head->metrics, head->metric_count) {
+        struct gate gate = gate_of(pace->rules, head, metric);
         if (!gate.on || !metric_has_samples(metric))
             continue;
         struct summary summary = summary_of(metric->samples, metric->sample_count);
@@ -164,7 +164,9 @@ static struct next_step next_paired(const struct pace *pace)
 {
     size_t solo = pace->rounds[ROUND_SOLO];
     size_t tandem = pace->rounds[ROUND_TANDEM];
-    struct doubts doubts = doubts_of(pace);
+    struct doubts doubts = {0};
+    FOR_EACH (head, pace->heads, pace->head_count)
+        add_doubts(pace, *head, &doubts);
     if (!doubts.open[ROUND_SOLO] && !doubts.open[ROUND_TANDEM])
         return stop(STOP_EARLY);
     if (out_of_time(pace))
@@ -198,14 +200,20 @@ struct next_step pace_next(const struct pace *pace)
         return stop(STOP_FIXED);
     if (pace->fixed_runs || !solo || (tandem_behind && !pace->rounds[ROUND_TANDEM]))
         return run(tandem_behind ? ROUND_TANDEM : ROUND_SOLO);
-    if (all_exact(pace->head) && (!pace->base || all_exact(pace->base)))
+    bool exact = !pace->base || all_exact(pace->base);
+    bool suffices = !pace->base;
+    FOR_EACH (head, pace->heads, pace->head_count) {
+        exact = exact && all_exact(*head);
+        suffices = suffices && lone_sitting_suffices(pace, *head);
+    }
+    if (exact)
         return stop(STOP_EARLY);
-    if (solo < REPEATS_OF_A_COUNT && counts_itself(pace->head))
+    if (solo < REPEATS_OF_A_COUNT && counts_itself(pace->heads[0]))
         return run(ROUND_SOLO);
     if (pace->base)
         return worth_a_look(pace) ? next_paired(pace)
                                   : run(pace->tandem ? pace->last_mode : ROUND_SOLO);
-    if (lone_sitting_suffices(pace))
+    if (suffices)
         return stop(STOP_EARLY);
     return out_of_time(pace) ? stop(STOP_BUDGET) : run(ROUND_SOLO);
 }

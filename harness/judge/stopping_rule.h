@@ -6,8 +6,9 @@
 /* One benchmark's measuring so far. */
 struct pace {
     const struct judge_rules *rules;
-    const struct benchmark *base; /* NULL: there is only the head */
-    const struct benchmark *head;
+    const struct benchmark *base; /* NULL: each head stands alone */
+    const struct benchmark *heads[MOST_SIDES];
+    size_t head_count;
     bool tandem;
     size_t fixed_runs; /* 0: adaptive */
     size_t rounds[ROUND_MODE_COUNT];

@@ -2,10 +2,9 @@
 
 #include <stdlib.h>
 
-#include "adapters/meter/cachegrind.h"
-#include "adapters/sampler/choice.h"
 #include "core/base/suggestion.h"
 #include "core/base/text.h"
+#include "harness/measure/meters.h"
 
 static char *request_of(const struct benchmark_config *benchmark)
 {
@@ -25,7 +24,8 @@ static const struct counter_plan *find(const struct plans *plans,
 
 static bool has_counters(const struct benchmark_config *benchmark)
 {
-    return benchmark->meter == METER_CHOICE_AUTO && !benchmark_reports_results(benchmark);
+    /* A harness picks its own numbers of iterations, so its process's cost says nothing. */
+    return meter_kind_of(benchmark)->with_counters && !benchmark->results.declared;
 }
 
 const struct counter_plan *plans_find(const struct plans *plans,
@@ -71,42 +71,6 @@ static bool check_threshold(const struct threshold *threshold, const struct stri
     return false;
 }
 
-static bool add_counted_names(const struct benchmark_config *benchmark, struct string_list *known,
-                              struct error *err)
-{
-    const struct sampler_kind *kind = sampler_find(meter_choice_names[benchmark->meter]);
-    for (size_t i = 0; kind && kind->metrics[i].name; i++) {
-        const char *name = kind->metrics[i].name;
-        string_list_add(known, name);
-        FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
-            if (string_equal(metric->name, name))
-                return error_set(err, "the %s meter has a metric '%s'; give yours another name",
-                                 kind->name, name);
-    }
-    return true;
-}
-
-static bool check_meter(const struct benchmark_config *benchmark, struct error *err)
-{
-    /* What it got done in the time that it gave itself would be counted, and that is noise. */
-    if (benchmark->results.declared && benchmark_only_counts(benchmark))
-        return error_set(err,
-                         "the %s meter cannot count %s, which has `results` and so picks its own "
-                         "numbers of iterations; use `meter: auto`, or fix those numbers (as Go's "
-                         "-test.benchtime 100x does) and set `results: off`",
-                         meter_choice_names[benchmark->meter], benchmark->name);
-    FOR_EACH (metric, benchmark->metrics, benchmark->metric_count) {
-        const struct threshold *gate = thresholds_find(&benchmark->thresholds, metric->name);
-        if (metric->source == CUSTOM_CALLS && gate && !gate->off &&
-            !sampler_find(meter_choice_names[benchmark->meter]))
-            return error_set(err,
-                             "there is a threshold for '%s', but nothing measures it; to count "
-                             "calls, give %s the meter calls, llvm or ghc",
-                             metric->name, benchmark->name);
-    }
-    return benchmark->meter != METER_CHOICE_CACHEGRIND || cachegrind_check(err);
-}
-
 bool plans_init(struct plans *plans, const struct config *config, struct error *err)
 {
     AUTO(string_list) known = {0};
@@ -115,15 +79,13 @@ bool plans_init(struct plans *plans, const struct config *config, struct error *
         string_list_add(&known, *name);
     FOR_EACH (benchmark, config->benchmarks, config->benchmark_count + config->filtered_count) {
         bool runs = benchmark < config->benchmarks + config->benchmark_count;
-        if ((runs && !check_meter(benchmark, err)) || !add_plan(plans, benchmark, err))
+        if ((runs && !meters_check(benchmark, err)) || !add_plan(plans, benchmark, err))
             return false;
-        if (!add_counted_names(benchmark, &known, err))
+        if (!meters_list_metrics(benchmark, &known, err))
             return false;
         FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
             string_list_add(&known, metric->name);
         string_list_extend(&known, &benchmark->events);
-        if (benchmark->meter == METER_CHOICE_CACHEGRIND)
-            string_list_add(&known, METRIC_INSTRUCTIONS);
         all_known &= !benchmark->results.declared;
     }
     FOR_EACH (shared, plans->items, plans->count)

@@ -3,475 +3,339 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "adapters/meter/cachegrind.h"
-#include "adapters/meter/custom.h"
-#include "adapters/meter/rusage.h"
 #include "adapters/os/disk.h"
 #include "adapters/os/files.h"
-#include "adapters/sampler/choice.h"
 #include "core/base/quotation.h"
 #include "harness/isolation/output_folders.h"
-#include "harness/measure/results_meter.h"
+#include "harness/measure/meters.h"
 
-void mishap_release(struct mishap *mishap)
-{
-    free(mishap->message);
-    *mishap = (struct mishap){0};
-}
-
-static void note_mishap(struct mishap *mishap, const char *role, const struct command *command,
-                        const struct child_spec *spec, const struct child_outcome *outcome)
+static void fail_run(struct runner *runner, const char *role, const struct command *command,
+                     const struct child_spec *spec, const struct child_outcome *outcome)
 {
     AUTO_FREE char *end = child_describe_end(spec, outcome);
-    mishap->status = outcome->report.timed_out ? BENCHMARK_TIMEOUT : BENCHMARK_FAILED;
     AUTO_FREE char *summary = command_summary(command);
-    alloc_replace(&mishap->message, alloc_format("%s`%s` %s", role, summary, end));
+    runner->failure.status = outcome->report.timed_out ? BENCHMARK_TIMEOUT : BENCHMARK_FAILED;
+    alloc_replace(&runner->failure.message, alloc_format("%s`%s` %s", role, summary, end));
 }
 
 /* Shows what a command that went wrong printed. It is an error if it ran out of room. */
-static bool review_end(const struct lane *lane, const struct command *command,
-                       const struct child_outcome *outcome, const char *failure, struct error *err)
+static bool review_end(const struct runner *runner, const struct command *command,
+                       const struct child_outcome *outcome, struct error *err)
 {
-    bool fitted = disk_check(outcome, failure, lane->cwd, lane->had_room, err);
+    const char *failure = runner->failure.message;
+    bool fitted = disk_check(outcome, failure, runner->cwd, runner->had_room, err);
     /* What fails under a filter is run again without it. */
-    if (!fitted || (failure && !lane->filtered)) {
+    if (!fitted || (failure && !runner->setting.filter)) {
         AUTO_FREE char *summary = command_summary(command);
-        child_show_output(outcome, summary, lane->options.observer);
+        child_show_output(outcome, summary, runner->options.observer);
     }
     return fitted;
 }
 
-static void redirect_command(const struct lane *lane, const struct command *command,
+static void redirect_command(const struct runner *runner, const struct command *command,
                              struct string_list *argv)
 {
-    redirect_arguments(lane->build->redirects, lane->config->name, &lane->plain_env, &command->argv,
-                       command->uses_shell, argv);
+    redirect_arguments(runner->build->redirects, runner->config->name, &runner->plain_env,
+                       &command->argv, command->uses_shell, argv);
 }
 
-static bool run_hooks(struct lane *lane, struct launcher *launcher, const char *role,
-                      const struct command_list *hooks, struct child_spec spec,
-                      struct mishap *mishap, struct error *err)
+static bool run_hooks(struct runner *runner, struct launcher *launcher, const char *role,
+                      const struct command_list *hooks, struct child_spec spec, struct error *err)
 {
-    spec.env = &lane->env;
-    lane->filtered = spec.filter && hooks == &lane->config->prepare;
-    FOR_EACH (hook, hooks->items, hooks->count) {
+    alloc_replace(&runner->failure.message, NULL);
+    spec.env = &runner->env;
+    spec.cwd = runner->cwd;
+    FOR_EACH (hook, hooks->items, runner->failure.message ? 0 : hooks->count) {
         AUTO(string_list) argv = {0};
-        redirect_command(lane, hook, &argv);
+        redirect_command(runner, hook, &argv);
         spec.argv = &argv;
-        spec.cwd = lane->cwd;
         AUTO(child_outcome) outcome = {0};
         if (!launcher_run(launcher, &spec, &outcome, err))
             return false;
-        lane->has_server |= outcome.report.left_survivors && hooks == &lane->config->setup;
-        bool failed = !child_exited_with(&outcome, 0);
+        runner->has_server |= outcome.report.left_survivors && spec.spare_survivors;
+        if (!child_exited_with(&outcome, 0))
+            fail_run(runner, role, hook, &spec, &outcome);
         struct error ignored;
-        if (spec.stderr_path && (failed || !disk_has_room(lane->cwd)))
+        if (spec.stderr_path && (runner->failure.message || !disk_has_room(runner->cwd)))
             file_read(spec.stderr_path, 64 << 20, &outcome.err, &ignored);
-        if (failed)
-            note_mishap(mishap, role, hook, &spec, &outcome);
-        if (!review_end(lane, hook, &outcome, mishap->message, err))
+        if (!review_end(runner, hook, &outcome, err))
             return false;
-        if (failed)
-            break;
     }
     return true;
 }
 
 /* Output goes to a file, because a server started here would block on a pipe that nobody reads. */
-static bool run_lasting_hooks(struct lane *lane, const char *role, const struct command_list *hooks,
-                              struct mishap *mishap, struct error *err)
+static bool run_lasting_hooks(struct runner *runner, const char *role,
+                              const struct command_list *hooks, struct child_spec spec,
+                              struct error *err)
 {
-    if (!hooks->count)
-        return true;
-    if (!lane->hook_launcher && !(lane->hook_launcher = launcher_open(err)))
+    if (hooks->count && !runner->hook_launcher && !(runner->hook_launcher = launcher_open(err)))
         return false;
-    AUTO_FREE char *log = alloc_format("%s/%c.log", lane->scratch.path, role[0]);
-    struct child_spec spec = {
-        .stdout_path = log,
-        .stderr_path = log,
-        .timeout_s = lane->options.hook_timeout_s,
-        .spare_survivors = true,
-        .filter = hooks == &lane->config->setup ? tracer_filter(lane->setup_tracer) : NULL,
-        .tidies_up = hooks == &lane->config->cleanup};
-    return run_hooks(lane, lane->hook_launcher, role, hooks, spec, mishap, err);
+    AUTO_FREE char *log = alloc_format("%s/%c.log", runner->scratch.path, role[0]);
+    spec.stdout_path = spec.stderr_path = log;
+    spec.timeout_s = runner->options.hook_timeout_s;
+    spec.spare_survivors = true;
+    runner->setting = (struct run_setting){0};
+    return run_hooks(runner, runner->hook_launcher, role, hooks, spec, err);
 }
 
-static char *resolve_path(const struct lane *lane, const char *path)
+char *runner_resolve_path(const struct runner *runner, const char *path)
 {
-    const char *tmpdir = string_list_value(&lane->env, "TMPDIR");
+    const char *tmpdir = string_list_value(&runner->env, "TMPDIR");
     if (tmpdir && string_starts_with(path, "$TMPDIR/"))
         return alloc_format("%s%s", tmpdir, path + strlen("$TMPDIR"));
-    AUTO_FREE char *own = redirect_file(lane->build->redirects, &lane->plain_env, path);
-    return path_join(lane->cwd, own);
+    AUTO_FREE char *own = redirect_file(runner->build->redirects, &runner->plain_env, path);
+    return path_join(runner->cwd, own);
 }
 
-static void add_meter(struct lane *lane, struct meter *meter)
+static bool make_environment(struct runner *runner, struct error *err)
 {
-    *ARRAY_PUSH(lane->meters, lane->meter_count) = meter;
-    if (meter->pass_count > lane->pass_count)
-        lane->pass_count = meter->pass_count;
-}
-
-static bool open_sampler(struct lane *lane, const struct sampling *sampling, struct error *err)
-{
-    struct sampler_request request = sampling->request;
-    request.folder = lane->sampler_folder = path_join(lane->scratch.path, "sampler");
-    if (!folder_make(request.folder, err) || !(lane->sampler = sampling->kind->open(&request, err)))
-        return false;
-    add_meter(lane, &lane->sampler->meter);
-    const char *variable = sampling->kind->output_variable;
-    if (variable && !string_list_value(&lane->env, variable))
-        string_list_assign(&lane->env, variable, "/dev/null");
-    return true;
-}
-
-static bool open_meters(struct lane *lane, struct error *err)
-{
-    if (lane->options.sampling)
-        return open_sampler(lane, lane->options.sampling, err);
-    const struct benchmark_config *config = lane->config;
-    const char *meter_name = meter_choice_names[config->meter];
-    const struct sampling counting = {
-        .kind = sampler_find(meter_name),
-        .request = {.metrics = config->metrics, .metric_count = config->metric_count}};
-    if (counting.kind) {
-        if (!open_sampler(lane, &counting, err))
-            return false;
-    } else if (config->meter == METER_CHOICE_CACHEGRIND) {
-        AUTO_FREE char *folder = path_join(lane->scratch.path, "cachegrind");
-        if (!folder_make(folder, err))
-            return false;
-        add_meter(lane, cachegrind_meter_open(folder));
-    } else if (benchmark_reports_results(config)) {
-        const char *file = config->results.file;
-        AUTO_FREE char *path = file ? resolve_path(lane, file) : NULL;
-        add_meter(lane, results_meter_open(&config->results, path, lane->record));
-    } else {
-        add_meter(lane, rusage_meter_open(lane->options.compared));
-    }
-    if (lane->options.counters) {
-        lane->counter_meter = counter_meter_open(lane->options.counters);
-        add_meter(lane, lane->counter_meter);
-    }
-    FOR_EACH (metric, lane->config->metrics, lane->config->metric_count) {
-        AUTO_FREE char *path = resolve_path(lane, metric->pattern);
-        if (benchmark_only_counts(config) && metric->source == CUSTOM_REGEX)
-            caveats_add(&lane->record->caveats, CAVEAT_NOT_MEASURED,
-                        "%s is not read under %s, where clocks mean nothing", metric->name,
-                        meter_name);
-        else if (metric->source == CUSTOM_CALLS && !counting.kind)
-            caveats_add(&lane->record->caveats, CAVEAT_NOT_MEASURED,
-                        "%s counts calls, which needs the meter calls, llvm or ghc", metric->name);
-        else if (metric->source != CUSTOM_CALLS)
-            add_meter(lane, custom_meter_open(metric, path));
-    }
-    return true;
-}
-
-static bool make_environment(struct lane *lane, struct error *err)
-{
-    const struct benchmark_config *config = lane->config;
-    struct redirects *redirects = lane->build->redirects;
-    build_environment(lane->options.inherited, config->inherit_env, &config->env, NULL,
-                      &lane->plain_env);
+    const struct benchmark_config *config = runner->config;
+    struct redirects *redirects = runner->build->redirects;
+    build_environment(runner->options.bench->inherited, config->inherit_env, &config->env, NULL,
+                      &runner->plain_env);
     if (redirects) {
-        output_folders_foresee(NULL, &lane->plain_env, &redirects->moves);
+        output_folders_foresee(NULL, &runner->plain_env, &redirects->moves);
         if (!redirects_settle(redirects, err))
             return false;
     }
-    AUTO_FREE char *cwd = redirect_file(redirects, &lane->plain_env, string_or_empty(config->cwd));
-    lane->cwd = path_join(lane->build->root, cwd);
-    redirect_environment(redirects, config->name, &lane->plain_env, &lane->env);
-    redirect_command(lane, &config->command, &lane->argv);
-    if (string_list_value(&lane->env, "PWD") && !string_list_value(&config->env, "PWD"))
-        string_list_assign(&lane->env, "PWD", lane->cwd);
-    if (lane->options.shared_tmpdir || string_list_value(&config->env, "TMPDIR"))
+    AUTO_FREE char *cwd =
+        redirect_file(redirects, &runner->plain_env, string_or_empty(config->cwd));
+    runner->cwd = path_join(runner->build->root, cwd);
+    redirect_environment(redirects, config->name, &runner->plain_env, &runner->env);
+    redirect_command(runner, &config->command, &runner->argv);
+    if (string_list_value(&runner->env, "PWD") && !string_list_value(&config->env, "PWD"))
+        string_list_assign(&runner->env, "PWD", runner->cwd);
+    if (runner->options.bench->shared_tmpdir || string_list_value(&config->env, "TMPDIR"))
         return true;
-    AUTO_FREE char *tmpdir = path_join(lane->scratch.path, "tmp");
-    string_list_assign(&lane->env, "TMPDIR", tmpdir);
+    AUTO_FREE char *tmpdir = path_join(runner->scratch.path, "tmp");
+    string_list_assign(&runner->env, "TMPDIR", tmpdir);
     return folder_make(tmpdir, err);
 }
 
-/* NULL where there is only the user's own tree. */
-static struct write_guard *guard_step(const struct lane *lane, enum guarded_kind kind)
+struct write_guard *runner_new_guard(const struct runner *runner, enum guarded_kind kind)
 {
-    const struct redirects *redirects = lane->build->redirects;
-    return redirects
-               ? write_guard_new(&(struct guarded_step){redirects->tree, redirects->checkout,
-                                                        lane->scratch.path, &lane->plain_env, kind})
-               : NULL;
+    const struct redirects *redirects = runner->build->redirects;
+    return redirects ? write_guard_new(&(struct guarded_step){redirects->tree, redirects->checkout,
+                                                              runner->scratch.path,
+                                                              &runner->plain_env, kind})
+                     : NULL;
 }
 
-static bool run_setup(struct lane *lane, struct error *err)
+bool runner_open(struct runner *runner, const struct benchmark_side *side,
+                 const struct runner_options *options, struct error *err)
 {
-    if (lane->options.traces_setup && lane->config->setup.count &&
-        (lane->guard = guard_step(lane, GUARDED_SETUP)))
-        lane->setup_tracer = tracer_open(write_guard_rules(lane->guard));
-    AUTO(mishap) mishap = {0};
-    lane->set_up = true;
-    lane->had_room = disk_has_room(lane->cwd);
-    bool ran = run_lasting_hooks(lane, "setup ", &lane->config->setup, &mishap, err);
-    if (lane->guard)
-        write_guard_report(lane->guard, &lane->writes);
-    if (ran && mishap.message)
-        benchmark_fail(lane->record, mishap.status, mishap.message);
+    const struct benchmark_config *config = side->config;
+    *runner = (struct runner){config, side->build, side->record, .options = *options};
+    if (!temporary_make(&runner->scratch, err) || !make_environment(runner, err) ||
+        !meters_open(runner, err) || !(runner->launcher = launcher_open(err)))
+        return false;
+    runner->stdin_path =
+        config->stdin_path ? runner_resolve_path(runner, config->stdin_path) : NULL;
+    const char *floor = launcher_warning(runner->launcher);
+    if (floor)
+        caveats_add(&side->record->caveats, CAVEAT_MEMORY_FLOOR, "%s", floor);
+    if (options->traces_setup && config->setup.count &&
+        (runner->guard = runner_new_guard(runner, GUARDED_SETUP)))
+        runner->setup_tracer = tracer_open(write_guard_rules(runner->guard));
+    runner->set_up = true;
+    runner->had_room = disk_has_room(runner->cwd);
+    struct child_spec spec = {.filter = tracer_filter(runner->setup_tracer)};
+    bool ran = run_lasting_hooks(runner, "setup ", &config->setup, spec, err);
+    if (runner->guard)
+        write_guard_report(runner->guard, &runner->writes);
     return ran;
 }
 
-bool lane_open(struct lane *lane, const struct benchmark_config *config, const struct build *build,
-               struct benchmark *record, const struct lane_options *options, struct error *err)
+void runner_close(struct runner *runner)
 {
-    *lane = (struct lane){.config = config, .build = build, .record = record, .options = *options};
-    if (!temporary_make(&lane->scratch, err) || !make_environment(lane, err) ||
-        !open_meters(lane, err) || !(lane->launcher = launcher_open(err)))
-        return false;
-    lane->stdin_path = config->stdin_path ? resolve_path(lane, config->stdin_path) : NULL;
-    if (launcher_warning(lane->launcher))
-        caveats_add(&record->caveats, CAVEAT_MEMORY_FLOOR, "%s", launcher_warning(lane->launcher));
-    return run_setup(lane, err);
-}
-
-void lane_close(struct lane *lane)
-{
-    launcher_close(lane->launcher);
-    AUTO(mishap) mishap = {0};
+    launcher_close(runner->launcher);
     struct error err;
-    if (lane->set_up &&
-        (!run_lasting_hooks(lane, "cleanup ", &lane->config->cleanup, &mishap, &err) ||
-         mishap.message))
-        caveats_add(&lane->record->caveats, CAVEAT_CLEANUP_FAILED, "%s",
-                    mishap.message ? mishap.message : err.message);
-    launcher_close(lane->hook_launcher);
-    tracer_close(lane->setup_tracer);
-    write_guard_free(lane->guard);
-    outside_writes_release(&lane->writes);
-    footprint_release(&lane->footprint);
-    FOR_EACH (meter, lane->meters, lane->meter_count)
-        (*meter)->ops->close(*meter);
-    if (!temporary_remove(&lane->scratch, &err))
-        caveats_add(&lane->record->caveats, CAVEAT_CLEANUP_FAILED, "%s", err.message);
-    free(lane->meters);
-    free(lane->sampler_folder);
-    free(lane->cwd);
-    free(lane->stdin_path);
-    string_list_release(&lane->plain_env);
-    string_list_release(&lane->env);
-    string_list_release(&lane->argv);
-    child_outcome_release(&lane->outcome);
-    *lane = (struct lane){0};
+    struct child_spec spec = {.tidies_up = true};
+    if (runner->set_up) {
+        bool ran = run_lasting_hooks(runner, "cleanup ", &runner->config->cleanup, spec, &err);
+        if (!ran || runner->failure.message)
+            caveats_add(&runner->record->caveats, CAVEAT_CLEANUP_FAILED, "%s",
+                        ran ? runner->failure.message : err.message);
+    }
+    launcher_close(runner->hook_launcher);
+    tracer_close(runner->setup_tracer);
+    write_guard_free(runner->guard);
+    outside_writes_release(&runner->writes);
+    footprint_release(&runner->footprint);
+    meters_close(runner);
+    if (!temporary_remove(&runner->scratch, &err))
+        caveats_add(&runner->record->caveats, CAVEAT_CLEANUP_FAILED, "%s", err.message);
+    free(runner->cwd);
+    free(runner->stdin_path);
+    free(runner->failure.message);
+    string_list_release(&runner->plain_env);
+    string_list_release(&runner->env);
+    string_list_release(&runner->argv);
+    child_outcome_release(&runner->outcome);
+    *runner = (struct runner){0};
 }
 
-void lane_pad(struct lane *lane, size_t bytes)
+void runner_pad(struct runner *runner, size_t bytes)
 {
     AUTO(text) padding = {0};
     text_repeat(&padding, "x", bytes);
-    string_list_assign(&lane->env, "BENCHREG_PADDING", text_string(&padding));
+    string_list_assign(&runner->env, "BENCHREG_PADDING", text_string(&padding));
 }
 
-bool lane_prepare(struct lane *lane, const struct run_setting *setting, struct mishap *mishap,
-                  struct error *err)
+bool runner_prepare(struct runner *runner, const struct run_setting *setting, struct error *err)
 {
-    struct child_spec spec = {.timeout_s = lane->config->timeout_s, .filter = setting->filter};
-    return run_hooks(lane, lane->launcher, "prepare ", &lane->config->prepare, spec, mishap, err);
+    runner->setting = *setting;
+    struct child_spec spec = {.timeout_s = runner->config->timeout_s, .filter = setting->filter};
+    return run_hooks(runner, runner->launcher, "prepare ", &runner->config->prepare, spec, err);
 }
 
-static bool meter_takes_part(const struct meter *meter, const struct run_setting *setting)
+static bool takes_part(const struct runner *runner, const struct meter *meter)
 {
-    return setting->metered && setting->pass < meter->pass_count;
+    return runner->setting.metered && runner->setting.pass < meter->pass_count;
 }
 
-bool lane_hold(struct lane *lane, const struct run_setting *setting, struct error *err)
+static bool hold(struct runner *runner, struct error *err)
 {
-    const struct benchmark_config *config = lane->config;
-    bool tandem = setting->mode == ROUND_TANDEM;
-    lane->spec = (struct child_spec){
-        .argv = &lane->argv,
-        .env = &lane->env,
-        .cwd = lane->cwd,
-        .stdin_path = lane->stdin_path,
+    const struct benchmark_config *config = runner->config;
+    const struct run_setting *setting = &runner->setting;
+    runner->spec = (struct child_spec){
+        .argv = &runner->argv,
+        .env = &runner->env,
+        .cwd = runner->cwd,
+        .stdin_path = runner->stdin_path,
         .stdout_path = config->output == SINK_NULL ? "/dev/null" : NULL,
-        .echo = lane->options.show_output,
-        /* Each side of a tandem round gets half a CPU, and shares its caches. */
-        .timeout_s = config->timeout_s * (tandem ? 2.5 : 1),
-        .pinned = tandem || config->cpu != CPU_ANY,
-        .cpu = tandem ? setting->tandem_cpu : config->cpu,
+        .echo = runner->options.bench->show_output,
+        /* Each sharer gets its part of the CPU, and of its caches. */
+        .timeout_s = config->timeout_s * (setting->sharers ? 1.25 * (double)setting->sharers : 1),
+        .pinned = setting->sharers || config->cpu != CPU_ANY,
+        .cpu = setting->sharers ? setting->cpu : config->cpu,
         .fixed_layout = !config->aslr,
         .filter = setting->filter,
     };
-    FOR_EACH (meter, lane->meters, lane->meter_count)
-        if (meter_takes_part(*meter, setting) && (*meter)->ops->adjust)
-            (*meter)->ops->adjust(*meter, &lane->spec);
-    lane->spec.follow_tree &= !tandem;
+    FOR_EACH (meter, runner->meters, runner->meter_count)
+        if (takes_part(runner, *meter) && (*meter)->ops->adjust)
+            (*meter)->ops->adjust(*meter, &runner->spec);
+    runner->spec.follow_tree &= !setting->sharers;
 
     pid_t child;
-    if (!launcher_hold(lane->launcher, &lane->spec, &lane->outcome, &child, err))
+    if (!launcher_hold(runner->launcher, &runner->spec, &runner->outcome, &child, err))
         return false;
-    FOR_EACH (meter, lane->meters, lane->meter_count)
-        if (child && meter_takes_part(*meter, setting) && (*meter)->ops->attach &&
+    FOR_EACH (meter, runner->meters, runner->meter_count)
+        if (child && takes_part(runner, *meter) && (*meter)->ops->attach &&
             !(*meter)->ops->attach(*meter, setting->pass, child, err))
             return false;
-    lane->attached = setting->metered && child;
+    runner->attached = setting->metered && child;
     return true;
 }
 
-static void note_caveats(struct lane *lane)
+static void note_caveats(struct runner *runner)
 {
-    const struct child_report *report = &lane->outcome.report;
-    struct caveats *caveats = &lane->record->caveats;
+    const struct child_report *report = &runner->outcome.report;
+    struct caveats *caveats = &runner->record->caveats;
     if (report->left_survivors)
         caveats_add(caveats, CAVEAT_SURVIVORS,
                     "background processes outlived the command and were killed, so the rest of "
-                    "their work is "
-                    "not measured; `wait` for them%s",
-                    lane->config->command.uses_shell
+                    "their work is not measured; `wait` for them%s",
+                    runner->config->command.uses_shell
                         ? " (the shell is /bin/sh, where `&>` can mean \"in the background\")"
                         : "");
     if (report->pin_errno)
         caveats_add(caveats, CAVEAT_NOT_PINNED, "it ran unpinned, because CPU %d was refused (%s)",
-                    lane->spec.cpu, strerror(report->pin_errno));
+                    runner->spec.cpu, strerror(report->pin_errno));
     if (report->layout_errno)
         caveats_add(caveats, CAVEAT_RANDOM_LAYOUT,
                     "it ran with ASLR, because turning that off is forbidden here (%s)",
                     strerror(report->layout_errno));
 }
 
-static void note_fault(const struct lane *lane, const struct meter *meter, struct mishap *mishap)
+static void note_fault(struct runner *runner, const struct meter *meter)
 {
     const char *fault = meter->ops->fault ? meter->ops->fault(meter) : NULL;
-    if (!fault || mishap->message)
+    if (!fault || runner->failure.message)
         return;
-    AUTO_FREE char *summary = command_summary(&lane->config->command);
+    AUTO_FREE char *summary = command_summary(&runner->config->command);
     AUTO_FREE char *whole = alloc_format("`%s`: %s", summary, fault);
-    *mishap = (struct mishap){BENCHMARK_FAILED, quotation_removed(whole)};
-    if (!string_equal(whole, mishap->message))
-        observer_note(lane->options.observer, NOTE_OUTPUT, "%s", whole);
+    runner->failure = (struct run_failure){BENCHMARK_FAILED, quotation_removed(whole)};
+    if (!string_equal(whole, runner->failure.message))
+        observer_note(runner->options.observer, NOTE_OUTPUT, "%s", whole);
 }
 
-/* The record keeps a reason without what it quotes, so that is shown when it first comes up. */
-static void show_unreadable(const struct lane *lane, const struct reading *reading,
-                            enum round_mode mode)
+static void record(struct runner *runner, const struct reading *reading)
 {
-    if (reading->status == METRIC_OK || !strstr(string_or_empty(reading->reason), QUOTATION_MARK))
+    enum round_mode mode = runner->setting.mode;
+    const struct metric *known = benchmark_metric(runner->record, reading->name, mode);
+    /* What has no value is said once, in the solo series, unless it spoils a tandem one. */
+    if (mode != ROUND_SOLO && !known && !(reading->tandem_safe && reading->status == METRIC_OK))
         return;
-    const struct metric *known = benchmark_metric(lane->record, reading->name, mode);
-    if (!known || known->status == METRIC_OK)
-        observer_note(lane->options.observer, NOTE_OUTPUT, "%s: %s", reading->name,
+    /* The record keeps a reason without what it quotes, so that is shown when it first comes up. */
+    if (reading->status != METRIC_OK && (!known || known->status == METRIC_OK) &&
+        strstr(string_or_empty(reading->reason), QUOTATION_MARK))
+        observer_note(runner->options.observer, NOTE_OUTPUT, "%s: %s", reading->name,
                       reading->reason);
+    benchmark_record(runner->record, reading, mode);
 }
 
-bool lane_collect(struct lane *lane, const struct run_setting *setting, struct mishap *mishap,
-                  struct error *err)
+static bool collect(struct runner *runner, struct error *err)
 {
-    bool failed_already = mishap->message; /* the other side of a tandem round */
-    const struct benchmark_config *config = lane->config;
-    if (child_exited_with(&lane->outcome, config->expect_exit))
-        note_caveats(lane);
+    const struct benchmark_config *config = runner->config;
+    char **failure = &runner->failure.message;
+    if (child_exited_with(&runner->outcome, config->expect_exit))
+        note_caveats(runner);
     else
-        note_mishap(mishap, "", &config->command, &lane->spec, &lane->outcome);
-    const char *advice = mishap->message && lane->sampler && lane->sampler->advise
-                             ? lane->sampler->advise(&lane->outcome)
+        fail_run(runner, "", &config->command, &runner->spec, &runner->outcome);
+    const char *advice = *failure && runner->sampler && runner->sampler->advise
+                             ? runner->sampler->advise(&runner->outcome)
                              : NULL;
     if (advice)
-        alloc_replace(&mishap->message, alloc_format("%s\n  %s", mishap->message, advice));
+        alloc_replace(failure, alloc_format("%s\n  %s", *failure, advice));
 
-    lane->ripe = lane->attached;
-    lane->attached = false;
+    runner->has_profile = runner->attached;
+    runner->attached = false;
     AUTO(readings) readings = {0};
-    FOR_EACH (meter, lane->meters, lane->meter_count) {
-        if (!meter_takes_part(*meter, setting))
+    FOR_EACH (meter, runner->meters, runner->meter_count) {
+        if (!takes_part(runner, *meter))
             continue;
-        (*meter)->ops->collect(*meter, setting->pass, &lane->outcome, &readings);
-        note_fault(lane, *meter, mishap);
+        (*meter)->ops->collect(*meter, runner->setting.pass, &runner->outcome, &readings);
+        note_fault(runner, *meter);
     }
-    bool failed = !child_exited_with(&lane->outcome, config->expect_exit) || !failed_already;
-    if (!review_end(lane, &config->command, &lane->outcome, failed ? mishap->message : NULL, err))
+    if (!review_end(runner, &config->command, &runner->outcome, err))
         return false;
-    FOR_EACH (reading, readings.items, readings.count) {
-        /* What has no value is said once, in the solo series, unless it spoils a tandem one. */
-        bool wanted = setting->mode == ROUND_SOLO ||
-                      (reading->tandem_safe && reading->status == METRIC_OK) ||
-                      benchmark_metric(lane->record, reading->name, ROUND_TANDEM);
-        if (!wanted || mishap->message)
-            continue;
-        show_unreadable(lane, reading, setting->mode);
-        benchmark_record(lane->record, reading, setting->mode);
-    }
+    FOR_EACH (reading, readings.items, *failure ? 0 : readings.count)
+        record(runner, reading);
     return true;
 }
 
-bool lane_run(struct lane *lane, const struct run_setting *setting, const struct ticker *ticker,
-              struct mishap *mishap, struct error *err)
+bool runners_run(struct runner *const *runners, size_t count, const struct ticker *ticker,
+                 struct error *err)
 {
-    if (!lane_prepare(lane, setting, mishap, err))
-        return false;
-    if (mishap->message)
-        return true;
-    if (setting->guard)
-        write_guard_begin_command(setting->guard);
-    struct interval_watch *watch = setting->metered ? lane->options.watch : NULL;
-    if (!lane_hold(lane, setting, err) ||
-        !(watch ? intervals_finish(lane->launcher, lane->counter_meter, watch, err)
-                : launchers_finish(&lane->launcher, 1, ticker, err)))
-        return false;
-    return lane_collect(lane, setting, mishap, err);
-}
-
-bool lane_trace(struct lane *lane, const struct ticker *ticker, struct error *err)
-{
-    AUTO(mishap) mishap = {0};
-    struct write_guard *guard = guard_step(lane, GUARDED_PREPARE);
-    struct tracer *tracer = tracer_open(guard ? write_guard_rules(guard) : NULL);
-    struct run_setting setting = {.filter = tracer_filter(tracer), .guard = guard};
-    bool ran = lane_run(lane, &setting, ticker, &mishap, err);
-    tracer_finish(tracer, &lane->footprint);
-    tracer_close(tracer);
-    if (guard)
-        write_guard_report(guard, &lane->writes);
-    write_guard_free(guard);
-    if (ran && setting.filter && mishap.message && !lane->writes.refused) {
-        mishap_release(&mishap);
-        ran = lane_run(lane, &(struct run_setting){0}, ticker, &mishap, err);
-        if (!mishap.message)
-            footprint_mark_blind(&lane->footprint, "it fails when it is traced");
-    }
-    if (ran && mishap.message)
-        benchmark_fail(lane->record, mishap.status, mishap.message);
-    return ran;
-}
-
-bool lanes_run_tandem(struct lane *const *order, int cpu, const struct ticker *ticker,
-                      struct lane **unlucky, struct mishap *mishap, struct error *err)
-{
-    struct launcher *launchers[] = {order[0]->launcher, order[1]->launcher};
-    struct run_setting setting = {true, 0, ROUND_TANDEM, cpu, NULL, NULL};
-    *unlucky = NULL;
-    FOR_EACH (lane, order, COUNT_OF(launchers)) {
-        if (!lane_prepare(*lane, &setting, mishap, err))
-            return false;
-        if (mishap->message) {
-            *unlucky = *lane;
-            return true;
-        }
-    }
-    if (!lane_hold(order[0], &setting, err) || !lane_hold(order[1], &setting, err) ||
-        !launchers_finish(launchers, COUNT_OF(launchers), ticker, err))
-        return false;
-    FOR_EACH (lane, order, COUNT_OF(launchers)) {
-        if (!lane_collect(*lane, &setting, mishap, err))
-            return false;
-        *unlucky = mishap->message && !*unlucky ? *lane : *unlucky;
-    }
-    return true;
-}
-
-bool lane_harvest(struct lane *lane, struct profile *profile, struct error *err)
-{
-    if (lane->attached) {
-        AUTO(mishap) cut_short = {0};
-        if (!lane_collect(lane, &(struct run_setting){.metered = true}, &cut_short, err))
+    struct launcher *launchers[MOST_CHILDREN] = {0};
+    for (size_t i = 0; i < count; i++) {
+        launchers[i] = runners[i]->launcher;
+        if (!hold(runners[i], err))
             return false;
     }
-    bool ripe = lane->ripe;
-    lane->ripe = false;
-    return !ripe || lane->sampler->harvest(lane->sampler, profile, err);
+    struct interval_watch *watch =
+        runners[0]->setting.metered ? runners[0]->options.bench->watch : NULL;
+    bool ok = watch ? intervals_finish(launchers[0], runners[0]->counter_meter, watch, err)
+                    : launchers_finish(launchers, count, ticker, err);
+    FOR_EACH (runner, runners, count)
+        ok = ok && collect(*runner, err);
+    return ok;
+}
+
+bool runner_run(struct runner *runner, const struct run_setting *setting,
+                const struct ticker *ticker, struct error *err)
+{
+    return runner_prepare(runner, setting, err) &&
+           (runner->failure.message || runners_run(&runner, 1, ticker, err));
+}
+
+bool runner_take_profile(struct runner *runner, struct profile *profile, struct error *err)
+{
+    if (runner->attached && !collect(runner, err))
+        return false;
+    bool has_profile = runner->has_profile;
+    runner->has_profile = false;
+    return !has_profile || runner->sampler->harvest(runner->sampler, profile, err);
 }

@@ -1,6 +1,5 @@
 #include "harness/measure/sitting.h"
 
-#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -10,7 +9,7 @@
 #include "harness/exchange/unstored.h"
 #include "harness/judge/caveat_checks.h"
 #include "harness/judge/paired.h"
-#include "harness/measure/trial.h"
+#include "harness/measure/benchmark_task.h"
 
 /* Saving may take this part of the time between benchmarks. A kill loses no more than that. */
 static const double SAVING_SHARE = 0.02;
@@ -19,8 +18,8 @@ struct schedule {
     struct bench *bench;
     struct run *runs;
     size_t run_count;
-    struct trial *trials;
-    size_t trial_count;
+    struct benchmark_task *tasks;
+    size_t task_count;
     struct random random;
     struct climate *climate;
     double deadline_s;
@@ -104,43 +103,31 @@ static void begin_run(const struct bench *bench, const struct sitting *sitting,
     }
 }
 
-static void plan_trial(struct schedule *schedule, const struct sitting *sitting, size_t index)
+static void plan_task(struct schedule *schedule, const struct sitting *sitting, size_t index)
 {
-    assert(sitting->side_count > 0 && sitting->side_count <= MOST_CHILDREN);
     const struct bench *bench = schedule->bench;
     const struct config *config = sitting->sides[sitting->side_count - 1].config;
     const struct benchmark_config *benchmark = &config->benchmarks[index];
-    struct trial *trial = ARRAY_PUSH(schedule->trials, schedule->trial_count);
-    *trial = (struct trial){
-        .side_count = sitting->side_count,
-        .options = {.observer = bench->observer,
-                    .inherited = bench->inherited,
-                    .counters = plans_find(bench->plans, benchmark),
-                    .watch = bench->watch,
-                    .hook_timeout_s = config->build_timeout_s,
-                    .compared = sitting->side_count > 1,
-                    .shared_tmpdir = bench->shared_tmpdir,
-                    .show_output = bench->show_output},
+    struct benchmark_task *task = ARRAY_PUSH(schedule->tasks, schedule->task_count);
+    *task = (struct benchmark_task){
+        .config = benchmark,
+        .options = {bench, .hook_timeout_s = config->build_timeout_s},
         .rules = {&benchmark->thresholds, config_suite_size(config)},
-        .observer = bench->observer,
         .random = &schedule->random,
-        .system_root = bench->system_root,
-        .label = benchmark->name,
         .climate = benchmark_only_counts(benchmark) ? NULL : schedule->climate,
-        .patience_s = config->cool_down_s,
+        .max_wait_s = config->cool_down_s,
     };
     for (size_t i = 0; i < sitting->side_count; i++)
-        trial->sides[i] =
-            (struct trial_side){&sitting->sides[i].config->benchmarks[index],
-                                sitting->sides[i].build, &schedule->runs[i].benchmarks[index]};
+        *ARRAY_PUSH(task->sides, task->side_count) =
+            (struct benchmark_side){&sitting->sides[i].config->benchmarks[index],
+                                    sitting->sides[i].build, &schedule->runs[i].benchmarks[index]};
     if (sitting->identical_builds)
-        caveats_add(&trial->sides[1].record->caveats, CAVEAT_IDENTICAL_BUILDS,
+        caveats_add(&schedule->runs[1].benchmarks[index].caveats, CAVEAT_IDENTICAL_BUILDS,
                     "the two builds are byte-identical, so only scripts or data can differ");
-    if (trial->options.counters) {
-        const struct string_list *advice = counter_plan_advice(trial->options.counters);
-        FOR_EACH (paragraph, advice->items, advice->count)
-            observer_note(bench->observer, NOTE_WARNING, "%s", *paragraph);
-    }
+    const struct counter_plan *counters = plans_find(bench->plans, benchmark);
+    const struct string_list *advice = counters ? counter_plan_advice(counters) : NULL;
+    FOR_EACH (paragraph, advice ? advice->items : NULL, advice->count)
+        observer_note(bench->observer, NOTE_WARNING, "%s", *paragraph);
 }
 
 void bench_store(const struct bench *bench, struct run *runs, size_t count)
@@ -179,21 +166,27 @@ static double allowance_s(const struct schedule *schedule, size_t sharers)
     return (schedule->deadline_s - clock_now_s()) / (double)sharers;
 }
 
-static bool visit(struct schedule *schedule, struct trial *trial, size_t sharers, struct error *err)
+static bool run_task(struct schedule *schedule, struct benchmark_task *task, size_t sharers,
+                     struct error *err)
 {
     struct observer *observer = schedule->bench->observer;
-    struct benchmark *head = trial->sides[trial->side_count - 1].record;
-    if (!head->failure) {
-        observer_note(observer, NOTE_STEP, "measuring %s (%td of %zu)%s", trial->label,
-                      trial - schedule->trials + 1, schedule->trial_count,
-                      trial->visited ? " further" : "");
-        if (!trial_visit(trial, allowance_s(schedule, sharers), err)) {
-            caveats_add(&head->caveats, CAVEAT_INTERRUPTED, "measuring was cut short");
-            return false;
-        }
+    bool has_work = false;
+    FOR_EACH_HEAD(side, task)
+    has_work |= !side->record->failure;
+    if (has_work)
+        observer_note(observer, NOTE_STEP, "measuring %s (%td of %zu)%s", task->config->name,
+                      task - schedule->tasks + 1, schedule->task_count,
+                      task->begun ? " further" : "");
+    bool ok = !has_work || benchmark_task_run(task, allowance_s(schedule, sharers), err);
+    FOR_EACH_HEAD(side, task)
+    {
+        if (!ok)
+            caveats_add(&side->record->caveats, CAVEAT_INTERRUPTED, "measuring was cut short");
+        else if (side->record->failure)
+            observer_note(observer, NOTE_ERROR, "%s", side->record->failure);
     }
-    if (head->failure)
-        observer_note(observer, NOTE_ERROR, "%s", head->failure);
+    if (!ok)
+        return false;
     if (clock_now_s() >= schedule->next_save_s)
         save_so_far(schedule);
     return true;
@@ -203,19 +196,19 @@ static bool visit(struct schedule *schedule, struct trial *trial, size_t sharers
  * then goes to those still in doubt. */
 static bool run_schedule(struct schedule *schedule, struct error *err)
 {
-    for (size_t i = 0; i < schedule->trial_count; i++)
-        if (!visit(schedule, &schedule->trials[i], schedule->trial_count - i, err))
+    for (size_t i = 0; i < schedule->task_count; i++)
+        if (!run_task(schedule, &schedule->tasks[i], schedule->task_count - i, err))
             return false;
     for (bool progressed = isfinite(schedule->deadline_s); progressed;) {
         size_t open = 0;
-        FOR_EACH (trial, schedule->trials, schedule->trial_count)
-            open += trial_wants_more(trial, allowance_s(schedule, 1));
+        FOR_EACH (task, schedule->tasks, schedule->task_count)
+            open += benchmark_task_wants_more(task, allowance_s(schedule, 1));
         progressed = false;
-        FOR_EACH (trial, schedule->trials, schedule->trial_count) {
-            if (!open || !trial_wants_more(trial, allowance_s(schedule, 1)))
+        FOR_EACH (task, schedule->tasks, schedule->task_count) {
+            if (!open || !benchmark_task_wants_more(task, allowance_s(schedule, 1)))
                 continue;
-            if (trial_wants_more(trial, allowance_s(schedule, open))) {
-                if (!visit(schedule, trial, open, err))
+            if (benchmark_task_wants_more(task, allowance_s(schedule, open))) {
+                if (!run_task(schedule, task, open, err))
                     return false;
                 progressed = true;
             }
@@ -247,12 +240,14 @@ bool sitting_measure(struct bench *bench, const struct sitting *sitting, struct 
         begin_run(bench, sitting, &sitting->sides[i], sitting_id, &measured[i]);
     for (size_t index = 0; index < config->benchmark_count; index++)
         if (!sitting->chosen || sitting->chosen[index])
-            plan_trial(&schedule, sitting, index);
+            plan_task(&schedule, sitting, index);
 
     schedule.deadline_s = clock_now_s() + bench->time_left_s;
     bool finished = run_schedule(&schedule, err);
     bench->time_left_s = allowance_s(&schedule, 1);
-    free(schedule.trials);
+    FOR_EACH (task, schedule.tasks, schedule.task_count)
+        free(task->sides);
+    free(schedule.tasks);
     FOR_EACH (run, measured, sitting->side_count) {
         run->partial = !finished;
         run_drop_blank_benchmarks(run);

@@ -2,27 +2,9 @@
 #pragma once
 
 #include "adapters/git/git.h"
-#include "adapters/store/store.h"
 #include "core/verdict/result.h"
 #include "harness/build/build.h"
-#include "harness/measure/counter_plans.h"
-#include "harness/measure/intervals.h"
-
-/* What all of one command's measuring shares. */
-struct bench {
-    const struct string_list *inherited; /* the environment, less its secrets */
-    const struct plans *plans;
-    const struct machine *machine;
-    struct store *store; /* or NULL */
-    bool *unstored;      /* see bench_store() */
-    struct observer *observer;
-    struct interval_watch *watch; /* or NULL; for a benchmark that is `over_time` */
-    const char *system_root;
-    uint64_t seed;
-    double time_left_s; /* of the total budget; may be infinite */
-    bool shared_tmpdir;
-    bool show_output;
-};
+#include "harness/measure/context.h"
 
 /* If the history cannot take the runs, they are set aside and *unstored is set. The command goes on
  * to its verdict. */
@@ -35,7 +17,7 @@ struct sitting_side {
 };
 
 struct sitting {
-    struct sitting_side sides[2]; /* the head is the last */
+    struct sitting_side sides[MOST_SIDES]; /* of several, the first is the base */
     size_t side_count;
     const bool *chosen; /* by position in the config; NULL: all */
     bool identical_builds;

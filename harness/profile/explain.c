@@ -15,7 +15,6 @@
 #include "harness/judge/profile_diff.h"
 #include "harness/profile/profiling.h"
 #include "harness/report/profile/flame_graph.h"
-#include "stats/random.h"
 #include "stats/summary.h"
 
 /* The first look comes after the fewest rounds, and the last when the budget ends. Between them,
@@ -134,17 +133,15 @@ static bool look(struct inquiry *inquiry)
 static bool run_rounds(struct inquiry *inquiry, struct error *err)
 {
     struct profiling *profiling = &inquiry->profiling;
-    struct random random = {profiling->bench->seed};
-    size_t first = 0;
     bool ok = profiling_begin(profiling, err);
     double next_look_s = profiling->budget_s / pow(LOOK_RATIO, LOOKS - 2);
     while (ok && !profiling_failure(profiling)) {
         /* A heap profile is of one run, and further runs add nothing to it. */
-        if (profiling->sides[0].profile.census_count) {
+        if (profiling->profiles[0].census_count) {
             look(inquiry);
             return true;
         }
-        double spent_s = profiling_spent_s(profiling);
+        double spent_s = executor_spent_s(&profiling->executor);
         if (profiling->rounds == FEWEST_ROUNDS ||
             (profiling->rounds > FEWEST_ROUNDS && spent_s >= next_look_s)) {
             if (look(inquiry) || spent_s >= profiling->budget_s)
@@ -152,8 +149,7 @@ static bool run_rounds(struct inquiry *inquiry, struct error *err)
             while (next_look_s <= spent_s)
                 next_look_s *= LOOK_RATIO;
         }
-        first = profiling->rounds % 2 ? 1 - first : (size_t)random_below(&random, 2);
-        ok = profiling_round(profiling, first, err);
+        ok = profiling_round(profiling, err);
         FOR_EACH (ledger, inquiry->ledgers, COUNT_OF(inquiry->ledgers))
             ledger_close_round(ledger);
     }
@@ -193,18 +189,18 @@ static void save_graph(const struct inquiry *inquiry, const char *stem, enum gra
     if (file_replace(path, &picture, &err))
         string_list_add(&explanation->graphs, path);
     else
-        observer_note(inquiry->profiling.bench->observer, NOTE_WARNING, "%s", err.message);
+        observer_note(inquiry->profiling.options.bench->observer, NOTE_WARNING, "%s", err.message);
 }
 
 static void save_graphs(struct inquiry *inquiry, struct string_list *stems)
 {
-    struct profiled_side *sides = inquiry->profiling.sides;
-    FOR_EACH (side, sides, inquiry->profiling.side_count) {
-        profile_rewrite(&side->profile, inquiry->renamer, inquiry->sampling.request.max_stack);
-        profile_scale(&side->profile, 1 / (double)inquiry->profiling.rounds);
+    struct profile *profiles = inquiry->profiling.profiles;
+    FOR_EACH (profile, profiles, inquiry->profiling.side_count) {
+        profile_rewrite(profile, inquiry->renamer, inquiry->sampling.request.max_stack);
+        profile_scale(profile, 1 / (double)inquiry->profiling.rounds);
     }
-    const struct profile *base = &sides[0].profile;
-    const struct profile *head = &sides[1].profile;
+    const struct profile *base = &profiles[0];
+    const struct profile *head = &profiles[1];
     const char *prefix = inquiry->request->graph_prefix;
     AUTO_FREE char *stem =
         prefix ? graph_stem(prefix, inquiry->explanation->benchmark, stems) : NULL;
@@ -218,7 +214,7 @@ static void inquire(struct inquiry *inquiry, struct string_list *stems)
 {
     struct profiling *profiling = &inquiry->profiling;
     struct explanation *explanation = inquiry->explanation;
-    struct observer *observer = profiling->bench->observer;
+    struct observer *observer = profiling->options.bench->observer;
     observer_note(observer, NOTE_STEP, "profiling %s with the %s sampler, to explain its %s",
                   explanation->benchmark, inquiry->sampling.kind->name, inquiry->lead->metric);
     struct error err;
@@ -231,12 +227,12 @@ static void inquire(struct inquiry *inquiry, struct string_list *stems)
                       explanation->benchmark, err.message);
         return;
     }
-    FOR_EACH (side, profiling->sides, profiling->side_count) {
-        doubt_profile(&side->profile);
+    FOR_EACH (profile, profiling->profiles, profiling->side_count) {
+        doubt_profile(profile);
         /* The margins say so better. */
-        caveats_remove(&side->profile.caveats, CAVEAT_FEW_SAMPLES);
+        caveats_remove(&profile->caveats, CAVEAT_FEW_SAMPLES);
     }
-    doubt_both(&profiling->sides[0].profile, &profiling->sides[1].profile, &explanation->caveats);
+    doubt_both(&profiling->profiles[0], &profiling->profiles[1], &explanation->caveats);
     if (explanation_culprit(explanation) && explanation->samples &&
         explanation->samples < profiling->side_count * profiling->rounds * FEWEST_SAMPLES_A_RUN)
         caveats_add(&explanation->caveats, CAVEAT_FEW_SAMPLES,
@@ -258,20 +254,21 @@ static void plan_profiling(struct inquiry *inquiry, const struct sitting *sittin
     inquiry->sampling =
         sampling_for(request, benchmark_leading_metric(measured, inquiry->lead->metric));
     quicken_if_brief(&inquiry->sampling, benchmark_leading_metric(measured, METRIC_CPU_TIME));
-    profiling->sampling = &inquiry->sampling;
-    profiling->hook_timeout_s = config->build_timeout_s;
+    profiling->options.sampling = &inquiry->sampling;
+    profiling->options.hook_timeout_s = config->build_timeout_s;
     profiling->wanted_rounds = FEWEST_ROUNDS;
     profiling->budget_s =
         request->budget_s > 0 ? request->budget_s : config->benchmarks[index].budget_s;
     /* The timed rounds have shown whether the sides can run at once. */
-    profiling->tandem = inquiry->explanation->tandem =
+    inquiry->explanation->tandem =
         sampler_is_statistical(inquiry->sampling.kind) &&
         metric_has_samples(benchmark_metric(measured, METRIC_CPU_TIME, ROUND_TANDEM));
+    profiling->mode = inquiry->explanation->tandem ? ROUND_TANDEM : ROUND_SOLO;
     profiling->side_count = COUNT_OF(inquiry->ledgers);
     for (size_t i = 0; i < COUNT_OF(inquiry->ledgers); i++) {
         profiling->sides[i].config = &sitting->sides[i].config->benchmarks[index];
         profiling->sides[i].build = sitting->sides[i].build;
-        inquiry->ledgers[i].profile = &profiling->sides[i].profile;
+        inquiry->ledgers[i].profile = &profiling->profiles[i];
     }
 }
 
@@ -287,7 +284,7 @@ void explain_sitting(const struct bench *bench, const struct sitting *sitting,
         const struct comparison *lead = find_lead(result, name, request->occasion);
         if (!lead)
             continue;
-        AUTO(inquiry) inquiry = {request, lead, .profiling.bench = bench};
+        AUTO(inquiry) inquiry = {request, lead, .profiling.options.bench = bench};
         inquiry.explanation = ARRAY_PUSH(result->explanations, result->explanation_count);
         inquiry.explanation->benchmark = alloc_string(name);
         inquiry.explanation->metric = alloc_string(lead->metric);

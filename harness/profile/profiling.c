@@ -3,105 +3,51 @@
 #include <math.h>
 
 #include "adapters/os/clock.h"
-#include "adapters/os/host.h"
 #include "adapters/os/signals.h"
 
-static const double TICK_S = 0.25;
-
-double profiling_spent_s(const struct profiling *profiling)
+static double forecast_s(const struct executor *executor)
 {
-    return clock_now_s() - profiling->began_s;
-}
-
-static void show_progress(void *context)
-{
-    const struct profiling *profiling = context;
-    double spent_s = profiling_spent_s(profiling);
-    double whole_s = profiling->budget_s > 0 ? profiling->budget_s : NAN;
-    if (profiling->rounds)
-        whole_s =
-            fmax(whole_s, spent_s * (double)profiling->wanted_rounds / (double)profiling->rounds);
-    struct progress progress = {profiling->sides[0].config->name,
-                                isnan(whole_s) ? 0 : fmin(spent_s / whole_s, 1),
-                                spent_s > whole_s ? 0 : whole_s - spent_s, profiling->rounds};
-    profiling->bench->observer->progress(profiling->bench->observer, &progress);
+    const struct profiling *profiling = executor->caller;
+    double rounds = profiling->rounds ? (double)profiling->rounds : NAN;
+    return fmax(profiling->budget_s > 0 ? profiling->budget_s : NAN,
+                executor_spent_s(executor) * (double)profiling->wanted_rounds / rounds);
 }
 
 const char *profiling_failure(const struct profiling *profiling)
 {
-    FOR_EACH (side, profiling->sides, profiling->side_count)
-        if (side->record.failure)
-            return side->record.failure;
+    FOR_EACH (record, profiling->records, profiling->side_count)
+        if (record->failure)
+            return record->failure;
     return NULL;
-}
-
-static bool run_alone(struct profiling *profiling, struct lane *lane, bool metered,
-                      struct error *err)
-{
-    AUTO(mishap) mishap = {0};
-    struct ticker ticker = {TICK_S, show_progress, profiling};
-    bool ran = lane_run(lane, &(struct run_setting){.metered = metered}, &ticker, &mishap, err);
-    if (ran && mishap.message)
-        benchmark_fail(lane->record, mishap.status, mishap.message);
-    return ran;
 }
 
 bool profiling_begin(struct profiling *profiling, struct error *err)
 {
-    const struct bench *bench = profiling->bench;
-    struct lane_options options = {.observer = bench->observer,
-                                   .inherited = bench->inherited,
-                                   .sampling = profiling->sampling,
-                                   .hook_timeout_s = profiling->hook_timeout_s,
-                                   .compared = profiling->side_count > 1,
-                                   .shared_tmpdir = bench->shared_tmpdir,
-                                   .show_output = bench->show_output};
-    if (!turn_take(&profiling->turn, LOCK_TO_MEASURE, bench->observer, err))
-        return false;
-    profiling->began_s = clock_now_s();
-    FOR_EACH (side, profiling->sides, profiling->side_count) {
-        if (!lane_open(&side->lane, side->config, side->build, &side->record, &options, err))
-            return false;
-        for (int left = side->config->warmup; left > 0 && !profiling_failure(profiling); left--)
-            if (!run_alone(profiling, &side->lane, false, err))
-                return false;
-    }
-    int cpu = profiling->sides[0].config->cpu;
-    profiling->tandem_cpu =
-        cpu == CPU_ANY && profiling->tandem ? host_pick_cpu(bench->system_root, bench->seed) : cpu;
-    profiling->began_s = clock_now_s();
-    return true;
+    const struct bench *bench = profiling->options.bench;
+    struct executor *executor = &profiling->executor;
+    for (size_t i = 0; i < profiling->side_count; i++)
+        profiling->sides[i].record = &profiling->records[i];
+    profiling->random = (struct random){bench->seed};
+    *executor = (struct executor){profiling->sides,   profiling->side_count,
+                                  profiling->options, &profiling->random,
+                                  forecast_s,         .caller = profiling};
+    bool ok = turn_take(&profiling->turn, LOCK_TO_MEASURE, bench->observer, err) &&
+              executor_open(executor, false, err) && executor_warm_up(executor, false, err);
+    executor->origin_s = clock_now_s();
+    return ok;
 }
 
-static bool run_in_tandem(struct profiling *profiling, size_t first, struct error *err)
+bool profiling_round(struct profiling *profiling, struct error *err)
 {
-    struct lane *order[] = {&profiling->sides[first].lane, &profiling->sides[1 - first].lane};
-    struct ticker ticker = {TICK_S, show_progress, profiling};
-    AUTO(mishap) mishap = {0};
-    struct lane *unlucky;
-    if (!lanes_run_tandem(order, profiling->tandem_cpu, &ticker, &unlucky, &mishap, err))
-        return false;
-    if (unlucky)
-        benchmark_fail(unlucky->record, mishap.status, mishap.message);
-    return true;
-}
-
-bool profiling_round(struct profiling *profiling, size_t first_side, struct error *err)
-{
-    show_progress(profiling);
-    bool ok = !profiling->tandem || run_in_tandem(profiling, first_side, err);
-    for (size_t turn = 0; !profiling->tandem && ok && turn < profiling->side_count; turn++)
-        ok = run_alone(profiling,
-                       &profiling->sides[(first_side + turn) % profiling->side_count].lane, true,
-                       err);
+    bool ok = executor_round(&profiling->executor, profiling->mode, err);
     /* A run that went wrong may have left nothing, and then that is not the news. */
     bool whole = ok && !profiling_failure(profiling);
-    FOR_EACH (side, profiling->sides, profiling->side_count) {
+    for (size_t i = 0; i < profiling->side_count && (ok || signals_received()); i++) {
         struct error ignored;
-        if (whole)
-            ok = ok && lane_harvest(&side->lane, &side->profile, err);
-        else if (ok || signals_received())
-            lane_harvest(&side->lane, &side->profile, &ignored);
+        if (!runner_take_profile(&profiling->executor.runners[i], &profiling->profiles[i],
+                                 whole ? err : &ignored) &&
+            whole)
+            return false;
     }
     profiling->rounds++;
     return ok;
@@ -109,14 +55,12 @@ bool profiling_round(struct profiling *profiling, size_t first_side, struct erro
 
 void profiling_end(struct profiling *profiling)
 {
-    FOR_EACH (side, profiling->sides, profiling->side_count) {
-        if (side->lane.config) {
-            profiling->bench->observer->progress(profiling->bench->observer, NULL);
-            lane_close(&side->lane);
-        }
-        FOR_EACH (caveat, side->record.caveats.items, side->record.caveats.count)
+    executor_close(&profiling->executor);
+    for (size_t i = 0; i < profiling->side_count; i++) {
+        const struct caveats *caveats = &profiling->records[i].caveats;
+        FOR_EACH (caveat, caveats->items, caveats->count)
             if (!string_equal(caveat->kind, CAVEAT_MEMORY_FLOOR))
-                caveats_add(&side->profile.caveats, caveat->kind, "%s", caveat->message);
+                caveats_add(&profiling->profiles[i].caveats, caveat->kind, "%s", caveat->message);
     }
     turn_release(&profiling->turn);
 }
@@ -124,9 +68,9 @@ void profiling_end(struct profiling *profiling)
 void profiling_release(struct profiling *profiling)
 {
     profiling_end(profiling);
-    FOR_EACH (side, profiling->sides, profiling->side_count) {
-        profile_release(&side->profile);
-        benchmark_release(&side->record);
+    for (size_t i = 0; i < profiling->side_count; i++) {
+        profile_release(&profiling->profiles[i]);
+        benchmark_release(&profiling->records[i]);
     }
     *profiling = (struct profiling){0};
 }

@@ -2,31 +2,24 @@
 #pragma once
 
 #include "harness/build/machine_turn.h"
-#include "harness/measure/runner.h"
-#include "harness/measure/sitting.h"
+#include "harness/measure/executor.h"
 
-struct profiled_side {
-    const struct benchmark_config *config;
-    const struct build *build;
-    struct profile profile;  /* of all rounds so far */
-    struct benchmark record; /* whether it failed, and why */
-    struct lane lane;
-};
+enum { MOST_PROFILED_SIDES = 2 };
 
 struct profiling {
-    const struct bench *bench;
-    const struct sampling *sampling;
-    struct profiled_side sides[MOST_CHILDREN];
+    struct runner_options options;
+    struct benchmark_side sides[MOST_PROFILED_SIDES]; /* it supplies their records */
+    struct profile profiles[MOST_PROFILED_SIDES];     /* of all rounds so far */
     size_t side_count;
-    double hook_timeout_s;
-    bool tandem;
+    enum round_mode mode;
     /* For the progress bar. It is done when both are reached. */
     size_t wanted_rounds;
     double budget_s;
     /* Kept by the functions below: */
     size_t rounds;
-    double began_s;
-    int tandem_cpu;
+    struct benchmark records[MOST_PROFILED_SIDES];
+    struct executor executor;
+    struct random random;
     struct turn turn;
 };
 
@@ -35,10 +28,9 @@ struct profiling {
 /* Runs `setup` and the warm-up. */
 bool profiling_begin(struct profiling *profiling, struct error *err);
 /* Adds one run to each side's profile: also, as far as it can, a run that failed or was stopped. */
-bool profiling_round(struct profiling *profiling, size_t first_side, struct error *err);
+bool profiling_round(struct profiling *profiling, struct error *err);
 /* Why a side's command or hook failed, or NULL. */
 const char *profiling_failure(const struct profiling *profiling);
-double profiling_spent_s(const struct profiling *profiling);
 /* Runs `cleanup`, and puts all caveats in the profiles. */
 void profiling_end(struct profiling *profiling);
 void profiling_release(struct profiling *profiling);

@@ -53,7 +53,7 @@ TEST(the_least_config_gets_every_default)
     assert_true(!config.build.count && !config.notify_count && config.total_budget_s == 0);
     assert_true(config.build_timeout_s == 1800 && a->timeout_s == 600 && a->budget_s == 30);
     assert_true(a->runs == 0 && a->warmup == 1 && a->expect_exit == 0 && a->cpu == CPU_ANY);
-    assert_true(a->mode == MODE_AUTO && a->meter == METER_CHOICE_AUTO && a->output == SINK_PIPE);
+    assert_true(a->mode == MODE_AUTO && a->meter == METER_AUTO && a->output == SINK_PIPE);
     assert_true(a->inherit_env && a->aslr && !a->multiplex && !a->topdown);
     assert_true(!a->cwd && !a->stdin_path && !a->events.count && !a->thresholds.count);
 }
@@ -93,7 +93,7 @@ TEST(shared_keys_mean_the_same_at_either_level)
         const struct benchmark_config *a = config.benchmarks;
         assert_true(a->runs == 7 && a->warmup == 3 && a->cpu == 1 && a->expect_exit == 9);
         assert_true(a->timeout_s == 2 && a->budget_s == 4 && a->topdown == 2);
-        assert_true(a->mode == MODE_TANDEM && a->meter == METER_CHOICE_CACHEGRIND);
+        assert_true(a->mode == MODE_TANDEM && string_equal(meter_names[a->meter], "cachegrind"));
         assert_true(a->output == SINK_NULL && !a->inherit_env && !a->aslr && a->multiplex);
         assert_list(&a->env, "A=1");
         assert_list(&a->events, "cycles|branches");

@@ -31,7 +31,7 @@ TEST(no_tandem_round_follows_a_fall_back_to_turns)
     AUTO(benchmark) side = scripted_benchmark();
     struct judge_rules rules = {&(struct thresholds){0}, 1};
     script_swing(&side, "cpu_time", ROUND_SOLO, 100, 1, 0.5);
-    struct pace pace = {&rules,        &side,       &side, .last_mode = ROUND_TANDEM,
+    struct pace pace = {&rules,        &side,       {&side}, 1, .last_mode = ROUND_TANDEM,
                         .budget_s = 9, .limit_s = 9};
     for (pace.rounds[ROUND_SOLO] = 1; pace.rounds[ROUND_SOLO] <= 100; pace.rounds[ROUND_SOLO]++)
         assert_int_equal(pace_next(&pace).mode, ROUND_SOLO);
@@ -120,8 +120,12 @@ static size_t lone_runs(const char *metric, double swing, double budget_s)
 {
     AUTO(benchmark) head = scripted_benchmark();
     struct judge_rules rules = {&(struct thresholds){0}, 1};
-    struct pace pace = {
-        .rules = &rules, .head = &head, .round_s = 1, .budget_s = budget_s, .limit_s = INFINITY};
+    struct pace pace = {.rules = &rules,
+                        .heads = {&head},
+                        .head_count = 1,
+                        .round_s = 1,
+                        .budget_s = budget_s,
+                        .limit_s = INFINITY};
     while (!pace_next(&pace).stop) {
         double sign = pace.rounds[ROUND_SOLO]++ % 2 ? 1 : -1;
         script_samples(&head, metric, ROUND_SOLO, VALUES(1 + sign * swing));

@@ -89,7 +89,8 @@ struct simulated simulate(const struct scenario *scenario, struct random *random
     double round_s = scenario->run_s * (2 + scenario->more_work);
     struct pace pace = {.rules = &rules,
                         .base = &machine.sides[0],
-                        .head = head,
+                        .heads = {head},
+                        .head_count = 1,
                         .tandem = scenario->tandem,
                         .fixed_runs = scenario->fixed_runs,
                         .round_s = round_s,

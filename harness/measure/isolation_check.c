@@ -1,4 +1,4 @@
-#include "harness/measure/isolation.h"
+#include "harness/measure/isolation_check.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +12,7 @@
 enum { MOST_LISTED_FILES = 8 };
 
 struct side {
-    struct lane *lane;
+    struct runner *runner;
     struct redirects *redirects;
     struct attempt attempt;
     struct footprint setup;
@@ -20,7 +20,7 @@ struct side {
 };
 
 struct check {
-    struct side sides[MOST_CHILDREN];
+    struct side sides[MOST_SIDES];
     size_t count;
     char *what; /* the benchmark, for messages */
 };
@@ -37,50 +37,54 @@ static void check_release(struct check *check)
 
 static const char *blind_spot(const struct side *side)
 {
-    return side->lane->footprint.blind_spot ? side->lane->footprint.blind_spot
-                                            : side->setup.blind_spot;
+    return side->runner->footprint.blind_spot ? side->runner->footprint.blind_spot
+                                              : side->setup.blind_spot;
 }
 
-static void gather(struct side *side, struct lane *lane)
+static void gather(struct side *side, struct runner *runner)
 {
-    const struct benchmark_config *config = lane->config;
-    *side = (struct side){.lane = lane, .redirects = lane->build->redirects};
-    side->attempt = (struct attempt){side->redirects, config->name, &lane->plain_env, lane->cwd,
-                                     .failed = lane->record->failure};
+    const struct benchmark_config *config = runner->config;
+    *side = (struct side){.runner = runner, .redirects = runner->build->redirects};
+    side->attempt = (struct attempt){side->redirects, config->name, &runner->plain_env, runner->cwd,
+                                     .failed = runner->record->failure};
     attempt_add_commands(&side->attempt, config->setup.items, config->setup.count);
     attempt_add_commands(&side->attempt, config->prepare.items, config->prepare.count);
     attempt_add_commands(&side->attempt, &config->command, 1);
-    if (lane->setup_tracer)
-        tracer_finish(lane->setup_tracer, &side->setup);
+    if (runner->setup_tracer)
+        tracer_finish(runner->setup_tracer, &side->setup);
     else if (config->setup.count)
         footprint_mark_blind(&side->setup, "`setup` runs a setuid program, such as sudo");
-    AUTO_FREE char *input = lane->stdin_path ? realpath(lane->stdin_path, NULL) : NULL;
+    AUTO_FREE char *input = runner->stdin_path ? realpath(runner->stdin_path, NULL) : NULL;
     if (input)
         string_list_add(&side->read, input);
+    if (!config->warmup)
+        footprint_mark_blind(&runner->footprint, "there is no warm-up to trace");
     if (blind_spot(side))
-        attempt_guess(&side->attempt, &lane->footprint);
+        attempt_guess(&side->attempt, &runner->footprint);
     /* A server that nobody saw start is taken to be the one that the command names. */
-    const struct string_list *used = &lane->footprint.names[TOUCH_WRITE];
-    FOR_EACH (name, used->items, side->setup.blind_spot && lane->has_server ? used->count : 0)
+    const struct string_list *used = &runner->footprint.names[TOUCH_WRITE];
+    FOR_EACH (name, used->items, side->setup.blind_spot && runner->has_server ? used->count : 0)
         if (string_starts_with(*name, "port "))
             footprint_add(&side->setup, TOUCH_BIND, *name);
     string_list_extend(&side->read, &side->setup.names[TOUCH_READ]);
-    string_list_extend(&side->read, &lane->footprint.names[TOUCH_READ]);
+    string_list_extend(&side->read, &runner->footprint.names[TOUCH_READ]);
     FOR_EACH (name, side->read.items, side->read.count)
         alloc_replace(name, path_of_source(*name));
     string_list_sort_unique(&side->read);
 }
 
 /* Each side learns from all, so that they stay alike. */
-static bool learn(struct check *check)
+static bool learn(struct check *check, bool *traces_setup)
 {
     bool learnt = false;
     FOR_EACH (side, check->sides, check->count) {
         FOR_EACH (seen, check->sides, check->count) {
-            learnt |= attempt_learn(&side->attempt, &seen->setup, &seen->lane->writes);
-            learnt |= attempt_learn(&side->attempt, &seen->lane->footprint, &seen->lane->writes);
+            learnt |= attempt_learn(&side->attempt, &seen->setup, &seen->runner->writes);
+            learnt |=
+                attempt_learn(&side->attempt, &seen->runner->footprint, &seen->runner->writes);
         }
-        learnt |= side->lane->setup_needs_privileges = side->setup.ran_setuid;
+        learnt |= side->setup.ran_setuid;
+        *traces_setup &= !side->setup.ran_setuid;
     }
     return learnt;
 }
@@ -117,7 +121,7 @@ static bool reads_any_of_its_own(const struct side *side)
 static bool is_checkouts_own(const struct check *check, const struct side *side, const char *name)
 {
     AUTO_FREE char *inner = stray_path(side->redirects, name);
-    if (!inner || !file_exists(name) || footprint_has(&side->lane->footprint, TOUCH_WRITE, name))
+    if (!inner || !file_exists(name) || footprint_has(&side->runner->footprint, TOUCH_WRITE, name))
         return false;
     FOR_EACH (other, check->sides, check->count) {
         AUTO_FREE char *own = path_join(other->redirects->tree, inner);
@@ -125,26 +129,26 @@ static bool is_checkouts_own(const struct check *check, const struct side *side,
             return differs(check, inner, true);
     }
     if (!path_is_code(name) ||
-        path_is_tool_state(name + strlen(side->redirects->checkout), &side->lane->plain_env))
+        path_is_tool_state(name + strlen(side->redirects->checkout), &side->runner->plain_env))
         return false;
     AUTO(string_list) namesakes = {0};
     name_index_find(&side->redirects->names, name, &namesakes);
     FOR_EACH (namesake, namesakes.items, namesakes.count)
-        if (string_list_contains(&side->lane->build->products, *namesake))
+        if (string_list_contains(&side->runner->build->products, *namesake))
             return true;
     /* A benchmark's script may be newer than every revision that is measured. */
     if (git_tracks(side->redirects->checkout, inner))
         return !reads_any_of_its_own(side);
-    return !side->lane->build->products.count || !reads_any_of_its_own(side);
+    return !side->runner->build->products.count || !reads_any_of_its_own(side);
 }
 
 /* The side's own file, of which `name` is an installed copy that no build of its own renews. */
 static char *original_of(const struct check *check, const struct side *side, const char *name)
 {
     struct stat status;
-    if (path_within(name, side->lane->scratch.path) || stat(name, &status) != 0 ||
-        !status.st_size || !path_is_code(name) || path_is_cache(name, &side->lane->plain_env) ||
-        footprint_has(&side->lane->footprint, TOUCH_WRITE, name))
+    if (path_within(name, side->runner->scratch.path) || stat(name, &status) != 0 ||
+        !status.st_size || !path_is_code(name) || path_is_cache(name, &side->runner->plain_env) ||
+        footprint_has(&side->runner->footprint, TOUCH_WRITE, name))
         return NULL;
     AUTO(string_list) namesakes = {0};
     name_index_find(&side->redirects->names, name, &namesakes);
@@ -202,7 +206,7 @@ static bool setup_depends_on_revision(const struct check *check)
             if (inner && differs(check, inner, false))
                 return true;
         }
-        if (side->setup.blind_spot && side->lane->has_server)
+        if (side->setup.blind_spot && side->runner->has_server)
             return true;
     }
     return false;
@@ -210,7 +214,7 @@ static bool setup_depends_on_revision(const struct check *check)
 
 static bool may_use(const struct side *side, enum touch touch, const char *name)
 {
-    const struct footprint *footprint = &side->lane->footprint;
+    const struct footprint *footprint = &side->runner->footprint;
     if (touch == TOUCH_WRITE)
         return footprint->blind_spot || footprint_has(footprint, touch, name);
     /* What `prepare` or the command writes first is its own, as long as the sides take turns. */
@@ -234,11 +238,11 @@ static char *overwritten_file(const struct side *side, const struct string_list 
 /* A program that only the other side's `setup` made, as under `[ -e FILE ] || ...`. */
 static char *borrowed_program(const struct side *side, const struct side *other)
 {
-    const struct string_list *files = &other->lane->writes.files;
+    const struct string_list *files = &other->runner->writes.files;
     FOR_EACH (entry, files->items, files->count) {
         AUTO_FREE char *path = alloc_substring(*entry, (size_t)(strrchr(*entry, '\t') - *entry));
         if (path_is_code(path) && may_use(side, TOUCH_READ, path) &&
-            !string_list_contains(&side->lane->writes.files, *entry))
+            !string_list_contains(&side->runner->writes.files, *entry))
             return alloc_string(path);
     }
     return NULL;
@@ -247,22 +251,22 @@ static char *borrowed_program(const struct side *side, const struct side *other)
 static bool check_writes(const struct check *check, const struct side *side, struct error *err)
 {
     AUTO_FREE char *setup = alloc_format("a step of %s", check->what);
-    if (side->lane->writes.refused)
-        return stray_refuse_write(setup, side->lane->writes.refused, err);
-    AUTO_FREE char *path = overwritten_file(side, &side->lane->build->outside_files);
+    if (side->runner->writes.refused)
+        return stray_refuse_write(setup, side->runner->writes.refused, err);
+    AUTO_FREE char *path = overwritten_file(side, &side->runner->build->outside_files);
     if (path) {
         stray_refuse_write("the build", path, err);
         return error_append(err, " If you have changed that file yourself, use --rebuild.");
     }
-    path = overwritten_file(side, &side->lane->writes.files);
+    path = overwritten_file(side, &side->runner->writes.files);
     const char *address = NULL;
     FOR_EACH (other, check->sides, check->count) {
         if (other != side && !path)
             path = borrowed_program(side, other);
         const struct string_list *bound = &other->setup.names[TOUCH_BIND];
         FOR_EACH (name, bound->items, other == side ? 0 : bound->count)
-            if (footprint_has(&side->lane->footprint, TOUCH_WRITE, *name) ||
-                (side->lane->footprint.blind_spot &&
+            if (footprint_has(&side->runner->footprint, TOUCH_WRITE, *name) ||
+                (side->runner->footprint.blind_spot &&
                  footprint_has(&side->setup, TOUCH_BIND, *name)))
                 address = *name;
     }
@@ -288,8 +292,8 @@ static void note_differing_data(const struct check *check)
         FOR_EACH (name, side->read.items, side->read.count) {
             const char *inner = path_within(*name, side->redirects->tree);
             if (inner && !path_is_code(*name) && !path_within(inner, ".git") &&
-                !footprint_has(&side->lane->footprint, TOUCH_WRITE, *name) &&
-                !string_list_find_sorted(&side->lane->build->products, inner) &&
+                !footprint_has(&side->runner->footprint, TOUCH_WRITE, *name) &&
+                !string_list_find_sorted(&side->runner->build->products, inner) &&
                 differs(check, inner, false))
                 string_list_add(&files, inner);
         }
@@ -301,7 +305,7 @@ static void note_differing_data(const struct check *check)
     if (files.count > MOST_LISTED_FILES)
         text_printf(&list, " and %zu more", files.count - MOST_LISTED_FILES);
     if (files.count)
-        caveats_add(&check->sides[check->count - 1].lane->record->caveats, CAVEAT_DATA_DIFFERS,
+        caveats_add(&check->sides[check->count - 1].runner->record->caveats, CAVEAT_DATA_DIFFERS,
                     "it reads data that differs between the revisions: %s; to give both the same "
                     "workload, list it under `inputs`",
                     text_string(&list));
@@ -309,10 +313,10 @@ static void note_differing_data(const struct check *check)
 
 static void note_blind_spots(const struct check *check)
 {
-    struct caveats *caveats = &check->sides[check->count - 1].lane->record->caveats;
+    struct caveats *caveats = &check->sides[check->count - 1].runner->record->caveats;
     FOR_EACH (side, check->sides, check->count) {
-        const char *why = blind_spot(side) ? blind_spot(side) : side->lane->build->untraced;
-        if (why && !side->lane->record->failure && !caveats_has(caveats, CAVEAT_NOT_TRACED))
+        const char *why = blind_spot(side) ? blind_spot(side) : side->runner->build->untraced;
+        if (why && !side->runner->record->failure && !caveats_has(caveats, CAVEAT_NOT_TRACED))
             caveats_add(caveats, CAVEAT_NOT_TRACED,
                         "%s, so only the paths that the config and the environment name were "
                         "checked for being the revision's own",
@@ -320,24 +324,25 @@ static void note_blind_spots(const struct check *check)
     }
 }
 
-bool isolation_check(struct lane *lanes, size_t count, bool *again, struct error *err)
+bool isolation_check(struct runner *runners, size_t count, bool *again, bool *traces_setup,
+                     struct error *err)
 {
     AUTO(check) check = {0};
-    FOR_EACH (lane, lanes, count)
-        if (lane->config && lane->build->redirects)
-            gather(&check.sides[check.count++], lane);
-    *again = *again && learn(&check);
+    FOR_EACH (runner, runners, count)
+        if (runner->config && runner->build->redirects)
+            gather(&check.sides[check.count++], runner);
+    *again = *again && learn(&check, traces_setup);
     if (*again || !check.count)
         return true;
-    check.what = alloc_format("the benchmark %s", check.sides[0].lane->config->name);
+    check.what = alloc_format("the benchmark %s", check.sides[0].runner->config->name);
     bool ok = true;
     FOR_EACH (side, check.sides, check.count)
         ok = ok && check_writes(&check, side, err);
     FOR_EACH (side, check.sides, check.count)
         ok = ok && check_reads(&check, side, err);
     FOR_EACH (side, check.sides, ok ? 0 : check.count) {
-        write_guard_undo(side->lane->guard, side->lane->options.observer);
-        write_guard_undo(side->lane->build->guard, side->lane->options.observer);
+        write_guard_undo(side->runner->guard, side->runner->options.observer);
+        write_guard_undo(side->runner->build->guard, side->runner->options.observer);
     }
     if (ok && check.count > 1)
         note_differing_data(&check);

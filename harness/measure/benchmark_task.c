@@ -1,0 +1,230 @@
+#include "harness/measure/benchmark_task.h"
+
+#include <math.h>
+
+#include "adapters/os/clock.h"
+#include "adapters/os/host.h"
+#include "harness/measure/tandem_choice.h"
+
+enum { MOST_REPEATS = 3 };
+
+static double forecast_s(const struct executor *executor)
+{
+    const struct pace *pace = executor->caller;
+    size_t rounds = pace->rounds[ROUND_SOLO] + pace->rounds[ROUND_TANDEM];
+    size_t most = pace_most_rounds(pace);
+    double whole_s = pace->fixed_runs ? NAN : fmin(pace->budget_s, pace->limit_s);
+    return rounds && most >= rounds
+               ? fmin(whole_s, pace->spent_s + (double)(most - rounds) * pace->round_s)
+               : whole_s;
+}
+
+static void set_method(struct benchmark_task *task, bool tandem, const char *why)
+{
+    task->pace.tandem = tandem;
+    task->method_chosen = true;
+    AUTO_FREE char *method =
+        why ? alloc_format("%s: %s", tandem ? "tandem" : "taking turns", why) : NULL;
+    FOR_EACH (side, task->sides, task->side_count) {
+        alloc_replace(&side->record->method, alloc_string(method));
+        if (!tandem)
+            benchmark_drop_metrics(side->record, ROUND_TANDEM);
+    }
+    if (!tandem)
+        task->pace.rounds[ROUND_TANDEM] = 0;
+    if (why)
+        observer_note(task->options.bench->observer, NOTE_STEP, "%s: %s", task->config->name,
+                      method);
+}
+
+/* A repair must be able to pass, so the heads go on without a base that has failed. */
+static void drop_failed_sides(struct benchmark_task *task)
+{
+    struct pace *pace = &task->pace;
+    pace->head_count = 0;
+    FOR_EACH_HEAD(side, task)
+    if (!side->record->failure)
+        pace->heads[pace->head_count++] = side->record;
+    if (!pace->base || !pace->base->failure)
+        return;
+    FOR_EACH_HEAD(side, task)
+    caveats_add(&side->record->caveats, CAVEAT_BASE_FAILED, "it is new, because on the base %s",
+                pace->base->failure);
+    set_method(task, false, NULL);
+    pace->base = NULL;
+}
+
+static bool is_undecided(const struct benchmark_task *task)
+{
+    return task->pace.base && task->pace.head_count && !task->method_chosen;
+}
+
+static void choose_method_by_config(struct benchmark_task *task)
+{
+    const struct benchmark_config *config = task->config;
+    if (benchmark_only_counts(config))
+        set_method(task, false, "exact counts do not depend on the machine's speed");
+    else if (config->results.declared)
+        set_method(task, false, "it times itself, which a shared CPU would upset");
+    else if (config->mode != MODE_AUTO)
+        set_method(task, config->mode == MODE_TANDEM, "as asked");
+    else if (!config->warmup)
+        set_method(task, false, "there is no warm-up to trace; use --warmup 1 or --mode tandem");
+}
+
+static bool warm_up(struct benchmark_task *task, struct executor *executor, struct error *err)
+{
+    drop_failed_sides(task);
+    if (is_undecided(task))
+        choose_method_by_config(task);
+    if (!executor_warm_up(executor, is_undecided(task), err))
+        return false;
+    drop_failed_sides(task);
+    AUTO_FREE char *reason =
+        is_undecided(task) ? tandem_check_sharing(executor->runners, task->side_count) : NULL;
+    if (reason)
+        set_method(task, false, reason);
+    return true;
+}
+
+static void review_method(struct benchmark_task *task, const struct executor *executor,
+                          enum round_mode mode)
+{
+    AUTO_FREE char *reason = NULL;
+    if (executor->collision) {
+        reason = alloc_format("with two copies at once, %s", executor->collision);
+    } else if (mode == ROUND_TANDEM && executor->runners[0].outcome.report.pin_errno) {
+        reason = alloc_string("tandem needs both sides on one CPU, and pinning is refused here");
+    } else if (is_undecided(task)) {
+        reason = tandem_check_load(task->sides, task->side_count,
+                                   host_available_memory(task->options.bench->system_root));
+        if (!reason)
+            set_method(task, true, "it is serial, and the sides share nothing that they write");
+    }
+    if (reason)
+        set_method(task, false, reason);
+}
+
+static bool run_round(struct benchmark_task *task, struct executor *executor, enum round_mode mode,
+                      struct error *err)
+{
+    double began_s = clock_now_s();
+    if (!executor_round(executor, mode, err))
+        return false;
+    double took_s = clock_now_s() - began_s;
+    struct pace *pace = &task->pace;
+    pace->round_s = pace->round_s > 0 ? 0.7 * pace->round_s + 0.3 * took_s : took_s;
+    pace->last_mode = mode;
+    pace->rounds[mode]++;
+    drop_failed_sides(task);
+    review_method(task, executor, mode);
+    return true;
+}
+
+static bool is_throttled(const struct benchmark_task *task)
+{
+    return caveats_has(&task->sides[0].record->caveats, CAVEAT_THROTTLED);
+}
+
+static void forget_round(struct benchmark_task *task, enum round_mode mode)
+{
+    size_t *rounds = &task->pace.rounds[mode];
+    *rounds -= *rounds > 0; /* a change of method may have dropped them all */
+    FOR_EACH (side, task->sides, task->side_count)
+        FOR_EACH (metric, side->record->metrics, side->record->metric_count)
+            if (metric->mode == mode && metric->sample_count > *rounds)
+                metric->sample_count = *rounds;
+}
+
+/* A round in which the board was slowed is dropped, so that the stopping rule asks for it again. */
+static bool run_cool_round(struct benchmark_task *task, struct executor *executor,
+                           enum round_mode mode, size_t *repeats, struct error *err)
+{
+    double max_wait_s = task->max_wait_s;
+    bool ok = climate_await(task->climate, &task->max_wait_s, err);
+    /* Waiting is not measuring, so it comes out of the suite's time alone. */
+    executor->origin_s += max_wait_s - task->max_wait_s;
+    task->pace.limit_s -= max_wait_s - task->max_wait_s;
+    if (!ok || !run_round(task, executor, mode, err))
+        return false;
+    AUTO_FREE char *cause = climate_taint(task->climate);
+    *repeats = cause ? *repeats + 1 : 0;
+    if (cause && *repeats <= MOST_REPEATS && task->pace.head_count) {
+        observer_note(task->options.bench->observer, NOTE_STEP, "%s: repeating a round: %s",
+                      task->config->name, cause);
+        forget_round(task, mode);
+    } else if (cause) {
+        FOR_EACH (side, task->sides, task->side_count)
+            caveats_add(&side->record->caveats, CAVEAT_THROTTLED,
+                        "the board was slowed (%s), so this is no verdict and no baseline", cause);
+    }
+    return true;
+}
+
+static void mark_stop(struct benchmark_task *task, enum benchmark_stop why)
+{
+    FOR_EACH (side, task->sides, task->side_count) {
+        side->record->stop = why;
+        side->record->seconds = task->pace.spent_s;
+    }
+}
+
+static bool run_rounds(struct benchmark_task *task, struct executor *executor, struct error *err)
+{
+    size_t repeats = 0; /* throttled rounds in a row */
+    while (task->pace.head_count) {
+        task->pace.spent_s = executor_spent_s(executor);
+        mark_stop(task, STOP_EARLY);
+        struct next_step next = pace_next(&task->pace);
+        if (next.stop)
+            mark_stop(task, next.why);
+        /* Once it is throttled, more rounds could settle nothing. */
+        if (next.stop || (is_throttled(task) && !task->pace.fixed_runs))
+            break;
+        FOR_EACH_HEAD(side, task)
+        if (next.overruns)
+            caveats_add(&side->record->caveats, CAVEAT_OVER_BUDGET,
+                        "measuring went on past the budget, to settle a suspected change");
+        if (!(task->climate && !is_throttled(task)
+                  ? run_cool_round(task, executor, next.mode, &repeats, err)
+                  : run_round(task, executor, next.mode, err)))
+            return false;
+    }
+    return true;
+}
+
+bool benchmark_task_run(struct benchmark_task *task, double allowance_s, struct error *err)
+{
+    struct pace *pace = &task->pace;
+    if (!task->begun)
+        *pace = (struct pace){.rules = &task->rules,
+                              .base = task->side_count > 1 ? task->sides[0].record : NULL,
+                              .fixed_runs = (size_t)task->config->runs,
+                              .budget_s = task->config->budget_s};
+    struct executor executor = {task->sides,
+                                task->side_count,
+                                task->options,
+                                task->random,
+                                forecast_s,
+                                pace,
+                                .survives_collisions = task->config->mode == MODE_AUTO};
+    double deadline_s = clock_now_s() + allowance_s;
+    pace->limit_s = pace->spent_s + allowance_s;
+    bool ok = executor_open(&executor, !task->begun, err);
+    task->begun = true;
+    task->setup_s = executor.setup_s;
+    executor.origin_s -= pace->spent_s;
+    pace->limit_s = deadline_s - executor.origin_s;
+    ok = ok && warm_up(task, &executor, err) && run_rounds(task, &executor, err);
+    executor_close(&executor);
+    return ok;
+}
+
+bool benchmark_task_wants_more(const struct benchmark_task *task, double allowance_s)
+{
+    const struct pace *pace = &task->pace;
+    double entry_s = pace->round_s * (task->config->warmup + 1);
+    return pace->head_count && !is_throttled(task) && pace->heads[0]->stop == STOP_BUDGET &&
+           entry_s < fmin(allowance_s - task->setup_s, pace->budget_s - pace->spent_s) &&
+           pace->rounds[ROUND_SOLO] + pace->rounds[ROUND_TANDEM] < pace_most_rounds(pace);
+}

@@ -1,0 +1,22 @@
+/* What all of one command's measuring shares. */
+#pragma once
+
+#include "adapters/store/store.h"
+#include "core/base/observer.h"
+#include "harness/measure/counter_plans.h"
+#include "harness/measure/intervals.h"
+
+struct bench {
+    const struct string_list *inherited; /* the environment, less its secrets */
+    const struct plans *plans;
+    const struct machine *machine;
+    struct store *store; /* or NULL */
+    bool *unstored;      /* see bench_store() */
+    struct observer *observer;
+    struct interval_watch *watch; /* or NULL; for a benchmark that is `over_time` */
+    const char *system_root;
+    uint64_t seed;
+    double time_left_s; /* of the total budget; may be infinite */
+    bool shared_tmpdir; /* leave TMPDIR as it is, as perf stat does */
+    bool show_output;
+};

@@ -1,0 +1,15 @@
+#include "harness/measure/round_strategy.h"
+
+static bool run(const struct round *round, struct error *err)
+{
+    struct run_setting setting = {true, 0, ROUND_TANDEM, round->count, round->cpu, NULL};
+    FOR_EACH (runner, round->runners, round->count) {
+        if (!runner_prepare(*runner, &setting, err))
+            return false;
+        if ((*runner)->failure.message)
+            return true;
+    }
+    return runners_run(round->runners, round->count, round->ticker, err);
+}
+
+const struct round_strategy tandem_round = {run, ROUND_TANDEM, true};

@@ -1,0 +1,10 @@
+/* Whether the sides of a benchmark may run at once. Each returns why not, for the caller to free,
+ * or else NULL. Sides that have failed do not count. */
+#pragma once
+
+#include "harness/measure/runner.h"
+
+/* From a traced run of each. */
+char *tandem_check_sharing(const struct runner *runners, size_t count);
+/* From the first solo round: parallelism and memory. */
+char *tandem_check_load(const struct benchmark_side *sides, size_t count, int64_t available_memory);
