@@ -1,81 +1,38 @@
 #include "adapters/formats/json_splitter.h"
 
-#include <fcntl.h>
 #include <jansson.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-#include <zlib.h>
 
-#include "adapters/os/signals.h"
-
-enum { BUFFER_SIZE = 1 << 16 };
-
-void json_cutter_init(struct json_cutter *cutter, const char *bytes, size_t length)
+static void take_text(struct json_cutter *cutter)
 {
-    *cutter = (struct json_cutter){.at = bytes, .end = bytes + length, .line = 1};
+    cutter->at = text_string(&cutter->input->text);
+    cutter->end = cutter->at + cutter->input->text.length;
 }
 
-bool json_cutter_open(struct json_cutter *cutter, const char *path, struct error *err)
+void json_cutter_init(struct json_cutter *cutter, struct input *input)
 {
-    json_cutter_init(cutter, "", 0);
-    int fd = string_equal(path, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                     : open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return error_set_errno(err, "cannot read it");
-    cutter->file = gzdopen(fd, "r");
-    if (!cutter->file)
-        alloc_failed();
-    cutter->buffer = alloc_zeroed(BUFFER_SIZE, 1);
-    return true;
+    *cutter = (struct json_cutter){.input = input, .line = 1};
+    take_text(cutter);
 }
 
 static bool has_more(struct json_cutter *cutter)
 {
-    if (cutter->at < cutter->end)
-        return true;
-    if (!cutter->file || signals_received())
-        return false;
-    int got = gzread(cutter->file, cutter->buffer, BUFFER_SIZE);
-    cutter->at = cutter->buffer;
-    cutter->end = cutter->buffer + (got > 0 ? got : 0);
-    return got > 0;
+    while (cutter->at == cutter->end && cutter->input->file && !*cutter->failure.message) {
+        text_truncate(&cutter->input->text, 0);
+        input_read_more(cutter->input, &cutter->failure);
+        take_text(cutter);
+    }
+    return cutter->at < cutter->end;
 }
 
 static bool check_reading(const struct json_cutter *cutter, struct error *err)
 {
-    int code = Z_OK;
-    const char *message = cutter->file ? gzerror(cutter->file, &code) : "";
-    const char *cause = strstr(message, ": "); /* after zlib's name for the descriptor */
-    return code == Z_OK || error_set(err, "cannot read it: %s", cause ? cause + 2 : message);
+    return !*cutter->failure.message || error_set(err, "%s", cutter->failure.message);
 }
 
 static bool refuse_the_end(const struct json_cutter *cutter, struct error *err)
 {
     return check_reading(cutter, err) &&
            error_set(err, "it ends early, on line %zu; was it cut short?", cutter->line);
-}
-
-static bool starts_with(const struct json_cutter *cutter, const char *bytes, size_t length)
-{
-    return (size_t)(cutter->end - cutter->at) >= length && memcmp(cutter->at, bytes, length) == 0;
-}
-
-bool json_cutter_start(struct json_cutter *cutter, struct error *err)
-{
-    if (has_more(cutter) && starts_with(cutter, "\xef\xbb\xbf", 3))
-        cutter->at += 3;
-    if (starts_with(cutter, "\xff\xfe", 2) || starts_with(cutter, "\xfe\xff", 2))
-        return error_set(err, "it is UTF-16; convert it with `iconv -f UTF-16 -t UTF-8`");
-    if (starts_with(cutter, GZIP_MAGIC, 2))
-        return error_set(err, "it is compressed; unpack it with gunzip");
-    if (starts_with(cutter, "PK\3\4", 4))
-        return error_set(err, "it is a zip archive; unpack it, and name what was in it");
-    if (starts_with(cutter, "SQLite format 3", 16))
-        return error_set(err,
-                         "it is a database, which `benchreg merge` reads only as a plain file");
-    return json_cutter_peek(cutter) >= 0 ||
-           (check_reading(cutter, err) && error_set(err, "it is empty"));
 }
 
 static bool is_space(char byte)
@@ -174,9 +131,5 @@ bool json_cutter_finish(struct json_cutter *cutter, struct error *err)
 
 void json_cutter_release(struct json_cutter *cutter)
 {
-    if (cutter->file)
-        gzclose(cutter->file);
-    free(cutter->buffer);
     text_release(&cutter->piece);
-    *cutter = (struct json_cutter){0};
 }

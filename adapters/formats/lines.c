@@ -5,11 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "adapters/formats/profiles/profile_format.h"
+#include "adapters/formats/input.h"
 
 enum { QUOTED_BYTES = 60 };
-
-static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 
 struct lines lines_of(const struct text *content)
 {
@@ -18,7 +16,6 @@ struct lines lines_of(const struct text *content)
 
 char *lines_next(struct lines *lines)
 {
-    /* On any line, because files get joined. */
     if (string_starts_with(lines->rest, BYTE_ORDER_MARK))
         lines->rest += strlen(BYTE_ORDER_MARK);
     if (!*lines->rest)

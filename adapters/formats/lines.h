@@ -6,6 +6,8 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 
+enum { DEEPEST_STACK_IN_FILE = 1 << 16 };
+
 struct lines {
     const char *rest;
     struct text line; /* the current one, less its end and any trailing space; free to modify */

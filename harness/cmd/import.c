@@ -148,7 +148,7 @@ static void describe(const char *path, const struct import_tally *tally, struct 
 struct inputs {
     const struct importing *importing;
     const struct string_list *paths;
-    struct text *piped; /* for each path */
+    struct input *piped; /* for each path */
     struct string_list *lines;
 };
 
@@ -175,7 +175,7 @@ static bool add_inputs(void *context, bool rehearsal, struct error *err)
 static bool add_files(const struct importing *importing, const struct string_list *paths,
                       struct string_list *lines, struct error *err)
 {
-    AUTO_FREE struct text *piped = alloc_zeroed(paths->count, sizeof *piped);
+    AUTO_FREE struct input *piped = alloc_zeroed(paths->count, sizeof *piped);
     bool ok = true;
     for (size_t i = 0; ok && i < paths->count; i++)
         ok = importing_read_pipe(paths->items[i], &piped[i], err);
@@ -183,8 +183,8 @@ static bool add_files(const struct importing *importing, const struct string_lis
     struct long_write write = {add_inputs, &inputs, .longest_s = LONG_WRITE_USUAL_S};
     ok = ok && (importing->store ? store_write_long(importing->store, &write, err)
                                  : add_inputs(&inputs, false, err));
-    FOR_EACH (content, piped, paths->count)
-        text_release(content);
+    FOR_EACH (input, piped, paths->count)
+        input_release(input);
     if (!ok && write.partly_done)
         error_append(err, ". A part was imported; importing again adds the rest");
     else if (!ok && paths->count > 1)

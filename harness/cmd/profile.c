@@ -1,8 +1,8 @@
 #include <limits.h>
 #include <math.h>
 #include <string.h>
-#include <sys/stat.h>
 
+#include "adapters/formats/input.h"
 #include "adapters/formats/profiles/profile_file.h"
 #include "adapters/os/files.h"
 #include "core/profile/function_totals.h"
@@ -46,13 +46,13 @@ static bool check_view(const struct options *options, const struct profile_write
 }
 
 /* The path comes from debug information, and could name a pipe or a device. */
-static void read_source(const char *path, struct text *source)
+static void read_source(const char *path, struct input *source)
 {
     struct stat status;
     struct error ignored;
-    text_truncate(source, 0);
-    if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
-        file_read(path, MOST_SOURCE_BYTES, source, &ignored);
+    input_release(source);
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && input_open(source, path, &ignored))
+        input_read_all(source, MOST_SOURCE_BYTES, "", &ignored);
 }
 
 static char *line_of(const struct text *source, unsigned number)
@@ -63,7 +63,6 @@ static char *line_of(const struct text *source, unsigned number)
             line++;
     if (!line)
         return NULL;
-    line += string_starts_with(line, "\xef\xbb\xbf") ? 3 : 0;
     line += strspn(line, " \t");
     size_t length = strcspn(line, "\r\n");
     char *copy = alloc_substring(line, length < MOST_SOURCE_LINE ? length : MOST_SOURCE_LINE);
@@ -74,12 +73,12 @@ static char *line_of(const struct text *source, unsigned number)
 
 static void add_sources(struct annotation *annotation, struct caveats *caveats)
 {
-    AUTO(text) source = {0};
+    AUTO(input) source = {0};
     FOR_EACH (line, annotation->lines, annotation->line_count) {
         if (line == annotation->lines || !string_equal(line->file, line[-1].file))
             read_source(line->file, &source);
-        if (source.length)
-            line->source = line_of(&source, line->line);
+        if (source.text.length)
+            line->source = line_of(&source.text, line->line);
         else
             caveats_add(caveats, CAVEAT_NO_SOURCE, "%s cannot be read", line->file);
     }

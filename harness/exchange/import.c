@@ -1,20 +1,14 @@
 #include "harness/exchange/import.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "adapters/formats/document/result_document.h"
-#include "adapters/formats/input_limits.h"
 #include "adapters/formats/results/loose_json.h"
 #include "adapters/formats/results/results.h"
-#include "adapters/os/files.h"
 #include "adapters/os/signals.h"
 #include "adapters/store/long_write.h"
 #include "harness/history/series_walk.h"
-
-enum { PEEKED_BYTES = 4096 };
 
 struct delivery {
     const struct importing *importing;
@@ -104,29 +98,16 @@ static bool take(void *context, struct run *run, struct error *err)
     return true;
 }
 
-static bool take_document(struct delivery *delivery, const char *path, const struct text *content,
-                          struct result_document *document, struct error *err)
-{
-    if (!(content ? result_document_parse(path, content->data, content->length, document, err)
-                  : result_document_read(path, document, err)))
-        return false;
-    FOR_EACH (run, document->result.runs.items, document->result.runs.count)
-        if (!take(delivery, run, err))
-            return false;
-    return true;
-}
-
-/* `content` is NULL if the document is still in its file. */
-static bool add_document(struct delivery *delivery, const char *path, const struct text *content,
-                         struct error *err)
+static bool add_document(struct delivery *delivery, struct input *input, struct error *err)
 {
     const struct importing *importing = delivery->importing;
     delivery->tally->format = "a result document";
     AUTO(result_document) document = {0};
-    if (!(content || importing->kept
-              ? take_document(delivery, path, content, &document, err)
-              : result_document_stream(path, receive, delivery, &document, err)))
+    if (!result_document_stream(input, importing->kept ? NULL : receive, delivery, &document, err))
         return false;
+    FOR_EACH (run, document.result.runs.items, importing->kept ? document.result.runs.count : 0)
+        if (!take(delivery, run, err))
+            return false;
     return !importing->store || merging_add(importing->store, &(struct runs){0},
                                             &document.acceptances, &delivery->tally->merged, err);
 }
@@ -142,18 +123,31 @@ static bool recall_history(struct store *store, struct sheet *sheet, struct erro
     return true;
 }
 
-/* `own` is freed as soon as the content is parsed. */
-static bool add_foreign(struct delivery *delivery, const char *name, bool piped,
-                        const struct text *content, struct text *own, struct error *err)
+static bool read_whole(struct input *input, struct error *err)
+{
+    const char *start = text_string(&input->text);
+    if (loose_json_find(&input->text) == start + strspn(start, " \t\r\n") ||
+        string_starts_with(start, "window."))
+        return input_read_all(input, LOOSE_JSON_MOST_BYTES, " for JSON; split it", err);
+    return input_read_all(input, INPUT_MOST_FILE_BYTES, "; split it", err);
+}
+
+static bool add_foreign(struct delivery *delivery, struct input *input, struct error *err)
 {
     const struct importing *importing = delivery->importing;
-    AUTO_FREE char *stem = piped ? alloc_string("perf") : string_file_stem(name);
+    const char *name = input->name;
+    bool regular = S_ISREG(input->status.st_mode);
+    AUTO_FREE char *stem = regular && !string_equal(name, INPUT_STANDARD_NAME)
+                               ? string_file_stem(name)
+                               : alloc_string("perf");
     struct sheet_options options = importing->options;
     options.fallback_name = stem;
     options.path = name;
     AUTO(sheet) sheet = {.options = &options};
-    bool read = results_read(content, &sheet, err);
-    text_release(own);
+    bool read = input_decode(input, options.encoding, err) && read_whole(input, err) &&
+                results_read_text(&input->text, &sheet, err);
+    if (regular) /* a pipe could not be read again */
+        input_release(input);
     if (!read || !recall_history(importing->store, &sheet, err) ||
         !import_runs(&sheet, &importing->place, take, delivery, err))
         return error_prefix(err, "%s", name);
@@ -163,70 +157,30 @@ static bool add_foreign(struct delivery *delivery, const char *name, bool piped,
     return true;
 }
 
-/* Empty if it cannot be read, which the real reading will explain. */
-static struct text peek(const char *path)
+bool importing_read_pipe(const char *path, struct input *piped, struct error *err)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    char bytes[PEEKED_BYTES];
-    ssize_t got = 0;
-    if (fd >= 0) {
-        got = pread(fd, bytes, sizeof bytes, 0);
-        close(fd);
-    }
-    struct text start = {0};
-    text_append_bytes(&start, bytes, got > 0 ? (size_t)got : 0);
-    return start;
-}
-
-static bool is_document(const struct importing *importing, const struct text *content)
-{
-    return importing->options.format == RESULTS_AUTO && content->length &&
-           result_document_recognise(content->data, content->length);
-}
-
-static bool check_size(const char *name, off_t size, const struct text *start, struct error *err)
-{
-    bool json = loose_json_find(start) == start->data + strspn(start->data, " \t\r\n") ||
-                string_starts_with(start->data, "window.");
-    int limit = json ? LOOSE_JSON_MOST_BYTES : INPUT_MOST_FILE_BYTES;
-    return size <= limit || error_set(err, "%s is past the limit of %d MiB%s; split it", name,
-                                      limit >> 20, json ? " for JSON" : "");
-}
-
-bool importing_read_pipe(const char *path, struct text *content, struct error *err)
-{
-    path = string_equal(path, "-") ? "/dev/stdin" : path;
     struct stat status;
-    return stat(path, &status) != 0 || S_ISREG(status.st_mode) ||
-           file_read(path, INPUT_MOST_PIPED_BYTES, content, err) ||
-           (content->length &&
-            error_append(err,
-                         "; save it to a file, or give a result document to `benchreg merge`"));
+    if ((string_equal(path, "-") ? fstat(STDIN_FILENO, &status) : stat(path, &status)) != 0 ||
+        S_ISREG(status.st_mode))
+        return true;
+    if (input_open(piped, path, err) && read_whole(piped, err))
+        return true;
+    if (result_document_recognise(piped))
+        error_append(err, ", or give it to `benchreg merge`");
+    return error_prefix(err, "%s", piped->name);
 }
 
-bool importing_add_file(const struct importing *importing, const char *path,
-                        const struct text *piped, struct import_tally *tally, struct error *err)
+bool importing_add_file(const struct importing *importing, const char *path, struct input *piped,
+                        struct import_tally *tally, struct error *err)
 {
     struct delivery delivery = {importing, tally};
-    bool standard_input = string_equal(path, "-");
-    const char *name = standard_input ? "standard input" : path;
-    path = standard_input ? "/dev/stdin" : path;
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return error_set_errno(err, "cannot read %s", name);
-    bool regular = S_ISREG(status.st_mode);
-    if (regular) {
-        AUTO(text) start = peek(path);
-        if (is_document(importing, &start))
-            return add_document(&delivery, path, NULL, err);
-        if (!check_size(name, status.st_size, &start, err))
-            return false;
-    }
-    AUTO(text) own = {0};
-    if (regular && !file_read(path, INPUT_MOST_FILE_BYTES, &own, err))
-        return false;
-    const struct text *content = regular ? &own : piped;
-    return is_document(importing, content)
-               ? add_document(&delivery, name, content, err)
-               : add_foreign(&delivery, name, standard_input || !regular, content, &own, err);
+    if (string_equal(path, "-")) /* a long write reads each file twice */
+        lseek(STDIN_FILENO, 0, SEEK_SET);
+    AUTO(input) file = {0};
+    struct input *input = piped->name ? piped : &file;
+    if (!piped->name && !input_open(&file, path, err))
+        return error_prefix(err, "%s", file.name);
+    return importing->options.format == RESULTS_AUTO && result_document_recognise(input)
+               ? add_document(&delivery, input, err)
+               : add_foreign(&delivery, input, err);
 }

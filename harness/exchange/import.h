@@ -1,6 +1,7 @@
 /* Brings one file of results into a history: another tool's, or benchreg's own. */
 #pragma once
 
+#include "adapters/formats/input.h"
 #include "harness/exchange/import_runs.h"
 #include "harness/exchange/merge.h"
 
@@ -23,7 +24,7 @@ struct import_tally {
 
 /* Reads a pipe to its end, which must come before the history is locked. Leaves a plain file alone.
  * "-" is standard input. */
-bool importing_read_pipe(const char *path, struct text *content, struct error *err);
+bool importing_read_pipe(const char *path, struct input *piped, struct error *err);
 /* Call it in a long write. `piped` is what importing_read_pipe() gave. */
-bool importing_add_file(const struct importing *importing, const char *path,
-                        const struct text *piped, struct import_tally *tally, struct error *err);
+bool importing_add_file(const struct importing *importing, const char *path, struct input *piped,
+                        struct import_tally *tally, struct error *err);

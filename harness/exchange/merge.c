@@ -119,8 +119,11 @@ static bool add_file(struct merge *merge, const char *path, struct result *judge
         store_close(source);
         return ok;
     }
+    AUTO(input) input = {0};
+    if (!input_open(&input, path, err))
+        return error_prefix(err, "%s", input.name);
     AUTO(result_document) document = {0};
-    if (!result_document_stream(path, add_documents_run, merge, &document, err) ||
+    if (!result_document_stream(&input, add_documents_run, merge, &document, err) ||
         !add_acceptances(merge, &document.acceptances, err))
         return false;
     if (judged && joint_shard_count(&document.result)) {

@@ -161,7 +161,7 @@ def document_of(*runs, **keys):
     (b"commit,value\n", "`import` reads other formats"),
     (b'{"results": []}', "not a result document"),
     (b"PK\3\4rest", "zip archive"),
-    (document_of().decode().encode("utf-16"), "UTF-16"),
+    (document_of().decode().encode("utf-16")[:-1], "UTF-16"),
     (document_of()[:-20], "cut short"),
     (gzip.compress(document_of())[:-20], "unexpected end of file"),
     (document_of() * 2, "more follows"),

@@ -208,8 +208,8 @@ def test_a_cut_file_is_called_that(project, name, marker):
 @pytest.mark.parametrize("content, cause", [
     (b"", "empty"), (b"Dear diary,\nnothing happened.\n", "folded stacks"),
     (b'{"results": []}', "not a profile"), (bytes(range(256)), "not a profile"),
-    (b"PERFILE2" + bytes(96), "perf script"), (gzip.compress(b"main 1\n", mtime=0), "gunzip"),
-    ("main 1\n".encode("utf-16"), "UTF-8"), (b"main;f 1 2\nmain 3 4\n", "two counts"),
+    (b"PERFILE2" + bytes(96), "perf script"), (gzip.compress(gzip.compress(b"m 1\n")), "gunzip"),
+    ("main 1\n".encode("utf-16")[:-1], "UTF-8"), (b"main;f 1 2\nmain 3 4\n", "two counts"),
     (b"main 1\nmain;f -2\n", "line 2"), (b"main 1\nmain;f 1,200\n", "line 2"),
     (b'JOB "m"\nBEGIN_SAMPLE 0\nEND_SAMPLE 0\n', "no census")], ids=range(11))
 def test_a_foreign_file_is_refused_with_its_cause(project, content, cause):

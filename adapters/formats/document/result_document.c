@@ -1,7 +1,6 @@
 #include "adapters/formats/document/result_document.h"
 
 #include <jansson.h>
-#include <string.h>
 
 #include "adapters/formats/document/result_parts.h"
 #include "adapters/formats/json_splitter.h"
@@ -124,8 +123,8 @@ static bool read_member(struct reader *reader, const char *key, struct error *er
 static bool read_members(struct reader *reader, struct error *err)
 {
     struct json_cutter *cutter = &reader->cutter;
-    if (!json_cutter_start(cutter, err))
-        return false;
+    if (json_cutter_peek(cutter) < 0)
+        return json_cutter_finish(cutter, err) && error_set(err, "it is empty");
     if (!json_cutter_take(cutter, '{') || json_cutter_peek(cutter) == '}')
         return error_set(err, "it is not a result document; " WHAT_TO_USE);
     do {
@@ -168,47 +167,43 @@ static bool conclude(struct reader *reader, struct error *err)
     return true;
 }
 
-static bool read_document(struct reader *reader, const char *name, struct error *err)
-{
-    if (read_members(reader, err) && conclude(reader, err))
-        return true;
-    return !reader->receiver_failed && error_prefix(err, "%s", name);
-}
-
-bool result_document_stream(const char *path, run_receiver *receive, void *context,
+bool result_document_stream(struct input *input, run_receiver *receive, void *context,
                             struct result_document *document, struct error *err)
 {
     AUTO(reader) reader = {.document = document, .receive = receive, .context = context};
-    if (!json_cutter_open(&reader.cutter, path, err))
-        return error_prefix(err, "%s", path);
-    return read_document(&reader, string_equal(path, "-") ? "standard input" : path, err);
+    json_cutter_init(&reader.cutter, input);
+    if (read_members(&reader, err) && conclude(&reader, err))
+        return true;
+    return !reader.receiver_failed && error_prefix(err, "%s", input->name);
 }
 
 bool result_document_read(const char *path, struct result_document *document, struct error *err)
 {
-    return result_document_stream(path, NULL, NULL, document, err);
+    AUTO(input) input = {0};
+    return input_open(&input, path, err) ? result_document_stream(&input, NULL, NULL, document, err)
+                                         : error_prefix(err, "%s", input.name);
 }
 
 bool result_document_parse(const char *name, const char *bytes, size_t length,
                            struct result_document *document, struct error *err)
 {
-    AUTO(reader) reader = {.document = document};
-    json_cutter_init(&reader.cutter, string_or_empty(bytes), length);
-    return read_document(&reader, name, err);
+    AUTO(input) input = {.name = name};
+    return input_of_bytes(&input, bytes, length, err)
+               ? result_document_stream(&input, NULL, NULL, document, err)
+               : error_prefix(err, "%s", name);
 }
 
 /* By its first key, which may be any of ours if a tool has sorted them. In Bencher's format, where
  * keys are users' names, the value would be an object. */
-bool result_document_recognise(const char *bytes, size_t length)
+bool result_document_recognise(const struct input *input)
 {
     static const char *const keys[] = {"schema", "kind",        "verdict",
                                        "runs",   "comparisons", "acceptances"};
-    if (length >= 2 && memcmp(bytes, GZIP_MAGIC, 2) == 0)
-        return true; /* no other format is read compressed */
+    struct input start = {.text = input->text}; /* with no file, so that nothing is used up */
     AUTO(json_cutter) cutter = {0};
-    json_cutter_init(&cutter, string_or_empty(bytes), length);
+    json_cutter_init(&cutter, &start);
     struct error ignored;
-    if (!json_cutter_start(&cutter, &ignored) || !json_cutter_take(&cutter, '{'))
+    if (!json_cutter_take(&cutter, '{'))
         return false;
     json_auto_t *key = json_cutter_value(&cutter, &ignored);
     return name_index(keys, COUNT_OF(keys), json_string_value(key)) >= 0 &&

@@ -1,7 +1,7 @@
 /* Reads benchreg's own result document. The file need not be trusted: its text is only data. */
 #pragma once
 
-#include "core/base/error.h"
+#include "adapters/formats/input.h"
 #include "core/history/acceptance.h"
 #include "core/verdict/result.h"
 
@@ -13,10 +13,10 @@ struct result_document {
     struct acceptances acceptances;
 };
 
-/* Whether a file that starts with these bytes is meant as a result document. 4 KiB are enough. */
-bool result_document_recognise(const char *bytes, size_t length);
+/* Whether an input that was just opened is meant as a result document. */
+bool result_document_recognise(const struct input *input);
 
-/* "-" is standard input. The file may be gzipped. Errors name the file and the place in it. */
+/* "-" is standard input. Errors name the file and the place in it. */
 bool result_document_read(const char *path, struct result_document *document, struct error *err);
 /* The same for bytes in memory, which errors call `name`. */
 bool result_document_parse(const char *name, const char *bytes, size_t length,
@@ -24,8 +24,9 @@ bool result_document_parse(const char *name, const char *bytes, size_t length,
 
 typedef bool run_receiver(void *context, const struct run *run, struct error *err);
 /* Shows each run as it is read. Only the result of `run` or `compare` is kept in `document` too,
- * so that an export may be larger than memory; of any other, just the acceptances are. */
-bool result_document_stream(const char *path, run_receiver *receive, void *context,
+ * so that an export may be larger than memory; of any other, just the acceptances are. With no
+ * receiver, all is kept. */
+bool result_document_stream(struct input *input, run_receiver *receive, void *context,
                             struct result_document *document, struct error *err);
 
 void result_document_release(struct result_document *document);

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "adapters/formats/lines.h"
 #include "adapters/symbols/symbols.h"
 #include "core/run/metric.h"
 

@@ -1,15 +1,13 @@
 #include "adapters/formats/profiles/profile_file.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
-#include "adapters/formats/input_limits.h"
+#include "adapters/formats/input.h"
 #include "adapters/formats/profiles/folded.h"
 #include "adapters/formats/profiles/ghc_heap.h"
 #include "adapters/formats/profiles/ghc_prof.h"
 #include "adapters/formats/profiles/gperftools.h"
 #include "adapters/formats/profiles/perf_script.h"
-#include "adapters/os/files.h"
 #include "core/run/metric.h"
 
 /* The least particular comes last. */
@@ -17,79 +15,41 @@ static const struct profile_format *const formats[] = {
     &ghc_prof_format, &ghc_heap_format, &gperftools_format, &perf_script_format, &folded_format,
 };
 
-#define MAGIC(bytes) bytes, sizeof(bytes) - 1
-
-/* What people bring by mistake. */
-static const struct {
-    const char *magic;
-    size_t length;
-    const char *advice;
-} lookalikes[] = {
-    {MAGIC("PERFILE2"), "perf's own recording; give the text that `perf script` prints"},
-    {MAGIC("\x1f\x8b"), "compressed; run gunzip on it, unless it is a pprof protobuf, which "
-                        "cannot be read"},
-    {MAGIC("\xff\xfe"), "UTF-16; save it as UTF-8"},
-    {MAGIC("\xfe\xff"), "UTF-16; save it as UTF-8"},
-    {MAGIC("\177ELF"), "a program; to profile it, put it after --"},
-    {MAGIC("\x81rforpl\xff"), "a raw LLVM profile; run the program under --sampler llvm"},
-    {MAGIC("heap profile:"), "a gperftools heap profile; only its CPU profiles can be read"},
-};
-
-static bool refuse_foreign(const char *path, struct error *err)
+static bool read_content(const char *name, const struct text *content, const char *event,
+                         struct profile *profile, struct error *err)
 {
-    AUTO(text) names = {0};
-    FOR_EACH (format, formats, COUNT_OF(formats))
-        text_append_item(&names, ", ", (*format)->name);
-    return error_set(err, "%s is not a profile that benchreg reads, or is cut short; it reads %s",
-                     path, text_string(&names));
-}
-
-static const struct profile_format *recognise(const char *path, const struct text *content,
-                                              struct error *err)
-{
-    if (!content->length) {
-        error_set(err, "%s is empty; a profiled program must end normally to write its profile",
-                  path);
-        return NULL;
-    }
-    FOR_EACH (other, lookalikes, COUNT_OF(lookalikes)) {
-        if (content->length >= other->length &&
-            !memcmp(content->data, other->magic, other->length)) {
-            error_set(err, "%s is %s", path, other->advice);
-            return NULL;
-        }
-    }
+    if (!content->length)
+        return error_set(
+            err, "%s is empty; a profiled program must end normally to write its profile", name);
     bool binary = strlen(content->data) < content->length;
-    FOR_EACH (format, formats, COUNT_OF(formats))
-        if (((*format)->binary || !binary) && (*format)->recognises(content))
-            return *format;
-    refuse_foreign(path, err);
-    return NULL;
+    AUTO(text) titles = {0};
+    FOR_EACH (entry, formats, COUNT_OF(formats)) {
+        const struct profile_format *format = *entry;
+        if ((format->binary || !binary) && format->recognises(content))
+            return format->read(content, event, profile, err) ||
+                   error_prefix(err, "%s, read as %s", name, format->name);
+        text_append_item(&titles, ", ", format->name);
+    }
+    return error_set(err,
+                     "%s is not a profile that benchreg reads, or is cut short; it reads %s, but "
+                     "not pprof's protobuf or gperftools' heap profiles",
+                     name, titles.data);
 }
 
 bool profile_read_event(const char *path, const char *event, struct profile *profile,
                         struct error *err)
 {
-    if (string_equal(path, "-"))
-        path = "/dev/stdin";
-    struct stat status = {0};
-    if (stat(path, &status) == 0 && status.st_size > INPUT_MOST_FILE_BYTES)
-        return error_set(err, "%s is larger than the limit of 1 GiB; fold its stacks first", path);
-    AUTO(text) content = {0};
-    bool regular = S_ISREG(status.st_mode);
-    if (!file_read(path, regular ? INPUT_MOST_FILE_BYTES : INPUT_MOST_PIPED_BYTES, &content, err))
-        return !regular && content.length &&
-               error_append(err, "; save it to a file, which may have 1 GiB");
-    const struct profile_format *format = recognise(path, &content, err);
-    if (!format)
+    AUTO(input) input = {0};
+    if (!input_open(&input, path, err) ||
+        !input_read_all(&input, INPUT_MOST_FILE_BYTES, "; fold its stacks, to bring it under 1 GiB",
+                        err))
+        return error_prefix(err, "%s", input.name);
+    profile->written_unix_s = S_ISREG(input.status.st_mode) ? input.status.st_mtime : 0;
+    if (!read_content(input.name, &input.text, event, profile, err))
         return false;
-    profile->written_unix_s = regular ? status.st_mtime : 0;
-    if (!format->read(&content, event, profile, err))
-        return error_prefix(err, "%s, read as %s", path, format->name);
-    if (event && !metric_name_is(profile->event, event))
-        return error_set(err, "%s holds %s, not %s; leave out --event", path, profile->event,
-                         event);
-    return true;
+    return !event || metric_name_is(profile->event, event) ||
+           error_set(err, "%s holds %s, not %s; leave out --event", input.name, profile->event,
+                     event);
 }
 
 bool profile_read_file(const char *path, struct profile *profile, struct error *err)

@@ -7,8 +7,6 @@
 
 #define CAVEAT_PERHAPS_CUT "perhaps-cut"
 
-enum { DEEPEST_STACK_IN_FILE = 1 << 16 };
-
 struct profile_format {
     const char *name; /* as it reads in a list of what can be read */
     bool binary;      /* it may hold NUL bytes */

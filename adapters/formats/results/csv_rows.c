@@ -4,7 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const paddings[] = {" ", "\t", "\r", "\n", "\u00a0", "\u200b", "\ufeff"};
+#include "adapters/formats/input.h"
+
+static const char *const paddings[] = {" ", "\t", "\r", "\n", "\u00a0", "\u200b", BYTE_ORDER_MARK};
 
 /* The length of the padding at the start of the bytes, or at their end; 0 if there is none. */
 static size_t padding_length(const char *bytes, size_t length, bool at_end)
@@ -71,8 +73,8 @@ bool csv_rows_next(struct csv_rows *rows)
     rows->complete = false;
     size_t first_line = 0;
     for (size_t fed = 0; *rows->rest && !rows->complete && !rows->bad;) {
-        if (!first_line && string_starts_with(rows->rest, "\ufeff"))
-            rows->rest += strlen("\ufeff"); /* on any line, because files get joined */
+        if (!first_line && string_starts_with(rows->rest, BYTE_ORDER_MARK))
+            rows->rest += strlen(BYTE_ORDER_MARK);
         size_t length = strcspn(rows->rest, "\r\n");
         if (!first_line && strspn(rows->rest, " \t") < length)
             first_line = rows->line + 1;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "adapters/formats/input.h"
 #include "adapters/formats/results/distinct_names.h"
 #include "adapters/formats/results/numeral.h"
 
@@ -85,7 +86,7 @@ static bool opens_document(const char *text)
 const char *loose_json_find(const struct text *content)
 {
     for (const char *line = text_string(content); *line; line += strcspn(line, "\r\n")) {
-        line += strspn(line, BLANKS "\xef\xbb\xbf");
+        line += strspn(line, BLANKS BYTE_ORDER_MARK);
         if (string_starts_with(line, SCRIPT_START)) {
             line += strlen(SCRIPT_START);
             line += strspn(line, BLANKS "=");

@@ -1,10 +1,8 @@
 #include "adapters/formats/results/results.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
-#include <uniconv.h>
 
+#include "adapters/formats/input.h"
 #include "adapters/formats/results/loose_json.h"
 #include "adapters/formats/results/reader.h"
 
@@ -23,49 +21,6 @@ static const struct results_reader *const readers[] = {
     &bencher_reader,
     &action_benchmark_reader,
 };
-
-/* What people bring by mistake. */
-static const struct {
-    const char *magic;
-    const char *advice;
-} lookalikes[] = {
-    {"PK\x03\x04", "a workbook or a zip archive; save the sheet as CSV, or unpack it"},
-    {"\xd0\xcf\x11\xe0", "a workbook; save the sheet as CSV"},
-    {"\x1f\x8b", "compressed; run gunzip on it"},
-    {"SQLite format 3", "a database; if it is benchreg's, use `benchreg merge`"},
-    {"PERFILE2", "a recording of `perf record`; import takes what `perf stat` prints"},
-    {"version https://git-lfs", "a Git LFS pointer; run `git lfs pull`"},
-};
-
-static bool starts_with_utf16_mark(const char *bytes)
-{
-    return string_starts_with(bytes, "\xff\xfe") || string_starts_with(bytes, "\xfe\xff");
-}
-
-static bool decode(const struct text *content, const char *encoding, struct text *decoded,
-                   struct error *err)
-{
-    size_t length = 0;
-    AUTO_FREE uint8_t *bytes = u8_conv_from_encoding(encoding, iconveh_error, text_string(content),
-                                                     content->length, NULL, NULL, &length);
-    if (!bytes)
-        return errno == EINVAL
-                   ? error_set(err, "there is no encoding '%s'; see `iconv --list`", encoding)
-                   : error_set(err, "it is not valid %s; save it as UTF-8", encoding);
-    text_append_bytes(decoded, bytes, length);
-    return true;
-}
-
-static bool check_is_text(const struct text *content, struct error *err)
-{
-    const char *bytes = text_string(content);
-    FOR_EACH (other, lookalikes, COUNT_OF(lookalikes))
-        if (string_starts_with(bytes, other->magic))
-            return error_set(err, "it is %s", other->advice);
-    if (strlen(bytes) < content->length)
-        return error_set(err, "it holds NUL bytes, so it is binary or UTF-16; save it as UTF-8");
-    return bytes[strspn(bytes, " \t\r\n\xef\xbb\xbf")] || error_set(err, "it is empty");
-}
 
 static bool is_wanted(const struct sheet *sheet, const struct results_reader *reader)
 {
@@ -150,10 +105,13 @@ static const struct results_reader *choose(const struct sheet *sheet, const stru
     return sheet->options->format == RESULTS_AUTO ? NULL : last;
 }
 
-static bool read_utf8(const struct text *content, struct sheet *sheet, struct error *err)
+bool results_read_text(const struct text *content, struct sheet *sheet, struct error *err)
 {
-    if (!check_is_text(content, err))
-        return false;
+    const char *bytes = text_string(content);
+    if (strlen(bytes) < content->length)
+        return error_set(err, "it holds NUL bytes, so it is binary or UTF-16; save it as UTF-8");
+    if (!bytes[strspn(bytes, " \t\r\n")])
+        return error_set(err, "it is empty");
     const struct results_reader *reader = choose(sheet, content, NULL);
     if (reader)
         return read_with(reader, content, NULL, sheet, err);
@@ -169,10 +127,7 @@ static bool read_utf8(const struct text *content, struct sheet *sheet, struct er
 
 bool results_read(const struct text *content, struct sheet *sheet, struct error *err)
 {
-    const char *encoding =
-        starts_with_utf16_mark(text_string(content)) ? "UTF-16" : sheet->options->encoding;
-    if (!encoding || !content->length)
-        return read_utf8(content, sheet, err);
-    AUTO(text) decoded = {0};
-    return decode(content, encoding, &decoded, err) && read_utf8(&decoded, sheet, err);
+    AUTO(input) input = {0};
+    return input_of_bytes(&input, text_string(content), content->length, err) &&
+           results_read_text(&input.text, sheet, err);
 }
