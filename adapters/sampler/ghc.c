@@ -4,8 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "adapters/formats/profiles/ghc_heap.h"
-#include "adapters/formats/profiles/ghc_prof.h"
+#include "adapters/formats/profiles/profile_format.h"
 #include "adapters/os/copy.h"
 #include "adapters/os/files.h"
 #include "adapters/sampler/exact.h"

@@ -3,10 +3,8 @@
 #include <stddef.h>
 #include <strings.h>
 
-const char *const results_format_names[] = {
-    "auto",      "csv", "hyperfine", "google-benchmark", "go", "bencher", "github-action-benchmark",
-    "perf-stat", NULL,
-};
+#define NAME(name, reader) name,
+const char *const results_format_names[] = {"auto", RESULTS_FORMATS(NAME, RESULTS_OMIT) NULL};
 const char *const direction_names[] = {"auto", "lower", "higher", NULL};
 
 enum direction direction_named(const char *word)

@@ -3,22 +3,30 @@
 
 #include <stdbool.h>
 
-enum results_format {
-    RESULTS_AUTO, /* the content tells */
-    RESULTS_CSV,
-    RESULTS_HYPERFINE,
-    RESULTS_GOOGLE_BENCHMARK,
-    RESULTS_GO,
-    RESULTS_BENCHER,
-    RESULTS_ACTION_BENCHMARK,
-    RESULTS_PERF_STAT,
-    RESULTS_FORMAT_COUNT
-};
+/* Each format's name, and its reader in adapters/formats/results/. ALSO is a further reader of a
+ * format. Of those for text, and of those for JSON, the least particular comes last. */
+// clang-format off
+#define RESULTS_FORMATS(FORMAT, ALSO)                                                              \
+    FORMAT("csv", csv_reader)                                                                      \
+    FORMAT("hyperfine", hyperfine_reader)                                                          \
+    FORMAT("google-benchmark", google_benchmark_reader)                                            \
+    FORMAT("go", go_reader)                                                                        \
+    FORMAT("bencher", bencher_reader)                                                              \
+    FORMAT("github-action-benchmark", action_history_reader)                                       \
+    ALSO("github-action-benchmark", action_benchmark_reader)                                       \
+    FORMAT("perf-stat", perf_text_reader)                                                          \
+    ALSO("perf-stat", perf_json_reader)                                                            \
+    ALSO("perf-stat", perf_separated_reader)
+// clang-format on
+#define RESULTS_OMIT(name, reader)
+
+/* A format is a position in results_format_names. With this one, the content tells. */
+enum { RESULTS_AUTO };
 
 enum direction { DIRECTION_UNKNOWN, DIRECTION_LOWER, DIRECTION_HIGHER, DIRECTION_COUNT };
 
 /* Both end in NULL. */
-extern const char *const results_format_names[RESULTS_FORMAT_COUNT + 1];
+extern const char *const results_format_names[];
 extern const char *const direction_names[DIRECTION_COUNT + 1];
 
 /* "lower" or "higher", also as "smaller" or "bigger", in any case; else unknown. */
@@ -26,7 +34,7 @@ enum direction direction_named(const char *word);
 
 struct results_source {
     bool declared;
-    enum results_format format;
+    int format;
     char *file;            /* from the command's folder, or from "$TMPDIR/"; NULL: its output */
     enum direction better; /* where the results do not say */
 };

@@ -10,6 +10,7 @@
 #include "harness/report/render/escape.h"
 
 #define DEFAULT_SUITE "imported"
+#define SPACED_NAME(name, reader) " " name
 
 enum {
     FLAG_COMMIT = FLAG_OWN,
@@ -53,8 +54,8 @@ static bool read_format(const char *typed, struct sheet_options *options, struct
     if (!typed)
         return true;
     AUTO(text) names = {0};
-    for (int format = 0; format < RESULTS_FORMAT_COUNT; format++) {
-        options->format = (enum results_format)format;
+    for (int format = 0; results_format_names[format]; format++) {
+        options->format = format;
         if (!strcasecmp(typed, results_format_names[format]))
             return true;
         text_append_item(&names, ", ", results_format_names[format]);
@@ -231,11 +232,12 @@ const struct subcommand import_subcommand = {
     .fewest_operands = 1,
     .most_operands = ANY_OPERANDS,
     .summary = "Add other tools' results to the history",
-    .details =
-        "It reads perf stat (text, -x and -j), hyperfine's and Google Benchmark's JSON, go test\n"
-        "-bench, Bencher's format, github-action-benchmark's custom JSON and data.js, benchreg's\n"
-        "own exports, and CSV with the columns commit, benchmark, metric and value. If one file\n"
-        "is bad, none is imported; a second import changes nothing. - is standard input.\n",
+    .details = "It reads benchreg's own exports, and these formats:\n " RESULTS_FORMATS(
+        SPACED_NAME,
+        RESULTS_OMIT) "\n"
+                      "CSV needs the columns commit, benchmark, metric and value. All the files "
+                      "are imported or\n"
+                      "none, and a second import changes nothing. - is standard input.\n",
     .examples = "  benchreg import history.csv\n"
                 "  benchreg import --commit v1.2 --suite parser hyperfine.json\n"
                 "  benchreg import --dry-run --better score=higher dev/bench/data.js\n",

@@ -4,6 +4,7 @@
 
 #include "adapters/formats/input.h"
 #include "adapters/formats/profiles/profile_file.h"
+#include "adapters/formats/profiles/profile_format.h"
 #include "adapters/os/files.h"
 #include "core/profile/function_totals.h"
 #include "core/profile/profile_rewrite.h"
@@ -15,6 +16,8 @@
 #include "harness/judge/profile_caveats.h"
 #include "harness/judge/profile_diff.h"
 #include "harness/report/profile/profile_view.h"
+
+#define TITLE_LINE(title, format) "  " title "\n"
 
 enum { MOST_SOURCE_BYTES = 64 << 20, MOST_SOURCE_LINE = 200, MOST_LIKELY_SAMPLES = 1000000 };
 
@@ -225,7 +228,7 @@ const struct subcommand profile_subcommand = {
     .summary = "Show where the time goes: hot functions and flame graphs",
     .details =
         "A benchmark is built and run in the working tree. It runs once, unless -r or --budget\n"
-        "says otherwise. --from reads gperftools, perf script, folded and GHC files.\n",
+        "says otherwise. --from reads:\n" PROFILE_FORMATS(TITLE_LINE),
     .examples = "  benchreg profile -- ./parser big.json\n"
                 "  benchreg profile phobos --call-graph dwarf -o flame.svg\n"
                 "  benchreg profile --annotate next_token -r 10 -- ./parser big.json\n"

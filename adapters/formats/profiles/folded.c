@@ -1,8 +1,8 @@
-#include "adapters/formats/profiles/folded.h"
-
+/* Folded stacks: one `outer;inner COUNT` a line. */
 #include <string.h>
 
 #include "adapters/formats/lines.h"
+#include "adapters/formats/profiles/profile_format.h"
 #include "core/run/metric.h"
 
 static bool take_count(char *line, double *count)
@@ -62,4 +62,4 @@ static bool read_stacks(const struct text *content, const char *event, struct pr
     return true;
 }
 
-const struct profile_format folded_format = {"folded stacks", false, recognises, read_stacks};
+const struct profile_format folded_format = {false, recognises, read_stacks};

@@ -1,9 +1,10 @@
-#include "adapters/formats/profiles/ghc_heap.h"
-
+/* GHC's heap profile, as +RTS -h writes it. Each band is a node, whose cost is its size when the
+ * whole heap was largest. */
 #include <ctype.h>
 #include <string.h>
 
 #include "adapters/formats/lines.h"
+#include "adapters/formats/profiles/profile_format.h"
 #include "core/run/metric.h"
 
 #define NO_NODE PROFILE_ROOT
@@ -135,4 +136,4 @@ static bool recognises(const struct text *content)
     return line && string_starts_with(line, "JOB \"");
 }
 
-const struct profile_format ghc_heap_format = {"GHC's .hp", false, recognises, read_censuses};
+const struct profile_format ghc_heap_format = {false, recognises, read_censuses};

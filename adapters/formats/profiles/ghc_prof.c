@@ -1,11 +1,11 @@
-#include "adapters/formats/profiles/ghc_prof.h"
-
+/* GHC's cost-centre report, as +RTS -p, -P or -pj writes it. */
 #include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "adapters/formats/lines.h"
+#include "adapters/formats/profiles/profile_format.h"
 #include "core/run/metric.h"
 
 #define TITLE "Time and Allocation Profiling Report"
@@ -253,4 +253,4 @@ static bool recognises(const struct text *content)
     return (line && strstr(line, TITLE)) || is_json(content);
 }
 
-const struct profile_format ghc_prof_format = {"GHC's .prof", false, recognises, read_report};
+const struct profile_format ghc_prof_format = {false, recognises, read_report};

@@ -1,10 +1,10 @@
-/* The file is made of words of the profiled program's size and byte order: a header, records of a
+/* The binary file that gperftools' libprofiler writes to $CPUPROFILE.
+ * The file is made of words of the profiled program's size and byte order: a header, records of a
  * count, a depth and that many addresses, and a trailer. The text of /proc/self/maps follows. */
-#include "adapters/formats/profiles/gperftools.h"
-
 #include <string.h>
 
 #include "adapters/formats/lines.h"
+#include "adapters/formats/profiles/profile_format.h"
 #include "adapters/symbols/symbols.h"
 #include "core/run/metric.h"
 
@@ -150,5 +150,4 @@ static bool read_samples(const struct text *content, const char *event, struct p
     return true;
 }
 
-const struct profile_format gperftools_format = {"a gperftools CPU profile", true, recognises,
-                                                 read_samples};
+const struct profile_format gperftools_format = {true, recognises, read_samples};

@@ -1,5 +1,4 @@
-#include "adapters/formats/profiles/perf_script.h"
-
+/* The text that `perf script` prints, with or without call chains. */
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
@@ -7,6 +6,7 @@
 
 #include "adapters/formats/lines.h"
 #include "adapters/formats/profiles/perf_script_line.h"
+#include "adapters/formats/profiles/profile_format.h"
 #include "core/run/metric.h"
 
 /* perf's own warnings may stand above the first sample. */
@@ -246,5 +246,4 @@ static bool recognises(const struct text *content)
     return false;
 }
 
-const struct profile_format perf_script_format = {"perf script text", false, recognises,
-                                                  read_samples};
+const struct profile_format perf_script_format = {false, recognises, read_samples};

@@ -3,17 +3,14 @@
 #include <string.h>
 
 #include "adapters/formats/input.h"
-#include "adapters/formats/profiles/folded.h"
-#include "adapters/formats/profiles/ghc_heap.h"
-#include "adapters/formats/profiles/ghc_prof.h"
-#include "adapters/formats/profiles/gperftools.h"
-#include "adapters/formats/profiles/perf_script.h"
+#include "adapters/formats/profiles/profile_format.h"
 #include "core/run/metric.h"
 
-/* The least particular comes last. */
-static const struct profile_format *const formats[] = {
-    &ghc_prof_format, &ghc_heap_format, &gperftools_format, &perf_script_format, &folded_format,
-};
+#define ROW(title, format) {title, &(format)},
+static const struct {
+    const char *title;
+    const struct profile_format *format;
+} rows[] = {PROFILE_FORMATS(ROW)};
 
 static bool read_content(const char *name, const struct text *content, const char *event,
                          struct profile *profile, struct error *err)
@@ -23,12 +20,12 @@ static bool read_content(const char *name, const struct text *content, const cha
             err, "%s is empty; a profiled program must end normally to write its profile", name);
     bool binary = strlen(content->data) < content->length;
     AUTO(text) titles = {0};
-    FOR_EACH (entry, formats, COUNT_OF(formats)) {
-        const struct profile_format *format = *entry;
+    FOR_EACH (row, rows, COUNT_OF(rows)) {
+        const struct profile_format *format = row->format;
         if ((format->binary || !binary) && format->recognises(content))
             return format->read(content, event, profile, err) ||
-                   error_prefix(err, "%s, read as %s", name, format->name);
-        text_append_item(&titles, ", ", format->name);
+                   error_prefix(err, "%s, read as %s", name, row->title);
+        text_append_item(&titles, ", ", row->title);
     }
     return error_set(err,
                      "%s is not a profile that benchreg reads, or is cut short; it reads %s, but "

@@ -1,4 +1,4 @@
-/* One kind of profile file. Each is listed in profile_file.c. */
+/* One kind of profile file. Each has a row in PROFILE_FORMATS. */
 #pragma once
 
 #include "core/base/error.h"
@@ -6,10 +6,12 @@
 #include "core/profile/profile.h"
 
 #define CAVEAT_PERHAPS_CUT "perhaps-cut"
+/* Events of GHC's files, beside METRIC_ALLOCATED and METRIC_CALLS. */
+#define GHC_TIME "time"
+#define GHC_HEAP "heap"
 
 struct profile_format {
-    const char *name; /* as it reads in a list of what can be read */
-    bool binary;      /* it may hold NUL bytes */
+    bool binary; /* it may hold NUL bytes */
     /* By its start alone, so that a cut file still gets its own reader's message. */
     bool (*recognises)(const struct text *content);
     /* `event` chooses among the costs that the file holds; NULL is the usual one. A reader with
@@ -17,3 +19,15 @@ struct profile_format {
     bool (*read)(const struct text *content, const char *event, struct profile *profile,
                  struct error *err);
 };
+
+/* The least particular comes last. */
+// clang-format off
+#define PROFILE_FORMATS(FORMAT)                                                                    \
+    FORMAT("GHC's .prof", ghc_prof_format)                                                         \
+    FORMAT("GHC's .hp", ghc_heap_format)                                                           \
+    FORMAT("a gperftools CPU profile", gperftools_format)                                          \
+    FORMAT("perf script text", perf_script_format)                                                 \
+    FORMAT("folded stacks", folded_format)
+// clang-format on
+#define PROFILE_DECLARE(title, format) extern const struct profile_format format;
+PROFILE_FORMATS(PROFILE_DECLARE)

@@ -196,9 +196,9 @@ static bool recognises_history(json_t *root)
             json_is_array(json_object_iter_value(json_object_iter(suites))));
 }
 
-const struct results_reader action_benchmark_reader = {
-    RESULTS_ACTION_BENCHMARK, "github-action-benchmark's custom JSON",
-    .recognises_json = recognises_custom, .read_json = read_custom};
-const struct results_reader action_history_reader = {
-    RESULTS_ACTION_BENCHMARK, "github-action-benchmark's history",
-    .recognises_json = recognises_history, .read_json = read_history};
+const struct results_reader action_benchmark_reader = {"github-action-benchmark's custom JSON",
+                                                       .recognises_json = recognises_custom,
+                                                       .read_json = read_custom};
+const struct results_reader action_history_reader = {"github-action-benchmark's history",
+                                                     .recognises_json = recognises_history,
+                                                     .read_json = read_history};

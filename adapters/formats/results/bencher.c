@@ -96,6 +96,5 @@ static bool recognises(json_t *root)
     return false;
 }
 
-const struct results_reader bencher_reader = {RESULTS_BENCHER, "Bencher Metric Format",
-                                              .recognises_json = recognises,
-                                              .read_json = read_benchmarks};
+const struct results_reader bencher_reader = {
+    "Bencher Metric Format", .recognises_json = recognises, .read_json = read_benchmarks};

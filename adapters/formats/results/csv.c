@@ -305,5 +305,5 @@ static bool recognises(const struct text *content)
     return csv_header_find(content, &header);
 }
 
-const struct results_reader csv_reader = {RESULTS_CSV, "CSV", .recognises_text = recognises,
+const struct results_reader csv_reader = {"CSV", .recognises_text = recognises,
                                           .read_text = read_table};

@@ -227,5 +227,5 @@ static bool recognises(const struct text *content)
     return false;
 }
 
-const struct results_reader go_reader = {RESULTS_GO, "go test -bench",
-                                         .recognises_text = recognises, .read_text = read_lines};
+const struct results_reader go_reader = {"go test -bench", .recognises_text = recognises,
+                                         .read_text = read_lines};

@@ -200,6 +200,5 @@ static bool recognises(json_t *root)
                                    json_object_get(json_array_get(rows, 0), "real_time"));
 }
 
-const struct results_reader google_benchmark_reader = {RESULTS_GOOGLE_BENCHMARK, "Google Benchmark",
-                                                       .recognises_json = recognises,
-                                                       .read_json = read_rows};
+const struct results_reader google_benchmark_reader = {
+    "Google Benchmark", .recognises_json = recognises, .read_json = read_rows};

@@ -108,5 +108,5 @@ static bool recognises(json_t *root)
            (!first || json_object_get(first, "command") || json_object_get(first, "times"));
 }
 
-const struct results_reader hyperfine_reader = {
-    RESULTS_HYPERFINE, "hyperfine", .recognises_json = recognises, .read_json = read_results};
+const struct results_reader hyperfine_reader = {"hyperfine", .recognises_json = recognises,
+                                                .read_json = read_results};

@@ -12,7 +12,7 @@ enum { SHEET_MOST_NAME_BYTES = 4096, SHEET_MOST_METRICS = 1000 /* of one benchma
 
 /* What the user adds to the file. Zeroed, nothing. */
 struct sheet_options {
-    enum results_format format;
+    int format;
     const char *encoding;
     char decimal_mark;
     int expect_exit;

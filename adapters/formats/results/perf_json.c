@@ -87,5 +87,5 @@ static bool recognises(const struct text *content)
     return false;
 }
 
-const struct results_reader perf_json_reader = {
-    RESULTS_PERF_STAT, "perf stat -j", .recognises_text = recognises, .read_text = read_lines};
+const struct results_reader perf_json_reader = {"perf stat -j", .recognises_text = recognises,
+                                                .read_text = read_lines};

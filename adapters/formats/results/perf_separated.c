@@ -222,5 +222,5 @@ static bool recognises(const struct text *content)
     return find_separator(content) != 0;
 }
 
-const struct results_reader perf_separated_reader = {
-    RESULTS_PERF_STAT, "perf stat -x", .recognises_text = recognises, .read_text = read_lines};
+const struct results_reader perf_separated_reader = {"perf stat -x", .recognises_text = recognises,
+                                                     .read_text = read_lines};

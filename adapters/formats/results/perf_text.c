@@ -222,5 +222,5 @@ static bool recognises(const struct text *content)
     return false;
 }
 
-const struct results_reader perf_text_reader = {
-    RESULTS_PERF_STAT, "perf stat", .recognises_text = recognises, .read_text = read_lines};
+const struct results_reader perf_text_reader = {"perf stat", .recognises_text = recognises,
+                                                .read_text = read_lines};

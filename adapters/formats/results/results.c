@@ -8,23 +8,16 @@
 
 enum { MOST_NOTES = 100 };
 
-/* The least particular of each kind comes last. */
-static const struct results_reader *const readers[] = {
-    &csv_reader,
-    &go_reader,
-    &perf_text_reader,
-    &perf_json_reader,
-    &perf_separated_reader,
-    &action_history_reader,
-    &hyperfine_reader,
-    &google_benchmark_reader,
-    &bencher_reader,
-    &action_benchmark_reader,
-};
+#define ROW(name, reader) {name, &(reader)},
+static const struct row {
+    const char *format;
+    const struct results_reader *reader;
+} rows[] = {RESULTS_FORMATS(ROW, ROW)};
 
-static bool is_wanted(const struct sheet *sheet, const struct results_reader *reader)
+static bool is_wanted(const struct sheet *sheet, const struct row *row)
 {
-    return sheet->options->format == RESULTS_AUTO || sheet->options->format == reader->format;
+    int format = sheet->options->format;
+    return format == RESULTS_AUTO || string_equal(results_format_names[format], row->format);
 }
 
 /* A history may give one note again for each commit. */
@@ -50,9 +43,9 @@ static void note_other_formats(const struct results_reader *reader, const struct
     struct error no_document;
     json_auto_t *root =
         start ? loose_json_load_document(content, start, &unused, &no_document) : NULL;
-    FOR_EACH (entry, readers, COUNT_OF(readers)) {
-        const struct results_reader *other = *entry;
-        if (other != reader && is_wanted(sheet, other) &&
+    FOR_EACH (row, rows, COUNT_OF(rows)) {
+        const struct results_reader *other = row->reader;
+        if (other != reader && is_wanted(sheet, row) &&
             (other->read_text ? other->recognises_text(content)
                               : root && other->recognises_json(root)))
             string_list_add_owned(&sheet->notes,
@@ -80,7 +73,7 @@ static bool refuse_foreign(const struct sheet *sheet, struct error *err)
         return error_set(err, "it is not in the format %s",
                          results_format_names[sheet->options->format]);
     AUTO(text) names = {0};
-    for (int format = RESULTS_AUTO + 1; format < RESULTS_FORMAT_COUNT; format++)
+    for (int format = RESULTS_AUTO + 1; results_format_names[format]; format++)
         text_append_item(&names, ", ", results_format_names[format]);
     return error_set(err,
                      "it holds no results in a format that benchreg reads: %s. CSV needs a header "
@@ -94,9 +87,9 @@ static const struct results_reader *choose(const struct sheet *sheet, const stru
                                            json_t *root)
 {
     const struct results_reader *last = NULL;
-    FOR_EACH (entry, readers, COUNT_OF(readers)) {
-        const struct results_reader *reader = *entry;
-        if (!is_wanted(sheet, reader) || !(root ? !!reader->read_json : !!reader->read_text))
+    FOR_EACH (row, rows, COUNT_OF(rows)) {
+        const struct results_reader *reader = row->reader;
+        if (!is_wanted(sheet, row) || !(root ? !!reader->read_json : !!reader->read_text))
             continue;
         if (root ? reader->recognises_json(root) : reader->recognises_text(content))
             return reader;
