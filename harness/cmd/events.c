@@ -1,4 +1,3 @@
-#include <jansson.h>
 #include <string.h>
 
 #include "adapters/perf/counter_survey.h"
@@ -14,18 +13,19 @@ OWN_FLAGS(own_flags) = {
 static const char *const family_names[FAMILY_COUNT] = {"software", "hardware", "cache", "sysfs",
                                                        "libpfm4"};
 
-static void add_json(json_t *rows, const struct surveyed_event *event)
+static void put_json(struct json_writer *json, const struct surveyed_event *event)
 {
-    json_t *row = json_pack("{s:o, s:s, s:b}", "name", json_from_text(event->name), "kind",
-                            family_names[event->family], "countable", !event->reason);
+    json_open(json, NULL, '{');
+    json_put_text(json, "name", event->name);
+    json_put_text(json, "kind", family_names[event->family]);
+    json_put_boolean(json, "countable", !event->reason);
     if (event->reason)
-        json_object_set_new(row, "reason", json_string(event->reason));
+        json_put_text(json, "reason", event->reason);
     else
-        json_object_set_new(row, "meter",
-                            json_string(event->from_rusage ? METER_RUSAGE : METER_PERF));
+        json_put_text(json, "meter", event->from_rusage ? METER_RUSAGE : METER_PERF);
     if (!event->reason && event->user_only)
-        json_object_set_new(row, "scope", json_string(SCOPE_USER));
-    json_array_append_new(rows, row);
+        json_put_text(json, "scope", SCOPE_USER);
+    json_close(json, '}');
 }
 
 static void add_cells(struct table *table, const struct surveyed_event *event)
@@ -42,23 +42,26 @@ static void add_cells(struct table *table, const struct surveyed_event *event)
                                       : "");
 }
 
-static void write_survey(const struct page *page, const struct event_survey *survey, bool all,
-                         bool json)
+static void write_json(const struct page *page, const struct event_survey *survey, bool all)
 {
-    json_auto_t *rows = json_array();
+    struct json_writer json = json_begin(page->out, JSON_INDENTED);
+    json_open(&json, "events", '[');
+    FOR_EACH (event, survey->items, survey->count)
+        if (all || !event->reason)
+            put_json(&json, event);
+    json_close(&json, ']');
+    json_close(&json, '}');
+}
+
+static void write_table(const struct page *page, const struct event_survey *survey, bool all)
+{
     AUTO(table) table = table_with_columns("event,kind,limit", "lll");
     size_t hidden = 0;
     FOR_EACH (event, survey->items, survey->count) {
         if (event->reason && !all)
             hidden++;
-        else if (json)
-            add_json(rows, event);
         else
             add_cells(&table, event);
-    }
-    if (json) {
-        json_write(json_pack("{s:i, s:O}", "schema", 1, "events", rows), true, page->out);
-        return;
     }
     page_table(page, &table);
     if (hidden)
@@ -87,7 +90,7 @@ static bool list_events(struct invocation *invocation, struct error *err)
         observer_note(invocation_observer(invocation), NOTE_WARNING, "%s", *paragraph);
     AUTO(text) out = {0};
     struct page page = output_page(invocation, &out);
-    write_survey(&page, &survey, options_has(&invocation->options, FLAG_ALL), json);
+    (json ? write_json : write_table)(&page, &survey, options_has(&invocation->options, FLAG_ALL));
     return output_write(invocation, &out, err);
 }
 

@@ -5,6 +5,7 @@
 #include "harness/cli/subcommand.h"
 #include "harness/cmd/merge_shards.h"
 #include "harness/exchange/merge.h"
+#include "harness/report/render/json.h"
 
 enum { FLAG_EXPECT = FLAG_OWN, FLAG_STORE_ONLY };
 OWN_FLAGS(own_flags) = {
@@ -85,13 +86,16 @@ static bool merge(struct invocation *invocation, struct error *err)
                                                      &options->values[FLAG_EXPECT], err);
     }
     AUTO(text) out = {0};
-    if (string_equal(invocation->format->name, "json"))
-        text_printf(&out,
-                    "{\"schema\": 1, \"added\": %zu, \"completed\": %zu, \"known\": %zu, "
-                    "\"acceptances\": %zu}\n",
-                    tally.added, tally.completed, tally.known, tally.acceptances);
-    else
+    if (string_equal(invocation->format->name, "json")) {
+        struct json_writer json = json_begin(&out, JSON_ONE_LINE);
+        json_put_count(&json, "added", tally.added);
+        json_put_count(&json, "completed", tally.completed);
+        json_put_count(&json, "known", tally.known);
+        json_put_count(&json, "acceptances", tally.acceptances);
+        json_close(&json, '}');
+    } else {
         text_printf(&out, "%s\n", summary);
+    }
     return output_write(invocation, &out, err);
 }
 

@@ -68,7 +68,7 @@ bool exporting_write(struct chronicle *chronicle, enum export_form form, const c
     AUTO(writer) writer = {.form = form};
     if (is_document(form))
         writer.document = document_begin(
-            &result, exported ? DOCUMENT_LINE_A_RUN : DOCUMENT_INDENTED, &writer.out);
+            json_begin(&writer.out, exported ? JSON_LINE_AN_ITEM : JSON_INDENTED), &result);
     else
         csv_begin_samples(&writer.out, detail_of(form));
     for (size_t next = 0; next < chronicle->runs.count;)

@@ -30,7 +30,8 @@ bool store_or_set_aside(struct store *store, struct run *runs, size_t count,
         return true;
     const struct result result = {.kind = RESULT_HISTORY};
     AUTO(text) document = {0};
-    struct document_writer writer = document_begin(&result, DOCUMENT_LINE_A_RUN, &document);
+    struct document_writer writer =
+        document_begin(json_begin(&document, JSON_LINE_AN_ITEM), &result);
     FOR_EACH (run, runs, count)
         document_add_run(&writer, run);
     document_end(&writer, &result, NULL);

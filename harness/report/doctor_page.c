@@ -1,10 +1,8 @@
 #include "harness/report/doctor_page.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 
 #include "harness/report/render/json.h"
-#include "harness/report/result/document.h"
 
 void findings_add(struct findings *findings, const char *name, enum tone tone, const char *format,
                   ...)
@@ -36,14 +34,13 @@ void findings_page(const struct page *page, const struct findings *findings)
 
 void findings_json(const struct findings *findings, struct text *out)
 {
-    json_t *checks = json_object();
-    json_t *advice = json_array();
+    struct json_writer json = json_begin(out, JSON_INDENTED);
+    json_open(&json, "checks", '{');
     FOR_EACH (finding, findings->items, findings->count)
-        json_set_text(checks, finding->name, finding->value);
-    FOR_EACH (paragraph, findings->advice.items, findings->advice.count)
-        json_array_append_new(advice, json_from_text(*paragraph));
-    json_write(json_pack("{sisoso}", "schema", DOCUMENT_SCHEMA, "checks", checks, "advice", advice),
-               true, out);
+        json_put_text(&json, finding->name, finding->value);
+    json_close(&json, '}');
+    json_put_texts(&json, "advice", &findings->advice);
+    json_close(&json, '}');
 }
 
 void findings_release(struct findings *findings)

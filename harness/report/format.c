@@ -25,7 +25,8 @@ static void write_page(const struct page *page, const struct result *result)
 
 static void write_json(const struct page *page, const struct result *result)
 {
-    document_write(result, true, page->out);
+    document_put(&(struct json_writer){.out = page->out, .layout = JSON_INDENTED}, NULL, result,
+                 true);
 }
 
 static void write_html(const struct page *page, const struct result *result)

@@ -1,10 +1,8 @@
 #include "harness/report/history/bisect_page.h"
 
-#include <jansson.h>
 #include <math.h>
 #include <string.h>
 
-#include "harness/report/render/json.h"
 #include "harness/report/result/document.h"
 #include "harness/report/result/wording.h"
 
@@ -206,33 +204,33 @@ void trail_page(const struct page *page, const struct trail *trail)
     }
 }
 
-static void set_change(json_t *object, double change, double delta, double low, double high)
+static void put_change_json(struct json_writer *json, double change, double delta, double low,
+                            double high)
 {
-    json_set_number(object, "change", change);
-    json_set_number(object, "delta", delta);
-    json_object_set_new(object, "interval", json_from_interval(low, high));
+    json_put_number(json, "change", change);
+    json_put_number(json, "delta", delta);
+    json_put_interval(json, low, high);
 }
 
-static json_t *probe_json(const struct trail_probe *probe)
+static void put_probe_json(struct json_writer *json, const struct trail_probe *probe)
 {
-    json_t *object = json_object();
-    json_set_text(object, "step", probe->confirming ? "confirm" : "search");
-    json_set_text(object, "base", probe->base);
-    json_set_text(object, "head", probe->head);
-    set_change(object, probe->change, probe->delta, probe->low, probe->high);
-    json_set_number(object, "rounds", (double)probe->rounds);
-    json_set_text(object, "skipped", probe->skipped);
-    json_set_text(object, "reason", probe->failure);
-    return object;
+    json_open(json, NULL, '{');
+    json_put_text(json, "step", probe->confirming ? "confirm" : "search");
+    json_put_text(json, "base", probe->base);
+    json_put_text(json, "head", probe->head);
+    put_change_json(json, probe->change, probe->delta, probe->low, probe->high);
+    json_put_count(json, "rounds", probe->rounds);
+    json_put_text(json, "skipped", probe->skipped);
+    json_put_text(json, "reason", probe->failure);
+    json_close(json, '}');
 }
 
-static json_t *result_json(const struct result *result)
+static void put_result_json(struct json_writer *json, const char *key, const struct result *result)
 {
-    if (!result->runs.count)
-        return json_null();
-    AUTO(text) document = {0};
-    document_write(result, true, &document);
-    return json_loadb(text_string(&document), document.length, 0, NULL);
+    if (result->runs.count)
+        document_put(json, key, result, true);
+    else
+        json_put_text(json, key, NULL);
 }
 
 void trail_json(const struct trail *trail, struct text *out)
@@ -240,28 +238,24 @@ void trail_json(const struct trail *trail, struct text *out)
     const struct comparison unknown = {.change = NAN, .delta = NAN, .low = NAN, .high = NAN};
     const struct comparison *found = trail_is_real(trail) ? found_change(trail) : &unknown;
     bool named = trail->end == TRAIL_CULPRIT;
-    json_t *document = json_object();
-    json_object_set_new(document, "schema", json_integer(DOCUMENT_SCHEMA));
-    json_set_text(document, "outcome", trail_end_names[trail->end]);
-    json_set_text(document, "culprit", named ? trail_last_suspect(trail) : NULL);
-    json_set_text(document, "subject", named ? trail->subject : NULL);
-    json_set_text(document, "merge", trail->merge);
-    json_set_text(document, "after", trail->after);
-    json_t *suspects = json_array();
-    FOR_EACH (suspect, trail->suspects.items, trail->suspects.count)
-        json_array_append_new(suspects, json_from_text(*suspect));
-    json_object_set_new(document, "suspects", suspects);
-    json_set_text(document, "benchmark", found->benchmark);
-    json_set_text(document, "metric", follows_a_failure(trail) ? NULL : found->metric);
-    set_change(document, found->change, found->delta, found->low, found->high);
-    json_set_number(document, "rest", trail->rest != 0 ? trail->rest : NAN);
-    json_set_text(document, "reason",
+    struct json_writer json = json_begin(out, JSON_INDENTED);
+    json_put_text(&json, "outcome", trail_end_names[trail->end]);
+    json_put_text(&json, "culprit", named ? trail_last_suspect(trail) : NULL);
+    json_put_text(&json, "subject", named ? trail->subject : NULL);
+    json_put_text(&json, "merge", trail->merge);
+    json_put_text(&json, "after", trail->after);
+    json_put_texts(&json, "suspects", &trail->suspects);
+    json_put_text(&json, "benchmark", found->benchmark);
+    json_put_text(&json, "metric", follows_a_failure(trail) ? NULL : found->metric);
+    put_change_json(&json, found->change, found->delta, found->low, found->high);
+    json_put_number(&json, "rest", trail->rest != 0 ? trail->rest : NAN);
+    json_put_text(&json, "reason",
                   found->verdict == VERDICT_FAILED && found->note ? found->note : trail->failure);
-    json_t *probes = json_array();
+    json_open(&json, "steps", '[');
     FOR_EACH (probe, trail->probes, trail->probe_count)
-        json_array_append_new(probes, probe_json(probe));
-    json_object_set_new(document, "steps", probes);
-    json_object_set_new(document, "ends", result_json(&trail->ends));
-    json_object_set_new(document, "confirmation", result_json(&trail->confirmation));
-    json_write(document, true, out);
+        put_probe_json(&json, probe);
+    json_close(&json, ']');
+    put_result_json(&json, "ends", &trail->ends);
+    put_result_json(&json, "confirmation", &trail->confirmation);
+    json_close(&json, '}');
 }

@@ -1,74 +1,58 @@
 #include "harness/report/history/changes_document.h"
 
-#include <jansson.h>
 #include <math.h>
 
 #include "harness/report/render/escape.h"
-#include "harness/report/render/json.h"
 #include "harness/report/result/document.h"
 
-static json_t *step_json(const struct step *step)
+static void put_step(struct json_writer *json, const struct step *step)
 {
-    const struct {
-        const char *name;
-        json_t *value;
-    } fields[] = {
-        {"suite", json_from_text(step->suite)},
-        {"machine", json_from_text(step->machine)},
-        {"benchmark", json_from_text(step->benchmark)},
-        {"metric", json_from_text(step->metric)},
-        {"unit", json_from_text(step->unit)},
-        {"kind", json_string(step_kind_names[step->kind])},
-        {"commit", json_from_text(step->commit)},
-        {"subject", json_from_text(step->subject)},
-        {"good", json_from_text(step->good)},
-        {"bad", json_from_text(step->bad)},
-        {"suspects", json_from_number((double)step->suspects)},
-        {"before", json_from_number(step->before)},
-        {"after", json_from_number(step->after)},
-        {"change", json_from_number(step->change)},
-        {"delta", json_from_number(step->delta)},
-        {"interval", json_from_interval(step->low, step->high)},
-        {"verdict", json_string(verdict_names[step->verdict])},
-        {"gated", json_boolean(step->gated)},
-        {"threshold", json_from_number(step->threshold)},
-        {"past_threshold", json_boolean(step->matters)},
-        {"provisional", json_boolean(step->provisional)},
-        {"confirmed", json_boolean(step->confirmed)},
-        {"refuted", json_boolean(step->refuted)},
-        {"accepted", json_from_text(step->accepted)},
-        {"alerts", json_boolean(step_alerts(step))},
-    };
-    json_t *object = json_object();
-    FOR_EACH (field, fields, COUNT_OF(fields))
-        json_object_set_new(object, field->name, field->value);
-    return object;
+    json_open(json, NULL, '{');
+    json_put_text(json, "suite", step->suite);
+    json_put_text(json, "machine", step->machine);
+    json_put_text(json, "benchmark", step->benchmark);
+    json_put_text(json, "metric", step->metric);
+    json_put_text(json, "unit", step->unit);
+    json_put_text(json, "kind", step_kind_names[step->kind]);
+    json_put_text(json, "commit", step->commit);
+    json_put_text(json, "subject", step->subject);
+    json_put_text(json, "good", step->good);
+    json_put_text(json, "bad", step->bad);
+    json_put_count(json, "suspects", step->suspects);
+    json_put_number(json, "before", step->before);
+    json_put_number(json, "after", step->after);
+    json_put_number(json, "change", step->change);
+    json_put_number(json, "delta", step->delta);
+    json_put_interval(json, step->low, step->high);
+    json_put_text(json, "verdict", verdict_names[step->verdict]);
+    json_put_boolean(json, "gated", step->gated);
+    json_put_number(json, "threshold", step->threshold);
+    json_put_boolean(json, "past_threshold", step->matters);
+    json_put_boolean(json, "provisional", step->provisional);
+    json_put_boolean(json, "confirmed", step->confirmed);
+    json_put_boolean(json, "refuted", step->refuted);
+    json_put_text(json, "accepted", step->accepted);
+    json_put_boolean(json, "alerts", step_alerts(step));
+    json_close(json, '}');
 }
 
-/* One at a time, since the tree of a long history's steps would outweigh their text. */
-static void put_array(const struct steps *steps, enum step_kind kind, struct text *out)
+static void put_steps(struct json_writer *json, const char *key, const struct steps *steps,
+                      enum step_kind kind)
 {
-    const char *separator = "\n  ";
-    text_append_char(out, '[');
-    FOR_EACH (step, steps->items, steps->count) {
-        if (step->kind != kind)
-            continue;
-        text_append(out, separator);
-        json_write(step_json(step), false, out);
-        text_trim_end(out);
-        separator = ",\n  ";
-    }
-    text_append(out, *separator == ',' ? "\n ]" : "]");
+    json_open(json, key, '[');
+    FOR_EACH (step, steps->items, steps->count)
+        if (step->kind == kind)
+            put_step(json, step);
+    json_close(json, ']');
 }
 
 void changes_json(const struct steps *steps, struct text *out)
 {
-    text_printf(out, "{\n \"schema\": %d,\n \"series\": %zu,\n \"changes\": ", DOCUMENT_SCHEMA,
-                steps->searched);
-    put_array(steps, STEP_SUDDEN, out);
-    text_append(out, ",\n \"creep\": ");
-    put_array(steps, STEP_CREEP, out);
-    text_append(out, "\n}\n");
+    struct json_writer json = json_begin(out, JSON_LINE_AN_ITEM);
+    json_put_count(&json, "series", steps->searched);
+    put_steps(&json, "changes", steps, STEP_SUDDEN);
+    put_steps(&json, "creep", steps, STEP_CREEP);
+    json_close(&json, '}');
 }
 
 void changes_csv(const struct steps *steps, struct text *out)
@@ -114,13 +98,15 @@ void changes_csv(const struct steps *steps, struct text *out)
 
 void acceptances_json(const struct acceptances *acceptances, struct text *out)
 {
-    json_t *list = json_array();
-    FOR_EACH (it, acceptances->items, acceptances->count)
-        if (it->reason)
-            json_array_append_new(
-                list, json_pack("{sosososososo}", "commit", json_from_text(it->commit), "suite",
-                                json_from_text(it->suite), "machine", json_from_text(it->machine),
-                                "benchmark", json_from_text(it->benchmark), "metric",
-                                json_from_text(it->metric), "reason", json_from_text(it->reason)));
-    json_write(json_pack("{siso}", "schema", DOCUMENT_SCHEMA, "acceptances", list), true, out);
+    struct json_writer json = json_begin(out, JSON_INDENTED);
+    json_open(&json, "acceptances", '[');
+    FOR_EACH (acceptance, acceptances->items, acceptances->count) {
+        if (!acceptance->reason)
+            continue;
+        json_open(&json, NULL, '{');
+        acceptance_put_json(&json, acceptance);
+        json_close(&json, '}');
+    }
+    json_close(&json, ']');
+    json_close(&json, '}');
 }

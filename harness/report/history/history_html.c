@@ -1,13 +1,11 @@
 #include "harness/report/history/history_html.h"
 
-#include <jansson.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "harness/report/history/packed_points.h"
 #include "harness/report/render/html.h"
-#include "harness/report/render/json.h"
+#include "harness/report/render/number.h"
 #include "harness/report/result/default_metrics.h"
 
 extern const char embedded_history_css[], embedded_history_html[], embedded_dygraph_js[],
@@ -29,35 +27,40 @@ void history_html_begin(struct history_html *page, const char *title)
 {
     html_begin(page->out, title, embedded_history_css);
     text_append(page->out, embedded_history_html);
-    page->series = json_array();
+    page->json = (struct json_writer){.out = &page->index, .for_display = true};
+    json_open(&page->json, NULL, '{');
+    json_open(&page->json, "series", '[');
 }
 
 /* Negative for a commit that is left out. */
-static json_int_t position_of(const struct history_html *page, size_t commit)
+static int64_t position_of(const struct history_html *page, size_t commit)
 {
-    return (json_int_t)commit - (json_int_t)page->first_commit;
+    return (int64_t)commit - (int64_t)page->first_commit;
 }
 
 /* A long history has many steps, so a page holds no digit that it never shows. */
-static json_t *brief_json(double number)
+static double brief(double number)
 {
-    char digits[32];
-    (void)snprintf(digits, sizeof digits, "%.6g", number);
-    return json_from_number(fabs(number) < 1e6 ? strtod(digits, NULL) : round(number));
+    return fabs(number) < 1e6 ? strtod(figure_format("%.6g", number).text, NULL) : round(number);
 }
 
 /* A flag that is false is left out, and so is a hash that the list of commits has. */
-static json_t *step_json(const struct history_html *page, const struct series *series,
-                         const struct step *step)
+static void put_step(struct history_html *page, const struct series *series,
+                     const struct step *step)
 {
-    json_int_t from = position_of(page, series->points[step->good_point].commit);
-    json_t *json = json_pack(
-        "{sI sI sI so so so so so so so}", "at",
-        position_of(page, series->points[step->point].commit), "from", from, "to",
-        position_of(page, series->points[step->bad_point].commit), "before",
-        brief_json(step->before), "after", brief_json(step->after), "change",
-        brief_json(step->change), "low", brief_json(step->low), "high", brief_json(step->high),
-        "threshold", brief_json(step->threshold), "accepted", html_json_text(step->accepted));
+    struct json_writer *json = &page->json;
+    int64_t from = position_of(page, series->points[step->good_point].commit);
+    json_open(json, NULL, '{');
+    json_put_integer(json, "at", position_of(page, series->points[step->point].commit));
+    json_put_integer(json, "from", from);
+    json_put_integer(json, "to", position_of(page, series->points[step->bad_point].commit));
+    json_put_number(json, "before", brief(step->before));
+    json_put_number(json, "after", brief(step->after));
+    json_put_number(json, "change", brief(step->change));
+    json_put_number(json, "low", brief(step->low));
+    json_put_number(json, "high", brief(step->high));
+    json_put_number(json, "threshold", brief(step->threshold));
+    json_put_text(json, "accepted", step->accepted);
     const struct {
         const char *name;
         bool set;
@@ -71,48 +74,44 @@ static json_t *step_json(const struct history_html *page, const struct series *s
                  {"refuted", step->refuted}};
     FOR_EACH (mark, marks, COUNT_OF(marks))
         if (mark->set)
-            json_object_set_new(json, mark->name, json_true());
+            json_put_boolean(json, mark->name, true);
     if (from < 0)
-        json_object_set_new(json, "good", html_json_text(step->good));
-    return json;
-}
-
-static json_t *steps_json_of(const struct history_html *page, const struct series *series,
-                             const struct steps *steps)
-{
-    json_t *list = json_array();
-    FOR_EACH (step, steps->items, steps->count)
-        if (series->points[step->point].commit >= page->first_commit)
-            json_array_append_new(list, step_json(page, series, step));
-    return list;
+        json_put_text(json, "good", step->good);
+    json_close(json, '}');
 }
 
 /* Each is [first, last, status], of failures at commits in a row. */
-static json_t *failures_json(const struct history_html *page, const struct series *series)
+static void put_failures(struct history_html *page, const struct series *series)
 {
-    json_t *list = json_array();
+    json_open(&page->json, "failures", '[');
     for (size_t i = 0; i < series->gap_count; i++) {
         const struct gap *first = &series->gaps[i];
         while (i + 1 < series->gap_count && series->gaps[i + 1].status == first->status &&
                series->gaps[i + 1].commit == series->gaps[i].commit + 1)
             i++;
-        json_array_append_new(list, json_pack("[IIs]", position_of(page, first->commit),
-                                              position_of(page, series->gaps[i].commit),
-                                              benchmark_status_names[first->status]));
+        json_open(&page->json, NULL, '[');
+        json_put_integer(&page->json, NULL, position_of(page, first->commit));
+        json_put_integer(&page->json, NULL, position_of(page, series->gaps[i].commit));
+        json_put_text(&page->json, NULL, benchmark_status_names[first->status]);
+        json_close(&page->json, ']');
     }
-    return list;
+    json_close(&page->json, ']');
 }
 
-static json_t *key_json(const struct series_key *key)
+static void put_key(struct json_writer *json, const struct series_key *key)
 {
-    return json_pack(
-        "{so so so so so so so so so so sb sb}", "suite", html_json_text(key->suite), "machine",
-        html_json_text(key->machine.name), "cpu", html_json_text(key->machine.cpu), "fingerprint",
-        html_json_text(key->machine.fingerprint), "benchmark", html_json_text(key->benchmark),
-        "definition", html_json_text(key->definition), "metric", html_json_text(key->metric),
-        "unit", html_json_text(key->unit), "meter", html_json_text(key->meter), "scope",
-        html_json_text(key->scope), "higherIsBetter", key->higher_is_better, "major",
-        prominence_of_name(key->metric) == PROMINENCE_MAJOR);
+    json_put_text(json, "suite", key->suite);
+    json_put_text(json, "machine", key->machine.name);
+    json_put_text(json, "cpu", key->machine.cpu);
+    json_put_text(json, "fingerprint", key->machine.fingerprint);
+    json_put_text(json, "benchmark", key->benchmark);
+    json_put_text(json, "definition", key->definition);
+    json_put_text(json, "metric", key->metric);
+    json_put_text(json, "unit", key->unit);
+    json_put_text(json, "meter", key->meter);
+    json_put_text(json, "scope", key->scope);
+    json_put_boolean(json, "higherIsBetter", key->higher_is_better);
+    json_put_boolean(json, "major", prominence_of_name(key->metric) == PROMINENCE_MAJOR);
 }
 
 void history_html_add(struct history_html *page, const struct series *series,
@@ -131,26 +130,21 @@ void history_html_add(struct history_html *page, const struct series *series,
     int exponent = points_pack(&shown, page->first_commit, page->out);
     text_append(page->out, "</script>\n");
 
-    json_t *entry = key_json(&series->key);
-    json_object_update_new(
-        entry, json_pack("{si sI sI sI sb so so}", "exponent", exponent, "count",
-                         (json_int_t)shown.count, "measured", (json_int_t)measured, "last",
-                         position_of(page, series->points[series->count - 1].commit), "current",
-                         series->current, "steps", steps_json_of(page, series, steps), "failures",
-                         failures_json(page, &shown)));
-    json_array_append_new(page->series, entry);
-}
-
-static json_t *commits_json(const struct history_html *page)
-{
-    json_t *list = json_array();
-    for (size_t i = page->first_commit; i < page->line->count; i++) {
-        const struct line_commit *commit = &page->line->items[i];
-        json_array_append_new(list, json_pack("[ooo]", html_json_text(commit->hash),
-                                              html_json_text(commit->date),
-                                              html_json_text(commit->subject)));
-    }
-    return list;
+    struct json_writer *json = &page->json;
+    json_open(json, NULL, '{');
+    put_key(json, &series->key);
+    json_put_integer(json, "exponent", exponent);
+    json_put_count(json, "count", shown.count);
+    json_put_count(json, "measured", measured);
+    json_put_integer(json, "last", position_of(page, series->points[series->count - 1].commit));
+    json_put_boolean(json, "current", series->current);
+    json_open(json, "steps", '[');
+    FOR_EACH (step, steps->items, steps->count)
+        if (series->points[step->point].commit >= page->first_commit)
+            put_step(page, series, step);
+    json_close(json, ']');
+    put_failures(page, &shown);
+    json_close(json, '}');
 }
 
 void history_html_end(struct history_html *page, const struct string_list *uncharted)
@@ -159,15 +153,24 @@ void history_html_end(struct history_html *page, const struct string_list *uncha
         embedded_dygraph_js,       embedded_history_numbers_js, embedded_history_data_js,
         embedded_history_view_js,  embedded_history_plot_js,    embedded_history_details_js,
         embedded_history_chart_js, embedded_history_changes_js, embedded_history_js};
-    json_t *names = json_array();
-    FOR_EACH (name, uncharted->items, uncharted->count)
-        json_array_append_new(names, html_json_text(*name));
-    html_data(page->out, "index",
-              json_pack("{so so so sO sI sI sb}", "uncharted", names, "commitUrl",
-                        html_json_text(page->commit_url), "commits", commits_json(page), "series",
-                        page->series, "earlierCommits", (json_int_t)page->first_commit,
-                        "commitsElsewhere", (json_int_t)page->line->left_out, "byAncestry",
-                        page->line->by_ancestry));
+    struct json_writer *json = &page->json;
+    json_close(json, ']');
+    json_open(json, "commits", '[');
+    for (size_t i = page->first_commit; i < page->line->count; i++) {
+        json_open(json, NULL, '[');
+        json_put_text(json, NULL, page->line->items[i].hash);
+        json_put_text(json, NULL, page->line->items[i].date);
+        json_put_text(json, NULL, page->line->items[i].subject);
+        json_close(json, ']');
+    }
+    json_close(json, ']');
+    json_put_texts(json, "uncharted", uncharted);
+    json_put_text(json, "commitUrl", page->commit_url);
+    json_put_count(json, "earlierCommits", page->first_commit);
+    json_put_count(json, "commitsElsewhere", page->line->left_out);
+    json_put_boolean(json, "byAncestry", page->line->by_ancestry);
+    json_close(json, '}');
+    html_data(page->out, "index", &page->index);
     FOR_EACH (script, scripts, COUNT_OF(scripts))
         html_script(page->out, *script);
     html_end(page->out);
@@ -175,6 +178,5 @@ void history_html_end(struct history_html *page, const struct string_list *uncha
 
 void history_html_release(struct history_html *page)
 {
-    json_decref(page->series);
-    page->series = NULL;
+    text_release(&page->index);
 }

@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "harness/report/history/downsample.h"
+#include "harness/report/render/json.h"
 
 struct history_html {
     struct text *out;
@@ -12,7 +13,8 @@ struct history_html {
     struct allowance allowance;
     const char *commit_url; /* with {commit} in it, or NULL */
 
-    struct json_t *series;
+    struct text index; /* the JSON that ends the page, so far */
+    struct json_writer json;
     size_t series_count;
     size_t thinned_count;
 };

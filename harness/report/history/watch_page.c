@@ -1,9 +1,6 @@
 #include "harness/report/history/watch_page.h"
 
-#include <jansson.h>
-
 #include "harness/report/render/json.h"
-#include "harness/report/result/document.h"
 #include "harness/report/result/wording.h"
 
 enum { LATEST_STEPS = 10 };
@@ -74,53 +71,52 @@ void watch_page(const struct page *page, const struct watchers *watchers, const 
     text_append_char(page->out, '\n');
 }
 
-static json_t *step_json(const struct sighted_step *step)
+static void put_step_json(struct json_writer *json, const struct sighted_step *step)
 {
-    json_t *object = json_object();
-    json_set_text(object, "benchmark", step->benchmark);
-    json_set_text(object, "metric", step->verdict == VERDICT_FAILED ? NULL : step->metric);
-    json_set_text(object, "verdict", verdict_names[step->verdict]);
-    json_set_number(object, "change", step->change);
-    json_set_text(object, "outcome", trail_end_names[step->outcome]);
-    json_set_text(object, "culprit", has_culprit(step) ? step->commit : NULL);
-    json_set_text(object, "after", step->after);
-    json_set_text(object, "commit", step->commit);
-    json_set_text(object, "subject", step->subject);
-    json_set_text(object, "accepted", step->accepted);
-    return object;
+    json_open(json, NULL, '{');
+    json_put_text(json, "benchmark", step->benchmark);
+    json_put_text(json, "metric", step->verdict == VERDICT_FAILED ? NULL : step->metric);
+    json_put_text(json, "verdict", verdict_names[step->verdict]);
+    json_put_number(json, "change", step->change);
+    json_put_text(json, "outcome", trail_end_names[step->outcome]);
+    json_put_text(json, "culprit", has_culprit(step) ? step->commit : NULL);
+    json_put_text(json, "after", step->after);
+    json_put_text(json, "commit", step->commit);
+    json_put_text(json, "subject", step->subject);
+    json_put_text(json, "accepted", step->accepted);
+    json_close(json, '}');
 }
 
-static json_t *watcher_json(const struct watcher *watcher)
+static void put_watcher_json(struct json_writer *json, const struct watcher *watcher)
 {
-    json_t *object = json_object();
-    json_set_text(object, "suite", watcher->suite);
-    json_set_text(object, "machine", watcher->machine);
-    json_set_text(object, "following", watcher->source);
-    json_object_set_new(object, "running", json_boolean(watcher->running));
-    json_set_text(object, "tip", watcher->tip);
-    json_set_text(object, "last_success", watcher->succeeded);
-    json_set_text(object, "last_stored", watcher->measured);
-    json_set_number(object, "backlog", (double)watcher->backlog);
-    json_set_number(object, "failed", (double)watcher->broken);
-    json_set_number(object, "undelivered", (double)watcher->unsent);
-    json_set_text(object, "last_error", watcher->error);
-    json_set_text(object, "last_error_time", watcher->erred);
-    json_object_set_new(object, "failing", json_boolean(watcher->failing || watcher->disk_full));
-    json_t *steps = json_array();
+    json_open(json, NULL, '{');
+    json_put_text(json, "suite", watcher->suite);
+    json_put_text(json, "machine", watcher->machine);
+    json_put_text(json, "following", watcher->source);
+    json_put_boolean(json, "running", watcher->running);
+    json_put_text(json, "tip", watcher->tip);
+    json_put_text(json, "last_success", watcher->succeeded);
+    json_put_text(json, "last_stored", watcher->measured);
+    json_put_count(json, "backlog", watcher->backlog);
+    json_put_count(json, "failed", watcher->broken);
+    json_put_count(json, "undelivered", watcher->unsent);
+    json_put_text(json, "last_error", watcher->error);
+    json_put_text(json, "last_error_time", watcher->erred);
+    json_put_boolean(json, "failing", watcher->failing || watcher->disk_full);
+    json_open(json, "steps", '[');
     FOR_EACH (step, watcher->steps.items, watcher->steps.count)
         if (step->verdict != VERDICT_UNCHANGED)
-            json_array_append_new(steps, step_json(step));
-    json_object_set_new(object, "steps", steps);
-    return object;
+            put_step_json(json, step);
+    json_close(json, ']');
+    json_close(json, '}');
 }
 
 void watch_json(const struct watchers *watchers, struct text *out)
 {
-    json_t *document = json_object();
-    json_set_number(document, "schema", DOCUMENT_SCHEMA);
-    json_t *list = json_array();
+    struct json_writer json = json_begin(out, JSON_INDENTED);
+    json_open(&json, "watchers", '[');
     FOR_EACH (watcher, watchers->items, watchers->count)
-        json_array_append_new(list, watcher_json(watcher));
-    json_object_set_new(document, "watchers", list);
-    json_write(document, true, out);
+        put_watcher_json(&json, watcher);
+    json_close(&json, ']');
+    json_close(&json, '}');
 }

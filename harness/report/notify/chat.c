@@ -191,7 +191,8 @@ static void write_within(const struct notice *notice,
     notice_lay_out(notice, &layout);
     for (;; layout.row_count--, layout.left_out++) {
         AUTO(text) draft = {0};
-        json_write(payload(&layout), false, &draft);
+        json_put_value(&(struct json_writer){.out = &draft}, NULL, payload(&layout));
+        text_append_char(&draft, '\n');
         if (draft.length <= most_bytes || !layout.row_count) {
             text_append(body, draft.data);
             return;

@@ -1,12 +1,10 @@
 #include "harness/report/notify/notice.h"
 
-#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "harness/report/render/escape.h"
-#include "harness/report/render/json.h"
 #include "harness/report/result/document.h"
 #include "harness/report/result/sharded_view.h"
 #include "harness/report/result/topdown_tree.h"
@@ -320,23 +318,22 @@ void notice_layout_release(struct notice_layout *layout)
 
 void notice_write_json(const struct notice *notice, struct text *body)
 {
-    json_t *event =
-        json_pack("{s:s+, s:s}", "type", "benchreg.",
-                  notice->is_test ? "test" : verdict_names[result_verdict(notice->result)],
-                  "timestamp", notice->timestamp);
+    AUTO_FREE char *type = alloc_format(
+        "benchreg.%s", notice->is_test ? "test" : verdict_names[result_verdict(notice->result)]);
+    struct json_writer json = {.out = body};
+    json_open(&json, NULL, '{');
+    json_put_text(&json, "type", type);
+    json_put_text(&json, "timestamp", notice->timestamp);
     if (notice->link)
-        json_object_set_new(event, "link", json_from_text(notice->link));
+        json_put_text(&json, "link", notice->link);
     if (notice->commit)
-        json_object_set_new(event, "culprit",
-                            json_from_text(notice->after ? NULL : notice->commit));
-    if (notice->after)
-        json_object_set_new(
-            event, "range",
-            json_pack("[oo]", json_from_text(notice->after), json_from_text(notice->commit)));
-    json_write(event, false, body);
-    text_truncate(body, body->length - strlen("}\n"));
-    text_append(body, ",\"data\":");
-    document_write(notice->result, false, body);
-    text_trim_end(body);
-    text_append(body, "}\n");
+        json_put_text(&json, "culprit", notice->after ? NULL : notice->commit);
+    if (notice->after) {
+        json_open(&json, "range", '[');
+        json_put_text(&json, NULL, notice->after);
+        json_put_text(&json, NULL, notice->commit);
+        json_close(&json, ']');
+    }
+    document_put(&json, "data", notice->result, false);
+    json_close(&json, '}');
 }

@@ -1,14 +1,13 @@
 #include "harness/report/profile/annotation.h"
 
 #include <inttypes.h>
-#include <jansson.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/base/suggestion.h"
 #include "core/profile/function_name.h"
 #include "core/profile/function_totals.h"
-#include "harness/report/render/json.h"
 #include "harness/report/render/number.h"
 
 enum likeness { UNLIKE, LIKE_A_PART, LIKE_WITHOUT_PARAMETERS, LIKE_WITHOUT_SUFFIX, LIKE_EXACTLY };
@@ -169,23 +168,32 @@ void annotation_page(const struct page *page, const struct annotation *annotatio
         page_item(page, TONE_DOUBTFUL, "there are no source lines; build with -g to get them");
 }
 
-json_t *annotation_json(const struct annotation *annotation)
+void annotation_put_json(struct json_writer *json, const struct annotation *annotation)
 {
-    json_t *lines = json_array();
-    FOR_EACH (line, annotation->lines, annotation->line_count)
-        json_array_append_new(lines, json_pack("{sosIsoso}", "file", json_from_text(line->file),
-                                               "line", (json_int_t)line->line, "self",
-                                               json_from_number(line->self), "source",
-                                               json_from_text(line->source)));
-    json_t *addresses = json_array();
-    FOR_EACH (spot, annotation->spots, annotation->spot_count)
-        json_array_append_new(
-            addresses, json_pack("{sosososo}", "address", json_sprintf("0x%" PRIx64, spot->address),
-                                 "file", json_from_text(spot->file), "line",
-                                 spot->file ? json_integer(spot->line) : json_null(), "self",
-                                 json_from_number(spot->self)));
-    return json_pack("{sosososo}", "function", json_from_text(annotation->function), "self",
-                     json_from_number(annotation->self), "lines", lines, "addresses", addresses);
+    json_open(json, "annotation", '{');
+    json_put_text(json, "function", annotation->function);
+    json_put_number(json, "self", annotation->self);
+    json_open(json, "lines", '[');
+    FOR_EACH (line, annotation->lines, annotation->line_count) {
+        json_open(json, NULL, '{');
+        json_put_text(json, "file", line->file);
+        json_put_count(json, "line", line->line);
+        json_put_number(json, "self", line->self);
+        json_put_text(json, "source", line->source);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    json_open(json, "addresses", '[');
+    FOR_EACH (spot, annotation->spots, annotation->spot_count) {
+        json_open(json, NULL, '{');
+        json_put_text(json, "address", figure_format("0x%" PRIx64, spot->address).text);
+        json_put_text(json, "file", spot->file);
+        json_put_number(json, "line", spot->file ? (double)spot->line : NAN);
+        json_put_number(json, "self", spot->self);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    json_close(json, '}');
 }
 
 void annotation_release(struct annotation *annotation)

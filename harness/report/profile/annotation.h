@@ -3,9 +3,8 @@
 
 #include "core/base/error.h"
 #include "core/profile/profile.h"
+#include "harness/report/render/json.h"
 #include "harness/report/render/page.h"
-
-struct json_t;
 
 struct annotation {
     const char *function; /* the strings are the profile's, except `source` */
@@ -28,5 +27,5 @@ bool annotation_init(struct annotation *annotation, const struct profile *profil
 /* `limit` is the rows of each table; 0 is all. */
 void annotation_page(const struct page *page, const struct annotation *annotation, const char *unit,
                      size_t limit);
-struct json_t *annotation_json(const struct annotation *annotation);
+void annotation_put_json(struct json_writer *json, const struct annotation *annotation);
 void annotation_release(struct annotation *annotation);

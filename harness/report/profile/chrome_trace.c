@@ -1,6 +1,5 @@
 #include "harness/report/profile/chrome_trace.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 
 #include "core/run/metric.h"
@@ -19,31 +18,24 @@ static int in_order_of_entry(const void *left, const void *right)
     return (a->node > b->node) - (a->node < b->node);
 }
 
-static void append_string(struct text *out, const char *string)
+static void begin_event(struct json_writer *json, const char *phase,
+                        const struct profile_thread *thread, const char *name)
 {
-    json_t *value = json_from_text(string);
-    AUTO_FREE char *encoded = json_dumps(value, JSON_ENCODE_ANY);
-    json_decref(value);
-    if (!encoded)
-        alloc_failed();
-    text_append(out, encoded);
+    json_open(json, NULL, '{');
+    json_put_text(json, "ph", phase);
+    json_put_integer(json, "pid", thread->pid);
+    json_put_integer(json, "tid", thread->tid);
+    json_put_text(json, "name", name);
 }
 
-static void begin_event(struct text *out, char phase, const struct profile_thread *thread,
-                        const char *name)
+static void write_name(struct json_writer *json, const char *kind,
+                       const struct profile_thread *thread)
 {
-    text_printf(out, "%s\n{\"ph\":\"%c\",\"pid\":%lld,\"tid\":%lld,\"name\":",
-                out->data[out->length - 1] == '[' ? "" : ",", phase, (long long)thread->pid,
-                (long long)thread->tid);
-    append_string(out, name);
-}
-
-static void write_name(struct text *out, const char *kind, const struct profile_thread *thread)
-{
-    begin_event(out, 'M', thread, kind);
-    text_append(out, ",\"args\":{\"name\":");
-    append_string(out, thread->command);
-    text_append(out, "}}");
+    begin_event(json, "M", thread, kind);
+    json_open(json, "args", '{');
+    json_put_text(json, "name", thread->command);
+    json_close(json, '}');
+    json_close(json, '}');
 }
 
 static char *describe_omissions(const struct profile *profile)
@@ -71,30 +63,33 @@ bool chrome_trace_prepare(struct profile *profile, struct error *err)
 void chrome_trace_write(const struct page *page, const struct profile_view *view)
 {
     const struct profile *profile = view->profile;
-    struct text *out = page->out;
+    struct json_writer json = {.out = page->out, .layout = JSON_LINE_AN_ITEM};
     AUTO_FREE struct profile_span *spans =
         alloc_copy(profile->spans, profile->span_count, sizeof *spans);
     qsort(spans, profile->span_count, sizeof *spans, in_order_of_entry);
     AUTO_FREE bool *named = alloc_zeroed(profile->thread_count, sizeof *named);
     AUTO_FREE char *omissions = describe_omissions(profile);
 
-    text_append(out, "{\"traceEvents\":[");
+    json_open(&json, NULL, '{');
+    json_open(&json, "traceEvents", '[');
     FOR_EACH (span, spans, profile->span_count) {
         const struct profile_node *node = &profile->nodes[span->node];
         const struct profile_thread *thread = &profile->threads[node->thread];
         if (!named[node->thread] && thread->pid == thread->tid)
-            write_name(out, "process_name", thread);
+            write_name(&json, "process_name", thread);
         if (!named[node->thread])
-            write_name(out, "thread_name", thread);
+            write_name(&json, "thread_name", thread);
         named[node->thread] = true;
-        begin_event(out, 'X', thread, profile->functions[node->function].name);
-        text_printf(out, ",\"ts\":%.3f,\"dur\":%.3f}",
-                    (double)(span->start_ns - spans->start_ns) / 1e3,
-                    (double)span->duration_ns / 1e3);
+        begin_event(&json, "X", thread, profile->functions[node->function].name);
+        json_put_number(&json, "ts", (double)(span->start_ns - spans->start_ns) / 1e3);
+        json_put_number(&json, "dur", (double)span->duration_ns / 1e3);
+        json_close(&json, '}');
     }
-    text_append(out, "\n],\"displayTimeUnit\":\"ns\",\"otherData\":{\"command\":");
-    append_string(out, view->title);
-    text_append(out, ",\"coverage\":");
-    append_string(out, omissions);
-    text_append(out, "}}\n");
+    json_close(&json, ']');
+    json_put_text(&json, "displayTimeUnit", "ns");
+    json_open(&json, "otherData", '{');
+    json_put_text(&json, "command", view->title);
+    json_put_text(&json, "coverage", omissions);
+    json_close(&json, '}');
+    json_close(&json, '}');
 }

@@ -1,10 +1,8 @@
 #include "harness/report/profile/explanation_page.h"
 
-#include <jansson.h>
 #include <math.h>
 
 #include "core/run/metric.h"
-#include "harness/report/render/json.h"
 #include "harness/report/render/number.h"
 
 enum { ROWS_IN_A_REPORT = 10 };
@@ -127,43 +125,47 @@ void explanation_page(const struct page *page, const struct explanation *explana
         page_item(page, TONE_PLAIN, "flame graphs: %s", graphs);
 }
 
-static json_t *change_json(const struct explanation *explanation,
-                           const struct function_change *change)
+static void put_change(struct json_writer *json, const struct explanation *explanation,
+                       const struct function_change *change)
 {
-    double delta = function_change_delta(change);
-    return json_pack("{sosososososososo}", "function", json_from_text(change->function), "change",
-                     json_from_number(delta / explanation->base), "delta", json_from_number(delta),
-                     "noise", json_from_number(change->margin), "base",
-                     json_from_number(change->base), "head", json_from_number(change->head),
-                     "module", json_from_text(*change->module ? change->module : NULL), "caller",
-                     json_from_text(change->caller));
+    json_open(json, NULL, '{');
+    json_put_text(json, "function", change->function);
+    json_put_number(json, "change", function_change_delta(change) / explanation->base);
+    json_put_number(json, "delta", function_change_delta(change));
+    json_put_number(json, "noise", change->margin);
+    json_put_number(json, "base", change->base);
+    json_put_number(json, "head", change->head);
+    json_put_text(json, "module", *change->module ? change->module : NULL);
+    json_put_text(json, "caller", change->caller);
+    json_close(json, '}');
 }
 
-void explanation_add_json(json_t *object, const struct explanation *explanation)
+void explanation_put_json(struct json_writer *json, const struct explanation *explanation)
 {
-    json_t *culprits = json_array();
-    json_t *savings = json_array();
-    FOR_EACH (change, explanation->changes, explanation->change_count) {
+    json_open(json, "culprits", '[');
+    FOR_EACH (change, explanation->changes, explanation->change_count)
         if (function_change_is_culprit(change))
-            json_array_append_new(culprits, change_json(explanation, change));
-        else if (change->certain)
-            json_array_insert_new(savings, 0, change_json(explanation, change));
-    }
-    json_t *graphs = json_array();
-    FOR_EACH (path, explanation->graphs.items, explanation->graphs.count)
-        json_array_append_new(graphs, json_from_text(*path));
+            put_change(json, explanation, change);
+    json_close(json, ']');
     AUTO_FREE char *finding = finding_of(explanation);
-    bool failed = explanation->failure;
-    json_object_set_new(object, "culprits", culprits);
-    json_object_set_new(
-        object, "explanation",
-        json_pack("{sssosososososososososososo}", "status", failed ? "failed" : "ok", "note",
-                  json_from_text(finding), "sampler", json_from_text(explanation->source), "event",
-                  json_from_text(explanation->event), "unit", json_from_text(explanation->unit),
-                  "rounds", json_from_number((double)explanation->rounds), "samples",
-                  json_from_number((double)explanation->samples), "base",
-                  json_from_number(failed ? NAN : explanation->base), "head",
-                  json_from_number(failed ? NAN : explanation->head), "savings", savings, "caveats",
-                  json_from_caveats(&explanation->caveats), "graphs", graphs, "tandem",
-                  json_boolean(explanation->tandem)));
+    json_open(json, "explanation", '{');
+    json_put_text(json, "status", explanation->failure ? "failed" : "ok");
+    json_put_text(json, "note", finding);
+    json_put_text(json, "sampler", explanation->source);
+    json_put_text(json, "event", explanation->event);
+    json_put_text(json, "unit", explanation->unit);
+    json_put_count(json, "rounds", explanation->rounds);
+    json_put_count(json, "samples", explanation->samples);
+    json_put_number(json, "base", explanation->failure ? NAN : explanation->base);
+    json_put_number(json, "head", explanation->failure ? NAN : explanation->head);
+    json_open(json, "savings", '[');
+    for (size_t i = explanation->change_count; i-- > 0;)
+        if (explanation->changes[i].certain &&
+            !function_change_is_culprit(&explanation->changes[i]))
+            put_change(json, explanation, &explanation->changes[i]);
+    json_close(json, ']');
+    json_put_caveats(json, &explanation->caveats);
+    json_put_texts(json, "graphs", &explanation->graphs);
+    json_put_boolean(json, "tandem", explanation->tandem);
+    json_close(json, '}');
 }

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "core/profile/explanation.h"
+#include "harness/report/render/json.h"
 #include "harness/report/render/page.h"
-
-struct json_t;
 
 /* What was sampled, and how much. The caller frees it. */
 char *explanation_summary(const struct explanation *explanation);
@@ -12,5 +11,5 @@ char *explanation_summary(const struct explanation *explanation);
 void explanation_body(const struct page *page, const struct explanation *explanation, size_t limit);
 /* The same under a heading, as part of a comparison's report. */
 void explanation_page(const struct page *page, const struct explanation *explanation);
-/* Sets "culprits" and "explanation" in the object. */
-void explanation_add_json(struct json_t *object, const struct explanation *explanation);
+/* Adds "culprits" and "explanation" to the open object. */
+void explanation_put_json(struct json_writer *json, const struct explanation *explanation);

@@ -1,80 +1,82 @@
 #include "harness/report/profile/profile_document.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 
 #include "core/profile/function_totals.h"
 #include "harness/report/profile/explanation_page.h"
 #include "harness/report/profile/unreached.h"
 #include "harness/report/render/escape.h"
-#include "harness/report/render/json.h"
-#include "harness/report/result/document.h"
 
-static json_t *functions_json(const struct profile_view *view, const struct tally *tally,
-                              double whole)
+static void put_functions(struct json_writer *json, const struct profile_view *view,
+                          const struct tally *tally, double whole)
 {
     const struct profile *profile = view->profile;
-    json_t *functions = json_array();
+    json_open(json, "functions", '[');
     FOR_EACH (row, tally->rows, profile_view_rows(view, tally->row_count)) {
         const struct profile_function *function = &profile->functions[row->function];
-        json_t *object =
-            json_pack("{sososososososo}", "function", json_from_text(function->name), "module",
-                      json_from_text(*function->module ? function->module : NULL), "self",
-                      json_from_number(row->self), "total", json_from_number(row->total),
-                      "self_share", json_from_number(row->self / whole), "total_share",
-                      json_from_number(row->total / whole), "samples",
-                      json_from_number((double)row->samples));
+        json_open(json, NULL, '{');
+        json_put_text(json, "function", function->name);
+        json_put_text(json, "module", *function->module ? function->module : NULL);
+        json_put_number(json, "self", row->self);
+        json_put_number(json, "total", row->total);
+        json_put_number(json, "self_share", row->self / whole);
+        json_put_number(json, "total_share", row->total / whole);
+        json_put_count(json, "samples", row->samples);
         if (profile->counts_calls)
-            json_set_number(object, "calls", (double)row->calls);
-        json_array_append_new(functions, object);
+            json_put_count(json, "calls", row->calls);
+        json_close(json, '}');
     }
-    return functions;
+    json_close(json, ']');
 }
 
-static json_t *threads_json(const struct profile_view *view, double whole)
+static void put_threads(struct json_writer *json, const struct profile_view *view, double whole)
 {
     const struct profile *profile = view->profile;
     AUTO_FREE double *costs = alloc_zeroed(profile->thread_count + 1, sizeof *costs);
     FOR_EACH (node, profile->nodes, profile->node_count)
         costs[node->thread] += node->self;
-    json_t *threads = json_array();
+    json_open(json, "threads", '[');
     for (size_t i = 0; i < profile->thread_count; i++) {
-        const struct profile_thread *thread = &profile->threads[i];
-        json_t *object = json_pack("{sosIsIso}", "command", json_from_text(thread->command), "pid",
-                                   (json_int_t)thread->pid, "tid", (json_int_t)thread->tid, "total",
-                                   json_from_number(costs[i]));
+        json_open(json, NULL, '{');
+        json_put_text(json, "command", profile->threads[i].command);
+        json_put_integer(json, "pid", profile->threads[i].pid);
+        json_put_integer(json, "tid", profile->threads[i].tid);
+        json_put_number(json, "total", costs[i]);
         if (view->by_thread) {
             AUTO(tally) own = tally_of(profile, i);
-            json_object_set_new(object, "functions", functions_json(view, &own, whole));
+            put_functions(json, view, &own, whole);
         }
-        json_array_append_new(threads, object);
+        json_close(json, '}');
     }
-    return threads;
+    json_close(json, ']');
 }
 
 void profile_json_write(const struct page *page, const struct profile_view *view)
 {
     const struct profile *profile = view->profile;
     AUTO(tally) tally = tally_of(profile, ALL_THREADS);
-    json_t *document = json_pack(
-        "{sisosososososososososo}", "schema", DOCUMENT_SCHEMA, "title", json_from_text(view->title),
-        "source", json_from_text(profile->source), "event", json_from_text(profile->event), "unit",
-        json_from_text(profile->unit), "total", json_from_number(tally.cost), "samples",
-        json_from_number((double)tally.samples), "lost_samples",
-        json_from_number((double)profile->lost_samples), "caveats",
-        json_from_caveats(&profile->caveats), "functions", functions_json(view, &tally, tally.cost),
-        "threads", threads_json(view, tally.cost));
+    struct json_writer json = json_begin(page->out, JSON_INDENTED);
+    json_put_text(&json, "title", view->title);
+    json_put_text(&json, "source", profile->source);
+    json_put_text(&json, "event", profile->event);
+    json_put_text(&json, "unit", profile->unit);
+    json_put_number(&json, "total", tally.cost);
+    json_put_count(&json, "samples", tally.samples);
+    json_put_count(&json, "lost_samples", profile->lost_samples);
+    json_put_caveats(&json, &profile->caveats);
+    put_functions(&json, view, &tally, tally.cost);
+    put_threads(&json, view, tally.cost);
     if (profile->lists_unreached)
-        json_object_set_new(document, "unreached", unreached_json(profile));
+        unreached_put_json(&json, profile);
     if (profile->allocated_bytes > 0)
-        json_set_number(document, "allocated", profile->allocated_bytes);
+        json_put_number(&json, "allocated", profile->allocated_bytes);
     if (profile->census_count)
-        json_set_number(document, "peak_heap", tally.cost);
+        json_put_number(&json, "peak_heap", tally.cost);
     if (view->annotation)
-        json_object_set_new(document, "annotation", annotation_json(view->annotation));
+        annotation_put_json(&json, view->annotation);
     if (view->explanation)
-        explanation_add_json(document, view->explanation);
-    json_write(document, true, page->out);
+        explanation_put_json(&json, view->explanation);
+    json_close(&json, '}');
 }
 
 static void begin_csv_row(struct text *out, const char *function, const char *module,

@@ -1,10 +1,7 @@
 #include "harness/report/profile/unreached.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "harness/report/render/json.h"
 
 static int by_module_and_name(const void *left, const void *right)
 {
@@ -46,14 +43,16 @@ void unreached_page(const struct page *page, const struct profile_view *view)
         page_item(page, TONE_FAINT, "and %zu more; -n 0 shows all", count - shown);
 }
 
-json_t *unreached_json(const struct profile *profile)
+void unreached_put_json(struct json_writer *json, const struct profile *profile)
 {
     size_t count;
     AUTO_FREE struct profile_function *functions = list_unreached(profile, &count);
-    json_t *list = json_array();
-    FOR_EACH (function, functions, count)
-        json_array_append_new(
-            list, json_pack("{soso}", "function", json_from_text(function->name), "module",
-                            json_from_text(*function->module ? function->module : NULL)));
-    return list;
+    json_open(json, "unreached", '[');
+    FOR_EACH (function, functions, count) {
+        json_open(json, NULL, '{');
+        json_put_text(json, "function", function->name);
+        json_put_text(json, "module", *function->module ? function->module : NULL);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
 }

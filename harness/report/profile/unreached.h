@@ -2,8 +2,7 @@
 #pragma once
 
 #include "harness/report/profile/profile_view.h"
-
-struct json_t;
+#include "harness/report/render/json.h"
 
 void unreached_page(const struct page *page, const struct profile_view *view);
-struct json_t *unreached_json(const struct profile *profile);
+void unreached_put_json(struct json_writer *json, const struct profile *profile);

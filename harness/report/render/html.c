@@ -1,9 +1,6 @@
 #include "harness/report/render/html.h"
 
-#include <jansson.h>
-
 #include "harness/report/render/escape.h"
-#include "harness/report/render/json.h"
 
 extern const char embedded_common_css[], embedded_common_js[];
 
@@ -49,22 +46,11 @@ void html_preformatted(struct text *out, const char *string)
     text_append(out, "</pre>\n");
 }
 
-json_t *html_json_text(const char *string)
+void html_data(struct text *out, const char *id, const struct text *json)
 {
-    if (!string)
-        return json_null();
-    AUTO(text) shown = {0};
-    escape_line(&shown, string);
-    return json_string(text_string(&shown));
-}
-
-void html_data(struct text *out, const char *id, json_t *value)
-{
-    AUTO(text) json = {0};
-    json_write(value, false, &json);
     text_printf(out, "<script type=\"application/json\" id=\"%s\">", id);
     /* Nothing but a < can end a script, or start a comment in one. */
-    FOR_EACH (character, json.data, json.length) {
+    FOR_EACH (character, json->data, json->length) {
         if (*character == '<')
             text_append(out, "\\u003c");
         else

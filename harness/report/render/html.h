@@ -3,8 +3,6 @@
 
 #include "core/base/text.h"
 
-struct json_t;
-
 /* `style` is the page's own, added to the common one. */
 void html_begin(struct text *out, const char *title, const char *style);
 /* <tag class="...">text</tag>, with the text escaped. The class may be NULL. */
@@ -12,9 +10,8 @@ void html_element(struct text *out, const char *tag, const char *class_name, con
                   ...) PRINTF_LIKE(4, 5);
 /* A <pre> of the text, escaped, with its line ends and tabs. */
 void html_preformatted(struct text *out, const char *string);
-/* A JSON string of the text, with control characters spelt out. */
-struct json_t *html_json_text(const char *string);
-/* A block that scripts read with readData(id). It releases the value. */
-void html_data(struct text *out, const char *id, struct json_t *value);
+
+/* A block that scripts read with readData(id).  */
+void html_data(struct text *out, const char *id, const struct text *json);
 void html_script(struct text *out, const char *script);
 void html_end(struct text *out);

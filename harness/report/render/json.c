@@ -1,65 +1,162 @@
 #include "harness/report/render/json.h"
 
+#include <inttypes.h>
 #include <jansson.h>
 #include <math.h>
 
+#include "core/base/decimal.h"
+#include "core/verdict/result_kind.h"
 #include "harness/report/render/escape.h"
 
-json_t *json_from_text(const char *string)
+static bool is_lined(const struct json_writer *json)
 {
-    if (!string)
-        return json_null();
-    AUTO(text) valid = {0};
-    escape_invalid(&valid, string);
-    return json_string(text_string(&valid));
+    return json->depth && json->depth <= json->layout;
 }
 
-json_t *json_from_number(double number)
+static void new_line(const struct json_writer *json, unsigned depth)
 {
-    if (!isfinite(number))
-        return json_null();
-    return number == floor(number) && fabs(number) < 0x1p62 ? json_integer((json_int_t)number)
-                                                            : json_real(number);
+    static const char line[1 + JSON_INDENTED + 1] = "\n                ";
+    text_append_bytes(json->out, line, 1 + depth);
 }
 
-json_t *json_from_interval(double low, double high)
+static void append_value(const struct json_writer *json, json_t *value)
 {
-    return isfinite(low) && isfinite(high)
-               ? json_pack("[oo]", json_from_number(low), json_from_number(high))
-               : json_null();
+    AUTO_FREE char *dump = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
+    json_decref(value);
+    if (!dump)
+        alloc_failed();
+    text_append(json->out, dump);
 }
 
-json_t *json_from_caveats(const struct caveats *caveats)
+/* Most text needs no escapes, and Jansson is slow to find that out. */
+static void append_text(const struct json_writer *json, const char *text)
 {
-    json_t *lines = json_array();
+    const char *end = text;
+    while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
+        end++;
+    if (*end) {
+        AUTO(text) valid = {0};
+        (json->for_display ? escape_line : escape_invalid)(&valid, text);
+        append_value(json, json_string(valid.data));
+        return;
+    }
+    text_append_char(json->out, '"');
+    text_append_bytes(json->out, text, (size_t)(end - text));
+    text_append_char(json->out, '"');
+}
+
+/* Gives the text to which the member's value is to be appended. */
+static struct text *start_member(struct json_writer *json, const char *key)
+{
+    if (json->follows)
+        text_append_char(json->out, ',');
+    json->follows = true;
+    if (is_lined(json))
+        new_line(json, json->depth);
+    if (key) {
+        append_text(json, key);
+        text_append(json->out, is_lined(json) ? ": " : ":");
+    }
+    return json->out;
+}
+
+struct json_writer json_begin(struct text *out, enum json_layout layout)
+{
+    struct json_writer json = {.out = out, .layout = layout};
+    json_open(&json, NULL, '{');
+    json_put_count(&json, "schema", DOCUMENT_SCHEMA);
+    return json;
+}
+
+void json_open(struct json_writer *json, const char *key, char bracket)
+{
+    text_append_char(start_member(json, key), bracket);
+    json->depth++;
+    json->follows = false;
+}
+
+void json_close(struct json_writer *json, char bracket)
+{
+    if (json->follows && is_lined(json))
+        new_line(json, json->depth - 1);
+    text_append_char(json->out, bracket);
+    json->follows = true;
+    if (!--json->depth)
+        text_append_char(json->out, '\n');
+}
+
+void json_put_text(struct json_writer *json, const char *key, const char *text)
+{
+    start_member(json, key);
+    if (text)
+        append_text(json, text);
+    else
+        text_append(json->out, "null");
+}
+
+void json_put_texts(struct json_writer *json, const char *key, const struct string_list *texts)
+{
+    json_open(json, key, '[');
+    FOR_EACH (text, texts->items, texts->count)
+        json_put_text(json, NULL, *text);
+    json_close(json, ']');
+}
+
+void json_put_boolean(struct json_writer *json, const char *key, bool truth)
+{
+    text_append(start_member(json, key), truth ? "true" : "false");
+}
+
+void json_put_integer(struct json_writer *json, const char *key, int64_t integer)
+{
+    text_printf(start_member(json, key), "%" PRId64, integer);
+}
+
+void json_put_count(struct json_writer *json, const char *key, uint64_t count)
+{
+    json_put_exact(json, key, (double)count);
+}
+
+void json_put_number(struct json_writer *json, const char *key, double number)
+{
+    if (isfinite(number))
+        decimal_append_rounded(start_member(json, key), number);
+    else
+        json_put_text(json, key, NULL);
+}
+
+void json_put_exact(struct json_writer *json, const char *key, double number)
+{
+    if (isfinite(number))
+        decimal_append_exact(start_member(json, key), number);
+    else
+        json_put_text(json, key, NULL);
+}
+
+void json_put_interval(struct json_writer *json, double low, double high)
+{
+    if (!isfinite(low) || !isfinite(high)) {
+        json_put_text(json, "interval", NULL);
+        return;
+    }
+    json_open(json, "interval", '[');
+    json_put_number(json, NULL, low);
+    json_put_number(json, NULL, high);
+    json_close(json, ']');
+}
+
+void json_put_caveats(struct json_writer *json, const struct caveats *caveats)
+{
+    json_open(json, "caveats", '[');
     FOR_EACH (caveat, caveats->items, caveats->count) {
         AUTO_FREE char *line = alloc_format("%s: %s", caveat->kind, caveat->message);
-        json_array_append_new(lines, json_from_text(line));
+        json_put_text(json, NULL, line);
     }
-    return lines;
+    json_close(json, ']');
 }
 
-void json_set_text(json_t *object, const char *key, const char *string)
+void json_put_value(struct json_writer *json, const char *key, json_t *value)
 {
-    json_object_set_new(object, key, json_from_text(string));
-}
-
-void json_set_number(json_t *object, const char *key, double number)
-{
-    json_object_set_new(object, key, json_from_number(number));
-}
-
-static int append(const char *bytes, size_t length, void *out)
-{
-    text_append_bytes(out, bytes, length);
-    return 0;
-}
-
-void json_write(json_t *value, bool indented, struct text *out)
-{
-    /* 15 digits hold every sample exactly, and keep 0.1 from becoming 0.10000000000000001. */
-    json_dump_callback(value, append, out,
-                       JSON_REAL_PRECISION(15) | (indented ? JSON_INDENT(1) : JSON_COMPACT));
-    text_append_char(out, '\n');
-    json_decref(value);
+    start_member(json, key);
+    append_value(json, value);
 }

@@ -1,7 +1,7 @@
 #include "harness/report/result/bencher.h"
 
 #include "core/history/series.h"
-#include "harness/report/render/json_stream.h"
+#include "harness/report/render/json.h"
 
 /* Bencher's own measure of time, which is in nanoseconds. */
 #define LATENCY "latency"
@@ -33,11 +33,11 @@ static struct point joint_point(const struct runs *runs, const struct benchmark 
     return point_of_sittings(points, count);
 }
 
-static void put_benchmark(struct json_stream *json, const struct runs *runs,
+static void put_benchmark(struct json_writer *json, const struct runs *runs,
                           const struct benchmark *latest, size_t hint)
 {
     const char *timing = benchmark_metric(latest, LATENCY, ROUND_SOLO) ? LATENCY : METRIC_WALL_TIME;
-    json_stream_open(json, latest->name, '{');
+    json_open(json, latest->name, '{');
     FOR_EACH (metric, latest->metrics, latest->metric_count) {
         if (metric->mode != ROUND_SOLO || !metric_has_samples(metric))
             continue;
@@ -45,15 +45,15 @@ static void put_benchmark(struct json_stream *json, const struct runs *runs,
         bool is_latency =
             string_equal(metric->name, timing) && string_equal(metric->unit, UNIT_SECONDS);
         double scale = is_latency ? 1e9 : 1;
-        json_stream_open(json, is_latency ? LATENCY : metric->name, '{');
-        json_stream_rounded(json, "value", point.value * scale);
+        json_open(json, is_latency ? LATENCY : metric->name, '{');
+        json_put_number(json, "value", point.value * scale);
         if (point.samples > point.sittings) {
-            json_stream_rounded(json, "lower_value", point.low * scale);
-            json_stream_rounded(json, "upper_value", point.high * scale);
+            json_put_number(json, "lower_value", point.low * scale);
+            json_put_number(json, "upper_value", point.high * scale);
         }
-        json_stream_close(json, '}');
+        json_close(json, '}');
     }
-    json_stream_close(json, '}');
+    json_close(json, '}');
 }
 
 static bool is_latest(const struct runs *runs, const struct run *run, size_t index)
@@ -67,9 +67,9 @@ static bool is_latest(const struct runs *runs, const struct run *run, size_t ind
 
 size_t bencher_write(const struct runs *runs, struct text *out)
 {
-    struct json_stream json = {.out = out, .lined_depth = 2};
+    struct json_writer json = {.out = out, .layout = JSON_LINE_AN_ITEM};
     size_t written = 0;
-    json_stream_open(&json, NULL, '{');
+    json_open(&json, NULL, '{');
     FOR_EACH (run, runs->items, runs->count) {
         for (size_t i = 0; i < run->benchmark_count; i++) {
             if (is_latest(runs, run, i)) {
@@ -78,6 +78,6 @@ size_t bencher_write(const struct runs *runs, struct text *out)
             }
         }
     }
-    json_stream_close(&json, '}');
+    json_close(&json, '}');
     return written;
 }

@@ -1,6 +1,5 @@
 #include "harness/report/result/benchmark_html.h"
 
-#include <jansson.h>
 #include <math.h>
 
 #include "harness/report/profile/explanation_page.h"
@@ -137,11 +136,14 @@ static const char *why_not_profiled(const struct result *result, const struct co
 static void put_graphs(const struct page *page, const struct explanation *explanation,
                        size_t number)
 {
-    json_t *pictures = json_object();
+    AUTO(text) pictures = {0};
+    struct json_writer json = {.out = &pictures};
+    json_open(&json, NULL, '{');
     for (size_t kind = 0; kind < GRAPH_KIND_COUNT; kind++)
-        json_set_text(pictures, graph_kind_names[kind], explanation->pictures[kind]);
+        json_put_text(&json, graph_kind_names[kind], explanation->pictures[kind]);
+    json_close(&json, '}');
     AUTO_FREE char *id = alloc_format("graphs-%zu", number);
-    html_data(page->out, id, pictures);
+    html_data(page->out, id, &pictures);
     text_printf(page->out,
                 "<div class=\"flames\" data-graphs=\"%s\"><noscript>The flame graph needs "
                 "JavaScript.</noscript></div>\n",

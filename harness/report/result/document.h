@@ -3,28 +3,24 @@
 
 #include "core/history/acceptance.h"
 #include "core/verdict/result_kind.h"
-#include "harness/report/render/json_stream.h"
+#include "harness/report/render/json.h"
 
-/* Without samples it is on one line. */
-void document_write(const struct result *result, bool with_samples, struct text *out);
+void document_put(struct json_writer *json, const char *key, const struct result *result,
+                  bool with_samples);
 
-enum document_layout {
-    DOCUMENT_ONE_LINE = 0,
-    DOCUMENT_LINE_A_RUN = 2,
-    DOCUMENT_INDENTED = 16,
-};
+/* Members of the open object. */
+void acceptance_put_json(struct json_writer *json, const struct acceptance *acceptance);
 
-/* The same in pieces, between which the caller may empty `out`. */
+/* A document in pieces, between which the caller may empty `out`. */
 struct document_writer {
-    struct json_stream json;
+    struct json_writer json;
     bool with_samples;
     size_t critical_count; /* most metrics have as many samples as the last, */
     double critical;       /* and Student's t is slow to find */
 };
 
-/* The result's runs are left to document_add_run(). */
-struct document_writer document_begin(const struct result *result, enum document_layout layout,
-                                      struct text *out);
+/* `json` is from json_begin(). The result's runs are left to document_add_run(). */
+struct document_writer document_begin(struct json_writer json, const struct result *result);
 void document_add_run(struct document_writer *document, const struct run *run);
 /* `acceptances` may be NULL. */
 void document_end(struct document_writer *document, const struct result *result,

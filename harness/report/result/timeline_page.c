@@ -1,8 +1,5 @@
 #include "harness/report/result/timeline_page.h"
 
-#include <jansson.h>
-
-#include "harness/report/render/json.h"
 #include "harness/report/result/perf_columns.h"
 #include "harness/report/result/stat_page.h"
 
@@ -40,31 +37,31 @@ void timeline_page(const struct page *page, const struct timeline *timeline)
         timeline_page_slice(page, slice);
 }
 
-static json_t *reading_json(const struct reading *reading)
+static void put_reading(struct json_writer *json, const struct reading *reading)
 {
-    json_t *object = json_pack("{s:s}", "status", metric_status_names[reading->status]);
-    if (reading->status != METRIC_OK) {
-        json_set_text(object, "reason", reading->reason);
-        return object;
-    }
-    json_set_number(object, "value", reading->value);
-    if (reading->uncounted_share > 0)
-        json_set_number(object, "counted_share", 1 - reading->uncounted_share);
-    return object;
+    json_open(json, reading->name, '{');
+    json_put_text(json, "status", metric_status_names[reading->status]);
+    if (reading->status == METRIC_OK)
+        json_put_number(json, "value", reading->value);
+    else
+        json_put_text(json, "reason", reading->reason);
+    if (reading->status == METRIC_OK && reading->uncounted_share > 0)
+        json_put_number(json, "counted_share", 1 - reading->uncounted_share);
+    json_close(json, '}');
 }
 
-json_t *timeline_json(const struct timeline *timeline)
+void timeline_put_json(struct json_writer *json, const struct timeline *timeline)
 {
-    json_t *slices = json_array();
+    json_open(json, "intervals", '[');
     FOR_EACH (slice, timeline->slices, timeline->count) {
-        json_t *metrics = json_object();
-        FOR_EACH (reading, slice->readings.items, slice->readings.count) {
-            json_auto_t *key = json_from_text(reading->name);
-            json_object_set_new(metrics, json_string_value(key), reading_json(reading));
-        }
-        json_array_append_new(
-            slices, json_pack("{s:o, s:o, s:o}", "time", json_from_number(slice->end_s), "duration",
-                              json_from_number(slice->duration_s), "metrics", metrics));
+        json_open(json, NULL, '{');
+        json_put_number(json, "time", slice->end_s);
+        json_put_number(json, "duration", slice->duration_s);
+        json_open(json, "metrics", '{');
+        FOR_EACH (reading, slice->readings.items, slice->readings.count)
+            put_reading(json, reading);
+        json_close(json, '}');
+        json_close(json, '}');
     }
-    return slices;
+    json_close(json, ']');
 }
