@@ -11,26 +11,18 @@
 
 enum { MOST_RELAYED = 10, MOST_RELAYED_BYTES = 128 << 20 };
 
-void account_init(struct account *account, const struct job *job, const struct result *result,
-                  const char *failure)
+void comment_write(const struct job *job, struct review review, size_t most_bytes, struct text *out)
 {
     const char *server = getenv("GITHUB_SERVER_URL");
     const char *own_run = getenv("GITHUB_RUN_ID");
     int64_t run = job->event.run ? job->event.run : own_run ? strtoll(own_run, NULL, 10) : 0;
-    *account = (struct account){.command = result ? arguments_to_repeat(job, result) : NULL};
+    AUTO_FREE char *command = review.result ? arguments_to_repeat(job, review.result) : NULL;
+    AUTO_FREE char *job_url = NULL;
     if (server && job->github.repository && run)
-        account->job_url =
-            alloc_format("%s/%s/actions/runs/%" PRId64, server, job->github.repository, run);
-    account->review = (struct review){.result = result,
-                                      .failure = failure,
-                                      .command = account->command,
-                                      .job_url = account->job_url};
-}
-
-void account_release(struct account *account)
-{
-    free(account->command);
-    free(account->job_url);
+        job_url = alloc_format("%s/%s/actions/runs/%" PRId64, server, job->github.repository, run);
+    review.command = command;
+    review.job_url = job_url;
+    review_write(&review, most_bytes, out);
 }
 
 static bool has_news(const struct result *result)
@@ -49,7 +41,7 @@ static bool keep(struct job *job, const char *name, const struct review *review,
 {
     AUTO(text) body = {0};
     text_printf(&body, "<!-- benchreg: %s -->\n", name);
-    review_write(review, GITHUB_COMMENT_BYTES - body.length, &body);
+    comment_write(job, *review, GITHUB_COMMENT_BYTES - body.length, &body);
     bool may_add = job_is(job, "comment", "always") || has_news(review->result);
     if (github_keep_comment(&job->github, job->event.pull.number, body.data, may_add, err))
         return true;
@@ -114,11 +106,10 @@ static bool relay_one(struct job *job, const char *folder, const char *name, str
         job_annotate("warning", "a saved result cannot be used: %s", problem.message);
         usable = false;
     }
-    AUTO(account) account = {0};
-    account_init(&account, job, usable ? &document.result : NULL,
-                 "the pull request's job saved no result that can be read; see its log");
-    account.review.aside = "This is as the pull request's own job reported it.";
-    return keep(job, name, &account.review, err);
+    struct review review = {usable ? &document.result : NULL,
+                            "the pull request's job saved no result that can be read; see its log",
+                            .aside = "This is as the pull request's own job reported it."};
+    return keep(job, name, &review, err);
 }
 
 static void list_results(const char *folder, struct string_list *names)

@@ -4,18 +4,9 @@
 #include "harness/ci/job.h"
 #include "harness/report/result/pull_request_comment.h"
 
-/* What both the summary and the comment say. Release it whatever it holds. */
-struct account {
-    struct review review;
-    char *command;
-    char *job_url;
-};
-
-/* `result` is NULL if there is none, and `failure` says why. */
-void account_init(struct account *account, const struct job *job, const struct result *result,
-                  const char *failure);
-void account_release(struct account *account);
-
+/* What both the summary and the comment say: `review`, with the job's link and how to repeat it. */
+void comment_write(const struct job *job, struct review review, size_t most_bytes,
+                   struct text *out);
 /* On the event's own pull request. */
 void comment_post(struct job *job, const struct review *review);
 /* For `mode: comment`: posts the results that another run saved. They are a stranger's files, so

@@ -33,11 +33,12 @@ static bool load_result(const struct job *job, struct result_document *document,
     return result_head(&document->result) || error_set(err, "the result holds no run");
 }
 
-static void render(const char *format_name, const struct result *result, struct text *out)
+static struct text render(const char *format_name, const struct result *result)
 {
+    struct text out = {0};
     struct error ignored;
-    const struct format *format = format_choose(format_name, NULL, &ignored);
-    format->write(&(struct page){.out = out}, result);
+    format_choose(format_name, NULL, &ignored)->write(&(struct page){.out = &out}, result);
+    return out;
 }
 
 /* NULL for a row that needs no annotation. */
@@ -146,20 +147,15 @@ static bool record_history(struct job *job, const struct result *result, const c
     return history_report_write(invocation->store, &request, report, err);
 }
 
-static bool write_page(const struct result *result, const char *path, struct error *err)
-{
-    AUTO(text) page = {0};
-    render("html", result, &page);
-    return file_write(path, &page, err);
-}
-
 /* The report is of the history where there is one, and else of this result. */
 static void keep_result(struct job *job, const struct result *result)
 {
     AUTO_FREE char *report = job_path(job, SAVED_FOLDER "/index.html");
     struct error err;
-    bool written = job_get(job, JOB_HISTORY) ? record_history(job, result, report, &err)
-                                             : write_page(result, report, &err);
+    bool has_history = job_get(job, JOB_HISTORY);
+    AUTO(text) page = has_history ? (struct text){0} : render("html", result);
+    bool written =
+        has_history ? record_history(job, result, report, &err) : file_write(report, &page, &err);
     if (!written || !runner_output("report", report, &err))
         job_annotate("warning", "there is no report: %s", err.message);
 }
@@ -168,7 +164,7 @@ static bool summarise(const struct job *job, const struct review *review, struct
 {
     AUTO(text) summary = {0};
     AUTO_FREE char *path = job_saved_path(job, ".md");
-    review_write(review, RUNNER_SUMMARY_BYTES, &summary);
+    comment_write(job, *review, RUNNER_SUMMARY_BYTES, &summary);
     return runner_summary(&summary, err) && file_write(path, &summary, err) &&
            runner_output("summary", path, err);
 }
@@ -205,13 +201,6 @@ static bool report_failure(const struct job *job, const char *failure, struct er
     return file_write(path, &content, err);
 }
 
-static bool print_result(const struct result *result, struct error *err)
-{
-    AUTO(text) page = {0};
-    render("text", result, &page);
-    return output_print_guarded(&page, err);
-}
-
 bool step_publish(struct job *job, struct error *err)
 {
     if (job_is(job, "mode", "comment"))
@@ -219,19 +208,19 @@ bool step_publish(struct job *job, struct error *err)
     AUTO(result_document) document = {0};
     struct error failure = {0};
     const struct result *result = load_result(job, &document, &failure) ? &document.result : NULL;
+    AUTO(text) page = result ? render("text", result) : (struct text){0};
     if (!set_outputs(job, result, err) ||
-        !(result ? print_result(result, err) : report_failure(job, failure.message, err)))
+        !(result ? output_print_guarded(&page, err) : report_failure(job, failure.message, err)))
         return false;
     if (job_get(job, "shard"))
         return true;
-    AUTO(account) account = {0};
-    account_init(&account, job, result, failure.message);
-    if (!summarise(job, &account.review, err))
+    struct review review = {result, .failure = failure.message};
+    if (!summarise(job, &review, err))
         return false;
     if (result) {
         annotate(result);
         keep_result(job, result);
     }
-    comment_post(job, &account.review);
+    comment_post(job, &review);
     return true;
 }
