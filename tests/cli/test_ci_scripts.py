@@ -88,19 +88,40 @@ def test_ci_ends_with_the_total_of_every_stage(machine, env, expected):
     assert (status, lines[-1]) == expected
 
 
+def check_layers(project, includes, table=(ROOT / "docs/architecture.md").read_text()):
+    project.write("docs/architecture.md", table)
+    for file, header in includes.items():
+        project.write(file, f'#include "{header}"\n')
+    return subprocess.run([ROOT / "ci/layers"], cwd=project.path, capture_output=True, text=True)
+
+
 @pytest.mark.parametrize("file, header, allowed", [
     ("adapters/git/a.c", "adapters/os/files.h", True),
-    ("adapters/os/launcher/a.c", "adapters/os/child.h", True),
+    ("adapters/os/a.c", "adapters/os/launcher/protocol.h", True),
+    ("harness/build/a.c", "adapters/os/files.h", True),
     ("harness/cmd/a.c", "harness/measure/runner.h", True),
-    ("core/a.h", "stats/random.h", False),
+    ("adapters/os/launcher/a.c", "adapters/os/child.h", False),
+    ("core/base/a.h", "stats/random.h", False),
+    ("core/base/a.h", "core/run/run.h", False),
+    ("harness/report/profile/a.c", "harness/report/result/document.h", False),
+    ("harness/unlisted/a.c", "core/base/text.h", False),
+    ("harness/cli/a.c", "harness/cmd/compare.h", False),
     ("stats/a.c", "core/base/text.h", False),
     ("adapters/git/a.c", "adapters/store/store.h", False),
-    ("adapters/git/a.c", "core/../harness/config/config.h", False),
+    ("adapters/git/a.c", "core/base/../../harness/config/config.h", False),
     ("harness/judge/a.c", "adapters/os/clock.h", False),
     ("harness/measure/a.c", "harness/cli/options.h", False),
 ])
 def test_includes_point_one_way(project, file, header, allowed):
-    project.write(file, f'#include "{header}"\n')
-    done = subprocess.run([ROOT / "ci/layers"], cwd=project.path, capture_output=True, text=True)
+    done = check_layers(project, {file: header})
     assert (done.returncode == 0) == allowed
     assert (f"{file}:1:" in done.stderr) != allowed
+
+
+def test_a_cycle_is_refused_even_where_the_table_allows_it(project):
+    table = "| Folder | Holds | May include |\n" + "".join(
+        f"| `core/{name}/` | | `core/*` |\n" for name in "abc")
+    chain = {"core/a/x.c": "core/b/x.h", "core/b/x.c": "core/c/x.h"}
+    assert check_layers(project, chain, table).returncode == 0
+    done = check_layers(project, {"core/c/x.c": "core/a/x.h"}, table)
+    assert done.returncode == 1 and "cycle" in done.stderr
