@@ -1,4 +1,5 @@
 #include "adapters/os/host.h"
+#include "harness/cli/adhoc.h"
 #include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 #include "harness/doctor/checks.h"
@@ -9,6 +10,55 @@ OWN_FLAGS(own_flags) = {
      FLAG_OWN] = {"noise", .help = "measure a command against itself, to see the machine's noise"},
 };
 
+#define BUSY_LOOP "i=0; while [ $i -lt 50000 ]; do i=$((i + 1)); done"
+
+static const double DEFAULT_BUDGET_S = 10;
+
+static bool measure_in_mode(struct invocation *invocation, enum compare_mode mode,
+                            struct findings *findings, bool *tandem, struct error *err)
+{
+    invocation->config.benchmarks[0].mode = mode;
+    AUTO(result) result = {.kind = RESULT_COMPARE};
+    if (!adhoc_measure(invocation, &invocation->config, &result, err))
+        return false;
+    const struct benchmark *benchmark = result_head(&result)->benchmarks;
+    const struct comparison *cpu = comparisons_find(&result.comparisons, METRIC_CPU_TIME);
+    *tandem = cpu && cpu->basis == BASIS_TANDEM;
+    if (benchmark->failure || !cpu) {
+        invocation->status = STATUS_FAILED;
+        findings_add(findings, "noise", TONE_BAD, "not measured, because the command failed");
+        return true;
+    }
+    checkup_noise(cpu, benchmark->seconds, findings);
+    if (mode == MODE_AUTO && !*tandem && benchmark->method)
+        string_list_add(&findings->advice, benchmark->method);
+    return true;
+}
+
+static bool measure_noise(struct invocation *invocation, struct findings *findings,
+                          struct error *err)
+{
+    struct command command = {0};
+    if (invocation->options.operands.count)
+        adhoc_command(&command, &invocation->options.operands);
+    else
+        command_init_string(&command, BUSY_LOOP);
+    findings_add(findings, "noise command", TONE_PLAIN, "%s", command.text);
+    struct benchmark_config *benchmark =
+        adhoc_config(&invocation->config, "noise", "the command against itself", &command);
+    benchmark->budget_s = DEFAULT_BUDGET_S;
+    benchmark->meter = name_index(meter_names, METER_COUNT, METER_RUSAGE);
+    /* A question that can never be settled uses all of the time. */
+    thresholds_set(&benchmark->thresholds, THRESHOLD_PRIMARY, 0, false);
+    if (!options_apply(&invocation->options, &invocation->config, err) ||
+        !invocation_prepare_bench(invocation, err))
+        return false;
+    benchmark->budget_s /= 2;
+    bool tandem = false;
+    return measure_in_mode(invocation, MODE_AUTO, findings, &tandem, err) &&
+           (!tandem || measure_in_mode(invocation, MODE_INTERLEAVED, findings, &tandem, err));
+}
+
 static bool doctor(struct invocation *invocation, struct error *err)
 {
     const struct options *options = &invocation->options;
@@ -17,7 +67,7 @@ static bool doctor(struct invocation *invocation, struct error *err)
         return error_set(err, "doctor takes a command only with --noise");
     AUTO(findings) findings = {0};
     checkup_machine(host_root(), options_value(options, FLAG_MACHINE), &findings);
-    if (options_has(options, FLAG_NOISE) && !checkup_noise(invocation, &findings, err))
+    if (options_has(options, FLAG_NOISE) && !measure_noise(invocation, &findings, err))
         return false;
     AUTO(text) out = {0};
     struct page page = output_page(invocation, &out);

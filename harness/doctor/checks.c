@@ -1,5 +1,7 @@
 #include "harness/doctor/checks.h"
 
+#include <math.h>
+
 #include "adapters/meter/meter.h"
 #include "adapters/os/clock.h"
 #include "adapters/os/files.h"
@@ -7,6 +9,11 @@
 #include "adapters/os/launcher.h"
 #include "adapters/os/tracer.h"
 #include "adapters/perf/counter_survey.h"
+#include "harness/report/render/number.h"
+
+/* A change is caught 19 times in 20 when it is about this many radii of the 95% interval:
+ * (2.5 for the gate + 1.65 for the power) / 1.96. */
+static const double RADII_TO_CATCH = 2.1;
 
 static void advise_sysctl(struct findings *findings, const char *gain, const char *setting)
 {
@@ -99,4 +106,23 @@ void checkup_machine(const char *system_root, const char *machine_name, struct f
     check_methods(findings);
     check_surroundings(system_root, findings);
     checkup_board(system_root, clock_unix_s(), findings);
+}
+
+void checkup_noise(const struct comparison *cpu, double seconds, struct findings *findings)
+{
+    static const double times_s[] = {5, 30, 300};
+    const char *name = cpu->basis == BASIS_TANDEM ? "noise in tandem" : "noise taking turns";
+    double radius = (cpu->high - cpu->low) / 2;
+    if (!isfinite(radius)) {
+        findings_add(findings, name, TONE_DOUBTFUL, "too few rounds to tell; raise --budget");
+        return;
+    }
+    AUTO(text) reach = {0};
+    FOR_EACH (time_s, times_s, COUNT_OF(times_s))
+        text_printf(&reach, "%s%s in %s", reach.length ? ", " : "",
+                    number_percent(RADII_TO_CATCH * radius * sqrt(seconds / *time_s)).text,
+                    number_duration(*time_s).text);
+    findings_add(findings, name, TONE_STRONG,
+                 "can see a change in CPU time of about %s (from %zu rounds in %.0f s)", reach.data,
+                 cpu->evidence, seconds);
 }
