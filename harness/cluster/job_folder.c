@@ -11,7 +11,7 @@
 #include "adapters/os/digest.h"
 #include "adapters/os/files.h"
 #include "adapters/slurm/slurm.h"
-#include "harness/config/config_copy.h"
+#include "harness/cluster/config_copy.h"
 #include "harness/exchange/merge.h"
 
 #define HISTORY_NAME "history.db"

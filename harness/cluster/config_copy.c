@@ -1,6 +1,6 @@
 /* The copy is written from the parsed tree. Editing the text would miss a URL that has escapes or
  * an anchor, and could change a benchmark that names the same server. */
-#include "harness/config/config_copy.h"
+#include "harness/cluster/config_copy.h"
 
 #include <stdint.h>
 #include <yaml.h>
