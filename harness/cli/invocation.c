@@ -11,6 +11,7 @@
 #include "adapters/os/launcher.h"
 #include "harness/cli/config_file.h"
 #include "harness/cli/output.h"
+#include "harness/exchange/unstored.h"
 
 #define OWN_FOLDER ".benchreg"
 
@@ -64,6 +65,7 @@ void invocation_prepare_children(struct invocation *invocation)
         .machine = &invocation->machine,
         .store = invocation->store,
         .unstored = &invocation->unstored,
+        .save = store_or_set_aside,
         .observer = invocation_observer(invocation),
         .system_root = host_root(),
         .seed = system_random_seed(),

@@ -12,6 +12,8 @@ struct bench {
     const struct machine *machine;
     struct store *store; /* or NULL */
     bool *unstored;      /* see bench_store() */
+    /* As store_or_set_aside(), which writes a report, and so is above this layer. */
+    bool (*save)(struct store *store, struct run *runs, size_t count, struct observer *observer);
     struct observer *observer;
     struct interval_watch *watch; /* or NULL; for a benchmark that is `over_time` */
     const char *system_root;

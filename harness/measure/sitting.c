@@ -6,7 +6,6 @@
 #include "adapters/os/clock.h"
 #include "adapters/os/digest.h"
 #include "harness/build/machine_turn.h"
-#include "harness/exchange/unstored.h"
 #include "harness/judge/caveat_checks.h"
 #include "harness/judge/paired.h"
 #include "harness/measure/benchmark_task.h"
@@ -132,7 +131,7 @@ static void plan_task(struct schedule *schedule, const struct sitting *sitting, 
 
 void bench_store(const struct bench *bench, struct run *runs, size_t count)
 {
-    if (!store_or_set_aside(bench->store, runs, count, bench->observer))
+    if (!bench->save(bench->store, runs, count, bench->observer))
         *bench->unstored = true;
 }
 
