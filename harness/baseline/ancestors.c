@@ -7,7 +7,7 @@
 #include "harness/judge/history.h"
 
 /* Asking git for a whole long history takes longer than judging does. */
-enum { FIRST_REACH = 500, ENOUGH_RUNS = 2 * LINEAGE_MOST_MISSES };
+enum { FIRST_REACH = 500, ENOUGH_RUNS = 2 * ANCESTORS_MOST_MISSES };
 
 struct candidates {
     struct run **items; /* by commit, and the latest stored first */
@@ -41,43 +41,43 @@ static size_t first_at(const struct candidates *candidates, const char *commit)
 }
 
 /* Returns one of the runs at the commit, or NULL. */
-static const struct run *add_runs_at(struct lineage *lineage, const struct candidates *candidates,
-                                     const char *commit)
+static const struct run *add_runs_at(struct ancestors *ancestors,
+                                     const struct candidates *candidates, const char *commit)
 {
     const struct run *found = NULL;
     for (size_t i = first_at(candidates, commit);
          i < candidates->count && string_equal(candidates->items[i]->commit, commit); i++) {
         found = candidates->items[i];
         if (!found->dirty)
-            *ARRAY_PUSH(lineage->nearest_first, lineage->count) = candidates->items[i];
+            *ARRAY_PUSH(ancestors->nearest_first, ancestors->count) = candidates->items[i];
     }
-    if (found && !lineage->count && !lineage->spoiled)
-        lineage->spoiled = found->commit;
+    if (found && !ancestors->count && !ancestors->spoiled)
+        ancestors->spoiled = found->commit;
     /* An acceptance behind all that is ever read would change nothing. */
-    size_t count = lineage->count <= LINEAGE_MOST_MISSES ? lineage->acceptances.count : 0;
-    for (size_t i = 0; lineage->count && i < count; i++)
-        if (string_equal(lineage->acceptances.items[i].commit, commit))
-            lineage->runs_since[i] = lineage->count;
+    size_t count = ancestors->count <= ANCESTORS_MOST_MISSES ? ancestors->acceptances.count : 0;
+    for (size_t i = 0; ancestors->count && i < count; i++)
+        if (string_equal(ancestors->acceptances.items[i].commit, commit))
+            ancestors->runs_since[i] = ancestors->count;
     return found;
 }
 
 /* A shallow clone ends early, but its last commit names a parent, and stored runs name theirs. */
-static bool follow_past_the_clone(struct lineage *lineage, const struct candidates *candidates,
+static bool follow_past_the_clone(struct ancestors *ancestors, const struct candidates *candidates,
                                   const char *repository, const char *oldest, struct error *err)
 {
     AUTO(revision) edge = {0};
     if (!git_resolve(repository, oldest, &edge, err))
         return false;
     const struct string_list *parents = &edge.parents;
-    lineage->shallow = parents->count > 0;
+    ancestors->shallow = parents->count > 0;
     size_t steps = 0;
     for (const struct run *run; parents->count && steps++ <= candidates->count &&
-                                (run = add_runs_at(lineage, candidates, parents->items[0]));)
+                                (run = add_runs_at(ancestors, candidates, parents->items[0]));)
         parents = &run->parents;
     return true;
 }
 
-static bool walk_first_parents(struct lineage *lineage, const struct candidates *candidates,
+static bool walk_first_parents(struct ancestors *ancestors, const struct candidates *candidates,
                                const char *repository, const char *commit, bool inclusive,
                                struct error *err)
 {
@@ -87,16 +87,16 @@ static bool walk_first_parents(struct lineage *lineage, const struct candidates 
         if (!git_range(repository, commit, reach, &commits, err))
             return false;
         for (; seen < commits.count; seen++)
-            add_runs_at(lineage, candidates, commits.items[commits.count - 1 - seen]);
+            add_runs_at(ancestors, candidates, commits.items[commits.count - 1 - seen]);
         if (commits.count < reach)
-            return lineage->count >= HISTORY_WINDOW || !commits.count ||
-                   follow_past_the_clone(lineage, candidates, repository, commits.items[0], err);
-        if (lineage->count >= ENOUGH_RUNS || lineage->count == candidates->count)
+            return ancestors->count >= HISTORY_WINDOW || !commits.count ||
+                   follow_past_the_clone(ancestors, candidates, repository, commits.items[0], err);
+        if (ancestors->count >= ENOUGH_RUNS || ancestors->count == candidates->count)
             return true;
     }
 }
 
-static bool walk_all_parents(struct lineage *lineage, const struct candidates *candidates,
+static bool walk_all_parents(struct ancestors *ancestors, const struct candidates *candidates,
                              const char *repository, const char *commit, bool inclusive,
                              struct error *err)
 {
@@ -104,36 +104,38 @@ static bool walk_all_parents(struct lineage *lineage, const struct candidates *c
     if (!git_ancestry(repository, commit, false, &commits, err))
         return false;
     for (size_t i = inclusive ? 0 : 1; i < commits.count; i++)
-        add_runs_at(lineage, candidates, commits.items[i]);
+        add_runs_at(ancestors, candidates, commits.items[i]);
     return true;
 }
 
-bool lineage_init(struct lineage *lineage, struct store *store, const char *repository,
-                  const struct revision *revision, bool inclusive, const struct run *like,
-                  struct error *err)
+bool ancestors_init(struct ancestors *ancestors, struct store *store, const char *repository,
+                    const struct revision *revision, bool inclusive, const struct run *like,
+                    struct error *err)
 {
-    if (!store_list_runs(store, &lineage->stored, err) ||
-        !store_list_acceptances(store, &lineage->acceptances, err))
+    if (!store_list_runs(store, &ancestors->stored, err) ||
+        !store_list_acceptances(store, &ancestors->acceptances, err))
         return false;
-    lineage->runs_since = alloc_zeroed(lineage->acceptances.count + 1, sizeof *lineage->runs_since);
+    ancestors->runs_since =
+        alloc_zeroed(ancestors->acceptances.count + 1, sizeof *ancestors->runs_since);
     AUTO(candidates) candidates = {0};
-    FOR_EACH (run, lineage->stored.items, lineage->stored.count)
+    FOR_EACH (run, ancestors->stored.items, ancestors->stored.count)
         if (run->commit && (!run->dirty || run->dirty_reason) && !string_equal(run->id, like->id) &&
             string_equal(run->suite, like->suite) && machine_equal(&run->machine, &like->machine))
             *ARRAY_PUSH(candidates.items, candidates.count) = run;
     if (!candidates.count || !revision->commit)
         return true;
     qsort(candidates.items, candidates.count, sizeof *candidates.items, by_commit);
-    return walk_first_parents(lineage, &candidates, repository, revision->commit, inclusive, err) &&
-           (lineage->count || lineage->spoiled ||
-            walk_all_parents(lineage, &candidates, repository, revision->commit, inclusive, err));
+    return walk_first_parents(ancestors, &candidates, repository, revision->commit, inclusive,
+                              err) &&
+           (ancestors->count || ancestors->spoiled ||
+            walk_all_parents(ancestors, &candidates, repository, revision->commit, inclusive, err));
 }
 
-void lineage_release(struct lineage *lineage)
+void ancestors_release(struct ancestors *ancestors)
 {
-    runs_release(&lineage->stored);
-    free(lineage->nearest_first);
-    acceptances_release(&lineage->acceptances);
-    free(lineage->runs_since);
-    *lineage = (struct lineage){0};
+    runs_release(&ancestors->stored);
+    free(ancestors->nearest_first);
+    acceptances_release(&ancestors->acceptances);
+    free(ancestors->runs_since);
+    *ancestors = (struct ancestors){0};
 }

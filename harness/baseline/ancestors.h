@@ -5,9 +5,9 @@
 #include "adapters/store/store.h"
 
 /* A benchmark that is absent or unusable in this many runs in a row is sought no further. */
-enum { LINEAGE_MOST_MISSES = 200 };
+enum { ANCESTORS_MOST_MISSES = 200 };
 
-struct lineage {
+struct ancestors {
     struct runs stored;
     struct run **nearest_first; /* into `stored` */
     size_t count;
@@ -21,7 +21,7 @@ struct lineage {
 
 /* Clean runs of the suite on the machine, at the ancestors of `revision`: along first parents, or
  * if none of those was measured, along any. The commit itself is one if `inclusive`. */
-bool lineage_init(struct lineage *lineage, struct store *store, const char *repository,
-                  const struct revision *revision, bool inclusive, const struct run *like,
-                  struct error *err);
-void lineage_release(struct lineage *lineage);
+bool ancestors_init(struct ancestors *ancestors, struct store *store, const char *repository,
+                    const struct revision *revision, bool inclusive, const struct run *like,
+                    struct error *err);
+void ancestors_release(struct ancestors *ancestors);

@@ -16,7 +16,7 @@
 #include "harness/measure/base_fallback.h"
 
 /* One for each benchmark of the config. */
-struct case_file {
+struct benchmark_verdict {
     struct benchmark *benchmark; /* NULL if it was not measured */
     struct comparisons comparisons;
     const char *base;            /* the commit that it is judged against, or NULL */
@@ -26,7 +26,7 @@ struct case_file {
 };
 
 /* What is known of the nearest commit that was run, besides its samples. */
-struct forerunner {
+struct predecessor {
     const char *commit;         /* or NULL */
     bool was_run;               /* false: it is only the parent */
     struct string_list removed; /* its benchmarks that the config no longer has */
@@ -34,15 +34,15 @@ struct forerunner {
     bool config_read;
 };
 
-static void forerunner_release(struct forerunner *forerunner)
+static void predecessor_release(struct predecessor *predecessor)
 {
-    string_list_release(&forerunner->removed);
-    revision_config_release(&forerunner->config);
+    string_list_release(&predecessor->removed);
+    revision_config_release(&predecessor->config);
 }
 
 /* For a benchmark that has no history: it may have had another name, suite or machine. */
 static bool may_have_existed(struct bench *bench, const struct baseline_request *request,
-                             const struct benchmark_config *benchmark, struct forerunner *before)
+                             const struct benchmark_config *benchmark, struct predecessor *before)
 {
     if (!before->commit || before->removed.count)
         return before->commit != NULL;
@@ -63,14 +63,15 @@ static bool prints_unit(const struct metric *metric)
 
 /* As after a change of meter, or of a metric's name. One whose unit has changed is left out,
  * because the ancestor's numbers would be read in the new unit, unless the program prints it. */
-static bool has_new_gate(const struct case_file *file, const struct past *past)
+static bool has_new_gate(const struct benchmark_verdict *entry,
+                         const struct baseline_samples *samples)
 {
-    const struct benchmark *nearest = past->sittings.benchmarks;
-    while (!history_comparable(nearest, file->benchmark))
+    const struct benchmark *nearest = samples->sittings.benchmarks;
+    while (!history_comparable(nearest, entry->benchmark))
         nearest++;
-    FOR_EACH (each, file->comparisons.items, file->comparisons.count) {
+    FOR_EACH (each, entry->comparisons.items, entry->comparisons.count) {
         const struct metric *then = benchmark_metric(nearest, each->metric, ROUND_SOLO);
-        const struct metric *now = benchmark_metric(file->benchmark, each->metric, ROUND_SOLO);
+        const struct metric *now = benchmark_metric(entry->benchmark, each->metric, ROUND_SOLO);
         if (each->gated && each->verdict == VERDICT_NEW &&
             (!then || string_equal(then->unit, each->unit) || prints_unit(then) ||
              prints_unit(now)))
@@ -94,9 +95,10 @@ static bool is_size_in_git(const struct baseline_request *request,
 /* An exact value also moves with the environment's size, the checkout's path, or a variable that
  * something reads. Only the size of a tracked file, with no build, needs no second look. */
 static bool has_exact_change(const struct baseline_request *request,
-                             const struct benchmark_config *benchmark, const struct case_file *file)
+                             const struct benchmark_config *benchmark,
+                             const struct benchmark_verdict *entry)
 {
-    FOR_EACH (each, file->comparisons.items, file->comparisons.count)
+    FOR_EACH (each, entry->comparisons.items, entry->comparisons.count)
         if (each->gated && each->exact &&
             (each->verdict == VERDICT_REGRESSION || each->verdict == VERDICT_IMPROVEMENT) &&
             !is_size_in_git(request, benchmark, each->metric))
@@ -119,36 +121,37 @@ static void note_unlikeness(const struct run *then, const struct run *now,
 
 static bool judge_by_history(struct bench *bench, const struct baseline_request *request,
                              const struct run *run, const struct benchmark_config *config,
-                             struct forerunner *before, struct case_file *file, struct error *err)
+                             struct predecessor *before, struct benchmark_verdict *entry,
+                             struct error *err)
 {
-    AUTO(past) past = {0};
-    bool read =
-        store_begin_reading(bench->store, err) &&
-        past_load(&past, bench->store, request->lineage, file->benchmark, run->toolchain, err);
+    AUTO(baseline_samples) samples = {0};
+    bool read = store_begin_reading(bench->store, err) &&
+                baseline_samples_load(&samples, bench->store, request->ancestors, entry->benchmark,
+                                      run->toolchain, err);
     if (!store_end(bench->store, read, err))
         return false;
     struct judge_rules rules = {&config->thresholds, config_suite_size(request->config)};
-    judge_history(&rules, past.sittings.benchmarks, past.sittings.benchmark_count, past.cues,
-                  file->benchmark, &file->comparisons);
-    file->base = past.nearest_commit;
-    file->sittings = past.usable;
-    if (file->benchmark->status != BENCHMARK_OK)
+    judge_history(&rules, samples.sittings.benchmarks, samples.sittings.benchmark_count,
+                  samples.recent, entry->benchmark, &entry->comparisons);
+    entry->base = samples.nearest_commit;
+    entry->sittings = samples.usable;
+    if (entry->benchmark->status != BENCHMARK_OK)
         return true;
-    const char *spoiled = request->confirm ? request->lineage->spoiled : NULL;
-    if (past.latest && !string_equal(past.latest->commit, past.nearest_commit)) {
-        note_unlikeness(past.latest, run, file->benchmark);
-        file->confirm_against = past.latest->commit;
-        file->unlike = true;
-    } else if (!past.latest) {
-        file->unlike = may_have_existed(bench, request, config, before);
-        file->confirm_against = file->unlike ? before->commit : spoiled;
-    } else if (request->distrusted || spoiled || history_needs_confirming(&file->comparisons) ||
-               has_exact_change(request, config, file) || has_new_gate(file, &past)) {
-        file->confirm_against = file->base;
-        file->unlike = request->distrusted;
+    const char *spoiled = request->confirm ? request->ancestors->spoiled : NULL;
+    if (samples.latest && !string_equal(samples.latest->commit, samples.nearest_commit)) {
+        note_unlikeness(samples.latest, run, entry->benchmark);
+        entry->confirm_against = samples.latest->commit;
+        entry->unlike = true;
+    } else if (!samples.latest) {
+        entry->unlike = may_have_existed(bench, request, config, before);
+        entry->confirm_against = entry->unlike ? before->commit : spoiled;
+    } else if (request->distrusted || spoiled || history_needs_confirming(&entry->comparisons) ||
+               has_exact_change(request, config, entry) || has_new_gate(entry, &samples)) {
+        entry->confirm_against = entry->base;
+        entry->unlike = request->distrusted;
     }
     if (spoiled)
-        file->confirm_against = spoiled;
+        entry->confirm_against = spoiled;
     return true;
 }
 
@@ -162,21 +165,21 @@ static void leave_open(struct comparison *comparison)
     alloc_replace(&comparison->note, alloc_string("only measuring the ancestor again can tell"));
 }
 
-static void leave_unconfirmed(struct case_file *file, const char *why)
+static void leave_unconfirmed(struct benchmark_verdict *entry, const char *why)
 {
-    if (file->sittings)
+    if (entry->sittings)
         caveats_add(
-            &file->benchmark->caveats, CAVEAT_UNCONFIRMED,
+            &entry->benchmark->caveats, CAVEAT_UNCONFIRMED,
             "the verdict rests on history alone (%zu earlier sitting%s, the nearest at %.10s), "
             "because %s",
-            file->sittings, file->sittings == 1 ? "" : "s", file->base, why);
+            entry->sittings, entry->sittings == 1 ? "" : "s", entry->base, why);
     else
-        caveats_add(&file->benchmark->caveats, CAVEAT_UNCONFIRMED,
-                    "it was not compared with %.10s, because %s", file->confirm_against, why);
-    FOR_EACH (each, file->comparisons.items, file->unlike ? file->comparisons.count : 0)
+        caveats_add(&entry->benchmark->caveats, CAVEAT_UNCONFIRMED,
+                    "it was not compared with %.10s, because %s", entry->confirm_against, why);
+    FOR_EACH (each, entry->comparisons.items, entry->unlike ? entry->comparisons.count : 0)
         if (each->gated && each->verdict > VERDICT_INCONCLUSIVE && each->verdict != VERDICT_REMOVED)
             leave_open(each);
-    file->confirm_against = NULL;
+    entry->confirm_against = NULL;
 }
 
 static void copy_caveats(const struct benchmark *from, const char *kind, struct benchmark *to)
@@ -197,17 +200,17 @@ static bool says_enough(const struct comparisons *comparisons)
     return true;
 }
 
-static void adopt_fresh_verdict(struct case_file *file, const struct config *config, size_t index,
-                                const struct run *base, const struct run *head)
+static void adopt_fresh_verdict(struct benchmark_verdict *entry, const struct config *config,
+                                size_t index, const struct run *base, const struct run *head)
 {
-    const struct benchmark *before = run_benchmark(base, file->benchmark->name, index);
-    const struct benchmark *after = run_benchmark(head, file->benchmark->name, index);
+    const struct benchmark *before = run_benchmark(base, entry->benchmark->name, index);
+    const struct benchmark *after = run_benchmark(head, entry->benchmark->name, index);
     const char *failure = after && after->failure ? after->failure : NULL;
-    if (after && !failure && before && before->failure && !file->sittings) {
-        caveats_remove(&file->benchmark->caveats, CAVEAT_BASE_FAILED);
-        copy_caveats(after, CAVEAT_BASE_FAILED, file->benchmark);
-        copy_caveats(after, CAVEAT_ADDED, file->benchmark);
-        file->confirm_against = NULL;
+    if (after && !failure && before && before->failure && !entry->sittings) {
+        caveats_remove(&entry->benchmark->caveats, CAVEAT_BASE_FAILED);
+        copy_caveats(after, CAVEAT_BASE_FAILED, entry->benchmark);
+        copy_caveats(after, CAVEAT_ADDED, entry->benchmark);
+        entry->confirm_against = NULL;
         return;
     }
     if (!failure && before)
@@ -215,7 +218,7 @@ static void adopt_fresh_verdict(struct case_file *file, const struct config *con
     if (!before || !after || failure) {
         AUTO_FREE char *why = alloc_format("in a fresh checkout (does it need `inputs`?) %s",
                                            failure ? failure : "nothing was measured");
-        leave_unconfirmed(file, why);
+        leave_unconfirmed(entry, why);
         return;
     }
     struct comparisons fresh = {0};
@@ -223,11 +226,11 @@ static void adopt_fresh_verdict(struct case_file *file, const struct config *con
     judge_paired(&rules, before, after, &fresh);
     if (!says_enough(&fresh)) {
         comparisons_release(&fresh);
-        leave_unconfirmed(file, "confirming had too few rounds; raise -r or --total-budget");
+        leave_unconfirmed(entry, "confirming had too few rounds; raise -r or --total-budget");
         return;
     }
     /* Only history can know that a metric has gone; those verdicts rest on no sample. */
-    FOR_EACH (old, file->comparisons.items, file->comparisons.count) {
+    FOR_EACH (old, entry->comparisons.items, entry->comparisons.count) {
         if (!old->gated || old->evidence || old->verdict == VERDICT_NEW ||
             comparisons_find(&fresh, old->metric))
             continue;
@@ -235,14 +238,14 @@ static void adopt_fresh_verdict(struct case_file *file, const struct config *con
         *slot = *old;
         *old = (struct comparison){0};
     }
-    comparisons_release(&file->comparisons);
-    file->comparisons = fresh;
-    file->confirm_against = NULL;
-    file->base = base->commit;
-    caveats_remove(&file->benchmark->caveats, CAVEAT_BASE_FAILED);
-    copy_caveats(after, CAVEAT_IDENTICAL_BUILDS, file->benchmark);
-    copy_caveats(after, CAVEAT_OVER_BUDGET, file->benchmark);
-    copy_caveats(after, CAVEAT_BASE_REPLACED, file->benchmark);
+    comparisons_release(&entry->comparisons);
+    entry->comparisons = fresh;
+    entry->confirm_against = NULL;
+    entry->base = base->commit;
+    caveats_remove(&entry->benchmark->caveats, CAVEAT_BASE_FAILED);
+    copy_caveats(after, CAVEAT_IDENTICAL_BUILDS, entry->benchmark);
+    copy_caveats(after, CAVEAT_OVER_BUDGET, entry->benchmark);
+    copy_caveats(after, CAVEAT_BASE_REPLACED, entry->benchmark);
 }
 
 /* What worked in the user's tree and failed in a fresh one says nothing about its commit. */
@@ -260,13 +263,13 @@ static void store_what_worked(const struct bench *bench, struct run *sides)
 /* Confirms, in one sitting, every benchmark whose baseline is `commit`. A refusal is left in
  * `refusal`, and is no error yet. */
 static void confirm(struct bench *bench, const struct baseline_request *request,
-                    struct case_file *files, const char *commit, struct runs *runs,
+                    struct benchmark_verdict *entries, const char *commit, struct runs *runs,
                     struct error *refusal)
 {
     const struct config *config = request->config;
     AUTO_FREE bool *chosen = alloc_zeroed(config->benchmark_count, sizeof *chosen);
     for (size_t i = 0; i < config->benchmark_count; i++)
-        chosen[i] = files[i].benchmark && string_equal(files[i].confirm_against, commit);
+        chosen[i] = entries[i].benchmark && string_equal(entries[i].confirm_against, commit);
     observer_note(bench->observer, NOTE_STEP,
                   "history alone cannot settle this; confirming against %.10s", commit);
     AUTO(revision) base = {0};
@@ -291,9 +294,9 @@ static void confirm(struct bench *bench, const struct baseline_request *request,
         const struct run *sides =
             fallback_pair_of(fresh.items, &others, config->benchmarks[i].name);
         if (chosen[i] && measured)
-            adopt_fresh_verdict(&files[i], config, i, &sides[0], &sides[1]);
+            adopt_fresh_verdict(&entries[i], config, i, &sides[0], &sides[1]);
         else if (chosen[i])
-            leave_unconfirmed(&files[i], why);
+            leave_unconfirmed(&entries[i], why);
     }
     size_t first = runs->count;
     FOR_EACH (side, fresh.items, fresh.count)
@@ -304,14 +307,14 @@ static void confirm(struct bench *bench, const struct baseline_request *request,
         store_what_worked(bench, &runs->items[i]);
 }
 
-static bool find_forerunner(struct store *store, const struct baseline_request *request,
-                            struct forerunner *before, struct error *err)
+static bool find_predecessor(struct store *store, const struct baseline_request *request,
+                             struct predecessor *before, struct error *err)
 {
-    const struct lineage *lineage = request->lineage;
+    const struct ancestors *ancestors = request->ancestors;
     const struct revision *revision = request->revision;
     const struct config *config = request->config;
-    before->was_run = lineage->count > 0;
-    before->commit = lineage->count            ? lineage->nearest_first[0]->commit
+    before->was_run = ancestors->count > 0;
+    before->commit = ancestors->count          ? ancestors->nearest_first[0]->commit
                      : revision->parents.count ? revision->parents.items[0]
                                                : NULL;
     AUTO(string_list) current = {0};
@@ -319,7 +322,7 @@ static bool find_forerunner(struct store *store, const struct baseline_request *
     FOR_EACH (benchmark, config->benchmarks, config->benchmark_count + config->filtered_count)
         string_list_add(&current, benchmark->name);
     string_list_sort_unique(&current);
-    FOR_EACH (run, lineage->nearest_first, lineage->count)
+    FOR_EACH (run, ancestors->nearest_first, ancestors->count)
         if (string_equal((*run)->commit, before->commit) &&
             !store_list_benchmarks(store, *run, &names, err))
             return false;
@@ -330,18 +333,18 @@ static bool find_forerunner(struct store *store, const struct baseline_request *
     return true;
 }
 
-/* Moves to `all` the comparisons of the files that have the same base as the first. */
-static bool close_cases(struct bench *bench, const struct baseline_request *request,
-                        const struct run *run, struct case_file *files, size_t count,
-                        struct comparisons *all, struct error *err)
+/* Moves to `all` the comparisons of the entries that have the same base as the first. */
+static bool accept_by_base(struct bench *bench, const struct baseline_request *request,
+                           const struct run *run, struct benchmark_verdict *entries, size_t count,
+                           struct comparisons *all, struct error *err)
 {
     struct comparisons alike = {0};
-    FOR_EACH (file, files, count)
-        if (string_equal(file->base, files->base))
-            comparisons_take(&alike, &file->comparisons);
+    FOR_EACH (entry, entries, count)
+        if (string_equal(entry->base, entries->base))
+            comparisons_take(&alike, &entry->comparisons);
     struct waiver_sources sources = {request->repository, bench->store, request->waivers,
                                      bench->observer};
-    bool ok = waivers_apply(&sources, files->base, run, &alike, err);
+    bool ok = waivers_apply(&sources, entries->base, run, &alike, err);
     comparisons_take(all, &alike);
     return ok;
 }
@@ -350,34 +353,35 @@ bool baseline_judge(struct bench *bench, const struct baseline_request *request,
                     struct result *result, struct error *err)
 {
     const struct config *config = request->config;
-    AUTO_FREE struct case_file *files = alloc_zeroed(config->benchmark_count, sizeof *files);
-    AUTO(forerunner) before = {0};
+    AUTO_FREE struct benchmark_verdict *entries =
+        alloc_zeroed(config->benchmark_count, sizeof *entries);
+    AUTO(predecessor) before = {0};
     struct error refusal = {0};
-    bool ok = find_forerunner(bench->store, request, &before, err);
+    bool ok = find_predecessor(bench->store, request, &before, err);
     FOR_EACH (name, before.removed.items, request->whole_suite ? before.removed.count : 0)
         gate_declare_whole(&(struct benchmark){.name = *name}, VERDICT_REMOVED,
                            &result->comparisons)
             ->basis = BASIS_HISTORY;
     for (size_t i = 0; ok && i < config->benchmark_count; i++) {
-        files[i].benchmark = run_benchmark(run, config->benchmarks[i].name, i);
-        ok = !files[i].benchmark ||
-             judge_by_history(bench, request, run, &config->benchmarks[i], &before, &files[i], err);
+        entries[i].benchmark = run_benchmark(run, config->benchmarks[i].name, i);
+        ok = !entries[i].benchmark || judge_by_history(bench, request, run, &config->benchmarks[i],
+                                                       &before, &entries[i], err);
     }
-    FOR_EACH (file, files, config->benchmark_count) {
-        if (!file->benchmark)
+    FOR_EACH (entry, entries, config->benchmark_count) {
+        if (!entry->benchmark)
             continue;
-        if (ok && file->confirm_against && request->confirm && !signals_received())
-            confirm(bench, request, files, file->confirm_against, &result->runs, &refusal);
-        if (file->confirm_against)
-            leave_unconfirmed(file, request->confirm ? "benchreg was interrupted"
-                                                     : "confirming was not asked for");
-        doubt_unsettled(file->benchmark, &file->comparisons);
+        if (ok && entry->confirm_against && request->confirm && !signals_received())
+            confirm(bench, request, entries, entry->confirm_against, &result->runs, &refusal);
+        if (entry->confirm_against)
+            leave_unconfirmed(entry, request->confirm ? "benchreg was interrupted"
+                                                      : "confirming was not asked for");
+        doubt_unsettled(entry->benchmark, &entry->comparisons);
     }
     for (size_t i = 0; i < config->benchmark_count; i++) {
-        if (ok && files[i].comparisons.count)
-            ok = close_cases(bench, request, run, &files[i], config->benchmark_count - i,
-                             &result->comparisons, err);
-        comparisons_take(&result->comparisons, &files[i].comparisons);
+        if (ok && entries[i].comparisons.count)
+            ok = accept_by_base(bench, request, run, &entries[i], config->benchmark_count - i,
+                                &result->comparisons, err);
+        comparisons_take(&result->comparisons, &entries[i].comparisons);
     }
     if (!ok || !refusal.refused)
         return ok;

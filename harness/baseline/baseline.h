@@ -8,7 +8,7 @@ struct baseline_request {
     const struct config *config;
     const char *repository;
     const struct revision *revision; /* that was measured */
-    const struct lineage *lineage;
+    const struct ancestors *ancestors;
     bool whole_suite; /* no filter was given, so a benchmark that is absent has been removed */
     bool confirm;
     bool distrusted; /* the checkout changed under the run, so only confirming can judge the commit

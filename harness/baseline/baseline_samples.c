@@ -10,16 +10,16 @@
 enum { STEP_WINDOW = 2 * HISTORY_WINDOW };
 
 /* Goes on from the last sitting that it loaded, until `wanted` are usable. */
-static bool load_sittings(struct past *past, struct store *store, const struct lineage *lineage,
-                          const struct benchmark *now, const char *toolchain, size_t wanted,
-                          struct error *err)
+static bool load_sittings(struct baseline_samples *samples, struct store *store,
+                          const struct ancestors *ancestors, const struct benchmark *now,
+                          const char *toolchain, size_t wanted, struct error *err)
 {
-    struct run *sittings = &past->sittings;
-    size_t place = past->usable ? past->places[sittings->benchmark_count - 1] + 1 : 0;
+    struct run *sittings = &samples->sittings;
+    size_t place = samples->usable ? samples->places[sittings->benchmark_count - 1] + 1 : 0;
     for (size_t misses = 0;
-         place < lineage->count && past->usable < wanted && misses++ < LINEAGE_MOST_MISSES;
+         place < ancestors->count && samples->usable < wanted && misses++ < ANCESTORS_MOST_MISSES;
          place++) {
-        const struct run *run = lineage->nearest_first[place];
+        const struct run *run = ancestors->nearest_first[place];
         size_t had = sittings->benchmark_count;
         alloc_replace(&sittings->id, alloc_string(run->id));
         if (!store_load_benchmarks(store, sittings, now->name, err))
@@ -27,32 +27,32 @@ static bool load_sittings(struct past *past, struct store *store, const struct l
         if (sittings->benchmark_count == had)
             continue;
         struct benchmark *earlier = &sittings->benchmarks[had];
-        if (!past->latest && history_comparable(earlier, earlier))
-            past->latest = run;
+        if (!samples->latest && history_comparable(earlier, earlier))
+            samples->latest = run;
         if (!toolchains_agree(run->toolchain, toolchain)) {
             benchmark_release(earlier);
             sittings->benchmark_count--;
             continue;
         }
-        *ARRAY_PUSH(past->places, had) = place;
+        *ARRAY_PUSH(samples->places, had) = place;
         if (!history_comparable(earlier, now))
             continue;
-        if (!past->usable++)
-            past->nearest_commit = run->commit;
+        if (!samples->usable++)
+            samples->nearest_commit = run->commit;
         misses = 0;
     }
     return true;
 }
 
 /* The runs after the last step, as `changes` finds it or an acceptance names it; or SIZE_MAX. */
-static size_t runs_since_step(const struct lineage *lineage, const struct series *series)
+static size_t runs_since_step(const struct ancestors *ancestors, const struct series *series)
 {
     size_t start = judge_level_start(series);
     size_t runs = start ? series->points[start - 1].commit : SIZE_MAX;
-    for (size_t i = 0; i < lineage->acceptances.count; i++)
-        if (lineage->runs_since[i] && lineage->runs_since[i] < runs &&
-            acceptance_covers(&lineage->acceptances.items[i], &series->key))
-            runs = lineage->runs_since[i];
+    for (size_t i = 0; i < ancestors->acceptances.count; i++)
+        if (ancestors->runs_since[i] && ancestors->runs_since[i] < runs &&
+            acceptance_covers(&ancestors->acceptances.items[i], &series->key))
+            runs = ancestors->runs_since[i];
     return runs;
 }
 
@@ -77,38 +77,39 @@ static bool is_told_by_series(const struct series_list *list, const struct bench
     return true;
 }
 
-static struct history_cue cue_by_commits(const struct series *series, size_t runs)
+static struct recent_medians medians_by_commits(const struct series *series, size_t runs)
 {
-    struct history_cue cue = {0};
-    for (; cue.count < HISTORY_WINDOW; cue.count++) {
-        const struct point *point = &series->points[series->count - 1 - cue.count];
-        cue.medians[cue.count] = point->value;
-        cue.since += point->commit < runs;
+    struct recent_medians recent = {0};
+    for (; recent.count < HISTORY_WINDOW; recent.count++) {
+        const struct point *point = &series->points[series->count - 1 - recent.count];
+        recent.medians[recent.count] = point->value;
+        recent.since += point->commit < runs;
     }
-    return cue;
+    return recent;
 }
 
-bool past_load(struct past *past, struct store *store, const struct lineage *lineage,
-               const struct benchmark *now, const char *toolchain, struct error *err)
+bool baseline_samples_load(struct baseline_samples *samples, struct store *store,
+                           const struct ancestors *ancestors, const struct benchmark *now,
+                           const char *toolchain, struct error *err)
 {
-    past->cues = alloc_zeroed(now->metric_count + 1, sizeof *past->cues);
-    if (!load_sittings(past, store, lineage, now, toolchain, 1, err))
+    samples->recent = alloc_zeroed(now->metric_count + 1, sizeof *samples->recent);
+    if (!load_sittings(samples, store, ancestors, now, toolchain, 1, err))
         return false;
-    if (!past->usable)
+    if (!samples->usable)
         return true;
     AUTO(series_list) list = {0};
-    if (!series_behind(store, lineage->nearest_first, lineage->count, now->name, toolchain,
+    if (!series_behind(store, ancestors->nearest_first, ancestors->count, now->name, toolchain,
                        STEP_WINDOW, &list, err))
         return false;
     /* Raw samples take many times as long to read, and a long history can do without them. */
     const struct benchmark *nearest =
-        &past->sittings.benchmarks[past->sittings.benchmark_count - 1];
+        &samples->sittings.benchmarks[samples->sittings.benchmark_count - 1];
     bool by_commits = true;
     FOR_EACH (metric, now->metrics, now->metric_count)
         by_commits &= metric->mode != ROUND_SOLO || is_told_by_series(&list, nearest, now, metric);
     if (by_commits)
-        past->usable = HISTORY_WINDOW;
-    else if (!load_sittings(past, store, lineage, now, toolchain, HISTORY_WINDOW, err))
+        samples->usable = HISTORY_WINDOW;
+    else if (!load_sittings(samples, store, ancestors, now, toolchain, HISTORY_WINDOW, err))
         return false;
 
     for (size_t i = 0; i < now->metric_count; i++) {
@@ -116,21 +117,21 @@ bool past_load(struct past *past, struct store *store, const struct lineage *lin
         bool judged =
             gate_compares(metric) && metric->mode == ROUND_SOLO && metric_has_samples(metric);
         const struct series *series = judged ? series_list_find(&list, now, metric) : NULL;
-        size_t runs = series ? runs_since_step(lineage, series) : 0;
-        struct history_cue *cue = &past->cues[i];
+        size_t runs = series ? runs_since_step(ancestors, series) : 0;
+        struct recent_medians *recent = &samples->recent[i];
         if (series && by_commits)
-            *cue = cue_by_commits(series, runs);
-        while (!by_commits && cue->since < past->sittings.benchmark_count &&
-               past->places[cue->since] < runs)
-            cue->since++;
+            *recent = medians_by_commits(series, runs);
+        while (!by_commits && recent->since < samples->sittings.benchmark_count &&
+               samples->places[recent->since] < runs)
+            recent->since++;
     }
     return true;
 }
 
-void past_release(struct past *past)
+void baseline_samples_release(struct baseline_samples *samples)
 {
-    run_release(&past->sittings);
-    free(past->places);
-    free(past->cues);
-    *past = (struct past){0};
+    run_release(&samples->sittings);
+    free(samples->places);
+    free(samples->recent);
+    *samples = (struct baseline_samples){0};
 }

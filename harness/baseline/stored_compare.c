@@ -176,10 +176,10 @@ bool stored_judge(struct bench *bench, const struct stored_request *request,
         sitting_judge(config, base, head, &result->comparisons);
         return true;
     }
-    AUTO(lineage) lineage = {0};
-    struct baseline_request baseline = {config, request->repository, request->head, &lineage,
+    AUTO(ancestors) ancestors = {0};
+    struct baseline_request baseline = {config, request->repository, request->head, &ancestors,
                                         .whole_suite = whole_suite};
-    return lineage_init(&lineage, bench->store, request->repository, request->base, true, head,
-                        err) &&
+    return ancestors_init(&ancestors, bench->store, request->repository, request->base, true, head,
+                          err) &&
            baseline_judge(bench, &baseline, head, result, err);
 }

@@ -48,7 +48,7 @@ static bool judge(struct invocation *invocation, const struct revision *revision
                   struct run *run, struct result *result, struct error *err)
 {
     const struct options *options = &invocation->options;
-    AUTO(lineage) lineage = {0};
+    AUTO(ancestors) ancestors = {0};
     /* Confirming builds the commit itself, unless files that it lacks are what was measured. */
     struct revision head = *revision;
     head.working_tree = head.dirty = run->dirty && !edited;
@@ -56,16 +56,16 @@ static bool judge(struct invocation *invocation, const struct revision *revision
                                        .repository = invocation->repository,
                                        .revision = &head,
                                        .distrusted = edited,
-                                       .lineage = &lineage,
+                                       .ancestors = &ancestors,
                                        .whole_suite = !options_has(options, FLAG_FILTER),
                                        .confirm = !options_has(options, FLAG_NO_CONFIRM),
                                        .rebuild = options_has(options, FLAG_REBUILD),
                                        .waivers = &options->values[FLAG_ACCEPT]};
     /* Uncommitted changes are judged against the commit that they sit on. */
-    if (!lineage_init(&lineage, invocation->store, invocation->repository, revision,
-                      revision->dirty, run, err))
+    if (!ancestors_init(&ancestors, invocation->store, invocation->repository, revision,
+                        revision->dirty, run, err))
         return false;
-    if (lineage.shallow && !lineage.count)
+    if (ancestors.shallow && !ancestors.count)
         observer_note(invocation_observer(invocation), NOTE_WARNING,
                       "this shallow clone ends before any measured commit, so there is no "
                       "baseline; use `git fetch --unshallow` (in GitHub Actions, fetch-depth: 0)");

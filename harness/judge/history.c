@@ -27,7 +27,7 @@ bool history_comparable(const struct benchmark *earlier, const struct benchmark 
 }
 
 static struct sittings gather(const struct benchmark *past, size_t past_count,
-                              const struct history_cue *cue, const struct benchmark *now,
+                              const struct recent_medians *recent, const struct benchmark *now,
                               const struct metric *metric)
 {
     struct sittings sittings = {0};
@@ -42,15 +42,15 @@ static struct sittings gather(const struct benchmark *past, size_t past_count,
                 break;
         } else if (sittings.count < HISTORY_WINDOW) {
             sittings.medians[sittings.count++] = median_of(then->samples, then->sample_count);
-            sittings.since += cue && earlier < past + cue->since;
+            sittings.since += recent && earlier < past + recent->since;
             if (!sittings.nearest)
                 sittings.nearest = then;
         }
     }
-    if (cue && cue->count && sittings.nearest) {
-        memcpy(sittings.medians, cue->medians, sizeof sittings.medians);
-        sittings.count = cue->count;
-        sittings.since = cue->since;
+    if (recent && recent->count && sittings.nearest) {
+        memcpy(sittings.medians, recent->medians, sizeof sittings.medians);
+        sittings.count = recent->count;
+        sittings.since = recent->since;
     }
     return sittings;
 }
@@ -150,7 +150,7 @@ static void judge_metric(const struct gate *gate, const struct benchmark *now,
 }
 
 void judge_history(const struct judge_rules *rules, const struct benchmark *past, size_t past_count,
-                   const struct history_cue *cues, struct benchmark *now,
+                   const struct recent_medians *recent, struct benchmark *now,
                    struct comparisons *comparisons)
 {
     const struct benchmark *nearest = NULL;
@@ -177,7 +177,7 @@ void judge_history(const struct judge_rules *rules, const struct benchmark *past
             continue;
         struct gate gate = gate_of(rules, now, metric);
         struct sittings sittings =
-            gather(past, past_count, cues ? &cues[metric - now->metrics] : NULL, now, metric);
+            gather(past, past_count, recent ? &recent[metric - now->metrics] : NULL, now, metric);
         if (metric_has_samples(metric))
             judge_metric(&gate, now, metric, &sittings, comparisons);
         else

@@ -6,17 +6,17 @@
 enum { HISTORY_WINDOW = 20 };
 
 /* What the caller knows of one metric's history, beside its sittings. */
-struct history_cue {
+struct recent_medians {
     double medians[HISTORY_WINDOW]; /* of commits, nearest first; they stand in for the sittings' */
     size_t count;                   /* may be 0 */
     size_t since; /* how many of those, or else of the sittings, follow its last step; 0: all */
 };
 
 /* `past` holds this benchmark's earlier sittings on the same machine, nearest ancestor first.
- * Those that failed, were throttled or had another definition are passed over. `cues` is NULL, or
+ * Those that failed, were throttled or had another definition are passed over. `recent` is NULL, or
  * has one for each metric of `now`. Adds caveats to `now`. */
 void judge_history(const struct judge_rules *rules, const struct benchmark *past, size_t past_count,
-                   const struct history_cue *cues, struct benchmark *now,
+                   const struct recent_medians *recent, struct benchmark *now,
                    struct comparisons *comparisons);
 
 /* Whether an earlier sitting can serve as a baseline. */

@@ -9,7 +9,7 @@
 struct record {
     struct run past;
     struct benchmark now;
-    struct history_cue cues[2];
+    struct recent_medians recent[2];
     struct result result;
 };
 
@@ -42,7 +42,7 @@ static const struct result *judged(struct record *record)
     result_release(&record->result);
     record->result.kind = RESULT_RUN;
     judge_history(&(struct judge_rules){&(struct thresholds){0}, 1}, record->past.benchmarks,
-                  record->past.benchmark_count, record->cues, &record->now,
+                  record->past.benchmark_count, record->recent, &record->now,
                   &record->result.comparisons);
     return &record->result;
 }
@@ -137,7 +137,7 @@ TEST(a_known_step_sets_the_level_and_what_came_before_it_the_spread)
     /* Too small a step for the judge to see by itself, in one sitting. */
     AUTO(record) record = record_of("cpu_time", 101.2, VALUES(100.4, STEADY));
     assert_overall(judged(&record), "regression");
-    record.cues->since = 1;
+    record.recent->since = 1;
     assert_near(comparison_for(judged(&record), "cpu_time")->base, 100.4, 1e-9);
     assert_between(comparison_for(&record.result, "cpu_time")->high, 0.008, 0.015);
     assert_string_not_equal(verdict_names[result_verdict(&record.result)], "regression");
