@@ -8,8 +8,8 @@
  * it borrows from the residuals around it. */
 enum { WINDOW = SIDE_MOST / 2, ENOUGH_FREEDOM = 40 };
 
-/* The score that a cut needs among USUAL_COUNT values, in standard deviations. It rises with their
- * number, so that a long series is no likelier to show a false step than a short one. */
+/* The score that a changepoint needs among USUAL_COUNT values, in standard deviations. It rises
+ * with their number, so that a long series is no likelier to show a false step than a short one. */
 static const double NEEDED_SCORE = 3.8;
 static const double USUAL_COUNT = 120;
 /* From this score on, ranks are asked as well. It is low, since a second cluster swells the
@@ -47,20 +47,20 @@ static size_t least_of(size_t a, size_t b)
     return a < b ? a : b;
 }
 
-static struct contrast contrast_of(struct cut_site site)
+static struct contrast contrast_of(struct changepoint_site site)
 {
-    const struct cut_scene *scene = site.scene;
+    const struct changepoint_data *data = site.data;
     struct contrast contrast =
-        contrast_at(scene->values + site.at, least_of(site.at - site.start, WINDOW),
+        contrast_at(data->values + site.at, least_of(site.at - site.start, WINDOW),
                     least_of(site.end - site.at, WINDOW));
     if (contrast.freedom >= ENOUGH_FREEDOM)
         return contrast;
     size_t first = site.at - least_of(site.at, WINDOW);
-    size_t count = least_of(scene->count - first, SIDE_MOST);
+    size_t count = least_of(data->count - first, SIDE_MOST);
     size_t others = count - least_of(count, contrast.before.count + contrast.after.count);
     size_t borrowed = least_of(ENOUGH_FREEDOM - contrast.freedom, others / 2);
     if (borrowed) {
-        double around = side_of(scene->residuals + first, count).variance;
+        double around = side_of(data->residuals + first, count).variance;
         contrast.freedom += borrowed;
         contrast.variance +=
             (around - contrast.variance) * (double)borrowed / (double)contrast.freedom;
@@ -95,10 +95,10 @@ static size_t freedom_of_rise(const struct contrast *contrast)
 }
 
 /* Student's t as a normal deviate, by Wallace's approximation. */
-static double score_of(const struct cut_scene *scene, const struct contrast *contrast)
+static double score_of(const struct changepoint_data *data, const struct contrast *contrast)
 {
     double rise = rise_of(contrast);
-    double rounding = 1e-13 * fmax(fabs(contrast->before.centre), scene->logarithmic);
+    double rounding = 1e-13 * fmax(fabs(contrast->before.centre), data->logarithmic);
     if (!contrast->freedom || !(fabs(rise) > rounding))
         return 0;
     double variance = variance_of_rise(contrast) + WANDER * contrast->variance;
@@ -115,11 +115,12 @@ static double rank_score_of(const struct contrast *contrast)
 }
 
 /* 1 or more if the step is large enough to speak of. */
-static double size_of(const struct cut_scene *scene, const struct contrast *contrast)
+static double size_of(const struct changepoint_data *data, const struct contrast *contrast)
 {
-    double level = scene->logarithmic ? 1 : fabs(contrast->before.centre);
-    double least = fmin(LEAST_SHARE * fmin(scene->threshold, 0.01) * level,
-                        LEAST_SPREADS * sqrt(contrast->variance * (scene->blocks ? CUT_BLOCK : 1)));
+    double level = data->logarithmic ? 1 : fabs(contrast->before.centre);
+    double least =
+        fmin(LEAST_SHARE * fmin(data->threshold, 0.01) * level,
+             LEAST_SPREADS * sqrt(contrast->variance * (data->blocks ? CHANGEPOINT_BLOCK : 1)));
     return least > 0 ? fabs(rise_of(contrast)) / least : INFINITY;
 }
 
@@ -129,33 +130,33 @@ static bool is_clear(const struct contrast *contrast, double times)
            times * fmax(contrast->before.farthest, contrast->after.farthest);
 }
 
-static bool is_long_enough(struct cut_site site, const struct contrast *contrast)
+static bool is_long_enough(struct changepoint_site site, const struct contrast *contrast)
 {
     size_t shorter = least_of(contrast->before.count, contrast->after.count);
-    if (site.scene->blocks)
-        return shorter >= CUT_FEWEST_BLOCKS;
-    if (site.end == site.scene->count && contrast->after.count < FEWEST_IF_CLEAR_AND_LAST)
+    if (site.data->blocks)
+        return shorter >= CHANGEPOINT_FEWEST_BLOCKS;
+    if (site.end == site.data->count && contrast->after.count < FEWEST_IF_CLEAR_AND_LAST)
         return false;
     return shorter >= FEWEST || (shorter >= FEWEST_IF_CLEAR && is_clear(contrast, CLEAR));
 }
 
 /* Whether the series goes to and fro between the two levels around here, and often stays about as
  * long as it does on the shorter side. Then they are two clusters of one state. */
-static bool is_habit(struct cut_site site, const struct contrast *contrast)
+static bool is_habit(struct changepoint_site site, const struct contrast *contrast)
 {
     bool after_is_shorter = site.end - site.at < site.at - site.start;
     size_t first = after_is_shorter ? site.at : site.start;
     size_t last = (after_is_shorter ? site.end : site.at) - 1;
     double level = after_is_shorter ? contrast->after.centre : contrast->before.centre;
     size_t start = first - least_of(first, HABIT_REACH);
-    size_t end = least_of(site.scene->count, last + 1 + HABIT_REACH);
+    size_t end = least_of(site.data->count, last + 1 + HABIT_REACH);
     size_t between = 0;
     size_t visits = 0;
     size_t stayed = 0;
     size_t stay = 0;
     size_t longest = 0;
     for (size_t i = start; i < end; i++) {
-        double thirds = 3 * fabs((site.scene->values[i] - level) / rise_of(contrast));
+        double thirds = 3 * fabs((site.data->values[i] - level) / rise_of(contrast));
         bool there = thirds < 1 && (i < first || i > last);
         between += thirds >= 1 && thirds < 2;
         visits += there && !stay;
@@ -170,30 +171,31 @@ static bool is_habit(struct cut_site site, const struct contrast *contrast)
     return (double)(last - first) < HABIT_TIMES * (usual - 1);
 }
 
-static bool looks_fresh(struct cut_site site, const struct contrast *contrast, double score)
+static bool looks_fresh(struct changepoint_site site, const struct contrast *contrast, double score)
 {
-    const struct cut_scene *scene = site.scene;
-    return !scene->blocks && site.end == scene->count && contrast->after.count <= CUT_FRESH_MOST &&
-           contrast->before.count + 1 >= CUTS_FEWEST_VALUES && score >= FRESH_SCORE &&
-           size_of(scene, contrast) >= 1 &&
+    const struct changepoint_data *data = site.data;
+    return !data->blocks && site.end == data->count &&
+           contrast->after.count <= CHANGEPOINT_FRESH_MOST &&
+           contrast->before.count + 1 >= CHANGEPOINTS_FEWEST_VALUES && score >= FRESH_SCORE &&
+           size_of(data, contrast) >= 1 &&
            (is_clear(contrast, FRESH_CLEAR) || contrast_rank_score(contrast) >= FRESH_RANK_SCORE);
 }
 
-double cut_fresh_score(struct cut_site site)
+double changepoint_fresh_score(struct changepoint_site site)
 {
     struct contrast contrast = contrast_of(site);
-    double score = score_of(site.scene, &contrast);
+    double score = score_of(site.data, &contrast);
     return looks_fresh(site, &contrast, score) ? score : 0;
 }
 
-double cut_strength(struct cut_site site, bool *fresh)
+double changepoint_strength(struct changepoint_site site, bool *fresh)
 {
-    double chances = fmax((double)site.scene->whole_count / USUAL_COUNT, 0.25);
+    double chances = fmax((double)site.data->whole_count / USUAL_COUNT, 0.25);
     double needed = sqrt(NEEDED_SCORE * NEEDED_SCORE + 2 * log(chances));
     struct contrast contrast = contrast_of(site);
-    double score = score_of(site.scene, &contrast);
+    double score = score_of(site.data, &contrast);
     double by_ranks = score >= HOPEFUL_SCORE && score < needed ? rank_score_of(&contrast) : 0;
-    double strength = fmin(fmax(score, by_ranks) / needed, size_of(site.scene, &contrast));
+    double strength = fmin(fmax(score, by_ranks) / needed, size_of(site.data, &contrast));
     /* Still in order of strength, so that too brief a level joins the nearer of its neighbours. */
     if (!is_long_enough(site, &contrast) || (strength >= 1 && is_habit(site, &contrast)))
         strength /= 1 + strength;
@@ -201,24 +203,24 @@ double cut_strength(struct cut_site site, bool *fresh)
     return *fresh ? 1 : strength;
 }
 
-static struct location locate(struct cut_site site, const struct contrast *contrast)
+static struct location locate(struct changepoint_site site, const struct contrast *contrast)
 {
     struct location found = contrast_locate(contrast);
     size_t first = site.at - contrast->before.count;
     return (struct location){first + found.earliest, first + found.likeliest, first + found.latest};
 }
 
-struct location cut_locate(struct cut_site site)
+struct location changepoint_locate(struct changepoint_site site)
 {
     struct contrast contrast = contrast_of(site);
     return locate(site, &contrast);
 }
 
-struct cut cut_describe(struct cut_site site)
+struct changepoint changepoint_describe(struct changepoint_site site)
 {
     struct contrast contrast = contrast_of(site);
     struct location place = locate(site, &contrast);
-    return (struct cut){
+    return (struct changepoint){
         .place = {least_of(place.earliest, site.at), site.at,
                   place.latest > site.at ? place.latest : site.at},
         .before = contrast.before.centre,
@@ -230,19 +232,21 @@ struct cut cut_describe(struct cut_site site)
     };
 }
 
-/* Where the values near the cut leave it open, more of each level is looked at, in blocks. */
-double cut_ramp_score(struct cut_site site)
+/* Where the values near the changepoint leave it open, more of each level is looked at, in blocks.
+ */
+double changepoint_ramp_score(struct changepoint_site site)
 {
     struct contrast contrast = contrast_of(site);
     double score = contrast_ramp_score(&contrast);
     size_t before = site.at - site.start;
     size_t after = site.end - site.at;
-    size_t block = least_of(1 + ((before > after ? before : after) - 1) / WINDOW, CUT_BLOCK);
-    if (score < CUT_NO_RAMP || block == 1 || least_of(before, after) < block)
+    size_t block =
+        least_of(1 + ((before > after ? before : after) - 1) / WINDOW, CHANGEPOINT_BLOCK);
+    if (score < CHANGEPOINT_NO_RAMP || block == 1 || least_of(before, after) < block)
         return score;
     before = least_of(before / block, WINDOW);
     after = least_of(after / block, WINDOW);
-    const double *values = site.scene->values + site.at - before * block;
+    const double *values = site.data->values + site.at - before * block;
     double means[SIDE_MOST] = {0};
     for (size_t i = 0; i < before + after; i++)
         means[i] = side_of(values + i * block, block).centre;

@@ -7,9 +7,9 @@
 #include "stats/contrast.h"
 
 /* With fewer values, none is found. */
-enum { CUTS_FEWEST_VALUES = 5 };
+enum { CHANGEPOINTS_FEWEST_VALUES = 5 };
 
-struct cut {
+struct changepoint {
     struct location place; /* of the first value after it */
     double before;         /* the levels */
     double after;
@@ -19,12 +19,13 @@ struct cut {
     bool fresh; /* so near the end that it is only suspected */
 };
 
-struct cuts {
-    struct cut *items;
+struct changepoints {
+    struct changepoint *items;
     size_t count;
 };
 
 /* In order. Values that are `logarithmic` differ by a fraction of what they stand for. A slope
- * gives no cut. A `threshold` under 1% lets smaller ones be seen. */
-struct cuts cuts_of(const double *values, size_t count, bool logarithmic, double threshold);
-void cuts_release(struct cuts *cuts);
+ * gives no changepoint. A `threshold` under 1% lets smaller ones be seen. */
+struct changepoints changepoints_of(const double *values, size_t count, bool logarithmic,
+                                    double threshold);
+void changepoints_release(struct changepoints *changepoints);

@@ -47,9 +47,10 @@ struct side side_of(const double *values, size_t count)
     return side;
 }
 
-struct contrast contrast_at(const double *cut, size_t before, size_t after)
+struct contrast contrast_at(const double *changepoint, size_t before, size_t after)
 {
-    struct contrast contrast = {side_of(cut - before, before), side_of(cut, after), 0, 0};
+    struct contrast contrast = {side_of(changepoint - before, before), side_of(changepoint, after),
+                                0, 0};
     contrast.freedom = contrast.before.freedom + contrast.after.freedom;
     if (contrast.freedom)
         contrast.variance = (contrast.before.variance * (double)contrast.before.freedom +
@@ -138,7 +139,7 @@ static double density_on(const struct contrast *contrast, const struct side *sid
     return sum / weights + OUTLIER_DENSITY;
 }
 
-/* The log of the odds that the value at `index` is from after the cut. */
+/* The log of the odds that the value at `index` is from after the changepoint. */
 static double odds_of(const struct contrast *contrast, size_t index)
 {
     double rise = fabs(contrast->after.centre - contrast->before.centre);

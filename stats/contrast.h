@@ -1,4 +1,4 @@
-/* How the values after a cut differ from those before it. */
+/* How the values after a changepoint differ from those before it. */
 #pragma once
 
 #include <stddef.h>
@@ -28,7 +28,7 @@ struct contrast {
     size_t freedom;
 };
 
-struct contrast contrast_at(const double *cut, size_t before, size_t after);
+struct contrast contrast_at(const double *changepoint, size_t before, size_t after);
 /* How much the likeness of neighbours adds to the variance of a mean: a factor, from 1 up. */
 double contrast_inflation(const struct contrast *contrast);
 /* Wilcoxon's statistic, in standard deviations, and positive in the direction of the change. */
@@ -36,7 +36,8 @@ double contrast_rank_score(const struct contrast *contrast);
 /* How much better a straight line fits than two levels, as twice a log likelihood ratio. */
 double contrast_ramp_score(const struct contrast *contrast);
 
-/* Places for the cut, counted from the first value of `before`. Neither side is left empty. */
+/* Places for the changepoint, counted from the first value of `before`. Neither side is left empty.
+ */
 struct location {
     size_t earliest;
     size_t likeliest;

@@ -37,31 +37,34 @@ static double squares_of(const struct summary *summary)
                               : 0;
 }
 
-/* Each value's distance from the median of its side of the cut. Returns their total size. */
-static double find_residuals(const double *values, size_t count, size_t cut, double *residuals)
+/* Each value's distance from the median of its side of the changepoint. Returns their total size.
+ */
+static double find_residuals(const double *values, size_t count, size_t changepoint,
+                             double *residuals)
 {
-    const double medians[] = {median_of(values, cut), median_of(values + cut, count - cut)};
+    const double medians[] = {median_of(values, changepoint),
+                              median_of(values + changepoint, count - changepoint)};
     double total = 0;
     for (size_t i = 0; i < count; i++) {
-        residuals[i] = values[i] - medians[i >= cut];
+        residuals[i] = values[i] - medians[i >= changepoint];
         total += fabs(residuals[i]);
     }
     return total;
 }
 
 /* If the values hold a clear step, shortens `count` to those before it, and gives the spread. */
-static bool cut_at_step(const double *values, size_t *count, double *spread)
+static bool truncate_at_step(const double *values, size_t *count, double *spread)
 {
     if (*count < LEVEL_ENOUGH_SITTINGS)
         return false;
     double *residuals = sorted_copy(values, *count);
     size_t best = FEWEST_IN_A_LEVEL;
     double least = INFINITY;
-    for (size_t cut = best; cut + FEWEST_IN_A_LEVEL <= *count; cut++) {
-        double total = find_residuals(values, *count, cut, residuals);
+    for (size_t changepoint = best; changepoint + FEWEST_IN_A_LEVEL <= *count; changepoint++) {
+        double total = find_residuals(values, *count, changepoint, residuals);
         if (total < least) {
             least = total;
-            best = cut;
+            best = changepoint;
         }
     }
     find_residuals(values, *count, best, residuals);
@@ -85,7 +88,7 @@ static bool cut_at_step(const double *values, size_t *count, double *spread)
 
 struct level level_of(const double *values, size_t count, double assumed_spread)
 {
-    while (cut_at_step(values, &count, &assumed_spread))
+    while (truncate_at_step(values, &count, &assumed_spread))
         continue;
     struct summary summary = summary_within(values, count, freak_distance(values, count));
     double squares = squares_of(&summary);

@@ -9,12 +9,12 @@
 
 #include "stats/summary.h"
 
-/* Each stretch has its own noise. The grid has CELLS to a standard deviation, and residuals of more
+/* Each window has its own noise. The grid has CELLS to a standard deviation, and residuals of more
  * than REACH cells are all alike. Scores are log likelihoods, in units of 1/NAT. */
-enum { STRETCH = 128, MOST = STRETCH * 3 / 2, CELLS = 4, REACH = 96, BINS = 2 * REACH + 1 };
+enum { WINDOW = 128, MOST = WINDOW * 3 / 2, CELLS = 4, REACH = 96, BINS = 2 * REACH + 1 };
 enum { NAT = 256 };
 
-/* What a jump costs in each fit. */
+/* What a change costs in each fit. */
 static const double FIRST_PENALTY = 12;
 static const double SECOND_PENALTY = 8;
 /* What an outlier costs at most, in the first fit. */
@@ -34,7 +34,7 @@ struct shape {
     int32_t scores[BINS];
 };
 
-struct stretch {
+struct window {
     size_t count;
     int64_t cells[MOST];
     int64_t candidates[MOST];
@@ -59,27 +59,26 @@ static void assume_shape(struct shape *shape)
     }
 }
 
-static void learn_scores(const struct stretch *stretch, const struct shape *assumed,
-                         int32_t *scores)
+static void learn_scores(const struct window *window, const struct shape *assumed, int32_t *scores)
 {
     int counts[BINS] = {0};
     size_t far_runs = 0;
-    for (size_t i = 0, last = REACH; i < stretch->count; i++) {
-        size_t bin = bin_of(stretch->cells[i] - stretch->fitted[i]);
+    for (size_t i = 0, last = REACH; i < window->count; i++) {
+        size_t bin = bin_of(window->cells[i] - window->fitted[i]);
         counts[bin]++;
         far_runs += bin != last && (bin == 0 || bin == BINS - 1);
         last = bin;
     }
     /* The outermost bins make all far values look alike, which is right only for a cluster that
      * the series keeps coming back to. A spell of them is a level that the first fit missed. */
-    if ((double)far_runs < FAR_CLUSTER_SHARE * (double)stretch->count)
+    if ((double)far_runs < FAR_CLUSTER_SHARE * (double)window->count)
         counts[0] = counts[BINS - 1] = 0;
     double seen[BINS] = {0};
     for (int bin = 0; bin < BINS; bin++) {
         if (!counts[bin])
             continue;
         double width = KERNEL_CELLS + KERNEL_GROWTH * fabs((double)(bin - REACH));
-        double slope = counts[bin] / (width * width * (double)stretch->count);
+        double slope = counts[bin] / (width * width * (double)window->count);
         for (int offset = -(int)width; offset <= (int)width; offset++)
             if (bin + offset >= 0 && bin + offset < BINS)
                 seen[bin + offset] += slope * (width - fabs((double)offset));
@@ -91,19 +90,19 @@ static void learn_scores(const struct stretch *stretch, const struct shape *assu
                           : assumed->scores[bin];
 }
 
-static void fit(struct stretch *stretch, const int32_t *scores, double penalty)
+static void fit(struct window *window, const int32_t *scores, double penalty)
 {
-    int32_t jump = (int32_t)(NAT * penalty);
+    int32_t change_cost = (int32_t)(NAT * penalty);
     int32_t totals[MOST] = {0}; /* of the best fit so far that ends on each candidate */
     int32_t best[MOST + 1] = {0};
     size_t best_candidate[MOST + 1] = {0};
-    for (size_t i = 0; i < stretch->count; i++) {
-        int32_t by_jumping = best[i] - jump;
+    for (size_t i = 0; i < window->count; i++) {
+        int32_t by_changing = best[i] - change_cost;
         int32_t top = INT32_MIN;
         size_t winner = 0;
-        for (size_t c = 0; c < stretch->candidate_count; c++) {
-            int32_t total = (totals[c] > by_jumping ? totals[c] : by_jumping) +
-                            scores[bin_of(stretch->cells[i] - stretch->candidates[c])];
+        for (size_t c = 0; c < window->candidate_count; c++) {
+            int32_t total = (totals[c] > by_changing ? totals[c] : by_changing) +
+                            scores[bin_of(window->cells[i] - window->candidates[c])];
             totals[c] = total;
             winner = total > top ? c : winner;
             top = total > top ? total : top;
@@ -111,14 +110,14 @@ static void fit(struct stretch *stretch, const int32_t *scores, double penalty)
         best[i + 1] = top;
         best_candidate[i + 1] = winner;
     }
-    /* Scores are whole numbers, so a level starts just where taking them off leaves a jump. */
-    for (size_t i = stretch->count; i > 0;) {
-        int64_t level = stretch->candidates[best_candidate[i]];
+    /* Scores are whole numbers, so a level starts just where taking them off leaves a change. */
+    for (size_t i = window->count; i > 0;) {
+        int64_t level = window->candidates[best_candidate[i]];
         int32_t rest = best[i];
         do {
-            stretch->fitted[--i] = level;
-            rest -= scores[bin_of(stretch->cells[i] - level)];
-        } while (i > 0 && rest != best[i] - jump);
+            window->fitted[--i] = level;
+            rest -= scores[bin_of(window->cells[i] - level)];
+        } while (i > 0 && rest != best[i] - change_cost);
     }
 }
 
@@ -151,36 +150,36 @@ static int64_t middle_of(int64_t a, int64_t b, int64_t c)
 }
 
 /* No level is worth trying that only a lone value is near. */
-static void choose_candidates(struct stretch *stretch)
+static void choose_candidates(struct window *window)
 {
-    const int64_t *cells = stretch->cells;
-    for (size_t i = 0; i < stretch->count; i++) {
-        bool inside = i > 0 && i + 1 < stretch->count;
+    const int64_t *cells = window->cells;
+    for (size_t i = 0; i < window->count; i++) {
+        bool inside = i > 0 && i + 1 < window->count;
         int64_t level = inside ? middle_of(cells[i - 1], cells[i], cells[i + 1]) : cells[i];
         size_t c = 0;
-        while (c < stretch->candidate_count && stretch->candidates[c] != level)
+        while (c < window->candidate_count && window->candidates[c] != level)
             c++;
-        if (c == stretch->candidate_count)
-            stretch->candidates[stretch->candidate_count++] = level;
+        if (c == window->candidate_count)
+            window->candidates[window->candidate_count++] = level;
     }
 }
 
-static void fit_stretch(const double *values, size_t count, const struct shape *assumed,
-                        double *levels)
+static void fit_window(const double *values, size_t count, const struct shape *assumed,
+                       double *levels)
 {
-    struct stretch stretch = {.count = count};
+    struct window window = {.count = count};
     double cell = noise_of(values, count) / CELLS;
     if (cell > 0 && isfinite(cell)) {
         for (size_t i = 0; i < count; i++)
-            stretch.cells[i] = llrint(values[i] / cell - values[0] / cell);
-        choose_candidates(&stretch);
-        fit(&stretch, assumed->scores, FIRST_PENALTY);
+            window.cells[i] = llrint(values[i] / cell - values[0] / cell);
+        choose_candidates(&window);
+        fit(&window, assumed->scores, FIRST_PENALTY);
         int32_t scores[BINS];
-        learn_scores(&stretch, assumed, scores);
-        fit(&stretch, scores, SECOND_PENALTY);
+        learn_scores(&window, assumed, scores);
+        fit(&window, scores, SECOND_PENALTY);
     }
     for (size_t i = 0; i < count; i++)
-        levels[i] = values[0] + (stretch.fitted[i] ? cell * (double)stretch.fitted[i] : 0);
+        levels[i] = values[0] + (window.fitted[i] ? cell * (double)window.fitted[i] : 0);
 }
 
 void level_fit(const double *values, size_t count, double *levels)
@@ -189,8 +188,8 @@ void level_fit(const double *values, size_t count, double *levels)
     assume_shape(&assumed);
     /* From the oldest on, so that a new value does not move what was found long ago. */
     for (size_t first = 0; first < count;) {
-        size_t length = count - first <= MOST ? count - first : STRETCH;
-        fit_stretch(values + first, length, &assumed, levels + first);
+        size_t length = count - first <= MOST ? count - first : WINDOW;
+        fit_window(values + first, length, &assumed, levels + first);
         first += length;
     }
 }

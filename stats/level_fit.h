@@ -1,5 +1,5 @@
-/* Fits levels that hold for a while, and then jump, to a noisy series. It errs on the side of too
- * many jumps, and leaves testing them to the caller. */
+/* Fits levels that hold for a while, and then change, to a noisy series. It errs on the side of too
+ * many changes, and leaves testing them to the caller. */
 #pragma once
 
 #include <stddef.h>

@@ -6,7 +6,7 @@
 #include "core/run/custom_metric.h"
 #include "harness/judge/gate.h"
 #include "stats/drift.h"
-#include "stats/jumps.h"
+#include "stats/exact_changepoints.h"
 
 /* So that rounding cannot push a change of exactly the threshold past it. */
 static const double ROUNDING = 1 + 1e-9;
@@ -43,24 +43,24 @@ static void track_release(struct track *track)
     alloc_free_indirect(&track->values);
 }
 
-static struct cuts cuts_in(const struct track *track, double threshold)
+static struct changepoints changepoints_in(const struct track *track, double threshold)
 {
-    return track->exact
-               ? jumps_of(track->values, track->series->count, threshold)
-               : cuts_of(track->values, track->series->count, track->logarithmic, threshold);
+    return track->exact ? exact_changepoints_of(track->values, track->series->count, threshold)
+                        : changepoints_of(track->values, track->series->count, track->logarithmic,
+                                          threshold);
 }
 
 size_t judge_level_start(const struct series *series)
 {
     AUTO(track) track = track_of(series);
-    AUTO(cuts) cuts = cuts_in(&track, INFINITY);
+    AUTO(changepoints) changepoints = changepoints_in(&track, INFINITY);
     size_t start = 0;
-    FOR_EACH (cut, cuts.items, cuts.count)
-        start = cut->fresh ? start : cut->place.likeliest;
+    FOR_EACH (changepoint, changepoints.items, changepoints.count)
+        start = changepoint->fresh ? start : changepoint->place.likeliest;
     return start;
 }
 
-struct inquiry {
+struct step_search {
     const struct step_rules *rules;
     struct track track;
     struct gate gate;
@@ -98,26 +98,28 @@ void step_place(struct step *step, const struct commit_line *line, const struct 
     alloc_replace(&step->subject, *commit->subject ? alloc_string(commit->subject) : NULL);
 }
 
-static void set_size(struct step *step, const struct cut *cut, bool logarithmic)
+static void set_size(struct step *step, const struct changepoint *changepoint, bool logarithmic)
 {
-    double rise = cut->after - cut->before;
-    step->before = logarithmic ? exp(cut->before) : cut->before;
-    step->after = logarithmic ? exp(cut->after) : cut->after;
+    double rise = changepoint->after - changepoint->before;
+    step->before = logarithmic ? exp(changepoint->before) : changepoint->before;
+    step->after = logarithmic ? exp(changepoint->after) : changepoint->after;
     step->delta = step->after - step->before;
     double scale = step->before == 0 ? NAN : fabs(step->before);
     step->change = logarithmic ? expm1(rise) : rise / scale;
-    step->low = logarithmic ? expm1(rise - cut->radius) : (rise - cut->radius) / scale;
-    step->high = logarithmic ? expm1(rise + cut->radius) : (rise + cut->radius) / scale;
-    step->points_before = cut->before_count;
-    step->points_after = cut->after_count;
+    step->low =
+        logarithmic ? expm1(rise - changepoint->radius) : (rise - changepoint->radius) / scale;
+    step->high =
+        logarithmic ? expm1(rise + changepoint->radius) : (rise + changepoint->radius) / scale;
+    step->points_before = changepoint->before_count;
+    step->points_after = changepoint->after_count;
 }
 
-static struct step step_of(const struct inquiry *inquiry, const struct cut *cut,
+static struct step step_of(const struct step_search *search, const struct changepoint *changepoint,
                            enum step_kind kind)
 {
-    const struct series *series = inquiry->track.series;
+    const struct series *series = search->track.series;
     const struct series_key *key = &series->key;
-    const struct gate *gate = &inquiry->gate;
+    const struct gate *gate = &search->gate;
     struct step step = {.suite = alloc_string(key->suite),
                         .machine = alloc_string(key->machine.name),
                         .benchmark = alloc_string(key->benchmark),
@@ -125,11 +127,11 @@ static struct step step_of(const struct inquiry *inquiry, const struct cut *cut,
                         .unit = alloc_string(key->unit),
                         .kind = kind,
                         .threshold = gate->fraction,
-                        .provisional = cut->fresh};
-    step_place(&step, inquiry->rules->line, series, cut->place.earliest - 1, cut->place.likeliest,
-               cut->place.latest);
-    set_size(&step, cut, inquiry->track.logarithmic);
-    bool rises = cut->after > cut->before;
+                        .provisional = changepoint->fresh};
+    step_place(&step, search->rules->line, series, changepoint->place.earliest - 1,
+               changepoint->place.likeliest, changepoint->place.latest);
+    set_size(&step, changepoint, search->track.logarithmic);
+    bool rises = changepoint->after > changepoint->before;
     step.verdict = rises == key->higher_is_better ? VERDICT_IMPROVEMENT : VERDICT_REGRESSION;
     step.matters =
         fabs(step.delta) > ROUNDING * fmax(gate->fraction * fabs(step.before), gate->least_delta);
@@ -139,11 +141,11 @@ static struct step step_of(const struct inquiry *inquiry, const struct cut *cut,
 }
 
 /* The latest acceptance of a commit after the point `good`, and up to the point `bad`. */
-static const struct acceptance *acceptance_between(const struct inquiry *inquiry, size_t good,
+static const struct acceptance *acceptance_between(const struct step_search *search, size_t good,
                                                    size_t bad, size_t *commit)
 {
-    const struct acceptances *acceptances = inquiry->rules->acceptances;
-    const struct series *series = inquiry->track.series;
+    const struct acceptances *acceptances = search->rules->acceptances;
+    const struct series *series = search->track.series;
     const struct acceptance *latest = NULL;
     *commit = series->points[good].commit;
     for (size_t i = 0; acceptances && i < acceptances->count; i++) {
@@ -151,7 +153,7 @@ static const struct acceptance *acceptance_between(const struct inquiry *inquiry
         if (!acceptance_covers(acceptance, &series->key))
             continue;
         for (size_t at = series->points[bad].commit; at > *commit; at--)
-            if (string_equal(inquiry->rules->line->items[at].hash, acceptance->commit)) {
+            if (string_equal(search->rules->line->items[at].hash, acceptance->commit)) {
                 latest = acceptance;
                 *commit = at;
                 break;
@@ -160,39 +162,39 @@ static const struct acceptance *acceptance_between(const struct inquiry *inquiry
     return latest;
 }
 
-static void add_sudden(struct inquiry *inquiry, const struct cut *cut)
+static void add_sudden(struct step_search *search, const struct changepoint *changepoint)
 {
-    struct step step = step_of(inquiry, cut, STEP_SUDDEN);
+    struct step step = step_of(search, changepoint, STEP_SUDDEN);
     size_t commit;
     const struct acceptance *acceptance =
-        acceptance_between(inquiry, step.good_point, step.bad_point, &commit);
+        acceptance_between(search, step.good_point, step.bad_point, &commit);
     if (acceptance)
         step_accept(&step, acceptance->reason, acceptance->commit);
-    *ARRAY_PUSH(inquiry->steps->items, inquiry->steps->count) = step;
+    *ARRAY_PUSH(search->steps->items, search->steps->count) = step;
 }
 
 void steps_add_compared(const struct step_rules *rules, const struct series *series, size_t point,
                         const struct comparison *paired, struct steps *steps)
 {
-    struct inquiry inquiry = {
+    struct step_search search = {
         rules, {.series = series}, gate_for(rules, &series->key), .steps = steps};
     double before = series->points[point - 1].value;
-    add_sudden(&inquiry, &(struct cut){{point, point, point},
-                                       before,
-                                       before + paired->change * fabs(before),
-                                       .before_count = 1,
-                                       .after_count = 1});
+    add_sudden(&search, &(struct changepoint){{point, point, point},
+                                              before,
+                                              before + paired->change * fabs(before),
+                                              .before_count = 1,
+                                              .after_count = 1});
     struct step *step = &steps->items[steps->count - 1];
     step->low = paired->low;
     step->high = paired->high;
     step->confirmed = true;
 }
 
-static bool is_mostly_one_step(const struct inquiry *inquiry, const struct step *creep,
+static bool is_mostly_one_step(const struct step_search *search, const struct step *creep,
                                size_t first, size_t last)
 {
-    for (size_t i = inquiry->first; i < inquiry->sudden_end; i++) {
-        const struct step *step = &inquiry->steps->items[i];
+    for (size_t i = search->first; i < search->sudden_end; i++) {
+        const struct step *step = &search->steps->items[i];
         if (step->point > first && step->point <= last &&
             step->delta / creep->delta > MOST_IN_ONE_STEP)
             return true;
@@ -201,31 +203,32 @@ static bool is_mostly_one_step(const struct inquiry *inquiry, const struct step 
 }
 
 /* Among the points from `first` to `last`. Leaves `creep` alone if there is none. */
-static bool find_creep(const struct inquiry *inquiry, size_t first, size_t last, int direction,
+static bool find_creep(const struct step_search *search, size_t first, size_t last, int direction,
                        struct step *creep)
 {
-    const struct track *track = &inquiry->track;
-    double fraction = inquiry->gate.fraction * ROUNDING;
+    const struct track *track = &search->track;
+    double fraction = search->gate.fraction * ROUNDING;
     struct drift_query query = {track->values + first, last + 1 - first, track->exact,
                                 .direction = direction};
     if (track->logarithmic) {
-        fraction = fmax(fraction, inquiry->gate.least_delta / track->series->points[first].value);
+        fraction = fmax(fraction, search->gate.least_delta / track->series->points[first].value);
         query.least = direction > 0 ? log1p(fraction) : -log1p(-fmin(fraction, 1));
     } else {
-        query.least = inquiry->gate.least_delta;
+        query.least = search->gate.least_delta;
         query.fraction = fraction;
     }
     struct drift drift;
     if (!drift_find(&query, &drift))
         return false;
-    struct cut cut = {{first + drift.start + 1, first + drift.passed, first + drift.end},
-                      drift.before,
-                      drift.after,
-                      drift.radius,
-                      .before_count = drift.count,
-                      .after_count = drift.count};
-    AUTO(step) found = step_of(inquiry, &cut, STEP_CREEP);
-    if (!found.matters || (!track->exact && is_mostly_one_step(inquiry, &found, first, last)))
+    struct changepoint changepoint = {
+        {first + drift.start + 1, first + drift.passed, first + drift.end},
+        drift.before,
+        drift.after,
+        drift.radius,
+        .before_count = drift.count,
+        .after_count = drift.count};
+    AUTO(step) found = step_of(search, &changepoint, STEP_CREEP);
+    if (!found.matters || (!track->exact && is_mostly_one_step(search, &found, first, last)))
         return false;
     step_release(creep);
     *creep = found;
@@ -234,21 +237,21 @@ static bool find_creep(const struct inquiry *inquiry, size_t first, size_t last,
 }
 
 /* Accepting creep accepts it up to that commit. What comes later adds up afresh. */
-static void add_creep(struct inquiry *inquiry, size_t first, size_t last, int direction)
+static void add_creep(struct step_search *search, size_t first, size_t last, int direction)
 {
-    struct steps *steps = inquiry->steps;
+    struct steps *steps = search->steps;
     struct step creep = {0};
-    if (first >= last || !find_creep(inquiry, first, last, direction, &creep))
+    if (first >= last || !find_creep(search, first, last, direction, &creep))
         return;
     size_t commit;
     const struct acceptance *acceptance =
-        acceptance_between(inquiry, creep.good_point, last, &commit);
+        acceptance_between(search, creep.good_point, last, &commit);
     size_t split = last;
-    while (acceptance && inquiry->track.series->points[split].commit > commit)
+    while (acceptance && search->track.series->points[split].commit > commit)
         split--;
     struct step since = {0};
-    bool goes_on = split < last && find_creep(inquiry, split, last, direction, &since);
-    if (!goes_on || find_creep(inquiry, first, split, direction, &creep)) {
+    bool goes_on = split < last && find_creep(search, split, last, direction, &since);
+    if (!goes_on || find_creep(search, first, split, direction, &creep)) {
         if (acceptance)
             step_accept(&creep, acceptance->reason, acceptance->commit);
         *ARRAY_PUSH(steps->items, steps->count) = creep;
@@ -262,25 +265,25 @@ static void add_creep(struct inquiry *inquiry, size_t first, size_t last, int di
 void judge_steps(const struct step_rules *rules, const struct series *series, struct steps *steps)
 {
     AUTO(track) track = track_of(series);
-    struct inquiry inquiry = {rules, track, gate_for(rules, &series->key), steps,
-                              .first = steps->count};
+    struct step_search search = {rules, track, gate_for(rules, &series->key), steps,
+                                 .first = steps->count};
     steps->searched++;
-    steps->too_short += series->count < (series->key.exact ? 2 : CUTS_FEWEST_VALUES);
-    AUTO(cuts) cuts = cuts_in(&track, inquiry.gate.fraction);
-    FOR_EACH (cut, cuts.items, cuts.count)
-        add_sudden(&inquiry, cut);
-    inquiry.sudden_end = steps->count;
+    steps->too_short += series->count < (series->key.exact ? 2 : CHANGEPOINTS_FEWEST_VALUES);
+    AUTO(changepoints) changepoints = changepoints_in(&track, search.gate.fraction);
+    FOR_EACH (changepoint, changepoints.items, changepoints.count)
+        add_sudden(&search, changepoint);
+    search.sudden_end = steps->count;
 
     /* Creep is what happens between the steps that get attention for themselves. */
     size_t first = 0;
-    for (size_t i = inquiry.first; i <= inquiry.sudden_end; i++) {
-        const struct step *step = i < inquiry.sudden_end ? &steps->items[i] : NULL;
+    for (size_t i = search.first; i <= search.sudden_end; i++) {
+        const struct step *step = i < search.sudden_end ? &steps->items[i] : NULL;
         if (step && !step->matters)
             continue;
         size_t last = step ? step->good_point : series->count - 1;
         size_t next = step ? step->bad_point : 0;
-        add_creep(&inquiry, first, last, 1);
-        add_creep(&inquiry, first, last, -1);
+        add_creep(&search, first, last, 1);
+        add_creep(&search, first, last, -1);
         first = next;
     }
 }

@@ -5,4 +5,4 @@
 
 /* Every change of more than `fraction` of the value before it. Of the others, those that stand out
  * from the usual change, and if they are very many, the largest. */
-struct cuts jumps_of(const double *values, size_t count, double fraction);
+struct changepoints exact_changepoints_of(const double *values, size_t count, double fraction);

@@ -1,4 +1,4 @@
-#include "stats/jumps.h"
+#include "stats/exact_changepoints.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,7 +26,7 @@ static double share_to_pass_over(const double *shares, size_t changes, size_t co
     return fmax(STANDS_OUT * usual, crowded);
 }
 
-struct cuts jumps_of(const double *values, size_t count, double fraction)
+struct changepoints exact_changepoints_of(const double *values, size_t count, double fraction)
 {
     double *shares = calloc(count + 1, sizeof *shares);
     if (!shares)
@@ -37,12 +37,12 @@ struct cuts jumps_of(const double *values, size_t count, double fraction)
             shares[changes++] = share_at(values, i);
     double least = fmin(share_to_pass_over(shares, changes, count), fraction);
     free(shares);
-    struct cuts cuts = {calloc(changes + 1, sizeof *cuts.items), 0};
-    if (!cuts.items)
+    struct changepoints changepoints = {calloc(changes + 1, sizeof *changepoints.items), 0};
+    if (!changepoints.items)
         abort();
     for (size_t i = 1; i < count; i++)
         if (share_at(values, i) > least)
-            cuts.items[cuts.count++] = (struct cut){
+            changepoints.items[changepoints.count++] = (struct changepoint){
                 {i, i, i}, values[i - 1], values[i], .before_count = 1, .after_count = 1};
-    return cuts;
+    return changepoints;
 }
