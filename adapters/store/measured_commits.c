@@ -3,7 +3,7 @@
 #include "adapters/store/database.h"
 
 /* Runs mostly list the benchmarks in the config's order, so the search begins at the next. */
-static size_t find_name(const struct coverage_query *query, const char *name, size_t hint)
+static size_t find_name(const struct measured_commits_query *query, const char *name, size_t hint)
 {
     for (size_t step = 0; step < query->names.count; step++)
         if (string_equal(query->names.items[(hint + step) % query->names.count], name))
@@ -11,8 +11,8 @@ static size_t find_name(const struct coverage_query *query, const char *name, si
     return query->names.count;
 }
 
-bool coverage_read(struct store *store, const struct coverage_query *query, const char *commit,
-                   enum coverage *states, struct error *err)
+bool measured_commits_read(struct store *store, const struct measured_commits_query *query,
+                           const char *commit, enum measurement_state *states, struct error *err)
 {
     AUTO(query) rows = query_prepare(
         store,
@@ -25,7 +25,7 @@ bool coverage_read(struct store *store, const struct coverage_query *query, cons
     size_t count = query->names.count;
     AUTO_FREE unsigned *throttled = alloc_zeroed(count, sizeof *throttled);
     for (size_t i = 0; i < count; i++)
-        states[i] = COVERAGE_MISSING;
+        states[i] = MEASUREMENT_MISSING;
     for (size_t i = 0; query_step(&rows); i++) {
         i = find_name(query, query_text(&rows), i);
         if (i == count)
@@ -39,14 +39,14 @@ bool coverage_read(struct store *store, const struct coverage_query *query, cons
         bool tainted = query_integer(&rows);
         throttled[i] += tainted;
         /* Throttling may also be why it timed out. */
-        enum coverage state = tainted  ? COVERAGE_THROTTLED
-                              : worked ? COVERAGE_MEASURED
-                                       : COVERAGE_FAILED;
+        enum measurement_state state = tainted  ? MEASUREMENT_THROTTLED
+                                       : worked ? MEASUREMENT_DONE
+                                                : MEASUREMENT_FAILED;
         if (state > states[i])
             states[i] = state;
     }
     for (size_t i = 0; i < count; i++)
-        if (states[i] == COVERAGE_THROTTLED && throttled[i] >= MOST_THROTTLED_RUNS)
-            states[i] = COVERAGE_FAILED;
+        if (states[i] == MEASUREMENT_THROTTLED && throttled[i] >= MOST_THROTTLED_RUNS)
+            states[i] = MEASUREMENT_FAILED;
     return query_ok(&rows, err);
 }

@@ -4,18 +4,18 @@
 #include "adapters/store/store.h"
 
 /* Where a benchmark has several runs at one commit, the greatest of these holds. */
-enum coverage {
-    COVERAGE_MISSING,
-    COVERAGE_SET_ASIDE, /* missing, and not to be tried for now; never stored */
-    COVERAGE_FAILED,
-    COVERAGE_THROTTLED,
-    COVERAGE_MEASURED,
+enum measurement_state {
+    MEASUREMENT_MISSING,
+    MEASUREMENT_SET_ASIDE, /* missing, and not to be tried for now; never stored */
+    MEASUREMENT_FAILED,
+    MEASUREMENT_THROTTLED,
+    MEASUREMENT_DONE,
 };
 
 /* With so many throttled runs and no other, a benchmark counts as failed. */
 enum { MOST_THROTTLED_RUNS = 3 };
 
-struct coverage_query {
+struct measured_commits_query {
     const char *suite;
     const struct machine *machine;
     struct string_list names;
@@ -24,5 +24,5 @@ struct coverage_query {
 };
 
 /* Fills in one state for each name, from the clean runs at the commit. */
-bool coverage_read(struct store *store, const struct coverage_query *query, const char *commit,
-                   enum coverage *states, struct error *err);
+bool measured_commits_read(struct store *store, const struct measured_commits_query *query,
+                           const char *commit, enum measurement_state *states, struct error *err);

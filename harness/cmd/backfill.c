@@ -39,7 +39,7 @@ static void forget_samples(struct run *run)
 static bool fill(struct invocation *invocation, struct backfill *backfill, struct runs *runs,
                  struct error *err)
 {
-    size_t total = backfill_count(backfill, COVERAGE_MISSING);
+    size_t total = backfill_count(backfill, MEASUREMENT_MISSING);
     size_t position;
     for (size_t number = 1; backfill_next(backfill, &position); number++) {
         observer_note(invocation_observer(invocation), NOTE_STEP, "commit %zu of %zu: %.10s",
@@ -56,9 +56,9 @@ static bool fill(struct invocation *invocation, struct backfill *backfill, struc
 static void summarise(const struct page *page, const struct backfill *backfill,
                       const struct runs *runs)
 {
-    size_t lacking = backfill_count(backfill, COVERAGE_MISSING);
-    size_t broken = backfill_count(backfill, COVERAGE_FAILED);
-    size_t throttled = backfill_count(backfill, COVERAGE_THROTTLED);
+    size_t lacking = backfill_count(backfill, MEASUREMENT_MISSING);
+    size_t broken = backfill_count(backfill, MEASUREMENT_FAILED);
+    size_t throttled = backfill_count(backfill, MEASUREMENT_THROTTLED);
     page_heading(page, TONE_STRONG, "%s on %s: %zu of %zu commits stored now, %zu before, %zu left",
                  backfill->config->name, backfill->bench->machine->name, runs->count,
                  backfill->commits.count, backfill->commits.count - runs->count - lacking, lacking);

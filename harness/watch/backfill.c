@@ -6,20 +6,20 @@
 #include "harness/judge/spacing.h"
 #include "harness/measure/revisions.h"
 
-enum coverage *backfill_row(const struct backfill *backfill, size_t position)
+enum measurement_state *backfill_row(const struct backfill *backfill, size_t position)
 {
-    return &backfill->coverage[position * backfill->config->benchmark_count];
+    return &backfill->states[position * backfill->config->benchmark_count];
 }
 
 static bool read_row(struct backfill *backfill, size_t position, bool retry, struct error *err)
 {
-    enum coverage *row = backfill_row(backfill, position);
-    if (!coverage_read(backfill->bench->store, &backfill->query, backfill->commits.items[position],
-                       row, err))
+    enum measurement_state *row = backfill_row(backfill, position);
+    if (!measured_commits_read(backfill->bench->store, &backfill->query,
+                               backfill->commits.items[position], row, err))
         return false;
     FOR_EACH (state, row, backfill->config->benchmark_count)
-        if (retry && *state != COVERAGE_MEASURED)
-            *state = COVERAGE_MISSING;
+        if (retry && *state != MEASUREMENT_DONE)
+            *state = MEASUREMENT_MISSING;
     return true;
 }
 
@@ -37,24 +37,24 @@ bool backfill_load(struct backfill *backfill, struct string_list *commits, struc
         if (config->origin)
             string_list_add_owned(&backfill->query.series, sitting_workload(config, benchmark));
     }
-    backfill->coverage =
-        alloc_zeroed(backfill->commits.count * config->benchmark_count, sizeof *backfill->coverage);
+    backfill->states =
+        alloc_zeroed(backfill->commits.count * config->benchmark_count, sizeof *backfill->states);
     for (size_t position = 0; position < backfill->commits.count; position++)
         if (!read_row(backfill, position, backfill->retry, err))
             return false;
     return true;
 }
 
-bool backfill_has(const struct backfill *backfill, size_t position, enum coverage state)
+bool backfill_has(const struct backfill *backfill, size_t position, enum measurement_state state)
 {
-    const enum coverage *row = backfill_row(backfill, position);
+    const enum measurement_state *row = backfill_row(backfill, position);
     FOR_EACH (its, row, backfill->config->benchmark_count)
         if (*its == state)
             return true;
     return false;
 }
 
-size_t backfill_count(const struct backfill *backfill, enum coverage state)
+size_t backfill_count(const struct backfill *backfill, enum measurement_state state)
 {
     size_t count = 0;
     for (size_t position = 0; position < backfill->commits.count; position++)
@@ -66,7 +66,7 @@ bool backfill_next(const struct backfill *backfill, size_t *position)
 {
     AUTO_FREE bool *missing = alloc_zeroed(backfill->commits.count, sizeof *missing);
     for (size_t i = 0; i < backfill->commits.count; i++)
-        missing[i] = backfill_has(backfill, i, COVERAGE_MISSING);
+        missing[i] = backfill_has(backfill, i, MEASUREMENT_MISSING);
     return spacing_next(missing, backfill->commits.count, position);
 }
 
@@ -111,12 +111,12 @@ bool backfill_measure(struct backfill *backfill, size_t position, struct runs *r
     if (!read_row(backfill, position, backfill->retry, err))
         return false;
     const char *commit = backfill->commits.items[position];
-    const enum coverage *row = backfill_row(backfill, position);
+    const enum measurement_state *row = backfill_row(backfill, position);
     size_t count = backfill->config->benchmark_count;
     AUTO_FREE bool *chosen = alloc_zeroed(count, sizeof *chosen);
     bool any = false;
     for (size_t i = 0; i < count; i++)
-        any |= chosen[i] = row[i] == COVERAGE_MISSING || row[i] == COVERAGE_THROTTLED;
+        any |= chosen[i] = row[i] == MEASUREMENT_MISSING || row[i] == MEASUREMENT_THROTTLED;
     if (!any)
         return true;
     if (!measure_chosen(backfill, commit, chosen, runs, err) ||
@@ -128,10 +128,10 @@ bool backfill_measure(struct backfill *backfill, size_t position, struct runs *r
 
 void backfill_set_aside(struct backfill *backfill, size_t position)
 {
-    enum coverage *row = backfill_row(backfill, position);
+    enum measurement_state *row = backfill_row(backfill, position);
     FOR_EACH (state, row, backfill->config->benchmark_count)
-        if (*state == COVERAGE_MISSING)
-            *state = COVERAGE_SET_ASIDE;
+        if (*state == MEASUREMENT_MISSING)
+            *state = MEASUREMENT_SET_ASIDE;
 }
 
 size_t backfill_position(const struct backfill *backfill, const char *commit)
@@ -148,6 +148,6 @@ void backfill_release(struct backfill *backfill)
     string_list_release(&backfill->query.names);
     string_list_release(&backfill->query.definitions);
     string_list_release(&backfill->query.series);
-    free(backfill->coverage);
-    backfill->coverage = NULL;
+    free(backfill->states);
+    backfill->states = NULL;
 }

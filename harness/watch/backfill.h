@@ -15,18 +15,18 @@ struct backfill {
     bool doubt_failures; /* a commit that fails is an error, and is not stored */
     /* Its own: */
     struct string_list commits; /* oldest first */
-    struct coverage_query query;
-    enum coverage *coverage; /* for each commit, a row of the config's benchmarks */
+    struct measured_commits_query query;
+    enum measurement_state *states; /* for each commit, a row of the config's benchmarks */
 };
 
 /* Takes over `commits`, such as those of git_range(), and reads what the database has of them. */
 bool backfill_load(struct backfill *backfill, struct string_list *commits, struct error *err);
 /* The row of the commit at `position`. */
-enum coverage *backfill_row(const struct backfill *backfill, size_t position);
+enum measurement_state *backfill_row(const struct backfill *backfill, size_t position);
 /* Whether any of its benchmarks is in that state. */
-bool backfill_has(const struct backfill *backfill, size_t position, enum coverage state);
+bool backfill_has(const struct backfill *backfill, size_t position, enum measurement_state state);
 /* The commits of which that is true. */
-size_t backfill_count(const struct backfill *backfill, enum coverage state);
+size_t backfill_count(const struct backfill *backfill, enum measurement_state state);
 
 /* The commit to measure next: the newest, then the oldest, then the middle of the widest gap.
  * False if none is missing. */

@@ -88,10 +88,10 @@ static bool admit(void *context, const char *commit, size_t benchmark, bool *adm
     size_t position = backfill_position(inquest->backfill, commit);
     if (position == SIZE_MAX)
         return error_set(err, "%.10s is not on the branch", commit);
-    const enum coverage *state = &backfill_row(inquest->backfill, position)[benchmark];
-    if (*state < COVERAGE_FAILED && !inquest->measure(inquest->context, position, err))
+    const enum measurement_state *state = &backfill_row(inquest->backfill, position)[benchmark];
+    if (*state < MEASUREMENT_FAILED && !inquest->measure(inquest->context, position, err))
         return false;
-    *admitted = *state > COVERAGE_FAILED;
+    *admitted = *state > MEASUREMENT_FAILED;
     return true;
 }
 

@@ -30,10 +30,10 @@ static void save_state(struct vigil *vigil)
 {
     const struct backfill *backfill = &vigil->backfill;
     if (backfill->commits.count) {
-        vigil->state.backlog = backfill_count(backfill, COVERAGE_MISSING) +
-                               backfill_count(backfill, COVERAGE_SET_ASIDE) +
-                               backfill_count(backfill, COVERAGE_THROTTLED);
-        vigil->state.broken = backfill_count(backfill, COVERAGE_FAILED);
+        vigil->state.backlog = backfill_count(backfill, MEASUREMENT_MISSING) +
+                               backfill_count(backfill, MEASUREMENT_SET_ASIDE) +
+                               backfill_count(backfill, MEASUREMENT_THROTTLED);
+        vigil->state.broken = backfill_count(backfill, MEASUREMENT_FAILED);
     }
     struct error err;
     check(vigil, diary_save_watcher(vigil->backfill.bench->store, &vigil->state, &err), &err);
@@ -105,7 +105,7 @@ static bool load(struct vigil *vigil, struct error *err)
 static bool find_throttled(const struct backfill *backfill, size_t *position)
 {
     for (*position = backfill->commits.count; (*position)-- > 0;)
-        if (backfill_has(backfill, *position, COVERAGE_THROTTLED))
+        if (backfill_has(backfill, *position, MEASUREMENT_THROTTLED))
             return true;
     return false;
 }
@@ -122,7 +122,7 @@ static bool work(struct vigil *vigil)
         return false;
     save_state(vigil);
     size_t position = backfill->commits.count - 1;
-    bool progressed = backfill_has(backfill, position, COVERAGE_MISSING);
+    bool progressed = backfill_has(backfill, position, MEASUREMENT_MISSING);
     if (progressed)
         measure(vigil, position, &err);
     bool judging = true;

@@ -64,12 +64,12 @@ static void check_release(struct check *check)
 static char *digest_of_bases(const struct backfill *backfill, size_t position, const size_t *bases)
 {
     AUTO(string_list) parts = {0};
-    const enum coverage *row = backfill_row(backfill, position);
+    const enum measurement_state *row = backfill_row(backfill, position);
     for (size_t i = 0; i < backfill->config->benchmark_count; i++)
         if (bases[i] != NONE && (!i || bases[i] != bases[i - 1] || row[i] != row[i - 1]))
             string_list_add_owned(&parts,
                                   alloc_format("%zu %s %d", i, backfill->commits.items[bases[i]],
-                                               row[i] == COVERAGE_MEASURED));
+                                               row[i] == MEASUREMENT_DONE));
     return digest_strings(&parts);
 }
 
@@ -83,12 +83,12 @@ static bool find_due(const struct backfill *backfill, const char *scope, struct 
     for (size_t i = 0; i < count; i++)
         bases[i] = NONE;
     for (size_t position = 0; position < backfill->commits.count; position++) {
-        const enum coverage *row = backfill_row(backfill, position);
+        const enum measurement_state *row = backfill_row(backfill, position);
         bool stored = true;
         bool ripe = true;
         bool based = false;
         for (size_t i = 0; i < count; i++) {
-            stored &= row[i] >= COVERAGE_FAILED;
+            stored &= row[i] >= MEASUREMENT_FAILED;
             ripe &= !gapped[i];
             based |= bases[i] != NONE;
         }
@@ -105,8 +105,8 @@ static bool find_due(const struct backfill *backfill, const char *scope, struct 
             }
         }
         for (size_t i = 0; i < count; i++) {
-            gapped[i] = row[i] == COVERAGE_MISSING || (gapped[i] && row[i] != COVERAGE_MEASURED);
-            if (row[i] == COVERAGE_MEASURED)
+            gapped[i] = row[i] == MEASUREMENT_MISSING || (gapped[i] && row[i] != MEASUREMENT_DONE);
+            if (row[i] == MEASUREMENT_DONE)
                 bases[i] = position;
         }
     }
@@ -168,7 +168,7 @@ static bool check_stretch(const struct inquest *inquest, const struct check *che
 {
     const struct backfill *backfill = inquest->backfill;
     const struct config *config = backfill->config;
-    const enum coverage *row = backfill_row(backfill, stretch.head);
+    const enum measurement_state *row = backfill_row(backfill, stretch.head);
     AUTO(sighted_steps) known = {0};
     AUTO(result) result = {.kind = RESULT_COMPARE};
     if (!list_known(backfill, &known, err) || !judge_by_history(backfill, stretch, &result, err))
@@ -184,9 +184,9 @@ static bool check_stretch(const struct inquest *inquest, const struct check *che
         each->gated = each->decides && (failure || doubtful) && i < config->benchmark_count &&
                       check->bases[i] == stretch.base &&
                       !is_known(backfill, &known, each->benchmark, failure, stretch);
-        broke |= each->gated && failure && row[i] == COVERAGE_FAILED;
+        broke |= each->gated && failure && row[i] == MEASUREMENT_FAILED;
         if (each->gated && doubtful)
-            suspected[i] = row[i] == COVERAGE_MEASURED;
+            suspected[i] = row[i] == MEASUREMENT_DONE;
     }
     /* A failure that a later commit has mended is no news. */
     broke &= stretch.head + 1 == backfill->commits.count;
@@ -250,7 +250,7 @@ static struct stretch stretch_of(const struct backfill *backfill, const struct s
                               backfill_position(backfill, step->bad)};
     if (stretch.base == NONE && stretch.head != NONE)
         for (stretch.base = 0; stretch.base < stretch.head; stretch.base++)
-            if (backfill_row(backfill, stretch.base)[benchmark] == COVERAGE_MEASURED)
+            if (backfill_row(backfill, stretch.base)[benchmark] == MEASUREMENT_DONE)
                 break;
     return stretch;
 }
@@ -264,7 +264,7 @@ static bool look_into(const struct inquest *inquest, const struct step *step, st
         return true;
     struct stretch stretch = stretch_of(backfill, step, benchmark);
     bool looked = stretch.head == NONE || stretch.base >= stretch.head ||
-                  backfill_row(backfill, stretch.head)[benchmark] != COVERAGE_MEASURED;
+                  backfill_row(backfill, stretch.head)[benchmark] != MEASUREMENT_DONE;
     if (!looked && !was_looked_into(backfill, step, stretch, &looked, err))
         return false;
     if (looked)
