@@ -12,17 +12,17 @@
 
 struct question {
     const struct comparison *comparison;
-    const struct vantage *vantage;
+    const struct history_position *position;
     bool has_base_commit;
 };
 
-void vantage_release(struct vantage *vantage)
+void history_position_release(struct history_position *position)
 {
-    string_list_release(&vantage->behind_head);
-    string_list_release(&vantage->behind_base);
+    string_list_release(&position->behind_head);
+    string_list_release(&position->behind_base);
 }
 
-const char *novelty_news(const struct comparison *comparison, bool any_change)
+const char *dedup_news(const struct comparison *comparison, bool any_change)
 {
     if (comparison->accepted)
         return any_change ? "accepted" : NULL;
@@ -35,19 +35,19 @@ const char *novelty_news(const struct comparison *comparison, bool any_change)
                : NULL;
 }
 
-const char *novelty_machine(const struct result *result, const struct comparison *comparison)
+const char *dedup_machine(const struct result *result, const struct comparison *comparison)
 {
     return comparison->machine ? comparison->machine : result_head(result)->machine.name;
 }
 
 /* Whether the head has the announced step in its history, for all that is known. */
-static bool lies_behind(const struct announcement *told, const struct vantage *vantage)
+static bool lies_behind(const struct announcement *told, const struct history_position *position)
 {
-    if (told->undone || vantage->traced)
+    if (told->undone || position->traced)
         return false;
     if (told->dirty)
-        return vantage->dirty && string_equal(told->commit, vantage->commit);
-    return string_list_find_sorted(&vantage->behind_head, told->commit);
+        return position->dirty && string_equal(told->commit, position->commit);
+    return string_list_find_sorted(&position->behind_head, told->commit);
 }
 
 /* Whether the comparison's base is from before the step. */
@@ -56,7 +56,7 @@ static bool spans(const struct announcement *told, const struct question *questi
     if (told->dirty)
         return true;
     if (question->has_base_commit)
-        return !string_list_find_sorted(&question->vantage->behind_base, told->commit);
+        return !string_list_find_sorted(&question->position->behind_base, told->commit);
     double base = question->comparison->base;
     return fabs(base - told->base) < fabs(base - told->head);
 }
@@ -73,13 +73,13 @@ static bool has_grown(const struct announcement *told, const struct comparison *
 static bool repeats(const struct announcement *told, const struct question *question)
 {
     const struct comparison *now = question->comparison;
-    const struct vantage *vantage = question->vantage;
-    if (!string_equal(told->news, novelty_news(now, true)))
+    const struct history_position *position = question->position;
+    if (!string_equal(told->news, dedup_news(now, true)))
         return false;
     /* One commit is one step, however many metrics show it. */
-    if (!told->dirty && !vantage->dirty && string_equal(told->commit, vantage->commit))
+    if (!told->dirty && !position->dirty && string_equal(told->commit, position->commit))
         return true;
-    if (!lies_behind(told, vantage) || !string_equal(told->metric, now->metric))
+    if (!lies_behind(told, position) || !string_equal(told->metric, now->metric))
         return false;
     return now->verdict == VERDICT_FAILED || (spans(told, question) && !has_grown(told, now));
 }
@@ -87,9 +87,9 @@ static bool repeats(const struct announcement *told, const struct question *ques
 static bool undoes(const struct announcement *told, const struct question *question)
 {
     const struct comparison *now = question->comparison;
-    const struct vantage *vantage = question->vantage;
-    bool is_later = !vantage->dirty && !string_equal(told->commit, vantage->commit);
-    if (!lies_behind(told, vantage) || !(is_later || told->dirty))
+    const struct history_position *position = question->position;
+    bool is_later = !position->dirty && !string_equal(told->commit, position->commit);
+    if (!lies_behind(told, position) || !(is_later || told->dirty))
         return false;
     if (string_equal(told->news, NEWS_FAILED))
         return now->verdict != VERDICT_FAILED;
@@ -114,14 +114,14 @@ static size_t first_about(const struct announcement *told, size_t count, const c
 }
 
 static void add(struct announcements *told, const struct comparison *now, const char *news,
-                const struct vantage *vantage)
+                const struct history_position *position)
 {
     *ARRAY_PUSH(told->items, told->count) = (struct announcement){
         .benchmark = alloc_string(now->benchmark),
         .metric = alloc_string(now->metric),
         .news = alloc_string(news),
-        .commit = alloc_string(vantage->commit),
-        .dirty = vantage->dirty,
+        .commit = alloc_string(position->commit),
+        .dirty = position->dirty,
         .base = now->base,
         .head = now->head,
         .low = now->low,
@@ -129,18 +129,18 @@ static void add(struct announcements *told, const struct comparison *now, const 
     };
 }
 
-size_t novelty_update(struct announcements *told, const struct result *result, bool any_change,
-                      const struct vantage *vantage)
+size_t dedup_update(struct announcements *told, const struct result *result, bool any_change,
+                    const struct history_position *position)
 {
     size_t known = told->count;
     AUTO_FREE bool *repeated = alloc_zeroed(known + 1, sizeof *repeated);
     AUTO_FREE bool *undone = alloc_zeroed(known + 1, sizeof *undone);
     FOR_EACH (now, result->comparisons.items, result->comparisons.count) {
-        if (!string_equal(novelty_machine(result, now), vantage->machine))
+        if (!string_equal(dedup_machine(result, now), position->machine))
             continue;
         bool by_history = result->kind != RESULT_COMPARE && now->basis == BASIS_HISTORY;
-        struct question question = {now, vantage, vantage->behind_base.count && !by_history};
-        const char *news = novelty_news(now, any_change);
+        struct question question = {now, position, position->behind_base.count && !by_history};
+        const char *news = dedup_news(now, any_change);
         for (size_t i = first_about(told->items, known, now->benchmark);
              i < known && string_equal(told->items[i].benchmark, now->benchmark); i++) {
             undone[i] |= undoes(&told->items[i], &question);
@@ -150,7 +150,7 @@ size_t novelty_update(struct announcements *told, const struct result *result, b
             }
         }
         if (news)
-            add(told, now, news, vantage);
+            add(told, now, news, position);
     }
     for (size_t i = 0; i < known; i++)
         told->items[i].undone |= undone[i] && !repeated[i];

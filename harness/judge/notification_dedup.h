@@ -5,7 +5,7 @@
 #include "core/verdict/result.h"
 
 /* Where in history a result was measured. Both lists are sorted, and include the commit itself. */
-struct vantage {
+struct history_position {
     const char *commit;
     bool dirty;
     const char *machine; /* only its comparisons are looked at */
@@ -14,15 +14,15 @@ struct vantage {
     bool traced;                    /* the step is known to have come in at `commit` */
 };
 
-void vantage_release(struct vantage *vantage);
+void history_position_release(struct history_position *position);
 
 /* What a comparison has to announce: "failed", "regression" and, if any change is wanted,
  * "accepted" or "improvement"; else NULL. */
-const char *novelty_news(const struct comparison *comparison, bool any_change);
+const char *dedup_news(const struct comparison *comparison, bool any_change);
 
-const char *novelty_machine(const struct result *result, const struct comparison *comparison);
+const char *dedup_machine(const struct result *result, const struct comparison *comparison);
 
 /* Adds to `told` the news that it lacks, and marks what the result shows to be undone. Gives the
  * number added. */
-size_t novelty_update(struct announcements *told, const struct result *result, bool any_change,
-                      const struct vantage *vantage);
+size_t dedup_update(struct announcements *told, const struct result *result, bool any_change,
+                    const struct history_position *position);

@@ -12,7 +12,7 @@
 struct errand {
     struct courier *courier;
     const struct notice *notice;
-    struct vantage vantage; /* its lists are filled when they are first needed */
+    struct history_position position; /* its lists are filled when they are first needed */
 };
 
 /* A commit that git does not know has the parents that its run names. */
@@ -30,12 +30,12 @@ static void list_behind(const char *repository, const struct run *run, struct st
 static void look_back(struct errand *errand)
 {
     const struct result *result = errand->notice->result;
-    struct vantage *vantage = &errand->vantage;
-    if (vantage->traced || vantage->behind_head.count)
+    struct history_position *position = &errand->position;
+    if (position->traced || position->behind_head.count)
         return;
-    list_behind(errand->courier->repository, result_head(result), &vantage->behind_head);
+    list_behind(errand->courier->repository, result_head(result), &position->behind_head);
     if (result->runs.count > 1 && result->runs.items->commit)
-        list_behind(errand->courier->repository, result->runs.items, &vantage->behind_base);
+        list_behind(errand->courier->repository, result->runs.items, &position->behind_base);
 }
 
 /* The same news for the same webhook gets the same id, in any process and any database. */
@@ -53,7 +53,7 @@ static char *make_id(const struct errand *errand, const struct receiver *receive
                                                    : run->id      ? run->id
                                                                   : ""));
     FOR_EACH (comparison, result->comparisons.items, result->comparisons.count) {
-        const char *news = novelty_news(comparison, true);
+        const char *news = dedup_news(comparison, true);
         if (news || !notice->commit)
             string_list_add_owned(&parts,
                                   alloc_format("%s\n%s", comparison->benchmark, news ? news : "-"));
@@ -66,7 +66,7 @@ static char *make_id(const struct errand *errand, const struct receiver *receive
 static struct message make_message(const struct errand *errand, const struct receiver *receiver)
 {
     const struct run *head = result_head(errand->notice->result);
-    const char *commit = errand->vantage.commit;
+    const char *commit = errand->position.commit;
     return (struct message){
         .id = make_id(errand, receiver),
         .variable = alloc_string(receiver->variable),
@@ -85,14 +85,14 @@ static struct message make_message(const struct errand *errand, const struct rec
 static bool has_news(const struct result *result, const struct receiver *receiver)
 {
     FOR_EACH (comparison, result->comparisons.items, result->comparisons.count)
-        if (novelty_news(comparison, receiver->when != NOTIFY_REGRESSION))
+        if (dedup_news(comparison, receiver->when != NOTIFY_REGRESSION))
             return true;
     return false;
 }
 
 static bool hears_everything(const struct errand *errand, const struct receiver *receiver)
 {
-    return errand->notice->is_test || (receiver->when == NOTIFY_ALWAYS && !errand->vantage.traced);
+    return errand->notice->is_test || (receiver->when == NOTIFY_ALWAYS && !errand->position.traced);
 }
 
 static bool record_for_machine(struct errand *errand, const struct receiver *receiver,
@@ -101,16 +101,16 @@ static bool record_for_machine(struct errand *errand, const struct receiver *rec
     struct store *store = errand->courier->store;
     const struct result *result = errand->notice->result;
     AUTO_FREE char *identity = receiver_identity(receiver);
-    struct audience audience = {identity, result_head(result)->suite, errand->vantage.machine};
+    struct audience audience = {identity, result_head(result)->suite, errand->position.machine};
     AUTO(announcements) told = {0};
     if (!outbox_list_announced(store, &audience, &told, err))
         return false;
     if (told.count)
         look_back(errand);
-    *added += novelty_update(&told, result, receiver->when != NOTIFY_REGRESSION, &errand->vantage);
+    *added += dedup_update(&told, result, receiver->when != NOTIFY_REGRESSION, &errand->position);
     /* A traced step comes back on every pass, and must not go to a dead webhook each time. */
     return errand->courier->preview ||
-           outbox_save_announced(store, &audience, &told, errand->vantage.traced ? NULL : id, err);
+           outbox_save_announced(store, &audience, &told, errand->position.traced ? NULL : id, err);
 }
 
 /* Inside a transaction, so that of two processes with one step only one finds it new. */
@@ -121,10 +121,10 @@ static bool record_steps(struct errand *errand, const struct receiver *receiver,
     AUTO(string_list) machines = {0};
     size_t added = 0;
     FOR_EACH (comparison, result->comparisons.items, result->comparisons.count) {
-        errand->vantage.machine = novelty_machine(result, comparison);
-        if (string_list_contains(&machines, errand->vantage.machine))
+        errand->position.machine = dedup_machine(result, comparison);
+        if (string_list_contains(&machines, errand->position.machine))
             continue;
-        string_list_add(&machines, errand->vantage.machine);
+        string_list_add(&machines, errand->position.machine);
         if (!record_for_machine(errand, receiver, id, &added, err))
             return false;
     }
@@ -138,11 +138,11 @@ static bool file_message(struct errand *errand, const struct receiver *receiver,
 {
     struct store *store = errand->courier->store;
     bool is_new = true;
-    bool ok =
-        store_begin(store, err) && (hears_everything(errand, receiver) || !errand->vantage.commit ||
-                                    record_steps(errand, receiver, message->id, &is_new, err));
+    bool ok = store_begin(store, err) &&
+              (hears_everything(errand, receiver) || !errand->position.commit ||
+               record_steps(errand, receiver, message->id, &is_new, err));
     if (ok && *due && !is_new && !errand->courier->again) {
-        observer_note(errand->courier->observer, errand->vantage.traced ? NOTE_DETAIL : NOTE_STEP,
+        observer_note(errand->courier->observer, errand->position.traced ? NOTE_DETAIL : NOTE_STEP,
                       "%s has been told of this already", receiver->label);
         *due = false;
     }
@@ -172,7 +172,7 @@ static bool dispatch_to(struct errand *errand, const struct receiver *receiver, 
     if (due && preview) {
         observer_note(courier->observer, NOTE_STEP, "would post to %s, as %s", receiver->label,
                       message.format);
-    } else if (due && (!keeps || (!ok && !errand->vantage.traced))) {
+    } else if (due && (!keeps || (!ok && !errand->position.traced))) {
         AUTO(text) body = {0};
         payload_write(receiver->format, errand->notice, &body);
         courier_post(courier, receiver, &message, &body);
@@ -187,15 +187,15 @@ bool dispatch_notice(struct courier *courier, struct notice notice, struct error
     notice.timestamp = timestamp;
     notice.link = link;
     const struct run *head = result_head(notice.result);
-    struct errand errand = {courier, &notice, .vantage = {.traced = notice.commit}};
+    struct errand errand = {courier, &notice, .position = {.traced = notice.commit}};
     if (head) {
-        errand.vantage.commit = notice.commit ? notice.commit : head->commit;
-        errand.vantage.dirty = !notice.commit && head->dirty;
+        errand.position.commit = notice.commit ? notice.commit : head->commit;
+        errand.position.dirty = !notice.commit && head->dirty;
     }
     bool ok = true;
     FOR_EACH (receiver, courier->receivers.items, courier->receivers.count)
         ok = dispatch_to(&errand, receiver, err) && ok;
-    vantage_release(&errand.vantage);
+    history_position_release(&errand.position);
     return ok;
 }
 

@@ -33,12 +33,12 @@ static size_t news_at(struct announcements *told, const char *base_history, cons
 {
     AUTO(result) result =
         timing(*base_history ? RESULT_COMPARE : RESULT_RUN, "cpu_time", base, head);
-    AUTO(vantage) vantage = {.commit = history + strlen(history) - 1, .machine = "board"};
+    AUTO(history_position) position = {.commit = history + strlen(history) - 1, .machine = "board"};
     FOR_EACH (letter, history, strlen(history))
-        string_list_add_owned(&vantage.behind_head, alloc_substring(letter, 1));
+        string_list_add_owned(&position.behind_head, alloc_substring(letter, 1));
     FOR_EACH (letter, base_history, strlen(base_history))
-        string_list_add_owned(&vantage.behind_base, alloc_substring(letter, 1));
-    return novelty_update(told, &result, false, &vantage);
+        string_list_add_owned(&position.behind_base, alloc_substring(letter, 1));
+    return dedup_update(told, &result, false, &position);
 }
 
 TEST(a_step_is_known_again_when_the_machine_runs_at_another_speed)
