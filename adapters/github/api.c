@@ -14,7 +14,7 @@
 
 enum { MOST_REPLY_BYTES = 64 << 20, MOST_PAGES = 100, UNSTATED_PAUSE_S = 60 };
 
-static const struct http_patience patience = {
+static const struct http_retry_policy retries = {
     .attempts = 3, .attempt_s = 15, .first_pause_s = 1, .total_s = 90};
 
 struct answer {
@@ -77,7 +77,7 @@ static bool send_request(struct github *github, const char *method, const char *
                                    .body = key ? &body : NULL,
                                    .reply_limit = MOST_REPLY_BYTES,
                                    .unrepeatable = string_equal(method, "POST"),
-                                   .patience = &patience,
+                                   .retries = &retries,
                                    .review = review};
     AUTO(http_reply) reply = {0};
     bool done = http_send(&request, &reply, err);

@@ -10,7 +10,7 @@
 #include "adapters/os/clock.h"
 #include "adapters/os/signals.h"
 
-const struct http_patience http_usual_patience = {
+const struct http_retry_policy http_usual_retries = {
     .attempts = 3, .attempt_s = 15, .first_pause_s = 1, .total_s = 30};
 
 enum { MOST_HEADERS = 200 };
@@ -255,16 +255,16 @@ static bool explain(const struct attempt *attempt, struct error *err)
     return false;
 }
 
-static bool send_patiently(const struct http_request *request, struct http_reply *reply,
-                           struct error *err)
+static bool send_with_retries(const struct http_request *request, struct http_reply *reply,
+                              struct error *err)
 {
-    const struct http_patience *patience =
-        request->patience ? request->patience : &http_usual_patience;
-    double end_s = clock_now_s() + patience->total_s;
+    const struct http_retry_policy *retries =
+        request->retries ? request->retries : &http_usual_retries;
+    double end_s = clock_now_s() + retries->total_s;
     for (int number = 1; !signals_received(); number++) {
         http_reply_release(reply);
         struct attempt attempt = {.request = request, .reply = reply};
-        perform(&attempt, fmin(patience->attempt_s, end_s - clock_now_s()));
+        perform(&attempt, fmin(retries->attempt_s, end_s - clock_now_s()));
         reply->attempts = number;
         reply->outlook = outlook_of(&attempt);
         if (reply->outlook == HTTP_DONE)
@@ -276,9 +276,9 @@ static bool send_patiently(const struct http_request *request, struct http_reply
             break;
         /* At random, so that many jobs that failed together do not come back together. */
         double jitter = 1 + (double)(system_random_seed() % 256) / 1024;
-        double resume_s = clock_now_s() +
-                          fmax(ldexp(patience->first_pause_s * jitter, number - 1), reply->wait_s);
-        if (number >= patience->attempts || !may_repeat(&attempt) ||
+        double resume_s =
+            clock_now_s() + fmax(ldexp(retries->first_pause_s * jitter, number - 1), reply->wait_s);
+        if (number >= retries->attempts || !may_repeat(&attempt) ||
             resume_s + LEAST_ATTEMPT_S > end_s)
             return explain(&attempt, err);
         clock_sleep(resume_s - clock_now_s());
@@ -299,7 +299,7 @@ bool http_send(const struct http_request *request, struct http_reply *reply, str
                              (int)strcspn(*header, ":"), *header);
     if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
         return error_set(err, "libcurl could not start");
-    bool sent = send_patiently(request, reply, err);
+    bool sent = send_with_retries(request, reply, err);
     curl_global_cleanup();
     return sent;
 }

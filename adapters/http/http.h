@@ -9,7 +9,7 @@
 #include "core/base/string_list.h"
 #include "core/base/text.h"
 
-struct http_patience {
+struct http_retry_policy {
     int attempts;
     double attempt_s;     /* the limit on one attempt */
     double first_pause_s; /* doubles after each attempt; a longer Retry-After takes its place */
@@ -17,7 +17,7 @@ struct http_patience {
 };
 
 /* 3 attempts of 15 s, with pauses from 1 s, in 30 s. */
-extern const struct http_patience http_usual_patience;
+extern const struct http_retry_policy http_usual_retries;
 
 enum http_outlook {
     HTTP_DONE,     /* 2xx */
@@ -43,7 +43,7 @@ struct http_request {
     const struct text *body;           /* NULL: none. It is sent as application/json. */
     size_t reply_limit; /* a longer 2xx body is a failure; 0: the status is all that matters */
     bool unrepeatable;  /* a repeat would do it twice, so none follows a 5xx or a lost answer */
-    const struct http_patience *patience; /* NULL: the usual */
+    const struct http_retry_policy *retries; /* NULL: the usual */
 
     /* Optional. Adds the headers that differ from one attempt to the next. */
     void (*stamp)(const struct http_request *request, struct string_list *headers);

@@ -33,7 +33,7 @@ bool webhook_send(const struct webhook_post *post, struct http_reply *reply, str
     struct http_request request = {.method = "POST",
                                    .url = post->url,
                                    .body = post->body,
-                                   .patience = post->patience,
+                                   .retries = post->retries,
                                    .stamp = stamp,
                                    .context = post};
     return http_send(&request, reply, err) || error_append(err, "%s", advice_for(reply->status));

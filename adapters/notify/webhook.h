@@ -8,7 +8,7 @@ struct webhook_post {
     const struct text *key; /* from signature_key(); empty: the message is not signed */
     const char *id;         /* the same whenever this message is sent */
     const struct text *body;
-    const struct http_patience *patience;
+    const struct http_retry_policy *retries;
 };
 
 /* As http_send(). */

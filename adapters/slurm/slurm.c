@@ -11,7 +11,7 @@
 extern const char embedded_task_sh[];
 
 /* sbatch retries for two minutes while the controller is busy. */
-static const double PATIENCE_S = 180;
+static const double TIMEOUT_S = 180;
 
 static const char *const lost_states[] = {
     "BOOT_FAIL", "CANCELLED",     "DEADLINE",  "FAILED",
@@ -62,8 +62,7 @@ static bool run_client(const struct string_list *argv, const struct string_list 
     FOR_EACH (assignment, inherited->items, inherited->count)
         if (!changes_the_clients(*assignment))
             string_list_add(&env, *assignment);
-    struct child_spec spec = {
-        .argv = argv, .env = &env, .timeout_s = PATIENCE_S, .tidies_up = true};
+    struct child_spec spec = {.argv = argv, .env = &env, .timeout_s = TIMEOUT_S, .tidies_up = true};
     AUTO(child_outcome) outcome = {0};
     if (!child_run(&spec, &outcome, err))
         return false;

@@ -113,11 +113,11 @@ static bool post(const struct round *round, const struct message *message, const
     if (string_equal(message->format, notify_format_names[NOTIFY_DISCORD]) &&
         !strstr(url.data, "wait="))
         text_append(&url, strchr(url.data, '?') ? "&wait=true" : "?wait=true");
-    struct http_patience patience = http_usual_patience;
-    patience.total_s = round->end_s - clock_now_s();
-    patience.attempt_s = receiver->timeout_s / 2;
-    patience.attempts = round->failures ? 1 : patience.attempts;
-    struct webhook_post sending = {url.data, &receiver->key, message->id, body, &patience};
+    struct http_retry_policy retries = http_usual_retries;
+    retries.total_s = round->end_s - clock_now_s();
+    retries.attempt_s = receiver->timeout_s / 2;
+    retries.attempts = round->failures ? 1 : retries.attempts;
+    struct webhook_post sending = {url.data, &receiver->key, message->id, body, &retries};
     if (!webhook_send(&sending, reply, err))
         return false;
     observer_note(round->courier->observer, NOTE_STEP, "posted to %s: %s", receiver->label,

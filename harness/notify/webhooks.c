@@ -56,7 +56,7 @@ static struct receiver *add_receiver(struct receivers *receivers, const struct n
         .variable = entry->url_env,
         .format = notify_format_of(entry, url),
         .when = entry->when,
-        .timeout_s = entry->timeout_s > 0 ? entry->timeout_s : http_usual_patience.total_s,
+        .timeout_s = entry->timeout_s > 0 ? entry->timeout_s : http_usual_retries.total_s,
     };
     struct error problem;
     error_set(&problem, "it is empty or not set");

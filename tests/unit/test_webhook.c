@@ -57,7 +57,7 @@ TEST(only_http_urls_are_taken)
 }
 
 /* Posts to a port of our own, at which nobody answers. Gives the number of attempts. */
-static int post_in_vain(bool listening, struct http_patience patience, bool unrepeatable,
+static int post_in_vain(bool listening, struct http_retry_policy retries, bool unrepeatable,
                         struct error *err)
 {
     AUTO_CLOSE int server = socket(AF_INET, SOCK_STREAM, 0);
@@ -71,7 +71,7 @@ static int post_in_vain(bool listening, struct http_patience patience, bool unre
     struct text nothing = {0};
     AUTO(http_reply) reply = {0};
     struct http_request request = {"POST", url, .body = &nothing, .unrepeatable = unrepeatable,
-                                   .patience = &patience};
+                                   .retries = &retries};
     assert_false(http_send(&request, &reply, err));
     assert_int_equal(reply.outlook, HTTP_PASSING);
     assert_null(strstr(err->message, "127.0.0.1"));
@@ -82,8 +82,8 @@ static int post_in_vain(bool listening, struct http_patience patience, bool unre
 TEST(a_silent_receiver_is_given_up_on)
 {
     struct error err;
-    assert_int_equal(post_in_vain(true, (struct http_patience){3, 0.05, 0.001, 600}, false, &err),
-                     3);
+    assert_int_equal(
+        post_in_vain(true, (struct http_retry_policy){3, 0.05, 0.001, 600}, false, &err), 3);
     assert_contains(err.message, "(3 attempts)");
     assert_contains(err.message, "Timeout");
 }
@@ -91,21 +91,23 @@ TEST(a_silent_receiver_is_given_up_on)
 TEST(a_refused_connection_is_tried_again)
 {
     struct error err;
-    assert_int_equal(post_in_vain(false, (struct http_patience){3, 30, 0.001, 600}, true, &err), 3);
+    assert_int_equal(post_in_vain(false, (struct http_retry_policy){3, 30, 0.001, 600}, true, &err),
+                     3);
     assert_contains(err.message, "connect");
 }
 
 TEST(the_total_time_cuts_an_attempt_short_and_ends_the_rest)
 {
     struct error err;
-    assert_int_equal(post_in_vain(true, (struct http_patience){9, 3600, 0.001, 0.1}, false, &err),
-                     1);
+    assert_int_equal(
+        post_in_vain(true, (struct http_retry_policy){9, 3600, 0.001, 0.1}, false, &err), 1);
 }
 
 TEST(what_may_have_been_done_is_not_done_twice)
 {
     struct error err;
-    assert_int_equal(post_in_vain(true, (struct http_patience){3, 1, 0.001, 600}, true, &err), 1);
+    assert_int_equal(post_in_vain(true, (struct http_retry_policy){3, 1, 0.001, 600}, true, &err),
+                     1);
 }
 
 TEST(a_header_cannot_hold_a_line_break)
