@@ -9,14 +9,14 @@ static char *range_end(const char *base, const char *head)
     return base ? alloc_format("^%s", base) : alloc_string(head);
 }
 
-bool git_waivers(const char *root, const char *base, const char *head, struct waivers *waivers,
-                 struct error *err)
+bool git_acceptance_rules(const char *root, const char *base, const char *head,
+                          struct acceptance_rules *rules, struct error *err)
 {
     AUTO(string_list) records = {0};
     AUTO_FREE char *end = range_end(base, head);
     /* Not `git log`, whose output the user's settings change. */
     if (!git_list(root, '\0', &records, err, "rev-list", "--ignore-missing", "--regexp-ignore-case",
-                  "--fixed-strings", "--grep=" WAIVER_TRAILER, "--encoding=UTF-8",
+                  "--fixed-strings", "--grep=" ACCEPTANCE_TRAILER, "--encoding=UTF-8",
                   "--format=%B%x00", head, end, "--", NULL))
         return false;
     FOR_EACH (record, records.items, records.count) {
@@ -25,7 +25,7 @@ bool git_waivers(const char *root, const char *base, const char *head, struct wa
         if (!message || !string_starts_with(header, "commit "))
             continue;
         *message++ = '\0';
-        waivers_add_trailers(waivers, header + strlen("commit "), message);
+        acceptance_rules_add_trailers(rules, header + strlen("commit "), message);
     }
     return true;
 }

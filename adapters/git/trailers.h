@@ -4,10 +4,10 @@
 
 #include "core/base/error.h"
 #include "core/base/string_list.h"
-#include "core/verdict/waiver.h"
+#include "core/verdict/acceptance_rule.h"
 
 /* The newest first. */
-bool git_waivers(const char *root, const char *base, const char *head, struct waivers *waivers,
-                 struct error *err);
+bool git_acceptance_rules(const char *root, const char *base, const char *head,
+                          struct acceptance_rules *rules, struct error *err);
 bool git_commits_since(const char *root, const char *base, const char *head,
                        struct string_list *commits, struct error *err);

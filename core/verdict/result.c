@@ -115,7 +115,7 @@ enum verdict result_verdict(const struct result *result)
     enum verdict verdict = VERDICT_FAILED;
     while (verdict < VERDICT_NEW && !result_has(result, verdict))
         verdict++;
-    /* A gate that is waived, or open within its threshold, did have a baseline. */
+    /* A gate that is accepted, or open within its threshold, did have a baseline. */
     FOR_EACH (comparison, result->comparisons.items, result->comparisons.count)
         if (verdict == VERDICT_NEW && comparison->gated &&
             (comparison->accepted || comparison->verdict == VERDICT_INCONCLUSIVE))

@@ -9,7 +9,7 @@
 #include "adapters/os/signals.h"
 #include "core/run/toolchain.h"
 #include "harness/baseline/baseline_samples.h"
-#include "harness/history/waivers.h"
+#include "harness/history/acceptances.h"
 #include "harness/judge/caveat_checks.h"
 #include "harness/judge/history.h"
 #include "harness/judge/paired.h"
@@ -342,9 +342,9 @@ static bool accept_by_base(struct bench *bench, const struct baseline_request *r
     FOR_EACH (entry, entries, count)
         if (string_equal(entry->base, entries->base))
             comparisons_take(&alike, &entry->comparisons);
-    struct waiver_sources sources = {request->repository, bench->store, request->waivers,
-                                     bench->observer};
-    bool ok = waivers_apply(&sources, entries->base, run, &alike, err);
+    struct acceptance_sources sources = {request->repository, bench->store, request->accept_flags,
+                                         bench->observer};
+    bool ok = acceptances_apply(&sources, entries->base, run, &alike, err);
     comparisons_take(all, &alike);
     return ok;
 }

@@ -14,11 +14,11 @@ struct baseline_request {
     bool distrusted; /* the checkout changed under the run, so only confirming can judge the commit
                       */
     bool rebuild;
-    const struct string_list *waivers; /* of --accept; may be NULL */
+    const struct string_list *accept_flags; /* of --accept; may be NULL */
 };
 
-/* Adds the comparisons, and the runs that confirming measured, to `result`. Regressions that a
- * waiver covers are marked as accepted. If confirming is refused, and nothing has failed or
+/* Adds the comparisons, and the runs that confirming measured, to `result`. Regressions that an
+ * acceptance covers are marked as accepted. If confirming is refused, and nothing has failed or
  * regressed without it, that is the error. */
 bool baseline_judge(struct bench *bench, const struct baseline_request *request, struct run *run,
                     struct result *result, struct error *err);

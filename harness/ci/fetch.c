@@ -64,7 +64,7 @@ static bool find_push_base(struct job *job, const struct checkout *checkout, str
 }
 
 /* LABEL accepts every benchmark, and LABEL:GLOB those that match. */
-static void add_waiver(const char *label, const char *wanted, struct text *waivers)
+static void add_acceptance(const char *label, const char *wanted, struct text *acceptances)
 {
     size_t length = strlen(wanted);
     if (strncasecmp(label, wanted, length) != 0 || strchr(label, '\n') ||
@@ -75,12 +75,12 @@ static void add_waiver(const char *label, const char *wanted, struct text *waive
     for (char *space; (space = strchr(glob, ' '));)
         *space = '?';
     if (*glob)
-        text_printf(waivers, "%s the pull request has the label %s\n", glob, label);
+        text_printf(acceptances, "%s the pull request has the label %s\n", glob, label);
 }
 
 /* They are asked for afresh, because a job that is run again gets its old event. They are asked for
  * in the queue and after the merge too, or the same slowdown would fail there. */
-static void find_waivers(struct job *job, const char *head)
+static void find_acceptances(struct job *job, const char *head)
 {
     const char *wanted = job_get(job, "accept-label");
     if (!wanted || !job_get(job, JOB_BASE))
@@ -95,10 +95,10 @@ static void find_waivers(struct job *job, const char *head)
                       "cannot ask for the labels, so only those in the event count: %s",
                       err.message);
     const struct string_list *labels = known ? &now.labels : &job->event.pull.labels;
-    AUTO(text) waivers = {0};
+    AUTO(text) acceptances = {0};
     FOR_EACH (label, labels->items, labels->count)
-        add_waiver(*label, wanted, &waivers);
-    job_set(job, JOB_WAIVERS, text_string(&waivers));
+        add_acceptance(*label, wanted, &acceptances);
+    job_set(job, JOB_ACCEPTANCES, text_string(&acceptances));
 }
 
 static bool fetch_commits(struct job *job, struct error *err)
@@ -123,7 +123,7 @@ static bool fetch_commits(struct job *job, struct error *err)
         !shallow_fetch_behind(checkout.root, &checkout.origin, job_get(job, JOB_BASE),
                               1 + FALLBACK_MOST_ANCESTORS, &problem))
         job_annotate("warning", "cannot fetch the base's ancestors: %s", problem.message);
-    find_waivers(job, checkout.head.commit);
+    find_acceptances(job, checkout.head.commit);
     return true;
 }
 

@@ -9,8 +9,8 @@
 #define JOB_LEAF "leaf"       /* what the saved result is called, less its extension */
 #define JOB_HISTORY "archive" /* the folder that outlives the job, if it reads the history */
 #define JOB_BASE "base"
-#define JOB_WAIVERS "waivers" /* one a line, as --accept takes them */
-#define JOB_STATUS "status"   /* of the command that measured */
+#define JOB_ACCEPTANCES "waivers" /* one a line, as --accept takes them */
+#define JOB_STATUS "status"       /* of the command that measured */
 #define JOB_ERROR "error"
 
 /* In the job's folder: what is uploaded, and what was downloaded. */

@@ -83,9 +83,9 @@ static bool add_shard_files(const struct job *job, struct options *options, stru
 
 static void add_measuring_flags(const struct job *job, struct options *options)
 {
-    const char *waivers = job_get(job, JOB_WAIVERS);
-    if (waivers)
-        string_list_split(&options->values[FLAG_ACCEPT], waivers, strlen(waivers), '\n');
+    const char *acceptances = job_get(job, JOB_ACCEPTANCES);
+    if (acceptances)
+        string_list_split(&options->values[FLAG_ACCEPT], acceptances, strlen(acceptances), '\n');
     if (job_get(job, "shard"))
         string_list_add(&options->values[FLAG_SHARD], job_get(job, "shard"));
     if (job_is(job, "explain", "true") && !options_has(options, FLAG_EXPLAIN))

@@ -9,7 +9,7 @@
 #include "harness/cli/filter_flags.h"
 #include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
-#include "harness/history/waivers.h"
+#include "harness/history/acceptances.h"
 #include "harness/measure/base_fallback.h"
 
 static bool resolve_from_merge_base(const char *root, const char *range, struct revision *base,
@@ -75,13 +75,13 @@ static bool check_thresholds(struct invocation *invocation, const struct run *st
     return thresholds != NULL;
 }
 
-static bool waive(struct invocation *invocation, const char *base, const struct run *head,
-                  struct comparisons *comparisons, struct error *err)
+static bool mark_accepted(struct invocation *invocation, const char *base, const struct run *head,
+                          struct comparisons *comparisons, struct error *err)
 {
-    struct waiver_sources sources = {invocation->repository, invocation->store,
-                                     &invocation->options.values[FLAG_ACCEPT],
-                                     invocation_observer(invocation)};
-    return waivers_apply(&sources, base, head, comparisons, err);
+    struct acceptance_sources sources = {invocation->repository, invocation->store,
+                                         &invocation->options.values[FLAG_ACCEPT],
+                                         invocation_observer(invocation)};
+    return acceptances_apply(&sources, base, head, comparisons, err);
 }
 
 /* With no config to be found, the stored suite is judged by the default thresholds. */
@@ -116,7 +116,7 @@ static bool compare_stored(struct invocation *invocation, const struct revision 
     }
     return stored_judge(&invocation->bench, &request, config, !options_has(options, FLAG_FILTER),
                         result, err) &&
-           waive(invocation, base->commit, result_head(result), &result->comparisons, err);
+           mark_accepted(invocation, base->commit, result_head(result), &result->comparisons, err);
 }
 
 /* Judges the benchmarks for which `sides` is the pair that counts. */
@@ -132,7 +132,7 @@ static bool judge_pair(struct invocation *invocation, struct run *sides, const s
         *ARRAY_PUSH(own.items, own.count) = *each;
         *each = (struct comparison){0};
     }
-    bool ok = finished && waive(invocation, sides[0].commit, &sides[1], &own, err);
+    bool ok = finished && mark_accepted(invocation, sides[0].commit, &sides[1], &own, err);
     comparisons_take(&result->comparisons, &own);
     return ok;
 }
@@ -163,8 +163,8 @@ static bool compare(struct invocation *invocation, struct error *err)
 {
     AUTO(revision) base = {0};
     AUTO(revision) head = {0};
-    const struct string_list *waivers = &invocation->options.values[FLAG_ACCEPT];
-    if (!waivers_check(waivers, err) || !invocation_locate(invocation, err) ||
+    const struct string_list *accept_flags = &invocation->options.values[FLAG_ACCEPT];
+    if (!acceptances_check_flags(accept_flags, err) || !invocation_locate(invocation, err) ||
         !compare_resolve_sides(invocation, &base, &head, err) ||
         !explain_flags_read(invocation, err))
         return false;

@@ -6,7 +6,7 @@
 #include "harness/cli/config_file.h"
 #include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
-#include "harness/history/waivers.h"
+#include "harness/history/acceptances.h"
 #include "harness/measure/revision_config.h"
 
 static const double CONFIRMING_SHARE = 0.7;
@@ -60,7 +60,7 @@ static bool judge(struct invocation *invocation, const struct revision *revision
                                        .whole_suite = !options_has(options, FLAG_FILTER),
                                        .confirm = !options_has(options, FLAG_NO_CONFIRM),
                                        .rebuild = options_has(options, FLAG_REBUILD),
-                                       .waivers = &options->values[FLAG_ACCEPT]};
+                                       .accept_flags = &options->values[FLAG_ACCEPT]};
     /* Uncommitted changes are judged against the commit that they sit on. */
     if (!ancestors_init(&ancestors, invocation->store, invocation->repository, revision,
                         revision->dirty, run, err))
@@ -70,13 +70,13 @@ static bool judge(struct invocation *invocation, const struct revision *revision
                       "this shallow clone ends before any measured commit, so there is no "
                       "baseline; use `git fetch --unshallow` (in GitHub Actions, fetch-depth: 0)");
     return baseline_judge(&invocation->bench, &request, run, result, err) &&
-           waivers_remember(invocation->store, run, &result->comparisons, err);
+           acceptances_remember(invocation->store, run, &result->comparisons, err);
 }
 
 static bool run(struct invocation *invocation, struct error *err)
 {
     AUTO(revision) revision = {0};
-    if (!waivers_check(&invocation->options.values[FLAG_ACCEPT], err) ||
+    if (!acceptances_check_flags(&invocation->options.values[FLAG_ACCEPT], err) ||
         !invocation_locate(invocation, err) ||
         !config_file_find(invocation, operand(invocation, 0), err) ||
         !config_file_load(invocation, err) || !invocation_prepare_bench(invocation, err) ||

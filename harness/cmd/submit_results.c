@@ -6,7 +6,7 @@
 #include "core/verdict/sharded_result.h"
 #include "harness/cli/output.h"
 #include "harness/cmd/merge_shards.h"
-#include "harness/history/waivers.h"
+#include "harness/history/acceptances.h"
 #include "harness/watch/backfill.h"
 
 /* Not by merging, which a signal stops: these runs are new, and worth keeping after a Ctrl-C. */
@@ -30,7 +30,7 @@ static bool finished(void *context, size_t shard, struct result *result, struct 
     /* What `run` accepts on a node is stored there only in a copy. */
     bool was_run = kept->kind == RESULT_RUN && kept->runs.count;
     store_runs(&results->invocation->bench, &kept->runs);
-    return !was_run || waivers_remember(store, result_head(kept), &kept->comparisons, err);
+    return !was_run || acceptances_remember(store, result_head(kept), &kept->comparisons, err);
 }
 
 /* A backfill's next attempt goes on from the commits that this one finished. A failure among them

@@ -14,7 +14,7 @@
 struct stretch {
     const char *good; /* the line's */
     const char *bad;
-    struct waivers waivers;
+    struct acceptance_rules trailers;
 };
 
 struct step_finder {
@@ -29,20 +29,20 @@ struct step_finder {
     struct sighted_steps sightings;
     char *sightings_suite;
     char *sightings_machine;
-    struct waivers waivers; /* of the whole line, so that git is seldom asked again */
+    struct acceptance_rules trailers; /* of the whole line, so that git is seldom asked again */
     struct stretch *stretches;
     size_t stretch_count;
 };
 
-static bool load_waivers(struct step_finder *finder, struct error *err)
+static bool load_trailers(struct step_finder *finder, struct error *err)
 {
     const struct commit_line *line = finder->line;
     size_t end = finder->repository ? line->count : 0;
     while (end > 0 && !line->items[end - 1].in_git)
         end--;
-    return !end ||
-           git_waivers(finder->repository, line->items[0].in_git ? line->items[0].hash : NULL,
-                       line->items[end - 1].hash, &finder->waivers, err);
+    return !end || git_acceptance_rules(finder->repository,
+                                        line->items[0].in_git ? line->items[0].hash : NULL,
+                                        line->items[end - 1].hash, &finder->trailers, err);
 }
 
 struct step_finder *step_finder_open(struct store *store, const char *repository,
@@ -52,7 +52,7 @@ struct step_finder *step_finder_open(struct store *store, const char *repository
     struct step_finder *finder = alloc_zeroed(1, sizeof *finder);
     *finder = (struct step_finder){store, repository, line, .config = config};
     if (store_list_acceptances(store, &finder->acceptances, err) &&
-        pairs_load(&finder->pairs, store, line, err) && load_waivers(finder, err))
+        pairs_load(&finder->pairs, store, line, err) && load_trailers(finder, err))
         return finder;
     step_finder_close(finder);
     return NULL;
@@ -67,9 +67,9 @@ void step_finder_close(struct step_finder *finder)
     sighted_steps_release(&finder->sightings);
     free(finder->sightings_suite);
     free(finder->sightings_machine);
-    waivers_release(&finder->waivers);
+    acceptance_rules_release(&finder->trailers);
     FOR_EACH (stretch, finder->stretches, finder->stretch_count)
-        waivers_release(&stretch->waivers);
+        acceptance_rules_release(&stretch->trailers);
     free(finder->stretches);
     free(finder);
 }
@@ -92,16 +92,17 @@ static const struct thresholds *configured_thresholds(const struct config *confi
     return NULL;
 }
 
-static const struct waivers *waivers_between(struct step_finder *finder, const char *good,
-                                             const char *bad, struct error *err)
+static const struct acceptance_rules *trailers_between(struct step_finder *finder, const char *good,
+                                                       const char *bad, struct error *err)
 {
     FOR_EACH (stretch, finder->stretches, finder->stretch_count)
         if (stretch->good == good && stretch->bad == bad)
-            return &stretch->waivers;
+            return &stretch->trailers;
     struct stretch *added = ARRAY_PUSH(finder->stretches, finder->stretch_count);
     *added = (struct stretch){good, .bad = bad};
-    return git_waivers(finder->repository, good, bad, &added->waivers, err) ? &added->waivers
-                                                                            : NULL;
+    return git_acceptance_rules(finder->repository, good, bad, &added->trailers, err)
+               ? &added->trailers
+               : NULL;
 }
 
 static bool apply_trailers(struct step_finder *finder, const struct series *series,
@@ -110,14 +111,14 @@ static bool apply_trailers(struct step_finder *finder, const struct series *seri
     const struct line_commit *good = &finder->line->items[series->points[step->good_point].commit];
     const struct line_commit *bad = &finder->line->items[series->points[step->bad_point].commit];
     if (step->accepted || step->verdict != VERDICT_REGRESSION || !step->matters || !good->in_git ||
-        !bad->in_git || !waivers_find(&finder->waivers, step->benchmark, step->metric))
+        !bad->in_git || !acceptance_rules_find(&finder->trailers, step->benchmark, step->metric))
         return true;
-    const struct waivers *waivers = waivers_between(finder, good->hash, bad->hash, err);
-    const struct waiver *waiver =
-        waivers ? waivers_find(waivers, step->benchmark, step->metric) : NULL;
-    if (waiver)
-        step_accept(step, waiver->reason, waiver->commit);
-    return waivers != NULL;
+    const struct acceptance_rules *trailers = trailers_between(finder, good->hash, bad->hash, err);
+    const struct acceptance_rule *rule =
+        trailers ? acceptance_rules_find(trailers, step->benchmark, step->metric) : NULL;
+    if (rule)
+        step_accept(step, rule->reason, rule->commit);
+    return trailers != NULL;
 }
 
 /* Series come by suite and machine, so each list is read once. */

@@ -3,7 +3,7 @@
 #include "adapters/store/watch_state.h"
 #include "harness/bisect/bisect.h"
 #include "harness/bisect/probe.h"
-#include "harness/history/waivers.h"
+#include "harness/history/acceptances.h"
 
 bool inquest_seeks(const struct inquest *inquest, enum verdict verdict)
 {
@@ -56,14 +56,14 @@ bool inquest_report(const struct inquest *inquest, struct result *result, struct
     const struct backfill *backfill = inquest->backfill;
     char *after = backfill->commits.items[stretch.base];
     AUTO(revision) last = {0};
-    struct waiver_sources waivers = {backfill->repository, backfill->bench->store,
-                                     .observer = backfill->bench->observer};
+    struct acceptance_sources sources = {backfill->repository, backfill->bench->store,
+                                         .observer = backfill->bench->observer};
     keep_news(inquest, &result->comparisons, outcome);
     if (!git_resolve(backfill->repository, backfill->commits.items[stretch.head], &last, err))
         return false;
     /* What one commit owns up to does not excuse the creep of many. */
     if (outcome != TRAIL_SPREAD &&
-        !waivers_apply(&waivers, after, result_head(result), &result->comparisons, err))
+        !acceptances_apply(&sources, after, result_head(result), &result->comparisons, err))
         return false;
     comparisons_sort_worst_first(&result->comparisons);
     bool alerts = false;

@@ -77,21 +77,21 @@ char *wording_headline(const struct result *result)
     AUTO(joint_view) view = {0};
     result = joint_view_of(&view, result);
     const struct run *head = result_head(result);
-    bool waived = false;
+    bool accepted = false;
     FOR_EACH (comparison, result->comparisons.items, result->comparisons.count)
-        waived |= comparison->accepted && comparison->verdict == VERDICT_REGRESSION;
+        accepted |= comparison->accepted && comparison->verdict == VERDICT_REGRESSION;
     enum verdict verdict = result_verdict(result);
     AUTO(text) line = {0};
     text_append(&line, verdict_names[verdict]);
     if (verdict == VERDICT_UNCHANGED)
-        text_append(&line, waived ? "" : ": no gated metric moved past its threshold");
+        text_append(&line, accepted ? "" : ": no gated metric moved past its threshold");
     else if (verdict == VERDICT_NEW && head && head->shard.count && !head->benchmark_count)
         text_append(&line, ": this shard has no benchmarks");
     else if (verdict == VERDICT_NEW)
         text_append(&line, ": there is no baseline to judge against");
     else
         name_causes(&line, result, verdict, false);
-    if (waived) {
+    if (accepted) {
         text_append(&line,
                     verdict == VERDICT_UNCHANGED ? ", but for what is accepted" : "; accepted");
         name_causes(&line, result, VERDICT_REGRESSION, true);

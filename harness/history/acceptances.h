@@ -5,7 +5,7 @@
 #include "core/base/observer.h"
 #include "core/verdict/result.h"
 
-struct waiver_sources {
+struct acceptance_sources {
     const char *repository;
     struct store *store;             /* may be NULL */
     const struct string_list *flags; /* each 'GLOB REASON'; may be NULL */
@@ -13,11 +13,11 @@ struct waiver_sources {
 };
 
 /* So that a mistake in a flag costs no measuring. */
-bool waivers_check(const struct string_list *flags, struct error *err);
+bool acceptances_check_flags(const struct string_list *flags, struct error *err);
 /* Marks the regressions that a flag covers, or a trailer or acceptance of a commit after `base`
  * and up to the head's. Runs git only if something regressed. */
-bool waivers_apply(const struct waiver_sources *sources, const char *base, const struct run *head,
-                   struct comparisons *comparisons, struct error *err);
+bool acceptances_apply(const struct acceptance_sources *sources, const char *base,
+                       const struct run *head, struct comparisons *comparisons, struct error *err);
 /* Stores the accepted regressions as acceptances of the head's commit, unless its tree is dirty. */
-bool waivers_remember(struct store *store, const struct run *head,
-                      const struct comparisons *comparisons, struct error *err);
+bool acceptances_remember(struct store *store, const struct run *head,
+                          const struct comparisons *comparisons, struct error *err);

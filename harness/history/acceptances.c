@@ -1,16 +1,16 @@
-#include "harness/history/waivers.h"
+#include "harness/history/acceptances.h"
 
 #include <string.h>
 
 #include "adapters/git/trailers.h"
 #include "core/base/text.h"
 
-bool waivers_check(const struct string_list *flags, struct error *err)
+bool acceptances_check_flags(const struct string_list *flags, struct error *err)
 {
-    AUTO(waivers) waivers = {0};
+    AUTO(acceptance_rules) rules = {0};
     FOR_EACH (words, flags->items, flags->count) {
-        const struct waiver *waiver = waivers_add(&waivers, *words);
-        if (!waiver || !*waiver->reason)
+        const struct acceptance_rule *rule = acceptance_rules_add(&rules, *words);
+        if (!rule || !*rule->reason)
             return error_set(err,
                              "--accept needs a benchmark's name or a glob, and then a reason, in "
                              "one argument: --accept 'parse-* checks its input now'");
@@ -43,53 +43,55 @@ static bool is_open_beside_accepted(const struct comparisons *comparisons,
     return false;
 }
 
-struct grants {
+struct acceptances_in_force {
     const struct run *head;
-    struct waivers waivers;
+    struct acceptance_rules rules;
     struct acceptances acceptances;
     struct string_list commits; /* sorted; only if there are acceptances */
 };
 
-static void grants_release(struct grants *grants)
+static void acceptances_in_force_release(struct acceptances_in_force *in_force)
 {
-    waivers_release(&grants->waivers);
-    acceptances_release(&grants->acceptances);
-    string_list_release(&grants->commits);
+    acceptance_rules_release(&in_force->rules);
+    acceptances_release(&in_force->acceptances);
+    string_list_release(&in_force->commits);
 }
 
-static bool grants_load(struct grants *grants, const struct waiver_sources *sources,
-                        const char *base, struct error *err)
+static bool acceptances_in_force_load(struct acceptances_in_force *in_force,
+                                      const struct acceptance_sources *sources, const char *base,
+                                      struct error *err)
 {
     for (size_t i = 0; sources->flags && i < sources->flags->count; i++)
-        waivers_add(&grants->waivers, sources->flags->items[i]);
-    const char *head = grants->head->commit;
+        acceptance_rules_add(&in_force->rules, sources->flags->items[i]);
+    const char *head = in_force->head->commit;
     if (!sources->repository || !base || !head)
         return true;
-    if (!git_waivers(sources->repository, base, head, &grants->waivers, err) ||
-        (sources->store && !store_list_acceptances(sources->store, &grants->acceptances, err)) ||
-        (grants->acceptances.count &&
-         !git_commits_since(sources->repository, base, head, &grants->commits, err)))
+    if (!git_acceptance_rules(sources->repository, base, head, &in_force->rules, err) ||
+        (sources->store && !store_list_acceptances(sources->store, &in_force->acceptances, err)) ||
+        (in_force->acceptances.count &&
+         !git_commits_since(sources->repository, base, head, &in_force->commits, err)))
         return false;
-    string_list_sort_unique(&grants->commits);
+    string_list_sort_unique(&in_force->commits);
     return true;
 }
 
-static const char *reason_for(const struct grants *grants, const struct comparison *comparison)
+static const char *reason_for(const struct acceptances_in_force *in_force,
+                              const struct comparison *comparison)
 {
-    const struct waiver *waiver =
-        waivers_find(&grants->waivers, comparison->benchmark, comparison->metric);
-    if (waiver)
-        return waiver->reason;
-    struct series_key key = {grants->head->suite, grants->head->machine, comparison->benchmark,
+    const struct acceptance_rule *rule =
+        acceptance_rules_find(&in_force->rules, comparison->benchmark, comparison->metric);
+    if (rule)
+        return rule->reason;
+    struct series_key key = {in_force->head->suite, in_force->head->machine, comparison->benchmark,
                              .metric = comparison->metric};
-    FOR_EACH (acceptance, grants->acceptances.items, grants->acceptances.count)
+    FOR_EACH (acceptance, in_force->acceptances.items, in_force->acceptances.count)
         if (acceptance_covers(acceptance, &key) &&
-            string_list_find_sorted(&grants->commits, acceptance->commit))
+            string_list_find_sorted(&in_force->commits, acceptance->commit))
             return acceptance->reason;
     return NULL;
 }
 
-static void waive(struct comparison *comparison, const char *reason)
+static void mark_accepted(struct comparison *comparison, const char *reason)
 {
     if (!reason)
         return;
@@ -97,38 +99,39 @@ static void waive(struct comparison *comparison, const char *reason)
     comparison->decides = false;
 }
 
-static void warn_of_misses(const struct waiver_sources *sources, const struct waivers *waivers,
+static void warn_of_misses(const struct acceptance_sources *sources,
+                           const struct acceptance_rules *rules,
                            const struct comparisons *comparisons)
 {
-    FOR_EACH (waiver, waivers->items, waivers->count) {
+    FOR_EACH (rule, rules->items, rules->count) {
         bool used = false;
         FOR_EACH (comparison, comparisons->items, comparisons->count)
-            used |= waiver_covers(waiver, comparison->benchmark, comparison->metric);
+            used |= acceptance_rule_covers(rule, comparison->benchmark, comparison->metric);
         if (!used)
             observer_note(sources->observer, NOTE_WARNING,
-                          "'%s' in %s%.10s matches no benchmark that was judged", waiver->glob,
-                          waiver->commit ? "the " WAIVER_TRAILER " trailer of " : "--accept",
-                          waiver->commit ? waiver->commit : "");
+                          "'%s' in %s%.10s matches no benchmark that was judged", rule->glob,
+                          rule->commit ? "the " ACCEPTANCE_TRAILER " trailer of " : "--accept",
+                          rule->commit ? rule->commit : "");
     }
 }
 
-bool waivers_apply(const struct waiver_sources *sources, const char *base, const struct run *head,
-                   struct comparisons *comparisons, struct error *err)
+bool acceptances_apply(const struct acceptance_sources *sources, const char *base,
+                       const struct run *head, struct comparisons *comparisons, struct error *err)
 {
     if (!any_stands(comparisons))
         return true;
-    AUTO(grants) grants = {.head = head};
-    if (!grants_load(&grants, sources, base, err))
+    AUTO(acceptances_in_force) in_force = {.head = head};
+    if (!acceptances_in_force_load(&in_force, sources, base, err))
         return error_prefix(err, "cannot tell whether the regression is accepted");
     FOR_EACH (comparison, comparisons->items, comparisons->count)
         if (is_standing_regression(comparison))
-            waive(comparison, reason_for(&grants, comparison));
+            mark_accepted(comparison, reason_for(&in_force, comparison));
     FOR_EACH (comparison, comparisons->items, comparisons->count)
         if (is_open_beside_accepted(comparisons, comparison))
-            waive(comparison, reason_for(&grants, comparison));
+            mark_accepted(comparison, reason_for(&in_force, comparison));
     /* A shard cannot tell a misspelt name from one that another shard measures. */
     if (sources->observer && head->shard.count < 2 && any_stands(comparisons))
-        warn_of_misses(sources, &grants.waivers, comparisons);
+        warn_of_misses(sources, &in_force.rules, comparisons);
     return true;
 }
 
@@ -142,8 +145,8 @@ static char *glob_of(const char *name)
     return alloc_string(text_string(&glob));
 }
 
-bool waivers_remember(struct store *store, const struct run *head,
-                      const struct comparisons *comparisons, struct error *err)
+bool acceptances_remember(struct store *store, const struct run *head,
+                          const struct comparisons *comparisons, struct error *err)
 {
     if (!head->commit || head->dirty)
         return true;
