@@ -102,7 +102,7 @@ def test_a_broken_build_fails_the_head_but_lets_a_repair_pass(project):
     project.commit({"build.sh": "exit 0"})
     repair = project.benchreg_json("compare", "HEAD~1", "HEAD")
     assert repair.json["verdict"] == "new"
-    assert "missing semicolon" in caveats_in(repair)["base-failed"]
+    assert "missing semicolon" in repair.err and "build.sh" in caveats_in(repair)["base-failed"]
     assert "missing semicolon" in project.benchreg("compare", "HEAD", "HEAD~1", status=3).err
     assert len(project.checkouts()) == 1
 

@@ -52,7 +52,7 @@ def test_dmd(project):
 def test_dmd_says_when_there_is_no_compiler(project):
     outcome = project.benchreg("run", ROOT / "configs/dmd.yaml", "--filter", "debug", status=3,
                                env={"PATH": str(project.outside)})
-    assert "There is no dmd or ldmd2" in outcome.out
+    assert "There is no dmd or ldmd2" in outcome.err
 
 
 def test_compiler_checkout(project):
