@@ -28,27 +28,21 @@ COMPILE = $(CC) $(DIALECT) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
 
 SOURCES := $(sort $(shell find core stats adapters harness -name '*.c'))
 MAIN := harness/cmd/main.c
-LAUNCHER := $(filter adapters/os/launcher/%,$(SOURCES))
-LAUNCHER_MAIN := adapters/os/launcher/main.c
-HOOKS := $(filter adapters/sampler/hooks/%,$(SOURCES))
-HOOK_LIBRARIES := $(BUILD)/libbenchreg-calls.so $(BUILD)/libbenchreg-calls.a
 EMBEDDED := $(foreach kind,sql yaml sh css js html json roff, \
 	$(shell find adapters harness -name '*.$(kind)'))
-OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAIN) $(LAUNCHER_MAIN) $(HOOKS),$(SOURCES))) \
-	$(EMBEDDED:%=$(BUILD)/%.o) $(if $(LAUNCHER),$(BUILD)/launcher.bin.o) \
-	$(BUILD)/libbenchreg-calls.so.o $(BUILD)/dygraph.js.o
+OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAIN) $(PAYLOAD_ONLY),$(SOURCES))) \
+	$(EMBEDDED:%=$(BUILD)/%.o) $(PAYLOADS:%=%.o) $(BUILD)/dygraph.js.o
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/support/*.c))
-
-TICKER := $(filter adapters/sampler/ticker/%,$(SOURCES))
-OBJECTS := $(filter-out $(TICKER:%.c=$(BUILD)/%.o),$(OBJECTS)) $(BUILD)/ticker.so.o
 
 .PHONY: all packages missing-packages unit-tests test test-toolchains test-sanitized \
 	bench coverage lint format clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(BUILD)/benchreg $(HOOK_LIBRARIES)
+all: $(BUILD)/benchreg
+
+include adapters/payloads.mk
 
 $(BUILD)/benchreg: $(BUILD)/$(MAIN:.c=.o) $(BUILD)/libbenchreg.a
 	$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
@@ -61,22 +55,6 @@ $(BUILD)/%.o: %.c | $(BUILD)/dependencies.ok
 	@mkdir -p $(@D)
 	$(COMPILE) $(SANITIZE) -MMD -MP -c -o $@ $<
 
-# A child's peak memory starts at its parent's, so children are forked by this tiny program, which
-# benchreg carries inside itself. It is never sanitized, for the same reason.
-$(BUILD)/launcher.bin: $(LAUNCHER) $(wildcard adapters/os/launcher/*.h) | $(BUILD)/dependencies.ok
-	$(COMPILE) $(LDFLAGS) -s -Wl,-z,now -o $@ $(LAUNCHER)
-
-# The hooks run inside users' programs, so they are neither sanitized nor instrumented themselves.
-COMPILE_HOOKS = $(filter-out -finstrument-functions% -flto%,$(COMPILE)) -fPIC -fvisibility=hidden
-$(HOOK_LIBRARIES): $(HOOKS) $(wildcard adapters/sampler/hooks/*.h) | $(BUILD)/dependencies.ok
-$(BUILD)/libbenchreg-calls.so:
-	$(COMPILE_HOOKS) -DHOOKS_SHARED $(LDFLAGS) -shared -s -Wl,-z,now,-z,nodelete,-soname,$(@F) \
-	  -o $@ $(HOOKS) -pthread -ldl
-$(BUILD)/libbenchreg-calls.a:
-	$(COMPILE_HOOKS) -r -nostdlib -o $(BUILD)/hooks.o $(HOOKS)
-	@rm -f $@
-	@$(AR) qcs $@ $(BUILD)/hooks.o
-
 # A file a/b.sql becomes `const char embedded_b_sql[]`, ended by a NUL, and `embedded_b_sql_size`.
 embedded_name = embedded_$(subst -,_,$(subst .,_,$(<F)))
 define embed
@@ -86,7 +64,7 @@ define embed
 	  echo '; const size_t $(embedded_name)_size = sizeof $(embedded_name) - 1;'; } | \
 	  $(CC) $(CFLAGS) -x c -c -o $@ -
 endef
-$(BUILD)/launcher.bin.o $(BUILD)/libbenchreg-calls.so.o $(BUILD)/dygraph.js.o: %.o: %
+$(PAYLOADS:%=%.o) $(BUILD)/dygraph.js.o: %.o: %
 	$(embed)
 $(EMBEDDED:%=$(BUILD)/%.o): $(BUILD)/%.o: %
 	$(embed)
@@ -94,14 +72,6 @@ $(EMBEDDED:%=$(BUILD)/%.o): $(BUILD)/%.o: %
 # Its licence notice stays. The name of its source map would make a debugger ask for that.
 $(BUILD)/dygraph.js: $(wildcard $(DYGRAPHS)) | $(BUILD)/dependencies.ok
 	sed '/^\/\/# sourceMappingURL=/d' $(DYGRAPHS) >$@
-
-# What the timer sampler preloads. It needs -O2 for its tail calls, and -z now for its handler.
-$(BUILD)/ticker.so: $(TICKER) $(wildcard adapters/sampler/ticker/*.h) adapters/symbols/registers.h \
-		| $(BUILD)/dependencies.ok
-	$(COMPILE) -O2 -fPIC -fvisibility=hidden $(LDFLAGS) -shared -Wl,-S,-z,now \
-	  -o $@ $(TICKER) -pthread -ldl -lrt
-$(BUILD)/ticker.so.o: $(BUILD)/ticker.so
-	$(embed)
 
 print_missing_packages = { for dependency in $(DEPENDENCIES); do \
 	  $(COMPILE) -E -include $${dependency%%:*} -x c /dev/null >/dev/null 2>&1 || \

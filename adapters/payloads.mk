@@ -1,0 +1,35 @@
+# The code that runs outside benchreg's own process: as a command's parent, or inside the command.
+
+LAUNCHER := $(filter adapters/os/launcher/%,$(SOURCES))
+HOOKS := $(filter adapters/sampler/hooks/%,$(SOURCES))
+HOOK_LIBRARIES := $(BUILD)/libbenchreg-calls.so $(BUILD)/libbenchreg-calls.a
+TICKER := $(filter adapters/sampler/ticker/%,$(SOURCES))
+
+# benchreg carries these inside itself.
+PAYLOADS := $(BUILD)/launcher.bin $(BUILD)/libbenchreg-calls.so $(BUILD)/ticker.so
+# The rest of the launcher is linked into benchreg too, for where the payload cannot be executed.
+PAYLOAD_ONLY := adapters/os/launcher/main.c $(HOOKS) $(TICKER)
+
+all: $(HOOK_LIBRARIES)
+
+# A child's peak memory starts at its parent's, so children are forked by this tiny program, which
+# benchreg carries inside itself. It is never sanitized, for the same reason.
+$(BUILD)/launcher.bin: $(LAUNCHER) $(wildcard adapters/os/launcher/*.h) | $(BUILD)/dependencies.ok
+	$(COMPILE) $(LDFLAGS) -s -Wl,-z,now -o $@ $(LAUNCHER)
+
+# The hooks run inside users' programs, so they are neither sanitized nor instrumented themselves.
+COMPILE_HOOKS = $(filter-out -finstrument-functions% -flto%,$(COMPILE)) -fPIC -fvisibility=hidden
+$(HOOK_LIBRARIES): $(HOOKS) $(wildcard adapters/sampler/hooks/*.h) | $(BUILD)/dependencies.ok
+$(BUILD)/libbenchreg-calls.so:
+	$(COMPILE_HOOKS) -DHOOKS_SHARED $(LDFLAGS) -shared -s -Wl,-z,now,-z,nodelete,-soname,$(@F) \
+	  -o $@ $(HOOKS) -pthread -ldl
+$(BUILD)/libbenchreg-calls.a:
+	$(COMPILE_HOOKS) -r -nostdlib -o $(BUILD)/hooks.o $(HOOKS)
+	@rm -f $@
+	@$(AR) qcs $@ $(BUILD)/hooks.o
+
+# What the timer sampler preloads. It needs -O2 for its tail calls, and -z now for its handler.
+$(BUILD)/ticker.so: $(TICKER) $(wildcard adapters/sampler/ticker/*.h) adapters/symbols/registers.h \
+		| $(BUILD)/dependencies.ok
+	$(COMPILE) -O2 -fPIC -fvisibility=hidden $(LDFLAGS) -shared -Wl,-S,-z,now \
+	  -o $@ $(TICKER) -pthread -ldl -lrt
