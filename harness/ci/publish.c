@@ -141,7 +141,7 @@ static bool record_history(struct job *job, const struct result *result, const c
     bool configured = arguments_parse(job, &invocation->options, &ignored) &&
                       config_file_find(invocation, NULL, &ignored) &&
                       config_file_load(invocation, &ignored);
-    struct history_report_request request = {.repository = invocation->repository,
+    struct history_report_request request = {.filter = {.repository = invocation->repository},
                                              .config = configured ? &invocation->config : NULL,
                                              .observer = invocation_observer(invocation)};
     return history_report_write(invocation->store, &request, report, err);

@@ -19,11 +19,11 @@ bool step_flags_read(struct invocation *invocation, enum store_access access,
     if (!configured)
         observer_note(invocation_observer(invocation), found ? NOTE_WARNING : NOTE_STEP,
                       "the default thresholds apply, because %s", err->message);
-    *survey = (struct step_survey){.repository = invocation->repository,
-                                   .config = configured ? &invocation->config : NULL,
-                                   .suite = options_value(options, FLAG_STEP_SUITE),
-                                   .machine = options_value(options, FLAG_STEP_MACHINE),
-                                   .metrics = &options->values[FLAG_STEP_METRIC]};
+    *survey = (struct step_survey){.filter = {.repository = invocation->repository,
+                                              .suite = options_value(options, FLAG_STEP_SUITE),
+                                              .machine = options_value(options, FLAG_STEP_MACHINE),
+                                              .metrics = &options->values[FLAG_STEP_METRIC]},
+                                   .config = configured ? &invocation->config : NULL};
     return true;
 }
 

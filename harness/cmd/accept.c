@@ -72,10 +72,10 @@ static bool undo(struct invocation *invocation, const struct step_survey *survey
     bool ok = store_begin(invocation->store, err);
     FOR_EACH (it, acceptances->items, acceptances->count) {
         if (!it->reason || !string_equal(it->commit, commit) ||
-            !string_list_matches(survey->globs, it->benchmark) ||
-            !is_among(survey->metrics, it->metric) ||
-            (survey->suite && !string_equal(survey->suite, it->suite)) ||
-            (survey->machine && !string_equal(survey->machine, it->machine)))
+            !string_list_matches(survey->filter.benchmarks, it->benchmark) ||
+            !is_among(survey->filter.metrics, it->metric) ||
+            (survey->filter.suite && !string_equal(survey->filter.suite, it->suite)) ||
+            (survey->filter.machine && !string_equal(survey->filter.machine, it->machine)))
             continue;
         struct acceptance withdrawn = *it;
         withdrawn.reason = NULL;
@@ -95,13 +95,11 @@ static bool undo(struct invocation *invocation, const struct step_survey *survey
 /* The walk refuses a name that matches nothing, and suggests another. */
 static bool check_names(struct store *store, const struct step_survey *survey, struct error *err)
 {
-    FOR_EACH (glob, survey->globs->items, survey->globs->count) {
-        struct string_list one = {glob, 1};
-        struct series_request request = {.suite = survey->suite,
-                                         .machine = survey->machine,
-                                         .benchmarks = &one,
-                                         .metrics = survey->metrics};
-        struct series_walk *walk = series_walk_open(store, &request, err);
+    FOR_EACH (glob, survey->filter.benchmarks->items, survey->filter.benchmarks->count) {
+        struct history_filter one = survey->filter;
+        one.benchmarks = &(struct string_list){glob, 1};
+        one.repository = NULL;
+        struct series_walk *walk = series_walk_open(store, &one, err);
         if (!walk)
             return false;
         series_walk_close(walk);
@@ -112,11 +110,11 @@ static bool check_names(struct store *store, const struct step_survey *survey, s
 static bool record(struct store *store, const struct step_survey *survey, char *commit,
                    char *reason, struct error *err)
 {
-    AUTO_FREE char *suite = alloc_string(survey->suite);
-    AUTO_FREE char *machine = alloc_string(survey->machine);
-    const struct string_list *metrics = survey->metrics;
+    AUTO_FREE char *suite = alloc_string(survey->filter.suite);
+    AUTO_FREE char *machine = alloc_string(survey->filter.machine);
+    const struct string_list *metrics = survey->filter.metrics;
     bool ok = store_begin(store, err);
-    FOR_EACH (glob, survey->globs->items, survey->globs->count)
+    FOR_EACH (glob, survey->filter.benchmarks->items, survey->filter.benchmarks->count)
         for (size_t i = 0; ok && (i == 0 || i < metrics->count); i++) {
             struct acceptance acceptance = {
                 suite,   *glob,  metrics->count ? metrics->items[i] : NULL,
@@ -180,7 +178,7 @@ static bool accept_step(struct invocation *invocation, struct error *err)
     string_list_extend(&globs, &options->values[FLAG_FILTER]);
     if (!globs.count)
         string_list_add(&globs, "*");
-    survey.globs = &globs;
+    survey.filter.benchmarks = &globs;
     AUTO_FREE char *commit = find_commit(invocation, &acceptances, err);
     if (!commit)
         return false;

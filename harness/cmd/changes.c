@@ -40,8 +40,8 @@ static bool changes(struct invocation *invocation, struct error *err)
         !step_flags_read(invocation, STORE_READ, &survey, err) ||
         !resolve_head(invocation, &head, err))
         return false;
-    survey.globs = &globs;
-    survey.head = head.commit;
+    survey.filter.benchmarks = &globs;
+    survey.filter.tip = head.commit;
     survey.thresholds = stored_flags_thresholds(options, FLAG_STEP_THRESHOLD, &flagged, err);
     AUTO(steps) steps = {0};
     if (!survey.thresholds || !steps_survey(invocation->store, &survey, &steps, err))

@@ -109,20 +109,21 @@ static bool export_command(struct invocation *invocation, struct error *err)
     const struct options *options = &invocation->options;
     AUTO(string_list) globs = {0};
     stored_flags_globs(invocation, &globs);
-    struct chronicle_request request = {.selection = {options_value(options, FLAG_SUITE),
-                                                      options_value(options, FLAG_MACHINE),
-                                                      &globs}};
+    struct history_filter filter = {.suite = options_value(options, FLAG_SUITE),
+                                    .machine = options_value(options, FLAG_MACHINE),
+                                    .benchmarks = &globs};
+    size_t commits = 0;
     enum target target = TARGET_JSON;
     if (!choose_target(invocation, &target, err) ||
-        !options_count(options, FLAG_LATEST, &request.commits, err) ||
+        !options_count(options, FLAG_LATEST, &commits, err) ||
         !stored_flags_open(invocation, STORE_READ, err))
         return false;
     /* The whole document is the same bytes in any checkout. */
-    if (target != TARGET_JSON || request.commits)
-        request.repository = invocation->repository;
+    if (target != TARGET_JSON || commits)
+        filter.repository = invocation->repository;
     const char *commit = options_value(options, FLAG_COMMIT);
     AUTO(chronicle) chronicle = {0};
-    if (!chronicle_init(&chronicle, invocation->store, &request, err) ||
+    if (!chronicle_init(&chronicle, invocation->store, &filter, commits, err) ||
         (commit && !keep_named_commit(invocation, &chronicle.runs, commit, err)))
         return false;
     if (target != TARGET_BENCHER)

@@ -37,21 +37,21 @@ static bool history(struct invocation *invocation, struct error *err)
     const struct options *options = &invocation->options;
     AUTO(string_list) globs = {0};
     stored_flags_globs(invocation, &globs);
-    struct chronicle_request request = {
-        .selection = {options_value(options, FLAG_SUITE), options_value(options, FLAG_MACHINE),
-                      &globs},
-        .commits =
-            is_format(invocation, "json") || is_format(invocation, "csv") ? 0 : TABLE_COMMITS};
-    if (!options_count(options, FLAG_LIMIT, &request.commits, err) ||
+    struct history_filter filter = {.suite = options_value(options, FLAG_SUITE),
+                                    .machine = options_value(options, FLAG_MACHINE),
+                                    .benchmarks = &globs};
+    size_t commits =
+        is_format(invocation, "json") || is_format(invocation, "csv") ? 0 : TABLE_COMMITS;
+    if (!options_count(options, FLAG_LIMIT, &commits, err) ||
         !stored_flags_open(invocation, STORE_READ, err))
         return false;
-    request.repository = invocation->repository;
+    filter.repository = invocation->repository;
     AUTO(chronicle) chronicle = {0};
-    if (!chronicle_init(&chronicle, invocation->store, &request, err))
+    if (!chronicle_init(&chronicle, invocation->store, &filter, commits, err))
         return false;
     if (chronicle.more)
         observer_note(invocation_observer(invocation), NOTE_STEP,
-                      "showing the latest %zu commits; --limit 0 shows all", request.commits);
+                      "showing the latest %zu commits; --limit 0 shows all", commits);
     return show(invocation, &chronicle, err);
 }
 

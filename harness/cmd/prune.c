@@ -69,8 +69,9 @@ static bool prune(struct invocation *invocation, struct error *err)
     const struct options *options = &invocation->options;
     AUTO(string_list) globs = {0};
     stored_flags_globs(invocation, &globs);
-    struct prune_request request = {.selection = {options_value(options, FLAG_SUITE),
-                                                  options_value(options, FLAG_MACHINE), &globs},
+    struct prune_request request = {.filter = {.suite = options_value(options, FLAG_SUITE),
+                                               .machine = options_value(options, FLAG_MACHINE),
+                                               .benchmarks = &globs},
                                     .kept_commits = KEPT_COMMITS,
                                     .dry_run = options_has(options, FLAG_DRY_RUN)};
     size_t days = 0;
@@ -80,7 +81,7 @@ static bool prune(struct invocation *invocation, struct error *err)
         return false;
     AUTO_FREE char *before = days ? days_ago(days) : NULL;
     request.before = before;
-    request.repository = invocation->repository;
+    request.filter.repository = invocation->repository;
     struct prune_tally tally = {0};
     return pruning_thin(invocation->store, &request, &tally, err) &&
            report(invocation, &request, &tally, err);

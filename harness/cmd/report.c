@@ -53,13 +53,10 @@ static bool report(struct invocation *invocation, struct error *err)
     struct step_survey survey;
     if (!step_flags_read(invocation, STORE_READ, &survey, err))
         return false;
+    survey.filter.benchmarks = &globs;
     struct history_report_request request = {
-        .repository = survey.repository,
+        .filter = survey.filter,
         .config = survey.config,
-        .suite = survey.suite,
-        .globs = &globs,
-        .metrics = survey.metrics,
-        .machine = survey.machine,
         .title = options_value(options, FLAG_TITLE),
         .commit_url = options_value(options, FLAG_COMMIT_URL),
         .observer = invocation_observer(invocation),

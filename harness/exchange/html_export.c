@@ -3,7 +3,6 @@
 #include "adapters/git/commit_url.h"
 #include "adapters/os/replacement.h"
 #include "adapters/os/signals.h"
-#include "harness/history/filter.h"
 #include "harness/history/series_walk.h"
 #include "harness/history/step_finder.h"
 #include "harness/report/history/history_html.h"
@@ -30,10 +29,8 @@ static void writing_release(struct writing *writing)
     history_html_release(&writing->page);
     text_release(&writing->buffer);
     replacement_release(&writing->output);
-    if (writing->finder)
-        step_finder_close(writing->finder);
-    if (writing->walk)
-        series_walk_close(writing->walk);
+    step_finder_close(writing->finder);
+    series_walk_close(writing->walk);
 }
 
 static bool next_series(struct writing *writing, const struct series **series, struct error *err)
@@ -87,12 +84,11 @@ static bool write_series(struct writing *writing, struct error *err)
 static bool list_uncharted(struct writing *writing, struct store *store, struct string_list *labels,
                            struct error *err)
 {
-    const struct history_report_request *request = writing->request;
+    const struct history_filter *filter = &writing->request->filter;
     AUTO(tracks) tracks = {0};
-    if (request->metrics && request->metrics->count)
+    if (filter->metrics && filter->metrics->count)
         return true;
-    struct selection selection = {request->suite, request->machine, request->globs};
-    if (!selection_tracks(store, &selection, &tracks, err))
+    if (!filter_tracks(store, filter, &tracks, err))
         return false;
     string_list_sort_unique(&writing->charted);
     FOR_EACH (track, tracks.items, tracks.count) {
@@ -124,7 +120,7 @@ static bool choose_commit_url(const struct history_report_request *request, char
                error_set(err, "--commit-url takes a repository's address, a URL such as "
                               "https://example.org/repo/commit/" COMMIT_URL_PLACE
                               ", or " HISTORY_REPORT_NO_LINKS);
-    *url = commit_url_of_remote(request->repository, request->remote);
+    *url = commit_url_of_remote(request->filter.repository, request->remote);
     if (!*url && request->observer)
         observer_note(request->observer, NOTE_STEP,
                       "no git remote leads to a web page, so commits are not linked; --commit-url "
@@ -151,18 +147,13 @@ bool history_report_write(struct store *store, const struct history_report_reque
                           const char *path, struct error *err)
 {
     AUTO_FREE char *commit_url = NULL;
-    struct series_request wanted = {.repository = request->repository,
-                                    .tip = request->tip,
-                                    .suite = request->suite,
-                                    .machine = request->machine,
-                                    .benchmarks = request->globs,
-                                    .metrics = request->metrics};
     AUTO(writing) writing = {.request = request};
     if (!choose_commit_url(request, &commit_url, err) ||
-        !(writing.walk = series_walk_open(store, &wanted, err)))
+        !(writing.walk = series_walk_open(store, &request->filter, err)))
         return false;
     const struct commit_line *line = series_walk_line(writing.walk);
-    writing.finder = step_finder_open(store, request->repository, line, request->config, err);
+    writing.finder =
+        step_finder_open(store, request->filter.repository, line, request->config, err);
     if (!writing.finder)
         return false;
     writing.page =

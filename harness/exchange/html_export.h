@@ -1,27 +1,22 @@
 /* The stored history as one HTML page, which needs nothing beside it. */
 #pragma once
 
-#include "adapters/store/store.h"
 #include "core/base/observer.h"
 #include "harness/config/config.h"
+#include "harness/history/filter.h"
 
 #define HISTORY_REPORT_NO_LINKS "none"
 
 /* Every field may be left zero. */
 struct history_report_request {
-    const char *repository;            /* NULL outside git */
-    const char *tip;                   /* the revision whose first parents are shown; NULL: HEAD */
-    const struct config *config;       /* for its thresholds; NULL: the defaults */
-    const char *suite;                 /* NULL: all */
-    const struct string_list *globs;   /* of benchmarks; NULL or empty: all */
-    const struct string_list *metrics; /* likewise */
-    const char *machine;               /* NULL: all */
-    size_t commits;                    /* the latest so many; 0: all */
-    size_t most_points;                /* past which series are thinned; 0: the usual number */
-    const char *title;                 /* NULL: the suites' names */
-    const char *remote;                /* whose URL leads to the commits; NULL: the usual one */
-    const char *commit_url;    /* instead: see commit_url_from(), or HISTORY_REPORT_NO_LINKS */
-    struct observer *observer; /* hears what was thinned or left out */
+    struct history_filter filter;
+    const struct config *config; /* for its thresholds; NULL: the defaults */
+    size_t commits;              /* the latest so many; 0: all */
+    size_t most_points;          /* past which series are thinned; 0: the usual number */
+    const char *title;           /* NULL: the suites' names */
+    const char *remote;          /* whose URL leads to the commits; NULL: the usual one */
+    const char *commit_url;      /* instead: see commit_url_from(), or HISTORY_REPORT_NO_LINKS */
+    struct observer *observer;   /* hears what was thinned or left out */
 };
 
 /* A NULL `path` is standard output. A plain file is replaced whole or not at all, so it can be

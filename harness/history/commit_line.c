@@ -104,12 +104,12 @@ static void anchor_loose_commits(struct layout *layout)
     }
 }
 
-static bool consult_git(struct layout *layout, const struct series_request *request,
+static bool consult_git(struct layout *layout, const struct history_filter *filter,
                         struct error *err)
 {
     AUTO_FREE char *tip = NULL;
-    if (!git_line_tip(request->repository, request->tip, &tip, err) ||
-        (tip && !git_first_parents(request->repository, tip, &layout->git, err)))
+    if (!git_line_tip(filter->repository, filter->tip, &tip, err) ||
+        (tip && !git_first_parents(filter->repository, tip, &layout->git, err)))
         return false;
     for (size_t i = 0; i < layout->git.count; i++) {
         struct place *place = place_of(layout, layout->git.items[i].hash);
@@ -120,14 +120,14 @@ static bool consult_git(struct layout *layout, const struct series_request *requ
     }
     if (!layout->git.count || !count_standing(layout, STANDING_LOOSE))
         return true;
-    if (!follow_past_the_clone(layout, request->repository, err))
+    if (!follow_past_the_clone(layout, filter->repository, err))
         return false;
     if (!count_standing(layout, STANDING_ON_LINE) && !count_standing(layout, STANDING_PAST_END)) {
         commit_line_release(&layout->git);
         return true;
     }
     AUTO(string_list) known = {0};
-    if (!git_all_commits(request->repository, tip, &known, err))
+    if (!git_all_commits(filter->repository, tip, &known, err))
         return false;
     set_branches_aside(layout, &known);
     anchor_loose_commits(layout);
@@ -180,7 +180,7 @@ static void assemble(struct layout *layout, const struct runs *runs, struct comm
         take_from_git(line, &layout->git, &taken, layout->git.count);
 }
 
-bool line_lay_out(const struct series_request *request, const struct runs *runs,
+bool line_lay_out(const struct history_filter *filter, const struct runs *runs,
                   struct commit_line *line, size_t *positions, struct error *err)
 {
     AUTO(layout) layout = {0};
@@ -191,12 +191,12 @@ bool line_lay_out(const struct series_request *request, const struct runs *runs,
         place->commit = layout.succession.oldest_first[rank];
         FOR_EACH (run, place->commit->runs, place->commit->run_count)
             if (!place->run && (*run)->commit && !(*run)->dirty &&
-                (!request->suite || string_equal((*run)->suite, request->suite)))
+                (!filter->suite || string_equal((*run)->suite, filter->suite)))
                 place->run = *run;
     }
     FOR_EACH (position, positions, runs->count)
         *position = SIZE_MAX;
-    if (request->repository && !consult_git(&layout, request, err))
+    if (filter->repository && !consult_git(&layout, filter, err))
         return false;
     assemble(&layout, runs, line, positions);
     return true;

@@ -1,8 +1,8 @@
 /* Lays stored commits out along one line: git's first parents, and what git does not know. */
 #pragma once
 
-#include "harness/history/series_walk.h"
+#include "harness/history/filter.h"
 
 /* `positions` has room for each of `runs`, and gets its commit's place in the line, or SIZE_MAX. */
-bool line_lay_out(const struct series_request *request, const struct runs *runs,
+bool line_lay_out(const struct history_filter *filter, const struct runs *runs,
                   struct commit_line *line, size_t *positions, struct error *err);

@@ -13,10 +13,9 @@ bool globs_admit(const struct string_list *globs, const char *name)
     return !globs || !globs->count || string_list_matches(globs, name);
 }
 
-bool selection_has_run(const struct selection *selection, const struct run *run)
+bool filter_has_run(const struct history_filter *filter, const struct run *run)
 {
-    return is_any_or(selection->suite, run->suite) &&
-           is_any_or(selection->machine, run->machine.name);
+    return is_any_or(filter->suite, run->suite) && is_any_or(filter->machine, run->machine.name);
 }
 
 static bool advise(const struct suggestion *suggestion, struct error *err)
@@ -27,11 +26,11 @@ static bool advise(const struct suggestion *suggestion, struct error *err)
 }
 
 /* Blames the first filter that leaves nothing. */
-static bool refuse(const struct selection *selection, const struct tracks *all, struct error *err)
+static bool refuse(const struct history_filter *filter, const struct tracks *all, struct error *err)
 {
-    const struct string_list *globs = selection->benchmarks;
-    struct suggestion suite = {.typed = selection->suite};
-    struct suggestion machine = {.typed = selection->machine};
+    const struct string_list *globs = filter->benchmarks;
+    struct suggestion suite = {.typed = filter->suite};
+    struct suggestion machine = {.typed = filter->machine};
     struct suggestion benchmark = {.typed = globs && globs->count ? globs->items[0] : NULL};
     bool has_suite = !suite.typed;
     bool has_machine = !machine.typed;
@@ -60,19 +59,19 @@ static bool refuse(const struct selection *selection, const struct tracks *all, 
     return advise(!has_suite ? &suite : !has_machine ? &machine : &benchmark, err);
 }
 
-bool selection_tracks(struct store *store, const struct selection *selection, struct tracks *tracks,
-                      struct error *err)
+bool filter_tracks(struct store *store, const struct history_filter *filter, struct tracks *tracks,
+                   struct error *err)
 {
     AUTO(tracks) all = {0};
     if (!store_list_tracks(store, &all, err))
         return false;
     FOR_EACH (track, all.items, all.count) {
-        if (is_any_or(selection->suite, track->suite) &&
-            is_any_or(selection->machine, track->machine.name) &&
-            globs_admit(selection->benchmarks, track->benchmark)) {
+        if (is_any_or(filter->suite, track->suite) &&
+            is_any_or(filter->machine, track->machine.name) &&
+            globs_admit(filter->benchmarks, track->benchmark)) {
             *ARRAY_PUSH(tracks->items, tracks->count) = *track;
             *track = (struct track){0};
         }
     }
-    return tracks->count || refuse(selection, &all, err);
+    return tracks->count || refuse(filter, &all, err);
 }

@@ -64,11 +64,7 @@ static size_t thin_metric(struct metric *metric)
 static bool list_witnesses(struct store *store, const struct prune_request *request,
                            struct string_list *witnesses, struct error *err)
 {
-    struct step_survey survey = {.repository = request->repository,
-                                 .suite = request->selection.suite,
-                                 .machine = request->selection.machine,
-                                 .globs = request->selection.benchmarks,
-                                 .witnesses = witnesses};
+    struct step_survey survey = {request->filter, .witnesses = witnesses};
     AUTO(steps) steps = {0};
     bool ok = steps_survey(store, &survey, &steps, err);
     string_list_sort_unique(witnesses);
@@ -85,7 +81,7 @@ static bool thin_run(struct store *store, const char *id, const struct prune_req
     size_t gone = 0;
     FOR_EACH (benchmark, run.benchmarks, run.benchmark_count) {
         AUTO_FREE char *name = witness_name(id, benchmark->name);
-        if (globs_admit(request->selection.benchmarks, benchmark->name) &&
+        if (globs_admit(request->filter.benchmarks, benchmark->name) &&
             !string_list_find_sorted(witnesses, name))
             FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
                 gone += thin_metric(metric);
@@ -99,10 +95,8 @@ bool pruning_thin(struct store *store, const struct prune_request *request,
                   struct prune_tally *tally, struct error *err)
 {
     AUTO(chronicle) chronicle = {0};
-    struct chronicle_request all = {.repository = request->repository,
-                                    .selection = request->selection};
     AUTO(string_list) witnesses = {0};
-    if (!chronicle_init(&chronicle, store, &all, err) ||
+    if (!chronicle_init(&chronicle, store, &request->filter, 0, err) ||
         !list_witnesses(store, request, &witnesses, err))
         return false;
     const struct runs *runs = &chronicle.runs;

@@ -4,8 +4,7 @@
 #include "harness/history/filter.h"
 
 struct prune_request {
-    const char *repository; /* orders the commits; may be NULL */
-    struct selection selection;
+    struct history_filter filter;
     size_t kept_commits; /* the latest so many of each suite on each machine stay whole */
     const char *before;  /* only runs that started before this UTC time; NULL: any */
     bool dry_run;

@@ -49,15 +49,15 @@ static bool follow_stored_parents(const struct succession *succession, const cha
 }
 
 /* `places` is by rank. *related says whether any commit is an ancestor. */
-static bool find_ages(const char *repository, const struct succession *succession,
+static bool find_ages(const struct history_filter *filter, const struct succession *succession,
                       struct place *places, bool *related, struct error *err)
 {
     AUTO_FREE char *tip = NULL;
     AUTO(string_list) ancestry = {0};
-    if (!git_line_tip(repository, NULL, &tip, err))
+    if (!git_line_tip(filter->repository, filter->tip, &tip, err))
         return false;
     *related = tip && follow_stored_parents(succession, tip, places);
-    if (tip && !*related && !git_ancestry(repository, tip, false, &ancestry, err))
+    if (tip && !*related && !git_ancestry(filter->repository, tip, false, &ancestry, err))
         return false;
     for (size_t i = 0; i < ancestry.count; i++) {
         const struct stored_commit *commit = succession_find(succession, ancestry.items[i]);
@@ -71,11 +71,11 @@ static bool find_ages(const char *repository, const struct succession *successio
 
 /* Moves the selected runs of the commit to the chronicle, the clean ones first. */
 static void take_runs(struct chronicle *chronicle, const struct place *place,
-                      const struct selection *selection)
+                      const struct history_filter *filter)
 {
     for (int dirty = 0; dirty <= 1; dirty++) {
         FOR_EACH (run, place->commit->runs, place->commit->run_count) {
-            if (!(*run)->id || (*run)->dirty != dirty || !selection_has_run(selection, *run))
+            if (!(*run)->id || (*run)->dirty != dirty || !filter_has_run(filter, *run))
                 continue;
             (*run)->off_branch = place->off_branch;
             runs_take(&chronicle->runs, *run);
@@ -83,14 +83,14 @@ static void take_runs(struct chronicle *chronicle, const struct place *place,
     }
 }
 
-static bool arrange(struct chronicle *chronicle, const struct chronicle_request *request,
+static bool arrange(struct chronicle *chronicle, const struct history_filter *filter,
                     const struct runs *stored, struct error *err)
 {
     AUTO(succession) succession = {0};
     succession_init(&succession, stored);
     AUTO_FREE struct place *places = alloc_zeroed(succession.count, sizeof *places);
     bool related = false;
-    if (request->repository && !find_ages(request->repository, &succession, places, &related, err))
+    if (filter->repository && !find_ages(filter, &succession, places, &related, err))
         return false;
     for (size_t rank = 0; rank < succession.count; rank++) {
         struct place *place = &places[rank];
@@ -101,7 +101,7 @@ static bool arrange(struct chronicle *chronicle, const struct chronicle_request 
     }
     qsort(places, succession.count, sizeof *places, oldest_first);
     FOR_EACH (place, places, succession.count)
-        take_runs(chronicle, place, &request->selection);
+        take_runs(chronicle, place, filter);
     return true;
 }
 
@@ -184,22 +184,22 @@ static bool keep_latest(struct chronicle *chronicle, size_t most, struct error *
 }
 
 bool chronicle_init(struct chronicle *chronicle, struct store *store,
-                    const struct chronicle_request *request, struct error *err)
+                    const struct history_filter *filter, size_t commits, struct error *err)
 {
     *chronicle = (struct chronicle){.store = store};
     AUTO(runs) stored = {0};
     if (!store_list_runs(store, &stored, err) ||
-        !selection_tracks(store, &request->selection, &chronicle->tracks, err) ||
+        !filter_tracks(store, filter, &chronicle->tracks, err) ||
         !arrange(chronicle, request, &stored, err))
         return false;
-    const struct string_list *globs = request->selection.benchmarks;
+    const struct string_list *globs = filter->benchmarks;
     FOR_EACH (track, chronicle->tracks.items, chronicle->tracks.count)
         if (globs && globs->count)
             string_list_add(&chronicle->names, track->benchmark);
     string_list_sort_unique(&chronicle->names);
-    if (!request->commits)
+    if (!commits)
         return true;
-    bool ok = store_begin_reading(store, err) && keep_latest(chronicle, request->commits, err);
+    bool ok = store_begin_reading(store, err) && keep_latest(chronicle, commits, err);
     return store_end(store, ok, err);
 }
 

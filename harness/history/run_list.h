@@ -3,12 +3,6 @@
 
 #include "harness/history/filter.h"
 
-struct chronicle_request {
-    const char *repository; /* NULL: commits follow their stored parents, and else their runs */
-    struct selection selection;
-    size_t commits; /* only the latest so many that have a selected benchmark; 0: all */
-};
-
 struct chronicle {
     struct store *store;
     /* Oldest first, without their benchmarks. Those that HEAD does not descend from are marked, and
@@ -19,9 +13,10 @@ struct chronicle {
     bool more;                /* the limit left some out */
 };
 
-/* It is an error if a filter matches nothing. */
+/* Of only the latest `commits` that have a selected benchmark, unless that is 0. It is an error if
+ * a filter matches nothing. */
 bool chronicle_init(struct chronicle *chronicle, struct store *store,
-                    const struct chronicle_request *request, struct error *err);
+                    const struct history_filter *filter, size_t commits, struct error *err);
 /* Adds the selected benchmarks to one of its runs, for run_drop_benchmarks() to free again. */
 bool chronicle_fill(const struct chronicle *chronicle, struct run *run, struct error *err);
 /* Moves out, filled, every run that has a selected benchmark. */

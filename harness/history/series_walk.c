@@ -7,7 +7,6 @@
 #include "core/base/text.h"
 #include "core/run/toolchain.h"
 #include "harness/history/commit_line.h"
-#include "harness/history/filter.h"
 #include "harness/history/series_assembly.h"
 
 /* A benchmark that has no point at this many commits in a row is sought no further. */
@@ -74,18 +73,17 @@ static bool check_metrics(struct store *store, const struct string_list *globs, 
     return false;
 }
 
-static bool prepare(struct series_walk *walk, const struct series_request *request,
+static bool prepare(struct series_walk *walk, const struct history_filter *filter,
                     struct error *err)
 {
-    struct selection selection = {request->suite, request->machine, request->benchmarks};
     AUTO(runs) runs = {0};
     if (!store_list_runs(walk->store, &runs, err) ||
-        !selection_tracks(walk->store, &selection, &walk->tracks, err) ||
-        !check_metrics(walk->store, request->metrics, err))
+        !filter_tracks(walk->store, filter, &walk->tracks, err) ||
+        !check_metrics(walk->store, filter->metrics, err))
         return false;
     describe_machines(&walk->tracks, &runs);
     AUTO_FREE size_t *positions = alloc_zeroed(runs.count, sizeof *positions);
-    if (!line_lay_out(request, &runs, &walk->line, positions, err))
+    if (!line_lay_out(filter, &runs, &walk->line, positions, err))
         return false;
     walk->runs = alloc_zeroed(runs.count, sizeof *walk->runs);
     walk->run_count = runs.count;
@@ -103,13 +101,13 @@ static bool prepare(struct series_walk *walk, const struct series_request *reque
     return true;
 }
 
-struct series_walk *series_walk_open(struct store *store, const struct series_request *request,
+struct series_walk *series_walk_open(struct store *store, const struct history_filter *filter,
                                      struct error *err)
 {
     struct series_walk *walk = alloc_zeroed(1, sizeof *walk);
     walk->store = store;
-    walk->metrics = request->metrics;
-    if (prepare(walk, request, err))
+    walk->metrics = filter->metrics;
+    if (prepare(walk, filter, err))
         return walk;
     series_walk_close(walk);
     return NULL;

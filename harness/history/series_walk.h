@@ -1,25 +1,14 @@
 /* The stored series, one at a time, so that a long history needs little memory. */
 #pragma once
 
-#include "adapters/store/store.h"
-#include "core/history/series.h"
-
-/* Zeroed, it asks for everything, in the stored order. What it points to must outlive the walk. */
-struct series_request {
-    const char *repository;               /* NULL: there is none */
-    const char *tip;                      /* whose first parents are followed; NULL: HEAD, or
-                                           * what `watch` has fetched, if that descends from it */
-    const char *suite;                    /* NULL: all */
-    const char *machine;                  /* a name; NULL: all */
-    const struct string_list *benchmarks; /* globs; NULL or none: all */
-    const struct string_list *metrics;    /* likewise */
-};
+#include "harness/history/filter.h"
 
 struct series_walk;
 
 /* It is an error, with a suggestion, if a filter matches nothing that is stored. The walk holds no
- * lock between calls, and leaves out runs that are stored after it was opened. */
-struct series_walk *series_walk_open(struct store *store, const struct series_request *request,
+ * lock between calls, and leaves out runs that are stored after it was opened. What the filter
+ * points to must outlive it. */
+struct series_walk *series_walk_open(struct store *store, const struct history_filter *request,
                                      struct error *err);
 /* What every point's `commit` indexes. It is complete from the start, and lasts until closing. */
 const struct commit_line *series_walk_line(const struct series_walk *walk);

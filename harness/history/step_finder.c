@@ -168,19 +168,13 @@ bool step_finder_find(struct step_finder *finder, const struct series *series, s
 bool steps_survey(struct store *store, const struct step_survey *survey, struct steps *steps,
                   struct error *err)
 {
-    struct series_request request = {.repository = survey->repository,
-                                     .tip = survey->head,
-                                     .suite = survey->suite,
-                                     .machine = survey->machine,
-                                     .benchmarks = survey->globs,
-                                     .metrics = survey->metrics};
-    struct series_walk *walk = series_walk_open(store, &request, err);
+    struct series_walk *walk = series_walk_open(store, &survey->filter, err);
     if (!walk)
         return false;
     const struct commit_line *line = series_walk_line(walk);
     steps->commits_left_out = line->left_out;
     struct step_finder *finder =
-        step_finder_open(store, survey->repository, line, survey->config, err);
+        step_finder_open(store, survey->filter.repository, line, survey->config, err);
     bool ok = finder != NULL;
     if (finder) {
         finder->overrides = survey->thresholds;

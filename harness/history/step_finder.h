@@ -2,9 +2,9 @@
  * comparisons say of each. */
 #pragma once
 
-#include "adapters/store/store.h"
 #include "core/history/step.h"
 #include "harness/config/config.h"
+#include "harness/history/filter.h"
 
 struct step_finder;
 
@@ -19,13 +19,8 @@ bool step_finder_find(struct step_finder *finder, const struct series *series, s
 void step_finder_close(struct step_finder *finder);
 
 struct step_survey {
-    const char *repository;              /* may be NULL */
+    struct history_filter filter;
     const struct config *config;         /* may be NULL */
-    const char *head;                    /* the end of the line of commits; NULL: HEAD */
-    const char *suite;                   /* NULL: all */
-    const char *machine;                 /* NULL: all */
-    const struct string_list *globs;     /* of benchmarks; NULL or empty: all */
-    const struct string_list *metrics;   /* likewise */
     const struct thresholds *thresholds; /* laid over the config's; may be NULL */
     struct string_list *witnesses;       /* as in a pair_inquiry */
 };

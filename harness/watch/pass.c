@@ -147,10 +147,10 @@ static bool work(struct vigil *vigil)
 
 static void refresh_report(struct vigil *vigil)
 {
-    struct history_report_request request = {.repository = vigil->backfill.repository,
-                                             .tip = vigil->state.tip,
-                                             .config = vigil->backfill.config,
-                                             .remote = vigil->upstream.remote};
+    struct history_report_request request = {
+        .filter = {.repository = vigil->backfill.repository, .tip = vigil->state.tip},
+        .config = vigil->backfill.config,
+        .remote = vigil->upstream.remote};
     struct error err;
     vigil->reported = check(
         vigil,

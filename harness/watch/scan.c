@@ -291,11 +291,12 @@ static bool look_into(const struct inquest *inquest, const struct step *step, st
 bool patrol_history(const struct inquest *inquest, struct error *err)
 {
     const struct backfill *backfill = inquest->backfill;
-    struct step_survey survey = {.repository = backfill->repository,
-                                 .config = backfill->config,
-                                 .head = backfill->commits.items[backfill->commits.count - 1],
-                                 .suite = backfill->config->name,
-                                 .machine = backfill->bench->machine->name};
+    struct step_survey survey = {
+        .filter = {.repository = backfill->repository,
+                   .tip = backfill->commits.items[backfill->commits.count - 1],
+                   .suite = backfill->config->name,
+                   .machine = backfill->bench->machine->name},
+        .config = backfill->config};
     AUTO(steps) steps = {0};
     if (!steps_survey(backfill->bench->store, &survey, &steps, err))
         return false;

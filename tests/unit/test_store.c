@@ -161,7 +161,7 @@ TEST(a_series_has_one_point_a_commit_and_a_failure_is_a_gap)
 {
     struct error err;
     struct store *store = short_history("walk.db");
-    struct series_walk *walk = series_walk_open(store, &(struct series_request){0}, &err);
+    struct series_walk *walk = series_walk_open(store, &(struct history_filter){0}, &err);
     put_point(store, "late", "a", 1000);
     const struct series *series;
     assert_true(series_walk_next(walk, &series, &err));
