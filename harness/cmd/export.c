@@ -62,29 +62,29 @@ static bool keep_named_commit(const struct invocation *invocation, struct runs *
                      name);
 }
 
-static bool keep_latest_clean_commit(struct chronicle *chronicle, struct error *err)
+static bool keep_latest_clean_commit(struct run_list *run_list, struct error *err)
 {
-    for (size_t i = chronicle->runs.count; i-- > 0;) {
-        struct run *run = &chronicle->runs.items[i];
+    for (size_t i = run_list->runs.count; i-- > 0;) {
+        struct run *run = &run_list->runs.items[i];
         if (run->dirty || run->off_branch)
             continue;
-        if (!chronicle_fill(chronicle, run, err))
+        if (!run_list_fill(run_list, run, err))
             return false;
         bool selected = run->benchmark_count > 0;
         run_drop_benchmarks(run);
         if (selected) {
-            keep_commit(&chronicle->runs, run->commit, true);
+            keep_commit(&run_list->runs, run->commit, true);
             return true;
         }
     }
     return error_set(err, "no run of a commit without changes is stored");
 }
 
-static bool export_for_bencher(const struct invocation *invocation, struct chronicle *chronicle,
+static bool export_for_bencher(const struct invocation *invocation, struct run_list *run_list,
                                struct error *err)
 {
     AUTO(runs) runs = {0};
-    if (!keep_latest_clean_commit(chronicle, err) || !chronicle_take_all(chronicle, &runs, err))
+    if (!keep_latest_clean_commit(run_list, err) || !run_list_take_all(run_list, &runs, err))
         return false;
     const struct run *first = runs.items;
     FOR_EACH (run, runs.items, runs.count) {
@@ -122,16 +122,16 @@ static bool export_command(struct invocation *invocation, struct error *err)
     if (target != TARGET_JSON || commits)
         filter.repository = invocation->repository;
     const char *commit = options_value(options, FLAG_COMMIT);
-    AUTO(chronicle) chronicle = {0};
-    if (!chronicle_init(&chronicle, invocation->store, &filter, commits, err) ||
-        (commit && !keep_named_commit(invocation, &chronicle.runs, commit, err)))
+    AUTO(run_list) run_list = {0};
+    if (!run_list_init(&run_list, invocation->store, &filter, commits, err) ||
+        (commit && !keep_named_commit(invocation, &run_list.runs, commit, err)))
         return false;
     if (target != TARGET_BENCHER)
-        return exporting_write(&chronicle, target == TARGET_CSV ? EXPORT_CSV : EXPORT_DOCUMENT,
+        return exporting_write(&run_list, target == TARGET_CSV ? EXPORT_CSV : EXPORT_DOCUMENT,
                                output_path(invocation), err);
-    FOR_EACH (run, chronicle.runs.items, chronicle.runs.count)
+    FOR_EACH (run, run_list.runs.items, run_list.runs.count)
         run->off_branch &= !commit;
-    return export_for_bencher(invocation, &chronicle, err);
+    return export_for_bencher(invocation, &run_list, err);
 }
 
 const struct subcommand export_subcommand = {

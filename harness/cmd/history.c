@@ -15,20 +15,20 @@ static bool is_format(const struct invocation *invocation, const char *name)
     return string_equal(invocation->format->name, name);
 }
 
-static bool show(struct invocation *invocation, struct chronicle *chronicle, struct error *err)
+static bool show(struct invocation *invocation, struct run_list *run_list, struct error *err)
 {
     const char *path = output_path(invocation);
     if (is_format(invocation, "json"))
-        return exporting_write(chronicle, EXPORT_SHOWN_DOCUMENT, path, err);
+        return exporting_write(run_list, EXPORT_SHOWN_DOCUMENT, path, err);
     if (is_format(invocation, "csv"))
-        return exporting_write(chronicle, EXPORT_SHOWN_CSV, path, err);
+        return exporting_write(run_list, EXPORT_SHOWN_CSV, path, err);
     if (invocation->format->for_people) {
         AUTO(text) out = {0};
         struct page page = output_page(invocation, &out);
-        return exporting_write_pages(chronicle, &page, path, err);
+        return exporting_write_pages(run_list, &page, path, err);
     }
     AUTO(result) result = {.kind = RESULT_HISTORY};
-    return chronicle_take_all(chronicle, &result.runs, err) &&
+    return run_list_take_all(run_list, &result.runs, err) &&
            output_conclude(invocation, &result, true, err);
 }
 
@@ -46,13 +46,13 @@ static bool history(struct invocation *invocation, struct error *err)
         !stored_flags_open(invocation, STORE_READ, err))
         return false;
     filter.repository = invocation->repository;
-    AUTO(chronicle) chronicle = {0};
-    if (!chronicle_init(&chronicle, invocation->store, &filter, commits, err))
+    AUTO(run_list) run_list = {0};
+    if (!run_list_init(&run_list, invocation->store, &filter, commits, err))
         return false;
-    if (chronicle.more)
+    if (run_list.more)
         observer_note(invocation_observer(invocation), NOTE_STEP,
                       "showing the latest %zu commits; --limit 0 shows all", commits);
-    return show(invocation, &chronicle, err);
+    return show(invocation, &run_list, err);
 }
 
 const struct subcommand history_subcommand = {

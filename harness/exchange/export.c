@@ -31,10 +31,10 @@ static enum csv_detail detail_of(enum export_form form)
     return form == EXPORT_CSV ? CSV_FULL : CSV_BRIEF;
 }
 
-static bool add_run(struct writer *writer, const struct chronicle *chronicle, struct run *run,
+static bool add_run(struct writer *writer, const struct run_list *run_list, struct run *run,
                     struct error *err)
 {
-    if (!chronicle_fill(chronicle, run, err))
+    if (!run_list_fill(run_list, run, err))
         return false;
     run->off_branch &= writer->form != EXPORT_DOCUMENT; /* that is a fact about this checkout */
     if (!is_document(writer->form))
@@ -45,23 +45,23 @@ static bool add_run(struct writer *writer, const struct chronicle *chronicle, st
     return true;
 }
 
-static bool add_batch(struct writer *writer, const struct chronicle *chronicle, size_t *next,
+static bool add_batch(struct writer *writer, const struct run_list *run_list, size_t *next,
                       struct error *err)
 {
-    bool ok = store_begin_reading(chronicle->store, err);
+    bool ok = store_begin_reading(run_list->store, err);
     for (size_t end = *next + BATCH_RUNS;
-         ok && *next < end && *next < chronicle->runs.count && writer->out.length < BATCH_BYTES;)
-        ok = add_run(writer, chronicle, &chronicle->runs.items[(*next)++], err);
-    return store_end(chronicle->store, ok, err);
+         ok && *next < end && *next < run_list->runs.count && writer->out.length < BATCH_BYTES;)
+        ok = add_run(writer, run_list, &run_list->runs.items[(*next)++], err);
+    return store_end(run_list->store, ok, err);
 }
 
-bool exporting_write(struct chronicle *chronicle, enum export_form form, const char *path,
+bool exporting_write(struct run_list *run_list, enum export_form form, const char *path,
                      struct error *err)
 {
     AUTO(acceptances) acceptances = {0};
     AUTO(replacement) file = {0};
     bool exported = form == EXPORT_DOCUMENT;
-    if ((exported && !store_list_acceptances(chronicle->store, &acceptances, err)) ||
+    if ((exported && !store_list_acceptances(run_list->store, &acceptances, err)) ||
         !replacement_begin(&file, path, err))
         return false;
     const struct result result = {.kind = RESULT_HISTORY};
@@ -71,8 +71,8 @@ bool exporting_write(struct chronicle *chronicle, enum export_form form, const c
             json_begin(&writer.out, exported ? JSON_LINE_AN_ITEM : JSON_INDENTED), &result);
     else
         csv_begin_samples(&writer.out, detail_of(form));
-    for (size_t next = 0; next < chronicle->runs.count;)
-        if (!add_batch(&writer, chronicle, &next, err) ||
+    for (size_t next = 0; next < run_list->runs.count;)
+        if (!add_batch(&writer, run_list, &next, err) ||
             !replacement_write(&file, &writer.out, err))
             return false;
     if (is_document(form))
@@ -83,7 +83,7 @@ bool exporting_write(struct chronicle *chronicle, enum export_form form, const c
 bool exporting_save(struct store *store, const struct string_list *run_ids, const char *path,
                     struct error *err)
 {
-    AUTO(chronicle) chronicle = {.store = store};
+    AUTO(run_list) run_list = {.store = store};
     AUTO(runs) stored = {0};
     AUTO(string_list) wanted = {0};
     if (!store_list_runs(store, &stored, err))
@@ -93,31 +93,31 @@ bool exporting_save(struct store *store, const struct string_list *run_ids, cons
     string_list_sort_unique(&wanted);
     FOR_EACH (run, stored.items, stored.count)
         if (!run_ids || string_list_find_sorted(&wanted, run->id))
-            runs_take(&chronicle.runs, run);
-    return exporting_write(&chronicle, EXPORT_DOCUMENT, path, err);
+            runs_take(&run_list.runs, run);
+    return exporting_write(&run_list, EXPORT_DOCUMENT, path, err);
 }
 
 /* Leaves the page empty if none of the runs has the benchmark. */
-static bool add_page(struct chronicle *chronicle, const struct track *track,
-                     const struct page *page, struct error *err)
+static bool add_page(struct run_list *run_list, const struct track *track, const struct page *page,
+                     struct error *err)
 {
     bool any = false;
-    bool ok = store_begin_reading(chronicle->store, err);
-    FOR_EACH (run, chronicle->runs.items, chronicle->runs.count) {
+    bool ok = store_begin_reading(run_list->store, err);
+    FOR_EACH (run, run_list->runs.items, run_list->runs.count) {
         if (ok && track_is_of(track, run))
-            ok = store_load_benchmarks(chronicle->store, run, track->benchmark, err);
+            ok = store_load_benchmarks(run_list->store, run, track->benchmark, err);
         any |= run->benchmark_count > 0;
     }
-    ok = store_end(chronicle->store, ok, err);
+    ok = store_end(run_list->store, ok, err);
     if (ok && any)
-        history_page(page, &(struct result){.kind = RESULT_HISTORY, .runs = chronicle->runs});
-    FOR_EACH (run, chronicle->runs.items, chronicle->runs.count)
+        history_page(page, &(struct result){.kind = RESULT_HISTORY, .runs = run_list->runs});
+    FOR_EACH (run, run_list->runs.items, run_list->runs.count)
         run_drop_benchmarks(run);
     text_trim_end(page->out);
     return ok && (!signals_received() || error_set(err, "reading the history was interrupted"));
 }
 
-bool exporting_write_pages(struct chronicle *chronicle, const struct page *page, const char *path,
+bool exporting_write_pages(struct run_list *run_list, const struct page *page, const char *path,
                            struct error *err)
 {
     AUTO(replacement) file = {0};
@@ -125,8 +125,8 @@ bool exporting_write_pages(struct chronicle *chronicle, const struct page *page,
         return false;
     AUTO(text) gap = {0};
     bool any = false;
-    FOR_EACH (track, chronicle->tracks.items, chronicle->tracks.count) {
-        if (!add_page(chronicle, track, page, err))
+    FOR_EACH (track, run_list->tracks.items, run_list->tracks.count) {
+        if (!add_page(run_list, track, page, err))
             return false;
         if (!page->out->length)
             continue;

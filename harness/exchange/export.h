@@ -16,9 +16,9 @@ enum export_form {
     EXPORT_SHOWN_CSV,
 };
 
-/* The same for a chronicle's runs. A NULL `path` is standard output. */
-bool exporting_write(struct chronicle *chronicle, enum export_form form, const char *path,
+/* The same for a run list's runs. A NULL `path` is standard output. */
+bool exporting_write(struct run_list *run_list, enum export_form form, const char *path,
                      struct error *err);
 /* A page for each of its tracks, in the manner of `page`. */
-bool exporting_write_pages(struct chronicle *chronicle, const struct page *page, const char *path,
+bool exporting_write_pages(struct run_list *run_list, const struct page *page, const char *path,
                            struct error *err);

@@ -21,7 +21,7 @@ struct place {
 };
 
 struct layout {
-    struct succession succession;
+    struct commit_order commits;
     struct place *places; /* by rank */
     struct commit_line git;
     bool shallow;
@@ -29,21 +29,21 @@ struct layout {
 
 static void layout_release(struct layout *layout)
 {
-    succession_release(&layout->succession);
+    commit_order_release(&layout->commits);
     commit_line_release(&layout->git);
     free(layout->places);
 }
 
 static struct place *place_of(const struct layout *layout, const char *hash)
 {
-    const struct stored_commit *commit = succession_find(&layout->succession, hash);
+    const struct stored_commit *commit = commit_order_find(&layout->commits, hash);
     return commit ? &layout->places[commit->rank] : NULL;
 }
 
 static size_t count_standing(const struct layout *layout, enum standing standing)
 {
     size_t count = 0;
-    FOR_EACH (place, layout->places, layout->succession.count)
+    FOR_EACH (place, layout->places, layout->commits.count)
         count += place->run && place->standing == standing;
     return count;
 }
@@ -67,11 +67,11 @@ static bool follow_past_the_clone(struct layout *layout, const char *repository,
 static void set_branches_aside(struct layout *layout, const struct string_list *known)
 {
     AUTO(string_list) suites = {0};
-    FOR_EACH (place, layout->places, layout->succession.count)
+    FOR_EACH (place, layout->places, layout->commits.count)
         if (place->run && place->standing == STANDING_ON_LINE &&
             !string_list_contains(&suites, place->run->suite))
             string_list_add(&suites, place->run->suite);
-    FOR_EACH (place, layout->places, layout->succession.count) {
+    FOR_EACH (place, layout->places, layout->commits.count) {
         const char *hash = place->commit->hash;
         const char *parent = place->commit->parent;
         if (!hash || place->standing != STANDING_LOOSE)
@@ -91,7 +91,7 @@ static void anchor_loose_commits(struct layout *layout)
 {
     AUTO_FREE const struct place **latest = NULL; /* on the line, for each suite */
     size_t count = 0;
-    FOR_EACH (place, layout->places, layout->succession.count) {
+    FOR_EACH (place, layout->places, layout->commits.count) {
         if (!place->run)
             continue;
         size_t suite = 0;
@@ -160,9 +160,9 @@ static void assemble(struct layout *layout, const struct runs *runs, struct comm
 {
     line->by_ancestry = layout->git.count > 0;
     line->left_out = count_standing(layout, STANDING_ASIDE);
-    qsort(layout->places, layout->succession.count, sizeof *layout->places, along_the_line);
+    qsort(layout->places, layout->commits.count, sizeof *layout->places, along_the_line);
     size_t taken = 0;
-    FOR_EACH (place, layout->places, layout->succession.count) {
+    FOR_EACH (place, layout->places, layout->commits.count) {
         if (!place->run || place->standing == STANDING_ASIDE)
             continue;
         if (!line->count && place->behind)
@@ -180,15 +180,15 @@ static void assemble(struct layout *layout, const struct runs *runs, struct comm
         take_from_git(line, &layout->git, &taken, layout->git.count);
 }
 
-bool line_lay_out(const struct history_filter *filter, const struct runs *runs,
-                  struct commit_line *line, size_t *positions, struct error *err)
+bool commit_line_lay_out(const struct history_filter *filter, const struct runs *runs,
+                         struct commit_line *line, size_t *positions, struct error *err)
 {
     AUTO(layout) layout = {0};
-    succession_init(&layout.succession, runs);
-    layout.places = alloc_zeroed(layout.succession.count, sizeof *layout.places);
-    for (size_t rank = 0; rank < layout.succession.count; rank++) {
+    commit_order_init(&layout.commits, runs);
+    layout.places = alloc_zeroed(layout.commits.count, sizeof *layout.places);
+    for (size_t rank = 0; rank < layout.commits.count; rank++) {
         struct place *place = &layout.places[rank];
-        place->commit = layout.succession.oldest_first[rank];
+        place->commit = layout.commits.oldest_first[rank];
         FOR_EACH (run, place->commit->runs, place->commit->run_count)
             if (!place->run && (*run)->commit && !(*run)->dirty &&
                 (!filter->suite || string_equal((*run)->suite, filter->suite)))

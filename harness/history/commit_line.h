@@ -4,5 +4,5 @@
 #include "harness/history/filter.h"
 
 /* `positions` has room for each of `runs`, and gets its commit's place in the line, or SIZE_MAX. */
-bool line_lay_out(const struct history_filter *filter, const struct runs *runs,
-                  struct commit_line *line, size_t *positions, struct error *err);
+bool commit_line_lay_out(const struct history_filter *filter, const struct runs *runs,
+                         struct commit_line *line, size_t *positions, struct error *err);

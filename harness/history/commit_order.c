@@ -44,59 +44,58 @@ static int hash_order(const void *hash, const void *commit)
     return strcmp(hash, string_or_empty(((const struct stored_commit *)commit)->hash));
 }
 
-struct stored_commit *succession_find(const struct succession *succession, const char *hash)
+struct stored_commit *commit_order_find(const struct commit_order *commits, const char *hash)
 {
-    if (!hash || !*hash || !succession->count)
+    if (!hash || !*hash || !commits->count)
         return NULL;
-    return bsearch(hash, succession->by_hash, succession->count, sizeof *succession->by_hash,
-                   hash_order);
+    return bsearch(hash, commits->by_hash, commits->count, sizeof *commits->by_hash, hash_order);
 }
 
 /* Fills in `commit_of`, which has an index into `by_hash` for each run. */
-static void group(struct succession *succession, const struct runs *runs, size_t *commit_of)
+static void group(struct commit_order *commits, const struct runs *runs, size_t *commit_of)
 {
-    succession->runs = alloc_zeroed(runs->count, sizeof *succession->runs);
+    commits->runs = alloc_zeroed(runs->count, sizeof *commits->runs);
     for (size_t i = 0; i < runs->count; i++)
-        succession->runs[i] = &runs->items[i];
-    qsort(succession->runs, runs->count, sizeof *succession->runs, by_commit);
-    succession->by_hash = alloc_zeroed(runs->count, sizeof *succession->by_hash);
+        commits->runs[i] = &runs->items[i];
+    qsort(commits->runs, runs->count, sizeof *commits->runs, by_commit);
+    commits->by_hash = alloc_zeroed(runs->count, sizeof *commits->by_hash);
     for (size_t i = 0; i < runs->count; i++) {
-        const struct run *run = succession->runs[i];
-        if (!i || !run->commit || !string_equal(run->commit, succession->runs[i - 1]->commit))
-            succession->by_hash[succession->count++] =
-                (struct stored_commit){run->commit, .runs = &succession->runs[i]};
-        struct stored_commit *commit = &succession->by_hash[succession->count - 1];
+        const struct run *run = commits->runs[i];
+        if (!i || !run->commit || !string_equal(run->commit, commits->runs[i - 1]->commit))
+            commits->by_hash[commits->count++] =
+                (struct stored_commit){run->commit, .runs = &commits->runs[i]};
+        struct stored_commit *commit = &commits->by_hash[commits->count - 1];
         commit->run_count++;
         if (!commit->parent && run->parents.count)
             commit->parent = run->parents.items[0];
-        commit_of[run - runs->items] = succession->count - 1;
+        commit_of[run - runs->items] = commits->count - 1;
     }
 }
 
-static void require_parents(const struct succession *succession, const struct runs *runs,
+static void require_parents(const struct commit_order *commits, const struct runs *runs,
                             const size_t *commit_of, struct need *needs)
 {
     for (size_t i = 0; i < runs->count; i++) {
         struct need *need = &needs[commit_of[i]];
         FOR_EACH (hash, runs->items[i].parents.items, runs->items[i].parents.count) {
             const struct stored_commit *parent = i && string_equal(*hash, runs->items[i - 1].commit)
-                                                     ? &succession->by_hash[commit_of[i - 1]]
-                                                     : succession_find(succession, *hash);
+                                                     ? &commits->by_hash[commit_of[i - 1]]
+                                                     : commit_order_find(commits, *hash);
             if (parent)
-                *ARRAY_PUSH(need->earlier, need->count) = (size_t)(parent - succession->by_hash);
+                *ARRAY_PUSH(need->earlier, need->count) = (size_t)(parent - commits->by_hash);
         }
     }
 }
 
 /* Imported commits name no parents. If one machine's file has a, c and another's a, b, c, then b
  * belongs before c, whichever came first. */
-static void require_files_order(const struct succession *succession, const struct runs *runs,
+static void require_files_order(const struct commit_order *commits, const struct runs *runs,
                                 const size_t *commit_of, struct need *needs)
 {
     AUTO_FREE struct run **orphans = alloc_zeroed(runs->count, sizeof *orphans);
     size_t count = 0;
     for (size_t i = 0; i < runs->count; i++)
-        if (runs->items[i].commit && !succession->by_hash[commit_of[i]].parent)
+        if (runs->items[i].commit && !commits->by_hash[commit_of[i]].parent)
             orphans[count++] = &runs->items[i];
     qsort(orphans, count, sizeof *orphans, by_source);
     const struct run *previous = NULL;
@@ -112,18 +111,18 @@ static void require_files_order(const struct succession *succession, const struc
     }
 }
 
-void succession_init(struct succession *succession, const struct runs *runs)
+void commit_order_init(struct commit_order *commits, const struct runs *runs)
 {
-    *succession = (struct succession){0};
+    *commits = (struct commit_order){0};
     AUTO_FREE size_t *commit_of = alloc_zeroed(runs->count, sizeof *commit_of);
-    group(succession, runs, commit_of);
-    AUTO_FREE struct need *needs = alloc_zeroed(succession->count, sizeof *needs);
-    require_parents(succession, runs, commit_of, needs);
-    require_files_order(succession, runs, commit_of, needs);
+    group(commits, runs, commit_of);
+    AUTO_FREE struct need *needs = alloc_zeroed(commits->count, sizeof *needs);
+    require_parents(commits, runs, commit_of, needs);
+    require_files_order(commits, runs, commit_of, needs);
 
     /* Depth first, on a stack of our own: a history can be deeper than the program's. */
-    succession->oldest_first = alloc_zeroed(succession->count, sizeof *succession->oldest_first);
-    AUTO_FREE size_t *stack = alloc_zeroed(succession->count, sizeof *stack);
+    commits->oldest_first = alloc_zeroed(commits->count, sizeof *commits->oldest_first);
+    AUTO_FREE size_t *stack = alloc_zeroed(commits->count, sizeof *stack);
     size_t placed = 0;
     FOR_EACH (start, commit_of, runs->count) {
         if (needs[*start].visited)
@@ -133,22 +132,22 @@ void succession_init(struct succession *succession, const struct runs *runs)
             struct need *need = &needs[stack[depth - 1]];
             need->visited = true;
             if (need->next == need->count) {
-                struct stored_commit *commit = &succession->by_hash[stack[--depth]];
+                struct stored_commit *commit = &commits->by_hash[stack[--depth]];
                 commit->rank = placed;
-                succession->oldest_first[placed++] = commit;
+                commits->oldest_first[placed++] = commit;
             } else if (!needs[need->earlier[need->next++]].visited) {
                 stack[depth++] = need->earlier[need->next - 1];
             }
         }
     }
-    FOR_EACH (need, needs, succession->count)
+    FOR_EACH (need, needs, commits->count)
         free(need->earlier);
 }
 
-void succession_release(struct succession *succession)
+void commit_order_release(struct commit_order *commits)
 {
-    free(succession->by_hash);
-    free(succession->oldest_first);
-    free(succession->runs);
-    *succession = (struct succession){0};
+    free(commits->by_hash);
+    free(commits->oldest_first);
+    free(commits->runs);
+    *commits = (struct commit_order){0};
 }

@@ -12,7 +12,7 @@ struct stored_commit {
     size_t rank;        /* its place in `oldest_first` */
 };
 
-struct succession {
+struct commit_order {
     struct stored_commit *by_hash;
     struct stored_commit **oldest_first;
     size_t count;
@@ -21,7 +21,7 @@ struct succession {
 
 /* Each commit comes after its stored parents, and else where its first run does. It points into
  * `runs`, which are as store_list_runs() gives them. */
-void succession_init(struct succession *succession, const struct runs *runs);
+void commit_order_init(struct commit_order *commits, const struct runs *runs);
 /* NULL if the hash is, or if no run has it. */
-struct stored_commit *succession_find(const struct succession *succession, const char *hash);
-void succession_release(struct succession *succession);
+struct stored_commit *commit_order_find(const struct commit_order *commits, const char *hash);
+void commit_order_release(struct commit_order *commits);

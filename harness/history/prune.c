@@ -94,12 +94,12 @@ static bool thin_run(struct store *store, const char *id, const struct prune_req
 bool pruning_thin(struct store *store, const struct prune_request *request,
                   struct prune_tally *tally, struct error *err)
 {
-    AUTO(chronicle) chronicle = {0};
+    AUTO(run_list) run_list = {0};
     AUTO(string_list) witnesses = {0};
-    if (!chronicle_init(&chronicle, store, &request->filter, 0, err) ||
+    if (!run_list_init(&run_list, store, &request->filter, 0, err) ||
         !list_witnesses(store, request, &witnesses, err))
         return false;
-    const struct runs *runs = &chronicle.runs;
+    const struct runs *runs = &run_list.runs;
     AUTO_FREE bool *old = find_old_runs(runs, request);
     for (size_t next = 0; next < runs->count;) {
         if (next)

@@ -30,37 +30,37 @@ static int oldest_first(const void *left, const void *right)
 
 /* Where every commit is measured, the runs name the whole ancestry, and git need not unpack each
  * commit to find it. False, with no age set, if this leaves any stored commit out. */
-static bool follow_stored_parents(const struct succession *succession, const char *tip,
+static bool follow_stored_parents(const struct commit_order *commits, const char *tip,
                                   struct place *places)
 {
     size_t age = 0;
     const char *wanted = tip;
-    for (size_t rank = succession->count; rank-- > 0;) {
-        const struct stored_commit *commit = succession->oldest_first[rank];
+    for (size_t rank = commits->count; rank-- > 0;) {
+        const struct stored_commit *commit = commits->oldest_first[rank];
         if (!commit->hash)
             continue;
         if (!string_equal(commit->hash, wanted))
             return false;
         wanted = commit->parent;
     }
-    for (size_t rank = succession->count; rank-- > 0;)
-        places[rank].age = succession->oldest_first[rank]->hash ? ++age : 0;
+    for (size_t rank = commits->count; rank-- > 0;)
+        places[rank].age = commits->oldest_first[rank]->hash ? ++age : 0;
     return true;
 }
 
 /* `places` is by rank. *related says whether any commit is an ancestor. */
-static bool find_ages(const struct history_filter *filter, const struct succession *succession,
+static bool find_ages(const struct history_filter *filter, const struct commit_order *commits,
                       struct place *places, bool *related, struct error *err)
 {
     AUTO_FREE char *tip = NULL;
     AUTO(string_list) ancestry = {0};
     if (!git_line_tip(filter->repository, filter->tip, &tip, err))
         return false;
-    *related = tip && follow_stored_parents(succession, tip, places);
+    *related = tip && follow_stored_parents(commits, tip, places);
     if (tip && !*related && !git_ancestry(filter->repository, tip, false, &ancestry, err))
         return false;
     for (size_t i = 0; i < ancestry.count; i++) {
-        const struct stored_commit *commit = succession_find(succession, ancestry.items[i]);
+        const struct stored_commit *commit = commit_order_find(commits, ancestry.items[i]);
         if (commit) {
             places[commit->rank].age = i + 1;
             *related = true;
@@ -69,8 +69,8 @@ static bool find_ages(const struct history_filter *filter, const struct successi
     return true;
 }
 
-/* Moves the selected runs of the commit to the chronicle, the clean ones first. */
-static void take_runs(struct chronicle *chronicle, const struct place *place,
+/* Moves the selected runs of the commit to the run list, the clean ones first. */
+static void take_runs(struct run_list *run_list, const struct place *place,
                       const struct history_filter *filter)
 {
     for (int dirty = 0; dirty <= 1; dirty++) {
@@ -78,41 +78,41 @@ static void take_runs(struct chronicle *chronicle, const struct place *place,
             if (!(*run)->id || (*run)->dirty != dirty || !filter_has_run(filter, *run))
                 continue;
             (*run)->off_branch = place->off_branch;
-            runs_take(&chronicle->runs, *run);
+            runs_take(&run_list->runs, *run);
         }
     }
 }
 
-static bool arrange(struct chronicle *chronicle, const struct history_filter *filter,
+static bool arrange(struct run_list *run_list, const struct history_filter *filter,
                     const struct runs *stored, struct error *err)
 {
-    AUTO(succession) succession = {0};
-    succession_init(&succession, stored);
-    AUTO_FREE struct place *places = alloc_zeroed(succession.count, sizeof *places);
+    AUTO(commit_order) commits = {0};
+    commit_order_init(&commits, stored);
+    AUTO_FREE struct place *places = alloc_zeroed(commits.count, sizeof *places);
     bool related = false;
-    if (filter->repository && !find_ages(filter, &succession, places, &related, err))
+    if (filter->repository && !find_ages(filter, &commits, places, &related, err))
         return false;
-    for (size_t rank = 0; rank < succession.count; rank++) {
+    for (size_t rank = 0; rank < commits.count; rank++) {
         struct place *place = &places[rank];
-        place->commit = succession.oldest_first[rank];
+        place->commit = commits.oldest_first[rank];
         place->off_branch = related && place->commit->hash && !place->age;
         if (!place->age)
             place->age = rank ? places[rank - 1].age : SIZE_MAX;
     }
-    qsort(places, succession.count, sizeof *places, oldest_first);
-    FOR_EACH (place, places, succession.count)
-        take_runs(chronicle, place, filter);
+    qsort(places, commits.count, sizeof *places, oldest_first);
+    FOR_EACH (place, places, commits.count)
+        take_runs(run_list, place, filter);
     return true;
 }
 
-static bool list_selected(const struct chronicle *chronicle, const struct run *run,
+static bool list_selected(const struct run_list *run_list, const struct run *run,
                           struct string_list *selected, struct error *err)
 {
     AUTO(string_list) names = {0};
-    if (!store_list_benchmarks(chronicle->store, run, &names, err))
+    if (!store_list_benchmarks(run_list->store, run, &names, err))
         return false;
     FOR_EACH (name, names.items, names.count)
-        if (!chronicle->names.count || string_list_find_sorted(&chronicle->names, *name))
+        if (!run_list->names.count || string_list_find_sorted(&run_list->names, *name))
             string_list_add(selected, *name);
     return true;
 }
@@ -125,40 +125,39 @@ static int by_position(const void *left, const void *right)
     return order ? order : strcmp(a->name, b->name);
 }
 
-bool chronicle_fill(const struct chronicle *chronicle, struct run *run, struct error *err)
+bool run_list_fill(const struct run_list *run_list, struct run *run, struct error *err)
 {
     if (signals_received())
         return error_set(err, "reading the history was interrupted");
-    if (!chronicle->names.count)
-        return store_load_benchmarks(chronicle->store, run, NULL, err);
+    if (!run_list->names.count)
+        return store_load_benchmarks(run_list->store, run, NULL, err);
     AUTO(string_list) listed = {0};
-    bool few = chronicle->names.count <= FEW_NAMES;
-    if (!few && !list_selected(chronicle, run, &listed, err))
+    bool few = run_list->names.count <= FEW_NAMES;
+    if (!few && !list_selected(run_list, run, &listed, err))
         return false;
-    const struct string_list *names = few ? &chronicle->names : &listed;
+    const struct string_list *names = few ? &run_list->names : &listed;
     FOR_EACH (name, names->items, names->count)
-        if (!store_load_benchmarks(chronicle->store, run, *name, err))
+        if (!store_load_benchmarks(run_list->store, run, *name, err))
             return false;
     if (run->benchmark_count)
         qsort(run->benchmarks, run->benchmark_count, sizeof *run->benchmarks, by_position);
     return true;
 }
 
-static bool has_selected(const struct chronicle *chronicle, struct run *run, bool *has,
+static bool has_selected(const struct run_list *run_list, struct run *run, bool *has,
                          struct error *err)
 {
     AUTO(string_list) names = {0};
-    bool few = chronicle->names.count && chronicle->names.count <= FEW_NAMES;
-    bool ok =
-        few ? chronicle_fill(chronicle, run, err) : list_selected(chronicle, run, &names, err);
+    bool few = run_list->names.count && run_list->names.count <= FEW_NAMES;
+    bool ok = few ? run_list_fill(run_list, run, err) : list_selected(run_list, run, &names, err);
     *has = names.count || run->benchmark_count;
     run_drop_benchmarks(run);
     return ok;
 }
 
-static bool keep_latest(struct chronicle *chronicle, size_t most, struct error *err)
+static bool keep_latest(struct run_list *run_list, size_t most, struct error *err)
 {
-    struct runs *runs = &chronicle->runs;
+    struct runs *runs = &run_list->runs;
     const char *counted = NULL;
     size_t first = runs->count;
     for (size_t commits = 0; first > 0; first--) {
@@ -166,11 +165,11 @@ static bool keep_latest(struct chronicle *chronicle, size_t most, struct error *
         bool has = false;
         if (run->commit && string_equal(run->commit, counted))
             continue;
-        if (!has_selected(chronicle, run, &has, err))
+        if (!has_selected(run_list, run, &has, err))
             return false;
         counted = has ? run->commit : counted;
-        chronicle->more = has && ++commits > most;
-        if (chronicle->more)
+        run_list->more = has && ++commits > most;
+        if (run_list->more)
             break;
     }
     if (!first)
@@ -183,30 +182,30 @@ static bool keep_latest(struct chronicle *chronicle, size_t most, struct error *
     return true;
 }
 
-bool chronicle_init(struct chronicle *chronicle, struct store *store,
-                    const struct history_filter *filter, size_t commits, struct error *err)
+bool run_list_init(struct run_list *run_list, struct store *store,
+                   const struct history_filter *filter, size_t commits, struct error *err)
 {
-    *chronicle = (struct chronicle){.store = store};
+    *run_list = (struct run_list){.store = store};
     AUTO(runs) stored = {0};
     if (!store_list_runs(store, &stored, err) ||
-        !filter_tracks(store, filter, &chronicle->tracks, err) ||
-        !arrange(chronicle, request, &stored, err))
+        !filter_tracks(store, filter, &run_list->tracks, err) ||
+        !arrange(run_list, filter, &stored, err))
         return false;
     const struct string_list *globs = filter->benchmarks;
-    FOR_EACH (track, chronicle->tracks.items, chronicle->tracks.count)
+    FOR_EACH (track, run_list->tracks.items, run_list->tracks.count)
         if (globs && globs->count)
-            string_list_add(&chronicle->names, track->benchmark);
-    string_list_sort_unique(&chronicle->names);
+            string_list_add(&run_list->names, track->benchmark);
+    string_list_sort_unique(&run_list->names);
     if (!commits)
         return true;
-    bool ok = store_begin_reading(store, err) && keep_latest(chronicle, commits, err);
+    bool ok = store_begin_reading(store, err) && keep_latest(run_list, commits, err);
     return store_end(store, ok, err);
 }
 
-bool chronicle_take_all(struct chronicle *chronicle, struct runs *runs, struct error *err)
+bool run_list_take_all(struct run_list *run_list, struct runs *runs, struct error *err)
 {
-    FOR_EACH (run, chronicle->runs.items, chronicle->runs.count) {
-        if (!chronicle_fill(chronicle, run, err))
+    FOR_EACH (run, run_list->runs.items, run_list->runs.count) {
+        if (!run_list_fill(run_list, run, err))
             return false;
         if (run->benchmark_count)
             runs_take(runs, run);
@@ -214,9 +213,9 @@ bool chronicle_take_all(struct chronicle *chronicle, struct runs *runs, struct e
     return true;
 }
 
-void chronicle_release(struct chronicle *chronicle)
+void run_list_release(struct run_list *run_list)
 {
-    runs_release(&chronicle->runs);
-    tracks_release(&chronicle->tracks);
-    string_list_release(&chronicle->names);
+    runs_release(&run_list->runs);
+    tracks_release(&run_list->tracks);
+    string_list_release(&run_list->names);
 }

@@ -3,7 +3,7 @@
 
 #include "harness/history/filter.h"
 
-struct chronicle {
+struct run_list {
     struct store *store;
     /* Oldest first, without their benchmarks. Those that HEAD does not descend from are marked, and
      * follow the commit that was stored before them. */
@@ -15,10 +15,10 @@ struct chronicle {
 
 /* Of only the latest `commits` that have a selected benchmark, unless that is 0. It is an error if
  * a filter matches nothing. */
-bool chronicle_init(struct chronicle *chronicle, struct store *store,
-                    const struct history_filter *filter, size_t commits, struct error *err);
+bool run_list_init(struct run_list *run_list, struct store *store,
+                   const struct history_filter *filter, size_t commits, struct error *err);
 /* Adds the selected benchmarks to one of its runs, for run_drop_benchmarks() to free again. */
-bool chronicle_fill(const struct chronicle *chronicle, struct run *run, struct error *err);
+bool run_list_fill(const struct run_list *run_list, struct run *run, struct error *err);
 /* Moves out, filled, every run that has a selected benchmark. */
-bool chronicle_take_all(struct chronicle *chronicle, struct runs *runs, struct error *err);
-void chronicle_release(struct chronicle *chronicle);
+bool run_list_take_all(struct run_list *run_list, struct runs *runs, struct error *err);
+void run_list_release(struct run_list *run_list);

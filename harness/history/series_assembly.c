@@ -7,40 +7,40 @@
 #include "core/base/text.h"
 #include "core/run/toolchain.h"
 
-struct strand {
+struct metric_series {
     const struct metric *measure;
     struct series series;
 };
 
 /* The series of one workload, under one toolchain. */
-struct edition {
+struct series_group {
     const char *identity; /* a sighting's series, or its definition */
     const char *definition;
     const char *toolchain; /* both the latest */
-    struct strand *strands;
-    size_t strand_count;
+    struct metric_series *members;
+    size_t member_count;
     struct gap *gaps;
     size_t gap_count;
     size_t after_success; /* 1 + the latest commit at which it worked */
 };
 
-struct editions {
-    struct edition *items;
+struct series_groups {
+    struct series_group *items;
     size_t count;
 };
 
-static struct edition *edition_of(struct editions *editions, const struct sighting *sighting)
+static struct series_group *group_of(struct series_groups *groups, const struct sighting *sighting)
 {
     const char *identity = sighting->series ? sighting->series : sighting->definition;
-    struct edition *latest = NULL;
+    struct series_group *latest = NULL;
     /* A run with no recorded toolchain fits any, and stays with its neighbours. */
-    FOR_EACH (edition, editions->items, editions->count)
-        if (edition->identity == identity &&
-            toolchains_agree(edition->toolchain, sighting->toolchain) &&
-            (!latest || edition->after_success >= latest->after_success))
-            latest = edition;
+    FOR_EACH (group, groups->items, groups->count)
+        if (group->identity == identity &&
+            toolchains_agree(group->toolchain, sighting->toolchain) &&
+            (!latest || group->after_success >= latest->after_success))
+            latest = group;
     if (!latest)
-        latest = ARRAY_PUSH(editions->items, editions->count);
+        latest = ARRAY_PUSH(groups->items, groups->count);
     latest->identity = identity;
     latest->toolchain = sighting->toolchain ? sighting->toolchain : latest->toolchain;
     return latest;
@@ -62,33 +62,34 @@ static void adopt_by_definition(struct sightings *sightings)
     }
 }
 
-static struct series *series_of(struct edition *edition, const struct metric *measure, size_t hint)
+static struct series *series_of(struct series_group *group, const struct metric *measure,
+                                size_t hint)
 {
-    if (hint < edition->strand_count && edition->strands[hint].measure == measure)
-        return &edition->strands[hint].series;
-    FOR_EACH (strand, edition->strands, edition->strand_count)
-        if (strand->measure == measure)
-            return &strand->series;
-    struct strand *strand = ARRAY_PUSH(edition->strands, edition->strand_count);
-    strand->measure = measure;
-    return &strand->series;
+    if (hint < group->member_count && group->members[hint].measure == measure)
+        return &group->members[hint].series;
+    FOR_EACH (member, group->members, group->member_count)
+        if (member->measure == measure)
+            return &member->series;
+    struct metric_series *member = ARRAY_PUSH(group->members, group->member_count);
+    member->measure = measure;
+    return &member->series;
 }
 
-static void note(struct edition *edition, const struct sighting *sighting,
+static void note(struct series_group *group, const struct sighting *sighting,
                  const struct sighted_point *points)
 {
     size_t commit = sighting->commit;
-    bool redefined = edition->definition && edition->definition != sighting->definition;
-    if (sighting->point_count || !edition->definition)
-        edition->definition = sighting->definition;
+    bool redefined = group->definition && group->definition != sighting->definition;
+    if (sighting->point_count || !group->definition)
+        group->definition = sighting->definition;
     if (sighting->status == BENCHMARK_OK)
-        edition->after_success = commit + 1;
-    else if (edition->after_success != commit + 1 &&
-             !(edition->gap_count && edition->gaps[edition->gap_count - 1].commit == commit))
-        *ARRAY_PUSH(edition->gaps, edition->gap_count) = (struct gap){commit, sighting->status};
+        group->after_success = commit + 1;
+    else if (group->after_success != commit + 1 &&
+             !(group->gap_count && group->gaps[group->gap_count - 1].commit == commit))
+        *ARRAY_PUSH(group->gaps, group->gap_count) = (struct gap){commit, sighting->status};
     for (size_t i = 0; i < sighting->point_count; i++) {
         const struct sighted_point *sighted = &points[sighting->first_point + i];
-        struct series *series = series_of(edition, sighted->measure, i);
+        struct series *series = series_of(group, sighted->measure, i);
         struct point *point = ARRAY_PUSH(series->points, series->count);
         *point = sighted->point;
         point->commit = commit;
@@ -128,27 +129,27 @@ static void join_sittings(struct series *series)
     series->count = kept;
 }
 
-static void finish(struct edition *edition, const struct series_key *origin,
+static void finish(struct series_group *group, const struct series_key *origin,
                    struct series_list *list)
 {
-    FOR_EACH (strand, edition->strands, edition->strand_count) {
+    FOR_EACH (member, group->members, group->member_count) {
         struct series_key key = *origin;
-        key.metric = strand->measure->name;
-        key.unit = strand->measure->unit;
-        key.meter = strand->measure->meter;
-        key.scope = strand->measure->scope;
-        key.higher_is_better = strand->measure->higher_is_better;
-        key.exact = strand->measure->exact;
+        key.metric = member->measure->name;
+        key.unit = member->measure->unit;
+        key.meter = member->measure->meter;
+        key.scope = member->measure->scope;
+        key.higher_is_better = member->measure->higher_is_better;
+        key.exact = member->measure->exact;
         struct series *series = ARRAY_PUSH(list->items, list->count);
-        *series = strand->series;
+        *series = member->series;
         series_key_copy(&series->key, &key);
-        alloc_replace(&series->key.definition, alloc_string(edition->definition));
+        alloc_replace(&series->key.definition, alloc_string(group->definition));
         join_sittings(series);
-        series->gaps = alloc_copy(edition->gaps, edition->gap_count, sizeof *edition->gaps);
-        series->gap_count = edition->gap_count;
+        series->gaps = alloc_copy(group->gaps, group->gap_count, sizeof *group->gaps);
+        series->gap_count = group->gap_count;
     }
-    free(edition->strands);
-    free(edition->gaps);
+    free(group->members);
+    free(group->gaps);
 }
 
 /* Successes first, so that a failure knows whether it leaves a gap. */
@@ -201,18 +202,18 @@ void series_assemble(struct sightings *sightings, const struct series_key *origi
         return;
     qsort(sightings->items, sightings->count, sizeof *sightings->items, by_commit_then_status);
     adopt_by_definition(sightings);
-    struct editions editions = {0};
+    struct series_groups groups = {0};
     size_t latest = 0;
     FOR_EACH (sighting, sightings->items, sightings->count) {
         if (sighting->commit == SIZE_MAX)
             break;
-        note(edition_of(&editions, sighting), sighting, sightings->points);
+        note(group_of(&groups, sighting), sighting, sightings->points);
         latest = sighting->point_count ? sighting->commit : latest;
     }
     size_t first = list->count;
-    FOR_EACH (edition, editions.items, editions.count)
-        finish(edition, origin, list);
-    free(editions.items);
+    FOR_EACH (group, groups.items, groups.count)
+        finish(group, origin, list);
+    free(groups.items);
     if (list->count == first)
         return;
     FOR_EACH (series, list->items + first, list->count - first)

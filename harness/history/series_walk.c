@@ -83,7 +83,7 @@ static bool prepare(struct series_walk *walk, const struct history_filter *filte
         return false;
     describe_machines(&walk->tracks, &runs);
     AUTO_FREE size_t *positions = alloc_zeroed(runs.count, sizeof *positions);
-    if (!line_lay_out(filter, &runs, &walk->line, positions, err))
+    if (!commit_line_lay_out(filter, &runs, &walk->line, positions, err))
         return false;
     walk->runs = alloc_zeroed(runs.count, sizeof *walk->runs);
     walk->run_count = runs.count;
