@@ -148,10 +148,10 @@ static struct store *open_history(const struct job *job, struct error *err)
 static void take_in(struct store *store, const struct string_list *paths)
 {
     struct error err;
-    if (!paths->count || merging_add_files(store, paths, NULL, NULL, &err))
+    if (!paths->count || merge_add_files(store, paths, NULL, NULL, &err))
         return;
     FOR_EACH (path, paths->items, paths->count)
-        if (!merging_add_files(store, &(struct string_list){path, 1}, NULL, NULL, &err))
+        if (!merge_add_files(store, &(struct string_list){path, 1}, NULL, NULL, &err))
             job_annotate("warning", "a file of the data branch is left out: %s", err.message);
 }
 

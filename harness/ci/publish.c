@@ -100,7 +100,7 @@ static bool export_runs(const struct job *job, struct store *store, const struct
         if (string_list_contains(&own, run->id))
             string_list_add(&ids, run->id);
     AUTO_FREE char *path = job_path(job, "export.json");
-    return exporting_save(store, &ids, path, err) && file_read(path, SIZE_MAX, document, err);
+    return export_save(store, &ids, path, err) && file_read(path, SIZE_MAX, document, err);
 }
 
 static void extend_data_branch(const struct job *job, struct store *store,
@@ -141,10 +141,10 @@ static bool record_history(struct job *job, const struct result *result, const c
     bool configured = arguments_parse(job, &invocation->options, &ignored) &&
                       config_file_find(invocation, NULL, &ignored) &&
                       config_file_load(invocation, &ignored);
-    struct history_report_request request = {.filter = {.repository = invocation->repository},
-                                             .config = configured ? &invocation->config : NULL,
-                                             .observer = invocation_observer(invocation)};
-    return history_report_write(invocation->store, &request, report, err);
+    struct html_export_request request = {.filter = {.repository = invocation->repository},
+                                          .config = configured ? &invocation->config : NULL,
+                                          .observer = invocation_observer(invocation)};
+    return html_export_write(invocation->store, &request, report, err);
 }
 
 /* The report is of the history where there is one, and else of this result. */

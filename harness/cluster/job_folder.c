@@ -101,7 +101,7 @@ bool parcel_add_acceptances(const struct parcel *parcel, struct store *store, st
         return true;
     AUTO_FREE char *path = path_join(parcel->folder, HISTORY_NAME);
     struct store *copy = store_open(path, STORE_WRITE, err);
-    bool ok = copy && merging_add(copy, &(struct runs){0}, &acceptances, NULL, err);
+    bool ok = copy && merge_add(copy, &(struct runs){0}, &acceptances, NULL, err);
     store_close(copy);
     return ok;
 }

@@ -127,8 +127,8 @@ static bool export_command(struct invocation *invocation, struct error *err)
         (commit && !keep_named_commit(invocation, &run_list.runs, commit, err)))
         return false;
     if (target != TARGET_BENCHER)
-        return exporting_write(&run_list, target == TARGET_CSV ? EXPORT_CSV : EXPORT_DOCUMENT,
-                               output_path(invocation), err);
+        return export_write(&run_list, target == TARGET_CSV ? EXPORT_CSV : EXPORT_DOCUMENT,
+                            output_path(invocation), err);
     FOR_EACH (run, run_list.runs.items, run_list.runs.count)
         run->off_branch &= !commit;
     return export_for_bencher(invocation, &run_list, err);

@@ -19,13 +19,13 @@ static bool show(struct invocation *invocation, struct run_list *run_list, struc
 {
     const char *path = output_path(invocation);
     if (is_format(invocation, "json"))
-        return exporting_write(run_list, EXPORT_SHOWN_DOCUMENT, path, err);
+        return export_write(run_list, EXPORT_SHOWN_DOCUMENT, path, err);
     if (is_format(invocation, "csv"))
-        return exporting_write(run_list, EXPORT_SHOWN_CSV, path, err);
+        return export_write(run_list, EXPORT_SHOWN_CSV, path, err);
     if (invocation->format->for_people) {
         AUTO(text) out = {0};
         struct page page = output_page(invocation, &out);
-        return exporting_write_pages(run_list, &page, path, err);
+        return export_write_pages(run_list, &page, path, err);
     }
     AUTO(result) result = {.kind = RESULT_HISTORY};
     return run_list_take_all(run_list, &result.runs, err) &&

@@ -43,7 +43,7 @@ OWN_FLAGS(own_flags) = {
     [FLAG_DRY_RUN - FLAG_OWN] = {"dry-run", .help = "show what the files hold, and store nothing"},
 };
 
-static void importing_release(struct importing *importing)
+static void import_request_release(struct import_request *importing)
 {
     FOR_EACH (globs, importing->options.forced, DIRECTION_COUNT)
         string_list_release(globs);
@@ -147,7 +147,7 @@ static void describe(const char *path, const struct import_tally *tally, struct 
 }
 
 struct inputs {
-    const struct importing *importing;
+    const struct import_request *importing;
     const struct string_list *paths;
     struct input *piped; /* for each path */
     struct string_list *lines;
@@ -156,7 +156,7 @@ struct inputs {
 static bool add_inputs(void *context, bool rehearsal, struct error *err)
 {
     const struct inputs *inputs = context;
-    struct importing importing = *inputs->importing;
+    struct import_request importing = *inputs->importing;
     string_list_release(inputs->lines);
     string_list_release(importing.warnings);
     if (importing.kept)
@@ -166,20 +166,20 @@ static bool add_inputs(void *context, bool rehearsal, struct error *err)
     for (size_t i = 0; i < inputs->paths->count; i++) {
         const char *path = inputs->paths->items[i];
         struct import_tally tally = {0};
-        if (!importing_add_file(&importing, path, &inputs->piped[i], &tally, err))
+        if (!import_add_file(&importing, path, &inputs->piped[i], &tally, err))
             return false;
         describe(path, &tally, inputs->lines);
     }
     return true;
 }
 
-static bool add_files(const struct importing *importing, const struct string_list *paths,
+static bool add_files(const struct import_request *importing, const struct string_list *paths,
                       struct string_list *lines, struct error *err)
 {
     AUTO_FREE struct input *piped = alloc_zeroed(paths->count, sizeof *piped);
     bool ok = true;
     for (size_t i = 0; ok && i < paths->count; i++)
-        ok = importing_read_pipe(paths->items[i], &piped[i], err);
+        ok = import_read_pipe(paths->items[i], &piped[i], err);
     struct inputs inputs = {importing, paths, piped, lines};
     struct long_write write = {add_inputs, &inputs, .longest_s = LONG_WRITE_USUAL_S};
     ok = ok && (importing->store ? store_write_long(importing->store, &write, err)
@@ -200,7 +200,8 @@ static bool import(struct invocation *invocation, struct error *err)
     AUTO(revision) revision = {0};
     AUTO(result) result = {.kind = RESULT_HISTORY};
     AUTO(string_list) warnings = {0};
-    AUTO(importing) importing = {.kept = shows_runs ? &result.runs : NULL, .warnings = &warnings};
+    AUTO(import_request) importing = {.kept = shows_runs ? &result.runs : NULL,
+                                      .warnings = &warnings};
     if (!read_flags(invocation, &importing.options, err) || !invocation_locate(invocation, err) ||
         !find_revision(invocation, &revision, err) ||
         (!dry && !invocation_open_store(invocation, STORE_WRITE, err)))

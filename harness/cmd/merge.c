@@ -48,8 +48,8 @@ static bool add_inputs(struct invocation *invocation, struct merge_tally *tally,
     size_t count = options->operands.count;
     AUTO_FREE struct result *results = alloc_zeroed(count, sizeof *results);
     bool judges = !options_has(options, FLAG_STORE_ONLY);
-    bool ok = merging_add_files(invocation->store, &options->operands, judges ? results : NULL,
-                                tally, err);
+    bool ok =
+        merge_add_files(invocation->store, &options->operands, judges ? results : NULL, tally, err);
     FOR_EACH (result, results, count) {
         if (ok && !shards->clash && result->runs.count)
             shards->clash = !shard_verdict_add(&shards->joined, result, &shards->why);

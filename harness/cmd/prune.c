@@ -83,7 +83,7 @@ static bool prune(struct invocation *invocation, struct error *err)
     request.before = before;
     request.filter.repository = invocation->repository;
     struct prune_tally tally = {0};
-    return pruning_thin(invocation->store, &request, &tally, err) &&
+    return prune_samples(invocation->store, &request, &tally, err) &&
            report(invocation, &request, &tally, err);
 }
 

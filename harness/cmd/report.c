@@ -54,7 +54,7 @@ static bool report(struct invocation *invocation, struct error *err)
     if (!step_flags_read(invocation, STORE_READ, &survey, err))
         return false;
     survey.filter.benchmarks = &globs;
-    struct history_report_request request = {
+    struct html_export_request request = {
         .filter = survey.filter,
         .config = survey.config,
         .title = options_value(options, FLAG_TITLE),
@@ -65,7 +65,7 @@ static bool report(struct invocation *invocation, struct error *err)
     if (!read_count(options, FLAG_COMMITS, &request.commits, err) ||
         !read_count(options, FLAG_MAX_POINTS, &request.most_points, err) ||
         !check_output(invocation, err) ||
-        !history_report_write(invocation->store, &request, path, err))
+        !html_export_write(invocation->store, &request, path, err))
         return false;
     if (path)
         observer_note(request.observer, NOTE_STEP, "the report is in %s", path);

@@ -55,8 +55,8 @@ static bool add_batch(struct writer *writer, const struct run_list *run_list, si
     return store_end(run_list->store, ok, err);
 }
 
-bool exporting_write(struct run_list *run_list, enum export_form form, const char *path,
-                     struct error *err)
+bool export_write(struct run_list *run_list, enum export_form form, const char *path,
+                  struct error *err)
 {
     AUTO(acceptances) acceptances = {0};
     AUTO(replacement) file = {0};
@@ -80,8 +80,8 @@ bool exporting_write(struct run_list *run_list, enum export_form form, const cha
     return replacement_write(&file, &writer.out, err) && replacement_finish(&file, err);
 }
 
-bool exporting_save(struct store *store, const struct string_list *run_ids, const char *path,
-                    struct error *err)
+bool export_save(struct store *store, const struct string_list *run_ids, const char *path,
+                 struct error *err)
 {
     AUTO(run_list) run_list = {.store = store};
     AUTO(runs) stored = {0};
@@ -94,7 +94,7 @@ bool exporting_save(struct store *store, const struct string_list *run_ids, cons
     FOR_EACH (run, stored.items, stored.count)
         if (!run_ids || string_list_find_sorted(&wanted, run->id))
             runs_take(&run_list.runs, run);
-    return exporting_write(&run_list, EXPORT_DOCUMENT, path, err);
+    return export_write(&run_list, EXPORT_DOCUMENT, path, err);
 }
 
 /* Leaves the page empty if none of the runs has the benchmark. */
@@ -117,8 +117,8 @@ static bool add_page(struct run_list *run_list, const struct track *track, const
     return ok && (!signals_received() || error_set(err, "reading the history was interrupted"));
 }
 
-bool exporting_write_pages(struct run_list *run_list, const struct page *page, const char *path,
-                           struct error *err)
+bool export_write_pages(struct run_list *run_list, const struct page *page, const char *path,
+                        struct error *err)
 {
     AUTO(replacement) file = {0};
     if (!replacement_begin(&file, path, err))

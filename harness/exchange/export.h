@@ -6,8 +6,8 @@
 
 /* Replaces the file at `path`, in one step, with a result document of these stored runs (NULL: all)
  * and of every acceptance. The same content always gives the same bytes. */
-bool exporting_save(struct store *store, const struct string_list *run_ids, const char *path,
-                    struct error *err);
+bool export_save(struct store *store, const struct string_list *run_ids, const char *path,
+                 struct error *err);
 
 enum export_form {
     EXPORT_DOCUMENT,       /* a line a run, with the acceptances */
@@ -17,8 +17,8 @@ enum export_form {
 };
 
 /* The same for a run list's runs. A NULL `path` is standard output. */
-bool exporting_write(struct run_list *run_list, enum export_form form, const char *path,
-                     struct error *err);
+bool export_write(struct run_list *run_list, enum export_form form, const char *path,
+                  struct error *err);
 /* A page for each of its tracks, in the manner of `page`. */
-bool exporting_write_pages(struct run_list *run_list, const struct page *page, const char *path,
-                           struct error *err);
+bool export_write_pages(struct run_list *run_list, const struct page *page, const char *path,
+                        struct error *err);

@@ -12,7 +12,7 @@
 enum { USUAL_MOST_POINTS = 2000000, MOST_SUITES_NAMED = 3 };
 
 struct writing {
-    const struct history_report_request *request;
+    const struct html_export_request *request;
     struct series_walk *walk;
     struct step_finder *finder;
     struct replacement output;
@@ -110,16 +110,16 @@ static char *choose_title(const struct writing *writing)
     return alloc_format("Benchmarks: %s", names);
 }
 
-static bool choose_commit_url(const struct history_report_request *request, char **url,
+static bool choose_commit_url(const struct html_export_request *request, char **url,
                               struct error *err)
 {
-    if (string_equal(request->commit_url, HISTORY_REPORT_NO_LINKS))
+    if (string_equal(request->commit_url, HTML_EXPORT_NO_LINKS))
         return true;
     if (request->commit_url)
         return (*url = commit_url_from(request->commit_url)) ||
                error_set(err, "--commit-url takes a repository's address, a URL such as "
                               "https://example.org/repo/commit/" COMMIT_URL_PLACE
-                              ", or " HISTORY_REPORT_NO_LINKS);
+                              ", or " HTML_EXPORT_NO_LINKS);
     *url = commit_url_of_remote(request->filter.repository, request->remote);
     if (!*url && request->observer)
         observer_note(request->observer, NOTE_STEP,
@@ -143,8 +143,8 @@ static void say_what_is_left_out(const struct writing *writing)
                       page->line->left_out, page->line->left_out == 1 ? "" : "s");
 }
 
-bool history_report_write(struct store *store, const struct history_report_request *request,
-                          const char *path, struct error *err)
+bool html_export_write(struct store *store, const struct html_export_request *request,
+                       const char *path, struct error *err)
 {
     AUTO_FREE char *commit_url = NULL;
     AUTO(writing) writing = {.request = request};

@@ -5,21 +5,21 @@
 #include "harness/config/config.h"
 #include "harness/history/filter.h"
 
-#define HISTORY_REPORT_NO_LINKS "none"
+#define HTML_EXPORT_NO_LINKS "none"
 
 /* Every field may be left zero. */
-struct history_report_request {
+struct html_export_request {
     struct history_filter filter;
     const struct config *config; /* for its thresholds; NULL: the defaults */
     size_t commits;              /* the latest so many; 0: all */
     size_t most_points;          /* past which series are thinned; 0: the usual number */
     const char *title;           /* NULL: the suites' names */
     const char *remote;          /* whose URL leads to the commits; NULL: the usual one */
-    const char *commit_url;      /* instead: see commit_url_from(), or HISTORY_REPORT_NO_LINKS */
+    const char *commit_url;      /* instead: see commit_url_from(), or HTML_EXPORT_NO_LINKS */
     struct observer *observer;   /* hears what was thinned or left out */
 };
 
 /* A NULL `path` is standard output. A plain file is replaced whole or not at all, so it can be
  * served meanwhile. An empty history gives a page that says so. */
-bool history_report_write(struct store *store, const struct history_report_request *request,
-                          const char *path, struct error *err);
+bool html_export_write(struct store *store, const struct html_export_request *request,
+                       const char *path, struct error *err);

@@ -11,7 +11,7 @@
 #include "harness/history/series_walk.h"
 
 struct delivery {
-    const struct importing *importing;
+    const struct import_request *request;
     struct import_tally *tally;
 };
 
@@ -42,14 +42,14 @@ static bool has_directions(const struct sheet_options *options)
 static bool store_by_merging(const struct delivery *delivery, const struct run *run,
                              struct error *err)
 {
-    return merging_add(delivery->importing->store, &(struct runs){(struct run *)run, 1}, NULL,
-                       &delivery->tally->merged, err);
+    return merge_add(delivery->request->store, &(struct runs){(struct run *)run, 1}, NULL,
+                     &delivery->tally->merged, err);
 }
 
 /* A run whose id comes from its content has nothing to add to a stored copy but its directions. */
 static bool store_once(const struct delivery *delivery, const struct run *run, struct error *err)
 {
-    struct store *store = delivery->importing->store;
+    struct store *store = delivery->request->store;
     struct import_tally *tally = delivery->tally;
     AUTO(string_list) names = {0};
     if (!store_list_benchmarks(store, run, &names, err))
@@ -59,7 +59,7 @@ static bool store_once(const struct delivery *delivery, const struct run *run, s
         return store_put(store, run, err);
     }
     AUTO(run) stored = {0};
-    if (has_directions(&delivery->importing->options) &&
+    if (has_directions(&delivery->request->options) &&
         !store_load_run(store, run->id, &stored, err))
         return false;
     bool redirected = redirect(&stored, run);
@@ -71,11 +71,11 @@ static bool store_once(const struct delivery *delivery, const struct run *run, s
 static bool receive(void *context, const struct run *run, struct error *err)
 {
     const struct delivery *delivery = context;
-    const struct importing *importing = delivery->importing;
+    const struct import_request *request = delivery->request;
     struct import_tally *tally = delivery->tally;
     if (signals_received())
         return error_set(err, "it was interrupted");
-    if (importing->store && !store_make_way(importing->store, err))
+    if (request->store && !store_make_way(request->store, err))
         return false;
     tally->runs++;
     FOR_EACH (benchmark, run->benchmarks, run->benchmark_count) {
@@ -85,12 +85,12 @@ static bool receive(void *context, const struct run *run, struct error *err)
     }
     /* Only a run that was never in any history has no order. */
     bool foreign = !run->order && string_starts_with(run->id, IMPORTED_ID_PREFIX);
-    return !importing->store || (foreign ? store_once : store_by_merging)(delivery, run, err);
+    return !request->store || (foreign ? store_once : store_by_merging)(delivery, run, err);
 }
 
 static bool take(void *context, struct run *run, struct error *err)
 {
-    struct runs *kept = ((const struct delivery *)context)->importing->kept;
+    struct runs *kept = ((const struct delivery *)context)->request->kept;
     if (!receive(context, run, err))
         return false;
     if (kept)
@@ -100,16 +100,16 @@ static bool take(void *context, struct run *run, struct error *err)
 
 static bool add_document(struct delivery *delivery, struct input *input, struct error *err)
 {
-    const struct importing *importing = delivery->importing;
+    const struct import_request *request = delivery->request;
     delivery->tally->format = "a result document";
     AUTO(result_document) document = {0};
-    if (!result_document_stream(input, importing->kept ? NULL : receive, delivery, &document, err))
+    if (!result_document_stream(input, request->kept ? NULL : receive, delivery, &document, err))
         return false;
-    FOR_EACH (run, document.result.runs.items, importing->kept ? document.result.runs.count : 0)
+    FOR_EACH (run, document.result.runs.items, request->kept ? document.result.runs.count : 0)
         if (!take(delivery, run, err))
             return false;
-    return !importing->store || merging_add(importing->store, &(struct runs){0},
-                                            &document.acceptances, &delivery->tally->merged, err);
+    return !request->store || merge_add(request->store, &(struct runs){0}, &document.acceptances,
+                                        &delivery->tally->merged, err);
 }
 
 static bool recall_history(struct store *store, struct sheet *sheet, struct error *err)
@@ -134,13 +134,13 @@ static bool read_whole(struct input *input, struct error *err)
 
 static bool add_foreign(struct delivery *delivery, struct input *input, struct error *err)
 {
-    const struct importing *importing = delivery->importing;
+    const struct import_request *request = delivery->request;
     const char *name = input->name;
     bool regular = S_ISREG(input->status.st_mode);
     AUTO_FREE char *stem = regular && !string_equal(name, INPUT_STANDARD_NAME)
                                ? string_file_stem(name)
                                : alloc_string("perf");
-    struct sheet_options options = importing->options;
+    struct sheet_options options = request->options;
     options.fallback_name = stem;
     options.path = name;
     AUTO(sheet) sheet = {.options = &options};
@@ -148,16 +148,16 @@ static bool add_foreign(struct delivery *delivery, struct input *input, struct e
                 results_read_text(&input->text, &sheet, err);
     if (regular) /* a pipe could not be read again */
         input_release(input);
-    if (!read || !recall_history(importing->store, &sheet, err) ||
-        !import_runs(&sheet, &importing->place, take, delivery, err))
+    if (!read || !recall_history(request->store, &sheet, err) ||
+        !import_runs(&sheet, &request->place, take, delivery, err))
         return error_prefix(err, "%s", name);
     delivery->tally->format = sheet.format;
     FOR_EACH (note, sheet.notes.items, sheet.notes.count)
-        string_list_add_owned(importing->warnings, alloc_format("%s: %s", name, *note));
+        string_list_add_owned(request->warnings, alloc_format("%s: %s", name, *note));
     return true;
 }
 
-bool importing_read_pipe(const char *path, struct input *piped, struct error *err)
+bool import_read_pipe(const char *path, struct input *piped, struct error *err)
 {
     struct stat status;
     if ((string_equal(path, "-") ? fstat(STDIN_FILENO, &status) : stat(path, &status)) != 0 ||
@@ -170,17 +170,17 @@ bool importing_read_pipe(const char *path, struct input *piped, struct error *er
     return error_prefix(err, "%s", piped->name);
 }
 
-bool importing_add_file(const struct importing *importing, const char *path, struct input *piped,
-                        struct import_tally *tally, struct error *err)
+bool import_add_file(const struct import_request *request, const char *path, struct input *piped,
+                     struct import_tally *tally, struct error *err)
 {
-    struct delivery delivery = {importing, tally};
+    struct delivery delivery = {request, tally};
     if (string_equal(path, "-")) /* a long write reads each file twice */
         lseek(STDIN_FILENO, 0, SEEK_SET);
     AUTO(input) file = {0};
     struct input *input = piped->name ? piped : &file;
     if (!piped->name && !input_open(&file, path, err))
         return error_prefix(err, "%s", file.name);
-    return importing->options.format == RESULTS_AUTO && result_document_recognise(input)
+    return request->options.format == RESULTS_AUTO && result_document_recognise(input)
                ? add_document(&delivery, input, err)
                : add_foreign(&delivery, input, err);
 }

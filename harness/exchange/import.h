@@ -5,7 +5,7 @@
 #include "harness/exchange/import_runs.h"
 #include "harness/exchange/merge.h"
 
-struct importing {
+struct import_request {
     struct sheet_options options;
     struct import_place place;
     struct store *store;          /* NULL: store nothing */
@@ -24,7 +24,7 @@ struct import_tally {
 
 /* Reads a pipe to its end, which must come before the history is locked. Leaves a plain file alone.
  * "-" is standard input. */
-bool importing_read_pipe(const char *path, struct input *piped, struct error *err);
-/* Call it in a long write. `piped` is what importing_read_pipe() gave. */
-bool importing_add_file(const struct importing *importing, const char *path, struct input *piped,
-                        struct import_tally *tally, struct error *err);
+bool import_read_pipe(const char *path, struct input *piped, struct error *err);
+/* Call it in a long write. `piped` is what import_read_pipe() gave. */
+bool import_add_file(const struct import_request *request, const char *path, struct input *piped,
+                     struct import_tally *tally, struct error *err);

@@ -134,9 +134,8 @@ static bool add_file(struct merge *merge, const char *path, struct result *judge
     return true;
 }
 
-bool merging_add(struct store *store, const struct runs *runs,
-                 const struct acceptances *acceptances, struct merge_tally *tally,
-                 struct error *err)
+bool merge_add(struct store *store, const struct runs *runs, const struct acceptances *acceptances,
+               struct merge_tally *tally, struct error *err)
 {
     struct merge merge = {.store = store, .tally = tally ? *tally : (struct merge_tally){0}};
     /* A savepoint would copy every page that a run touches, for each run anew. */
@@ -200,8 +199,8 @@ static bool add_inputs(void *context, bool rehearsal, struct error *err)
     return true;
 }
 
-bool merging_add_files(struct store *store, const struct string_list *paths, struct result *shards,
-                       struct merge_tally *tally, struct error *err)
+bool merge_add_files(struct store *store, const struct string_list *paths, struct result *shards,
+                     struct merge_tally *tally, struct error *err)
 {
     AUTO(inputs) inputs = {{.store = store}, paths, .shards = shards};
     inputs.staged = alloc_zeroed(paths->count, sizeof *inputs.staged);

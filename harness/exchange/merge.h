@@ -19,11 +19,10 @@ struct merge_tally {
  * order without being given parents. `acceptances` may be NULL. It adds to the tally, if there is
  * one. It is one transaction, or part of the caller's, which must then be rolled back if it fails.
  */
-bool merging_add(struct store *store, const struct runs *runs,
-                 const struct acceptances *acceptances, struct merge_tally *tally,
-                 struct error *err);
+bool merge_add(struct store *store, const struct runs *runs, const struct acceptances *acceptances,
+               struct merge_tally *tally, struct error *err);
 /* Databases of any released format, which are only read, and result documents, told apart by their
  * content. Memory holds one run at a time. It is a long write. `shards`, unless NULL, has a place
  * for each path, which gets the file's result if that is a shard's. `tally` may be NULL. */
-bool merging_add_files(struct store *store, const struct string_list *paths, struct result *shards,
-                       struct merge_tally *tally, struct error *err);
+bool merge_add_files(struct store *store, const struct string_list *paths, struct result *shards,
+                     struct merge_tally *tally, struct error *err);

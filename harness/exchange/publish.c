@@ -14,7 +14,7 @@ static bool to_folder(const struct publication *publication, const struct string
     AUTO_FREE char *name = digest_strings(run_ids);
     AUTO_FREE char *path = alloc_format("%s/%s.json", publication->folder, name);
     return folder_make(publication->folder, err) &&
-           exporting_save(publication->store, run_ids, path, err);
+           export_save(publication->store, run_ids, path, err);
 }
 
 static bool to_branch(const struct publication *publication, const struct string_list *run_ids,
@@ -25,12 +25,12 @@ static bool to_branch(const struct publication *publication, const struct string
         alloc_format("Add %zu run%s of %s on %s", run_ids->count, run_ids->count == 1 ? "" : "s",
                      publication->suite, publication->machine);
     AUTO(text) document = {0};
-    return exporting_save(publication->store, run_ids, path, err) &&
+    return export_save(publication->store, run_ids, path, err) &&
            file_read(path, SIZE_MAX, &document, err) && tree_remove(path, err) &&
            data_branch_publish(publication->branch, &document, subject, err);
 }
 
-bool publishing_catch_up(const struct publication *publication, size_t *count, struct error *err)
+bool publish_pending(const struct publication *publication, size_t *count, struct error *err)
 {
     const struct data_branch *branch = publication->branch;
     AUTO(string_list) place = {0};

@@ -14,4 +14,4 @@ struct publication {
 };
 
 /* Publishes the runs that have not gone there yet, and adds their number to *count. */
-bool publishing_catch_up(const struct publication *publication, size_t *count, struct error *err);
+bool publish_pending(const struct publication *publication, size_t *count, struct error *err);

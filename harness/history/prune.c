@@ -91,8 +91,8 @@ static bool thin_run(struct store *store, const char *id, const struct prune_req
     return !gone || request->dry_run || store_put(store, &run, err);
 }
 
-bool pruning_thin(struct store *store, const struct prune_request *request,
-                  struct prune_tally *tally, struct error *err)
+bool prune_samples(struct store *store, const struct prune_request *request,
+                   struct prune_tally *tally, struct error *err)
 {
     AUTO(run_list) run_list = {0};
     AUTO(string_list) witnesses = {0};

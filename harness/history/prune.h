@@ -17,5 +17,5 @@ struct prune_tally {
 
 /* It works in short transactions, so others can write meanwhile, and an interruption harms nothing.
  */
-bool pruning_thin(struct store *store, const struct prune_request *request,
-                  struct prune_tally *tally, struct error *err);
+bool prune_samples(struct store *store, const struct prune_request *request,
+                   struct prune_tally *tally, struct error *err);

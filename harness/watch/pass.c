@@ -147,14 +147,13 @@ static bool work(struct vigil *vigil)
 
 static void refresh_report(struct vigil *vigil)
 {
-    struct history_report_request request = {
+    struct html_export_request request = {
         .filter = {.repository = vigil->backfill.repository, .tip = vigil->state.tip},
         .config = vigil->backfill.config,
         .remote = vigil->upstream.remote};
     struct error err;
     vigil->reported = check(
-        vigil,
-        history_report_write(vigil->backfill.bench->store, &request, vigil->report_path, &err),
+        vigil, html_export_write(vigil->backfill.bench->store, &request, vigil->report_path, &err),
         &err);
 }
 
@@ -164,7 +163,7 @@ static void publish(struct vigil *vigil, const char *folder, const struct data_b
                                       vigil->state.machine, folder, branch};
     size_t count = 0;
     struct error err;
-    check(vigil, publishing_catch_up(&publication, &count, &err), &err);
+    check(vigil, publish_pending(&publication, &count, &err), &err);
     if (count)
         observer_note(vigil->backfill.bench->observer, NOTE_STEP, "published %zu run%s to %s",
                       count, count == 1 ? "" : "s", branch ? branch->name : folder);

@@ -142,7 +142,7 @@ static void put_point(struct store *store, const char *id, const char *commit, d
     if (isnan(value))
         benchmark_fail(run.benchmarks, BENCHMARK_TIMEOUT, "slow");
     struct error err;
-    assert_true(merging_add(store, &(struct runs){&run, 1}, NULL, NULL, &err));
+    assert_true(merge_add(store, &(struct runs){&run, 1}, NULL, NULL, &err));
 }
 
 /* Commit b has three sittings and a failure; c has only a failure. */
