@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 
-bool joint_run_is_judged(const struct result *result, size_t index)
+bool sharded_run_is_judged(const struct result *result, size_t index)
 {
     if (result->kind != RESULT_RUN)
         return result->kind == RESULT_COMPARE && index % 2 == 1;
@@ -11,20 +11,20 @@ bool joint_run_is_judged(const struct result *result, size_t index)
            !(index + 1 < result->runs.count && string_equal(run->sitting, run[1].sitting));
 }
 
-size_t joint_shard_count(const struct result *result)
+size_t sharded_shard_count(const struct result *result)
 {
     size_t count = 0;
     for (size_t i = 0; i < result->runs.count; i++)
-        count += result->runs.items[i].shard.count && joint_run_is_judged(result, i);
+        count += result->runs.items[i].shard.count && sharded_run_is_judged(result, i);
     return count;
 }
 
-bool joint_repeats_shards(const struct result *result)
+bool sharded_repeats_shards(const struct result *result)
 {
     bool seen[MOST_SHARDS + 1] = {0};
     for (size_t i = 0; i < result->runs.count; i++) {
         size_t shard = result->runs.items[i].shard.index;
-        if (shard > MOST_SHARDS || !joint_run_is_judged(result, i))
+        if (shard > MOST_SHARDS || !sharded_run_is_judged(result, i))
             continue;
         if (seen[shard])
             return true;
@@ -33,7 +33,7 @@ bool joint_repeats_shards(const struct result *result)
     return false;
 }
 
-void joint_list_machines(const struct result *result, struct string_list *names)
+void sharded_list_machines(const struct result *result, struct string_list *names)
 {
     FOR_EACH (run, result->runs.items, result->runs.count)
         string_list_add(names, run->machine.name);

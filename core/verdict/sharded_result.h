@@ -5,10 +5,10 @@
 
 /* Whether the run at `index` is one that was judged, and so ends its shard's runs. The others are
  * bases, or served to confirm. */
-bool joint_run_is_judged(const struct result *result, size_t index);
+bool sharded_run_is_judged(const struct result *result, size_t index);
 /* The number of judged runs that are shards. */
-size_t joint_shard_count(const struct result *result);
+size_t sharded_shard_count(const struct result *result);
 /* Whether some shard was measured on more than one machine. */
-bool joint_repeats_shards(const struct result *result);
+bool sharded_repeats_shards(const struct result *result);
 /* Adds the names of the machines, sorted. */
-void joint_list_machines(const struct result *result, struct string_list *names);
+void sharded_list_machines(const struct result *result, struct string_list *names);

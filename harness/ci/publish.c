@@ -73,7 +73,7 @@ static void annotate_row(const char *level, const struct comparison *row, bool j
 static void annotate(const struct result *result)
 {
     const struct comparisons *rows = &result->comparisons;
-    bool joined = joint_shard_count(result) > 1;
+    bool joined = sharded_shard_count(result) > 1;
     static const char *const levels[] = {"error", "warning", "notice"};
     FOR_EACH (level, levels, COUNT_OF(levels)) {
         size_t count = 0;

@@ -9,7 +9,7 @@
 
 bool result_is_sharded(const struct result *result)
 {
-    return joint_shard_count(result) > 0;
+    return sharded_shard_count(result) > 0;
 }
 
 static bool holds_run(const struct result *joined, const char *id)
@@ -39,7 +39,7 @@ static void move_into(struct result *joined, struct result *shard)
 
 bool shard_verdict_add(struct result *joined, struct result *shard, struct error *err)
 {
-    if (!shard->runs.count || !joint_run_is_judged(shard, shard->runs.count - 1))
+    if (!shard->runs.count || !sharded_run_is_judged(shard, shard->runs.count - 1))
         return error_set(err, "a shard lacks the run that was judged; run it again");
     if (joined->runs.count && joined->kind != shard->kind)
         return error_set(err, "shards of `run` and of `compare` cannot give one verdict; merge "
@@ -58,7 +58,7 @@ bool shard_verdict_add(struct result *joined, struct result *shard, struct error
 /* A benchmark that has left the config belongs to no shard, so each that knew it reports it. */
 static void drop_repeated_removals(struct result *joined)
 {
-    bool by_machine = joint_repeats_shards(joined);
+    bool by_machine = sharded_repeats_shards(joined);
     struct comparisons *all = &joined->comparisons;
     struct comparisons kept = {0};
     AUTO(comparisons) dropped = {0};

@@ -60,7 +60,7 @@ struct fanout_receiver submit_results_receiver(struct submit_results *results, s
 static void warn_if_scattered(const struct submit_results *results)
 {
     AUTO(string_list) machines = {0};
-    joint_list_machines(&results->whole, &machines);
+    sharded_list_machines(&results->whole, &machines);
     if (machines.count > 1 && results->whole.kind != RESULT_COMPARE)
         observer_note(invocation_observer(results->invocation), NOTE_WARNING,
                       "each of the %zu nodes keeps a history of its own, and the next task may "

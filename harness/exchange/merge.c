@@ -126,7 +126,7 @@ static bool add_file(struct merge *merge, const char *path, struct result *judge
     if (!result_document_stream(&input, add_documents_run, merge, &document, err) ||
         !add_acceptances(merge, &document.acceptances, err))
         return false;
-    if (judged && joint_shard_count(&document.result)) {
+    if (judged && sharded_shard_count(&document.result)) {
         result_release(judged);
         *judged = document.result;
         document.result = (struct result){0};

@@ -171,7 +171,7 @@ bool shard_set_check(const struct result *joined, const struct string_list *expe
                      struct error *err)
 {
     AUTO(string_list) machines = {0};
-    joint_list_machines(joined, &machines);
+    sharded_list_machines(joined, &machines);
     FOR_EACH (name, expected->items, expected->count) {
         if (string_list_find_sorted(&machines, *name))
             continue;
@@ -183,7 +183,7 @@ bool shard_set_check(const struct result *joined, const struct string_list *expe
     size_t count = 0;
     for (size_t i = 0; i < joined->runs.count; i++) {
         const struct run *run = &joined->runs.items[i];
-        if (joint_run_is_judged(joined, i))
+        if (sharded_run_is_judged(joined, i))
             *ARRAY_PUSH(parts, count) =
                 (struct part){run, joined->kind == RESULT_COMPARE ? run[-1].commit : NULL, ""};
     }

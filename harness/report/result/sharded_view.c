@@ -17,7 +17,7 @@ static char *keep(struct joint_view *view, char *text)
 static char *name_machines(const struct result *result)
 {
     AUTO(string_list) names = {0};
-    joint_list_machines(result, &names);
+    sharded_list_machines(result, &names);
     return names.count > MOST_MACHINES_NAMED ? alloc_format("%zu machines", names.count)
                                              : string_list_join(&names, ", ");
 }
@@ -67,7 +67,7 @@ static void gather_runs(struct joint_view *view, bool by_machine, const struct r
     struct run own = {0};
     for (size_t i = 0; i < result->runs.count; i++) {
         const struct run *run = &result->runs.items[i];
-        if (joint_run_is_judged(result, i)) {
+        if (sharded_run_is_judged(result, i)) {
             gather(view, by_machine, run, &own);
         } else if (++i < result->runs.count) {
             struct run *pair = pair_for(runs, run);
@@ -87,9 +87,9 @@ static void gather_runs(struct joint_view *view, bool by_machine, const struct r
 
 const struct result *joint_view_of(struct joint_view *view, const struct result *result)
 {
-    if (joint_shard_count(result) < 2)
+    if (sharded_shard_count(result) < 2)
         return result;
-    bool by_machine = joint_repeats_shards(result);
+    bool by_machine = sharded_repeats_shards(result);
     struct result *shown = &view->result;
     *shown = *result;
     shown->runs = (struct runs){0};
