@@ -34,7 +34,7 @@ static inline bool meter_is_results(const char *meter)
 }
 
 /* Another program printed the number, so whatever its unit, it may have come from a clock. */
-static inline bool meter_is_hearsay(const char *meter)
+static inline bool meter_is_self_reported(const char *meter)
 {
     return string_equal(meter, METER_REGEX) || string_equal(meter, METER_IMPORTED) ||
            meter_is_results(meter);

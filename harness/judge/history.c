@@ -59,7 +59,7 @@ static bool is_steady(const struct metric *metric)
 {
     struct summary summary = summary_of(metric->samples, metric->sample_count);
     return summary.min == summary.max &&
-           (metric->exact || (summary.count > 1 && meter_is_hearsay(metric->meter)));
+           (metric->exact || (summary.count > 1 && meter_is_self_reported(metric->meter)));
 }
 
 static double assumed_spread(const struct metric *metric, const struct metric *nearest)
@@ -67,7 +67,7 @@ static double assumed_spread(const struct metric *metric, const struct metric *n
     if (is_steady(metric) && is_steady(nearest))
         return 0;
     bool follows_a_clock = string_equal(metric->unit, UNIT_SECONDS) ||
-                           meter_is_hearsay(metric->meter) ||
+                           meter_is_self_reported(metric->meter) ||
                            (string_equal(metric->meter, METER_PERF) &&
                             !metric_name_is(metric->name, METRIC_INSTRUCTIONS));
     return follows_a_clock ? TIMING_SPREAD : OTHER_SPREAD;

@@ -197,7 +197,7 @@ static void judge_metric(const struct gate *gate, const struct benchmark *base,
     const struct metric *before = base ? benchmark_metric(base, metric->name, metric->mode) : NULL;
     bool was_measured = before && metric_has_samples(before);
     /* Both sides' output is read by the same rules, so only the program can have changed a unit. */
-    bool printed = was_measured && meter_is_hearsay(metric->meter) &&
+    bool printed = was_measured && meter_is_self_reported(metric->meter) &&
                    string_equal(before->meter, metric->meter);
     if (!metric_has_samples(metric)) {
         gate_judge_absent(gate, head, metric, was_measured ? before : NULL, comparisons);
