@@ -23,10 +23,7 @@ void fields_adopt(struct fields *fields, bool ok, const char *place_format, ...)
 {
     if (ok || !fields->ok)
         return;
-    va_list arguments;
-    va_start(arguments, place_format);
-    AUTO_FREE char *place = alloc_vformat(place_format, arguments);
-    va_end(arguments);
+    FORMATTED(place, place_format);
     fields->ok = error_prefix(fields->err, "%.200s", place);
 }
 

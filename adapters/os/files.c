@@ -34,10 +34,7 @@ bool file_read(const char *path, size_t limit, struct text *content, struct erro
 
 char *file_read_value(const char *path_format, ...)
 {
-    va_list arguments;
-    va_start(arguments, path_format);
-    AUTO_FREE char *path = alloc_vformat(path_format, arguments);
-    va_end(arguments);
+    FORMATTED(path, path_format);
     AUTO(text) content = {0};
     struct error ignored;
     if (!file_read(path, 4 << 20, &content, &ignored))

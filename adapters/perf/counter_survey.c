@@ -49,7 +49,7 @@ static void list_family(enum event_family family, const struct pmus *pmus,
             AUTO(string_list) own = {0};
             pmu_event_names(pmu, &own);
             FOR_EACH (name, own.items, own.count)
-                string_list_add_owned(names, alloc_format("%s/%s/", pmu->name, *name));
+                string_list_printf(names, "%s/%s/", pmu->name, *name);
         }
     } else {
         generic_event_names(generic_types[family], false, names);

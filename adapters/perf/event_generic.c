@@ -129,8 +129,8 @@ void generic_event_names(uint32_t type, bool aliases, struct string_list *names)
     }
     for (size_t i = 0; type == PERF_TYPE_HW_CACHE && i < COUNT_OF(caches); i++) {
         FOR_EACH (operation, operations, COUNT_OF(operations)) {
-            string_list_add_owned(names, alloc_format("%s-%s", caches[i][0], (*operation)[1]));
-            string_list_add_owned(names, alloc_format("%s-%s-misses", caches[i][0], **operation));
+            string_list_printf(names, "%s-%s", caches[i][0], (*operation)[1]);
+            string_list_printf(names, "%s-%s-misses", caches[i][0], **operation);
         }
     }
 }

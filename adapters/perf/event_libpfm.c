@@ -78,7 +78,7 @@ static void add_event_names(const pfm_event_info_t *event, struct string_list *n
         pfm_event_attr_info_t attribute = {.size = sizeof attribute};
         if (pfm_get_event_attr_info(event->idx, i, PFM_OS_NONE, &attribute) == PFM_SUCCESS &&
             attribute.type == PFM_ATTR_UMASK)
-            string_list_add_owned(names, alloc_format("%s:%s", event->name, attribute.name));
+            string_list_printf(names, "%s:%s", event->name, attribute.name);
     }
     if (names->count == before)
         string_list_add(names, event->name);

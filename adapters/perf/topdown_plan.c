@@ -104,8 +104,7 @@ static void give_up(struct topdown_plan *plan, const char *reason, struct string
     FOR_EACH (name, classic, COUNT_OF(classic))
         *ARRAY_PUSH(plan->nodes, plan->node_count) = topdown_node_find(*name);
     if (advice)
-        string_list_add_owned(
-            advice, alloc_format("Top-down analysis needs hardware counters, but %s.", reason));
+        string_list_printf(advice, "Top-down analysis needs hardware counters, but %s.", reason);
 }
 
 static bool choose_model(struct topdown_plan *plan, const char *system_root,
@@ -121,13 +120,12 @@ static bool choose_model(struct topdown_plan *plan, const char *system_root,
             return true;
         text_append_item(&identities, ", ", identity);
     }
-    string_list_add_owned(
-        advice,
-        alloc_format("There is no top-down model for this CPU (%s); there are models for Intel's "
-                     "large cores since Skylake, Zen 4 and 5, Cortex-A76 and Neoverse. `-e "
-                     "stalled-cycles-frontend,stalled-cycles-backend,cycles` may give a first "
-                     "split.",
-                     text_string(&identities)));
+    string_list_printf(advice,
+                       "There is no top-down model for this CPU (%s); there are models for Intel's "
+                       "large cores since Skylake, Zen 4 and 5, Cortex-A76 and Neoverse. `-e "
+                       "stalled-cycles-frontend,stalled-cycles-backend,cycles` may give a first "
+                       "split.",
+                       text_string(&identities));
     return false;
 }
 
@@ -158,16 +156,16 @@ enum obstacle topdown_plan_init(struct topdown_plan *plan, int level, const char
         return obstacle == OBSTACLE_NO_SUCH_EVENT ? OBSTACLE_NONE : obstacle;
     }
     if (deepest < level)
-        string_list_add_owned(advice, alloc_format("Top-down analysis of %s goes no deeper than "
-                                                   "level %d.",
-                                                   plan->model->title, deepest));
+        string_list_printf(advice,
+                           "Top-down analysis of %s goes no deeper than "
+                           "level %d.",
+                           plan->model->title, deepest);
     const struct pmu *pmu = &host->pmus.items[packing.core_type];
     if (host->pmus.core_type_count > 1 && pmu->cpus)
-        string_list_add_owned(
-            advice,
-            alloc_format("Top-down analysis covers only the time spent on the %s cores. To "
-                         "cover it all, pin the command to CPUs %s, with `cpu:` or taskset.",
-                         pmu->name, pmu->cpus));
+        string_list_printf(advice,
+                           "Top-down analysis covers only the time spent on the %s cores. To "
+                           "cover it all, pin the command to CPUs %s, with `cpu:` or taskset.",
+                           pmu->name, pmu->cpus);
     return OBSTACLE_NONE;
 }
 

@@ -3,6 +3,8 @@
 #include <search.h>
 #include <stdlib.h>
 
+#include "core/profile/profile_sum.h"
+
 #define KERNEL_FUNCTION "[kernel]"
 #define INCOMPLETE_FUNCTION "[incomplete]"
 #define CAVEAT_INCOMPLETE_STACKS "incomplete-stacks"
@@ -114,31 +116,6 @@ void recording_add_unwound(struct recording *recording, const struct sample *sam
     add_stack(recording, sample, &calls);
 }
 
-static size_t same_function(const struct profile *from, size_t function, struct profile *to)
-{
-    return profile_function(to, from->functions[function].name, from->functions[function].module);
-}
-
-static void add_profile(const struct profile *from, struct profile *to)
-{
-    AUTO_FREE size_t *nodes = alloc_zeroed(from->node_count, sizeof *nodes);
-    for (size_t i = 0; i < from->node_count; i++) {
-        const struct profile_node *node = &from->nodes[i];
-        const struct profile_thread *thread = &from->threads[node->thread];
-        nodes[i] = profile_node(to, profile_thread(to, thread->command, thread->pid, thread->tid),
-                                node->parent == PROFILE_ROOT ? PROFILE_ROOT : nodes[node->parent],
-                                same_function(from, node->function, to));
-    }
-    FOR_EACH (moment, from->moments, from->moment_count)
-        profile_add_sample(to, nodes[moment->node], moment->cost, moment->time_s);
-    FOR_EACH (spot, from->spots, from->spot_count) {
-        size_t position = profile_spot(to, same_function(from, spot->function, to), spot->address);
-        to->spots[position].self += spot->self;
-        to->spots[position].line = spot->line;
-        alloc_replace(&to->spots[position].file, alloc_string(spot->file));
-    }
-}
-
 bool samples_miss_time(double sampled_ns, int64_t used_ns, uint64_t period_ns)
 {
     double missed_ns = (double)used_ns - sampled_ns;
@@ -147,7 +124,7 @@ bool samples_miss_time(double sampled_ns, int64_t used_ns, uint64_t period_ns)
 
 void recording_harvest(struct recording *recording, struct profile *profile)
 {
-    add_profile(&recording->profile, profile);
+    profile_add(profile, &recording->profile);
     symbols_note_unnamed(profile);
     if (recording->incomplete > 2 && recording->incomplete > recording->samples / 10)
         caveats_add(&profile->caveats, CAVEAT_INCOMPLETE_STACKS,

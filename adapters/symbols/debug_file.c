@@ -45,17 +45,17 @@ int debug_file_open(Elf *stripped, const char *path, char **found)
     AUTO(string_list) candidates = {0};
     AUTO_FREE char *build_id = build_id_of(stripped);
     if (build_id)
-        string_list_add_owned(&candidates, alloc_format(DEBUG_ROOT "/.build-id/%.2s/%s.debug",
-                                                        build_id, build_id + 2));
+        string_list_printf(&candidates, DEBUG_ROOT "/.build-id/%.2s/%s.debug", build_id,
+                           build_id + 2);
     GElf_Word checksum = 0;
     const char *link = dwelf_elf_gnu_debuglink(stripped, &checksum);
     AUTO_FREE char *folder = path_parent(path);
     if (link) {
-        string_list_add_owned(&candidates, alloc_format("%s/%s", folder, link));
-        string_list_add_owned(&candidates, alloc_format("%s/.debug/%s", folder, link));
-        string_list_add_owned(&candidates, alloc_format(DEBUG_ROOT "%s/%s", folder, link));
+        string_list_printf(&candidates, "%s/%s", folder, link);
+        string_list_printf(&candidates, "%s/.debug/%s", folder, link);
+        string_list_printf(&candidates, DEBUG_ROOT "%s/%s", folder, link);
     } else if (build_id) {
-        string_list_add_owned(&candidates, alloc_format("%s.debug", path));
+        string_list_printf(&candidates, "%s.debug", path);
     }
     FOR_EACH (candidate, candidates.items, candidates.count) {
         if (string_equal(*candidate, path))

@@ -14,6 +14,13 @@
 /* `AUTO_FREE char *s = ...;` is freed when the scope ends. */
 #define AUTO_FREE __attribute__((cleanup(alloc_free_indirect)))
 
+/* In a function like printf, declares `name` as the string that `format` and the rest make. */
+#define FORMATTED(name, format)                                                                    \
+    va_list arguments;                                                                             \
+    va_start(arguments, format);                                                                   \
+    AUTO_FREE char *(name) = alloc_vformat(format, arguments);                                     \
+    va_end(arguments)
+
 /* Appends a zeroed element and gives its address. Earlier elements may move. */
 #define ARRAY_PUSH(items, count)                                                                   \
     ((items) = alloc_room_for_one((items), (count), sizeof *(items)), &(items)[(count)++])

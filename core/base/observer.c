@@ -2,10 +2,7 @@
 
 void observer_note(struct observer *observer, enum note_level level, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    AUTO_FREE char *message = alloc_vformat(format, arguments);
-    va_end(arguments);
+    FORMATTED(message, format);
     observer->note(observer, level, message);
 }
 

@@ -16,6 +16,12 @@ void string_list_add(struct string_list *list, const char *string)
     string_list_add_owned(list, alloc_string(string));
 }
 
+void string_list_printf(struct string_list *list, const char *format, ...)
+{
+    FORMATTED(string, format);
+    string_list_add(list, string);
+}
+
 void string_list_extend(struct string_list *list, const struct string_list *more)
 {
     FOR_EACH (item, more->items, more->count)

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "core/base/alloc.h"
+
 struct string_list {
     char **items; /* ends in NULL once it holds anything, so it can serve as an argv */
     size_t count;
@@ -11,6 +13,7 @@ struct string_list {
 
 void string_list_add(struct string_list *list, const char *string);
 void string_list_add_owned(struct string_list *list, char *string);
+void string_list_printf(struct string_list *list, const char *format, ...) PRINTF_LIKE(2, 3);
 void string_list_extend(struct string_list *list, const struct string_list *more);
 /* Adds the non-empty pieces between separators, which may be NUL. */
 void string_list_split(struct string_list *list, const char *bytes, size_t length, char separator);

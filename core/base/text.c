@@ -36,10 +36,7 @@ void text_repeat(struct text *text, const char *string, size_t times)
 
 void text_printf(struct text *text, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    AUTO_FREE char *piece = alloc_vformat(format, arguments);
-    va_end(arguments);
+    FORMATTED(piece, format);
     text_append(text, piece);
 }
 

@@ -104,7 +104,7 @@ void function_labels(const struct profile *profile, const struct profile *other,
         /* Code with no symbols goes by its file, unless that is `old` here and `new` there. */
         if (string_equal(name, UNKNOWN_FUNCTION) && *module &&
             string_list_find_sorted(&shared, module))
-            string_list_add_owned(labels, alloc_format(*module == '[' ? "%s" : "[%s]", module));
+            string_list_printf(labels, *module == '[' ? "%s" : "[%s]", module);
         else
             string_list_add_owned(labels, other ? function_name_stable(name) : alloc_string(name));
     }

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "core/profile/function_totals.h"
+#include "core/profile/profile_sum.h"
 
 #define SWAP(a, b)                                                                                 \
     do {                                                                                           \
@@ -45,17 +46,6 @@ static size_t *copy_nodes(const struct profile *from, const size_t *functions, s
     return positions;
 }
 
-static void copy_spots(const struct profile *from, const size_t *functions, struct profile *to)
-{
-    FOR_EACH (spot, from->spots, from->spot_count) {
-        size_t position = profile_spot(to, functions[spot->function], spot->address);
-        struct profile_spot *copy = &to->spots[position];
-        alloc_replace(&copy->file, alloc_string(spot->file));
-        copy->line = spot->line;
-        copy->self += spot->self;
-    }
-}
-
 void profile_rewrite(struct profile *profile, const struct renamer *renamer, size_t max_stack)
 {
     if (!renamer && !max_stack)
@@ -65,7 +55,7 @@ void profile_rewrite(struct profile *profile, const struct renamer *renamer, siz
         profile_thread(&copy, thread->command, thread->pid, thread->tid);
     AUTO_FREE size_t *functions = copy_functions(profile, renamer, &copy);
     AUTO_FREE size_t *nodes = copy_nodes(profile, functions, max_stack, &copy);
-    copy_spots(profile, functions, &copy);
+    profile_add_spots(&copy, profile, functions);
     FOR_EACH (moment, profile->moments, profile->moment_count)
         moment->node = nodes[moment->node];
     FOR_EACH (span, profile->spans, profile->span_count)

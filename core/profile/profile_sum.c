@@ -14,11 +14,23 @@ static void copy_timelines(struct profile *sum, const struct profile *part, cons
             census->bytes};
 }
 
+void profile_add_spots(struct profile *sum, const struct profile *part, const size_t *functions)
+{
+    FOR_EACH (spot, part->spots, part->spot_count) {
+        size_t position = profile_spot(sum, functions[spot->function], spot->address);
+        struct profile_spot *copy = &sum->spots[position];
+        alloc_replace(&copy->file, alloc_string(spot->file));
+        copy->line = spot->line;
+        copy->self += spot->self;
+    }
+}
+
 void profile_add(struct profile *sum, const struct profile *part)
 {
     if (sum->census_count) /* two peaks do not add up to one */
         return;
-    profile_describe(sum, part->source, part->event, part->unit);
+    if (part->source)
+        profile_describe(sum, part->source, part->event, part->unit);
     sum->counts_calls = part->counts_calls;
     sum->lists_unreached = part->lists_unreached;
     sum->lost_samples += part->lost_samples;
@@ -44,5 +56,9 @@ void profile_add(struct profile *sum, const struct profile *part)
         into->samples += node->samples;
         into->calls += node->calls;
     }
+    profile_add_spots(sum, part, functions);
+    FOR_EACH (moment, part->moments, part->moment_count)
+        *ARRAY_PUSH(sum->moments, sum->moment_count) =
+            (struct profile_moment){nodes[moment->node], moment->time_s, moment->cost};
     copy_timelines(sum, part, nodes);
 }

@@ -3,6 +3,7 @@
 
 #include "core/profile/profile.h"
 
-/* Spots and moments are left out. Spans and censuses, which belong to one run's clock, are those
- * of the first part that has any. */
+/* Spans and censuses, which belong to one run's clock, are those of the first part that has any. */
 void profile_add(struct profile *sum, const struct profile *part);
+/* Only the spots. `functions` gives the position in `sum` of each of the part's. */
+void profile_add_spots(struct profile *sum, const struct profile *part, const size_t *functions);

@@ -7,10 +7,7 @@
 
 void caveats_add(struct caveats *caveats, const char *kind, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    AUTO_FREE char *given = alloc_vformat(format, arguments);
-    va_end(arguments);
+    FORMATTED(given, format);
     AUTO_FREE char *message = quotation_removed(given);
     FOR_EACH (caveat, caveats->items, caveats->count)
         if (string_equal(caveat->kind, kind) && string_equal(caveat->message, message))

@@ -192,10 +192,7 @@ struct data_branch job_data_branch(const struct job *job, char **folder)
 
 void job_annotate(const char *level, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    AUTO_FREE char *whole = alloc_vformat(format, arguments);
-    va_end(arguments);
+    FORMATTED(whole, format);
     /* Annotations are shown beside the commit, so what a command printed stays in the log. */
     AUTO_FREE char *message = quotation_removed(whole);
     AUTO(text) plain = {0};

@@ -22,10 +22,7 @@ enum { MOST_INDIRECTIONS = 4 };
 /* The first group of the pattern's first match, or NULL. `text` may be NULL. */
 PRINTF_LIKE(2, 3) static char *find(const char *text, const char *pattern_format, ...)
 {
-    va_list arguments;
-    va_start(arguments, pattern_format);
-    AUTO_FREE char *pattern = alloc_vformat(pattern_format, arguments);
-    va_end(arguments);
+    FORMATTED(pattern, pattern_format);
     int code;
     PCRE2_SIZE offset;
     pcre2_code *regex = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, PCRE2_MULTILINE,

@@ -23,10 +23,7 @@ const struct node *node_find(const struct node *map, const char *key)
 
 bool error_at(struct error *err, struct position position, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    AUTO_FREE char *message = alloc_vformat(format, arguments);
-    va_end(arguments);
+    FORMATTED(message, format);
     if (!position.path)
         return error_set(err, "%s", message);
     return error_set(err, "%s:%u:%u: %s", position.path, position.line, position.column, message);

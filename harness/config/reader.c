@@ -16,10 +16,7 @@ _Static_assert(sizeof(enum compare_mode) == sizeof(int), "read_choice() fills en
 
 bool reader_fail(const struct reader *reader, const struct node *node, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    AUTO_FREE char *message = alloc_vformat(format, arguments);
-    va_end(arguments);
+    FORMATTED(message, format);
     if (!node->position.path || !reader->key)
         return error_at(reader->err, node->position, "%s", message);
     return error_at(reader->err, node->position, "%s: %s", reader->key->name, message);

@@ -14,7 +14,7 @@
 #include "harness/judge/profile_caveats.h"
 #include "harness/judge/profile_diff.h"
 #include "harness/profile/profiling.h"
-#include "harness/report/profile/flame_graph.h"
+#include "harness/report/profile/profile_view.h"
 #include "stats/summary.h"
 
 /* The first look comes after the fewest rounds, and the last when the budget ends. Between them,

@@ -7,11 +7,9 @@
 void findings_add(struct findings *findings, const char *name, enum tone tone, const char *format,
                   ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *value = alloc_vformat(format, arguments);
-    va_end(arguments);
-    *ARRAY_PUSH(findings->items, findings->count) = (struct finding){name, value, tone};
+    FORMATTED(value, format);
+    *ARRAY_PUSH(findings->items, findings->count) =
+        (struct finding){name, alloc_string(value), tone};
 }
 
 void findings_page(const struct page *page, const struct findings *findings)
@@ -28,8 +26,7 @@ void findings_page(const struct page *page, const struct findings *findings)
         page_gap(page);
         page_item(page, TONE_PLAIN, "%s", *paragraph);
     }
-    text_trim_end(page->out);
-    text_append_char(page->out, '\n');
+    page_end_line(page);
 }
 
 void findings_json(const struct findings *findings, struct text *out)

@@ -19,8 +19,7 @@ static void write_page(const struct page *page, const struct result *result)
         stat_page(page, result);
     else
         verdict_page(page, result);
-    text_trim_end(page->out);
-    text_append_char(page->out, '\n');
+    page_end_line(page);
 }
 
 static void write_json(const struct page *page, const struct result *result)

@@ -66,10 +66,10 @@ static bool expect_echo(struct batch *batch, const char *name, struct sheet *she
 {
     bool echo = batch->echo && string_equal(name, batch->echo);
     if (batch->echo && !echo)
-        string_list_add_owned(&sheet->notes,
-                              alloc_format("some entries have more values in the unit of '%.200s', "
-                                           "which are left out",
-                                           batch->previous));
+        string_list_printf(&sheet->notes,
+                           "some entries have more values in the unit of '%.200s', "
+                           "which are left out",
+                           batch->previous);
     alloc_replace(&batch->echo, NULL);
     return echo;
 }

@@ -27,10 +27,10 @@ size_t distinct_name(struct distinct_names *names, const char *scope, const char
         AUTO_FREE char *numbered = nth > 1 ? alloc_format("%s #%zu", *name, nth) : NULL;
         if (tuples_add(&names->given, TUPLE(numbered ? numbered : *name, scope)) == number &&
             numbered)
-            string_list_add_owned(notes,
-                                  alloc_format("'%.200s' names different results, so a later "
-                                               "one becomes '%.220s'; name them apart",
-                                               *name, numbered));
+            string_list_printf(notes,
+                               "'%.200s' names different results, so a later "
+                               "one becomes '%.220s'; name them apart",
+                               *name, numbered);
     }
     *name = names->given.items[number].bytes;
     return number;

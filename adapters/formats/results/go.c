@@ -117,10 +117,10 @@ static char *full_name(struct survey *survey, const char *name, struct sheet *sh
             text_printf(&full, "/%s=%.*s", survey->keys.items[key].bytes, MOST_SETTING_BYTES,
                         survey->settings.values[key]);
     if (varying && !survey->noted)
-        string_list_add_owned(&sheet->notes,
-                              alloc_format("%s was run under several settings, so they are part of "
-                                           "its name, as in %s",
-                                           name, full.data));
+        string_list_printf(&sheet->notes,
+                           "%s was run under several settings, so they are part of "
+                           "its name, as in %s",
+                           name, full.data);
     survey->noted |= varying != 0;
     return text_take(&full);
 }
@@ -204,10 +204,10 @@ static bool read_lines(const struct text *content, struct sheet *sheet, struct e
         if (kind == GO_UNREAD)
             sheet_note_unread(sheet, go.lines.number, go.name.length ? go.name.data : NULL);
         if (kind == GO_SETTING && !apply_setting(&survey, &go))
-            string_list_add_owned(&sheet->notes,
-                                  alloc_format("it has over %d settings, so the later ones keep no "
-                                               "results apart",
-                                               MOST_SETTINGS));
+            string_list_printf(&sheet->notes,
+                               "it has over %d settings, so the later ones keep no "
+                               "results apart",
+                               MOST_SETTINGS);
         if ((kind == GO_RESULT || kind == GO_FAILURE) &&
             !add_result(&survey, &go, kind, sheet, err))
             return error_prefix(err, "line %zu", go.lines.number);

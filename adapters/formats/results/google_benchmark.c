@@ -29,8 +29,7 @@ static const char *const bookkeeping[] = {
 
 static const char *text_or_empty(const json_t *row, const char *key)
 {
-    const char *text = loose_json_text(row, key);
-    return text ? text : "";
+    return string_or_empty(loose_json_text(row, key));
 }
 
 static enum worth worth_of_aggregate(const char *name)
@@ -93,10 +92,10 @@ void google_benchmark_name_samples(const json_t *rows, struct string_list *names
         bool sample = worths[i] != WORTH_NOTHING && worths[i] == best[numbers[i]];
         string_list_add(names, sample ? benchmarks.items[numbers[i]].bytes : "");
         if (best[numbers[i]] == WORTH_NOTHING)
-            string_list_add_owned(notes,
-                                  alloc_format("'%.200s' is no repetition, median or mean, and is "
-                                               "left out",
-                                               text_or_empty(json_array_get(rows, i), "name")));
+            string_list_printf(notes,
+                               "'%.200s' is no repetition, median or mean, and is "
+                               "left out",
+                               text_or_empty(json_array_get(rows, i), "name"));
     }
 }
 

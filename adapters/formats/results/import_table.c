@@ -193,21 +193,20 @@ static void separate_from_other_files(struct sheet *sheet, const struct sheet_or
     size_t number =
         distinct_name(options->other_files, scope, &entry->benchmark, identity, &sheet->notes);
     if (number < sheet->earlier_results)
-        string_list_add_owned(
-            &sheet->notes,
-            alloc_format("an earlier file has '%.200s' for this commit too, with nothing to tell "
-                         "them apart, so it and its like are taken as repetitions; if they are "
-                         "not, import each file with its own --suite",
-                         entry->benchmark));
+        string_list_printf(&sheet->notes,
+                           "an earlier file has '%.200s' for this commit too, with nothing to tell "
+                           "them apart, so it and its like are taken as repetitions; if they are "
+                           "not, import each file with its own --suite",
+                           entry->benchmark);
     sheet->earlier_results = number < sheet->earlier_results ? 0 : sheet->earlier_results;
 }
 
 void sheet_note_unread(struct sheet *sheet, size_t line, const char *name)
 {
-    string_list_add_owned(&sheet->notes,
-                          alloc_format("line %zu looks like a result%s%.200s, but cannot be read "
-                                       "as one, and is left out",
-                                       line, name ? " of " : "", string_or_empty(name)));
+    string_list_printf(&sheet->notes,
+                       "line %zu looks like a result%s%.200s, but cannot be read "
+                       "as one, and is left out",
+                       line, name ? " of " : "", string_or_empty(name));
 }
 
 bool sheet_add(struct sheet *sheet, const struct sheet_origin *origin,

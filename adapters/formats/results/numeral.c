@@ -116,3 +116,13 @@ bool numeral_read_plain(const char *text, double *value)
     return numeral_scan(text, &numeral) && !*numeral.rest && !strpbrk(numeral.body, ",_") &&
            numeral_value(&numeral, '.', value);
 }
+
+char numeral_read_ungrouped(const char *text, double *value, const char **rest)
+{
+    struct numeral numeral;
+    if (!numeral_scan(text, &numeral))
+        return 0;
+    char mark = strchr(numeral.body, ',') ? ',' : '.';
+    *rest = numeral.rest;
+    return (char)(numeral_value(&numeral, mark, value) ? mark : 0);
+}

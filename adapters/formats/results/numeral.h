@@ -23,3 +23,6 @@ bool numeral_is_ambiguous(const struct numeral *numeral);
 bool numeral_value(const struct numeral *numeral, char mark, double *value);
 /* A whole string that is a number with a decimal point. */
 bool numeral_read_plain(const char *text, double *value);
+/* Reads the start of the text, where the only mark in a number is the decimal one. Gives that mark,
+ * or 0 if it is no number. */
+char numeral_read_ungrouped(const char *text, double *value, const char **rest);

@@ -26,10 +26,8 @@ static bool read_value(const json_t *member, struct perf_count *count)
     if (!text)
         return json_is_number(member);
     count->status = perf_status_of(text);
-    struct numeral numeral;
     return count->status != METRIC_OK ||
-           (numeral_scan(text, &numeral) && !*numeral.rest &&
-            numeral_value(&numeral, strchr(text, ',') ? ',' : '.', &count->value));
+           (numeral_read_ungrouped(text, &count->value, &text) && !*text);
 }
 
 static bool read_line(const struct lines *lines, struct perf_counts *counts, struct error *err)

@@ -60,9 +60,8 @@ static bool take_decimal(const struct row *row, size_t *at, bool split_in_two, d
     AUTO_FREE char *joined = alloc_format("%s%s%s", row->fields[*at], split_in_two ? "," : "",
                                           split_in_two ? row->fields[*at + 1] : "");
     *at += 1 + (size_t)split_in_two;
-    struct numeral numeral;
-    return numeral_scan(joined, &numeral) && !*numeral.rest &&
-           numeral_value(&numeral, strchr(joined, ',') ? ',' : '.', value);
+    const char *rest;
+    return numeral_read_ungrouped(joined, value, &rest) && !*rest;
 }
 
 static bool take_place_and_value(struct row *row, size_t unit)

@@ -69,11 +69,7 @@ static bool end_intervals(struct block *block, struct error *err)
 /* Times are never grouped, so the only mark in one is the decimal mark. */
 static char read_seconds(const char *line, double *seconds)
 {
-    struct numeral numeral;
-    if (!numeral_scan(line, &numeral))
-        return 0;
-    char mark = strchr(numeral.body, ',') ? ',' : '.';
-    return (char)(numeral_value(&numeral, mark, seconds) ? mark : 0);
+    return numeral_read_ungrouped(line, seconds, &line);
 }
 
 static bool add_seconds(struct block *block, const char *metric, double seconds, struct error *err)

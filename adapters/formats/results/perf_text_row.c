@@ -71,13 +71,9 @@ static double running_percent(const char *line)
     const char *open = line + strlen(line);
     while (open > line && !strchr("([", open[-1]))
         open--;
-    struct numeral numeral;
     double percent;
-    return open > line && numeral_scan(skip_blanks(open), &numeral) &&
-                   (string_equal(numeral.rest, "%)") || string_equal(numeral.rest, "%]")) &&
-                   numeral_value(&numeral, strchr(open, ',') ? ',' : '.', &percent)
-               ? percent
-               : 100;
+    bool read = open > line && numeral_read_ungrouped(skip_blanks(open), &percent, &open);
+    return read && (string_equal(open, "%)") || string_equal(open, "%]")) ? percent : 100;
 }
 
 bool perf_text_row_parse(const char *line, struct perf_text_row *row)

@@ -30,8 +30,7 @@ static void shorten_notes(struct string_list *notes)
     for (size_t i = 0; i < distinct.count && i < MOST_NOTES; i++)
         string_list_add(notes, distinct.items[i].bytes);
     if (distinct.count > MOST_NOTES)
-        string_list_add_owned(
-            notes, alloc_format("there are %zu more such warnings", distinct.count - MOST_NOTES));
+        string_list_printf(notes, "there are %zu more such warnings", distinct.count - MOST_NOTES);
 }
 
 /* These readers pass over what else a log holds. */
@@ -48,10 +47,10 @@ static void note_other_formats(const struct results_reader *reader, const struct
         if (other != reader && is_wanted(sheet, row) &&
             (other->read_text ? other->recognises_text(content)
                               : root && other->recognises_json(root)))
-            string_list_add_owned(&sheet->notes,
-                                  alloc_format("it is read as %s, so what it holds of %s is left "
-                                               "out; split it",
-                                               reader->title, other->title));
+            string_list_printf(&sheet->notes,
+                               "it is read as %s, so what it holds of %s is left "
+                               "out; split it",
+                               reader->title, other->title);
     }
 }
 

@@ -86,14 +86,12 @@ static void put_ends(const struct page *page, const struct trail *trail)
         if (!followed && !row->gated && !page->verbose)
             continue;
         enum tone tone = followed ? TONE_STRONG : TONE_PLAIN;
-        table_cell(&table, tone, "%s", row->benchmark);
-        table_cell(&table, tone, "%s", row->metric);
-        table_cell(&table, tone, "%s", number_quantity(row->base, row->unit).text);
-        table_cell(&table, tone, "%s", number_quantity(row->head, row->unit).text);
-        table_cell(&table, tone, "%s", wording_change(row).text);
+        TABLE_CELLS(&table, tone, row->benchmark, row->metric,
+                    number_quantity(row->base, row->unit).text,
+                    number_quantity(row->head, row->unit).text, wording_change(row).text);
         bool minor = row->verdict == VERDICT_INCONCLUSIVE && row->gated && !row->decides;
-        table_cell(&table, tone, "%s", minor ? "probably unchanged" : verdict_names[row->verdict]);
-        table_cell(&table, tone, "%s", followed ? "followed" : "");
+        TABLE_CELLS(&table, tone, minor ? "probably unchanged" : verdict_names[row->verdict],
+                    followed ? "followed" : "");
     }
     page_table(page, &table);
 }
@@ -122,10 +120,9 @@ static void put_probes(const struct page *page, const struct trail *trail)
         table_cell(&table, TONE_PLAIN, "%.10s", probe->base);
         table_cell(&table, TONE_PLAIN, "%.10s", probe->head);
         add_outcome_cell(&table, trail, probe);
-        table_cell(&table, TONE_PLAIN, "%s",
-                   probe->low < probe->high ? wording_interval(probe->low, probe->high).text : "");
-        table_cell(&table, TONE_PLAIN, "%s",
-                   probe->rounds ? number_grouped((double)probe->rounds, 0).text : "");
+        TABLE_CELLS(&table, TONE_PLAIN,
+                    probe->low < probe->high ? wording_interval(probe->low, probe->high).text : "",
+                    probe->rounds ? number_grouped((double)probe->rounds, 0).text : "");
         table_cell(&table, TONE_FAINT, "%s", wording_subject(probe->subject).text);
     }
     page_table(page, &table);

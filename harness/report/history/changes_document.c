@@ -1,8 +1,6 @@
 #include "harness/report/history/changes_document.h"
 
-#include <math.h>
-
-#include "harness/report/render/escape.h"
+#include "harness/report/render/csv_row.h"
 #include "harness/report/result/document.h"
 
 static void put_step(struct json_writer *json, const struct step *step)
@@ -61,38 +59,15 @@ void changes_csv(const struct steps *steps, struct text *out)
                      "suspects,before,after,change,delta,low,high,"
                      "gated,past_threshold,provisional,confirmed,refuted,alerts\n");
     FOR_EACH (step, steps->items, steps->count) {
-        const char *texts[] = {step->suite,
-                               step->machine,
-                               step->benchmark,
-                               step->metric,
-                               step->unit,
-                               step_kind_names[step->kind],
-                               step->commit,
-                               step->good,
-                               step->bad,
-                               verdict_names[step->verdict],
-                               string_or_empty(step->accepted)};
-        double numbers[] = {(double)step->suspects,
-                            step->before,
-                            step->after,
-                            step->change,
-                            step->delta,
-                            step->low,
-                            step->high};
-        bool marks[] = {step->gated,     step->matters, step->provisional,
-                        step->confirmed, step->refuted, step_alerts(step)};
-        FOR_EACH (text, texts, COUNT_OF(texts)) {
-            escape_csv(out, *text);
-            text_append_char(out, ',');
-        }
-        FOR_EACH (number, numbers, COUNT_OF(numbers)) {
-            if (isfinite(*number))
-                text_printf(out, "%.15g", *number);
-            text_append_char(out, ',');
-        }
-        for (size_t i = 0; i < COUNT_OF(marks); i++)
-            text_printf(out, "%s%c", marks[i] ? "true" : "false",
-                        i + 1 < COUNT_OF(marks) ? ',' : '\n');
+        CSV_TEXTS(out, step->suite, step->machine, step->benchmark, step->metric, step->unit,
+                  step_kind_names[step->kind], step->commit, step->good, step->bad,
+                  verdict_names[step->verdict], step->accepted);
+        CSV_NUMBERS(out, (double)step->suspects, step->before, step->after, step->change,
+                    step->delta, step->low, step->high);
+        CSV_TEXTS(out, csv_truth(step->gated), csv_truth(step->matters),
+                  csv_truth(step->provisional), csv_truth(step->confirmed),
+                  csv_truth(step->refuted), csv_truth(step_alerts(step)));
+        csv_end_row(out);
     }
 }
 

@@ -41,12 +41,9 @@ static struct layout layout_of(const struct steps *steps)
 static void add_row(struct table *table, struct layout layout, const struct step *step)
 {
     enum tone tone = tone_of(step) == TONE_FAINT ? TONE_FAINT : TONE_PLAIN;
-    table_cell(table, tone, "%s", layout.suites ? step->suite : "");
-    table_cell(table, tone, "%s", layout.machines ? step->machine : "");
-    table_cell(table, tone, "%s", step->benchmark);
-    table_cell(table, tone, "%s", step->metric);
-    table_cell(table, tone, "%s", number_quantity(step->before, step->unit).text);
-    table_cell(table, tone, "%s", number_quantity(step->after, step->unit).text);
+    TABLE_CELLS(table, tone, layout.suites ? step->suite : "", layout.machines ? step->machine : "",
+                step->benchmark, step->metric, number_quantity(step->before, step->unit).text,
+                number_quantity(step->after, step->unit).text);
     table_cell(table, tone_of(step), "%s",
                wording_size(step->change, step->delta, step->unit, true).text);
     table_cell(table, tone, "%s", wording_interval(step->low, step->high).text);
@@ -180,10 +177,8 @@ void acceptances_page(const struct page *page, const struct acceptances *accepta
     FOR_EACH (it, acceptances->items, acceptances->count) {
         if (!it->reason)
             continue;
-        table_cell(&table, TONE_PLAIN, "%s", wording_commit(it->commit).text);
-        const char *cells[] = {it->suite, it->machine, it->benchmark, it->metric, it->reason};
-        FOR_EACH (cell, cells, COUNT_OF(cells))
-            table_cell(&table, TONE_PLAIN, "%s", *cell);
+        TABLE_CELLS(&table, TONE_PLAIN, wording_commit(it->commit).text, it->suite, it->machine,
+                    it->benchmark, it->metric, it->reason);
         count++;
     }
     page_table(page, &table);

@@ -137,9 +137,8 @@ static void add_sparkline(struct table *table, struct span section, const struct
         double height = high > low ? (value - low) / (high - low) : 0;
         text_append(&line, isnan(value) ? "·" : bars[lround(height * (BAR_HEIGHTS - 1))]);
     }
-    table_cell(table, TONE_PLAIN, "%s", text_string(&line));
-    table_cell(table, TONE_PLAIN, "%s", number_quantity(low, series->unit).text);
-    table_cell(table, TONE_PLAIN, "%s", number_quantity(high, series->unit).text);
+    TABLE_CELLS(table, TONE_PLAIN, text_string(&line), number_quantity(low, series->unit).text,
+                number_quantity(high, series->unit).text);
 }
 
 static char *remarks_on(struct span row, const struct entry *previous)

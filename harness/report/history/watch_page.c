@@ -22,9 +22,9 @@ static void put_steps(const struct page *page, const struct sighted_steps *steps
             table_cell(&table, TONE_PLAIN, "%.10s", step->commit);
         else
             table_cell(&table, TONE_PLAIN, "%.10s..%.10s", step->after, step->commit);
-        table_cell(&table, TONE_PLAIN, "%s", step->benchmark);
-        table_cell(&table, TONE_PLAIN, "%s", step->verdict == VERDICT_FAILED ? "" : step->metric);
-        table_cell(&table, TONE_PLAIN, "%s", number_change(step->change).text);
+        TABLE_CELLS(&table, TONE_PLAIN, step->benchmark,
+                    step->verdict == VERDICT_FAILED ? "" : step->metric,
+                    number_change(step->change).text);
         enum tone tone = step->verdict == VERDICT_IMPROVEMENT ? TONE_GOOD : TONE_BAD;
         table_cell(&table, step->accepted ? TONE_PLAIN : tone, "%s%s", verdict_names[step->verdict],
                    step->accepted ? ", accepted" : "");
@@ -67,8 +67,7 @@ void watch_page(const struct page *page, const struct watchers *watchers, const 
         page_heading(page, TONE_PLAIN, "no watch has used %s yet", database);
     FOR_EACH (watcher, watchers->items, watchers->count)
         put_watcher(page, watcher);
-    text_trim_end(page->out);
-    text_append_char(page->out, '\n');
+    page_end_line(page);
 }
 
 static void put_step_json(struct json_writer *json, const struct sighted_step *step)

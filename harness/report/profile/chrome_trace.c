@@ -1,8 +1,8 @@
-#include "harness/report/profile/chrome_trace.h"
-
+/* A profile's calls on a timeline, in the Trace Event format that Chrome and Perfetto load. */
 #include <stdlib.h>
 
 #include "core/run/metric.h"
+#include "harness/report/profile/profile_view.h"
 #include "harness/report/render/json.h"
 #include "harness/report/render/number.h"
 

@@ -36,8 +36,8 @@ static void add_row(struct table *table, const struct explanation *explanation,
     else
         table_cell(table, plain, "%s", "");
     table_cell(table, tone, "%s", number_change(delta / explanation->base).text);
-    table_cell(table, plain, "%s", number_quantity(change->base, unit).text);
-    table_cell(table, plain, "%s", number_quantity(change->head, unit).text);
+    TABLE_CELLS(table, plain, number_quantity(change->base, unit).text,
+                number_quantity(change->head, unit).text);
     table_cell(table, plain, "%s%s", change->function, change->certain ? "" : " (within noise)");
     table_cell(table, TONE_FAINT, "%s", change->caller ? change->caller : "");
 }

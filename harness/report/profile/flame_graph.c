@@ -1,10 +1,11 @@
-#include "harness/report/profile/flame_graph.h"
-
+/* A flame graph as one SVG file: a whole picture without scripts, and with them, zoom and search.
+ * It hangs from its root, so that the first screen of a deep one is not empty.
+ */
 #include <math.h>
 #include <string.h>
 
 #include "harness/report/profile/call_tree.h"
-#include "harness/report/profile/profile_page.h"
+#include "harness/report/profile/profile_view.h"
 #include "harness/report/render/escape.h"
 #include "harness/report/render/number.h"
 
@@ -185,10 +186,10 @@ static void list_notes(const struct graph *graph, struct string_list *notes)
         string_list_add(notes, "Red: its own cost rose. Blue: it fell. Grey or pale: within noise. "
                                "Each stack is as wide as the greater of its two sides.");
     if (graph->omits)
-        string_list_add_owned(notes,
-                              alloc_format("Frames under %g%% of the whole, or over %d deep, are "
-                                           "neither drawn nor searched.",
-                                           100 * LEAST_SHARE, MOST_ROWS));
+        string_list_printf(notes,
+                           "Frames under %g%% of the whole, or over %d deep, are "
+                           "neither drawn nor searched.",
+                           100 * LEAST_SHARE, MOST_ROWS);
     const struct caveats *caveats =
         view->explanation ? &view->explanation->caveats : &view->profile->caveats;
     FOR_EACH (caveat, caveats->items, caveats->count)

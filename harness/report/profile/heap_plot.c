@@ -1,9 +1,9 @@
-#include "harness/report/profile/heap_plot.h"
-
+/* A heap's censuses over time, as a self-contained SVG image of stacked bands. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "core/run/metric.h"
+#include "harness/report/profile/profile_view.h"
 #include "harness/report/render/chart.h"
 #include "harness/report/render/escape.h"
 

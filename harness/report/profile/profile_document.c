@@ -1,11 +1,11 @@
-#include "harness/report/profile/profile_document.h"
-
-#include <inttypes.h>
+/* A profile's functions, for programs. */
+#include <math.h>
 
 #include "core/profile/function_totals.h"
 #include "harness/report/profile/explanation_page.h"
+#include "harness/report/profile/profile_view.h"
 #include "harness/report/profile/unreached.h"
-#include "harness/report/render/escape.h"
+#include "harness/report/render/csv_row.h"
 
 static void put_functions(struct json_writer *json, const struct profile_view *view,
                           const struct tally *tally, double whole)
@@ -79,24 +79,14 @@ void profile_json_write(const struct page *page, const struct profile_view *view
     json_close(&json, '}');
 }
 
-static void begin_csv_row(struct text *out, const char *function, const char *module,
-                          const char *unit)
-{
-    const char *fields[] = {function, module, unit};
-    FOR_EACH (field, fields, COUNT_OF(fields)) {
-        escape_csv(out, *field);
-        text_append_char(out, ',');
-    }
-}
-
 static void write_changes_csv(struct text *out, const struct profile_view *view)
 {
     const struct explanation *explanation = view->explanation;
     text_append(out, "function,module,unit,base,head,noise,beyond_noise\n");
     FOR_EACH (change, explanation->changes, profile_view_rows(view, explanation->change_count)) {
-        begin_csv_row(out, change->function, change->module, explanation->unit);
+        CSV_TEXTS(out, change->function, change->module, explanation->unit);
         text_printf(out, "%.15g,%.15g,%.6g,%s\n", change->base, change->head, change->margin,
-                    change->certain ? "true" : "false");
+                    csv_truth(change->certain));
     }
 }
 
@@ -111,10 +101,9 @@ void profile_csv_write(const struct page *page, const struct profile_view *view)
     text_append(page->out, "function,module,unit,self,total,samples,calls\n");
     FOR_EACH (row, tally.rows, profile_view_rows(view, tally.row_count)) {
         const struct profile_function *function = &profile->functions[row->function];
-        begin_csv_row(page->out, function->name, function->module, profile->unit);
-        text_printf(page->out, "%.15g,%.15g,%" PRIu64 ",", row->self, row->total, row->samples);
-        if (profile->counts_calls)
-            text_printf(page->out, "%" PRIu64, row->calls);
-        text_append_char(page->out, '\n');
+        CSV_TEXTS(page->out, function->name, function->module, profile->unit);
+        CSV_NUMBERS(page->out, row->self, row->total, (double)row->samples,
+                    profile->counts_calls ? (double)row->calls : NAN);
+        csv_end_row(page->out);
     }
 }

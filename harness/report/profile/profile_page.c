@@ -1,10 +1,10 @@
-#include "harness/report/profile/profile_page.h"
-
+/* A profile for people: the hottest functions, one function's lines, or what changed. */
 #include <stdlib.h>
 
 #include "core/profile/function_totals.h"
 #include "core/run/metric.h"
 #include "harness/report/profile/explanation_page.h"
+#include "harness/report/profile/profile_view.h"
 #include "harness/report/profile/unreached.h"
 #include "harness/report/render/number.h"
 
@@ -42,9 +42,8 @@ static void function_table(const struct page *page, const struct profile_view *v
         const struct profile_function *function = &profile->functions[row->function];
         table_cell(&table, TONE_PLAIN, "%.2f%%", 100 * row->self / whole);
         table_cell(&table, TONE_PLAIN, "%.2f%%", 100 * row->total / whole);
-        table_cell(&table, TONE_PLAIN, "%s", number_quantity(row->self, profile->unit).text);
-        table_cell(&table, TONE_PLAIN, "%s",
-                   profile->counts_calls ? number_grouped((double)row->calls, 0).text : "");
+        TABLE_CELLS(&table, TONE_PLAIN, number_quantity(row->self, profile->unit).text,
+                    profile->counts_calls ? number_grouped((double)row->calls, 0).text : "");
         table_cell(&table, TONE_FAINT, "%s", function->module);
         table_cell(&table, TONE_PLAIN, "%s", function->name);
         rest -= row->self;
@@ -87,6 +86,5 @@ void profile_page(const struct page *page, const struct profile_view *view)
         unreached_page(page, view);
     FOR_EACH (caveat, profile->caveats.items, view->explanation ? 0 : profile->caveats.count)
         page_item(page, TONE_DOUBTFUL, "%s", caveat->message);
-    text_trim_end(page->out);
-    text_append_char(page->out, '\n');
+    page_end_line(page);
 }

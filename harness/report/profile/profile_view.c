@@ -3,13 +3,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "harness/report/profile/chrome_trace.h"
-#include "harness/report/profile/flame_graph.h"
-#include "harness/report/profile/heap_plot.h"
-#include "harness/report/profile/profile_document.h"
-#include "harness/report/profile/profile_page.h"
-#include "harness/report/profile/stack_text.h"
-
 enum {
     SHOWS_ALL = SHOWS_CAVEATS | SHOWS_ANNOTATION | SHOWS_DIFFERENCE | SHOWS_THREADS | SHOWS_ROWS,
     TABLE_ROWS = 25,

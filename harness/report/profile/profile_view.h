@@ -47,3 +47,20 @@ const struct profile_writer *profile_writer_choose(const char *name, const char 
                                                    struct error *err);
 /* The names of the formats that can, for a message. The caller frees it. */
 char *profile_writers_able(enum writer_ability ability);
+
+/* The views. Each is described at the top of its file, and has a row in profile_view.c. */
+/* What was sampled, and how much. The caller frees it. */
+char *profile_summary(const struct profile_view *view);
+void profile_page(const struct page *page, const struct profile_view *view);
+void profile_json_write(const struct page *page, const struct profile_view *view);
+void profile_csv_write(const struct page *page, const struct profile_view *view);
+/* With a base it is differential: red where a frame's own cost rose, blue where it fell. */
+void flame_graph_write(const struct page *page, const struct profile_view *view);
+/* The profile must have censuses. */
+void heap_plot_write(const struct page *page, const struct profile_view *view);
+/* With a base, each line has its count and then the head's, as flamegraph.pl reads a difference. */
+void folded_write(const struct page *page, const struct profile_view *view);
+/* A profile that has no times is given evenly spaced ones. */
+void perf_script_write(const struct page *page, const struct profile_view *view);
+bool chrome_trace_prepare(struct profile *profile, struct error *err);
+void chrome_trace_write(const struct page *page, const struct profile_view *view);

@@ -1,5 +1,4 @@
-#include "harness/report/profile/stack_text.h"
-
+/* Stacks as the text that other viewers load. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -8,6 +7,7 @@
 #include "core/profile/function_totals.h"
 #include "core/run/metric.h"
 #include "harness/report/profile/call_tree.h"
+#include "harness/report/profile/profile_view.h"
 #include "harness/report/render/escape.h"
 
 /* Of a profile that has no samples of its own, or a great many. */

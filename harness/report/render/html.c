@@ -27,10 +27,7 @@ void html_begin(struct text *out, const char *title, const char *style)
 void html_element(struct text *out, const char *tag, const char *class_name, const char *format,
                   ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    AUTO_FREE char *content = alloc_vformat(format, arguments);
-    va_end(arguments);
+    FORMATTED(content, format);
     if (class_name)
         text_printf(out, "<%s class=\"%s\">", tag, class_name);
     else

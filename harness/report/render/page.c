@@ -7,12 +7,6 @@
 #include "harness/report/render/escape.h"
 #include "harness/report/render/html.h"
 
-#define FORMATTED(name, format)                                                                    \
-    va_list arguments;                                                                             \
-    va_start(arguments, format);                                                                   \
-    AUTO_FREE char *(name) = alloc_vformat(format, arguments);                                     \
-    va_end(arguments)
-
 const char *const tone_names[] = {
     [TONE_PLAIN] = "plain", [TONE_FAINT] = "faint",       [TONE_STRONG] = "strong",
     [TONE_GOOD] = "good",   [TONE_DOUBTFUL] = "doubtful", [TONE_BAD] = "bad"};
@@ -55,6 +49,12 @@ void page_span(const struct page *page, enum tone tone, const char *format, ...)
 {
     FORMATTED(string, format);
     put(page, tone, string);
+}
+
+void page_end_line(const struct page *page)
+{
+    text_trim_end(page->out);
+    text_append_char(page->out, '\n');
 }
 
 void page_gap(const struct page *page)
@@ -117,6 +117,12 @@ void table_cell(struct table *table, enum tone tone, const char *format, ...)
     *ARRAY_PUSH(table->cells, table->cell_count) = (struct cell){alloc_string(string), tone};
 }
 
+void table_cells(struct table *table, enum tone tone, const char *const *texts, size_t count)
+{
+    FOR_EACH (text, texts, count)
+        table_cell(table, tone, "%s", string_or_empty(*text));
+}
+
 static size_t cell_width(const struct cell *cell)
 {
     AUTO(text) shown = {0};
@@ -147,8 +153,7 @@ static void put_text_row(const struct page *page, const struct cell *row, const 
         put(page, row[i].tone, row[i].text);
         text_repeat(page->out, " ", alignment[i] == 'r' ? 0 : padding);
     }
-    text_trim_end(page->out);
-    text_append_char(page->out, '\n');
+    page_end_line(page);
 }
 
 /* A NULL row is the rule under the header. */

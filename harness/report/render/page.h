@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "core/base/intern.h"
 #include "core/base/text.h"
 
 enum tone { TONE_PLAIN, TONE_FAINT, TONE_STRONG, TONE_GOOD, TONE_DOUBTFUL, TONE_BAD };
@@ -19,6 +20,8 @@ struct page {
 
 /* Adds to the current line. */
 void page_span(const struct page *page, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Ends the current line, less any space at its end. */
+void page_end_line(const struct page *page);
 /* Leaves one empty line, unless the page is empty. */
 void page_gap(const struct page *page);
 void page_heading(const struct page *page, enum tone tone, const char *format, ...)
@@ -39,6 +42,9 @@ struct table {
 /* The titles are separated by commas. */
 struct table table_with_columns(const char *titles, const char *alignment);
 void table_cell(struct table *table, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
+/* A cell for each string. */
+#define TABLE_CELLS(table, tone, ...) table_cells(table, tone, TUPLE(__VA_ARGS__))
+void table_cells(struct table *table, enum tone tone, const char *const *texts, size_t count);
 /* Leaves out columns that are empty, and the whole table if it has no rows. */
 void page_table(const struct page *page, const struct table *table);
 void table_release(struct table *table);

@@ -4,25 +4,7 @@
 #include <math.h>
 
 #include "core/base/decimal.h"
-#include "harness/report/render/escape.h"
-
-static void put_texts(struct text *out, const char *const *fields, size_t count)
-{
-    FOR_EACH (field, fields, count) {
-        escape_csv(out, *field);
-        text_append_char(out, ',');
-    }
-}
-
-/* They end the row. What is not known is an empty field. */
-static void put_numbers(struct text *out, const double *numbers, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (isfinite(numbers[i]))
-            text_printf(out, "%.15g", numbers[i]);
-        text_append_char(out, i + 1 < count ? ',' : '\n');
-    }
-}
+#include "harness/report/render/csv_row.h"
 
 static void write_comparisons(struct text *out, const struct result *result)
 {
@@ -30,23 +12,13 @@ static void write_comparisons(struct text *out, const struct result *result)
                      "base,head,change,delta,low,high\n");
     const struct run *head = result_head(result);
     FOR_EACH (row, result->comparisons.items, result->comparisons.count) {
-        const char *texts[] = {head->suite,
-                               row->machine ? row->machine : head->machine.name,
-                               row->benchmark,
-                               row->metric,
-                               row->unit,
-                               row->gated ? "true" : "false",
-                               basis_names[row->basis],
-                               verdict_names[row->verdict]};
-        double numbers[] = {row->base, row->head, row->change, row->delta, row->low, row->high};
-        put_texts(out, texts, COUNT_OF(texts));
-        put_numbers(out, numbers, COUNT_OF(numbers));
-    }
-}
 
-static const char *truth(bool value)
-{
-    return value ? "true" : "false";
+        CSV_TEXTS(out, head->suite, row->machine ? row->machine : head->machine.name,
+                  row->benchmark, row->metric, row->unit, csv_truth(row->gated),
+                  basis_names[row->basis], verdict_names[row->verdict]);
+        CSV_NUMBERS(out, row->base, row->head, row->change, row->delta, row->low, row->high);
+        csv_end_row(out);
+    }
 }
 
 /* The columns after the value. A NULL metric stands for the benchmark's failure. */
@@ -56,24 +28,16 @@ static void put_details(struct text *out, const struct run *run, const struct be
     AUTO(text) caveats = {0};
     FOR_EACH (caveat, benchmark->caveats.items, benchmark->caveats.count)
         text_append_item(&caveats, " ", caveat->kind);
-    const char *better = metric && metric->higher_is_better ? "higher" : "lower";
-    const char *texts[] = {
-        metric ? better : NULL,
-        metric ? truth(metric->exact) : NULL,
-        metric ? metric_status_names[metric->status] : benchmark_status_names[benchmark->status],
-        metric ? metric->reason : benchmark->failure,
-        caveats.data,
-        metric ? metric->meter : NULL,
-        metric ? metric->scope : NULL,
-        metric ? round_mode_names[metric->mode] : NULL,
-        benchmark->definition,
-        run->machine.fingerprint,
-        run->id,
-        run->sitting,
-        run->started,
-    };
     text_append_char(out, ',');
-    put_texts(out, texts, COUNT_OF(texts));
+    if (metric)
+        CSV_TEXTS(out, metric->higher_is_better ? "higher" : "lower", csv_truth(metric->exact),
+                  metric_status_names[metric->status], metric->reason, caveats.data, metric->meter,
+                  metric->scope, round_mode_names[metric->mode]);
+    else
+        CSV_TEXTS(out, "", "", benchmark_status_names[benchmark->status], benchmark->failure,
+                  caveats.data, "", "", "");
+    CSV_TEXTS(out, benchmark->definition, run->machine.fingerprint, run->id, run->sitting,
+              run->started);
     text_printf(out, "%" PRId64, run->order);
 }
 
@@ -81,16 +45,11 @@ static void put_details(struct text *out, const struct run *run, const struct be
 static void put_rows(struct text *out, enum csv_detail detail, const struct run *run,
                      const struct benchmark *benchmark, const struct metric *metric)
 {
-    const char *texts[] = {run->suite,
-                           run->commit,
-                           truth(run->dirty),
-                           run->machine.name,
-                           benchmark->name,
-                           metric ? metric->name : NULL,
-                           metric ? metric->unit : NULL};
+
     AUTO(text) before = {0};
     AUTO(text) after = {0};
-    put_texts(&before, texts, COUNT_OF(texts));
+    CSV_TEXTS(&before, run->suite, run->commit, csv_truth(run->dirty), run->machine.name,
+              benchmark->name, metric ? metric->name : NULL, metric ? metric->unit : NULL);
     if (detail == CSV_FULL)
         put_details(&after, run, benchmark, metric);
     text_append_char(&after, '\n');

@@ -35,14 +35,14 @@ static void add_noise(struct string_list *fields, const struct metric *metric)
 {
     struct summary summary = summary_of(metric->samples, metric->sample_count);
     double percent = 100 * summary.standard_error / fabs(summary.mean);
-    string_list_add_owned(fields, alloc_format("%.2f%%", isfinite(percent) ? percent : 0));
+    string_list_printf(fields, "%.2f%%", isfinite(percent) ? percent : 0);
 }
 
 static void add_counted_time(struct string_list *fields, const struct metric *metric)
 {
     double seconds = metric->sample_count ? metric->counted_s / (double)metric->sample_count : 0;
-    string_list_add_owned(fields, alloc_format("%.0f", seconds * 1e9));
-    string_list_add_owned(fields, alloc_format("%.2f", 100 * (1 - metric->uncounted_share)));
+    string_list_printf(fields, "%.0f", seconds * 1e9);
+    string_list_printf(fields, "%.2f", 100 * (1 - metric->uncounted_share));
 }
 
 static void add_derived(struct string_list *fields, struct derived derived)

@@ -13,12 +13,6 @@
 
 enum { NAME_WIDTH = 26, LABEL_WIDTH = 24 };
 
-static void end_line(const struct page *page)
-{
-    text_trim_end(page->out);
-    text_append_char(page->out, '\n');
-}
-
 /* As in perf, this is the standard error of the mean. */
 static void put_noise(const struct page *page, const struct summary *summary)
 {
@@ -50,7 +44,7 @@ void stat_page_counter(const struct page *page, const struct benchmark *benchmar
     if (row.absence) {
         page_span(page, TONE_FAINT, "%18s      %-*s # %s", row.absence, NAME_WIDTH, row.name,
                   metric->reason ? metric->reason : "");
-        end_line(page);
+        page_end_line(page);
         return;
     }
     struct summary summary = summary_of(metric->samples, metric->sample_count);
@@ -60,7 +54,7 @@ void stat_page_counter(const struct page *page, const struct benchmark *benchmar
     put_noise(page, &summary);
     if (metric->uncounted_share > 0)
         page_span(page, TONE_DOUBTFUL, "  (%.2f%%)", 100 * (1 - metric->uncounted_share));
-    end_line(page);
+    page_end_line(page);
 }
 
 static void put_total(const struct page *page, const struct benchmark *benchmark, const char *name,
@@ -74,7 +68,7 @@ static void put_total(const struct page *page, const struct benchmark *benchmark
     page_span(page, TONE_PLAIN, "%18s %-*s", number_grouped(summary.mean, time ? 6 : 0).text,
               NAME_WIDTH + LABEL_WIDTH + 17, label);
     put_noise(page, &summary);
-    end_line(page);
+    page_end_line(page);
 }
 
 static void put_spread(const struct page *page, const struct benchmark *benchmark)

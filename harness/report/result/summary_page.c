@@ -10,8 +10,7 @@ static void add_row(struct table *table, const char *benchmark, const struct met
 {
     struct summary summary = summary_of(metric->samples, metric->sample_count);
     double relative_error = summary.standard_error / fabs(summary.mean);
-    table_cell(table, TONE_PLAIN, "%s", benchmark);
-    table_cell(table, TONE_PLAIN, "%s", metric->name);
+    TABLE_CELLS(table, TONE_PLAIN, benchmark, metric->name);
     table_cell(table, TONE_STRONG, "%s", number_quantity(summary.mean, metric->unit).text);
     table_cell(table, TONE_PLAIN, "%s", number_percent(relative_error).text);
     double figures[] = {summary.stddev, summary.median, summary.min, summary.max};

@@ -60,10 +60,9 @@ static bool is_shown(const struct page *page, const struct result *result, enum 
 static void add_row(struct table *table, const struct comparison *row)
 {
     enum tone tone = row->gated ? TONE_PLAIN : TONE_FAINT;
-    table_cell(table, tone, "%s", row->benchmark);
-    table_cell(table, tone, "%s", row->metric);
-    table_cell(table, tone, "%s", number_quantity(row->base, row->unit).text);
-    table_cell(table, tone, "%s", number_quantity(row->head, row->unit).text);
+    TABLE_CELLS(table, tone, row->benchmark, row->metric,
+                number_quantity(row->base, row->unit).text,
+                number_quantity(row->head, row->unit).text);
     table_cell(table, row->decides ? verdict_tone(row->verdict) : tone, "%s",
                wording_change(row).text);
     table_cell(table, tone, "%s", wording_interval(row->low, row->high).text);
