@@ -1,5 +1,4 @@
-#include "adapters/sampler/calls.h"
-
+/* Every call of a program built with -finstrument-functions, by path and thread. */
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -69,7 +68,6 @@ static void release(struct exact_sampler *sampler)
 }
 
 static const struct exact_method method = {
-    .name = METER_CALLS,
     .size = sizeof(struct calls_sampler),
     .events = (const char *const[]){"time", METRIC_CALLS, NULL},
     .metrics = {{METRIC_CALLS, UNIT_COUNT}},
@@ -78,15 +76,5 @@ static const struct exact_method method = {
     .release = release,
 };
 
-static bool check(const struct sampler_request *request, struct error *err)
-{
-    return exact_check(&method, request, err);
-}
-
-static struct sampler *open_sampler(const struct sampler_request *request, struct error *err)
-{
-    return exact_open(&method, request, err);
-}
-
-const struct sampler_kind calls_sampler = {METER_CALLS, check, open_sampler,
-                                           .metrics = method.metrics};
+const struct sampler_kind calls_sampler = {METER_CALLS, exact_check,    exact_open,
+                                           &method,     method.metrics, NULL};

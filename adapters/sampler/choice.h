@@ -9,6 +9,3 @@ const struct sampler_kind *sampler_find(const char *name);
  * `passed_over` says why better ones do not. */
 const struct sampler_kind *sampler_choose(const char *name, const struct sampler_request *request,
                                           struct text *passed_over, struct error *err);
-/* Whether it interrupts an unprepared program as that uses the CPU. Only then does a profile stay
- * true when the CPU is shared. */
-bool sampler_is_statistical(const struct sampler_kind *kind);

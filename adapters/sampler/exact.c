@@ -7,29 +7,28 @@
 #include "adapters/os/files.h"
 #include "core/profile/profile_sum.h"
 
-static const char *find_event(const struct exact_method *method, const char *name,
-                              struct error *err)
+static const char *find_event(const struct sampler_kind *kind, const char *name, struct error *err)
 {
     AUTO(text) names = {0};
-    for (const char *const *event = method->events; *event; event++) {
+    for (const char *const *event = kind->exact->events; *event; event++) {
         if (!name || string_equal(name, *event))
             return *event;
         text_append_item(&names, ", ", *event);
     }
-    error_set(err, "the %s sampler has no event '%s'; use one of %s", method->name, name,
+    error_set(err, "the %s sampler has no event '%s'; use one of %s", kind->name, name,
               text_string(&names));
     return NULL;
 }
 
-bool exact_check(const struct exact_method *method, const struct sampler_request *request,
+bool exact_check(const struct sampler_kind *kind, const struct sampler_request *request,
                  struct error *err)
 {
     if (request->call_graph != CALL_GRAPH_AUTO)
         return error_set(err, "the %s sampler unwinds no stacks; leave out --call-graph",
-                         method->name);
-    if (request->frequency_hz && !method->has_clock)
-        return error_set(err, "the %s sampler counts every call; leave out --freq", method->name);
-    return find_event(method, request->event, err) != NULL;
+                         kind->name);
+    if (request->frequency_hz && !kind->exact->has_clock)
+        return error_set(err, "the %s sampler counts every call; leave out --freq", kind->name);
+    return find_event(kind, request->event, err) != NULL;
 }
 
 static void adjust(struct meter *meter, struct child_spec *spec)
@@ -41,7 +40,7 @@ static void adjust(struct meter *meter, struct child_spec *spec)
     spec->env = &sampler->env;
     sampler->readable = tree_remove(sampler->folder, &sampler->problem) &&
                         folder_make(sampler->folder, &sampler->problem) &&
-                        sampler->method->prepare(sampler, &sampler->problem);
+                        sampler->kind->exact->prepare(sampler, &sampler->problem);
 }
 
 /* Adjusting cannot fail, so this is where it is said. */
@@ -58,7 +57,7 @@ static struct reading reading_of(const struct exact_sampler *sampler, const char
 {
     return (struct reading){.name = name,
                             .unit = unit,
-                            .meter = sampler->method->name,
+                            .meter = sampler->kind->name,
                             .exact = true,
                             .status = sampler->readable ? METRIC_OK : METRIC_MISSING,
                             .reason = sampler->problem.message,
@@ -98,7 +97,7 @@ static void collect(struct meter *meter, size_t pass, const struct child_outcome
     (void)pass;
     (void)outcome;
     struct exact_sampler *sampler = (struct exact_sampler *)meter;
-    const struct exact_method *method = sampler->method;
+    const struct exact_method *method = sampler->kind->exact;
     profile_release(&sampler->run);
     FOR_EACH (total, sampler->totals, MOST_EXACT_METRICS)
         *total = 0;
@@ -129,8 +128,8 @@ static bool harvest(struct sampler *base, struct profile *profile, struct error 
 static void close_sampler(struct meter *meter)
 {
     struct exact_sampler *sampler = (struct exact_sampler *)meter;
-    if (sampler->method->release)
-        sampler->method->release(sampler);
+    if (sampler->kind->exact->release)
+        sampler->kind->exact->release(sampler);
     profile_release(&sampler->run);
     string_list_release(&sampler->env);
     free(sampler->folder);
@@ -138,18 +137,18 @@ static void close_sampler(struct meter *meter)
     free(sampler);
 }
 
-struct sampler *exact_open(const struct exact_method *method, const struct sampler_request *request,
+struct sampler *exact_open(const struct sampler_kind *kind, const struct sampler_request *request,
                            struct error *err)
 {
     static const struct meter_ops ops = {
         .adjust = adjust, .attach = attach, .collect = collect, .close = close_sampler};
-    if (!exact_check(method, request, err))
+    if (!exact_check(kind, request, err))
         return NULL;
-    struct exact_sampler *sampler = alloc_zeroed(1, method->size);
+    struct exact_sampler *sampler = alloc_zeroed(1, kind->exact->size);
     sampler->sampler =
-        (struct sampler){.meter = {&ops, 1}, .harvest = harvest, .advise = method->advise};
-    sampler->method = method;
-    sampler->event = find_event(method, request->event, err);
+        (struct sampler){.meter = {&ops, 1}, .harvest = harvest, .advise = kind->exact->advise};
+    sampler->kind = kind;
+    sampler->event = find_event(kind, request->event, err);
     sampler->frequency_hz = request->frequency_hz;
     sampler->custom_metrics = request->metrics;
     sampler->custom_metric_count = request->metric_count;

@@ -8,7 +8,6 @@ enum { MOST_EXACT_METRICS = 3 };
 struct exact_sampler;
 
 struct exact_method {
-    const char *name;
     size_t size;               /* of its own struct, which starts with a struct exact_sampler */
     const char *const *events; /* the usual one first; ends in NULL */
     bool has_clock;            /* whose rate --freq sets */
@@ -24,7 +23,7 @@ struct exact_method {
 
 struct exact_sampler {
     struct sampler sampler;
-    const struct exact_method *method;
+    const struct sampler_kind *kind;
     const char *event; /* one of the method's */
     int frequency_hz;
     const struct custom_metric *custom_metrics;
@@ -39,7 +38,7 @@ struct exact_sampler {
     struct error problem; /* why not */
 };
 
-bool exact_check(const struct exact_method *method, const struct sampler_request *request,
+bool exact_check(const struct sampler_kind *kind, const struct sampler_request *request,
                  struct error *err);
-struct sampler *exact_open(const struct exact_method *method, const struct sampler_request *request,
+struct sampler *exact_open(const struct sampler_kind *kind, const struct sampler_request *request,
                            struct error *err);

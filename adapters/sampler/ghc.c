@@ -1,5 +1,4 @@
-#include "adapters/sampler/ghc.h"
-
+/* The cost centres of a Haskell program built with GHC's -prof. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -125,7 +124,6 @@ static const char *advise(const struct child_outcome *outcome)
 }
 
 static const struct exact_method method = {
-    .name = METER_GHC,
     .size = sizeof(struct exact_sampler),
     .events = (const char *const[]){GHC_TIME, METRIC_ALLOCATED, METRIC_CALLS, GHC_HEAP, NULL},
     .has_clock = true,
@@ -136,14 +134,5 @@ static const struct exact_method method = {
     .advise = advise,
 };
 
-static bool check(const struct sampler_request *request, struct error *err)
-{
-    return exact_check(&method, request, err);
-}
-
-static struct sampler *open_sampler(const struct sampler_request *request, struct error *err)
-{
-    return exact_open(&method, request, err);
-}
-
-const struct sampler_kind ghc_sampler = {METER_GHC, check, open_sampler, .metrics = method.metrics};
+const struct sampler_kind ghc_sampler = {METER_GHC, exact_check,    exact_open,
+                                         &method,   method.metrics, NULL};

@@ -1,5 +1,4 @@
-#include "adapters/sampler/llvm.h"
-
+/* The counters of a program built with LLVM's coverage or PGO instrumentation. */
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -72,7 +71,6 @@ static void release(struct exact_sampler *sampler)
 }
 
 static const struct exact_method method = {
-    .name = METER_LLVM,
     .size = sizeof(struct llvm_sampler),
     .events = (const char *const[]){METRIC_CALLS, METRIC_BLOCKS, NULL},
     .metrics = {[TOTAL_BLOCKS] = {METRIC_BLOCKS, UNIT_COUNT},
@@ -83,15 +81,5 @@ static const struct exact_method method = {
     .release = release,
 };
 
-static bool check(const struct sampler_request *request, struct error *err)
-{
-    return exact_check(&method, request, err);
-}
-
-static struct sampler *open_sampler(const struct sampler_request *request, struct error *err)
-{
-    return exact_open(&method, request, err);
-}
-
-const struct sampler_kind llvm_sampler = {METER_LLVM, check, open_sampler, method.metrics,
-                                          OUTPUT_VARIABLE};
+const struct sampler_kind llvm_sampler = {METER_LLVM, exact_check,    exact_open,
+                                          &method,    method.metrics, OUTPUT_VARIABLE};

@@ -1,5 +1,4 @@
-#include "adapters/sampler/perf.h"
-
+/* Samples all of a command's threads and children through perf_event_open. */
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -9,6 +8,7 @@
 #include "adapters/os/files.h"
 #include "adapters/sampler/perf_plan.h"
 #include "adapters/sampler/perf_records.h"
+#include "adapters/sampler/sampler.h"
 
 #define CAVEAT_OTHER_EVENT "other-event"
 
@@ -205,8 +205,10 @@ static void close_sampler(struct meter *meter)
     free(perf);
 }
 
-static struct sampler *open_sampler(const struct sampler_request *request, struct error *err)
+static struct sampler *open_sampler(const struct sampler_kind *kind,
+                                    const struct sampler_request *request, struct error *err)
 {
+    (void)kind;
     static const struct meter_ops ops = {
         .attach = attach, .collect = collect, .close = close_sampler};
     struct perf_sampler *perf = alloc_zeroed(1, sizeof *perf);
@@ -221,9 +223,10 @@ static struct sampler *open_sampler(const struct sampler_request *request, struc
 }
 
 /* The rings are tried too, because the user's other processes may hold all the lockable memory. */
-static bool check(const struct sampler_request *request, struct error *err)
+static bool check(const struct sampler_kind *kind, const struct sampler_request *request,
+                  struct error *err)
 {
-    struct perf_sampler *perf = (struct perf_sampler *)open_sampler(request, err);
+    struct perf_sampler *perf = (struct perf_sampler *)open_sampler(kind, request, err);
     if (!perf)
         return false;
     bool opened = open_largest_rings(perf, 0, SMALLEST_RING, err);

@@ -32,9 +32,19 @@ struct sampler {
 struct sampler_kind {
     const char *name;
     /* Whether it can work here, as far as can be told before a run; if not, the error says why. */
-    bool (*check)(const struct sampler_request *request, struct error *err);
-    struct sampler *(*open)(const struct sampler_request *request, struct error *err);
+    bool (*check)(const struct sampler_kind *kind, const struct sampler_request *request,
+                  struct error *err);
+    struct sampler *(*open)(const struct sampler_kind *kind, const struct sampler_request *request,
+                            struct error *err);
+    /* NULL if it interrupts an unprepared program as that uses the CPU. Only then does a profile
+     * stay true when the CPU is shared. */
+    const struct exact_method *exact;
     const struct meter_metric *metrics; /* an exact one's readings, up to one with no name */
     /* Optional: says where the program writes, which it does in warm-ups and hooks too. */
     const char *output_variable;
 };
+
+/* Each NAME is a NAME_sampler, in NAME.c. The best comes first. */
+#define SAMPLERS(ROW) ROW(perf) ROW(timer) ROW(calls) ROW(llvm) ROW(ghc)
+#define SAMPLER_DECLARE(name) extern const struct sampler_kind name##_sampler;
+SAMPLERS(SAMPLER_DECLARE)

@@ -1,5 +1,4 @@
-#include "adapters/sampler/timer.h"
-
+/* Samples on SIGPROF, from a preloaded library, and so needs nothing of perf_event_open. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -11,6 +10,7 @@
 #include "adapters/sampler/preload.h"
 #include "adapters/sampler/recording.h"
 #include "adapters/sampler/ring_reader.h"
+#include "adapters/sampler/sampler.h"
 #include "adapters/sampler/ticker/mailbox.h"
 #include "adapters/symbols/linkage.h"
 
@@ -195,8 +195,10 @@ static void close_sampler(struct meter *meter)
     free(timer);
 }
 
-static bool check(const struct sampler_request *request, struct error *err)
+static bool check(const struct sampler_kind *kind, const struct sampler_request *request,
+                  struct error *err)
 {
+    (void)kind;
     if (!CAN_UNWIND)
         return error_set(err, "the timer works on x86-64 and ARM only; use --sampler perf");
     if (request->event && !string_equal(request->event, EVENT_NAME) &&
@@ -207,7 +209,8 @@ static bool check(const struct sampler_request *request, struct error *err)
     return true;
 }
 
-static struct sampler *open_sampler(const struct sampler_request *request, struct error *err)
+static struct sampler *open_sampler(const struct sampler_kind *kind,
+                                    const struct sampler_request *request, struct error *err)
 {
     static const struct meter_ops ops = {
         .adjust = adjust, .attach = attach, .collect = collect, .close = close_sampler};
@@ -219,7 +222,7 @@ static struct sampler *open_sampler(const struct sampler_request *request, struc
                                                                       : DEFAULT_FREQUENCY_HZ);
     timer->frequency_chosen = request->frequency_hz != 0;
     recording_init(&timer->recording, request);
-    if (check(request, err) && open_mailbox(timer, err))
+    if (check(kind, request, err) && open_mailbox(timer, err))
         return &timer->sampler;
     close_sampler(&timer->sampler.meter);
     return NULL;

@@ -1,4 +1,7 @@
+#include "adapters/sampler/sampler.h"
 #include "harness/cli/options.h"
+
+#define LISTED_NAME(name) #name ", "
 
 const struct flag flags[FLAG_OWN] = {
     [FLAG_CONFIG] = {"config", 'c', "FILE", FLAGS_CONFIG, .help = "the config to use"},
@@ -66,7 +69,7 @@ const struct flag flags[FLAG_OWN] = {
     [FLAG_FROM] = {"from", 0, "FILE", FLAGS_PROFILE,
                    .help = "read a profile, and run nothing; may be repeated"},
     [FLAG_SAMPLER] = {"sampler", 0, "NAME", FLAGS_SAMPLE,
-                      .help = "perf, timer, calls, llvm or ghc; default: the best that works"},
+                      .help = SAMPLERS(LISTED_NAME) "or auto, the best that works (the default)"},
     [FLAG_FREQ] = {"freq", 'F', "HZ", FLAGS_SAMPLE, .help = "samples a second"},
     [FLAG_EVENT] = {"event", 0, "NAME", FLAGS_SAMPLE,
                     .help = "what to sample, such as cycles or branch-misses"},

@@ -71,7 +71,7 @@ static struct meter *add_meter(struct runner *runner, struct meter *meter)
 static bool open_sampler(struct runner *runner, struct sampling sampling, struct error *err)
 {
     sampling.request.folder = runner->meter_folder;
-    if (!(runner->sampler = sampling.kind->open(&sampling.request, err)))
+    if (!(runner->sampler = sampling.kind->open(sampling.kind, &sampling.request, err)))
         return false;
     add_meter(runner, &runner->sampler->meter);
     const char *variable = sampling.kind->output_variable;

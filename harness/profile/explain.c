@@ -88,7 +88,7 @@ static struct sampling sampling_for(const struct explain_request *request,
     FOR_EACH (event, events, COUNT_OF(events)) {
         struct error ignored;
         suited.request.event = *event;
-        if (suited.kind->check(&suited.request, &ignored))
+        if (suited.kind->check(suited.kind, &suited.request, &ignored))
             return suited;
     }
     return usual;
@@ -103,7 +103,7 @@ static void quicken_if_brief(struct sampling *sampling, const struct metric *cpu
     if (!sampling->request.frequency_hz && sampling->kind == sampler_find(METER_PERF) &&
         metric_has_samples(cpu_time) &&
         median_of(cpu_time->samples, cpu_time->sample_count) < BRIEF_RUN_S &&
-        sampling->kind->check(&quicker, &ignored))
+        sampling->kind->check(sampling->kind, &quicker, &ignored))
         sampling->request = quicker;
 }
 
@@ -123,7 +123,7 @@ static bool look(struct inquiry *inquiry)
     blame(&inquiry->ledgers[0], &inquiry->ledgers[1], inquiry->renamer, LOOKS, explanation);
     explanation->expected = expected_cost(inquiry->lead, explanation);
     /* A handful of samples clears no function, unless the time went to waiting. */
-    explanation->starved = sampler_is_statistical(inquiry->sampling.kind) &&
+    explanation->starved = !inquiry->sampling.kind->exact &&
                            explanation->samples < FEWEST_SAMPLES && inquiry->lead->primary;
     if (explanation->starved && !explanation_culprit(explanation))
         return !explanation->samples && explanation->rounds > FEWEST_ROUNDS;
@@ -261,7 +261,7 @@ static void plan_profiling(struct inquiry *inquiry, const struct sitting *sittin
         request->budget_s > 0 ? request->budget_s : config->benchmarks[index].budget_s;
     /* The timed rounds have shown whether the sides can run at once. */
     inquiry->explanation->tandem =
-        sampler_is_statistical(inquiry->sampling.kind) &&
+        !inquiry->sampling.kind->exact &&
         metric_has_samples(benchmark_metric(measured, METRIC_CPU_TIME, ROUND_TANDEM));
     profiling->mode = inquiry->explanation->tandem ? ROUND_TANDEM : ROUND_SOLO;
     profiling->side_count = COUNT_OF(inquiry->ledgers);
