@@ -3,12 +3,12 @@
 LAUNCHER := $(filter adapters/os/launcher/%,$(SOURCES))
 HOOKS := $(filter adapters/sampler/hooks/%,$(SOURCES))
 HOOK_LIBRARIES := $(BUILD)/libbenchreg-calls.so $(BUILD)/libbenchreg-calls.a
-TICKER := $(filter adapters/sampler/ticker/%,$(SOURCES))
+TIMER_PRELOAD := $(filter adapters/sampler/timer_preload/%,$(SOURCES))
 
 # benchreg carries these inside itself.
-PAYLOADS := $(BUILD)/launcher.bin $(BUILD)/libbenchreg-calls.so $(BUILD)/ticker.so
+PAYLOADS := $(BUILD)/launcher.bin $(BUILD)/libbenchreg-calls.so $(BUILD)/timer_preload.so
 # The rest of the launcher is linked into benchreg too, for where the payload cannot be executed.
-PAYLOAD_ONLY := adapters/os/launcher/main.c $(HOOKS) $(TICKER)
+PAYLOAD_ONLY := adapters/os/launcher/main.c $(HOOKS) $(TIMER_PRELOAD)
 
 all: $(HOOK_LIBRARIES)
 
@@ -29,7 +29,7 @@ $(BUILD)/libbenchreg-calls.a:
 	@$(AR) qcs $@ $(BUILD)/hooks.o
 
 # What the timer sampler preloads. It needs -O2 for its tail calls, and -z now for its handler.
-$(BUILD)/ticker.so: $(TICKER) $(wildcard adapters/sampler/ticker/*.h) adapters/symbols/registers.h \
+$(BUILD)/timer_preload.so: $(TIMER_PRELOAD) $(wildcard adapters/sampler/timer_preload/*.h) adapters/symbols/registers.h \
 		| $(BUILD)/dependencies.ok
 	$(COMPILE) -O2 -fPIC -fvisibility=hidden $(LDFLAGS) -shared -Wl,-S,-z,now \
-	  -o $@ $(TICKER) -pthread -ldl -lrt
+	  -o $@ $(TIMER_PRELOAD) -pthread -ldl -lrt

@@ -12,7 +12,7 @@
 
 #define OVERRIDE "LLVM_PROFDATA"
 
-enum { PATIENCE_S = 600 };
+enum { TIMEOUT_S = 600 };
 
 /* INSTR_PROF_RAW_VERSION, by release. */
 static const struct {
@@ -60,7 +60,7 @@ static void add_rusts(const struct string_list *env, const char *cwd, struct str
     string_list_add(&argv, "--print=sysroot");
     AUTO(text) sysroot = {0};
     struct error absent;
-    struct child_spec spec = {.argv = &argv, .env = env, .cwd = cwd, .timeout_s = PATIENCE_S};
+    struct child_spec spec = {.argv = &argv, .env = env, .cwd = cwd, .timeout_s = TIMEOUT_S};
     if (!child_run_checked(&spec, &sysroot, &absent))
         return;
     text_trim_end(&sysroot);
@@ -112,7 +112,7 @@ bool llvm_profdata_merge(struct llvm_profdata *tool, const struct string_list *r
     FOR_EACH (word, start, COUNT_OF(start))
         string_list_add(&arguments, *word);
     string_list_extend(&arguments, raw_paths);
-    struct child_spec spec = {.env = env, .cwd = cwd, .timeout_s = PATIENCE_S};
+    struct child_spec spec = {.env = env, .cwd = cwd, .timeout_s = TIMEOUT_S};
 
     const char *named = string_list_value(env, OVERRIDE);
     named = named ? named : getenv(OVERRIDE);

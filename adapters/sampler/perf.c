@@ -27,7 +27,7 @@ struct perf_sampler {
     struct perf_event_mmap_page **rings;
     size_t ring_count;
     size_t ring_bytes;
-    struct pump *pump;
+    struct ring_reader *reader;
 };
 
 static size_t mapping_bytes(const struct perf_sampler *perf)
@@ -106,11 +106,11 @@ static bool open_largest_rings(struct perf_sampler *perf, pid_t child, size_t mo
                              "`ulimit -l` or kernel.perf_event_mlock_kb, or use --sampler timer");
 }
 
-static void gather(void *context, struct pump *pump)
+static void gather(void *context, struct ring_reader *reader)
 {
     struct perf_sampler *perf = context;
     FOR_EACH (ring, perf->rings, perf->ring_count)
-        perf_records_gather(*ring, perf->ring_bytes, pump);
+        perf_records_gather(*ring, perf->ring_bytes, reader);
 }
 
 static void digest(void *context, const void *record, size_t size)
@@ -120,8 +120,8 @@ static void digest(void *context, const void *record, size_t size)
 
 static void stop(struct perf_sampler *perf)
 {
-    pump_finish(perf->pump);
-    perf->pump = NULL;
+    ring_reader_finish(perf->reader);
+    perf->reader = NULL;
     /* A loss is recorded in the ring only once there is room again, so the last one never is. */
     uint64_t lost = 0;
     FOR_EACH (fd, perf->fds, perf->ring_count)
@@ -141,9 +141,9 @@ static bool attach(struct meter *meter, size_t pass, pid_t child, struct error *
     perf->digest.throttled = false;
     if (!open_largest_rings(perf, child, LARGEST_RING, err))
         return false;
-    struct pump_source source = {perf,   perf->fds, perf->ring_count, GATHER_INTERVAL_MS,
+    struct ring_source source = {perf,   perf->fds, perf->ring_count, GATHER_INTERVAL_MS,
                                  gather, digest};
-    return (perf->pump = pump_start(&source, err)) != NULL;
+    return (perf->reader = ring_reader_start(&source, err)) != NULL;
 }
 
 static void collect(struct meter *meter, size_t pass, const struct child_outcome *outcome,
@@ -184,7 +184,7 @@ static bool harvest(struct sampler *sampler, struct profile *profile, struct err
     if (plan->fallback)
         caveats_add(&profile->caveats, CAVEAT_OTHER_EVENT, "%s", plan->fallback);
     if (perf->digest.throttled)
-        caveats_add(&profile->caveats, CAVEAT_THROTTLED,
+        caveats_add(&profile->caveats, CAVEAT_RATE_LIMITED,
                     "the kernel paused sampling at times, as it came too often; lower --freq");
     if (plan->misses_kernel && perf->usage.sys_ns > NOTABLE_NS &&
         perf->usage.sys_ns > perf->usage.user_ns / 5)

@@ -52,7 +52,8 @@ static size_t words_in_use(const struct wrapped *record, size_t words)
     return at + 1 + (word_of(record, at) ? (size_t)word_of(record, words - 1) / WORD : 0);
 }
 
-void perf_records_gather(struct perf_event_mmap_page *ring, size_t data_bytes, struct pump *pump)
+void perf_records_gather(struct perf_event_mmap_page *ring, size_t data_bytes,
+                         struct ring_reader *reader)
 {
     struct wrapped record = {(const void *)((char *)ring + getpagesize()), data_bytes / WORD, 0};
     /* Plain loads and fences, because ARMv5 has no atomic ones of 64 bits. */
@@ -67,7 +68,7 @@ void perf_records_gather(struct perf_event_mmap_page *ring, size_t data_bytes, s
         uint64_t time_ns = word_of(&record, is_sample ? WORD_TIME : words - 1);
         if (is_sample)
             words = words_in_use(&record, words);
-        uint64_t *copy = pump_add(pump, time_ns, words * WORD);
+        uint64_t *copy = ring_reader_add(reader, time_ns, words * WORD);
         size_t before_end = record.ring_words - record.start;
         if (before_end > words)
             before_end = words;

@@ -19,6 +19,7 @@ struct perf_digest {
 };
 
 uint64_t perf_records_register_mask(void);
-/* Empties a ring into the pump. `ring` is its mapping: a page of control, and then the data. */
-void perf_records_gather(struct perf_event_mmap_page *ring, size_t data_bytes, struct pump *pump);
+/* Empties a ring into the reader. `ring` is its mapping: a page of control, and then the data. */
+void perf_records_gather(struct perf_event_mmap_page *ring, size_t data_bytes,
+                         struct ring_reader *reader);
 void perf_records_digest(struct perf_digest *digest, const void *record, size_t size);

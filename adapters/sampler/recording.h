@@ -10,7 +10,7 @@
 enum { DEFAULT_FREQUENCY_HZ = 997 };
 enum { COMMAND_BYTES = 16, DEEPEST_STACK = 2048 };
 
-#define CAVEAT_THROTTLED "throttled"
+#define CAVEAT_RATE_LIMITED "throttled"
 #define CAVEAT_UNSAMPLED "unsampled"
 
 /* A thread. A process is the one whose id it has. */

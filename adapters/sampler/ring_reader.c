@@ -24,8 +24,8 @@ struct records {
     size_t count;
 };
 
-struct pump {
-    struct pump_source source;
+struct ring_reader {
+    struct ring_source source;
     int stop_fd;
     pthread_t gatherer;
     pthread_t digester;
@@ -41,13 +41,13 @@ struct pump {
     bool ended;
 };
 
-void *pump_add(struct pump *pump, uint64_t time_ns, size_t size)
+void *ring_reader_add(struct ring_reader *reader, uint64_t time_ns, size_t size)
 {
     void *bytes = alloc_resize(NULL, size, 1);
-    *ARRAY_PUSH(pump->recent.items, pump->recent.count) =
-        (struct record){time_ns, pump->serial++, bytes, size};
-    if (time_ns > pump->latest_ns)
-        pump->latest_ns = time_ns;
+    *ARRAY_PUSH(reader->recent.items, reader->recent.count) =
+        (struct record){time_ns, reader->serial++, bytes, size};
+    if (time_ns > reader->latest_ns)
+        reader->latest_ns = time_ns;
     return bytes;
 }
 
@@ -60,37 +60,37 @@ static int compare_records(const void *left, const void *right)
     return (a->serial > b->serial) - (a->serial < b->serial);
 }
 
-static void hand_over(struct pump *pump, uint64_t until_ns)
+static void hand_over(struct ring_reader *reader, uint64_t until_ns)
 {
-    struct records *recent = &pump->recent;
+    struct records *recent = &reader->recent;
     if (recent->count)
         qsort(recent->items, recent->count, sizeof *recent->items, compare_records);
-    pthread_mutex_lock(&pump->lock);
-    while (pump->backlog_bytes > BACKLOG_LIMIT_BYTES)
-        pthread_cond_wait(&pump->changed, &pump->lock);
+    pthread_mutex_lock(&reader->lock);
+    while (reader->backlog_bytes > BACKLOG_LIMIT_BYTES)
+        pthread_cond_wait(&reader->changed, &reader->lock);
     size_t kept = 0;
     FOR_EACH (record, recent->items, recent->count) {
         if (record->time_ns > until_ns) {
             recent->items[kept++] = *record;
         } else {
-            *ARRAY_PUSH(pump->backlog.items, pump->backlog.count) = *record;
-            pump->backlog_bytes += record->size;
+            *ARRAY_PUSH(reader->backlog.items, reader->backlog.count) = *record;
+            reader->backlog_bytes += record->size;
         }
     }
     recent->count = kept;
-    if (pump->backlog.count)
-        pthread_cond_broadcast(&pump->changed);
-    pthread_mutex_unlock(&pump->lock);
+    if (reader->backlog.count)
+        pthread_cond_broadcast(&reader->changed);
+    pthread_mutex_unlock(&reader->lock);
 }
 
 static void *gather_until_stopped(void *argument)
 {
-    struct pump *pump = argument;
-    const struct pump_source *source = &pump->source;
+    struct ring_reader *reader = argument;
+    const struct ring_source *source = &reader->source;
     size_t count = source->fd_count + 1;
     AUTO_FREE struct pollfd *watched = alloc_zeroed(count, sizeof *watched);
     for (size_t i = 0; i < count; i++)
-        watched[i] = (struct pollfd){i ? source->fds[i - 1] : pump->stop_fd, POLLIN, 0};
+        watched[i] = (struct pollfd){i ? source->fds[i - 1] : reader->stop_fd, POLLIN, 0};
     for (bool stopped = false; !stopped;) {
         poll(watched, count, source->interval_ms);
         stopped = watched[0].revents;
@@ -99,87 +99,88 @@ static void *gather_until_stopped(void *argument)
                 one->fd = -1;
         /* Buffers are read one after another, so a round may miss records older than its newest,
          * but none older than the newest of the round before. */
-        uint64_t complete_ns = pump->latest_ns;
-        source->gather(source->context, pump);
-        hand_over(pump, stopped ? UINT64_MAX : complete_ns);
+        uint64_t complete_ns = reader->latest_ns;
+        source->gather(source->context, reader);
+        hand_over(reader, stopped ? UINT64_MAX : complete_ns);
     }
     return NULL;
 }
 
-static struct records take_backlog(struct pump *pump)
+static struct records take_backlog(struct ring_reader *reader)
 {
-    pthread_mutex_lock(&pump->lock);
-    while (!pump->backlog.count && !pump->ended)
-        pthread_cond_wait(&pump->changed, &pump->lock);
-    struct records taken = pump->backlog;
-    pump->backlog = (struct records){0};
-    pump->backlog_bytes = 0;
-    pthread_cond_broadcast(&pump->changed);
-    pthread_mutex_unlock(&pump->lock);
+    pthread_mutex_lock(&reader->lock);
+    while (!reader->backlog.count && !reader->ended)
+        pthread_cond_wait(&reader->changed, &reader->lock);
+    struct records taken = reader->backlog;
+    reader->backlog = (struct records){0};
+    reader->backlog_bytes = 0;
+    pthread_cond_broadcast(&reader->changed);
+    pthread_mutex_unlock(&reader->lock);
     return taken;
 }
 
 static void *digest_until_ended(void *argument)
 {
-    struct pump *pump = argument;
-    for (struct records batch; (batch = take_backlog(pump)).count; free(batch.items)) {
+    struct ring_reader *reader = argument;
+    for (struct records batch; (batch = take_backlog(reader)).count; free(batch.items)) {
         FOR_EACH (record, batch.items, batch.count) {
-            pump->source.digest(pump->source.context, record->bytes, record->size);
+            reader->source.digest(reader->source.context, record->bytes, record->size);
             free(record->bytes);
         }
     }
     return NULL;
 }
 
-static void end_digester(struct pump *pump)
+static void end_digester(struct ring_reader *reader)
 {
-    pthread_mutex_lock(&pump->lock);
-    pump->ended = true;
-    pthread_cond_broadcast(&pump->changed);
-    pthread_mutex_unlock(&pump->lock);
-    pthread_join(pump->digester, NULL);
+    pthread_mutex_lock(&reader->lock);
+    reader->ended = true;
+    pthread_cond_broadcast(&reader->changed);
+    pthread_mutex_unlock(&reader->lock);
+    pthread_join(reader->digester, NULL);
 }
 
 /* Gives 0 or an errno. Signals stay with the main thread, whose waiting they must cut short. */
-static int start_threads(struct pump *pump)
+static int start_threads(struct ring_reader *reader)
 {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int failure = pthread_create(&pump->digester, NULL, digest_until_ended, pump);
-    if (!failure && (failure = pthread_create(&pump->gatherer, NULL, gather_until_stopped, pump)))
-        end_digester(pump);
+    int failure = pthread_create(&reader->digester, NULL, digest_until_ended, reader);
+    if (!failure &&
+        (failure = pthread_create(&reader->gatherer, NULL, gather_until_stopped, reader)))
+        end_digester(reader);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return failure;
 }
 
-static void pump_free(struct pump *pump)
+static void ring_reader_free(struct ring_reader *reader)
 {
-    descriptor_close(&pump->stop_fd);
-    free(pump->recent.items);
-    free(pump);
+    descriptor_close(&reader->stop_fd);
+    free(reader->recent.items);
+    free(reader);
 }
 
-struct pump *pump_start(const struct pump_source *source, struct error *err)
+struct ring_reader *ring_reader_start(const struct ring_source *source, struct error *err)
 {
-    struct pump *pump = alloc_zeroed(1, sizeof *pump);
-    *pump = (struct pump){.source = *source,
-                          .stop_fd = eventfd(0, EFD_CLOEXEC),
-                          .lock = PTHREAD_MUTEX_INITIALIZER,
-                          .changed = PTHREAD_COND_INITIALIZER};
-    if (pump->stop_fd >= 0 && (errno = start_threads(pump)) == 0)
-        return pump;
+    struct ring_reader *reader = alloc_zeroed(1, sizeof *reader);
+    *reader = (struct ring_reader){.source = *source,
+                                   .stop_fd = eventfd(0, EFD_CLOEXEC),
+                                   .lock = PTHREAD_MUTEX_INITIALIZER,
+                                   .changed = PTHREAD_COND_INITIALIZER};
+    if (reader->stop_fd >= 0 && (errno = start_threads(reader)) == 0)
+        return reader;
     error_set_errno(err, "cannot start the threads that read samples");
-    pump_free(pump);
+    ring_reader_free(reader);
     return NULL;
 }
 
-void pump_finish(struct pump *pump)
+void ring_reader_finish(struct ring_reader *reader)
 {
-    if (!pump)
+    if (!reader)
         return;
-    eventfd_write(pump->stop_fd, 1);
-    pthread_join(pump->gatherer, NULL);
-    end_digester(pump);
-    pump_free(pump);
+    eventfd_write(reader->stop_fd, 1);
+    pthread_join(reader->gatherer, NULL);
+    end_digester(reader);
+    ring_reader_free(reader);
 }

@@ -8,20 +8,20 @@
 
 #include "core/base/error.h"
 
-struct pump;
+struct ring_reader;
 
-struct pump_source {
+struct ring_source {
     void *context;
     const int *fds; /* readable when a buffer is filling up */
     size_t fd_count;
     int interval_ms; /* the longest time between two calls of `gather` */
-    /* Calls pump_add() for each record that is waiting. */
-    void (*gather)(void *context, struct pump *pump);
+    /* Calls ring_reader_add() for each record that is waiting. */
+    void (*gather)(void *context, struct ring_reader *reader);
     void (*digest)(void *context, const void *record, size_t size);
 };
 
-struct pump *pump_start(const struct pump_source *source, struct error *err);
+struct ring_reader *ring_reader_start(const struct ring_source *source, struct error *err);
 /* Room for a record, for the caller to fill. */
-void *pump_add(struct pump *pump, uint64_t time_ns, size_t size);
-/* Gathers once more, digests all that is left, and frees the pump. NULL is no error. */
-void pump_finish(struct pump *pump);
+void *ring_reader_add(struct ring_reader *reader, uint64_t time_ns, size_t size);
+/* Gathers once more, digests all that is left, and frees the reader. NULL is no error. */
+void ring_reader_finish(struct ring_reader *reader);

@@ -11,11 +11,11 @@
 #include "adapters/sampler/recording.h"
 #include "adapters/sampler/ring_reader.h"
 #include "adapters/sampler/sampler.h"
-#include "adapters/sampler/ticker/mailbox.h"
+#include "adapters/sampler/timer_preload/sample_buffer.h"
 #include "adapters/symbols/linkage.h"
 
-extern const char embedded_ticker_so[];
-extern const size_t embedded_ticker_so_size;
+extern const char embedded_timer_preload_so[];
+extern const size_t embedded_timer_preload_so_size;
 
 #define EVENT_NAME "cpu-clock"
 #define WHAT_ESCAPES                                                                               \
@@ -28,9 +28,9 @@ struct timer_sampler {
     struct sampler sampler;
     struct recording recording;
     char *library_path;
-    char *mailbox_path;
-    struct mailbox *mailbox;
-    uint32_t slot_count; /* the program could overwrite the mailbox's own */
+    char *buffer_path;
+    struct sample_buffer *buffer;
+    uint32_t slot_count; /* the program could overwrite the sample buffer's own */
     uint64_t period_ns;
     bool frequency_chosen;
 
@@ -39,42 +39,42 @@ struct timer_sampler {
     char *program;
     bool preloaded;
     struct error preload_failure;
-    struct pump *pump;
+    struct ring_reader *reader;
     int64_t cpu_ns;
 };
 
-static size_t mailbox_bytes(const struct timer_sampler *timer)
+static size_t buffer_bytes(const struct timer_sampler *timer)
 {
-    return sizeof(struct mailbox) + timer->slot_count * sizeof(struct slot);
+    return sizeof(struct sample_buffer) + timer->slot_count * sizeof(struct slot);
 }
 
-static bool open_mailbox(struct timer_sampler *timer, struct error *err)
+static bool open_buffer(struct timer_sampler *timer, struct error *err)
 {
     timer->slot_count = (uint32_t)(SPARE_SLOTS + SLOTS_PER_CPU * host_cpu_count());
-    AUTO_CLOSE int fd = open(timer->mailbox_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    AUTO_CLOSE int fd = open(timer->buffer_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     void *mapped = MAP_FAILED;
     /* With holes in the file, a full disk would kill the program with SIGBUS. */
-    if (fd >= 0 && (errno = posix_fallocate(fd, 0, (off_t)mailbox_bytes(timer))) == 0)
-        mapped = mmap(NULL, mailbox_bytes(timer), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (fd >= 0 && (errno = posix_fallocate(fd, 0, (off_t)buffer_bytes(timer))) == 0)
+        mapped = mmap(NULL, buffer_bytes(timer), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (mapped == MAP_FAILED)
         return error_set_errno(err, "cannot make %s, of %zu MiB; set TMPDIR to another folder",
-                               timer->mailbox_path, mailbox_bytes(timer) >> 20);
+                               timer->buffer_path, buffer_bytes(timer) >> 20);
     /* Reading ahead would bring in all of it, though few pages are ever used. */
-    madvise(mapped, mailbox_bytes(timer), MADV_RANDOM);
-    timer->mailbox = mapped;
+    madvise(mapped, buffer_bytes(timer), MADV_RANDOM);
+    timer->buffer = mapped;
     return true;
 }
 
-static void gather(void *context, struct pump *pump)
+static void gather(void *context, struct ring_reader *reader)
 {
     struct timer_sampler *timer = context;
-    FOR_EACH (slot, &timer->mailbox->slots[0], timer->slot_count) {
+    FOR_EACH (slot, &timer->buffer->slots[0], timer->slot_count) {
         if (__atomic_load_n(&slot->state, __ATOMIC_ACQUIRE) != SLOT_FULL)
             continue;
         struct tick tick = slot->tick;
         if (tick.stack_bytes <= SLOT_STACK_BYTES && tick.maps_bytes <= SLOT_MAPS_BYTES) {
             size_t size = tick.stack_bytes + tick.maps_bytes;
-            char *copy = pump_add(pump, tick.time_ns, sizeof tick + size + 1);
+            char *copy = ring_reader_add(reader, tick.time_ns, sizeof tick + size + 1);
             memcpy(mempcpy(copy, &tick, sizeof tick), slot->bytes, size);
             copy[sizeof tick + size] = '\0';
         }
@@ -101,8 +101,8 @@ static void digest(void *context, const void *record, size_t size)
 
 static void stop(struct timer_sampler *timer)
 {
-    pump_finish(timer->pump);
-    timer->pump = NULL;
+    ring_reader_finish(timer->reader);
+    timer->reader = NULL;
 }
 
 static void adjust(struct meter *meter, struct child_spec *spec)
@@ -110,9 +110,10 @@ static void adjust(struct meter *meter, struct child_spec *spec)
     struct timer_sampler *timer = (struct timer_sampler *)meter;
     string_list_release(&timer->env);
     string_list_extend(&timer->env, spec->env);
-    string_list_assign(&timer->env, MAILBOX_VARIABLE, timer->mailbox_path);
-    timer->preloaded = preload_add(timer->library_path, embedded_ticker_so, embedded_ticker_so_size,
-                                   &timer->env, &timer->preload_failure);
+    string_list_assign(&timer->env, SAMPLE_BUFFER_VARIABLE, timer->buffer_path);
+    timer->preloaded =
+        preload_add(timer->library_path, embedded_timer_preload_so, embedded_timer_preload_so_size,
+                    &timer->env, &timer->preload_failure);
     spec->env = &timer->env;
     const char *name = spec->argv->items[0];
     AUTO_FREE char *found =
@@ -128,12 +129,12 @@ static bool attach(struct meter *meter, size_t pass, pid_t child, struct error *
         return error_set(err, "%s", timer->preload_failure.message);
     stop(timer);
     recording_forget_run(&timer->recording);
-    *timer->mailbox =
-        (struct mailbox){.period_ns = timer->period_ns, .slot_count = timer->slot_count};
-    FOR_EACH (slot, &timer->mailbox->slots[0], timer->slot_count)
+    *timer->buffer =
+        (struct sample_buffer){.period_ns = timer->period_ns, .slot_count = timer->slot_count};
+    FOR_EACH (slot, &timer->buffer->slots[0], timer->slot_count)
         slot->state = SLOT_FREE;
-    struct pump_source source = {timer, NULL, 0, GATHER_INTERVAL_MS, gather, digest};
-    return (timer->pump = pump_start(&source, err)) != NULL;
+    struct ring_source source = {timer, NULL, 0, GATHER_INTERVAL_MS, gather, digest};
+    return (timer->reader = ring_reader_start(&source, err)) != NULL;
 }
 
 static void collect(struct meter *meter, size_t pass, const struct child_outcome *outcome,
@@ -150,7 +151,7 @@ static void note_slow_ticks(const struct timer_sampler *timer, struct caveats *c
     const struct recording *recording = &timer->recording;
     double due = recording->cost * 1e9 / (double)timer->period_ns;
     if (timer->frequency_chosen && (double)recording->samples < due / 2)
-        caveats_add(caveats, CAVEAT_THROTTLED,
+        caveats_add(caveats, CAVEAT_RATE_LIMITED,
                     "the timer took less than half the samples that --freq asks for, as it can "
                     "fire only on the kernel's tick");
 }
@@ -158,21 +159,21 @@ static void note_slow_ticks(const struct timer_sampler *timer, struct caveats *c
 static bool harvest(struct sampler *sampler, struct profile *profile, struct error *err)
 {
     struct timer_sampler *timer = (struct timer_sampler *)sampler;
-    if (!timer->mailbox->programs && program_is_static(timer->program))
+    if (!timer->buffer->programs && program_is_static(timer->program))
         return error_set(err,
                          "%s is statically linked, so the timer's library cannot be loaded into "
                          "it; link it dynamically, or use --sampler perf",
                          strrchr(timer->program, '/') + 1);
-    bool notable = !timer->mailbox->lost &&
+    bool notable = !timer->buffer->lost &&
                    samples_miss_time(timer->recording.cost * 1e9, timer->cpu_ns, timer->period_ns);
-    if (!timer->mailbox->programs || (notable && !timer->recording.samples))
+    if (!timer->buffer->programs || (notable && !timer->recording.samples))
         return error_set(err, "the timer took no samples. It cannot see " WHAT_ESCAPES
                               "; use --sampler perf for those");
     profile_describe(profile, timer_sampler.name, EVENT_NAME, UNIT_SECONDS);
     note_slow_ticks(timer, &profile->caveats);
     recording_harvest(&timer->recording, profile);
-    profile->lost_samples += timer->mailbox->lost;
-    timer->mailbox->lost = 0;
+    profile->lost_samples += timer->buffer->lost;
+    timer->buffer->lost = 0;
     timer->cpu_ns = 0;
     if (notable)
         caveats_add(
@@ -185,12 +186,12 @@ static void close_sampler(struct meter *meter)
 {
     struct timer_sampler *timer = (struct timer_sampler *)meter;
     stop(timer);
-    if (timer->mailbox)
-        munmap(timer->mailbox, mailbox_bytes(timer));
+    if (timer->buffer)
+        munmap(timer->buffer, buffer_bytes(timer));
     recording_release(&timer->recording);
     string_list_release(&timer->env);
     free(timer->library_path);
-    free(timer->mailbox_path);
+    free(timer->buffer_path);
     free(timer->program);
     free(timer);
 }
@@ -217,12 +218,12 @@ static struct sampler *open_sampler(const struct sampler_kind *kind,
     struct timer_sampler *timer = alloc_zeroed(1, sizeof *timer);
     timer->sampler = (struct sampler){.meter = {&ops, 1}, .harvest = harvest};
     timer->library_path = path_join(request->folder, "benchreg-timer.so");
-    timer->mailbox_path = path_join(request->folder, "mailbox");
+    timer->buffer_path = path_join(request->folder, "samples");
     timer->period_ns = 1000000000u / (unsigned)(request->frequency_hz ? request->frequency_hz
                                                                       : DEFAULT_FREQUENCY_HZ);
     timer->frequency_chosen = request->frequency_hz != 0;
     recording_init(&timer->recording, request);
-    if (check(kind, request, err) && open_mailbox(timer, err))
+    if (check(kind, request, err) && open_buffer(timer, err))
         return &timer->sampler;
     close_sampler(&timer->sampler.meter);
     return NULL;

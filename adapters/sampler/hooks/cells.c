@@ -16,31 +16,32 @@ enum { MAPS_LINE = PATH_MAX + 128 };
 
 static uint32_t newest_mapping; /* of this process; the rest follow as its siblings */
 
-struct logbook *benchreg_cells_attach(void)
+struct call_table *benchreg_cells_attach(void)
 {
-    const char *path = secure_getenv(LOGBOOK_VARIABLE);
+    const char *path = secure_getenv(CALL_TABLE_VARIABLE);
     int fd = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
     if (fd < 0)
         return NULL;
     struct stat status;
     void *memory = MAP_FAILED;
-    if (fstat(fd, &status) == 0 && status.st_size == sizeof(struct logbook))
-        memory = mmap(NULL, sizeof(struct logbook), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (fstat(fd, &status) == 0 && status.st_size == sizeof(struct call_table))
+        memory = mmap(NULL, sizeof(struct call_table), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     close(fd);
     if (memory == MAP_FAILED)
         return NULL;
-    madvise(memory, sizeof(struct logbook), MADV_DONTDUMP);
-    madvise(memory, sizeof(struct logbook), MADV_RANDOM); /* or a fault reads megabytes of zeros */
+    madvise(memory, sizeof(struct call_table), MADV_DONTDUMP);
+    madvise(memory, sizeof(struct call_table),
+            MADV_RANDOM); /* or a fault reads megabytes of zeros */
     return memory;
 }
 
-static uint32_t take_cells(struct logbook *logbook, uint32_t count, uint32_t limit)
+static uint32_t take_cells(struct call_table *table, uint32_t count, uint32_t limit)
 {
-    uint32_t used = __atomic_load_n(&logbook->cell_count, __ATOMIC_RELAXED);
+    uint32_t used = __atomic_load_n(&table->cell_count, __ATOMIC_RELAXED);
     do {
         if (used + count >= limit)
             return 0;
-    } while (!__atomic_compare_exchange_n(&logbook->cell_count, &used, used + count, true,
+    } while (!__atomic_compare_exchange_n(&table->cell_count, &used, used + count, true,
                                           __ATOMIC_RELAXED, __ATOMIC_RELAXED));
     return used + 1;
 }
@@ -50,12 +51,12 @@ static void publish(struct cell *cell, enum cell_kind kind)
     __atomic_store_n(&cell->kind, kind, __ATOMIC_RELEASE);
 }
 
-uint32_t benchreg_cells_add_thread(struct logbook *logbook)
+uint32_t benchreg_cells_add_thread(struct call_table *table)
 {
-    uint32_t position = take_cells(logbook, 1, LOGBOOK_CELLS);
+    uint32_t position = take_cells(table, 1, CALL_TABLE_CELLS);
     if (!position)
         return 0;
-    struct cell *cell = &logbook->cells[position];
+    struct cell *cell = &table->cells[position];
     cell->thread.pid = getpid();
     cell->thread.tid = (int32_t)syscall(SYS_gettid);
     cell->thread.current = position;
@@ -98,9 +99,9 @@ static bool read_maps_line(uintptr_t address, char *line, struct cell *mapping)
     return found;
 }
 
-static uint32_t learn_mapping(struct logbook *logbook, uintptr_t address, uint32_t epoch)
+static uint32_t learn_mapping(struct call_table *table, uintptr_t address, uint32_t epoch)
 {
-    struct cell *cells = logbook->cells;
+    struct cell *cells = table->cells;
     char line[MAPS_LINE];
     struct cell fresh = {.mapping.epoch = epoch};
     if (!read_maps_line(address, line, &fresh))
@@ -114,7 +115,7 @@ static uint32_t learn_mapping(struct logbook *logbook, uintptr_t address, uint32
     }
     size_t length = strlen(line);
     fresh.mapping.text_cells = (uint32_t)(length / sizeof fresh + 1);
-    uint32_t position = take_cells(logbook, 1 + fresh.mapping.text_cells, LOGBOOK_CELLS);
+    uint32_t position = take_cells(table, 1 + fresh.mapping.text_cells, CALL_TABLE_CELLS);
     if (!position)
         return 0;
     cells[position] = fresh;
@@ -127,28 +128,28 @@ static uint32_t learn_mapping(struct logbook *logbook, uintptr_t address, uint32
     return position;
 }
 
-static uint32_t find_mapping(struct logbook *logbook, uintptr_t address, uint32_t epoch)
+static uint32_t find_mapping(struct call_table *table, uintptr_t address, uint32_t epoch)
 {
     for (uint32_t known = __atomic_load_n(&newest_mapping, __ATOMIC_ACQUIRE); known;) {
-        const struct cell *cell = &logbook->cells[known];
+        const struct cell *cell = &table->cells[known];
         if (cell->mapping.start <= address && address < cell->mapping.end &&
             __atomic_load_n(&cell->mapping.epoch, __ATOMIC_RELAXED) == epoch)
             return known;
         known = cell->next_sibling;
     }
-    return learn_mapping(logbook, address, epoch);
+    return learn_mapping(table, address, epoch);
 }
 
 /* What it finds moves to the front, because a caller tends to call the same thing again. */
-static uint32_t find_child(struct logbook *logbook, uint32_t parent, uintptr_t address,
+static uint32_t find_child(struct call_table *table, uint32_t parent, uintptr_t address,
                            uint32_t epoch)
 {
-    uint32_t *first = &logbook->cells[parent].first_child;
+    uint32_t *first = &table->cells[parent].first_child;
     for (uint32_t *link = first, position; (position = *link);) {
-        struct cell *child = &logbook->cells[position];
+        struct cell *child = &table->cells[position];
         if (child->path.address != address ||
             (child->path.epoch != epoch &&
-             child->path.mapping != find_mapping(logbook, address, epoch))) {
+             child->path.mapping != find_mapping(table, address, epoch))) {
             link = &child->next_sibling;
             continue;
         }
@@ -163,49 +164,49 @@ static uint32_t find_child(struct logbook *logbook, uint32_t parent, uintptr_t a
     return 0;
 }
 
-static uint32_t find_or_add_child(struct logbook *logbook, uint32_t parent, uintptr_t address,
+static uint32_t find_or_add_child(struct call_table *table, uint32_t parent, uintptr_t address,
                                   uint32_t limit)
 {
-    uint32_t epoch = __atomic_load_n(&logbook->epoch, __ATOMIC_RELAXED);
-    uint32_t position = find_child(logbook, parent, address, epoch);
+    uint32_t epoch = __atomic_load_n(&table->epoch, __ATOMIC_RELAXED);
+    uint32_t position = find_child(table, parent, address, epoch);
     if (position)
         return position;
-    uint32_t mapping = find_mapping(logbook, address, epoch);
-    if (!(position = take_cells(logbook, 1, limit)))
+    uint32_t mapping = find_mapping(table, address, epoch);
+    if (!(position = take_cells(table, 1, limit)))
         return 0;
-    struct cell *cell = &logbook->cells[position];
+    struct cell *cell = &table->cells[position];
     *cell = (struct cell){.parent = parent,
-                          .next_sibling = logbook->cells[parent].first_child,
+                          .next_sibling = table->cells[parent].first_child,
                           .path = {.address = address, .mapping = mapping, .epoch = epoch}};
     publish(cell, CELL_PATH);
-    logbook->cells[parent].first_child = position;
+    table->cells[parent].first_child = position;
     return position;
 }
 
-uint32_t benchreg_cells_find_path(struct logbook *logbook, uint32_t thread, uint32_t parent,
+uint32_t benchreg_cells_find_path(struct call_table *table, uint32_t thread, uint32_t parent,
                                   uintptr_t address)
 {
-    uint32_t position = find_or_add_child(logbook, parent, address, LOGBOOK_CELLS_FOR_PATHS);
+    uint32_t position = find_or_add_child(table, parent, address, CALL_TABLE_CELLS_FOR_PATHS);
     if (position)
         return position;
-    uint32_t *others = &logbook->cells[thread].thread.other_paths;
-    if (!*others && (*others = take_cells(logbook, 1, LOGBOOK_CELLS))) {
-        logbook->cells[*others].parent = thread;
-        publish(&logbook->cells[*others], CELL_OTHER_PATHS);
+    uint32_t *others = &table->cells[thread].thread.other_paths;
+    if (!*others && (*others = take_cells(table, 1, CALL_TABLE_CELLS))) {
+        table->cells[*others].parent = thread;
+        publish(&table->cells[*others], CELL_OTHER_PATHS);
     }
-    return *others ? find_or_add_child(logbook, *others, address, LOGBOOK_CELLS) : 0;
+    return *others ? find_or_add_child(table, *others, address, CALL_TABLE_CELLS) : 0;
 }
 
-void benchreg_cells_add_span(struct logbook *logbook, uint32_t path, uint64_t start_ns,
+void benchreg_cells_add_span(struct call_table *table, uint32_t path, uint64_t start_ns,
                              uint64_t end_ns)
 {
-    uint32_t count = __atomic_load_n(&logbook->span_count, __ATOMIC_RELAXED);
-    if (count >= LOGBOOK_SPANS || end_ns - start_ns < logbook_shortest_span_ns(count))
+    uint32_t count = __atomic_load_n(&table->span_count, __ATOMIC_RELAXED);
+    if (count >= CALL_TABLE_SPANS || end_ns - start_ns < call_table_shortest_span_ns(count))
         return;
-    count = __atomic_fetch_add(&logbook->span_count, 1, __ATOMIC_RELAXED);
-    if (count >= LOGBOOK_SPANS)
+    count = __atomic_fetch_add(&table->span_count, 1, __ATOMIC_RELAXED);
+    if (count >= CALL_TABLE_SPANS)
         return;
-    logbook->spans[count] = (struct span){start_ns, end_ns - start_ns, 0};
+    table->spans[count] = (struct span){start_ns, end_ns - start_ns, 0};
     __atomic_signal_fence(__ATOMIC_RELEASE);
-    logbook->spans[count].path = path;
+    table->spans[count].path = path;
 }

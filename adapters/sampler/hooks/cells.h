@@ -1,17 +1,17 @@
-/* The hooks' side of the logbook. All but attaching is safe in a signal handler. The names have a
- * prefix because the static library puts them in users' programs. */
+/* The hooks' side of the call table. All but attaching is safe in a signal handler. The names have
+ * a prefix because the static library puts them in users' programs. */
 #pragma once
 
 #include <stdint.h>
 
-#include "adapters/sampler/hooks/logbook.h"
+#include "adapters/sampler/hooks/call_table.h"
 
 /* NULL if benchreg is not listening. Call it once. */
-struct logbook *benchreg_cells_attach(void);
+struct call_table *benchreg_cells_attach(void);
 /* A cell for the calling thread; 0 if there is no room. */
-uint32_t benchreg_cells_add_thread(struct logbook *logbook);
+uint32_t benchreg_cells_add_thread(struct call_table *table);
 /* The cell of a call from `parent`, which is a path or the thread; 0 if there is no room. */
-uint32_t benchreg_cells_find_path(struct logbook *logbook, uint32_t thread, uint32_t parent,
+uint32_t benchreg_cells_find_path(struct call_table *table, uint32_t thread, uint32_t parent,
                                   uintptr_t address);
-void benchreg_cells_add_span(struct logbook *logbook, uint32_t path, uint64_t start_ns,
+void benchreg_cells_add_span(struct call_table *table, uint32_t path, uint64_t start_ns,
                              uint64_t end_ns);

@@ -36,7 +36,7 @@ static _Thread_local __attribute__((tls_model("initial-exec"))) struct {
     size_t capacity;
 } self;
 
-static struct logbook *logbook;
+static struct call_table *table;
 static bool started;
 static pthread_key_t thread_end;
 
@@ -69,10 +69,10 @@ static bool interrupts_hook(uintptr_t stack)
 /* Time goes to a path as it passes, so a call that never returns has its share too. */
 static uint64_t charge(void)
 {
-    struct cell *thread = &logbook->cells[self.thread];
+    struct cell *thread = &table->cells[self.thread];
     uint64_t now = now_ns();
     if (self.depth)
-        logbook->cells[thread->thread.current].path.self_ns += now - thread->thread.latest_ns;
+        table->cells[thread->thread.current].path.self_ns += now - thread->thread.latest_ns;
     thread->thread.latest_ns = now;
     return now;
 }
@@ -81,27 +81,27 @@ static void leave_to(size_t depth, uint64_t now)
 {
     for (; self.depth > depth; self.depth--) {
         const struct frame *frame = &self.frames[self.depth - 1];
-        benchreg_cells_add_span(logbook, frame->path, frame->entered_ns, now);
+        benchreg_cells_add_span(table, frame->path, frame->entered_ns, now);
     }
-    logbook->cells[self.thread].thread.current = depth ? self.frames[depth - 1].path : self.thread;
+    table->cells[self.thread].thread.current = depth ? self.frames[depth - 1].path : self.thread;
 }
 
 /* `frame` may be the next one on the stack already. */
 static bool enter(struct frame frame, uint64_t now, uint64_t calls)
 {
-    size_t depth = self.depth < LOGBOOK_DEPTH ? self.depth : LOGBOOK_DEPTH - 1;
-    if (depth < self.depth && !logbook->too_deep)
-        logbook->too_deep = true;
+    size_t depth = self.depth < CALL_TABLE_DEPTH ? self.depth : CALL_TABLE_DEPTH - 1;
+    if (depth < self.depth && !table->too_deep)
+        table->too_deep = true;
     uint32_t parent = depth ? self.frames[depth - 1].path : self.thread;
-    if (!(frame.path = benchreg_cells_find_path(logbook, self.thread, parent, frame.function)))
+    if (!(frame.path = benchreg_cells_find_path(table, self.thread, parent, frame.function)))
         return false;
-    struct cell *cell = &logbook->cells[frame.path];
+    struct cell *cell = &table->cells[frame.path];
     cell->path.calls += calls;
     cell->path.entered_ns = frame.entered_ns = now;
     self.frames[self.depth] = frame;
     __atomic_signal_fence(__ATOMIC_RELEASE);
     self.depth++;
-    logbook->cells[self.thread].thread.current = frame.path;
+    table->cells[self.thread].thread.current = frame.path;
     return true;
 }
 
@@ -114,7 +114,7 @@ static void after_fork(void)
     set_busy(MUST_FINISH);
     size_t depth = self.depth;
     self.depth = 0;
-    if ((self.thread = benchreg_cells_add_thread(logbook))) {
+    if ((self.thread = benchreg_cells_add_thread(table))) {
         uint64_t now = charge();
         while (self.depth < depth && enter(self.frames[self.depth], now, 0)) {
         }
@@ -128,7 +128,7 @@ __attribute__((destructor)) static void close_calls(void)
         return;
     set_busy(MUST_FINISH);
     leave_to(0, charge());
-    prctl(PR_GET_NAME, logbook->cells[self.thread].thread.name);
+    prctl(PR_GET_NAME, table->cells[self.thread].thread.name);
     set_busy(IDLE);
 }
 
@@ -146,10 +146,10 @@ static void end_thread(void *unused)
 static void attach(void)
 {
     int saved_errno = errno;
-    struct logbook *attached = benchreg_cells_attach();
+    struct call_table *attached = benchreg_cells_attach();
     if (attached && pthread_key_create(&thread_end, end_thread) == 0 &&
         pthread_atfork(NULL, NULL, after_fork) == 0)
-        logbook = attached;
+        table = attached;
     errno = saved_errno;
     __atomic_store_n(&started, true, __ATOMIC_RELEASE);
 }
@@ -204,7 +204,7 @@ static size_t live_depth(const struct frame *new)
 
 static bool count_call(const struct frame *frame)
 {
-    if (!self.thread && !(self.thread = benchreg_cells_add_thread(logbook)))
+    if (!self.thread && !(self.thread = benchreg_cells_add_thread(table)))
         return false;
     uint64_t now = charge();
     leave_to(live_depth(frame), now);
@@ -219,19 +219,19 @@ void __cyg_profile_func_enter(void *function, void *caller)
     uintptr_t stack = (uintptr_t)__builtin_frame_address(0);
     if (interrupts_hook(stack)) {
         if (self.thread)
-            logbook->cells[self.thread].thread.unplaced_calls++;
+            table->cells[self.thread].thread.unplaced_calls++;
         return;
     }
     if (!__atomic_load_n(&started, __ATOMIC_ACQUIRE))
         start();
-    if (!logbook)
+    if (!table)
         return;
     set_busy(stack);
     if (!count_call(&(struct frame){.function = (uintptr_t)function,
                                     .stack = stack,
                                     .caller = (uintptr_t)caller,
                                     .hook_site = (uintptr_t)__builtin_return_address(0)}))
-        logbook->lost_calls = true;
+        table->lost_calls = true;
     set_busy(IDLE);
 }
 
@@ -256,8 +256,8 @@ EXPORTED int dlclose(void *handle)
 {
     int (*next)(void *) = dlsym(RTLD_NEXT, "dlclose");
     int result = next ? next(handle) : -1;
-    if (logbook)
-        __atomic_fetch_add(&logbook->epoch, 1, __ATOMIC_RELAXED);
+    if (table)
+        __atomic_fetch_add(&table->epoch, 1, __ATOMIC_RELAXED);
     return result;
 }
 #endif

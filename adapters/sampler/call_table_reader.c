@@ -1,4 +1,4 @@
-#include "adapters/sampler/call_table.h"
+#include "adapters/sampler/call_table_reader.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -16,7 +16,7 @@ struct meaning {
 };
 
 struct reader {
-    const struct logbook *logbook;
+    const struct call_table *table;
     struct symbols *symbols;
     struct profile *profile;
     bool timed;
@@ -70,7 +70,7 @@ static struct meaning read_path(struct reader *reader, const struct cell *cell)
         caveats_add(&profile->caveats, CAVEAT_PATHS_MERGED,
                     "past about %d call paths, new ones are counted by function alone, under "
                     "[other paths]",
-                    LOGBOOK_CELLS_FOR_PATHS / 1000 * 1000);
+                    CALL_TABLE_CELLS_FOR_PATHS / 1000 * 1000);
     return (struct meaning){
         CELL_PATH, parent->thread,
         add_calls(reader, parent, function, cell->path.calls, cell->path.self_ns), NULL};
@@ -88,7 +88,7 @@ static struct meaning read_mapping(struct reader *reader, const struct cell *cel
 static bool read_cells(struct reader *reader)
 {
     for (size_t i = 1; i < reader->count; i++) {
-        const struct cell *cell = &reader->logbook->cells[i];
+        const struct cell *cell = &reader->table->cells[i];
         struct meaning *meaning = &reader->meanings[i];
         if (cell->kind == CELL_THREAD) {
             *meaning = read_thread(reader, cell);
@@ -117,9 +117,9 @@ static void add_open_spans(struct reader *reader, const struct cell *thread)
 {
     uint64_t end_ns = thread->thread.latest_ns;
     for (uint32_t at = thread->thread.current; meaning_of(reader, at)->kind == CELL_PATH;) {
-        const struct cell *cell = &reader->logbook->cells[at];
+        const struct cell *cell = &reader->table->cells[at];
         if (cell->kind == CELL_PATH && cell->path.entered_ns <= end_ns &&
-            reader->profile->span_count < LOGBOOK_SPANS + LOGBOOK_SPAN_BATCH)
+            reader->profile->span_count < CALL_TABLE_SPANS + CALL_TABLE_SPAN_BATCH)
             add_span(reader, at, cell->path.entered_ns, end_ns - cell->path.entered_ns);
         at = cell->parent;
     }
@@ -127,16 +127,16 @@ static void add_open_spans(struct reader *reader, const struct cell *thread)
 
 static void read_spans(struct reader *reader)
 {
-    const struct logbook *logbook = reader->logbook;
-    uint32_t count = MIN(logbook->span_count, (uint32_t)LOGBOOK_SPANS);
+    const struct call_table *table = reader->table;
+    uint32_t count = MIN(table->span_count, (uint32_t)CALL_TABLE_SPANS);
     for (uint32_t i = 0; i < count; i++)
-        add_span(reader, logbook->spans[i].path, logbook->spans[i].start_ns,
-                 logbook->spans[i].duration_ns);
+        add_span(reader, table->spans[i].path, table->spans[i].start_ns,
+                 table->spans[i].duration_ns);
     for (size_t i = 1; i < reader->count; i++)
         if (reader->meanings[i].kind == CELL_THREAD)
-            add_open_spans(reader, &logbook->cells[i]);
+            add_open_spans(reader, &table->cells[i]);
     reader->profile->sure_span_ns =
-        count < LOGBOOK_SPANS ? logbook_shortest_span_ns(count) : UINT64_MAX;
+        count < CALL_TABLE_SPANS ? call_table_shortest_span_ns(count) : UINT64_MAX;
 }
 
 static void reader_release(struct reader *reader)
@@ -147,27 +147,27 @@ static void reader_release(struct reader *reader)
     free(reader->meanings);
 }
 
-bool calls_logbook_read(const struct logbook *logbook, struct symbols *symbols, bool timed,
-                        struct profile *profile, struct error *err)
+bool call_table_read(const struct call_table *table, struct symbols *symbols, bool timed,
+                     struct profile *profile, struct error *err)
 {
-    if (!logbook->cell_count)
+    if (!table->cell_count)
         return error_set(err, "no call was counted: compile with -finstrument-functions; a static "
                               "program must also be linked with -lbenchreg-calls");
-    if (logbook->lost_calls)
+    if (table->lost_calls)
         return error_set(err, "there were more threads and functions than can be counted, which "
                               "is about a million; give the program less to do");
     profile_describe(profile, METER_CALLS, timed ? "time" : METRIC_CALLS,
                      timed ? UNIT_SECONDS : UNIT_COUNT);
     profile->counts_calls = true;
-    size_t count = MIN(logbook->cell_count, (uint32_t)LOGBOOK_CELLS - 1) + 1;
-    AUTO(reader) reader = {logbook, symbols, profile,
-                           timed,   count,   alloc_zeroed(count, sizeof(struct meaning))};
+    size_t count = MIN(table->cell_count, (uint32_t)CALL_TABLE_CELLS - 1) + 1;
+    AUTO(reader) reader = {table, symbols, profile,
+                           timed, count,   alloc_zeroed(count, sizeof(struct meaning))};
     if (!read_cells(&reader))
         return error_set(err, "the program wrote over the counts of its calls; look for a stray "
                               "pointer in it");
     read_spans(&reader);
-    if (logbook->too_deep)
+    if (table->too_deep)
         caveats_add(&profile->caveats, CAVEAT_PATHS_MERGED,
-                    "calls more than %d deep are counted at that depth", LOGBOOK_DEPTH);
+                    "calls more than %d deep are counted at that depth", CALL_TABLE_DEPTH);
     return true;
 }

@@ -5,7 +5,7 @@
 
 #include "adapters/symbols/registers.h"
 
-#define MAILBOX_VARIABLE "BENCHREG_TIMER_MAILBOX"
+#define SAMPLE_BUFFER_VARIABLE "BENCHREG_TIMER_BUFFER"
 
 enum { SLOT_MAPS_BYTES = 64 << 10, SLOT_STACK_BYTES = 128 << 10 };
 
@@ -29,7 +29,7 @@ struct slot {
     unsigned char bytes[SLOT_STACK_BYTES + SLOT_MAPS_BYTES];
 };
 
-struct mailbox {
+struct sample_buffer {
     uint64_t period_ns;
     uint32_t slot_count;
     uint32_t programs; /* that have loaded the library */

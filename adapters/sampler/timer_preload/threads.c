@@ -11,7 +11,7 @@
 #include <threads.h>
 #include <unistd.h>
 
-#include "adapters/sampler/ticker/ticker.h"
+#include "adapters/sampler/timer_preload/timer_preload.h"
 
 /* With no limit on its size, the main stack's bounds take in room that other mappings may get. */
 enum { LARGEST_STACK = 128 << 20 };
@@ -19,18 +19,18 @@ enum { LARGEST_STACK = 128 << 20 };
 /* Any other model may allocate at the first use, which would be in the handler. */
 #define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
 
-static struct mailbox *mailbox;
+static struct sample_buffer *buffer;
 static pthread_key_t ending;
 static __typeof__(pthread_create) *real_pthread_create;
 static __typeof__(thrd_create) *real_thrd_create;
 static PER_THREAD struct ticking_thread this_thread;
 static PER_THREAD sigset_t mask_before_fork;
 
-bool ticker_accept(const siginfo_t *info, const ucontext_t *context)
+bool timer_accept(const siginfo_t *info, const ucontext_t *context)
 {
     if (info->si_code != SI_TIMER || info->si_value.sival_ptr != &this_thread)
         return false;
-    tick_post(mailbox, &this_thread, context);
+    tick_post(buffer, &this_thread, context);
     return true;
 }
 
@@ -48,8 +48,8 @@ static void start_timer(void)
                              .sigev_signo = SIGPROF,
                              .sigev_value.sival_ptr = &this_thread};
     event._sigev_un._tid = (pid_t)syscall(SYS_gettid);
-    struct timespec period = {(time_t)(mailbox->period_ns / 1000000000),
-                              (long)(mailbox->period_ns % 1000000000)};
+    struct timespec period = {(time_t)(buffer->period_ns / 1000000000),
+                              (long)(buffer->period_ns % 1000000000)};
     this_thread.charged_cpu_ns = tick_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     this_thread.maps_due_cpu_ns = 0;
     this_thread.has_timer = timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &this_thread.timer) == 0;
@@ -101,9 +101,9 @@ static void in_child(void)
     start_timer();
 }
 
-static struct mailbox *map_mailbox(void)
+static struct sample_buffer *map_buffer(void)
 {
-    const char *path = getenv(MAILBOX_VARIABLE);
+    const char *path = getenv(SAMPLE_BUFFER_VARIABLE);
     int fd = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
     if (fd < 0)
         return NULL;
@@ -124,8 +124,8 @@ static void begin_process(void)
     /* Only once: dlsym waits for any dlopen, whose constructor may be waiting for the caller. */
     real_pthread_create = dlsym(RTLD_NEXT, "pthread_create");
     real_thrd_create = dlsym(RTLD_NEXT, "thrd_create");
-    if (pthread_key_create(&ending, end_thread) == 0 && (mailbox = map_mailbox())) {
-        __sync_fetch_and_add(&mailbox->programs, 1);
+    if (pthread_key_create(&ending, end_thread) == 0 && (buffer = map_buffer())) {
+        __sync_fetch_and_add(&buffer->programs, 1);
         disposition_take();
         pthread_atfork(before_fork, in_parent, in_child);
         begin_thread();
@@ -134,16 +134,16 @@ static void begin_process(void)
 }
 
 /* Another library's constructor may need us before ours has run. */
-struct mailbox *ticker_mailbox(void)
+struct sample_buffer *timer_buffer(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, begin_process);
-    return mailbox;
+    return buffer;
 }
 
 __attribute__((constructor)) static void on_load(void)
 {
-    ticker_mailbox();
+    timer_buffer();
 }
 
 struct thread_start {
@@ -154,7 +154,7 @@ struct thread_start {
 
 static struct thread_start *wrap(struct thread_start start)
 {
-    struct thread_start *copy = ticker_mailbox() ? malloc(sizeof *copy) : NULL;
+    struct thread_start *copy = timer_buffer() ? malloc(sizeof *copy) : NULL;
     if (copy)
         *copy = start;
     return copy;

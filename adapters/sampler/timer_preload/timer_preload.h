@@ -1,13 +1,13 @@
 /* The library that the timer sampler preloads. Each thread gets a timer on its own CPU clock, and
- * on each SIGPROF copies its registers and stack to the mailbox. Nothing is unwound here, because
- * no unwinder is safe in a signal handler. */
+ * on each SIGPROF copies its registers and stack to the sample buffer. Nothing is unwound here,
+ * because no unwinder is safe in a signal handler. */
 #pragma once
 
 #include <signal.h>
 #include <stdbool.h>
 #include <time.h>
 
-#include "adapters/sampler/ticker/mailbox.h"
+#include "adapters/sampler/timer_preload/sample_buffer.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 
@@ -21,13 +21,14 @@ struct ticking_thread {
 };
 
 /* Starts the library, unless that is done. NULL if this process is not to be sampled. */
-struct mailbox *ticker_mailbox(void);
+struct sample_buffer *timer_buffer(void);
 /* Takes a sample, if the signal is from this thread's timer. */
-bool ticker_accept(const siginfo_t *info, const ucontext_t *context);
+bool timer_accept(const siginfo_t *info, const ucontext_t *context);
 
 uint64_t tick_clock_ns(clockid_t clock);
 /* Async-signal-safe, and no cancellation point. */
-void tick_post(struct mailbox *mailbox, struct ticking_thread *thread, const ucontext_t *context);
+void tick_post(struct sample_buffer *buffer, struct ticking_thread *thread,
+               const ucontext_t *context);
 
 /* Installs the handler for SIGPROF in this process, where the program cannot remove it. */
 void disposition_take(void);

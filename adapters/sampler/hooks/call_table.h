@@ -8,16 +8,16 @@
 #include <stdint.h>
 
 /* The layout's version is in the name, so that a program linked with other hooks ignores it. */
-#define LOGBOOK_VARIABLE "BENCHREG_CALLS_V1"
+#define CALL_TABLE_VARIABLE "BENCHREG_CALLS_V1"
 
 enum {
-    LOGBOOK_CELLS = 1 << 20,
+    CALL_TABLE_CELLS = 1 << 20,
     /* Past this a new path is not kept, and the rest goes to counting by function alone. */
-    LOGBOOK_CELLS_FOR_PATHS = LOGBOOK_CELLS / 4 * 3,
-    LOGBOOK_DEPTH = 1000,
+    CALL_TABLE_CELLS_FOR_PATHS = CALL_TABLE_CELLS / 4 * 3,
+    CALL_TABLE_DEPTH = 1000,
     /* Each batch of spans takes only calls four times as long as the one before did. */
-    LOGBOOK_SPAN_BATCH = 8192,
-    LOGBOOK_SPANS = 14 * LOGBOOK_SPAN_BATCH,
+    CALL_TABLE_SPAN_BATCH = 8192,
+    CALL_TABLE_SPANS = 14 * CALL_TABLE_SPAN_BATCH,
 };
 
 enum cell_kind { CELL_UNUSED, CELL_THREAD, CELL_PATH, CELL_OTHER_PATHS, CELL_MAPPING };
@@ -62,19 +62,19 @@ struct span {
     uint64_t path; /* written last */
 };
 
-struct logbook {
+struct call_table {
     uint32_t cell_count;
     uint32_t lost_calls; /* a flag, as the next is */
     uint32_t too_deep;
     _Alignas(64) uint32_t span_count;
     _Alignas(64) uint32_t epoch; /* moves when an address may have changed its meaning */
-    _Alignas(64) struct span spans[LOGBOOK_SPANS];
-    struct cell cells[LOGBOOK_CELLS];
+    _Alignas(64) struct span spans[CALL_TABLE_SPANS];
+    struct cell cells[CALL_TABLE_CELLS];
 };
 
 /* The shortest call that becomes a span once there are so many. */
-static inline uint64_t logbook_shortest_span_ns(uint32_t span_count)
+static inline uint64_t call_table_shortest_span_ns(uint32_t span_count)
 {
-    uint32_t batch = span_count / LOGBOOK_SPAN_BATCH;
+    uint32_t batch = span_count / CALL_TABLE_SPAN_BATCH;
     return batch ? (uint64_t)250 << (2 * batch) : 0;
 }

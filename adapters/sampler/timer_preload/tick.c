@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "adapters/sampler/ticker/ticker.h"
+#include "adapters/sampler/timer_preload/timer_preload.h"
 
 /* The maps are read again as often as takes this fraction of the thread's time. */
 enum { MAPS_TIME_DIVISOR = 100 };
@@ -85,21 +85,22 @@ static uint32_t copy_executable_maps(char *text)
     return size ? size : copy_executable_lines("/proc/thread-self/maps", text);
 }
 
-static struct slot *claim_slot(struct mailbox *mailbox)
+static struct slot *claim_slot(struct sample_buffer *buffer)
 {
-    for (uint32_t i = 0; i < mailbox->slot_count; i++)
-        if (__sync_bool_compare_and_swap(&mailbox->slots[i].state, SLOT_FREE, SLOT_FILLING))
-            return &mailbox->slots[i];
-    __sync_fetch_and_add(&mailbox->lost, 1);
+    for (uint32_t i = 0; i < buffer->slot_count; i++)
+        if (__sync_bool_compare_and_swap(&buffer->slots[i].state, SLOT_FREE, SLOT_FILLING))
+            return &buffer->slots[i];
+    __sync_fetch_and_add(&buffer->lost, 1);
     return NULL;
 }
 
-void tick_post(struct mailbox *mailbox, struct ticking_thread *thread, const ucontext_t *context)
+void tick_post(struct sample_buffer *buffer, struct ticking_thread *thread,
+               const ucontext_t *context)
 {
     uint64_t cpu_ns = tick_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     uint64_t used_ns = cpu_ns - thread->charged_cpu_ns;
     thread->charged_cpu_ns = cpu_ns;
-    struct slot *slot = claim_slot(mailbox);
+    struct slot *slot = claim_slot(buffer);
     if (!slot)
         return;
     struct tick *tick = &slot->tick;

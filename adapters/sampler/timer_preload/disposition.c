@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "adapters/sampler/ticker/ticker.h"
+#include "adapters/sampler/timer_preload/timer_preload.h"
 
 static struct sigaction programs_action;
 static pid_t owner; /* a child of vfork shares our memory, but has no timer */
@@ -40,7 +40,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
 {
     (void)number;
     int errno_before = errno;
-    if (!ticker_accept(info, context))
+    if (!timer_accept(info, context))
         pass_on(info, context);
     errno = errno_before;
 }
