@@ -4,16 +4,18 @@
 
 #include "harness/cli/subcommand.h"
 
+static const struct flag flags[] = {SHARED_FLAGS(RUN_FLAGS, COMPARE_FLAGS, SHARD_FLAGS)};
+
 static const struct {
-    int flag;
+    const char *flag;
     const char *advice;
 } refused[] = {
-    {FLAG_WEBHOOK, "it would be shown to all; name a secret's variable in the config's `notify`"},
-    {FLAG_OUTPUT, "the outputs `result` and `report` name the files"},
-    {FLAG_FORMAT, "the outputs `result` and `report` name the files"},
-    {FLAG_DB, "use the input `history`"},
-    {FLAG_SHARD, "use the input `shard`"},
-    {FLAG_HELP, "see `benchreg compare --help`"},
+    {"webhook", "it would be shown to all; name a secret's variable in the config's `notify`"},
+    {"output", "the outputs `result` and `report` name the files"},
+    {"format", "the outputs `result` and `report` name the files"},
+    {"db", "use the input `history`"},
+    {"shard", "use the input `shard`"},
+    {"help", "see `benchreg compare --help`"},
 };
 
 /* Quotes and backslashes work as in a shell. Nothing is expanded. */
@@ -46,17 +48,14 @@ static bool split_words(const char *line, struct string_list *words, struct erro
 static bool parse_line(const struct job *job, const char *line, struct options *options,
                        struct error *err)
 {
-    struct syntax either = compare_subcommand.syntax;
-    either.groups |= run_subcommand.syntax.groups;
+    const struct syntax either = {"compare", .flags = flags};
     const struct syntax *syntax = job_is(job, "mode", "merge") ? &merge_subcommand.syntax : &either;
     AUTO(string_list) words = {0};
-    if (!split_words(line, &words, err) ||
-        (words.count && !options_parse(options, syntax, words.items, err)))
+    if (!split_words(line, &words, err) || !options_parse(options, syntax, words.items, err))
         return false;
     FOR_EACH (entry, refused, COUNT_OF(refused))
         if (options_has(options, entry->flag))
-            return error_set(err, "--%s is not for here: %s", flags[entry->flag].name,
-                             entry->advice);
+            return error_set(err, "--%s is not for here: %s", entry->flag, entry->advice);
     return !options->operands.count ||
            error_set(err,
                      "'%s' is not a flag; the revisions come from the event, and the config "
@@ -66,19 +65,17 @@ static bool parse_line(const struct job *job, const char *line, struct options *
 
 bool arguments_parse(const struct job *job, struct options *options, struct error *err)
 {
-    const char *line = job_get(job, "args");
-    if (line && !parse_line(job, line, options, err))
+    if (!parse_line(job, string_or_empty(job_get(job, "args")), options, err))
         return error_prefix(err, "the input args");
-    if (job_get(job, "config"))
-        string_list_add(&options->values[FLAG_CONFIG], job_get(job, "config"));
+    options_add(options, "config", job_get(job, "config"));
     return true;
 }
 
 void arguments_narrow(struct options *options, const struct syntax *syntax)
 {
-    for (int id = 0; id < FLAG_COUNT; id++)
-        if (!syntax_flag(syntax, id))
-            string_list_release(&options->values[id]);
+    FOR_EACH (option, options->items, options->count)
+        if (!flags_find(syntax->flags, option->flag->name))
+            string_list_release(&option->values);
 }
 
 static void add_flags(const struct job *job, const struct syntax *syntax, struct string_list *argv)
@@ -87,9 +84,9 @@ static void add_flags(const struct job *job, const struct syntax *syntax, struct
     struct error checked_by_plan;
     arguments_parse(job, &options, &checked_by_plan);
     arguments_narrow(&options, syntax);
-    string_list_release(&options.values[FLAG_MACHINE]);
-    for (int id = 0; id < FLAG_OWN; id++)
-        options_repeat(&options, id, argv);
+    FOR_EACH (option, options.items, options.count)
+        if (!string_equal(option->flag->name, "machine"))
+            option_repeat(option, argv);
 }
 
 char *arguments_to_repeat(const struct job *job, const struct result *result)

@@ -15,8 +15,10 @@ static bool prepare(const struct job *job, struct invocation *inner, struct erro
 {
     if (!arguments_parse(job, &inner->options, err))
         return false;
-    string_list_add_owned(&inner->options.values[FLAG_DB], job_database_path(job));
-    string_list_add_owned(&inner->options.values[FLAG_OUTPUT], job_saved_path(job, ".json"));
+    AUTO_FREE char *database = job_database_path(job);
+    AUTO_FREE char *output = job_saved_path(job, ".json");
+    options_add(&inner->options, "db", database);
+    options_add(&inner->options, "output", output);
     console_init(&inner->console, &inner->options);
     return true;
 }
@@ -35,7 +37,7 @@ static bool base_is_in_history(const struct job *job)
         !invocation_open_store(&probe, STORE_READ, &ignored) ||
         !store_list_runs(probe.store, &runs, &ignored))
         return false;
-    host_describe("", options_value(&probe.options, FLAG_MACHINE), &probe.machine);
+    host_describe("", options_value(&probe.options, "machine"), &probe.machine);
     FOR_EACH (run, runs.items, runs.count)
         if (job_is(job, JOB_BASE, run->commit) && !run->dirty && !run->partial &&
             string_equal(run->suite, probe.config.name) &&
@@ -85,11 +87,11 @@ static void add_measuring_flags(const struct job *job, struct options *options)
 {
     const char *acceptances = job_get(job, JOB_ACCEPTANCES);
     if (acceptances)
-        string_list_split(&options->values[FLAG_ACCEPT], acceptances, strlen(acceptances), '\n');
-    if (job_get(job, "shard"))
-        string_list_add(&options->values[FLAG_SHARD], job_get(job, "shard"));
-    if (job_is(job, "explain", "true") && !options_has(options, FLAG_EXPLAIN))
-        string_list_add(&options->values[FLAG_EXPLAIN], flags[FLAG_EXPLAIN].implied);
+        string_list_split(&options_find(options, "accept")->values, acceptances,
+                          strlen(acceptances), '\n');
+    options_add(options, "shard", job_get(job, "shard"));
+    if (job_is(job, "explain", "true") && !options_has(options, "explain"))
+        options_add(options, "explain", options_find(options, "explain")->flag->implied);
 }
 
 bool step_measure(struct job *job, struct error *err)
@@ -110,7 +112,7 @@ bool step_measure(struct job *job, struct error *err)
         string_list_add(&inner.options.operands, "HEAD");
     }
     arguments_narrow(&inner.options, &subcommand->syntax);
-    if (!output_prepare(&inner, &subcommand->syntax, err) || !subcommand->run(&inner, err))
+    if (!output_prepare(&inner, err) || !subcommand->run(&inner, err))
         return false;
     if (inner.unstored)
         return error_set(err, UNSTORED_ERROR);

@@ -46,7 +46,7 @@ static void choose_names(struct job *job, const struct options *options)
     job_set(job, JOB_LEAF, name);
     if (!shard)
         return;
-    const char *machine = options_value(options, FLAG_MACHINE);
+    const char *machine = options_value(options, "machine");
     AUTO_FREE char *kind = job_safe_name(machine ? machine : architecture);
     AUTO_FREE char *part = job_safe_name(shard);
     AUTO_FREE char *leaf = alloc_format("%s+%s+%s", name, kind, part);

@@ -20,8 +20,8 @@ static char *words_for(const struct flag *flag)
         text_append_item(&words, " ", *word);
     const struct format *format;
     for (size_t i = 0; (format = format_at(i)); i++)
-        if (flag == &flags[FLAG_FORMAT] ||
-            (flag == &flags[FLAG_PLAIN_FORMAT] && output_is_plain(format)))
+        if (flag->kind == VALUE_FORMAT ||
+            (flag->kind == VALUE_PLAIN_FORMAT && output_is_plain(format)))
             text_append_item(&words, " ", format->name);
     return text_take(&words);
 }
@@ -45,10 +45,11 @@ void completion_bash(struct text *out)
     FOR_EACH (subcommand, subcommands, subcommand_count) {
         text_append_item(&names, " ", (*subcommand)->syntax.command);
         text_printf(out, "    %s) flags='", (*subcommand)->syntax.command);
-        FOR_EACH_FLAG (flag, &(*subcommand)->syntax)
-            text_printf(out, " --%s", flag->name);
+        FOR_EACH_FLAG(flag, (*subcommand)->syntax.flags)
+        text_printf(out, " --%s", flag->name);
         text_append(out, "'\n");
-        FOR_EACH_FLAG (flag, &(*subcommand)->syntax) {
+        FOR_EACH_FLAG(flag, (*subcommand)->syntax.flags)
+        {
             AUTO_FREE char *words = words_for(flag);
             if (*words)
                 text_printf(out, "        [[ $3 != --%s ]] || words='%s'\n", flag->name, words);
@@ -96,7 +97,8 @@ void completion_zsh(struct text *out)
     FOR_EACH (subcommand, subcommands, subcommand_count) {
         text_printf(out, "%s)\n    _arguments -S '*:operand:_files'",
                     (*subcommand)->syntax.command);
-        FOR_EACH_FLAG (flag, &(*subcommand)->syntax) {
+        FOR_EACH_FLAG(flag, (*subcommand)->syntax.flags)
+        {
             AUTO_FREE char *name = alloc_format("--%s%s", flag->name, needs_value(flag) ? "=" : "");
             AUTO_FREE char *letter =
                 alloc_format("-%c%s", flag->letter, needs_value(flag) ? "+" : "");
@@ -116,7 +118,8 @@ void completion_fish(struct text *out)
         text_printf(out, "complete -c benchreg -f -n __fish_use_subcommand -a %s -d \"", name);
         append_quoted(out, (*subcommand)->summary, "");
         text_append(out, "\"\n");
-        FOR_EACH_FLAG (flag, &(*subcommand)->syntax) {
+        FOR_EACH_FLAG(flag, (*subcommand)->syntax.flags)
+        {
             text_printf(out, "complete -c benchreg -n '__fish_seen_subcommand_from %s' -l %s", name,
                         flag->name);
             if (flag->letter)

@@ -71,7 +71,7 @@ static bool try_configs_folder(struct invocation *invocation, struct error *err)
 
 bool config_file_find(struct invocation *invocation, const char *operand, struct error *err)
 {
-    const char *flagged = options_value(&invocation->options, FLAG_CONFIG);
+    const char *flagged = options_value(&invocation->options, "config");
     if (operand && flagged && !string_equal(operand, flagged))
         return error_set(err, "two configs are named, %s and %s; name one", operand, flagged);
     invocation->config_path = alloc_string(operand ? operand : flagged);
@@ -86,7 +86,7 @@ bool config_file_find(struct invocation *invocation, const char *operand, struct
 
 static char *origin_of(const struct invocation *invocation)
 {
-    const char *named = options_value(&invocation->options, FLAG_CONFIG_ORIGIN);
+    const char *named = options_value(&invocation->options, "origin");
     if (named || !invocation->repository)
         return alloc_string(named);
     AUTO_FREE char *path = realpath(invocation->config_path, NULL);

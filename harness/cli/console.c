@@ -102,7 +102,7 @@ static bool is_terminal(int fd)
 
 bool console_wants_color(const struct options *options, int fd)
 {
-    const char *when = options_value(options, FLAG_COLOR);
+    const char *when = options_value(options, "color");
     if (when && !string_equal(when, "auto"))
         return string_equal(when, "always");
     const char *no_color = getenv("NO_COLOR");
@@ -155,11 +155,11 @@ void console_init(struct console *console, const struct options *options)
     guard_standard_error();
     *console = (struct console){
         .observer = {note, show_progress},
-        .least_level = options_has(options, FLAG_QUIET)     ? NOTE_WARNING
-                       : options_has(options, FLAG_VERBOSE) ? NOTE_DETAIL
-                                                            : NOTE_STEP,
+        .least_level = options_has(options, "quiet")     ? NOTE_WARNING
+                       : options_has(options, "verbose") ? NOTE_DETAIL
+                                                         : NOTE_STEP,
         .color = console_wants_color(options, STDERR_FILENO),
-        .draws_bar = is_terminal(STDERR_FILENO) && !options_has(options, FLAG_SHOW_OUTPUT),
+        .draws_bar = is_terminal(STDERR_FILENO) && !options_has(options, "show-output"),
     };
 }
 

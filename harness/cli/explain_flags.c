@@ -13,7 +13,7 @@
 static bool choose_graph_prefix(const struct invocation *invocation, char **prefix,
                                 struct error *err)
 {
-    const char *folder = options_value(&invocation->options, FLAG_GRAPHS);
+    const char *folder = options_value(&invocation->options, "graphs");
     const char *report = output_path(invocation);
     struct stat status;
     if (folder) {
@@ -36,7 +36,7 @@ static bool choose_sampler(struct invocation *invocation, bool asked, struct err
 {
     const struct options *options = &invocation->options;
     struct explain_request *request = &invocation->explain;
-    request->sampler_named = sampler_find(options_value(options, FLAG_SAMPLER)) != NULL;
+    request->sampler_named = sampler_find(options_value(options, "sampler")) != NULL;
     if (sampling_flags_choose(invocation, NULL, &request->sampling, err))
         return true;
     if (asked)
@@ -45,15 +45,6 @@ static bool choose_sampler(struct invocation *invocation, bool asked, struct err
     observer_note(invocation_observer(invocation), NOTE_WARNING,
                   "the page will have no flame graph: %s", err->message);
     return true;
-}
-
-static const struct flag *first_profiling_flag(const struct options *options)
-{
-    for (int id = 0; id < FLAG_OWN; id++)
-        if (id != FLAG_EXPLAIN && (flags[id].groups & (FLAGS_SAMPLE | FLAGS_EXPLAIN)) &&
-            options_has(options, id))
-            return &flags[id];
-    return NULL;
 }
 
 bool explain_flags_read(struct invocation *invocation, struct error *err)
@@ -65,25 +56,25 @@ bool explain_flags_read(struct invocation *invocation, struct error *err)
                                             NULL};
     const struct options *options = &invocation->options;
     struct explain_request *request = &invocation->explain;
-    const char *when = options_value(options, FLAG_EXPLAIN);
-    bool stored = options_has(options, FLAG_STORED);
+    const char *when = options_value(options, "explain");
+    bool stored = options_has(options, "stored");
     request->keeps_pictures = invocation->format->shows_pictures;
     int occasion = request->keeps_pictures && !stored ? EXPLAIN_CHANGED : EXPLAIN_NEVER;
     if (when && (occasion = scalar_choice(when, occasions)) < 0)
         return error_set(err, "--explain takes never, changed, regressed or always, not '%s'",
                          when);
     request->occasion = (enum explain_occasion)occasion;
-    const struct flag *flag = first_profiling_flag(options);
+    const char *flag = options_first(options, NAMES(EXPLAIN_DETAIL_FLAGS));
     if (occasion == EXPLAIN_NEVER)
         return !flag ||
-               error_set(err, "--%s is for profiling; add --explain%s", flag->name,
-                         flag == &flags[FLAG_EVENT] ? ", or to count events use --events" : "");
+               error_set(err, "--%s is for profiling; add --explain%s", flag,
+                         string_equal(flag, "event") ? ", or to count events use --events" : "");
     if (stored)
         return error_set(err, "--explain must run both sides, and --stored runs nothing");
-    const char *budget = options_value(options, FLAG_EXPLAIN_BUDGET);
+    const char *budget = options_value(options, "explain-budget");
     if (budget && !(scalar_duration(budget, &request->budget_s) && request->budget_s > 0))
         return error_set(err, "--explain-budget takes a duration such as 30s, not '%s'", budget);
     return choose_sampler(invocation, when || flag, err) &&
-           (!(when || options_has(options, FLAG_GRAPHS)) ||
+           (!(when || options_has(options, "graphs")) ||
             choose_graph_prefix(invocation, &request->graph_prefix, err));
 }

@@ -43,12 +43,12 @@ char *stored_flags_commit(const struct invocation *invocation, const char *typed
 }
 
 /* The config's reader knows their syntax, so they are read into a benchmark that stands for all. */
-const struct thresholds *stored_flags_thresholds(const struct options *options, int flag,
+const struct thresholds *stored_flags_thresholds(const struct options *options,
                                                  struct config *config, struct error *err)
 {
     config_init(config, "");
     const struct benchmark_config *any = config_add_benchmark(config, "", &(struct command){0});
-    const struct string_list *values = &options->values[flag];
+    const struct string_list *values = options_values(options, "threshold");
     FOR_EACH (value, values->items, values->count)
         if (!config_override(config, "thresholds", *value, err)) {
             error_prefix(err, "--threshold");
@@ -81,5 +81,5 @@ void stored_flags_doubt_thresholds(struct invocation *invocation,
 void stored_flags_globs(const struct invocation *invocation, struct string_list *globs)
 {
     string_list_extend(globs, &invocation->options.operands);
-    string_list_extend(globs, &invocation->options.values[FLAG_FILTER]);
+    string_list_extend(globs, options_values(&invocation->options, "filter"));
 }

@@ -10,8 +10,8 @@ bool stored_flags_open(struct invocation *invocation, enum store_access access, 
  * The caller frees it. */
 char *stored_flags_commit(const struct invocation *invocation, const char *typed,
                           const struct string_list *known, size_t shortest, struct error *err);
-/* Those of the flag alone, which `config` then owns. */
-const struct thresholds *stored_flags_thresholds(const struct options *options, int flag,
+/* Those of --threshold alone, which `config` then owns. */
+const struct thresholds *stored_flags_thresholds(const struct options *options,
                                                  struct config *config, struct error *err);
 /* Warns of each that names none of `metrics`. */
 void stored_flags_doubt_thresholds(struct invocation *invocation,

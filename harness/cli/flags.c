@@ -1,123 +1,121 @@
+#include "harness/cli/flags.h"
 #include "adapters/sampler/sampler.h"
-#include "harness/cli/options.h"
+
+#include "core/base/text.h"
 
 #define LISTED_NAME(name) #name ", "
 
-const struct flag flags[FLAG_OWN] = {
-    [FLAG_CONFIG] = {"config", 'c', "FILE", FLAGS_CONFIG, .help = "the config to use"},
-    [FLAG_CONFIG_ORIGIN] = {"origin", 0, "PATH", FLAGS_SHARD,
-                            .help = "the config is a copy of this file of the repository"},
-    [FLAG_FILTER] = {"filter", 0, "GLOB", FLAGS_FILTER,
-                     .help = "only the benchmarks that match; may be repeated"},
-    [FLAG_RUNS] = {"runs", 'r', "N", FLAGS_MEASURE | FLAGS_PROFILE,
-                   "exactly N samples of each metric and side", .key = "runs"},
-    [FLAG_WARMUP] = {"warmup", 0, "N", FLAGS_MEASURE | FLAGS_PROFILE, "untimed runs first",
-                     .key = "warmup"},
-    [FLAG_BUDGET] = {"budget", 0, "DURATION", FLAGS_MEASURE | FLAGS_PROFILE | FLAGS_DOCTOR,
-                     "measuring time for one benchmark, such as 30s", .key = "budget"},
-    [FLAG_TOTAL_BUDGET] = {"total-budget", 0, "DURATION", FLAGS_MEASURE,
-                           "measuring time for the whole suite", .key = "total_budget"},
-    [FLAG_TIMEOUT] = {"timeout", 0, "DURATION", FLAGS_MEASURE | FLAGS_PROFILE,
-                      "the limit on one run", .key = "timeout"},
-    [FLAG_EVENTS] = {"events", 'e', "LIST", FLAGS_MEASURE | FLAGS_PROFILE,
-                     "what to count, by perf's or libpfm4's names", .key = "events"},
-    [FLAG_MULTIPLEX] = {"multiplex", 0, NULL, FLAGS_MEASURE,
-                        "scale surplus events from one run; never judged", "multiplex", "true"},
-    [FLAG_TOPDOWN] = {"topdown", 0, "LEVEL", FLAGS_MEASURE,
-                      "where the CPU's slots go; level 1 or 2", "topdown", "1"},
-    [FLAG_INTERVAL] = {"interval-print", 'I', "MS", FLAGS_STAT,
-                       .help = "counts for each interval; -o FILE.svg plots them"},
-    [FLAG_SEPARATOR] = {"field-separator", 'x', "SEP", FLAGS_STAT,
-                        .help = "the columns of perf stat -x"},
-    [FLAG_METER] = {"meter", 0, "NAME", FLAGS_MEASURE,
-                    "auto, rusage; for exact counts cachegrind, calls, llvm or ghc",
-                    .key = "meter"},
-    [FLAG_CPU] = {"cpu", 0, "N", FLAGS_MEASURE | FLAGS_PROFILE, "pin every run to this CPU",
-                  .key = "cpu"},
-    [FLAG_NO_ASLR] = {"no-aslr", 0, NULL, FLAGS_MEASURE | FLAGS_PROFILE,
-                      "turn address randomisation off", "aslr", "false"},
-    [FLAG_SETUP] = {"setup", 0, "CMD", FLAGS_HOOKS, "run once before the first run",
-                    .key = "setup"},
-    [FLAG_PREPARE] = {"prepare", 0, "CMD", FLAGS_HOOKS, "run before each run, untimed",
-                      .key = "prepare"},
-    [FLAG_CLEANUP] = {"cleanup", 0, "CMD", FLAGS_HOOKS, "run once after the last run",
-                      .key = "cleanup"},
-    [FLAG_STDIN] = {"stdin", 0, "FILE", FLAGS_HOOKS, "what each run reads; default: nothing",
-                    .key = "stdin"},
-    [FLAG_EXPECT_EXIT] = {"expect-exit", 0, "N", FLAGS_HOOKS, "the status that means success",
-                          .key = "expect_exit"},
-    [FLAG_SHOW_OUTPUT] = {"show-output", 0, NULL, FLAGS_MEASURE | FLAGS_PROFILE,
-                          .help = "copy the command's output to standard error"},
-    [FLAG_MODE] = {"mode", 0, "MODE", FLAGS_JUDGE, "auto, tandem or interleaved", .key = "mode"},
-    [FLAG_THRESHOLD] = {"threshold", 0, "[METRIC=]PERCENT", FLAGS_JUDGE,
-                        "the change that matters, or off; may be repeated", .key = "thresholds"},
-    [FLAG_STRICT] = {"strict", 0, NULL, FLAGS_JUDGE | FLAGS_VERDICT,
-                     .help = "exit 4 when inconclusive, or left unjudged"},
-    [FLAG_STORED] = {"stored", 0, NULL, FLAGS_COMPARE,
-                     .help = "judge from the history, and measure nothing"},
-    [FLAG_REBUILD] = {"rebuild", 0, NULL, FLAGS_RUN | FLAGS_COMPARE,
-                      .help = "ignore cached builds"},
-    [FLAG_NO_CONFIRM] = {"no-confirm", 0, NULL, FLAGS_RUN,
-                         .help = "judge by history alone; never build the baseline"},
-    [FLAG_EXPLAIN] = {"explain", 0, "WHEN", FLAGS_EXPLAIN,
-                      "name the functions behind each regression; or changed, always, never",
-                      .implied = "regressed"},
-    [FLAG_EXPLAIN_BUDGET] = {"explain-budget", 0, "DURATION", FLAGS_EXPLAIN,
-                             .help = "profiling time for one benchmark (default: its budget)"},
-    [FLAG_GRAPHS] = {"graphs", 0, "FOLDER", FLAGS_EXPLAIN,
-                     .help = "save the flame graphs there (default: beside -o FILE)"},
-    [FLAG_FROM] = {"from", 0, "FILE", FLAGS_PROFILE,
-                   .help = "read a profile, and run nothing; may be repeated"},
-    [FLAG_SAMPLER] = {"sampler", 0, "NAME", FLAGS_SAMPLE,
-                      .help = SAMPLERS(LISTED_NAME) "or auto, the best that works (the default)"},
-    [FLAG_FREQ] = {"freq", 'F', "HZ", FLAGS_SAMPLE, .help = "samples a second"},
-    [FLAG_EVENT] = {"event", 0, "NAME", FLAGS_SAMPLE,
-                    .help = "what to sample, such as cycles or branch-misses"},
-    [FLAG_CALL_GRAPH] = {"call-graph", 0, "HOW", FLAGS_SAMPLE,
-                         .help = "find callers by fp (frame pointers) or dwarf"},
-    [FLAG_MAX_STACK] = {"max-stack", 0, "N", FLAGS_SAMPLE,
-                        .help = "keep the innermost N frames of each stack"},
-    [FLAG_RENAME] = {"rename", 0, "REGEX=TEXT", FLAGS_SAMPLE,
-                     "shorten the names of functions; may be repeated", .key = "rename"},
-    [FLAG_ANNOTATE] = {"annotate", 0, "FUNCTION", FLAGS_PROFILE,
-                       .help = "its hot source lines and addresses"},
-    [FLAG_DIFF] = {"diff", 0, "FILE", FLAGS_PROFILE,
-                   .help = "what changed since the profile in FILE"},
-    [FLAG_NORMALIZE] = {"normalize", 0, NULL, FLAGS_PROFILE,
-                        .help = "with --diff: compare shares, and not costs"},
-    [FLAG_BY_THREAD] = {"by-thread", 0, NULL, FLAGS_PROFILE,
-                        .help = "keep threads and processes apart"},
-    [FLAG_TOP] = {"limit", 'n', "N", FLAGS_PROFILE,
-                  .help = "the hottest N rows; 0: all (default: 25 in a table, else all)"},
-    [FLAG_PROFILE_FORMAT] =
-        {"format", 0, "NAME", FLAGS_PROFILE,
-         .help = "text, markdown, json, csv, svg, folded, perf-script or chrome-trace"},
-    [FLAG_LIMIT] = {"limit", 'n', "N", FLAGS_HISTORY,
-                    .help = "the latest N commits; 0: all (default: 30 in a table, else all)"},
-    [FLAG_SHARD] = {"shard", 0, "I/N", FLAGS_SHARD,
-                    .help = "only part I of N of the suite; `merge` joins the parts"},
-    [FLAG_ACCEPT] = {"accept", 0, "'GLOB REASON'", FLAGS_RUN | FLAGS_COMPARE,
-                     .help = "let these benchmarks regress; may be repeated"},
-    [FLAG_TUNE] = {"tune", 0, NULL, FLAGS_MEASURE, "hold the CPUs at one speed while measuring",
-                   "tune", "true"},
-    [FLAG_NO_NOTIFY] = {"no-notify", 0, NULL,
-                        FLAGS_RUN | FLAGS_COMPARE | FLAGS_VERDICT | FLAGS_NOTIFY,
-                        .help = "post to no webhook"},
-    [FLAG_DB] = {"db", 0, "FILE", FLAGS_STORE,
-                 .help = "the database (default: .benchreg/history.db)"},
-    [FLAG_MACHINE] = {"machine", 0, "NAME", FLAGS_STORE | FLAGS_MEASURE | FLAGS_DOCTOR,
-                      .help = "this machine's name in the history"},
-    [FLAG_WEBHOOK] = {"webhook", 0, "URL", FLAGS_JUDGE | FLAGS_VERDICT | FLAGS_NOTIFY,
-                      .help = "post the result there"},
-    [FLAG_FORMAT] = {"format", 0, "NAME", FLAGS_REPORT,
-                     .help = "text, json, markdown, csv, junit or html"},
-    [FLAG_PLAIN_FORMAT] = {"format", 0, "NAME", FLAGS_PLAIN_REPORT,
-                           .help = "text, markdown or json"},
-    [FLAG_OUTPUT] = {"output", 'o', "FILE",
-                     FLAGS_REPORT | FLAGS_PLAIN_REPORT | FLAGS_OUTPUT | FLAGS_PROFILE,
-                     .help = "write there; its extension is the default format"},
-    [FLAG_COLOR] = {"color", 0, "WHEN", FLAGS_ALWAYS, "always, never or auto", .implied = "always"},
-    [FLAG_QUIET] = {"quiet", 'q', NULL, FLAGS_ALWAYS, .help = "no progress; warnings still show"},
-    [FLAG_VERBOSE] = {"verbose", 'v', NULL, FLAGS_ALWAYS, .help = "every step and every metric"},
-    [FLAG_HELP] = {"help", 'h', NULL, FLAGS_ALWAYS, .help = "this text"},
+const struct flag shared_flags[] = {
+    {"config", 'c', "FILE", .help = "the config to use"},
+    {"origin", 0, "PATH", .help = "the config is a copy of this file of the repository"},
+    {"filter", 0, "GLOB", .help = "only the benchmarks that match; may be repeated"},
+    {"runs", 'r', "N", "exactly N samples of each metric and side", .key = "runs"},
+    {"warmup", 0, "N", "untimed runs first", .key = "warmup"},
+    {"budget", 0, "DURATION", "measuring time for one benchmark, such as 30s", .key = "budget"},
+    {"total-budget", 0, "DURATION", "measuring time for the whole suite", .key = "total_budget"},
+    {"timeout", 0, "DURATION", "the limit on one run", .key = "timeout"},
+    {"events", 'e', "LIST", "what to count, by perf's or libpfm4's names", .key = "events",
+     .kind = VALUE_LIST},
+    {"multiplex", .help = "scale surplus events from one run; never judged", .key = "multiplex",
+     .implied = "true"},
+    {"topdown", 0, "LEVEL", "where the CPU's slots go; level 1 or 2", .key = "topdown",
+     .implied = "1"},
+    {"interval-print", 'I', "MS", .help = "counts for each interval; -o FILE.svg plots them"},
+    {"field-separator", 'x', "SEP", .help = "the columns of perf stat -x"},
+    {"meter", 0, "NAME", "auto, rusage; for exact counts cachegrind, calls, llvm or ghc",
+     .key = "meter"},
+    {"cpu", 0, "N", "pin every run to this CPU", .key = "cpu"},
+    {"no-aslr", .help = "turn address randomisation off", .key = "aslr", .implied = "false"},
+    {"setup", 0, "CMD", "run once before the first run", .key = "setup"},
+    {"prepare", 0, "CMD", "run before each run, untimed", .key = "prepare"},
+    {"cleanup", 0, "CMD", "run once after the last run", .key = "cleanup"},
+    {"stdin", 0, "FILE", "what each run reads; default: nothing", .key = "stdin"},
+    {"expect-exit", 0, "N", "the status that means success", .key = "expect_exit"},
+    {"show-output", .help = "copy the command's output to standard error"},
+    {"mode", 0, "MODE", "auto, tandem or interleaved", .key = "mode"},
+    {"threshold", 0, "[METRIC=]PERCENT", "the change that matters, or off; may be repeated",
+     .key = "thresholds"},
+    {"strict", .help = "exit 4 when inconclusive, or left unjudged"},
+    {"stored", .help = "judge from the history, and measure nothing"},
+    {"rebuild", .help = "ignore cached builds"},
+    {"no-confirm", .help = "judge by history alone; never build the baseline"},
+    {"explain", 0, "WHEN", "name the functions behind each regression; or changed, always, never",
+     .implied = "regressed"},
+    {"explain-budget", 0, "DURATION",
+     .help = "profiling time for one benchmark (default: its budget)"},
+    {"graphs", 0, "FOLDER", .help = "save the flame graphs there (default: beside -o FILE)"},
+    {"from", 0, "FILE", .help = "read a profile, and run nothing; may be repeated"},
+    {"sampler", 0, "NAME",
+     .help = SAMPLERS(LISTED_NAME) "or auto, the best that works (the default)"},
+    {"freq", 'F', "HZ", .help = "samples a second"},
+    {"event", 0, "NAME", .help = "what to sample, such as cycles or branch-misses"},
+    {"call-graph", 0, "HOW", .help = "find callers by fp (frame pointers) or dwarf"},
+    {"max-stack", 0, "N", .help = "keep the innermost N frames of each stack"},
+    {"rename", 0, "REGEX=TEXT", "shorten the names of functions; may be repeated", .key = "rename"},
+    {"annotate", 0, "FUNCTION", .help = "its hot source lines and addresses"},
+    {"diff", 0, "FILE", .help = "what changed since the profile in FILE"},
+    {"normalize", .help = "with --diff: compare shares, and not costs"},
+    {"by-thread", .help = "keep threads and processes apart"},
+    {"limit", 'n', "N", .help = "the hottest N rows; 0: all (default: 25 in a table, else all)",
+     .id = "profile-limit"},
+    {"format", 0, "NAME",
+     .help = "text, markdown, json, csv, svg, folded, perf-script or chrome-trace",
+     .id = "profile-format"},
+    {"limit", 'n', "N", .help = "the latest N commits; 0: all (default: 30 in a table, else all)",
+     .id = "history-limit"},
+    {"shard", 0, "I/N", .help = "only part I of N of the suite; `merge` joins the parts"},
+    {"accept", 0, "'GLOB REASON'", .help = "let these benchmarks regress; may be repeated"},
+    {"tune", .help = "hold the CPUs at one speed while measuring", .key = "tune",
+     .implied = "true"},
+    {"no-notify", .help = "post to no webhook"},
+    {"db", 0, "FILE", .help = "the database (default: .benchreg/history.db)"},
+    {"machine", 0, "NAME", .help = "this machine's name in the history"},
+    {"webhook", 0, "URL", .help = "post the result there", .kind = VALUE_SECRET},
+    {"format", 0, "NAME", .help = "text, json, markdown, csv, junit or html", .kind = VALUE_FORMAT},
+    {"format", 0, "NAME", .help = "text, markdown or json", .kind = VALUE_PLAIN_FORMAT,
+     .id = "plain-format"},
+    {"output", 'o', "FILE", .help = "write there; its extension is the default format"},
+    {"color", 0, "WHEN", "always, never or auto", .implied = "always",
+     .choices = NAMES("always", "never", "auto")},
+    {"quiet", 'q', NULL, .help = "no progress; warnings still show"},
+    {"verbose", 'v', NULL, .help = "every step and every metric"},
+    {"help", 'h', NULL, .help = "this text"},
+    {0},
 };
+
+bool flag_is_shared(const struct flag *flag)
+{
+    FOR_EACH (shared, shared_flags, COUNT_OF(shared_flags))
+        if (shared == flag)
+            return true;
+    return false;
+}
+
+bool names_contain(const char *const *names, const char *name)
+{
+    while (names && *names)
+        if (string_equal(*names++, name))
+            return true;
+    return false;
+}
+
+const struct flag *flags_next(const struct flag *flags, const struct flag *flag)
+{
+    flag = flag ? flag + 1 : flags;
+    if (!flag_is_shared(flag) && flag->name)
+        return flag;
+    while (flags->name)
+        flags++;
+    for (flag = flag == flags ? shared_flags : flag; flag->name; flag++)
+        if (names_contain(flags->shared, flag->id ? flag->id : flag->name))
+            return flag;
+    return NULL;
+}
+
+const struct flag *flags_find(const struct flag *flags, const char *name)
+{
+    FOR_EACH_FLAG(flag, flags)
+    if (string_equal(flag->name, name))
+        return flag;
+    return NULL;
+}

@@ -30,7 +30,8 @@ void help_subcommand(const struct subcommand *subcommand, struct text *out)
     text_printf(out, "Usage: benchreg %s [FLAGS] %s\n\n%s.\n%s\nExamples:\n%s\nFlags:\n",
                 subcommand->syntax.command, subcommand->operands, subcommand->summary,
                 subcommand->details, subcommand->examples);
-    FOR_EACH_FLAG (flag, &subcommand->syntax) {
+    FOR_EACH_FLAG(flag, subcommand->syntax.flags)
+    {
         AUTO(text) usage = {0};
         help_flag_usage(flag, &usage);
         text_printf(out, "  %-29s %s\n", usage.data, flag->help);

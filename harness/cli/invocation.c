@@ -26,7 +26,7 @@ bool invocation_locate(struct invocation *invocation, struct error *err)
 
 char *invocation_database_path(const struct invocation *invocation)
 {
-    const char *named = options_value(&invocation->options, FLAG_DB);
+    const char *named = options_value(&invocation->options, "db");
     return named ? alloc_string(named) : path_join(invocation->root, OWN_FOLDER "/history.db");
 }
 
@@ -40,7 +40,7 @@ static bool make_own_folder(const char *root, struct error *err)
 bool invocation_open_store(struct invocation *invocation, enum store_access access,
                            struct error *err)
 {
-    if (access == STORE_WRITE && !options_has(&invocation->options, FLAG_DB) &&
+    if (access == STORE_WRITE && !options_has(&invocation->options, "db") &&
         !make_own_folder(invocation->root, err))
         return false;
     AUTO_FREE char *path = invocation_database_path(invocation);
@@ -58,7 +58,7 @@ void invocation_prepare_children(struct invocation *invocation)
         config_files_withhold_secrets();
     environment_inherit(&invocation->environment);
     git_forget_location(&invocation->environment);
-    host_describe("", options_value(options, FLAG_MACHINE), &invocation->machine);
+    host_describe("", options_value(options, "machine"), &invocation->machine);
     invocation->bench = (struct bench){
         .inherited = &invocation->environment,
         .plans = &invocation->plans,
@@ -70,22 +70,21 @@ void invocation_prepare_children(struct invocation *invocation)
         .system_root = host_root(),
         .seed = system_random_seed(),
         .time_left_s = config->total_budget_s > 0 ? config->total_budget_s : INFINITY,
-        .show_output = options_has(options, FLAG_SHOW_OUTPUT),
+        .show_output = options_has(options, "show-output"),
     };
 }
 
 static bool is_silenced(const struct invocation *invocation)
 {
-    return options_has(&invocation->options, FLAG_NO_NOTIFY) ||
-           options_has(&invocation->options, FLAG_SHARD);
+    return options_has(&invocation->options, "no-notify") ||
+           options_has(&invocation->options, "shard");
 }
 
 bool invocation_prepare_webhooks(struct invocation *invocation, struct error *err)
 {
     return is_silenced(invocation) ||
-           receivers_list(&invocation->config, options_value(&invocation->options, FLAG_WEBHOOK),
-                          NULL, invocation_observer(invocation), &invocation->courier.receivers,
-                          err);
+           receivers_list(&invocation->config, options_value(&invocation->options, "webhook"), NULL,
+                          invocation_observer(invocation), &invocation->courier.receivers, err);
 }
 
 struct courier *invocation_courier(struct invocation *invocation)

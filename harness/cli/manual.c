@@ -43,8 +43,9 @@ static void describe_command(const struct subcommand *subcommand, struct text *o
     append_lines(out, ".PP\n.EX\n", subcommand->examples);
     text_append(out, ".EE\n");
     AUTO(text) shared = {0};
-    FOR_EACH_FLAG (flag, &subcommand->syntax) {
-        if (!flag->groups)
+    FOR_EACH_FLAG(flag, subcommand->syntax.flags)
+    {
+        if (!flag_is_shared(flag))
             describe_flag(flag, out);
         else
             text_printf(&shared, "%s--%s", shared.length ? ", " : "Shared flags: ", flag->name);
@@ -60,7 +61,7 @@ void manual_write(struct text *out)
     FOR_EACH (subcommand, subcommands, subcommand_count)
         describe_command(*subcommand, out);
     text_append(out, ".SH SHARED FLAGS\n");
-    FOR_EACH (flag, flags, FLAG_OWN)
+    for (const struct flag *flag = shared_flags; flag->name; flag++)
         describe_flag(flag, out);
     text_append(out, strchr(gap, '\n') + 1);
 }

@@ -10,7 +10,7 @@
 
 const char *output_path(const struct invocation *invocation)
 {
-    const char *path = options_value(&invocation->options, FLAG_OUTPUT);
+    const char *path = options_value(&invocation->options, "output");
     return string_equal(path, "-") ? NULL : path;
 }
 
@@ -29,26 +29,29 @@ bool output_is_plain(const struct format *format)
     return format->for_people || string_equal(format->name, "json");
 }
 
-bool output_prepare(struct invocation *invocation, const struct syntax *syntax, struct error *err)
+bool output_prepare(struct invocation *invocation, struct error *err)
 {
     const char *path = output_path(invocation);
-    bool plain = syntax->groups & FLAGS_PLAIN_REPORT;
-    const char *name = options_value(&invocation->options, plain ? FLAG_PLAIN_FORMAT : FLAG_FORMAT);
+    const struct option *option = options_find(&invocation->options, "format");
+    /* Other formats than the table's are the command's own business. */
+    enum value_kind kind = option ? option->flag->kind : VALUE_TEXT;
+    const char *name = kind == VALUE_TEXT ? NULL : options_value(&invocation->options, "format");
     invocation->format = format_choose(name, path, err);
-    if (plain && !(invocation->format && output_is_plain(invocation->format)))
-        return error_set(err, "the formats of %s are text, markdown and json", syntax->command);
+    if (kind == VALUE_PLAIN_FORMAT && !(invocation->format && output_is_plain(invocation->format)))
+        return error_set(err, "the formats of %s are text, markdown and json",
+                         invocation->options.command);
     return invocation->format && output_check_path(path, err);
 }
 
 struct page output_page(const struct invocation *invocation, struct text *out)
 {
     const struct options *options = &invocation->options;
-    const char *separator = options_value(options, FLAG_SEPARATOR);
+    const char *separator = options_value(options, "field-separator");
     return (struct page){
         .out = out,
         .markdown = invocation->format && invocation->format->markdown,
         .color = console_wants_color(options, output_path(invocation) ? -1 : STDOUT_FILENO),
-        .verbose = options_has(options, FLAG_VERBOSE),
+        .verbose = options_has(options, "verbose"),
         .separator = string_equal(separator, "\\t") ? "\t" : separator,
     };
 }
@@ -117,7 +120,7 @@ bool output_conclude(struct invocation *invocation, struct result *result, bool 
     bool written = output_write(invocation, &report, err);
     if (!measured)
         return false;
-    invocation->status = status_of(result, options_has(&invocation->options, FLAG_STRICT));
+    invocation->status = status_of(result, options_has(&invocation->options, "strict"));
     if (result->kind == RESULT_STAT || result->kind == RESULT_HISTORY || signals_received())
         return written;
     AUTO_FREE char *headline = wording_headline(result);

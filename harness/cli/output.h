@@ -4,7 +4,7 @@
 #include "harness/cli/invocation.h"
 
 /* Chooses the format, and checks that -o can be written. */
-bool output_prepare(struct invocation *invocation, const struct syntax *syntax, struct error *err);
+bool output_prepare(struct invocation *invocation, struct error *err);
 /* Text, Markdown or JSON. */
 bool output_is_plain(const struct format *format);
 /* Whether an answer may be written there. NULL is standard output. */

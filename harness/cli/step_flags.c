@@ -14,23 +14,23 @@ bool step_flags_read(struct invocation *invocation, enum store_access access,
         return false;
     bool found = config_file_find(invocation, NULL, err);
     bool configured = found && config_file_parse(invocation, err);
-    if (!configured && options_has(options, FLAG_CONFIG))
+    if (!configured && options_has(options, "config"))
         return false;
     if (!configured)
         observer_note(invocation_observer(invocation), found ? NOTE_WARNING : NOTE_STEP,
                       "the default thresholds apply, because %s", err->message);
     *survey = (struct step_survey){.filter = {.repository = invocation->repository,
-                                              .suite = options_value(options, FLAG_STEP_SUITE),
-                                              .machine = options_value(options, FLAG_STEP_MACHINE),
-                                              .metrics = &options->values[FLAG_STEP_METRIC]},
+                                              .suite = options_value(options, "suite"),
+                                              .machine = options_value(options, "machine"),
+                                              .metrics = options_values(options, "metric")},
                                    .config = configured ? &invocation->config : NULL};
     return true;
 }
 
 bool step_flags_choose_format(struct invocation *invocation, const char *others, struct error *err)
 {
-    const struct format *format = format_choose(
-        options_value(&invocation->options, FLAG_STEP_FORMAT), output_path(invocation), err);
+    const struct format *format =
+        format_choose(options_value(&invocation->options, "format"), output_path(invocation), err);
     invocation->format = format;
     return (format && (format->for_people || strstr(others, format->name))) ||
            error_set(err, "the formats here are text, markdown, %s; `benchreg report` writes HTML",

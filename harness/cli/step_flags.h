@@ -4,14 +4,6 @@
 #include "harness/cli/invocation.h"
 #include "harness/history/step_finder.h"
 
-enum {
-    FLAG_STEP_SUITE = FLAG_OWN,
-    FLAG_STEP_MACHINE,
-    FLAG_STEP_METRIC,
-    FLAG_STEP_FORMAT,
-    FLAG_STEP_OWN
-};
-
 /* Opens the history, which must exist, and reads the config if there is one. Leaves `globs`, `head`
  * and `thresholds` to the caller. */
 bool step_flags_read(struct invocation *invocation, enum store_access access,

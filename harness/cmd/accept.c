@@ -10,25 +10,24 @@
 #include "harness/report/history/changes_page.h"
 #include "harness/report/result/wording.h"
 
-enum { FLAG_REASON = FLAG_STEP_OWN, FLAG_LIST, FLAG_UNDO };
-OWN_FLAGS(own_flags) = {
-    [FLAG_STEP_SUITE - FLAG_OWN] = {"suite", 0, "NAME", .help = "only in this suite"},
-    [FLAG_STEP_MACHINE - FLAG_OWN] = {"machine", 0, "NAME", .help = "only on this machine"},
-    [FLAG_STEP_METRIC -
-        FLAG_OWN] = {"metric", 0, "NAME", .help = "only in this metric; may be repeated"},
-    [FLAG_STEP_FORMAT - FLAG_OWN] = {"format", 0, "NAME", .help = "text, markdown or json"},
-    [FLAG_REASON - FLAG_OWN] = {"reason", 'm', "TEXT", .help = "why the step is intended"},
-    [FLAG_LIST - FLAG_OWN] = {"list", .help = "show what is accepted"},
-    [FLAG_UNDO - FLAG_OWN] = {"undo", .help = "withdraw the commit's acceptances"},
+static const struct flag flags[] = {
+    {"suite", 0, "NAME", .help = "only in this suite"},
+    {"machine", 0, "NAME", .help = "only on this machine"},
+    {"metric", 0, "NAME", .help = "only in this metric; may be repeated"},
+    {"format", 0, "NAME", .help = "text, markdown or json"},
+    {"reason", 'm', "TEXT", .help = "why the step is intended"},
+    {"list", .help = "show what is accepted"},
+    {"undo", .help = "withdraw the commit's acceptances"},
+    SHARED_FLAGS("config", "filter", "db", "output"),
 };
 
 enum { SHORTEST_PREFIX = 4 };
 
 static bool check_usage(const struct options *options, struct error *err)
 {
-    const char *reason = options_value(options, FLAG_REASON);
-    bool undo = options_has(options, FLAG_UNDO);
-    if (options_has(options, FLAG_LIST))
+    const char *reason = options_value(options, "reason");
+    bool undo = options_has(options, "undo");
+    if (options_has(options, "list"))
         return (!reason && !undo && !options->operands.count) ||
                error_set(err, "--list takes no commit, --reason or --undo");
     if (!options->operands.count)
@@ -37,8 +36,8 @@ static bool check_usage(const struct options *options, struct error *err)
                          "COMMIT [BENCHMARK...] --reason TEXT`; --list shows what is accepted");
     if (undo)
         return !reason || error_set(err, "--undo takes no --reason");
-    FOR_EACH (metric, options->values[FLAG_STEP_METRIC].items,
-              options->values[FLAG_STEP_METRIC].count)
+    const struct string_list *metrics = options_values(options, "metric");
+    FOR_EACH (metric, metrics->items, metrics->count)
         if (strpbrk(*metric, "*?"))
             return error_set(err, "--metric takes a whole name here; leave it out to accept all");
     return (reason && reason[strspn(reason, " \t\r\n")]) ||
@@ -155,7 +154,7 @@ static bool show_covered(struct invocation *invocation, const struct step_survey
 static bool accept_step(struct invocation *invocation, struct error *err)
 {
     const struct options *options = &invocation->options;
-    bool listing = options_has(options, FLAG_LIST);
+    bool listing = options_has(options, "list");
     struct step_survey survey;
     AUTO(acceptances) acceptances = {0};
     if (!check_usage(options, err) || !step_flags_choose_format(invocation, "json", err) ||
@@ -175,16 +174,16 @@ static bool accept_step(struct invocation *invocation, struct error *err)
     AUTO(string_list) globs = {0};
     FOR_EACH (glob, options->operands.items + 1, options->operands.count - 1)
         string_list_add(&globs, *glob);
-    string_list_extend(&globs, &options->values[FLAG_FILTER]);
+    string_list_extend(&globs, options_values(options, "filter"));
     if (!globs.count)
         string_list_add(&globs, "*");
     survey.filter.benchmarks = &globs;
     AUTO_FREE char *commit = find_commit(invocation, &acceptances, err);
     if (!commit)
         return false;
-    if (options_has(options, FLAG_UNDO))
+    if (options_has(options, "undo"))
         return undo(invocation, &survey, commit, &acceptances, err);
-    AUTO_FREE char *reason = alloc_string(options_value(options, FLAG_REASON));
+    AUTO_FREE char *reason = alloc_string(options_value(options, "reason"));
     return check_names(invocation->store, &survey, err) &&
            record(invocation->store, &survey, commit, reason, err) &&
            show_covered(invocation, &survey, commit, &out, err) &&
@@ -192,8 +191,7 @@ static bool accept_step(struct invocation *invocation, struct error *err)
 }
 
 const struct subcommand accept_subcommand = {
-    .syntax = {"accept", FLAGS_CONFIG | FLAGS_FILTER | FLAGS_STORE | FLAGS_OUTPUT,
-               .own_flags = own_flags},
+    .syntax = {"accept", .flags = flags},
     .operands = "COMMIT [BENCHMARK...]",
     .most_operands = ANY_OPERANDS,
     .summary = "Mark a step as intended, so that it stops alerting",

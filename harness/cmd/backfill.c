@@ -6,12 +6,11 @@
 #include "harness/cli/subcommand.h"
 #include "harness/watch/backfill.h"
 
-enum { FLAG_NEWEST = FLAG_OWN, FLAG_RETRY, FLAG_FRESH_BUILDS };
-OWN_FLAGS(own_flags) = {
-    [FLAG_NEWEST - FLAG_OWN] = {"limit", 'n', "N",
-                                .help = "only the newest N commits of the range"},
-    [FLAG_RETRY - FLAG_OWN] = {"retry", .help = "try again what failed, or was throttled"},
-    [FLAG_FRESH_BUILDS - FLAG_OWN] = {"rebuild", .help = "ignore cached builds"},
+static const struct flag flags[] = {
+    {"limit", 'n', "N", .help = "only the newest N commits of the range"},
+    {"retry", .help = "try again what failed, or was throttled"},
+    {"rebuild", .help = "ignore cached builds"},
+    SHARED_FLAGS(SUITE_FLAGS, SHARD_FLAGS, REPORT_FLAGS),
 };
 
 static bool list_commits(struct invocation *invocation, struct string_list *commits,
@@ -19,7 +18,7 @@ static bool list_commits(struct invocation *invocation, struct string_list *comm
 {
     const char *range = operand(invocation, 0);
     size_t limit = 0;
-    if (!options_count(&invocation->options, FLAG_NEWEST, &limit, err))
+    if (!options_count(&invocation->options, "limit", &limit, err))
         return false;
     if (!invocation->repository)
         return error_set(err, "backfill needs a git repository");
@@ -97,8 +96,8 @@ static bool backfill_command(struct invocation *invocation, struct error *err)
         return false;
     invocation_prepare_children(invocation);
     AUTO(backfill) backfill = {&invocation->bench, &invocation->config, invocation->repository,
-                               .retry = options_has(options, FLAG_RETRY),
-                               .rebuild = options_has(options, FLAG_FRESH_BUILDS)};
+                               .retry = options_has(options, "retry"),
+                               .rebuild = options_has(options, "rebuild")};
     if (!invocation_open_store(invocation, STORE_WRITE, err) ||
         !config_file_remember(invocation, err) || !backfill_load(&backfill, &commits, err))
         return false;
@@ -119,10 +118,7 @@ static bool backfill_command(struct invocation *invocation, struct error *err)
 }
 
 const struct subcommand backfill_subcommand = {
-    .syntax = {"backfill",
-               FLAGS_CONFIG | FLAGS_FILTER | FLAGS_MEASURE | FLAGS_STORE | FLAGS_REPORT |
-                   FLAGS_SHARD,
-               .own_flags = own_flags},
+    .syntax = {"backfill", .flags = flags},
     .operands = "RANGE",
     .fewest_operands = 1,
     .most_operands = 1,

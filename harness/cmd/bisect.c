@@ -4,14 +4,11 @@
 #include "harness/cli/subcommand.h"
 #include "harness/report/history/bisect_page.h"
 
-enum { FLAG_METRIC = FLAG_OWN, FLAG_IMPROVEMENT, FLAG_FIRST_PARENT };
-OWN_FLAGS(own_flags) = {
-    [FLAG_METRIC -
-     FLAG_OWN] = {"metric", 0, "NAME",
-                  .help = "follow this one (default: the gated one that changed most)"},
-    [FLAG_IMPROVEMENT - FLAG_OWN] = {"improvement", .help = "find the commit that made it better"},
-    [FLAG_FIRST_PARENT -
-        FLAG_OWN] = {"first-parent", .help = "name a merge, and do not search its branch"},
+static const struct flag flags[] = {
+    {"metric", 0, "NAME", .help = "follow this one (default: the gated one that changed most)"},
+    {"improvement", .help = "find the commit that made it better"},
+    {"first-parent", .help = "name a merge, and do not search its branch"},
+    SHARED_FLAGS(SUITE_FLAGS, JUDGE_FLAGS, PLAIN_REPORT_FLAGS),
 };
 
 /* Leaves `good` an ancestor of `bad`. */
@@ -43,7 +40,7 @@ static bool resolve_ends(struct invocation *invocation, struct revision *good, s
 static bool post_culprit(struct invocation *invocation, const struct trail *trail,
                          struct error *err)
 {
-    const char *webhook = options_value(&invocation->options, FLAG_WEBHOOK);
+    const char *webhook = options_value(&invocation->options, "webhook");
     if (!webhook || !trail->confirmation.runs.count)
         return true;
     struct courier *courier = invocation_courier(invocation);
@@ -83,17 +80,17 @@ static bool bisect(struct invocation *invocation, struct error *err)
         !invocation_prepare_bench(invocation, err) ||
         !invocation_open_store(invocation, STORE_WRITE, err))
         return false;
-    bool better = options_has(options, FLAG_IMPROVEMENT);
+    bool better = options_has(options, "improvement");
     struct hunt_request request = {
         .config = &invocation->config,
         .repository = invocation->repository,
         .good = good.commit,
         .bad = bad.commit,
-        .metric = options_value(options, FLAG_METRIC),
+        .metric = options_value(options, "metric"),
         .sought = {[VERDICT_FAILED] = !better,
                    [VERDICT_REGRESSION] = !better,
                    [VERDICT_IMPROVEMENT] = better},
-        .first_parent = options_has(options, FLAG_FIRST_PARENT),
+        .first_parent = options_has(options, "first-parent"),
     };
     AUTO(trail) trail = {0};
     if (!hunt_run(&invocation->bench, &request, &trail, err))
@@ -104,7 +101,7 @@ static bool bisect(struct invocation *invocation, struct error *err)
         trail_json(&trail, &out);
     else
         trail_page(&page, &trail);
-    invocation->status = status_of(trail.end, options_has(options, FLAG_STRICT));
+    invocation->status = status_of(trail.end, options_has(options, "strict"));
     bool written = output_write(invocation, &out, err);
     keep(&invocation->bench, &trail.ends);
     keep(&invocation->bench, &trail.confirmation);
@@ -112,10 +109,7 @@ static bool bisect(struct invocation *invocation, struct error *err)
 }
 
 const struct subcommand bisect_subcommand = {
-    .syntax = {"bisect",
-               FLAGS_CONFIG | FLAGS_FILTER | FLAGS_MEASURE | FLAGS_JUDGE | FLAGS_STORE |
-                   FLAGS_PLAIN_REPORT,
-               .own_flags = own_flags},
+    .syntax = {"bisect", .flags = flags},
     .operands = "GOOD BAD",
     .fewest_operands = 2,
     .most_operands = 2,

@@ -6,23 +6,21 @@
 #include "harness/report/history/changes_document.h"
 #include "harness/report/history/changes_page.h"
 
-enum { FLAG_STEP_THRESHOLD = FLAG_STEP_OWN, FLAG_HEAD };
-OWN_FLAGS(own_flags) = {
-    [FLAG_STEP_SUITE - FLAG_OWN] = {"suite", 0, "NAME", .help = "only this suite"},
-    [FLAG_STEP_MACHINE - FLAG_OWN] = {"machine", 0, "NAME", .help = "only this machine"},
-    [FLAG_STEP_METRIC -
-        FLAG_OWN] = {"metric", 0, "GLOB", .help = "only the metrics that match; may be repeated"},
-    [FLAG_STEP_FORMAT - FLAG_OWN] = {"format", 0, "NAME", .help = "text, markdown, json or csv"},
-    [FLAG_STEP_THRESHOLD - FLAG_OWN] = {"threshold", 0, "[METRIC=]PERCENT",
-                                        .help = "the change that matters, or off; may be repeated"},
-    [FLAG_HEAD -
-        FLAG_OWN] = {"head", 0, "REV", .help = "follow this revision's history, not HEAD's"},
+static const struct flag flags[] = {
+    {"suite", 0, "NAME", .help = "only this suite"},
+    {"machine", 0, "NAME", .help = "only this machine"},
+    {"metric", 0, "GLOB", .help = "only the metrics that match; may be repeated"},
+    {"format", 0, "NAME", .help = "text, markdown, json or csv"},
+    {"threshold", 0, "[METRIC=]PERCENT",
+     .help = "the change that matters, or off; may be repeated"},
+    {"head", 0, "REV", .help = "follow this revision's history, not HEAD's"},
+    SHARED_FLAGS("config", "filter", "db", "output"),
 };
 
 static bool resolve_head(const struct invocation *invocation, struct revision *head,
                          struct error *err)
 {
-    const char *name = options_value(&invocation->options, FLAG_HEAD);
+    const char *name = options_value(&invocation->options, "head");
     if (name && !invocation->repository)
         return error_set(err, "--head needs a git repository");
     return !name || git_resolve(invocation->repository, name, head, err);
@@ -42,7 +40,7 @@ static bool changes(struct invocation *invocation, struct error *err)
         return false;
     survey.filter.benchmarks = &globs;
     survey.filter.tip = head.commit;
-    survey.thresholds = stored_flags_thresholds(options, FLAG_STEP_THRESHOLD, &flagged, err);
+    survey.thresholds = stored_flags_thresholds(options, &flagged, err);
     AUTO(steps) steps = {0};
     if (!survey.thresholds || !steps_survey(invocation->store, &survey, &steps, err))
         return false;
@@ -53,7 +51,7 @@ static bool changes(struct invocation *invocation, struct error *err)
             "%zu measured commit%s left out, as not among the first parents of %s; --head "
             "follows another branch",
             steps.commits_left_out, steps.commits_left_out == 1 ? " is" : "s are",
-            head.commit ? options_value(options, FLAG_HEAD) : "HEAD");
+            head.commit ? options_value(options, "head") : "HEAD");
 
     AUTO(text) out = {0};
     struct page page = output_page(invocation, &out);
@@ -67,8 +65,7 @@ static bool changes(struct invocation *invocation, struct error *err)
 }
 
 const struct subcommand changes_subcommand = {
-    .syntax = {"changes", FLAGS_CONFIG | FLAGS_FILTER | FLAGS_STORE | FLAGS_OUTPUT,
-               .own_flags = own_flags},
+    .syntax = {"changes", .flags = flags},
     .operands = "[BENCHMARK...]",
     .most_operands = ANY_OPERANDS,
     .summary = "Find the steps and the creep in the stored history",

@@ -18,11 +18,13 @@ static bool check(struct invocation *invocation, struct error *err)
                  config->benchmark_count == 1 ? "" : "s");
     FOR_EACH (benchmark, config->benchmarks, config->benchmark_count)
         page_item(&page, TONE_PLAIN, "%s: %s", benchmark->name, benchmark->command.text);
-    return options_has(&invocation->options, FLAG_QUIET) || output_print(&out, err);
+    return options_has(&invocation->options, "quiet") || output_print(&out, err);
 }
 
+static const struct flag flags[] = {SHARED_FLAGS("config", "filter", STORE_FLAGS)};
+
 const struct subcommand check_subcommand = {
-    .syntax = {"check", .groups = FLAGS_CONFIG | FLAGS_FILTER | FLAGS_STORE},
+    .syntax = {"check", .flags = flags},
     .operands = "[CONFIG]",
     .most_operands = 1,
     .summary = "Validate a config, and list its benchmarks",

@@ -30,7 +30,7 @@ static bool resolve_working_tree(const struct invocation *invocation, struct rev
         return false;
     if (!head->commit)
         return error_set(err, "this branch has no commit yet; make one, or name the head");
-    if (options_has(&invocation->options, FLAG_STORED))
+    if (options_has(&invocation->options, "stored"))
         return true;
     /* Untracked files are copied and built too, so the result is not that of the commit. */
     AUTO(string_list) changes = {0};
@@ -69,7 +69,7 @@ static bool check_thresholds(struct invocation *invocation, const struct run *st
         FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
             string_list_add(&metrics, metric->name);
     const struct thresholds *thresholds =
-        stored_flags_thresholds(&invocation->options, FLAG_THRESHOLD, &flagged, err);
+        stored_flags_thresholds(&invocation->options, &flagged, err);
     if (thresholds)
         stored_flags_doubt_thresholds(invocation, thresholds, &metrics);
     return thresholds != NULL;
@@ -79,7 +79,7 @@ static bool mark_accepted(struct invocation *invocation, const char *base, const
                           struct comparisons *comparisons, struct error *err)
 {
     struct acceptance_sources sources = {invocation->repository, invocation->store,
-                                         &invocation->options.values[FLAG_ACCEPT],
+                                         options_values(&invocation->options, "accept"),
                                          invocation_observer(invocation)};
     return acceptances_apply(&sources, base, head, comparisons, err);
 }
@@ -90,7 +90,7 @@ static bool compare_stored(struct invocation *invocation, const struct revision 
 {
     const struct options *options = &invocation->options;
     struct config *config = &invocation->config;
-    if (options_has(options, FLAG_SHARD))
+    if (options_has(options, "shard"))
         return error_set(err,
                          "--stored measures nothing, so there is nothing for --shard to split");
     struct error no_config;
@@ -100,7 +100,7 @@ static bool compare_stored(struct invocation *invocation, const struct revision 
         !invocation_prepare_bench(invocation, err))
         return false;
     struct stored_request request = {invocation->repository, base, head, configured ? config : NULL,
-                                     options_value(options, FLAG_MACHINE)};
+                                     options_value(options, "machine")};
     if (!stored_load(&invocation->bench, &request, &result->runs, err) ||
         !check_thresholds(invocation, result_head(result), err))
         return false;
@@ -114,7 +114,7 @@ static bool compare_stored(struct invocation *invocation, const struct revision 
         if (!options_apply(options, config, err))
             return false;
     }
-    return stored_judge(&invocation->bench, &request, config, !options_has(options, FLAG_FILTER),
+    return stored_judge(&invocation->bench, &request, config, !options_has(options, "filter"),
                         result, err) &&
            mark_accepted(invocation, base->commit, result_head(result), &result->comparisons, err);
 }
@@ -141,7 +141,7 @@ static bool compare_now(struct invocation *invocation, const struct revision *ba
                         const struct revision *head, struct result *result, struct error *err)
 {
     struct revision_pair pair = {&invocation->config, invocation->repository, base, head,
-                                 .rebuild = options_has(&invocation->options, FLAG_REBUILD)};
+                                 .rebuild = options_has(&invocation->options, "rebuild")};
     AUTO(built_pair) built = {0};
     AUTO(runs) others = {0};
     bool measured =
@@ -163,21 +163,21 @@ static bool compare(struct invocation *invocation, struct error *err)
 {
     AUTO(revision) base = {0};
     AUTO(revision) head = {0};
-    const struct string_list *accept_flags = &invocation->options.values[FLAG_ACCEPT];
+    const struct string_list *accept_flags = options_values(&invocation->options, "accept");
     if (!acceptances_check_flags(accept_flags, err) || !invocation_locate(invocation, err) ||
         !compare_resolve_sides(invocation, &base, &head, err) ||
         !explain_flags_read(invocation, err))
         return false;
     AUTO(result) result = {.kind = RESULT_COMPARE};
-    bool stored = options_has(&invocation->options, FLAG_STORED);
+    bool stored = options_has(&invocation->options, "stored");
     bool measured = (stored ? compare_stored : compare_now)(invocation, &base, &head, &result, err);
     return output_conclude(invocation, &result, measured, err);
 }
 
+static const struct flag flags[] = {SHARED_FLAGS(COMPARE_FLAGS, SHARD_FLAGS)};
+
 const struct subcommand compare_subcommand = {
-    .syntax = {"compare", .groups = FLAGS_CONFIG | FLAGS_FILTER | FLAGS_MEASURE | FLAGS_JUDGE |
-                                    FLAGS_STORE | FLAGS_REPORT | FLAGS_COMPARE | FLAGS_EXPLAIN |
-                                    FLAGS_SAMPLE | FLAGS_SHARD},
+    .syntax = {"compare", .flags = flags},
     .operands = "BASE [HEAD]",
     .fewest_operands = 1,
     .most_operands = 2,

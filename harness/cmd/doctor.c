@@ -4,10 +4,9 @@
 #include "harness/cli/subcommand.h"
 #include "harness/doctor/checks.h"
 
-enum { FLAG_NOISE = FLAG_OWN };
-OWN_FLAGS(own_flags) = {
-    [FLAG_NOISE -
-     FLAG_OWN] = {"noise", .help = "measure a command against itself, to see the machine's noise"},
+static const struct flag flags[] = {
+    {"noise", .help = "measure a command against itself, to see the machine's noise"},
+    SHARED_FLAGS("budget", "machine", PLAIN_REPORT_FLAGS),
 };
 
 #define BUSY_LOOP "i=0; while [ $i -lt 50000 ]; do i=$((i + 1)); done"
@@ -63,11 +62,11 @@ static bool doctor(struct invocation *invocation, struct error *err)
 {
     const struct options *options = &invocation->options;
     bool json = string_equal(invocation->format->name, "json");
-    if (options->operands.count && !options_has(options, FLAG_NOISE))
+    if (options->operands.count && !options_has(options, "noise"))
         return error_set(err, "doctor takes a command only with --noise");
     AUTO(findings) findings = {0};
-    checkup_machine(host_root(), options_value(options, FLAG_MACHINE), &findings);
-    if (options_has(options, FLAG_NOISE) && !measure_noise(invocation, &findings, err))
+    checkup_machine(host_root(), options_value(options, "machine"), &findings);
+    if (options_has(options, "noise") && !measure_noise(invocation, &findings, err))
         return false;
     AUTO(text) out = {0};
     struct page page = output_page(invocation, &out);
@@ -79,8 +78,7 @@ static bool doctor(struct invocation *invocation, struct error *err)
 }
 
 const struct subcommand doctor_subcommand = {
-    .syntax = {"doctor", FLAGS_DOCTOR | FLAGS_PLAIN_REPORT, .wraps_command = true,
-               .own_flags = own_flags},
+    .syntax = {"doctor", .flags = flags, .wraps_command = true},
     .operands = "[--noise [-- CMD...]]",
     .most_operands = ANY_OPERANDS,
     .summary = "Say what this machine can measure, and how to get more",

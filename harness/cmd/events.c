@@ -5,9 +5,9 @@
 #include "harness/cli/subcommand.h"
 #include "harness/report/render/json.h"
 
-enum { FLAG_ALL = FLAG_OWN };
-OWN_FLAGS(own_flags) = {
-    [FLAG_ALL - FLAG_OWN] = {"all", .help = "also what cannot be counted, and why"},
+static const struct flag flags[] = {
+    {"all", .help = "also what cannot be counted, and why"},
+    SHARED_FLAGS(PLAIN_REPORT_FLAGS),
 };
 
 static const char *const family_names[FAMILY_COUNT] = {"software", "hardware", "cache", "sysfs",
@@ -90,12 +90,12 @@ static bool list_events(struct invocation *invocation, struct error *err)
         observer_note(invocation_observer(invocation), NOTE_WARNING, "%s", *paragraph);
     AUTO(text) out = {0};
     struct page page = output_page(invocation, &out);
-    (json ? write_json : write_table)(&page, &survey, options_has(&invocation->options, FLAG_ALL));
+    (json ? write_json : write_table)(&page, &survey, options_has(&invocation->options, "all"));
     return output_write(invocation, &out, err);
 }
 
 const struct subcommand events_subcommand = {
-    .syntax = {"events", .groups = FLAGS_PLAIN_REPORT, .own_flags = own_flags},
+    .syntax = {"events", .flags = flags},
     .operands = "[PATTERN...]",
     .most_operands = ANY_OPERANDS,
     .summary = "List the events that this user can count on this machine",

@@ -7,12 +7,12 @@
 #include "harness/exchange/export.h"
 #include "harness/report/result/bencher.h"
 
-enum { FLAG_EXPORT_FORMAT = FLAG_OWN, FLAG_SUITE, FLAG_COMMIT, FLAG_LATEST };
-OWN_FLAGS(own_flags) = {
-    [FLAG_EXPORT_FORMAT - FLAG_OWN] = {"format", 0, "NAME", .help = "json, csv or bencher"},
-    [FLAG_SUITE - FLAG_OWN] = {"suite", 0, "NAME", .help = "only this suite"},
-    [FLAG_COMMIT - FLAG_OWN] = {"commit", 0, "REV", .help = "only the runs of this commit"},
-    [FLAG_LATEST - FLAG_OWN] = {"limit", 'n', "N", .help = "only the latest N commits"},
+static const struct flag flags[] = {
+    {"format", 0, "NAME", .help = "json, csv or bencher"},
+    {"suite", 0, "NAME", .help = "only this suite"},
+    {"commit", 0, "REV", .help = "only the runs of this commit"},
+    {"limit", 'n', "N", .help = "only the latest N commits"},
+    SHARED_FLAGS("filter", STORE_FLAGS, "output"),
 };
 
 enum target { TARGET_JSON, TARGET_CSV, TARGET_BENCHER };
@@ -20,7 +20,7 @@ enum target { TARGET_JSON, TARGET_CSV, TARGET_BENCHER };
 static bool choose_target(const struct invocation *invocation, enum target *target,
                           struct error *err)
 {
-    const char *name = options_value(&invocation->options, FLAG_EXPORT_FORMAT);
+    const char *name = options_value(&invocation->options, "format");
     if (!name)
         name = string_equal(invocation->format->name, "csv") ? "csv" : "json";
     if (strcasecmp(name, "json") == 0)
@@ -109,19 +109,19 @@ static bool export_command(struct invocation *invocation, struct error *err)
     const struct options *options = &invocation->options;
     AUTO(string_list) globs = {0};
     stored_flags_globs(invocation, &globs);
-    struct history_filter filter = {.suite = options_value(options, FLAG_SUITE),
-                                    .machine = options_value(options, FLAG_MACHINE),
+    struct history_filter filter = {.suite = options_value(options, "suite"),
+                                    .machine = options_value(options, "machine"),
                                     .benchmarks = &globs};
     size_t commits = 0;
     enum target target = TARGET_JSON;
     if (!choose_target(invocation, &target, err) ||
-        !options_count(options, FLAG_LATEST, &commits, err) ||
+        !options_count(options, "limit", &commits, err) ||
         !stored_flags_open(invocation, STORE_READ, err))
         return false;
     /* The whole document is the same bytes in any checkout. */
     if (target != TARGET_JSON || commits)
         filter.repository = invocation->repository;
-    const char *commit = options_value(options, FLAG_COMMIT);
+    const char *commit = options_value(options, "commit");
     AUTO(run_list) run_list = {0};
     if (!run_list_init(&run_list, invocation->store, &filter, commits, err) ||
         (commit && !keep_named_commit(invocation, &run_list.runs, commit, err)))
@@ -135,7 +135,7 @@ static bool export_command(struct invocation *invocation, struct error *err)
 }
 
 const struct subcommand export_subcommand = {
-    .syntax = {"export", FLAGS_FILTER | FLAGS_STORE | FLAGS_OUTPUT, .own_flags = own_flags},
+    .syntax = {"export", .flags = flags},
     .operands = "[BENCHMARK]",
     .most_operands = 1,
     .summary = "Write the history out as a result document, as CSV or for Bencher",

@@ -24,8 +24,10 @@ static bool generate(struct invocation *invocation, struct error *err)
     return output_write(invocation, &out, err);
 }
 
+static const struct flag flags[] = {SHARED_FLAGS("output")};
+
 const struct subcommand generate_subcommand = {
-    .syntax = {"generate", .groups = FLAGS_OUTPUT},
+    .syntax = {"generate", .flags = flags},
     .operands = "man|bash|zsh|fish|schema",
     .fewest_operands = 1,
     .most_operands = 1,

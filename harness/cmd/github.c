@@ -42,8 +42,10 @@ static bool github(struct invocation *invocation, struct error *err)
                           "that plan gave");
 }
 
+static const struct flag flags[] = {SHARED_FLAGS(NULL)};
+
 const struct subcommand github_subcommand = {
-    .syntax = {"github", .groups = 0},
+    .syntax = {"github", .flags = flags},
     .operands = "STEP [FOLDER]",
     .fewest_operands = 1,
     .most_operands = 2,

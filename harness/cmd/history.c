@@ -5,9 +5,9 @@
 
 enum { TABLE_COMMITS = 30 };
 
-enum { FLAG_SUITE = FLAG_OWN };
-OWN_FLAGS(own_flags) = {
-    [FLAG_SUITE - FLAG_OWN] = {"suite", 0, "NAME", .help = "only this suite"},
+static const struct flag flags[] = {
+    {"suite", 0, "NAME", .help = "only this suite"},
+    SHARED_FLAGS("filter", "history-limit", STORE_FLAGS, REPORT_FLAGS),
 };
 
 static bool is_format(const struct invocation *invocation, const char *name)
@@ -37,12 +37,12 @@ static bool history(struct invocation *invocation, struct error *err)
     const struct options *options = &invocation->options;
     AUTO(string_list) globs = {0};
     stored_flags_globs(invocation, &globs);
-    struct history_filter filter = {.suite = options_value(options, FLAG_SUITE),
-                                    .machine = options_value(options, FLAG_MACHINE),
+    struct history_filter filter = {.suite = options_value(options, "suite"),
+                                    .machine = options_value(options, "machine"),
                                     .benchmarks = &globs};
     size_t commits =
         is_format(invocation, "json") || is_format(invocation, "csv") ? 0 : TABLE_COMMITS;
-    if (!options_count(options, FLAG_LIMIT, &commits, err) ||
+    if (!options_count(options, "limit", &commits, err) ||
         !stored_flags_open(invocation, STORE_READ, err))
         return false;
     filter.repository = invocation->repository;
@@ -56,8 +56,7 @@ static bool history(struct invocation *invocation, struct error *err)
 }
 
 const struct subcommand history_subcommand = {
-    .syntax = {"history", .groups = FLAGS_FILTER | FLAGS_STORE | FLAGS_REPORT | FLAGS_HISTORY,
-               .own_flags = own_flags},
+    .syntax = {"history", .flags = flags},
     .operands = "[BENCHMARK]",
     .most_operands = 1,
     .summary = "Show stored results by commit",

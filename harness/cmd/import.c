@@ -12,35 +12,17 @@
 #define DEFAULT_SUITE "imported"
 #define SPACED_NAME(name, reader) " " name
 
-enum {
-    FLAG_COMMIT = FLAG_OWN,
-    FLAG_SUITE,
-    FLAG_NAME,
-    FLAG_BETTER,
-    FLAG_INPUT_FORMAT,
-    FLAG_DECIMAL,
-    FLAG_ENCODING,
-    FLAG_SUCCESS,
-    FLAG_DRY_RUN,
-};
-OWN_FLAGS(own_flags) = {
-    [FLAG_COMMIT -
-     FLAG_OWN] = {"commit", 0, "REV",
-                  .help = "what was measured, if the file does not say (default: HEAD)"},
-    [FLAG_SUITE - FLAG_OWN] = {"suite", 0, "NAME",
-                               .help = "the suite, if the file does not say (default: imported)"},
-    [FLAG_NAME - FLAG_OWN] = {"name", 0, "NAME", .help = "call the file's one benchmark this"},
-    [FLAG_BETTER -
-        FLAG_OWN] = {"better", 0, "[GLOB=]WAY", .help = "lower or higher; may be repeated"},
-    [FLAG_INPUT_FORMAT - FLAG_OWN] = {"from", 0, "FORMAT",
-                                      .help = "the files' format (default: their content tells)"},
-    [FLAG_DECIMAL -
-        FLAG_OWN] = {"decimal", 0, "MARK", .help = "point or comma, where the numbers do not tell"},
-    [FLAG_ENCODING - FLAG_OWN] = {"encoding", 0, "NAME",
-                                  .help = "such as windows-1252 (default: UTF-8, or UTF-16)"},
-    [FLAG_SUCCESS - FLAG_OWN] = {"expect-exit", 0, "N",
-                                 .help = "in hyperfine's results, the status that means success"},
-    [FLAG_DRY_RUN - FLAG_OWN] = {"dry-run", .help = "show what the files hold, and store nothing"},
+static const struct flag flags[] = {
+    {"commit", 0, "REV", .help = "what was measured, if the file does not say (default: HEAD)"},
+    {"suite", 0, "NAME", .help = "the suite, if the file does not say (default: imported)"},
+    {"name", 0, "NAME", .help = "call the file's one benchmark this"},
+    {"better", 0, "[GLOB=]WAY", .help = "lower or higher; may be repeated"},
+    {"from", 0, "FORMAT", .help = "the files' format (default: their content tells)"},
+    {"decimal", 0, "MARK", .help = "point or comma, where the numbers do not tell"},
+    {"encoding", 0, "NAME", .help = "such as windows-1252 (default: UTF-8, or UTF-16)"},
+    {"expect-exit", 0, "N", .help = "in hyperfine's results, the status that means success"},
+    {"dry-run", .help = "show what the files hold, and store nothing"},
+    SHARED_FLAGS(STORE_FLAGS, REPORT_FLAGS),
 };
 
 static void import_request_release(struct import_request *importing)
@@ -92,25 +74,25 @@ static bool read_flags(struct invocation *invocation, struct sheet_options *opti
                        struct error *err)
 {
     const struct options *given = &invocation->options;
-    host_describe("", options_value(given, FLAG_MACHINE), &invocation->machine);
+    host_describe("", options_value(given, "machine"), &invocation->machine);
     options->machine = invocation->machine.name;
-    options->suite =
-        options_has(given, FLAG_SUITE) ? options_value(given, FLAG_SUITE) : DEFAULT_SUITE;
-    options->name = options_value(given, FLAG_NAME);
-    options->encoding = options_value(given, FLAG_ENCODING);
-    options->has_commit = options_has(given, FLAG_COMMIT);
-    FOR_EACH (typed, given->values[FLAG_BETTER].items, given->values[FLAG_BETTER].count)
+    options->suite = options_has(given, "suite") ? options_value(given, "suite") : DEFAULT_SUITE;
+    options->name = options_value(given, "name");
+    options->encoding = options_value(given, "encoding");
+    options->has_commit = options_has(given, "commit");
+    const struct string_list *directions = options_values(given, "better");
+    FOR_EACH (typed, directions->items, directions->count)
         if (!read_direction(*typed, options, err))
             return false;
-    return read_format(options_value(given, FLAG_INPUT_FORMAT), options, err) &&
-           read_decimal_mark(options_value(given, FLAG_DECIMAL), options, err) &&
-           options_integer(given, FLAG_SUCCESS, 0, 255, &options->expect_exit, err);
+    return read_format(options_value(given, "from"), options, err) &&
+           read_decimal_mark(options_value(given, "decimal"), options, err) &&
+           options_integer(given, "expect-exit", 0, 255, &options->expect_exit, err);
 }
 
 static bool find_revision(struct invocation *invocation, struct revision *revision,
                           struct error *err)
 {
-    const char *name = options_value(&invocation->options, FLAG_COMMIT);
+    const char *name = options_value(&invocation->options, "commit");
     if (!name)
         return git_working_tree(invocation->repository, revision, err);
     struct error unknown;
@@ -195,7 +177,7 @@ static bool add_files(const struct import_request *importing, const struct strin
 
 static bool import(struct invocation *invocation, struct error *err)
 {
-    bool dry = options_has(&invocation->options, FLAG_DRY_RUN);
+    bool dry = options_has(&invocation->options, "dry-run");
     bool shows_runs = dry || !invocation->format->for_people;
     AUTO(revision) revision = {0};
     AUTO(result) result = {.kind = RESULT_HISTORY};
@@ -228,7 +210,7 @@ static bool import(struct invocation *invocation, struct error *err)
 }
 
 const struct subcommand import_subcommand = {
-    .syntax = {"import", FLAGS_STORE | FLAGS_REPORT, .own_flags = own_flags},
+    .syntax = {"import", .flags = flags},
     .operands = "FILE...",
     .fewest_operands = 1,
     .most_operands = ANY_OPERANDS,

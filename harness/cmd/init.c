@@ -7,9 +7,9 @@
 #include "harness/cli/subcommand.h"
 #include "harness/config/starter.h"
 
-enum { FLAG_FORCE = FLAG_OWN };
-OWN_FLAGS(own_flags) = {
-    [FLAG_FORCE - FLAG_OWN] = {"force", .help = "overwrite an existing file"},
+static const struct flag flags[] = {
+    {"force", .help = "overwrite an existing file"},
+    SHARED_FLAGS("output"),
 };
 
 enum { MOST_MANIFEST_BYTES = 4 << 20 };
@@ -38,14 +38,14 @@ static bool init(struct invocation *invocation, struct error *err)
     AUTO_FREE char *starter = starter_for(invocation->root);
     AUTO(text) content = {0};
     text_append(&content, starter);
-    const char *named = options_value(&invocation->options, FLAG_OUTPUT);
+    const char *named = options_value(&invocation->options, "output");
     if (named && !output_path(invocation))
         return output_print(&content, err);
     AUTO_FREE char *path =
         named ? alloc_string(named) : path_join(invocation->root, DEFAULT_CONFIG);
     AUTO_FREE char *twin = named ? NULL : path_join(invocation->root, "benchreg.yml");
     const char *existing = twin && file_exists(twin) ? twin : path;
-    if (file_exists(existing) && !options_has(&invocation->options, FLAG_FORCE))
+    if (file_exists(existing) && !options_has(&invocation->options, "force"))
         return error_set(err, "%s exists already; edit it, or start again with --force", existing);
     if (!file_replace(path, &content, err))
         return false;
@@ -55,7 +55,7 @@ static bool init(struct invocation *invocation, struct error *err)
 }
 
 const struct subcommand init_subcommand = {
-    .syntax = {"init", .groups = FLAGS_OUTPUT, .own_flags = own_flags},
+    .syntax = {"init", .flags = flags},
     .operands = "",
     .summary = "Write a starter config",
     .details =

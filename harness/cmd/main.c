@@ -46,9 +46,9 @@ static bool run_subcommand_named(struct invocation *invocation, char **argv, boo
     if (!subcommand || !options_parse(&invocation->options, &subcommand->syntax, argv + 1, err))
         return false;
     console_init(&invocation->console, &invocation->options);
-    environment_withhold_value(options_value(&invocation->options, FLAG_WEBHOOK));
+    environment_withhold_value(options_value(&invocation->options, "webhook"));
     environment_confine(true); /* until a config has named its secrets */
-    if (wants_help || options_has(&invocation->options, FLAG_HELP)) {
+    if (wants_help || options_has(&invocation->options, "help")) {
         AUTO(text) help = {0};
         help_subcommand(subcommand, &help);
         return output_print(&help, err);
@@ -59,7 +59,7 @@ static bool run_subcommand_named(struct invocation *invocation, char **argv, boo
                          count > subcommand->most_operands ? "many" : "few", argv[0],
                          subcommand->operands);
     temporaries_sweep();
-    return output_prepare(invocation, &subcommand->syntax, err) && subcommand->run(invocation, err);
+    return output_prepare(invocation, err) && subcommand->run(invocation, err);
 }
 
 static bool dispatch(struct invocation *invocation, char **argv, struct error *err)

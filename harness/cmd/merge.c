@@ -7,19 +7,18 @@
 #include "harness/exchange/merge.h"
 #include "harness/report/render/json.h"
 
-enum { FLAG_EXPECT = FLAG_OWN, FLAG_STORE_ONLY };
-OWN_FLAGS(own_flags) = {
-    [FLAG_EXPECT - FLAG_OWN] = {"expect", 0, "MACHINE",
-                                .help = "it must have run every shard; may be repeated"},
-    [FLAG_STORE_ONLY - FLAG_OWN] = {"store-only", .help = "give no verdict on shards"},
+static const struct flag flags[] = {
+    {"expect", 0, "MACHINE", .help = "it must have run every shard; may be repeated"},
+    {"store-only", .help = "give no verdict on shards"},
+    SHARED_FLAGS("config", "strict", "no-notify", "webhook", STORE_FLAGS, REPORT_FLAGS),
 };
 
 /* Before the history is opened, so that a mistyped name does not start one. */
 static bool check_inputs(const struct options *options, struct error *err)
 {
-    if (options_has(options, FLAG_STORE_ONLY) && options_has(options, FLAG_EXPECT))
+    if (options_has(options, "store-only") && options_has(options, "expect"))
         return error_set(err, "--expect is for a verdict, which --store-only leaves out");
-    if (options_has(options, FLAG_MACHINE))
+    if (options_has(options, "machine"))
         return error_set(err, "merge keeps each run's own machine, so leave out --machine");
     FOR_EACH (path, options->operands.items, options->operands.count) {
         if (folder_exists(*path))
@@ -47,7 +46,7 @@ static bool add_inputs(struct invocation *invocation, struct merge_tally *tally,
     const struct options *options = &invocation->options;
     size_t count = options->operands.count;
     AUTO_FREE struct result *results = alloc_zeroed(count, sizeof *results);
-    bool judges = !options_has(options, FLAG_STORE_ONLY);
+    bool judges = !options_has(options, "store-only");
     bool ok =
         merge_add_files(invocation->store, &options->operands, judges ? results : NULL, tally, err);
     FOR_EACH (result, results, count) {
@@ -79,11 +78,11 @@ static bool merge(struct invocation *invocation, struct error *err)
         !add_inputs(invocation, &tally, &shards, err))
         return false;
     AUTO_FREE char *summary = summary_of_merge(&tally);
-    if (shards.clash || shards.joined.runs.count || options_has(options, FLAG_EXPECT)) {
+    if (shards.clash || shards.joined.runs.count || options_has(options, "expect")) {
         observer_note(invocation_observer(invocation), NOTE_STEP, "%s", summary);
         return shards.clash ? error_set(err, "%s", shards.why.message)
                             : shard_verdict_conclude(invocation, &shards.joined,
-                                                     &options->values[FLAG_EXPECT], err);
+                                                     options_values(options, "expect"), err);
     }
     AUTO(text) out = {0};
     if (string_equal(invocation->format->name, "json")) {
@@ -100,8 +99,7 @@ static bool merge(struct invocation *invocation, struct error *err)
 }
 
 const struct subcommand merge_subcommand = {
-    .syntax = {"merge", FLAGS_CONFIG | FLAGS_REPORT | FLAGS_STORE | FLAGS_VERDICT,
-               .own_flags = own_flags},
+    .syntax = {"merge", .flags = flags},
     .operands = "FILE...",
     .fewest_operands = 1,
     .most_operands = ANY_OPERANDS,

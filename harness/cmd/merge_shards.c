@@ -80,7 +80,7 @@ static void drop_repeated_removals(struct result *joined)
 /* The shards have judged already. Only the config's `notify` is still of use. */
 static bool find_webhooks(struct invocation *invocation, struct error *err)
 {
-    if (invocation->config_path || options_has(&invocation->options, FLAG_NO_NOTIFY))
+    if (invocation->config_path || options_has(&invocation->options, "no-notify"))
         return true;
     struct error none;
     if (!config_file_find(invocation, NULL, &none))

@@ -14,7 +14,7 @@ bool shard_verdict_add(struct result *joined, struct result *shard, struct error
  * shard is missing, repeated, cut short or of something else. Each of `machines`, which may be
  * empty, must have run every shard.
  *
- * For a command with FLAGS_CONFIG, FLAGS_REPORT and FLAGS_VERDICT, after invocation_locate() and
- * after the runs are stored. It finds the config itself, and needs none. */
+ * It comes after invocation_locate() and after the runs are stored. It finds the config itself, and
+ * needs none. */
 bool shard_verdict_conclude(struct invocation *invocation, struct result *joined,
                             const struct string_list *machines, struct error *err);

@@ -5,33 +5,33 @@
 #include "harness/cli/subcommand.h"
 #include "harness/notify/queued_body.h"
 
-enum { FLAG_DRY_RUN = FLAG_OWN, FLAG_PAYLOAD, FLAG_AGAIN, FLAG_TEST, FLAG_DISCARD, FLAG_INSIST };
-OWN_FLAGS(own_flags) = {
-    [FLAG_DRY_RUN - FLAG_OWN] = {"dry-run", .help = "print each payload, and post nothing"},
-    [FLAG_PAYLOAD - FLAG_OWN] = {"format", 0, "NAME",
-                                 .help = "of --webhook or --dry-run: json, slack, discord, teams "
-                                         "or mattermost"},
-    [FLAG_AGAIN - FLAG_OWN] = {"again", .help = "post the result even if it was announced before"},
-    [FLAG_TEST - FLAG_OWN] = {"test", .help = "post a test message to every webhook"},
-    [FLAG_DISCARD - FLAG_OWN] = {"discard", .help = "drop all that is waiting"},
-    [FLAG_INSIST - FLAG_OWN] = {"strict", .help = "exit 2 if anything is left undelivered"},
+static const struct flag flags[] = {
+    {"dry-run", .help = "print each payload, and post nothing"},
+    {"format", 0, "NAME",
+     .help = "of --webhook or --dry-run: json, slack, discord, teams "
+             "or mattermost"},
+    {"again", .help = "post the result even if it was announced before"},
+    {"test", .help = "post a test message to every webhook"},
+    {"discard", .help = "drop all that is waiting"},
+    {"strict", .help = "exit 2 if anything is left undelivered"},
+    SHARED_FLAGS("config", "no-notify", "webhook", STORE_FLAGS),
 };
 
 static bool check_flags(const struct invocation *invocation, struct error *err)
 {
     const struct options *options = &invocation->options;
     bool has_file = operand(invocation, 0);
-    bool tests = options_has(options, FLAG_TEST);
-    bool dry = options_has(options, FLAG_DRY_RUN);
-    if (has_file + tests + options_has(options, FLAG_DISCARD) > 1)
+    bool tests = options_has(options, "test");
+    bool dry = options_has(options, "dry-run");
+    if (has_file + tests + options_has(options, "discard") > 1)
         return error_set(err, "give only one of a result, --test and --discard");
-    if (options_has(options, FLAG_NO_NOTIFY))
+    if (options_has(options, "no-notify"))
         return error_set(err, "--no-notify has no use here; to post nothing, use --dry-run");
-    if (dry && options_has(options, FLAG_DISCARD))
+    if (dry && options_has(options, "discard"))
         return error_set(err, "--dry-run alone shows what --discard would drop");
-    if (options_has(options, FLAG_AGAIN) && !has_file)
+    if (options_has(options, "again") && !has_file)
         return error_set(err, "--again needs a result: benchreg notify --again RESULT.json");
-    if (options_has(options, FLAG_PAYLOAD) && !dry && !options_has(options, FLAG_WEBHOOK))
+    if (options_has(options, "format") && !dry && !options_has(options, "webhook"))
         return error_set(err, "--format is for --webhook or --dry-run; an entry of `notify` has "
                               "its own `format`");
     return true;
@@ -54,8 +54,8 @@ static bool find_receivers(struct invocation *invocation, struct error *absent, 
 {
     struct receivers *receivers = &invocation->courier.receivers;
     const struct options *options = &invocation->options;
-    const char *format = options_value(options, FLAG_PAYLOAD);
-    const char *webhook = options_value(options, FLAG_WEBHOOK);
+    const char *format = options_value(options, "format");
+    const char *webhook = options_value(options, "webhook");
     if (format && !webhook) {
         struct receiver *shown = ARRAY_PUSH(receivers->items, receivers->count);
         *shown = (struct receiver){.label = alloc_string(format), .when = NOTIFY_ALWAYS};
@@ -105,11 +105,11 @@ static bool conclude(const struct invocation *invocation, struct courier *courie
         return false;
     if (!has_news && !before.count)
         observer_note(courier->observer, NOTE_STEP, "nothing is waiting");
-    size_t waiting = options_has(&invocation->options, FLAG_TEST) ? 0 : courier_deliver(courier);
+    size_t waiting = options_has(&invocation->options, "test") ? 0 : courier_deliver(courier);
     size_t unreachable = 0;
     FOR_EACH (receiver, courier->receivers.items, courier->receivers.count)
         unreachable += has_news && !receiver->url;
-    return !options_has(&invocation->options, FLAG_INSIST) ||
+    return !options_has(&invocation->options, "strict") ||
            !(waiting + courier->failures + unreachable) ||
            error_set(err, "not everything was delivered");
 }
@@ -118,15 +118,15 @@ static bool notify_command(struct invocation *invocation, struct error *err)
 {
     const struct options *options = &invocation->options;
     const char *path = operand(invocation, 0);
-    bool tests = options_has(options, FLAG_TEST);
-    bool dry = options_has(options, FLAG_DRY_RUN);
+    bool tests = options_has(options, "test");
+    bool dry = options_has(options, "dry-run");
     AUTO(result_document) document = {0};
     if (!check_flags(invocation, err) || (path && !read_result(path, &document, err)) ||
         !invocation_locate(invocation, err))
         return false;
     struct receivers *receivers = &invocation->courier.receivers;
     bool has_news = path || tests;
-    bool only_outbox = !has_news && (dry || options_has(options, FLAG_DISCARD));
+    bool only_outbox = !has_news && (dry || options_has(options, "discard"));
     struct error absent = {0};
     if (!only_outbox && !find_receivers(invocation, &absent, err))
         return false;
@@ -138,12 +138,12 @@ static bool notify_command(struct invocation *invocation, struct error *err)
     if (!tests && !open_outbox(invocation, path && !dry, err))
         return false;
     struct courier *courier = invocation_courier(invocation);
-    if (options_has(options, FLAG_DISCARD))
+    if (options_has(options, "discard"))
         return !courier->store || courier_discard(courier, err);
 
     AUTO(text) preview = {0};
     courier->was_asked = true;
-    courier->again = options_has(options, FLAG_AGAIN);
+    courier->again = options_has(options, "again");
     courier->preview = dry ? &preview : NULL;
     struct notice notice = {.result = &document.result, .is_test = tests};
     struct error problem;
@@ -156,7 +156,7 @@ static bool notify_command(struct invocation *invocation, struct error *err)
 }
 
 const struct subcommand notify_subcommand = {
-    .syntax = {"notify", FLAGS_CONFIG | FLAGS_STORE | FLAGS_NOTIFY, .own_flags = own_flags},
+    .syntax = {"notify", .flags = flags},
     .operands = "[RESULT.json]",
     .most_operands = 1,
     .summary = "Post a result to the webhooks, or what is still undelivered",

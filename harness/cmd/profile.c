@@ -25,26 +25,26 @@ static bool check_view(const struct options *options, const struct profile_write
                        struct error *err)
 {
     static const struct {
-        int flag;
+        const char *flag;
         enum writer_ability ability;
-    } views[] = {{FLAG_ANNOTATE, SHOWS_ANNOTATION},
-                 {FLAG_DIFF, SHOWS_DIFFERENCE},
-                 {FLAG_BY_THREAD, SHOWS_THREADS},
-                 {FLAG_TOP, SHOWS_ROWS}};
+    } views[] = {{"annotate", SHOWS_ANNOTATION},
+                 {"diff", SHOWS_DIFFERENCE},
+                 {"by-thread", SHOWS_THREADS},
+                 {"limit", SHOWS_ROWS}};
     const char *chosen = NULL;
     FOR_EACH (view, views, COUNT_OF(views)) {
         if (!options_has(options, view->flag))
             continue;
-        const char *name = flags[view->flag].name;
+        const char *name = view->flag;
         AUTO_FREE char *able = profile_writers_able(view->ability);
         if (!(writer->abilities & view->ability))
             return error_set(err, "--%s cannot be written as %s; use one of %s", name, writer->name,
                              able);
-        if (chosen && view->flag != FLAG_TOP)
+        if (chosen && view->ability != SHOWS_ROWS)
             return error_set(err, "--%s and --%s are different views; ask for one", chosen, name);
         chosen = name;
     }
-    return options_has(options, FLAG_DIFF) || !options_has(options, FLAG_NORMALIZE) ||
+    return options_has(options, "diff") || !options_has(options, "normalize") ||
            error_set(err, "--normalize scales the base of a difference; add --diff FILE");
 }
 
@@ -176,19 +176,19 @@ static bool show(struct invocation *invocation, const struct profile_writer *wri
 static bool profile(struct invocation *invocation, struct error *err)
 {
     const struct options *options = &invocation->options;
-    const struct profile_writer *writer = profile_writer_choose(
-        options_value(options, FLAG_PROFILE_FORMAT), output_path(invocation), err);
+    const struct profile_writer *writer =
+        profile_writer_choose(options_value(options, "format"), output_path(invocation), err);
     if (!writer)
         return false;
-    const char *base_path = options_value(options, FLAG_DIFF);
-    const char *annotated = options_value(options, FLAG_ANNOTATE);
+    const char *base_path = options_value(options, "diff");
+    const char *annotated = options_value(options, "annotate");
     int limit = (int)writer->usual_limit;
     struct sampler_request request = {0};
     AUTO(profile) base = {0};
     AUTO(profile) found = {0};
     AUTO_FREE char *title = NULL;
     if (!check_view(options, writer, err) ||
-        !options_integer(options, FLAG_TOP, 0, INT_MAX, &limit, err) ||
+        !options_integer(options, "limit", 0, INT_MAX, &limit, err) ||
         !sampling_flags_read(options, &request, err) ||
         (base_path && !profile_read_file(base_path, &base, err)) ||
         !profile_source_get(invocation, &found, &title, err))
@@ -206,7 +206,7 @@ static bool profile(struct invocation *invocation, struct error *err)
     if ((writer->prepare && !writer->prepare(&found, err)) ||
         (annotated && !annotation_init(&annotation, &found, annotated, err)) ||
         (base_path &&
-         !find_difference(&base, &found, options_has(options, FLAG_NORMALIZE), &explanation, err)))
+         !find_difference(&base, &found, options_has(options, "normalize"), &explanation, err)))
         return false;
     add_sources(&annotation, &found.caveats);
     if (base_path)
@@ -214,15 +214,19 @@ static bool profile(struct invocation *invocation, struct error *err)
     struct profile_view view = {.profile = &found,
                                 .title = title,
                                 .limit = (size_t)limit,
-                                .by_thread = options_has(options, FLAG_BY_THREAD),
+                                .by_thread = options_has(options, "by-thread"),
                                 .annotation = annotated ? &annotation : NULL,
                                 .base = base_path ? &base : NULL,
                                 .explanation = base_path ? &explanation : NULL};
     return show(invocation, writer, &view, err);
 }
 
+static const struct flag flags[] = {
+    SHARED_FLAGS("config", ROUND_FLAGS, "events", HOOK_FLAGS, SAMPLE_FLAGS, "from", "annotate",
+                 "diff", "normalize", "by-thread", "profile-limit", "profile-format", "output")};
+
 const struct subcommand profile_subcommand = {
-    .syntax = {"profile", .groups = FLAGS_CONFIG | FLAGS_HOOKS | FLAGS_SAMPLE | FLAGS_PROFILE},
+    .syntax = {"profile", .flags = flags},
     .operands = "(BENCHMARK | -- CMD... | --from FILE)",
     .most_operands = ANY_OPERANDS,
     .summary = "Show where the time goes: hot functions and flame graphs",

@@ -20,16 +20,7 @@ enum { NAMES_LISTED = 20 };
 /* -e is what perf's users type. */
 static const char *event_flag(const struct options *options)
 {
-    return options_value(options, options_has(options, FLAG_EVENT) ? FLAG_EVENT : FLAG_EVENTS);
-}
-
-static bool refuse_flags(const struct options *options, const int *refused, size_t count,
-                         const char *why, struct error *err)
-{
-    FOR_EACH (flag, refused, count)
-        if (options_has(options, *flag))
-            return error_set(err, "--%s has no use %s", flags[*flag].name, why);
-    return true;
+    return options_value(options, options_has(options, "event") ? "event" : "events");
 }
 
 /* A config is read only if it is named, and then only for its `rename` and for which secrets to
@@ -37,7 +28,7 @@ static bool refuse_flags(const struct options *options, const int *refused, size
 static bool configure_without_benchmark(struct invocation *invocation, struct error *err)
 {
     struct config *config = &invocation->config;
-    if (!options_has(&invocation->options, FLAG_CONFIG)) {
+    if (!options_has(&invocation->options, "config")) {
         config_init(config, "profile");
         return true;
     }
@@ -53,17 +44,15 @@ static bool configure_without_benchmark(struct invocation *invocation, struct er
 static bool read_files(struct invocation *invocation, struct profile *profile, char **title,
                        struct error *err)
 {
-    static const int for_runs[] = {FLAG_SAMPLER, FLAG_FREQ,        FLAG_CALL_GRAPH, FLAG_RUNS,
-                                   FLAG_WARMUP,  FLAG_BUDGET,      FLAG_TIMEOUT,    FLAG_CPU,
-                                   FLAG_NO_ASLR, FLAG_SETUP,       FLAG_PREPARE,    FLAG_CLEANUP,
-                                   FLAG_STDIN,   FLAG_EXPECT_EXIT, FLAG_SHOW_OUTPUT};
     const struct options *options = &invocation->options;
-    const struct string_list *paths = &options->values[FLAG_FROM];
+    const struct string_list *paths = options_values(options, "from");
     if (options->operands.count)
         return error_set(err, "name only one of " SOURCES "; for several files, repeat --from");
-    if (!refuse_flags(options, for_runs, COUNT_OF(for_runs), "with --from, which runs nothing",
-                      err) ||
-        !configure_without_benchmark(invocation, err) ||
+    const char *idle =
+        options_first(options, NAMES("sampler", "freq", "call-graph", ROUND_FLAGS, HOOK_FLAGS));
+    if (idle)
+        return error_set(err, "--%s has no use with --from, which runs nothing", idle);
+    if (!configure_without_benchmark(invocation, err) ||
         !options_apply(options, &invocation->config, err))
         return false;
     *title = string_list_join(paths, ", ");
@@ -100,8 +89,8 @@ static bool configure_command(struct invocation *invocation, struct error *err)
 /* A build that is instrumented for a meter is profiled by the same, unless --sampler is given. */
 static const char *sampler_name(const struct invocation *invocation)
 {
-    if (options_has(&invocation->options, FLAG_SAMPLER))
-        return options_value(&invocation->options, FLAG_SAMPLER);
+    if (options_has(&invocation->options, "sampler"))
+        return options_value(&invocation->options, "sampler");
     const char *meter = meter_names[invocation->config.benchmarks->meter];
     return sampler_find(meter) ? meter : NULL;
 }
@@ -157,14 +146,14 @@ static bool sample(struct invocation *invocation, const struct sampling *samplin
 {
     const struct options *options = &invocation->options;
     /* The config's `runs` and `budget` are what a verdict needs, and a profile does not. */
-    size_t runs = options_has(options, FLAG_RUNS) ? (size_t)benchmark->runs : 0;
+    size_t runs = options_has(options, "runs") ? (size_t)benchmark->runs : 0;
     AUTO(profiling) profiling = {
         .options = {&invocation->bench, sampling, invocation->config.build_timeout_s},
         .sides = {{benchmark, build}},
         .profiles = {*profile},
         .side_count = 1,
         .wanted_rounds = runs ? runs : 1,
-        .budget_s = !runs && options_has(options, FLAG_BUDGET) ? benchmark->budget_s : 0};
+        .budget_s = !runs && options_has(options, "budget") ? benchmark->budget_s : 0};
     observer_note(invocation_observer(invocation), NOTE_STEP, "profiling %s with the %s sampler",
                   benchmark->name, sampling->kind->name);
     bool ok = profiling_begin(&profiling, err);
@@ -188,7 +177,7 @@ bool profile_source_get(struct invocation *invocation, struct profile *profile, 
                         struct error *err)
 {
     const struct options *options = &invocation->options;
-    if (options_has(options, FLAG_FROM))
+    if (options_has(options, "from"))
         return read_files(invocation, profile, title, err);
     bool adhoc = options->operands_after_dashes > 0;
     struct sampling sampling = {.request.event = event_flag(options)};

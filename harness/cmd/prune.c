@@ -10,13 +10,12 @@
 
 enum { KEPT_COMMITS = 100, DAY_S = 24 * 60 * 60 };
 
-enum { FLAG_KEEP = FLAG_OWN, FLAG_OLDER_THAN, FLAG_DRY_RUN, FLAG_SUITE };
-OWN_FLAGS(own_flags) = {
-    [FLAG_KEEP - FLAG_OWN] = {"keep", 0, "N",
-                              .help = "leave the latest N commits whole (default: 100)"},
-    [FLAG_OLDER_THAN - FLAG_OWN] = {"older-than", 0, "DAYS", .help = "only runs that are this old"},
-    [FLAG_DRY_RUN - FLAG_OWN] = {"dry-run", .help = "say what would go, and change nothing"},
-    [FLAG_SUITE - FLAG_OWN] = {"suite", 0, "NAME", .help = "only this suite"},
+static const struct flag flags[] = {
+    {"keep", 0, "N", .help = "leave the latest N commits whole (default: 100)"},
+    {"older-than", 0, "DAYS", .help = "only runs that are this old"},
+    {"dry-run", .help = "say what would go, and change nothing"},
+    {"suite", 0, "NAME", .help = "only this suite"},
+    SHARED_FLAGS("filter", STORE_FLAGS),
 };
 
 /* As a run's start is written. The caller frees it. */
@@ -69,14 +68,14 @@ static bool prune(struct invocation *invocation, struct error *err)
     const struct options *options = &invocation->options;
     AUTO(string_list) globs = {0};
     stored_flags_globs(invocation, &globs);
-    struct prune_request request = {.filter = {.suite = options_value(options, FLAG_SUITE),
-                                               .machine = options_value(options, FLAG_MACHINE),
+    struct prune_request request = {.filter = {.suite = options_value(options, "suite"),
+                                               .machine = options_value(options, "machine"),
                                                .benchmarks = &globs},
                                     .kept_commits = KEPT_COMMITS,
-                                    .dry_run = options_has(options, FLAG_DRY_RUN)};
+                                    .dry_run = options_has(options, "dry-run")};
     size_t days = 0;
-    if (!options_count(options, FLAG_KEEP, &request.kept_commits, err) ||
-        !options_count(options, FLAG_OLDER_THAN, &days, err) ||
+    if (!options_count(options, "keep", &request.kept_commits, err) ||
+        !options_count(options, "older-than", &days, err) ||
         !stored_flags_open(invocation, request.dry_run ? STORE_PEEK : STORE_WRITE, err))
         return false;
     AUTO_FREE char *before = days ? days_ago(days) : NULL;
@@ -88,7 +87,7 @@ static bool prune(struct invocation *invocation, struct error *err)
 }
 
 const struct subcommand prune_subcommand = {
-    .syntax = {"prune", FLAGS_FILTER | FLAGS_STORE, .own_flags = own_flags},
+    .syntax = {"prune", .flags = flags},
     .operands = "[BENCHMARK]",
     .most_operands = 1,
     .summary = "Thin old raw samples, to save space",

@@ -7,23 +7,21 @@
 #include "harness/cli/subcommand.h"
 #include "harness/exchange/html_export.h"
 
-enum { FLAG_COMMITS = FLAG_STEP_OWN, FLAG_MAX_POINTS, FLAG_TITLE, FLAG_COMMIT_URL };
-OWN_FLAGS(own_flags) = {
-    [FLAG_STEP_SUITE - FLAG_OWN] = {"suite", 0, "NAME", .help = "only this suite"},
-    [FLAG_STEP_MACHINE - FLAG_OWN] = {"machine", 0, "NAME", .help = "only this machine"},
-    [FLAG_STEP_METRIC -
-        FLAG_OWN] = {"metric", 0, "GLOB", .help = "only the metrics that match; may be repeated"},
-    [FLAG_STEP_FORMAT - FLAG_OWN] = {"format", 0, "NAME", .help = "html, the only one"},
-    [FLAG_COMMITS - FLAG_OWN] = {"limit", 'n', "N", .help = "the latest N commits (default: all)"},
-    [FLAG_MAX_POINTS - FLAG_OWN] = {"max-points", 0, "N",
-                                    .help = "thin the charts past N points in all; 0: never"},
-    [FLAG_TITLE - FLAG_OWN] = {"title", 0, "TEXT", .help = "the page's heading"},
-    [FLAG_COMMIT_URL -
-        FLAG_OWN] = {"commit-url", 0, "URL", .help = "where {commit} can be read; none: no links"},
+static const struct flag flags[] = {
+    {"suite", 0, "NAME", .help = "only this suite"},
+    {"machine", 0, "NAME", .help = "only this machine"},
+    {"metric", 0, "GLOB", .help = "only the metrics that match; may be repeated"},
+    {"format", 0, "NAME", .help = "html, the only one"},
+    {"limit", 'n', "N", .help = "the latest N commits (default: all)"},
+    {"max-points", 0, "N", .help = "thin the charts past N points in all; 0: never"},
+    {"title", 0, "TEXT", .help = "the page's heading"},
+    {"commit-url", 0, "URL", .help = "where {commit} can be read; none: no links"},
+    SHARED_FLAGS("config", "filter", "db", "output"),
 };
 
 /* 0 is all, which becomes SIZE_MAX. *count stays as it is without the flag. */
-static bool read_count(const struct options *options, int flag, size_t *count, struct error *err)
+static bool read_count(const struct options *options, const char *flag, size_t *count,
+                       struct error *err)
 {
     if (!options_count(options, flag, count, err))
         return false;
@@ -35,13 +33,13 @@ static bool read_count(const struct options *options, int flag, size_t *count, s
 static bool check_output(const struct invocation *invocation, struct error *err)
 {
     const char *path = output_path(invocation);
-    const char *named = options_value(&invocation->options, FLAG_STEP_FORMAT);
+    const char *named = options_value(&invocation->options, "format");
     const struct format *format = format_choose(named, path, err);
     bool by_default = !named && format == format_choose(NULL, NULL, err);
     if (!format || !(by_default || format->shows_pictures))
         return error_set(err, "report writes only HTML, as in `-o report.html`; for other formats "
                               "see `benchreg history`, `changes` and `export`");
-    return options_has(&invocation->options, FLAG_OUTPUT) || !isatty(STDOUT_FILENO) ||
+    return options_has(&invocation->options, "output") || !isatty(STDOUT_FILENO) ||
            error_set(err, "name the page to write, as in `benchreg report -o report.html`");
 }
 
@@ -57,13 +55,13 @@ static bool report(struct invocation *invocation, struct error *err)
     struct html_export_request request = {
         .filter = survey.filter,
         .config = survey.config,
-        .title = options_value(options, FLAG_TITLE),
-        .commit_url = options_value(options, FLAG_COMMIT_URL),
+        .title = options_value(options, "title"),
+        .commit_url = options_value(options, "commit-url"),
         .observer = invocation_observer(invocation),
     };
     const char *path = output_path(invocation);
-    if (!read_count(options, FLAG_COMMITS, &request.commits, err) ||
-        !read_count(options, FLAG_MAX_POINTS, &request.most_points, err) ||
+    if (!read_count(options, "limit", &request.commits, err) ||
+        !read_count(options, "max-points", &request.most_points, err) ||
         !check_output(invocation, err) ||
         !html_export_write(invocation->store, &request, path, err))
         return false;
@@ -73,8 +71,7 @@ static bool report(struct invocation *invocation, struct error *err)
 }
 
 const struct subcommand report_subcommand = {
-    .syntax = {"report", FLAGS_CONFIG | FLAGS_FILTER | FLAGS_STORE | FLAGS_OUTPUT,
-               .own_flags = own_flags},
+    .syntax = {"report", .flags = flags},
     .operands = "[BENCHMARK...]",
     .most_operands = ANY_OPERANDS,
     .summary = "Write the history as one HTML page: what changed, and a chart of each benchmark",

@@ -57,10 +57,10 @@ static bool judge(struct invocation *invocation, const struct revision *revision
                                        .revision = &head,
                                        .distrusted = edited,
                                        .ancestors = &ancestors,
-                                       .whole_suite = !options_has(options, FLAG_FILTER),
-                                       .confirm = !options_has(options, FLAG_NO_CONFIRM),
-                                       .rebuild = options_has(options, FLAG_REBUILD),
-                                       .accept_flags = &options->values[FLAG_ACCEPT]};
+                                       .whole_suite = !options_has(options, "filter"),
+                                       .confirm = !options_has(options, "no-confirm"),
+                                       .rebuild = options_has(options, "rebuild"),
+                                       .accept_flags = options_values(options, "accept")};
     /* Uncommitted changes are judged against the commit that they sit on. */
     if (!ancestors_init(&ancestors, invocation->store, invocation->repository, revision,
                         revision->dirty, run, err))
@@ -76,7 +76,7 @@ static bool judge(struct invocation *invocation, const struct revision *revision
 static bool run(struct invocation *invocation, struct error *err)
 {
     AUTO(revision) revision = {0};
-    if (!acceptances_check_flags(&invocation->options.values[FLAG_ACCEPT], err) ||
+    if (!acceptances_check_flags(options_values(&invocation->options, "accept"), err) ||
         !invocation_locate(invocation, err) ||
         !config_file_find(invocation, operand(invocation, 0), err) ||
         !config_file_load(invocation, err) || !invocation_prepare_bench(invocation, err) ||
@@ -92,7 +92,7 @@ static bool run(struct invocation *invocation, struct error *err)
     AUTO(result) result = {.kind = RESULT_RUN};
     /* Confirming is what settles a timing, so it keeps most of a total budget. */
     double *left_s = &invocation->bench.time_left_s;
-    bool may_confirm = !options_has(&invocation->options, FLAG_NO_CONFIRM) && isfinite(*left_s);
+    bool may_confirm = !options_has(&invocation->options, "no-confirm") && isfinite(*left_s);
     double reserve_s = may_confirm ? *left_s * CONFIRMING_SHARE : 0;
     *left_s -= reserve_s;
     AUTO(checkout_watch) watch = {&invocation->config, invocation->repository, revision.commit,
@@ -107,9 +107,10 @@ static bool run(struct invocation *invocation, struct error *err)
     return output_conclude(invocation, &result, measured, err);
 }
 
+static const struct flag flags[] = {SHARED_FLAGS(RUN_FLAGS, SHARD_FLAGS)};
+
 const struct subcommand run_subcommand = {
-    .syntax = {"run", .groups = FLAGS_CONFIG | FLAGS_FILTER | FLAGS_MEASURE | FLAGS_JUDGE |
-                                FLAGS_STORE | FLAGS_REPORT | FLAGS_RUN | FLAGS_SHARD},
+    .syntax = {"run", .flags = flags},
     .operands = "[CONFIG]",
     .most_operands = 1,
     .summary = "Build and measure the working tree, store the run, and judge it against history",

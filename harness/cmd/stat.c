@@ -37,9 +37,9 @@ static bool choose_format(struct invocation *invocation, struct error *err)
 {
     const struct options *options = &invocation->options;
     const char *extension = output_path(invocation) ? strrchr(output_path(invocation), '.') : NULL;
-    bool named = options_has(options, FLAG_FORMAT);
-    bool over_time = options_has(options, FLAG_INTERVAL);
-    if (options_has(options, FLAG_SEPARATOR)) {
+    bool named = options_has(options, "format");
+    bool over_time = options_has(options, "interval-print");
+    if (options_has(options, "field-separator")) {
         if (named)
             return error_set(err, "-x is a format of its own; leave out -x or --format");
         invocation->format = &columns_format;
@@ -100,7 +100,7 @@ static bool follower_init(struct follower *follower, struct invocation *invocati
 {
     struct benchmark_config *benchmark = invocation->config.benchmarks;
     int interval_ms;
-    if (!scalar_integer(options_value(&invocation->options, FLAG_INTERVAL), 1, MOST_INTERVAL_MS,
+    if (!scalar_integer(options_value(&invocation->options, "interval-print"), 1, MOST_INTERVAL_MS,
                         &interval_ms))
         return error_set(err, "-I takes whole milliseconds from 1 to %d, such as -I 100",
                          MOST_INTERVAL_MS);
@@ -136,8 +136,8 @@ static bool measure_command(struct invocation *invocation, struct error *err)
     struct benchmark_config *benchmark = adhoc_config(&invocation->config, "stat", name, &command);
     /* As perf stat does, it runs the command as often as it is told and no more. */
     benchmark->warmup = 0;
-    benchmark->runs = !options_has(options, FLAG_BUDGET);
-    bool over_time = options_has(options, FLAG_INTERVAL);
+    benchmark->runs = !options_has(options, "budget");
+    bool over_time = options_has(options, "interval-print");
     AUTO(follower) follower = {0};
     if (!choose_format(invocation, err) || !options_apply(options, &invocation->config, err) ||
         (over_time && !follower_init(&follower, invocation, err)) ||
@@ -150,9 +150,11 @@ static bool measure_command(struct invocation *invocation, struct error *err)
     return output_conclude(invocation, &result, adhoc_measure(invocation, NULL, &result, err), err);
 }
 
+static const struct flag flags[] = {
+    SHARED_FLAGS(MEASURE_FLAGS, HOOK_FLAGS, REPORT_FLAGS, "interval-print", "field-separator")};
+
 const struct subcommand stat_subcommand = {
-    .syntax = {"stat", FLAGS_MEASURE | FLAGS_HOOKS | FLAGS_REPORT | FLAGS_STAT,
-               .wraps_command = true},
+    .syntax = {"stat", .flags = flags, .wraps_command = true},
     .operands = "-- CMD...",
     .fewest_operands = 1,
     .most_operands = ANY_OPERANDS,

@@ -10,25 +10,19 @@
 
 enum { USUAL_SHARDS = 8, USUAL_ATTEMPTS = 3, MOST_ATTEMPTS = 100 };
 
-OWN_FLAGS(own_flags) = {
-    [FLAG_SHARDS - FLAG_OWN] = {"shards", 0, "N",
-                                .help = "how many tasks (default: one a benchmark, up to 8)"},
-    [FLAG_PARTITION - FLAG_OWN] = {"partition", 'p', "NAME", .help = "Slurm's partition"},
-    [FLAG_CONSTRAINT -
-        FLAG_OWN] = {"constraint", 'C', "LIST", .help = "the features that a node must have"},
-    [FLAG_TIME - FLAG_OWN] = {"time", 't', "LIMIT",
-                              .help = "for one task, as Slurm writes it or such as 90m"},
-    [FLAG_SBATCH - FLAG_OWN] = {"sbatch", 0, "OPTION",
-                                .help = "another of sbatch's, as in --qos=high; may be repeated"},
-    [FLAG_ATTEMPTS - FLAG_OWN] = {"attempts", 0, "N",
-                                  .help = "the most tries for a task that is lost (default: 3)"},
-    [FLAG_FOLDER - FLAG_OWN] = {"folder", 0, "FOLDER",
-                                .help = "one that the nodes share (default: .benchreg/jobs)"},
-    [FLAG_KEEP - FLAG_OWN] = {"keep", 0, NULL, .help = "keep the tasks' logs and results"},
-    [FLAG_PROGRAM -
-        FLAG_OWN] = {"program", 0, "PATH", .help = "benchreg on the nodes (default: this one)"},
-    [FLAG_BACKFILL_LIMIT - FLAG_OWN] = {"limit", 'n', "N", .help = "as backfill's"},
-    [FLAG_BACKFILL_RETRY - FLAG_OWN] = {"retry", 0, NULL, .help = "as backfill's"},
+static const struct flag flags[] = {
+    {"shards", 0, "N", .help = "how many tasks (default: one a benchmark, up to 8)"},
+    {"partition", 'p', "NAME", .help = "Slurm's partition"},
+    {"constraint", 'C', "LIST", .help = "the features that a node must have"},
+    {"time", 't', "LIMIT", .help = "for one task, as Slurm writes it or such as 90m"},
+    {"sbatch", 0, "OPTION", .help = "another of sbatch's, as in --qos=high; may be repeated"},
+    {"attempts", 0, "N", .help = "the most tries for a task that is lost (default: 3)"},
+    {"folder", 0, "FOLDER", .help = "one that the nodes share (default: .benchreg/jobs)"},
+    {"keep", .help = "keep the tasks' logs and results"},
+    {"program", 0, "PATH", .help = "benchreg on the nodes (default: this one)"},
+    {"limit", 'n', "N", .help = "as backfill's"},
+    {"retry", .help = "as backfill's"},
+    SHARED_FLAGS(RUN_FLAGS, COMPARE_FLAGS),
 };
 
 struct submission {
@@ -79,9 +73,8 @@ static bool prepare(struct invocation *invocation, struct submission *submission
 {
     const struct options *options = &invocation->options;
     const struct subcommand *command = submission->command = submit_take_command(invocation, err);
-    if (!command ||
-        !options_integer(options, FLAG_SHARDS, 1, MOST_SHARDS, &submission->shards, err) ||
-        !options_integer(options, FLAG_ATTEMPTS, 1, MOST_ATTEMPTS, &submission->attempts, err) ||
+    if (!command || !options_integer(options, "shards", 1, MOST_SHARDS, &submission->shards, err) ||
+        !options_integer(options, "attempts", 1, MOST_ATTEMPTS, &submission->attempts, err) ||
         !submit_node_command(invocation, command, &submission->argv, err) ||
         !submit_sbatch_options(options, &submission->sbatch_options, err) ||
         !invocation_locate(invocation, err))
@@ -104,7 +97,7 @@ static bool prepare(struct invocation *invocation, struct submission *submission
 static bool pack(struct invocation *invocation, struct submission *submission, struct error *err)
 {
     struct parcel *parcel = &submission->parcel;
-    const char *named = options_value(&invocation->options, FLAG_FOLDER);
+    const char *named = options_value(&invocation->options, "folder");
     AUTO_FREE char *parent =
         named ? alloc_string(named) : path_join(invocation->root, ".benchreg/jobs");
     if (!parcel_init(parcel, parent, invocation->config_path, err))
@@ -136,7 +129,7 @@ static void tidy_up(struct invocation *invocation, const char *folder, bool ok, 
 {
     struct observer *observer = invocation_observer(invocation);
     struct error problem;
-    if (!quiet || options_has(&invocation->options, FLAG_KEEP) ||
+    if (!quiet || options_has(&invocation->options, "keep") ||
         (!ok && !signals_received() && holds_logs(folder)))
         observer_note(observer, NOTE_STEP, "the tasks' logs and results are in %s", folder);
     else if (!tree_remove(folder, &problem))
@@ -170,10 +163,7 @@ static bool submit(struct invocation *invocation, struct error *err)
 }
 
 const struct subcommand submit_subcommand = {
-    .syntax = {"submit",
-               .groups = FLAGS_CONFIG | FLAGS_FILTER | FLAGS_MEASURE | FLAGS_JUDGE | FLAGS_STORE |
-                         FLAGS_REPORT | FLAGS_RUN | FLAGS_COMPARE | FLAGS_EXPLAIN | FLAGS_SAMPLE,
-               .wraps_subcommand = true, .own_flags = own_flags},
+    .syntax = {"submit", .flags = flags, .wraps_subcommand = true},
     .operands = "run [CONFIG] | compare BASE [HEAD] | backfill RANGE",
     .fewest_operands = 1,
     .most_operands = ANY_OPERANDS,

@@ -11,15 +11,8 @@
 #include "harness/config/scalar.h"
 
 /* These are about the joint result, or name files that the nodes must not write. */
-static const int flags_kept_here[] = {
-    FLAG_CONFIG, FLAG_DB,    FLAG_WEBHOOK, FLAG_NO_NOTIFY, FLAG_FORMAT,
-    FLAG_OUTPUT, FLAG_COLOR, FLAG_QUIET,   FLAG_STRICT,    FLAG_GRAPHS,
-};
-
-static const struct flag *own_flag(int id)
-{
-    return syntax_flag(&submit_subcommand.syntax, id);
-}
+static const char *const *const flags_kept_here = NAMES(
+    "config", "db", "webhook", "no-notify", REPORT_FLAGS, "color", "quiet", "strict", "graphs");
 
 const struct subcommand *submit_take_command(struct invocation *invocation, struct error *err)
 {
@@ -44,24 +37,6 @@ const struct subcommand *submit_take_command(struct invocation *invocation, stru
     return NULL;
 }
 
-static bool takes(const struct subcommand *command, const char *name)
-{
-    for (int id = 0; id < FLAG_COUNT; id++) {
-        const struct flag *flag = syntax_flag(&command->syntax, id);
-        if (flag && string_equal(flag->name, name))
-            return true;
-    }
-    return false;
-}
-
-static bool is_kept_here(int id)
-{
-    FOR_EACH (kept, flags_kept_here, COUNT_OF(flags_kept_here))
-        if (*kept == id)
-            return true;
-    return false;
-}
-
 static char *from_here(const char *path)
 {
     AUTO_FREE char *here = getcwd(NULL, 0);
@@ -70,7 +45,7 @@ static char *from_here(const char *path)
 
 static bool add_program(const struct options *options, struct string_list *argv, struct error *err)
 {
-    const char *named = options_value(options, FLAG_PROGRAM);
+    const char *named = options_value(options, "program");
     char *path = !named               ? realpath("/proc/self/exe", NULL)
                  : strchr(named, '/') ? from_here(named)
                                       : alloc_string(named);
@@ -82,9 +57,9 @@ static bool add_program(const struct options *options, struct string_list *argv,
 
 static void add_graphs(const struct invocation *invocation, struct string_list *argv)
 {
-    const char *folder = options_value(&invocation->options, FLAG_GRAPHS);
+    const char *folder = options_value(&invocation->options, "graphs");
     const char *report = output_path(invocation);
-    if (!folder && !(report && options_has(&invocation->options, FLAG_EXPLAIN) &&
+    if (!folder && !(report && options_has(&invocation->options, "explain") &&
                      !string_starts_with(report, "/dev/")))
         return;
     AUTO_FREE char *path = from_here(folder ? folder : report);
@@ -95,19 +70,21 @@ bool submit_node_command(const struct invocation *invocation, const struct subco
                          struct string_list *argv, struct error *err)
 {
     const struct options *options = &invocation->options;
-    if (options_has(options, FLAG_STORED))
+    if (options_has(options, "stored"))
         return error_set(err, "--stored measures nothing, so run `benchreg compare` itself");
     if (!add_program(options, argv, err))
         return false;
     string_list_add(argv, command->syntax.command);
-    for (int id = 0; id < FLAG_COUNT; id++) {
-        if (!options_has(options, id) || (id >= FLAG_OWN && id < FIRST_FLAG_OF_BACKFILL))
+    FOR_EACH (option, options->items, options->count) {
+        const char *name = option->flag->name;
+        bool submits_own =
+            !flag_is_shared(option->flag) && !flags_find(backfill_subcommand.syntax.flags, name);
+        if (!option->values.count || submits_own)
             continue;
-        const struct flag *flag = own_flag(id);
-        if (!takes(command, flag->name))
-            return error_set(err, "%s has no flag --%s", command->syntax.command, flag->name);
-        if (!is_kept_here(id))
-            options_repeat(options, id, argv);
+        if (!flags_find(command->syntax.flags, name))
+            return error_set(err, "%s has no flag --%s", command->syntax.command, name);
+        if (!names_contain(flags_kept_here, name))
+            option_repeat(option, argv);
     }
     add_graphs(invocation, argv);
     return true;
@@ -116,17 +93,17 @@ bool submit_node_command(const struct invocation *invocation, const struct subco
 bool submit_sbatch_options(const struct options *options, struct string_list *argv,
                            struct error *err)
 {
-    for (int id = FLAG_PARTITION; id <= FLAG_TIME; id++) {
-        const char *value = options_value(options, id);
+    for (const char *const *name = NAMES("partition", "constraint", "time"); *name; name++) {
+        const char *value = options_value(options, *name);
         double seconds;
         /* To Slurm a bare number is minutes, and it knows no units. */
-        if (value && id == FLAG_TIME && strpbrk(value, "smhSMH") &&
+        if (value && string_equal(*name, "time") && strpbrk(value, "smhSMH") &&
             scalar_duration(value, &seconds))
             string_list_add_owned(argv, alloc_format("--time=%.0f", fmax(ceil(seconds / 60), 1)));
         else if (value)
-            string_list_add_owned(argv, alloc_format("--%s=%s", own_flag(id)->name, value));
+            string_list_add_owned(argv, alloc_format("--%s=%s", *name, value));
     }
-    const struct string_list *others = &options->values[FLAG_SBATCH];
+    const struct string_list *others = options_values(options, "sbatch");
     FOR_EACH (option, others->items, others->count)
         if (!slurm_add_option(argv, *option, err))
             return error_prefix(err, "--sbatch");

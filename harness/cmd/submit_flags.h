@@ -3,21 +3,6 @@
 
 #include "harness/cli/subcommand.h"
 
-enum {
-    FLAG_SHARDS = FLAG_OWN,
-    FLAG_PARTITION,
-    FLAG_CONSTRAINT,
-    FLAG_TIME,
-    FLAG_SBATCH,
-    FLAG_ATTEMPTS,
-    FLAG_FOLDER,
-    FLAG_KEEP,
-    FLAG_PROGRAM,
-    FIRST_FLAG_OF_BACKFILL,
-    FLAG_BACKFILL_LIMIT = FIRST_FLAG_OF_BACKFILL,
-    FLAG_BACKFILL_RETRY,
-};
-
 /* Takes the first operand away, and gives the command that it names. */
 const struct subcommand *submit_take_command(struct invocation *invocation, struct error *err);
 /* Adds the program, the command and the flags that the nodes need, but for the config. */

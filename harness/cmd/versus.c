@@ -18,7 +18,7 @@ static bool versus(struct invocation *invocation, struct error *err)
     if (!configure_side(invocation, 0, &base, err) ||
         !configure_side(invocation, 1, &invocation->config, err) ||
         !explain_flags_read(invocation, err) || !invocation_prepare_bench(invocation, err) ||
-        (options_has(&invocation->options, FLAG_DB) &&
+        (options_has(&invocation->options, "db") &&
          !invocation_open_store(invocation, STORE_WRITE, err)))
         return false;
     AUTO(result) result = {.kind = RESULT_COMPARE};
@@ -26,9 +26,12 @@ static bool versus(struct invocation *invocation, struct error *err)
                            err);
 }
 
+static const struct flag flags[] = {SHARED_FLAGS(MEASURE_FLAGS, HOOK_FLAGS, JUDGE_FLAGS,
+                                                 STORE_FLAGS, REPORT_FLAGS, "explain",
+                                                 EXPLAIN_DETAIL_FLAGS)};
+
 const struct subcommand versus_subcommand = {
-    .syntax = {"versus", .groups = FLAGS_MEASURE | FLAGS_HOOKS | FLAGS_JUDGE | FLAGS_STORE |
-                                   FLAGS_REPORT | FLAGS_EXPLAIN | FLAGS_SAMPLE},
+    .syntax = {"versus", .flags = flags},
     .operands = "'CMD A' 'CMD B'",
     .fewest_operands = 2,
     .most_operands = 2,

@@ -13,34 +13,17 @@
 
 enum { DEFAULT_DEPTH = 50, DEFAULT_INTERVAL_S = 60 };
 
-enum {
-    FLAG_REMOTE = FLAG_OWN,
-    FLAG_BRANCH,
-    FLAG_ONCE,
-    FLAG_EVERY,
-    FLAG_DEPTH,
-    FLAG_REPORT,
-    FLAG_PUBLISH_BRANCH,
-    FLAG_PUBLISH_FOLDER,
-    FLAG_STATUS,
-};
-OWN_FLAGS(own_flags) = {
-    [FLAG_REMOTE - FLAG_OWN] = {"remote", 0, "NAME",
-                                .help = "a remote or a URL (default: the upstream's)"},
-    [FLAG_BRANCH - FLAG_OWN] = {"branch", 0, "NAME", .help = "its branch (default: the upstream)"},
-    [FLAG_ONCE - FLAG_OWN] = {"once", .help = "catch up and exit, as for cron"},
-    [FLAG_EVERY - FLAG_OWN] = {"interval", 0, "DURATION", .help = "between fetches (default: 1m)"},
-    [FLAG_DEPTH - FLAG_OWN] = {"depth", 0, "N",
-                               .help = "the commits to go back at the first start (default: 50)"},
-    [FLAG_REPORT -
-        FLAG_OWN] = {"report", 0, "FILE",
-                     .help = "the HTML report (default: report.html beside the database)"},
-    [FLAG_PUBLISH_BRANCH - FLAG_OWN] = {"publish-branch", 0, "NAME",
-                                        .help = "push the results to this branch of the remote"},
-    [FLAG_PUBLISH_FOLDER -
-        FLAG_OWN] = {"publish-folder", 0, "FOLDER", .help = "write the results there, for `merge`"},
-    [FLAG_STATUS -
-        FLAG_OWN] = {"status", .help = "show the last success, the backlog and the last error"},
+static const struct flag flags[] = {
+    {"remote", 0, "NAME", .help = "a remote or a URL (default: the upstream's)"},
+    {"branch", 0, "NAME", .help = "its branch (default: the upstream)"},
+    {"once", .help = "catch up and exit, as for cron"},
+    {"interval", 0, "DURATION", .help = "between fetches (default: 1m)"},
+    {"depth", 0, "N", .help = "the commits to go back at the first start (default: 50)"},
+    {"report", 0, "FILE", .help = "the HTML report (default: report.html beside the database)"},
+    {"publish-branch", 0, "NAME", .help = "push the results to this branch of the remote"},
+    {"publish-folder", 0, "FOLDER", .help = "write the results there, for `merge`"},
+    {"status", .help = "show the last success, the backlog and the last error"},
+    SHARED_FLAGS(SUITE_FLAGS, JUDGE_FLAGS, SHARD_FLAGS, PLAIN_REPORT_FLAGS, "no-notify"),
 };
 
 static bool show_status(struct invocation *invocation, struct error *err)
@@ -64,23 +47,22 @@ static bool show_status(struct invocation *invocation, struct error *err)
 static bool read_flags(struct invocation *invocation, struct vigil *vigil, struct error *err)
 {
     const struct options *options = &invocation->options;
-    const char *interval = options_value(options, FLAG_EVERY);
+    const char *interval = options_value(options, "interval");
 
     int depth = DEFAULT_DEPTH;
     vigil->interval_s = DEFAULT_INTERVAL_S;
     if (interval && !(scalar_duration(interval, &vigil->interval_s) && vigil->interval_s > 0))
         return error_set(err, "--interval must be a duration such as 30s or 5m, not '%s'",
                          interval);
-    if (!options_integer(options, FLAG_DEPTH, 1, INT_MAX, &depth, err))
+    if (!options_integer(options, "depth", 1, INT_MAX, &depth, err))
         return false;
-    if (options_has(options, FLAG_STRICT))
+    if (options_has(options, "strict"))
         return error_set(err, "watch reports only confirmed steps, so --strict does not apply");
     vigil->depth = (size_t)depth;
-    vigil->once = options_has(options, FLAG_ONCE);
-    vigil->print = options_has(options, FLAG_PLAIN_FORMAT) || options_has(options, FLAG_OUTPUT)
-                       ? NULL
-                       : output_print;
-    vigil->publish_branch = options_value(options, FLAG_PUBLISH_BRANCH);
+    vigil->once = options_has(options, "once");
+    vigil->print =
+        options_has(options, "format") || options_has(options, "output") ? NULL : output_print;
+    vigil->publish_branch = options_value(options, "publish-branch");
     return vigil->once || vigil->print ||
            error_set(err, "--format and -o are for the status, so they need --status or --once; "
                           "--report names the HTML report");
@@ -92,8 +74,8 @@ static void identify(struct invocation *invocation, struct vigil *vigil)
     string_list_add(&parts, invocation->config.name);
     string_list_add(&parts, invocation->machine.name);
     string_list_add(&parts, vigil->upstream.label);
-    string_list_extend(&parts, &invocation->options.values[FLAG_FILTER]);
-    string_list_extend(&parts, &invocation->options.values[FLAG_SHARD]);
+    string_list_extend(&parts, options_values(&invocation->options, "filter"));
+    string_list_extend(&parts, options_values(&invocation->options, "shard"));
     vigil->state =
         (struct watcher){digest_strings(&parts), alloc_string(parts.items[0]),
                          alloc_string(parts.items[1]), .source = alloc_string(parts.items[2])};
@@ -101,8 +83,8 @@ static void identify(struct invocation *invocation, struct vigil *vigil)
 
 static bool prepare_outputs(struct invocation *invocation, struct vigil *vigil, struct error *err)
 {
-    const char *report = options_value(&invocation->options, FLAG_REPORT);
-    const char *folder = options_value(&invocation->options, FLAG_PUBLISH_FOLDER);
+    const char *report = options_value(&invocation->options, "report");
+    const char *folder = options_value(&invocation->options, "publish-folder");
     AUTO_FREE char *database = invocation_database_path(invocation);
     AUTO_FREE char *beside = path_parent(database);
     vigil->report_path = report ? alloc_string(report) : path_join(beside, "report.html");
@@ -124,9 +106,8 @@ static bool prepare(struct invocation *invocation, struct vigil *vigil, struct e
     if (!invocation->repository)
         return error_set(err, "watch needs a git repository; run it in a clone of the project");
     if (!read_flags(invocation, vigil, err) ||
-        !upstream_choose(&vigil->upstream, invocation->repository,
-                         options_value(options, FLAG_REMOTE), options_value(options, FLAG_BRANCH),
-                         err) ||
+        !upstream_choose(&vigil->upstream, invocation->repository, options_value(options, "remote"),
+                         options_value(options, "branch"), err) ||
         !config_file_find(invocation, operand(invocation, 0), err) ||
         !config_file_load(invocation, err) || !invocation_prepare_bench(invocation, err) ||
         !invocation_open_store(invocation, STORE_WRITE, err) ||
@@ -143,7 +124,7 @@ static bool watch(struct invocation *invocation, struct error *err)
 {
     if (!invocation_locate(invocation, err))
         return false;
-    if (options_has(&invocation->options, FLAG_STATUS))
+    if (options_has(&invocation->options, "status"))
         return show_status(invocation, err);
     AUTO(vigil) vigil = {0};
     if (!prepare(invocation, &vigil, err) || !watch_loop(&vigil, err))
@@ -156,10 +137,7 @@ static bool watch(struct invocation *invocation, struct error *err)
 }
 
 const struct subcommand watch_subcommand = {
-    .syntax = {"watch",
-               FLAGS_CONFIG | FLAGS_FILTER | FLAGS_MEASURE | FLAGS_JUDGE | FLAGS_STORE |
-                   FLAGS_PLAIN_REPORT | FLAGS_SHARD | FLAGS_NOTIFY,
-               .own_flags = own_flags},
+    .syntax = {"watch", .flags = flags},
     .operands = "[CONFIG]",
     .most_operands = 1,
     .summary = "Follow a branch: measure each commit, bisect each step, and notify",
