@@ -138,6 +138,7 @@ static bool record_history(struct job *job, const struct result *result, const c
         extend_data_branch(job, invocation->store, result);
     /* The config only gives the report its thresholds, and a merge need not have one. */
     struct error ignored;
+    options_release(&invocation->options); /* the step's own make way for the inputs */
     bool configured = arguments_parse(job, &invocation->options, &ignored) &&
                       config_file_find(invocation, NULL, &ignored) &&
                       config_file_load(invocation, &ignored);
