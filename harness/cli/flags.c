@@ -1,6 +1,6 @@
 #include "harness/cli/flags.h"
-#include "adapters/sampler/sampler.h"
 
+#include "adapters/sampler/sampler.h"
 #include "core/base/text.h"
 
 #define LISTED_NAME(name) #name ", "
@@ -45,8 +45,7 @@ const struct flag shared_flags[] = {
      .help = "profiling time for one benchmark (default: its budget)"},
     {"graphs", 0, "FOLDER", .help = "save the flame graphs there (default: beside -o FILE)"},
     {"from", 0, "FILE", .help = "read a profile, and run nothing; may be repeated"},
-    {"sampler", 0, "NAME",
-     .help = SAMPLERS(LISTED_NAME) "or auto, the best that works (the default)"},
+    {"sampler", 0, "NAME", .help = SAMPLERS(LISTED_NAME) "or auto (default): the best that works"},
     {"freq", 'F', "HZ", .help = "samples a second"},
     {"event", 0, "NAME", .help = "what to sample, such as cycles or branch-misses"},
     {"call-graph", 0, "HOW", .help = "find callers by fp (frame pointers) or dwarf"},
