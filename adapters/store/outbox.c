@@ -8,12 +8,8 @@ enum { MOST_ANNOUNCEMENTS = 50000 };
 
 void message_release(struct message *message)
 {
-    free(message->id);
-    free(message->variable);
-    free(message->url_digest);
-    free(message->suite);
-    free(message->format);
-    free(message->summary);
+    FREE_EACH(message->id, message->variable, message->url_digest, message->suite, message->format,
+              message->summary);
 }
 
 void messages_release(struct messages *messages)

@@ -200,8 +200,7 @@ bool store_list_tracks(struct store *store, struct tracks *tracks, struct error 
         track->machine.fingerprint = query_copy(&rows);
         track->benchmark = query_copy(&rows);
     }
-    if (tracks->count)
-        qsort(tracks->items, tracks->count, sizeof *tracks->items, by_suite_machine_benchmark);
+    ARRAY_SORT(tracks->items, tracks->count, by_suite_machine_benchmark);
     return query_ok(&rows, err);
 }
 

@@ -77,3 +77,9 @@ void alloc_free_indirect(void *pointer_to_pointer)
 {
     free(*(void **)pointer_to_pointer);
 }
+
+void alloc_free_each(void *const *pointers, size_t count)
+{
+    FOR_EACH (pointer, pointers, count)
+        free(*pointer);
+}

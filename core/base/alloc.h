@@ -2,7 +2,7 @@
 #pragma once
 
 #include <stdarg.h>
-#include <stddef.h>
+#include <stdlib.h>
 
 #define PRINTF_LIKE(position, first) __attribute__((format(printf, position, first)))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -25,6 +25,11 @@
 #define ARRAY_PUSH(items, count)                                                                   \
     ((items) = alloc_room_for_one((items), (count), sizeof *(items)), &(items)[(count)++])
 
+/* qsort(), for an array that is NULL while it is empty. */
+#define ARRAY_SORT(items, count, compare)                                                          \
+    ((count) ? qsort(items, count, sizeof *(items), compare) : (void)0)
+#define FREE_EACH(...) alloc_free_each((void *[]){__VA_ARGS__}, COUNT_OF(((void *[]){__VA_ARGS__})))
+
 /* Out of memory, these end the program with status 2, as this does. */
 void alloc_failed(void) __attribute__((noreturn));
 void *alloc_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
@@ -41,3 +46,4 @@ void alloc_replace(char **slot, char *owned);
 /* For the macros above. An array given to ARRAY_PUSH must have grown by it alone. */
 void *alloc_room_for_one(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
 void alloc_free_indirect(void *pointer_to_pointer);
+void alloc_free_each(void *const *pointers, size_t count);

@@ -19,12 +19,9 @@ bool acceptance_covers(const struct acceptance *acceptance, const struct series_
 
 void acceptances_release(struct acceptances *acceptances)
 {
-    FOR_EACH (acceptance, acceptances->items, acceptances->count) {
-        char *owned[] = {acceptance->suite,   acceptance->benchmark, acceptance->metric,
-                         acceptance->machine, acceptance->commit,    acceptance->reason};
-        FOR_EACH (string, owned, COUNT_OF(owned))
-            free(*string);
-    }
+    FOR_EACH (acceptance, acceptances->items, acceptances->count)
+        FREE_EACH(acceptance->suite, acceptance->benchmark, acceptance->metric, acceptance->machine,
+                  acceptance->commit, acceptance->reason);
     free(acceptances->items);
     *acceptances = (struct acceptances){0};
 }

@@ -32,8 +32,7 @@ static int ascending(const void *left, const void *right)
 
 size_t samples_thin(double *samples, size_t count)
 {
-    if (count)
-        qsort(samples, count, sizeof *samples, ascending);
+    ARRAY_SORT(samples, count, ascending);
     if (count <= MOST_THINNED_SAMPLES)
         return count;
     size_t kept = 0;
@@ -97,10 +96,8 @@ void series_key_copy(struct series_key *copy, const struct series_key *key)
 
 void series_key_release(struct series_key *key)
 {
-    char *owned[] = {key->suite, key->benchmark, key->definition, key->metric,
-                     key->unit,  key->meter,     key->scope};
-    FOR_EACH (string, owned, COUNT_OF(owned))
-        free(*string);
+    FREE_EACH(key->suite, key->benchmark, key->definition, key->metric, key->unit, key->meter,
+              key->scope);
     machine_release(&key->machine);
     *key = (struct series_key){0};
 }

@@ -19,11 +19,8 @@ void step_accept(struct step *step, const char *reason, const char *commit)
 
 void step_release(struct step *step)
 {
-    char *owned[] = {step->suite, step->machine,  step->benchmark,  step->metric,
-                     step->unit,  step->commit,   step->subject,    step->good,
-                     step->bad,   step->accepted, step->accepted_at};
-    FOR_EACH (string, owned, COUNT_OF(owned))
-        free(*string);
+    FREE_EACH(step->suite, step->machine, step->benchmark, step->metric, step->unit, step->commit,
+              step->subject, step->good, step->bad, step->accepted, step->accepted_at);
     *step = (struct step){0};
 }
 
@@ -55,8 +52,7 @@ static int worse_first(const void *left, const void *right)
 
 void steps_sort_worst_first(struct steps *steps)
 {
-    if (steps->count)
-        qsort(steps->items, steps->count, sizeof *steps->items, worse_first);
+    ARRAY_SORT(steps->items, steps->count, worse_first);
 }
 
 void steps_release(struct steps *steps)

@@ -4,29 +4,17 @@
 
 void sighted_steps_release(struct sighted_steps *steps)
 {
-    FOR_EACH (step, steps->items, steps->count) {
-        free(step->benchmark);
-        free(step->metric);
-        free(step->after);
-        free(step->commit);
-        free(step->subject);
-        free(step->accepted);
-    }
+    FOR_EACH (step, steps->items, steps->count)
+        FREE_EACH(step->benchmark, step->metric, step->after, step->commit, step->subject,
+                  step->accepted);
     free(steps->items);
     *steps = (struct sighted_steps){0};
 }
 
 void watcher_release(struct watcher *watcher)
 {
-    free(watcher->id);
-    free(watcher->suite);
-    free(watcher->machine);
-    free(watcher->source);
-    free(watcher->tip);
-    free(watcher->succeeded);
-    free(watcher->measured);
-    free(watcher->error);
-    free(watcher->erred);
+    FREE_EACH(watcher->id, watcher->suite, watcher->machine, watcher->source, watcher->tip,
+              watcher->succeeded, watcher->measured, watcher->error, watcher->erred);
     sighted_steps_release(&watcher->steps);
     *watcher = (struct watcher){0};
 }

@@ -45,10 +45,8 @@ void explanation_release(struct explanation *explanation)
 {
     explanation_drop_changes(explanation);
     free(explanation->machine);
-    char *owned[] = {explanation->benchmark, explanation->metric, explanation->failure,
-                     explanation->source,    explanation->event,  explanation->unit};
-    FOR_EACH (string, owned, COUNT_OF(owned))
-        free(*string);
+    FREE_EACH(explanation->benchmark, explanation->metric, explanation->failure,
+              explanation->source, explanation->event, explanation->unit);
     FOR_EACH (picture, explanation->pictures, GRAPH_KIND_COUNT)
         free(*picture);
     caveats_release(&explanation->caveats);

@@ -68,12 +68,8 @@ bool metric_same_series(const struct metric *a, const struct metric *b)
 
 void metric_release(struct metric *metric)
 {
-    free(metric->name);
-    free(metric->unit);
-    free(metric->meter);
-    free(metric->scope);
-    free(metric->reason);
-    free(metric->samples);
+    FREE_EACH(metric->name, metric->unit, metric->meter, metric->scope, metric->reason,
+              metric->samples);
     *metric = (struct metric){0};
 }
 

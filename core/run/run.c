@@ -22,10 +22,7 @@ bool machine_equal(const struct machine *a, const struct machine *b)
 
 void machine_release(struct machine *machine)
 {
-    free(machine->name);
-    free(machine->fingerprint);
-    free(machine->cpu);
-    free(machine->system);
+    FREE_EACH(machine->name, machine->fingerprint, machine->cpu, machine->system);
     *machine = (struct machine){0};
 }
 
@@ -100,14 +97,8 @@ void benchmark_release(struct benchmark *benchmark)
 {
     FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
         metric_release(metric);
-    free(benchmark->metrics);
-    free(benchmark->name);
-    free(benchmark->command);
-    free(benchmark->definition);
-    free(benchmark->series);
-    free(benchmark->sink);
-    free(benchmark->method);
-    free(benchmark->failure);
+    FREE_EACH(benchmark->metrics, benchmark->name, benchmark->command, benchmark->definition,
+              benchmark->series, benchmark->sink, benchmark->method, benchmark->failure);
     caveats_release(&benchmark->caveats);
     *benchmark = (struct benchmark){0};
 }
@@ -165,14 +156,8 @@ void run_drop_benchmarks(struct run *run)
 void run_release(struct run *run)
 {
     run_drop_benchmarks(run);
-    free(run->id);
-    free(run->sitting);
-    free(run->suite);
-    free(run->commit);
-    free(run->subject);
-    free(run->dirty_reason);
-    free(run->toolchain);
-    free(run->started);
+    FREE_EACH(run->id, run->sitting, run->suite, run->commit, run->subject, run->dirty_reason,
+              run->toolchain, run->started);
     string_list_release(&run->parents);
     machine_release(&run->machine);
     *run = (struct run){0};

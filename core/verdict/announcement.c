@@ -6,12 +6,9 @@
 
 void announcements_release(struct announcements *announcements)
 {
-    FOR_EACH (announcement, announcements->items, announcements->count) {
-        free(announcement->benchmark);
-        free(announcement->metric);
-        free(announcement->news);
-        free(announcement->commit);
-    }
+    FOR_EACH (announcement, announcements->items, announcements->count)
+        FREE_EACH(announcement->benchmark, announcement->metric, announcement->news,
+                  announcement->commit);
     free(announcements->items);
     *announcements = (struct announcements){0};
 }

@@ -17,18 +17,9 @@ const char *trail_last_suspect(const struct trail *trail)
 
 void trail_release(struct trail *trail)
 {
-    FOR_EACH (probe, trail->probes, trail->probe_count) {
-        free(probe->base);
-        free(probe->head);
-        free(probe->subject);
-        free(probe->skipped);
-        free(probe->failure);
-    }
-    free(trail->probes);
-    free(trail->failure);
-    free(trail->after);
-    free(trail->subject);
-    free(trail->merge);
+    FOR_EACH (probe, trail->probes, trail->probe_count)
+        FREE_EACH(probe->base, probe->head, probe->subject, probe->skipped, probe->failure);
+    FREE_EACH(trail->probes, trail->failure, trail->after, trail->subject, trail->merge);
     string_list_release(&trail->suspects);
     result_release(&trail->ends);
     result_release(&trail->confirmation);

@@ -74,20 +74,14 @@ static int worse_first(const void *left, const void *right)
 
 void comparisons_sort_worst_first(struct comparisons *comparisons)
 {
-    if (comparisons->count)
-        qsort(comparisons->items, comparisons->count, sizeof *comparisons->items, worse_first);
+    ARRAY_SORT(comparisons->items, comparisons->count, worse_first);
 }
 
 void comparisons_release(struct comparisons *comparisons)
 {
-    FOR_EACH (comparison, comparisons->items, comparisons->count) {
-        free(comparison->machine);
-        free(comparison->benchmark);
-        free(comparison->metric);
-        free(comparison->unit);
-        free(comparison->note);
-        free(comparison->accepted);
-    }
+    FOR_EACH (comparison, comparisons->items, comparisons->count)
+        FREE_EACH(comparison->machine, comparison->benchmark, comparison->metric, comparison->unit,
+                  comparison->note, comparison->accepted);
     free(comparisons->items);
     *comparisons = (struct comparisons){0};
 }

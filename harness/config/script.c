@@ -124,8 +124,7 @@ static int by_position(const void *left, const void *right)
 
 static void append_rewritten(struct text *out, struct rewriting *rewriting)
 {
-    if (rewriting->count)
-        qsort(rewriting->insertions, rewriting->count, sizeof *rewriting->insertions, by_position);
+    ARRAY_SORT(rewriting->insertions, rewriting->count, by_position);
     size_t copied = 0;
     FOR_EACH (insertion, rewriting->insertions, rewriting->count) {
         text_append_bytes(out, rewriting->script + copied, insertion->position - copied);

@@ -201,8 +201,7 @@ static int by_name_then_order(const void *left, const void *right)
 static bool check_names_unique(struct expansion *expansion)
 {
     struct origin *origins = expansion->origins;
-    if (expansion->origin_count > 1)
-        qsort(origins, expansion->origin_count, sizeof *origins, by_name_then_order);
+    ARRAY_SORT(origins, expansion->origin_count, by_name_then_order);
     for (size_t i = 1; i < expansion->origin_count; i++)
         if (string_equal(origins[i - 1].name, origins[i].name))
             return refuse_duplicate(&origins[i - 1], &origins[i], expansion->err);

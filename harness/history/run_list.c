@@ -139,8 +139,7 @@ bool run_list_fill(const struct run_list *run_list, struct run *run, struct erro
     FOR_EACH (name, names->items, names->count)
         if (!store_load_benchmarks(run_list->store, run, *name, err))
             return false;
-    if (run->benchmark_count)
-        qsort(run->benchmarks, run->benchmark_count, sizeof *run->benchmarks, by_position);
+    ARRAY_SORT(run->benchmarks, run->benchmark_count, by_position);
     return true;
 }
 

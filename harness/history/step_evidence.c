@@ -67,8 +67,7 @@ bool pairs_load(struct pairs *pairs, struct store *store, const struct commit_li
                     ? (struct pair){{run, run + 1}, {a->position, b->position}}
                     : (struct pair){{run + 1, run}, {b->position, a->position}};
     }
-    if (pairs->count)
-        qsort(pairs->items, pairs->count, sizeof *pairs->items, by_newer_side);
+    ARRAY_SORT(pairs->items, pairs->count, by_newer_side);
     return true;
 }
 

@@ -231,9 +231,7 @@ void blame(const struct ledger *base, const struct ledger *head, const struct re
             account->caller_added > MOST_OF_IT * (account->costs[HEAD] - account->costs[BASE]))
             change->caller = alloc_string(books.labels.functions[account->caller].name);
     }
-    if (explanation->change_count)
-        qsort(explanation->changes, explanation->change_count, sizeof *explanation->changes,
-              most_added_first);
+    ARRAY_SORT(explanation->changes, explanation->change_count, most_added_first);
 }
 
 bool blame_is_settled(const struct explanation *explanation)
