@@ -1,6 +1,7 @@
 #include "stats/changepoint_test.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "stats/distribution.h"
 
@@ -42,23 +43,17 @@ enum { HABIT_VISITS = 6, HABIT_REACH = 100 };
 static const double HABIT_BETWEEN = 0.03;
 static const double HABIT_TIMES = 5;
 
-static size_t least_of(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 static struct contrast contrast_of(struct changepoint_site site)
 {
     const struct changepoint_data *data = site.data;
-    struct contrast contrast =
-        contrast_at(data->values + site.at, least_of(site.at - site.start, WINDOW),
-                    least_of(site.end - site.at, WINDOW));
+    struct contrast contrast = contrast_at(
+        data->values + site.at, MIN(site.at - site.start, WINDOW), MIN(site.end - site.at, WINDOW));
     if (contrast.freedom >= ENOUGH_FREEDOM)
         return contrast;
-    size_t first = site.at - least_of(site.at, WINDOW);
-    size_t count = least_of(data->count - first, SIDE_MOST);
-    size_t others = count - least_of(count, contrast.before.count + contrast.after.count);
-    size_t borrowed = least_of(ENOUGH_FREEDOM - contrast.freedom, others / 2);
+    size_t first = site.at - MIN(site.at, WINDOW);
+    size_t count = MIN(data->count - first, SIDE_MOST);
+    size_t others = count - MIN(count, contrast.before.count + contrast.after.count);
+    size_t borrowed = MIN(ENOUGH_FREEDOM - contrast.freedom, others / 2);
     if (borrowed) {
         double around = side_of(data->residuals + first, count).variance;
         contrast.freedom += borrowed;
@@ -90,7 +85,7 @@ static size_t freedom_of_rise(const struct contrast *contrast)
     size_t freedom = contrast->freedom;
     for (size_t s = 0; s < 2; s++)
         if (sides[s]->variance > LOUD * contrast->variance)
-            freedom = least_of(freedom, sides[s]->freedom + LOUD_BORROWED);
+            freedom = MIN(freedom, sides[s]->freedom + LOUD_BORROWED);
     return freedom;
 }
 
@@ -132,7 +127,7 @@ static bool is_clear(const struct contrast *contrast, double times)
 
 static bool is_long_enough(struct changepoint_site site, const struct contrast *contrast)
 {
-    size_t shorter = least_of(contrast->before.count, contrast->after.count);
+    size_t shorter = MIN(contrast->before.count, contrast->after.count);
     if (site.data->blocks)
         return shorter >= CHANGEPOINT_FEWEST_BLOCKS;
     if (site.end == site.data->count && contrast->after.count < FEWEST_IF_CLEAR_AND_LAST)
@@ -148,8 +143,8 @@ static bool is_habit(struct changepoint_site site, const struct contrast *contra
     size_t first = after_is_shorter ? site.at : site.start;
     size_t last = (after_is_shorter ? site.end : site.at) - 1;
     double level = after_is_shorter ? contrast->after.centre : contrast->before.centre;
-    size_t start = first - least_of(first, HABIT_REACH);
-    size_t end = least_of(site.data->count, last + 1 + HABIT_REACH);
+    size_t start = first - MIN(first, HABIT_REACH);
+    size_t end = MIN(site.data->count, last + 1 + HABIT_REACH);
     size_t between = 0;
     size_t visits = 0;
     size_t stayed = 0;
@@ -162,7 +157,7 @@ static bool is_habit(struct changepoint_site site, const struct contrast *contra
         visits += there && !stay;
         stayed += there;
         stay = there ? stay + 1 : 0;
-        longest = stay > longest ? stay : longest;
+        longest = MAX(stay, longest);
     }
     if (visits < HABIT_VISITS || (double)between > HABIT_BETWEEN * (double)(end - start))
         return false;
@@ -221,8 +216,7 @@ struct changepoint changepoint_describe(struct changepoint_site site)
     struct contrast contrast = contrast_of(site);
     struct location place = locate(site, &contrast);
     return (struct changepoint){
-        .place = {least_of(place.earliest, site.at), site.at,
-                  place.latest > site.at ? place.latest : site.at},
+        .place = {MIN(place.earliest, site.at), site.at, MAX(place.latest, site.at)},
         .before = contrast.before.centre,
         .after = contrast.after.centre,
         .radius =
@@ -240,12 +234,11 @@ double changepoint_ramp_score(struct changepoint_site site)
     double score = contrast_ramp_score(&contrast);
     size_t before = site.at - site.start;
     size_t after = site.end - site.at;
-    size_t block =
-        least_of(1 + ((before > after ? before : after) - 1) / WINDOW, CHANGEPOINT_BLOCK);
-    if (score < CHANGEPOINT_NO_RAMP || block == 1 || least_of(before, after) < block)
+    size_t block = MIN(1 + (MAX(before, after) - 1) / WINDOW, CHANGEPOINT_BLOCK);
+    if (score < CHANGEPOINT_NO_RAMP || block == 1 || MIN(before, after) < block)
         return score;
-    before = least_of(before / block, WINDOW);
-    after = least_of(after / block, WINDOW);
+    before = MIN(before / block, WINDOW);
+    after = MIN(after / block, WINDOW);
     const double *values = site.data->values + site.at - before * block;
     double means[SIDE_MOST] = {0};
     for (size_t i = 0; i < before + after; i++)

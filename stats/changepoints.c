@@ -9,6 +9,7 @@
 
 #include "stats/changepoint_test.h"
 #include "stats/level_fit.h"
+#include "stats/summary.h"
 
 /* A changepoint that fails with at least this strength may only be in the wrong place. */
 static const double SECOND_CHANCE = 0.7;
@@ -29,14 +30,6 @@ struct search {
     struct candidate *candidates;
     size_t count;
 };
-
-static void *allocate(size_t count, size_t size)
-{
-    void *items = calloc(count + 1, size);
-    if (!items)
-        abort();
-    return items;
-}
 
 static struct changepoint_site site_of(const struct search *search, size_t index)
 {
@@ -130,9 +123,9 @@ static void drop_slopes(struct changepoints *changepoints, const double *ramp_sc
 
 static struct changepoints describe(const struct search *search)
 {
-    struct changepoints changepoints = {allocate(search->count, sizeof *changepoints.items),
+    struct changepoints changepoints = {stats_allocate(search->count, sizeof *changepoints.items),
                                         search->count};
-    double *ramp_scores = allocate(changepoints.count, sizeof *ramp_scores);
+    double *ramp_scores = stats_allocate(changepoints.count, sizeof *ramp_scores);
     for (size_t i = 0; i < changepoints.count; i++) {
         changepoints.items[i] = changepoint_describe(site_of(search, i));
         changepoints.items[i].fresh = search->candidates[i].fresh;
@@ -145,8 +138,8 @@ static struct changepoints describe(const struct search *search)
 
 static struct changepoints find(struct changepoint_data data)
 {
-    double *fitted = allocate(data.count, sizeof *fitted);
-    struct search search = {data, allocate(data.count, sizeof *search.candidates), 0};
+    double *fitted = stats_allocate(data.count, sizeof *fitted);
+    struct search search = {data, stats_allocate(data.count, sizeof *search.candidates), 0};
     level_fit(data.values, data.count, fitted);
     for (size_t i = 1; i < data.count; i++)
         if (fitted[i] != fitted[i - 1])
@@ -174,7 +167,7 @@ static void find_in_blocks(struct changepoint_data data, size_t first, size_t en
     data.count = (end - first) / CHANGEPOINT_BLOCK;
     if (data.count / 2 < CHANGEPOINT_FEWEST_BLOCKS)
         return;
-    double *means = allocate(data.count, sizeof *means);
+    double *means = stats_allocate(data.count, sizeof *means);
     for (size_t i = 0; i < data.count; i++)
         means[i] = side_of(data.values + first + i * CHANGEPOINT_BLOCK, CHANGEPOINT_BLOCK).centre;
     data.values = means;
@@ -206,7 +199,7 @@ struct changepoints changepoints_of(const double *values, size_t count, bool log
                                     .whole_count = count};
     struct changepoints fine = find(data);
     struct changepoints changepoints = {
-        allocate(fine.count + count / CHANGEPOINT_BLOCK, sizeof *changepoints.items), 0};
+        stats_allocate(fine.count + count / CHANGEPOINT_BLOCK, sizeof *changepoints.items), 0};
     size_t first = 0;
     for (size_t i = 0; i < fine.count; i++) {
         find_in_blocks(data, first, fine.items[i].place.likeliest, &changepoints);

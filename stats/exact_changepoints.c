@@ -28,18 +28,14 @@ static double share_to_pass_over(const double *shares, size_t changes, size_t co
 
 struct changepoints exact_changepoints_of(const double *values, size_t count, double fraction)
 {
-    double *shares = calloc(count + 1, sizeof *shares);
-    if (!shares)
-        abort();
+    double *shares = stats_allocate(count, sizeof *shares);
     size_t changes = 0;
     for (size_t i = 1; i < count; i++)
         if (values[i] != values[i - 1])
             shares[changes++] = share_at(values, i);
     double least = fmin(share_to_pass_over(shares, changes, count), fraction);
     free(shares);
-    struct changepoints changepoints = {calloc(changes + 1, sizeof *changepoints.items), 0};
-    if (!changepoints.items)
-        abort();
+    struct changepoints changepoints = {stats_allocate(changes, sizeof *changepoints.items), 0};
     for (size_t i = 1; i < count; i++)
         if (share_at(values, i) > least)
             changepoints.items[changepoints.count++] = (struct changepoint){

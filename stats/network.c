@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "stats/summary.h"
+
 /* In place, by Gauss and Jordan. A positive definite matrix needs no choice of pivots. */
 static void invert(double *matrix, size_t size)
 {
@@ -33,10 +35,8 @@ void network_fit(struct network *network, size_t point_count, const struct diffe
                  size_t count)
 {
     size_t size = point_count;
-    double *normal = calloc(size * size, sizeof *normal);
-    double *heights = calloc(size, sizeof *heights);
-    if (!normal || !heights)
-        abort();
+    double *normal = stats_allocate(size * size, sizeof *normal);
+    double *heights = stats_allocate(size, sizeof *heights);
     for (const struct difference *each = differences; each < differences + count; each++) {
         normal[each->from * size + each->from] += weight_of(each);
         normal[each->to * size + each->to] += weight_of(each);

@@ -15,11 +15,17 @@ static int ascending(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
+void *stats_allocate(size_t count, size_t size)
+{
+    void *items = calloc(count + 1, size);
+    if (!items)
+        abort();
+    return items;
+}
+
 double *sorted_copy(const double *values, size_t count)
 {
-    double *sorted = calloc(count + 1, sizeof *sorted);
-    if (!sorted)
-        abort();
+    double *sorted = stats_allocate(count, sizeof *sorted);
     if (count)
         memcpy(sorted, values, count * sizeof *sorted);
     if (count > FEW)

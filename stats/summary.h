@@ -30,3 +30,6 @@ double robust_spread(const double *values, size_t count);
 double *sorted_copy(const double *values, size_t count);
 /* The one exception: it sorts in place, and for up to a few hundred values outruns qsort(). */
 void sort_few(double *values, size_t count);
+
+/* Zeroed room for one more than `count`, or it aborts: stats/ may not include core/. */
+void *stats_allocate(size_t count, size_t size) __attribute__((returns_nonnull));

@@ -30,29 +30,26 @@ bool git_range(const char *root, const char *range, size_t limit, struct string_
                               "--max-count", most, pinned, "--", NULL);
 }
 
-/* `lines` are sorted, and each is a commit and then its parents. */
-static const char *line_of(const struct string_list *lines, const char *commit)
+static int by_start(const void *commit, const void *line)
 {
-    for (size_t low = 0, high = lines->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        int order = strncmp(lines->items[middle], commit, strlen(commit));
-        if (!order)
-            return lines->items[middle];
-        if (order < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return NULL;
+    return strncmp(commit, *(char *const *)line, strlen(commit));
+}
+
+/* `lines` are sorted, and each is a commit and then its parents. */
+static char **line_of(const struct string_list *lines, const char *commit)
+{
+    return lines->count
+               ? bsearch(commit, lines->items, lines->count, sizeof *lines->items, by_start)
+               : NULL;
 }
 
 static char *parent_towards(const struct string_list *lines, const char *commit,
                             const char *ancestor)
 {
-    const char *line = line_of(lines, commit);
+    char **line = line_of(lines, commit);
     AUTO(string_list) family = {0};
     if (line)
-        string_list_split(&family, line, strlen(line), ' ');
+        string_list_split(&family, *line, strlen(*line), ' ');
     for (size_t i = 1; i < family.count; i++)
         if (string_equal(family.items[i], ancestor) || line_of(lines, family.items[i]))
             return alloc_string(family.items[i]);

@@ -131,7 +131,6 @@ static bool load_sightings(struct step_finder *finder, const struct series_key *
     alloc_replace(&finder->sightings_suite, alloc_string(key->suite));
     alloc_replace(&finder->sightings_machine, alloc_string(key->machine.name));
     sighted_steps_release(&finder->sightings);
-    finder->sightings = (struct sighted_steps){0};
     return diary_list_steps(finder->store, key->suite, key->machine.name, &finder->sightings, err);
 }
 
