@@ -123,6 +123,14 @@ int64_t run_order_after(const struct run *run, int64_t previous)
     return start > previous ? start : previous + 1;
 }
 
+const struct benchmark *run_first_failure(const struct run *run)
+{
+    FOR_EACH (benchmark, run->benchmarks, run->benchmark_count)
+        if (benchmark->failure)
+            return benchmark;
+    return NULL;
+}
+
 bool run_is_pruned(const struct run *run)
 {
     FOR_EACH (benchmark, run->benchmarks, run->benchmark_count)

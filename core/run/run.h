@@ -101,6 +101,8 @@ struct benchmark *run_benchmark(const struct run *run, const char *name, size_t 
 /* The order for a run that has none, and comes after a run of order `previous`. */
 int64_t run_order_after(const struct run *run, int64_t previous);
 bool run_is_pruned(const struct run *run);
+/* The first benchmark of the run that failed, or NULL. */
+const struct benchmark *run_first_failure(const struct run *run);
 void run_drop_blank_benchmarks(struct run *run);
 /* Frees them, and leaves the rest. */
 void run_drop_benchmarks(struct run *run);

@@ -70,14 +70,6 @@ bool backfill_next(const struct backfill *backfill, size_t *position)
     return spacing_next(missing, backfill->commits.count, position);
 }
 
-const struct benchmark *run_first_failure(const struct run *run)
-{
-    FOR_EACH (benchmark, run->benchmarks, run->benchmark_count)
-        if (benchmark->failure)
-            return benchmark;
-    return NULL;
-}
-
 static bool measure_chosen(struct backfill *backfill, const char *commit, const bool *chosen,
                            struct runs *runs, struct error *err)
 {

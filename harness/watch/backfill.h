@@ -40,6 +40,3 @@ void backfill_set_aside(struct backfill *backfill, size_t position);
 /* SIZE_MAX if the commit is not among them. */
 size_t backfill_position(const struct backfill *backfill, const char *commit);
 void backfill_release(struct backfill *backfill);
-
-/* The first benchmark of the run that failed, or NULL. */
-const struct benchmark *run_first_failure(const struct run *run);
