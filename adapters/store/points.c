@@ -240,26 +240,26 @@ static const char *intern(struct string_list *texts, const char *text)
     return texts->items[texts->count - 1];
 }
 
-static bool read_sighting(struct query *rows, struct sightings *sightings, struct error *err)
+static bool read_point_row(struct query *rows, struct point_rows *point_rows, struct error *err)
 {
-    struct sighting *sighting = ARRAY_PUSH(sightings->items, sightings->count);
-    sighting->row = query_integer(rows);
-    sighting->definition = intern(&sightings->definitions, string_or_empty(query_text(rows)));
+    struct point_row *point_row = ARRAY_PUSH(point_rows->items, point_rows->count);
+    point_row->row = query_integer(rows);
+    point_row->definition = intern(&point_rows->definitions, string_or_empty(query_text(rows)));
     const char *series = query_text(rows);
-    sighting->series = series ? intern(&sightings->definitions, series) : NULL;
-    sighting->status = (enum benchmark_status)query_word(rows, benchmark_status_names,
-                                                         BENCHMARK_STATUS_COUNT, BENCHMARK_FAILED);
+    point_row->series = series ? intern(&point_rows->definitions, series) : NULL;
+    point_row->status = (enum benchmark_status)query_word(rows, benchmark_status_names,
+                                                          BENCHMARK_STATUS_COUNT, BENCHMARK_FAILED);
     size_t size;
     const char *packed = query_bytes(rows, &size);
-    sighting->first_point = sightings->point_count;
-    sighting->point_count = size / PACKED_SIZE;
-    if (sightings->point_count + sighting->point_count > sightings->point_capacity) {
-        sightings->point_capacity = 2 * (sightings->point_count + sighting->point_count);
-        sightings->points =
-            alloc_resize(sightings->points, sightings->point_capacity, sizeof *sightings->points);
+    point_row->first_point = point_rows->point_count;
+    point_row->point_count = size / PACKED_SIZE;
+    if (point_rows->point_count + point_row->point_count > point_rows->point_capacity) {
+        point_rows->point_capacity = 2 * (point_rows->point_count + point_row->point_count);
+        point_rows->points = alloc_resize(point_rows->points, point_rows->point_capacity,
+                                          sizeof *point_rows->points);
     }
-    for (size_t i = 0; i < sighting->point_count; i++) {
-        struct sighted_point *point = &sightings->points[sightings->point_count++];
+    for (size_t i = 0; i < point_row->point_count; i++) {
+        struct indexed_point *point = &point_rows->points[point_rows->point_count++];
         int64_t id = unpack(packed + i * PACKED_SIZE, &point->point);
         if (!measure_with_id(rows->store, id) && !load_new_measures(rows->store, err))
             return false;
@@ -273,33 +273,33 @@ static bool read_sighting(struct query *rows, struct sightings *sightings, struc
 
 #define SELECT_POINTS "SELECT run, definition, series, status, packed FROM points WHERE track = ?"
 
-bool store_read_sightings(struct store *store, int64_t track, int64_t row,
-                          struct sightings *sightings, struct error *err)
+bool store_read_point_rows(struct store *store, int64_t track, int64_t row,
+                           struct point_rows *point_rows, struct error *err)
 {
-    const char *sql = row == SIGHTINGS_ALL ? SELECT_POINTS : SELECT_POINTS " AND run = ?";
-    if (row == SIGHTINGS_LAST_STORED)
+    const char *sql = row == POINT_ROWS_ALL ? SELECT_POINTS : SELECT_POINTS " AND run = ?";
+    if (row == POINT_ROWS_LAST_STORED)
         sql = SELECT_POINTS " AND length(packed) ORDER BY run DESC LIMIT 1";
-    bool of_one_run = row != SIGHTINGS_ALL && row != SIGHTINGS_LAST_STORED;
+    bool of_one_run = row != POINT_ROWS_ALL && row != POINT_ROWS_LAST_STORED;
     AUTO(query) rows = query_prepare(
         store, sql, of_one_run ? BIND(INTEGER(track), INTEGER(row)) : BIND(INTEGER(track)));
     while (query_step(&rows))
-        if (!read_sighting(&rows, sightings, err))
+        if (!read_point_row(&rows, point_rows, err))
             return false;
     return query_ok(&rows, err);
 }
 
-void sightings_clear(struct sightings *sightings)
+void point_rows_clear(struct point_rows *point_rows)
 {
-    sightings->count = sightings->point_count = 0;
-    string_list_release(&sightings->definitions);
+    point_rows->count = point_rows->point_count = 0;
+    string_list_release(&point_rows->definitions);
 }
 
-void sightings_release(struct sightings *sightings)
+void point_rows_release(struct point_rows *point_rows)
 {
-    sightings_clear(sightings);
-    free(sightings->items);
-    free(sightings->points);
-    *sightings = (struct sightings){0};
+    point_rows_clear(point_rows);
+    free(point_rows->items);
+    free(point_rows->points);
+    *point_rows = (struct point_rows){0};
 }
 
 bool store_list_measures(struct store *store, struct string_list *names, struct error *err)

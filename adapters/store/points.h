@@ -26,7 +26,7 @@ bool track_is_of(const struct track *track, const struct run *run);
 void tracks_release(struct tracks *tracks);
 
 /* What one run saw of a track's benchmark. */
-struct sighting {
+struct point_row {
     int64_t row;            /* the run's */
     size_t commit;          /* for the caller to fill in */
     const char *definition; /* the same address for the same text */
@@ -37,28 +37,28 @@ struct sighting {
     size_t point_count;
 };
 
-struct sighted_point {
+struct indexed_point {
     const struct metric *measure; /* likewise; it has no samples, and lasts until the next write */
     struct point point;
 };
 
-struct sightings {
-    struct sighting *items;
+struct point_rows {
+    struct point_row *items;
     size_t count;
-    struct sighted_point *points;
+    struct indexed_point *points;
     size_t point_count;
     size_t point_capacity;
     struct string_list definitions;
 };
 
-enum { SIGHTINGS_ALL = -1, SIGHTINGS_LAST_STORED = -2 };
+enum { POINT_ROWS_ALL = -1, POINT_ROWS_LAST_STORED = -2 };
 
 /* Adds those of the track: of the run with this `row`, or as one of the constants above says. */
-bool store_read_sightings(struct store *store, int64_t track, int64_t row,
-                          struct sightings *sightings, struct error *err);
+bool store_read_point_rows(struct store *store, int64_t track, int64_t row,
+                           struct point_rows *point_rows, struct error *err);
 /* Empties it, and keeps its memory for the next track. */
-void sightings_clear(struct sightings *sightings);
-void sightings_release(struct sightings *sightings);
+void point_rows_clear(struct point_rows *point_rows);
+void point_rows_release(struct point_rows *point_rows);
 
 /* Adds the name of each metric that has had a point. */
 bool store_list_measures(struct store *store, struct string_list *names, struct error *err);

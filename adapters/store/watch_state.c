@@ -7,7 +7,7 @@
     "id, suite, machine, source, tip, backlog, broken, succeeded, measured, error, "               \
     "erred, failing"
 
-bool diary_save_watcher(struct store *store, const struct watcher *watcher, struct error *err)
+bool watch_state_save_watcher(struct store *store, const struct watcher *watcher, struct error *err)
 {
     AUTO_FREE char *error = quotation_removed(watcher->error);
     return database_write(store,
@@ -21,7 +21,7 @@ bool diary_save_watcher(struct store *store, const struct watcher *watcher, stru
                           err);
 }
 
-bool diary_list_watchers(struct store *store, struct watchers *watchers, struct error *err)
+bool watch_state_list_watchers(struct store *store, struct watchers *watchers, struct error *err)
 {
     AUTO(query) rows = query_prepare(store,
                                      "SELECT " WATCHER_COLUMNS " FROM watchers"
@@ -45,8 +45,8 @@ bool diary_list_watchers(struct store *store, struct watchers *watchers, struct 
     return query_ok(&rows, err);
 }
 
-bool diary_get_check(struct store *store, const char *scope, const char *commit, char **against,
-                     struct error *err)
+bool watch_state_get_check(struct store *store, const char *scope, const char *commit,
+                           char **against, struct error *err)
 {
     AUTO(query) row =
         query_prepare(store, "SELECT against FROM watch_checks WHERE scope = ? AND commit_hash = ?",
@@ -55,16 +55,16 @@ bool diary_get_check(struct store *store, const char *scope, const char *commit,
     return query_ok(&row, err);
 }
 
-bool diary_set_check(struct store *store, const char *scope, const char *commit,
-                     const char *against, struct error *err)
+bool watch_state_set_check(struct store *store, const char *scope, const char *commit,
+                           const char *against, struct error *err)
 {
     return database_write(
         store, "REPLACE INTO watch_checks (scope, commit_hash, against) VALUES (?, ?, ?)",
         BIND(TEXT(scope), TEXT(commit), TEXT(against)), err);
 }
 
-bool diary_add_step(struct store *store, const char *suite, const char *machine,
-                    const struct sighted_step *step, struct error *err)
+bool watch_state_add_finding(struct store *store, const char *suite, const char *machine,
+                             const struct watch_finding *step, struct error *err)
 {
     return database_write(
         store,
@@ -78,8 +78,8 @@ bool diary_add_step(struct store *store, const char *suite, const char *machine,
         err);
 }
 
-bool diary_list_steps(struct store *store, const char *suite, const char *machine,
-                      struct sighted_steps *steps, struct error *err)
+bool watch_state_list_findings(struct store *store, const char *suite, const char *machine,
+                               struct watch_findings *steps, struct error *err)
 {
     AUTO(query) rows = query_prepare(
         store,
@@ -88,7 +88,7 @@ bool diary_list_steps(struct store *store, const char *suite, const char *machin
         " WHERE suite = ? AND machine = ? ORDER BY id DESC",
         BIND(TEXT(suite), TEXT(machine)));
     while (query_step(&rows)) {
-        struct sighted_step *step = ARRAY_PUSH(steps->items, steps->count);
+        struct watch_finding *step = ARRAY_PUSH(steps->items, steps->count);
         step->benchmark = alloc_string(query_text(&rows));
         step->metric = alloc_string(query_text(&rows));
         step->verdict =
@@ -104,9 +104,9 @@ bool diary_list_steps(struct store *store, const char *suite, const char *machin
     return query_ok(&rows, err);
 }
 
-bool diary_list_unpublished(struct store *store, const char *destination, const char *suite,
-                            const char *machine, size_t most, struct string_list *run_ids,
-                            struct error *err)
+bool watch_state_list_unpublished(struct store *store, const char *destination, const char *suite,
+                                  const char *machine, size_t most, struct string_list *run_ids,
+                                  struct error *err)
 {
     return database_list(
         store,
@@ -116,8 +116,8 @@ bool diary_list_unpublished(struct store *store, const char *destination, const 
         BIND(TEXT(suite), TEXT(machine), TEXT(destination), INTEGER(most)), run_ids, err);
 }
 
-bool diary_mark_published(struct store *store, const char *destination,
-                          const struct string_list *run_ids, struct error *err)
+bool watch_state_mark_published(struct store *store, const char *destination,
+                                const struct string_list *run_ids, struct error *err)
 {
     bool ok = store_begin(store, err);
     FOR_EACH (id, run_ids->items, run_ids->count)

@@ -2,20 +2,20 @@
 
 #include <stdlib.h>
 
-void sighted_steps_release(struct sighted_steps *steps)
+void watch_findings_release(struct watch_findings *steps)
 {
     FOR_EACH (step, steps->items, steps->count)
         FREE_EACH(step->benchmark, step->metric, step->after, step->commit, step->subject,
                   step->accepted);
     free(steps->items);
-    *steps = (struct sighted_steps){0};
+    *steps = (struct watch_findings){0};
 }
 
 void watcher_release(struct watcher *watcher)
 {
     FREE_EACH(watcher->id, watcher->suite, watcher->machine, watcher->source, watcher->tip,
               watcher->succeeded, watcher->measured, watcher->error, watcher->erred);
-    sighted_steps_release(&watcher->steps);
+    watch_findings_release(&watcher->steps);
     *watcher = (struct watcher){0};
 }
 

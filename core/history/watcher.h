@@ -4,7 +4,7 @@
 #include "core/verdict/bisect_result.h"
 
 /* One benchmark's step. */
-struct sighted_step {
+struct watch_finding {
     char *benchmark;
     char *metric;
     enum verdict verdict; /* unchanged: history showed it, but measuring again did not */
@@ -16,12 +16,12 @@ struct sighted_step {
     char *accepted; /* why it is intended, or NULL */
 };
 
-struct sighted_steps {
-    struct sighted_step *items;
+struct watch_findings {
+    struct watch_finding *items;
     size_t count;
 };
 
-void sighted_steps_release(struct sighted_steps *steps);
+void watch_findings_release(struct watch_findings *steps);
 
 /* A string is NULL until there has been such a thing. */
 struct watcher {
@@ -41,7 +41,7 @@ struct watcher {
     bool running;
     bool disk_full;
     size_t unsent; /* messages */
-    struct sighted_steps steps;
+    struct watch_findings steps;
 };
 
 void watcher_release(struct watcher *watcher);

@@ -39,13 +39,13 @@ bool publish_pending(const struct publication *publication, size_t *count, struc
     AUTO_FREE char *destination = digest_strings(&place);
     for (;;) {
         AUTO(string_list) run_ids = {0};
-        if (!diary_list_unpublished(publication->store, destination, publication->suite,
-                                    publication->machine, RUNS_IN_A_DOCUMENT, &run_ids, err))
+        if (!watch_state_list_unpublished(publication->store, destination, publication->suite,
+                                          publication->machine, RUNS_IN_A_DOCUMENT, &run_ids, err))
             return false;
         if (!run_ids.count)
             return true;
         if (!(branch ? to_branch : to_folder)(publication, &run_ids, err) ||
-            !diary_mark_published(publication->store, destination, &run_ids, err))
+            !watch_state_mark_published(publication->store, destination, &run_ids, err))
             return error_prefix(err, "cannot publish to %s", place.items[1]);
         *count += run_ids.count;
     }

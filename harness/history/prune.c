@@ -61,28 +61,27 @@ static size_t thin_metric(struct metric *metric)
 }
 
 /* A comparison confirms or refutes a step only while it has its rounds. */
-static bool list_witnesses(struct store *store, const struct prune_request *request,
-                           struct string_list *witnesses, struct error *err)
+static bool list_evidence(struct store *store, const struct prune_request *request,
+                          struct string_list *used, struct error *err)
 {
-    struct step_survey survey = {request->filter, .witnesses = witnesses};
+    struct step_survey survey = {request->filter, .used = used};
     AUTO(steps) steps = {0};
     bool ok = steps_survey(store, &survey, &steps, err);
-    string_list_sort_unique(witnesses);
+    string_list_sort_unique(used);
     return ok;
 }
 
 static bool thin_run(struct store *store, const char *id, const struct prune_request *request,
-                     const struct string_list *witnesses, struct prune_tally *tally,
-                     struct error *err)
+                     const struct string_list *used, struct prune_tally *tally, struct error *err)
 {
     AUTO(run) run = {0};
     if (!store_load_run(store, id, &run, err))
         return false;
     size_t gone = 0;
     FOR_EACH (benchmark, run.benchmarks, run.benchmark_count) {
-        AUTO_FREE char *name = witness_name(id, benchmark->name);
+        AUTO_FREE char *name = evidence_name(id, benchmark->name);
         if (globs_admit(request->filter.benchmarks, benchmark->name) &&
-            !string_list_find_sorted(witnesses, name))
+            !string_list_find_sorted(used, name))
             FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
                 gone += thin_metric(metric);
     }
@@ -95,9 +94,9 @@ bool prune_samples(struct store *store, const struct prune_request *request,
                    struct prune_tally *tally, struct error *err)
 {
     AUTO(run_list) run_list = {0};
-    AUTO(string_list) witnesses = {0};
+    AUTO(string_list) used = {0};
     if (!run_list_init(&run_list, store, &request->filter, 0, err) ||
-        !list_witnesses(store, request, &witnesses, err))
+        !list_evidence(store, request, &used, err))
         return false;
     const struct runs *runs = &run_list.runs;
     AUTO_FREE bool *old = find_old_runs(runs, request);
@@ -109,8 +108,7 @@ bool prune_samples(struct store *store, const struct prune_request *request,
         bool ok = (request->dry_run ? store_begin_reading : store_begin)(store, err);
         double end_s = clock_now_s() + BATCH_S;
         for (; ok && next < runs->count && clock_now_s() < end_s; next++)
-            ok = !old[next] ||
-                 thin_run(store, runs->items[next].id, request, &witnesses, tally, err);
+            ok = !old[next] || thin_run(store, runs->items[next].id, request, &used, tally, err);
         if (!store_end(store, ok, err))
             return false;
     }

@@ -14,7 +14,7 @@ struct metric_series {
 
 /* The series of one workload, under one toolchain. */
 struct series_group {
-    const char *identity; /* a sighting's series, or its definition */
+    const char *identity; /* a row's series, or its definition */
     const char *definition;
     const char *toolchain; /* both the latest */
     struct metric_series *members;
@@ -29,36 +29,37 @@ struct series_groups {
     size_t count;
 };
 
-static struct series_group *group_of(struct series_groups *groups, const struct sighting *sighting)
+static struct series_group *group_of(struct series_groups *groups,
+                                     const struct point_row *point_row)
 {
-    const char *identity = sighting->series ? sighting->series : sighting->definition;
+    const char *identity = point_row->series ? point_row->series : point_row->definition;
     struct series_group *latest = NULL;
     /* A run with no recorded toolchain fits any, and stays with its neighbours. */
     FOR_EACH (group, groups->items, groups->count)
         if (group->identity == identity &&
-            toolchains_agree(group->toolchain, sighting->toolchain) &&
+            toolchains_agree(group->toolchain, point_row->toolchain) &&
             (!latest || group->after_success >= latest->after_success))
             latest = group;
     if (!latest)
         latest = ARRAY_PUSH(groups->items, groups->count);
     latest->identity = identity;
-    latest->toolchain = sighting->toolchain ? sighting->toolchain : latest->toolchain;
+    latest->toolchain = point_row->toolchain ? point_row->toolchain : latest->toolchain;
     return latest;
 }
 
 /* A run from before the config was committed, or before series were recorded, joins those that
  * have its definition. */
-static void adopt_by_definition(struct sightings *sightings)
+static void adopt_by_definition(struct point_rows *point_rows)
 {
-    FOR_EACH (definition, sightings->definitions.items, sightings->definitions.count) {
+    FOR_EACH (definition, point_rows->definitions.items, point_rows->definitions.count) {
         const char *series = NULL;
-        FOR_EACH (sighting, sightings->items, sightings->count)
-            if (sighting->definition == *definition && sighting->series &&
-                sighting->series != *definition)
-                series = sighting->series;
-        FOR_EACH (sighting, sightings->items, series ? sightings->count : 0)
-            if (sighting->definition == *definition && !sighting->series)
-                sighting->series = series;
+        FOR_EACH (point_row, point_rows->items, point_rows->count)
+            if (point_row->definition == *definition && point_row->series &&
+                point_row->series != *definition)
+                series = point_row->series;
+        FOR_EACH (point_row, point_rows->items, series ? point_rows->count : 0)
+            if (point_row->definition == *definition && !point_row->series)
+                point_row->series = series;
     }
 }
 
@@ -75,23 +76,23 @@ static struct series *series_of(struct series_group *group, const struct metric 
     return &member->series;
 }
 
-static void note(struct series_group *group, const struct sighting *sighting,
-                 const struct sighted_point *points)
+static void note(struct series_group *group, const struct point_row *point_row,
+                 const struct indexed_point *points)
 {
-    size_t commit = sighting->commit;
-    bool redefined = group->definition && group->definition != sighting->definition;
-    if (sighting->point_count || !group->definition)
-        group->definition = sighting->definition;
-    if (sighting->status == BENCHMARK_OK)
+    size_t commit = point_row->commit;
+    bool redefined = group->definition && group->definition != point_row->definition;
+    if (point_row->point_count || !group->definition)
+        group->definition = point_row->definition;
+    if (point_row->status == BENCHMARK_OK)
         group->after_success = commit + 1;
     else if (group->after_success != commit + 1 &&
              !(group->gap_count && group->gaps[group->gap_count - 1].commit == commit))
-        *ARRAY_PUSH(group->gaps, group->gap_count) = (struct gap){commit, sighting->status};
-    for (size_t i = 0; i < sighting->point_count; i++) {
-        const struct sighted_point *sighted = &points[sighting->first_point + i];
-        struct series *series = series_of(group, sighted->measure, i);
+        *ARRAY_PUSH(group->gaps, group->gap_count) = (struct gap){commit, point_row->status};
+    for (size_t i = 0; i < point_row->point_count; i++) {
+        const struct indexed_point *indexed = &points[point_row->first_point + i];
+        struct series *series = series_of(group, indexed->measure, i);
         struct point *point = ARRAY_PUSH(series->points, series->count);
-        *point = sighted->point;
+        *point = indexed->point;
         point->commit = commit;
         point->redefined = redefined;
     }
@@ -155,8 +156,8 @@ static void finish(struct series_group *group, const struct series_key *origin,
 /* Successes first, so that a failure knows whether it leaves a gap. */
 static int by_commit_then_status(const void *left, const void *right)
 {
-    const struct sighting *a = left;
-    const struct sighting *b = right;
+    const struct point_row *a = left;
+    const struct point_row *b = right;
     if (a->commit != b->commit)
         return a->commit < b->commit ? -1 : 1;
     if (a->status != b->status)
@@ -195,20 +196,20 @@ static int by_metric_then_age(const void *left, const void *right)
     return 0;
 }
 
-void series_assemble(struct sightings *sightings, const struct series_key *origin,
+void series_assemble(struct point_rows *point_rows, const struct series_key *origin,
                      struct series_list *list)
 {
-    if (!sightings->count)
+    if (!point_rows->count)
         return;
-    qsort(sightings->items, sightings->count, sizeof *sightings->items, by_commit_then_status);
-    adopt_by_definition(sightings);
+    qsort(point_rows->items, point_rows->count, sizeof *point_rows->items, by_commit_then_status);
+    adopt_by_definition(point_rows);
     struct series_groups groups = {0};
     size_t latest = 0;
-    FOR_EACH (sighting, sightings->items, sightings->count) {
-        if (sighting->commit == SIZE_MAX)
+    FOR_EACH (point_row, point_rows->items, point_rows->count) {
+        if (point_row->commit == SIZE_MAX)
             break;
-        note(group_of(&groups, sighting), sighting, sightings->points);
-        latest = sighting->point_count ? sighting->commit : latest;
+        note(group_of(&groups, point_row), point_row, point_rows->points);
+        latest = point_row->point_count ? point_row->commit : latest;
     }
     size_t first = list->count;
     FOR_EACH (group, groups.items, groups.count)

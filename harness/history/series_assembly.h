@@ -4,6 +4,6 @@
 #include "adapters/store/points.h"
 
 /* Adds the series, by metric and then oldest first. `origin` gives their suite, machine and
- * benchmark. Sightings whose commit is SIZE_MAX are left out, and the rest are reordered. */
-void series_assemble(struct sightings *sightings, const struct series_key *origin,
+ * benchmark. Rows whose commit is SIZE_MAX are left out, and the rest are reordered. */
+void series_assemble(struct point_rows *point_rows, const struct series_key *origin,
                      struct series_list *list);

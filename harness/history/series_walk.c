@@ -27,7 +27,7 @@ struct series_walk {
     struct string_list toolchains;
     struct tracks tracks;
     size_t next_track;
-    struct sightings sightings;
+    struct point_rows point_rows;
     struct series_list ready; /* of the track before the next */
     size_t next_series;
 };
@@ -128,20 +128,20 @@ static bool read_next_track(struct series_walk *walk, struct error *err)
     const struct track *track = &walk->tracks.items[walk->next_track++];
     series_list_release(&walk->ready);
     walk->next_series = 0;
-    sightings_clear(&walk->sightings);
+    point_rows_clear(&walk->point_rows);
     if (signals_received())
         return error_set(err, "reading the history was interrupted");
-    if (!store_read_sightings(walk->store, track->id, SIGHTINGS_ALL, &walk->sightings, err))
+    if (!store_read_point_rows(walk->store, track->id, POINT_ROWS_ALL, &walk->point_rows, err))
         return false;
-    FOR_EACH (sighting, walk->sightings.items, walk->sightings.count) {
-        struct placed_run wanted = {.row = sighting->row};
+    FOR_EACH (point_row, walk->point_rows.items, walk->point_rows.count) {
+        struct placed_run wanted = {.row = point_row->row};
         const struct placed_run *run =
             bsearch(&wanted, walk->runs, walk->run_count, sizeof wanted, by_row);
-        sighting->commit = run ? run->commit : SIZE_MAX;
-        sighting->toolchain = run ? run->toolchain : NULL;
+        point_row->commit = run ? run->commit : SIZE_MAX;
+        point_row->toolchain = run ? run->toolchain : NULL;
     }
     struct series_key origin = origin_of(track);
-    series_assemble(&walk->sightings, &origin, &walk->ready);
+    series_assemble(&walk->point_rows, &origin, &walk->ready);
     return true;
 }
 
@@ -171,7 +171,7 @@ void series_walk_close(struct series_walk *walk)
     if (!walk)
         return;
     series_list_release(&walk->ready);
-    sightings_release(&walk->sightings);
+    point_rows_release(&walk->point_rows);
     tracks_release(&walk->tracks);
     commit_line_release(&walk->line);
     string_list_release(&walk->toolchains);
@@ -185,8 +185,8 @@ bool series_list_latest(struct store *store, struct series_list *list, struct er
     if (!store_list_tracks(store, &tracks, err))
         return false;
     FOR_EACH (track, tracks.items, tracks.count) {
-        AUTO(sightings) last = {0};
-        if (!store_read_sightings(store, track->id, SIGHTINGS_LAST_STORED, &last, err))
+        AUTO(point_rows) last = {0};
+        if (!store_read_point_rows(store, track->id, POINT_ROWS_LAST_STORED, &last, err))
             return false;
         struct series_key origin = origin_of(track);
         series_assemble(&last, &origin, list);
@@ -194,28 +194,28 @@ bool series_list_latest(struct store *store, struct series_list *list, struct er
     return true;
 }
 
-/* A sighting's commit is counted back from `count`, so that the oldest is the lowest. */
-static bool sight_behind(struct store *store, int64_t track, struct run *const *nearest_first,
-                         size_t count, const char *toolchain, size_t most,
-                         struct sightings *sightings, struct error *err)
+/* A row's commit is counted back from `count`, so that the oldest is the lowest. */
+static bool read_behind(struct store *store, int64_t track, struct run *const *nearest_first,
+                        size_t count, const char *toolchain, size_t most,
+                        struct point_rows *point_rows, struct error *err)
 {
     size_t misses = 0;
     for (size_t next = 0, found = 0; next < count && found < most && misses < MOST_MISSES;) {
         size_t first = next;
-        size_t had = sightings->count;
-        size_t had_points = sightings->point_count;
+        size_t had = point_rows->count;
+        size_t had_points = point_rows->point_count;
         for (; next < count &&
                string_equal(nearest_first[next]->commit, nearest_first[first]->commit);
              next++)
             if (toolchains_agree(nearest_first[next]->toolchain, toolchain) &&
-                !store_read_sightings(store, track, nearest_first[next]->row, sightings, err))
+                !store_read_point_rows(store, track, nearest_first[next]->row, point_rows, err))
                 return false;
-        for (size_t i = had; i < sightings->count; i++) {
-            sightings->items[i].commit = count - first;
-            sightings->items[i].series = NULL; /* a baseline has the very same definition */
+        for (size_t i = had; i < point_rows->count; i++) {
+            point_rows->items[i].commit = count - first;
+            point_rows->items[i].series = NULL; /* a baseline has the very same definition */
         }
-        found += sightings->point_count > had_points;
-        misses = sightings->point_count > had_points ? 0 : misses + 1;
+        found += point_rows->point_count > had_points;
+        misses = point_rows->point_count > had_points ? 0 : misses + 1;
     }
     return true;
 }
@@ -227,18 +227,18 @@ bool series_behind(struct store *store, struct run *const *nearest_first, size_t
     if (!count)
         return true;
     int64_t track = 0;
-    AUTO(sightings) sightings = {0};
+    AUTO(point_rows) point_rows = {0};
     bool ok = store_begin_reading(store, err) &&
               store_find_track(store, *nearest_first, benchmark, &track, err) &&
               (!track ||
-               sight_behind(store, track, nearest_first, count, toolchain, most, &sightings, err));
+               read_behind(store, track, nearest_first, count, toolchain, most, &point_rows, err));
     if (!store_end(store, ok, err))
         return false;
     AUTO_FREE char *name = alloc_string(benchmark);
     struct series_key origin = {(*nearest_first)->suite, (*nearest_first)->machine,
                                 .benchmark = name};
     size_t first = list->count;
-    series_assemble(&sightings, &origin, list);
+    series_assemble(&point_rows, &origin, list);
     for (size_t i = first; i < list->count; i++) {
         FOR_EACH (point, list->items[i].points, list->items[i].count)
             point->commit = count - point->commit;

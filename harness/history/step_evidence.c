@@ -10,7 +10,7 @@
 #include "harness/judge/steps.h"
 
 /* For one step. Each is read from the database and judged again. */
-enum { MOST_HEARD = 16 };
+enum { MOST_WEIGHED = 16 };
 
 static int by_sitting(const void *left, const void *right)
 {
@@ -43,10 +43,10 @@ static const struct place *place_of(const struct run *run, const struct place *p
                                       : NULL;
 }
 
-bool pairs_load(struct pairs *pairs, struct store *store, const struct commit_line *line,
-                struct error *err)
+bool step_evidence_load(struct step_evidence *evidence, struct store *store,
+                        const struct commit_line *line, struct error *err)
 {
-    struct runs *runs = &pairs->runs;
+    struct runs *runs = &evidence->runs;
     if (!store_list_runs(store, runs, err))
         return false;
     if (runs->count < 2)
@@ -62,28 +62,28 @@ bool pairs_load(struct pairs *pairs, struct store *store, const struct commit_li
         const struct place *a = place_of(run, places, line->count);
         const struct place *b = place_of(run + 1, places, line->count);
         if (a && b && a != b)
-            *ARRAY_PUSH(pairs->items, pairs->count) =
+            *ARRAY_PUSH(evidence->items, evidence->count) =
                 a->position < b->position
                     ? (struct pair){{run, run + 1}, {a->position, b->position}}
                     : (struct pair){{run + 1, run}, {b->position, a->position}};
     }
-    ARRAY_SORT(pairs->items, pairs->count, by_newer_side);
+    ARRAY_SORT(evidence->items, evidence->count, by_newer_side);
     return true;
 }
 
-void pairs_release(struct pairs *pairs)
+void step_evidence_release(struct step_evidence *evidence)
 {
-    runs_release(&pairs->runs);
-    free(pairs->items);
-    *pairs = (struct pairs){0};
+    runs_release(&evidence->runs);
+    free(evidence->items);
+    *evidence = (struct step_evidence){0};
 }
 
-static size_t first_past(const struct pairs *pairs, size_t commit)
+static size_t first_past(const struct step_evidence *evidence, size_t commit)
 {
     size_t low = 0;
-    for (size_t high = pairs->count; low < high;) {
+    for (size_t high = evidence->count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (pairs->items[middle].commits[1] <= commit)
+        if (evidence->items[middle].commits[1] <= commit)
             low = middle + 1;
         else
             high = middle;
@@ -91,15 +91,15 @@ static size_t first_past(const struct pairs *pairs, size_t commit)
     return low;
 }
 
-char *witness_name(const char *run_id, const char *benchmark)
+char *evidence_name(const char *run_id, const char *benchmark)
 {
     return alloc_format("%s\n%s", run_id, benchmark);
 }
 
 /* Pruned samples no longer pair up by round, which only an exact metric can do without. */
-static bool needs_rounds(const struct pair_inquiry *inquiry)
+static bool needs_rounds(const struct evidence_query *query)
 {
-    return !inquiry->series->key.exact;
+    return !query->series->key.exact;
 }
 
 static bool is_of_series(const struct benchmark *benchmark, const struct series *series,
@@ -115,27 +115,27 @@ static bool is_of_series(const struct benchmark *benchmark, const struct series 
 }
 
 /* Adds nothing unless both sides measured the series' benchmark soundly. */
-static bool judge_pair(const struct pair *pair, const struct pair_inquiry *inquiry,
+static bool judge_pair(const struct pair *pair, const struct evidence_query *query,
                        struct comparisons *comparisons, struct error *err)
 {
-    const struct series_key *key = &inquiry->series->key;
+    const struct series_key *key = &query->series->key;
     AUTO(run) both = {0};
     for (size_t side = 0; side < 2; side++) {
         alloc_replace(&both.id, alloc_string(pair->sides[side]->id));
-        if (!store_load_benchmarks(inquiry->store, &both, key->benchmark, err))
+        if (!store_load_benchmarks(query->store, &both, key->benchmark, err))
             return false;
-        if (both.benchmark_count == side || (needs_rounds(inquiry) && run_is_pruned(&both)) ||
-            !is_of_series(&both.benchmarks[side], inquiry->series, pair->commits[side]))
+        if (both.benchmark_count == side || (needs_rounds(query) && run_is_pruned(&both)) ||
+            !is_of_series(&both.benchmarks[side], query->series, pair->commits[side]))
             return true;
     }
-    judge_paired(&(struct judge_rules){inquiry->thresholds, 1}, &both.benchmarks[0],
+    judge_paired(&(struct judge_rules){query->thresholds, 1}, &both.benchmarks[0],
                  &both.benchmarks[1], comparisons);
     return true;
 }
 
-static void narrow(struct step *step, const struct pair *pair, const struct pair_inquiry *inquiry)
+static void narrow(struct step *step, const struct pair *pair, const struct evidence_query *query)
 {
-    const struct point *points = inquiry->series->points;
+    const struct point *points = query->series->points;
     size_t good = step->good_point;
     size_t bad = step->bad_point;
     while (good + 1 < bad && points[good + 1].commit <= pair->commits[0])
@@ -143,7 +143,7 @@ static void narrow(struct step *step, const struct pair *pair, const struct pair
     while (good + 1 < bad && points[bad - 1].commit >= pair->commits[1])
         bad--;
     size_t likeliest = step->point <= good ? good + 1 : step->point > bad ? bad : step->point;
-    step_place(step, inquiry->line, inquiry->series, good, likeliest, bad);
+    step_place(step, query->line, query->series, good, likeliest, bad);
 }
 
 static void confirm(struct step *step, const struct comparison *paired)
@@ -176,37 +176,38 @@ static bool is_on_track(const struct pair *pair, const struct series_key *key)
            machine_equal(&pair->sides[0]->machine, &key->machine);
 }
 
-static void note_witnesses(const struct pair *pair, const struct pair_inquiry *inquiry)
+static void note_used(const struct pair *pair, const struct evidence_query *query)
 {
-    if (inquiry->witnesses && needs_rounds(inquiry))
+    if (query->used && needs_rounds(query))
         FOR_EACH (side, pair->sides, COUNT_OF(pair->sides))
-            string_list_add_owned(inquiry->witnesses,
-                                  witness_name((*side)->id, inquiry->series->key.benchmark));
+            string_list_add_owned(query->used,
+                                  evidence_name((*side)->id, query->series->key.benchmark));
 }
 
 /* Pairs that reach beyond the commits from `first` to `last` take in another step too. */
-static bool hear(const struct pairs *pairs, const struct pair_inquiry *inquiry, struct step *step,
-                 size_t first, size_t last, struct error *err)
+static bool weigh_pairs(const struct step_evidence *evidence, const struct evidence_query *query,
+                        struct step *step, size_t first, size_t last, struct error *err)
 {
-    const struct series *series = inquiry->series;
+    const struct series *series = query->series;
     const struct point *points = series->points;
-    size_t heard = 0;
-    for (size_t i = first_past(pairs, points[step->good_point].commit);
-         i < pairs->count && pairs->items[i].commits[1] <= last && heard < MOST_HEARD; i++) {
-        const struct pair *pair = &pairs->items[i];
+    size_t weighed = 0;
+    for (size_t i = first_past(evidence, points[step->good_point].commit);
+         i < evidence->count && evidence->items[i].commits[1] <= last && weighed < MOST_WEIGHED;
+         i++) {
+        const struct pair *pair = &evidence->items[i];
         if (pair->commits[0] < first || pair->commits[0] >= points[step->bad_point].commit ||
             !is_on_track(pair, &series->key))
             continue;
         AUTO(comparisons) comparisons = {0};
-        if (!judge_pair(pair, inquiry, &comparisons, err))
+        if (!judge_pair(pair, query, &comparisons, err))
             return false;
         const struct comparison *paired = comparisons_find(&comparisons, step->metric);
-        heard += paired != NULL;
+        weighed += paired != NULL;
         if (paired)
-            note_witnesses(pair, inquiry);
+            note_used(pair, query);
         if (paired && paired->verdict == step->verdict) {
             confirm(step, paired);
-            narrow(step, pair, inquiry);
+            narrow(step, pair, query);
         } else if (paired && !step->confirmed) {
             step->refuted |= refutes(step, pair, paired, points);
         }
@@ -214,20 +215,20 @@ static bool hear(const struct pairs *pairs, const struct pair_inquiry *inquiry, 
     return true;
 }
 
-bool pairs_testify(const struct pairs *pairs, const struct pair_inquiry *inquiry,
-                   struct step *steps, size_t count, struct error *err)
+bool step_evidence_confirm(const struct step_evidence *evidence, const struct evidence_query *query,
+                           struct step *steps, size_t count, struct error *err)
 {
-    const struct series *series = inquiry->series;
+    const struct series *series = query->series;
     size_t first = 0;
     FOR_EACH (step, steps, count) {
         bool counts = step->matters || step->provisional;
-        if (!counts && !inquiry->witnesses)
+        if (!counts && !query->used)
             continue;
         const struct step *next = step + 1;
         while (next < steps + count && !next->matters)
             next++;
         size_t last = next < steps + count ? next->point - 1 : series->count - 1;
-        if (!hear(pairs, inquiry, step, first, series->points[last].commit, err))
+        if (!weigh_pairs(evidence, query, step, first, series->points[last].commit, err))
             return false;
         if (counts)
             first = series->points[step->point].commit;
@@ -244,74 +245,75 @@ static bool is_covered(const struct steps *steps, size_t first, size_t point)
     return false;
 }
 
-static bool bridge(const struct pairs *pairs, const struct pair_inquiry *inquiry,
+static bool bridge(const struct step_evidence *evidence, const struct evidence_query *query,
                    const struct step_rules *rules, size_t point, struct steps *steps,
                    struct error *err)
 {
-    const struct series *series = inquiry->series;
+    const struct series *series = query->series;
     const struct point *after = &series->points[point];
-    size_t first = first_past(pairs, after->commit - 1);
-    for (size_t i = first;
-         i < pairs->count && pairs->items[i].commits[1] == after->commit && i < first + MOST_HEARD;
+    size_t first = first_past(evidence, after->commit - 1);
+    for (size_t i = first; i < evidence->count && evidence->items[i].commits[1] == after->commit &&
+                           i < first + MOST_WEIGHED;
          i++) {
-        const struct pair *pair = &pairs->items[i];
+        const struct pair *pair = &evidence->items[i];
         if (pair->commits[0] != after[-1].commit || !is_on_track(pair, &series->key))
             continue;
         AUTO(comparisons) comparisons = {0};
-        if (!judge_pair(pair, inquiry, &comparisons, err))
+        if (!judge_pair(pair, query, &comparisons, err))
             return false;
         const struct comparison *paired = comparisons_find(&comparisons, series->key.metric);
         if (!paired || !paired->gated || !isfinite(paired->change) ||
             (paired->verdict != VERDICT_REGRESSION && paired->verdict != VERDICT_IMPROVEMENT))
             continue;
-        note_witnesses(pair, inquiry);
+        note_used(pair, query);
         steps_add_compared(rules, series, point, paired, steps);
         break;
     }
     return true;
 }
 
-bool pairs_bridge(const struct pairs *pairs, const struct pair_inquiry *inquiry,
-                  const struct step_rules *rules, struct steps *steps, size_t first,
-                  struct error *err)
+bool step_evidence_bridge(const struct step_evidence *evidence, const struct evidence_query *query,
+                          const struct step_rules *rules, struct steps *steps, size_t first,
+                          struct error *err)
 {
-    const struct series *series = inquiry->series;
-    for (size_t point = 1; pairs->count && !series->key.exact && point < series->count; point++)
+    const struct series *series = query->series;
+    for (size_t point = 1; evidence->count && !series->key.exact && point < series->count; point++)
         if ((point == 1 || series->points[point].redefined) && !is_covered(steps, first, point) &&
-            !bridge(pairs, inquiry, rules, point, steps, err))
+            !bridge(evidence, query, rules, point, steps, err))
             return false;
     return true;
 }
 
-static void hear_sighting(const struct sighted_step *sighted, const struct pair *pair,
-                          const struct pair_inquiry *inquiry, struct step *step)
+static void weigh_finding(const struct watch_finding *finding, const struct pair *pair,
+                          const struct evidence_query *query, struct step *step)
 {
-    size_t good = inquiry->series->points[step->good_point].commit;
-    size_t bad = inquiry->series->points[step->bad_point].commit;
-    bool traced = sighted->outcome == TRAIL_CULPRIT || sighted->outcome == TRAIL_HIDDEN;
-    if (traced && sighted->verdict == step->verdict && pair->commits[0] < bad &&
+    size_t good = query->series->points[step->good_point].commit;
+    size_t bad = query->series->points[step->bad_point].commit;
+    bool traced = finding->outcome == TRAIL_CULPRIT || finding->outcome == TRAIL_HIDDEN;
+    if (traced && finding->verdict == step->verdict && pair->commits[0] < bad &&
         pair->commits[1] > good) {
         confirm(step, &(struct comparison){.change = NAN});
-        narrow(step, pair, inquiry);
-    } else if (sighted->outcome == TRAIL_NO_DIFFERENCE && !step->confirmed) {
-        step->refuted |= pair->commits[0] < inquiry->series->points[step->point].commit &&
-                         pair->commits[1] >= inquiry->series->points[step->point].commit;
+        narrow(step, pair, query);
+    } else if (finding->outcome == TRAIL_NO_DIFFERENCE && !step->confirmed) {
+        step->refuted |= pair->commits[0] < query->series->points[step->point].commit &&
+                         pair->commits[1] >= query->series->points[step->point].commit;
     }
 }
 
-void sightings_testify(const struct sighted_steps *sightings, const struct pair_inquiry *inquiry,
-                       struct step *steps, size_t count)
+void step_evidence_confirm_by_watch(const struct watch_findings *findings,
+                                    const struct evidence_query *query, struct step *steps,
+                                    size_t count)
 {
-    const struct series_key *key = &inquiry->series->key;
-    FOR_EACH (sighted, sightings->items, sightings->count) {
-        if (!string_equal(sighted->benchmark, key->benchmark) ||
-            !string_equal(sighted->metric, key->metric))
+    const struct series_key *key = &query->series->key;
+    FOR_EACH (finding, findings->items, findings->count) {
+        if (!string_equal(finding->benchmark, key->benchmark) ||
+            !string_equal(finding->metric, key->metric))
             continue;
-        struct pair pair = {.commits = {commit_line_find(inquiry->line, sighted->after),
-                                        commit_line_find(inquiry->line, sighted->commit)}};
+        struct pair pair = {.commits = {commit_line_find(query->line, finding->after),
+                                        commit_line_find(query->line, finding->commit)}};
         if (pair.commits[0] == SIZE_MAX || pair.commits[1] == SIZE_MAX)
             continue;
         FOR_EACH (step, steps, count)
-            hear_sighting(sighted, &pair, inquiry, step);
+            weigh_finding(finding, &pair, query, step);
     }
 }

@@ -11,7 +11,7 @@
 #include "harness/judge/steps.h"
 
 /* The trailers in one step's range, which many series share. */
-struct stretch {
+struct trailer_range {
     const char *good; /* the line's */
     const char *bad;
     struct acceptance_rules trailers;
@@ -23,15 +23,15 @@ struct step_finder {
     const struct commit_line *line;
     const struct config *config;
     const struct thresholds *overrides;
-    struct string_list *witnesses;
+    struct string_list *used;
     struct acceptances acceptances;
-    struct pairs pairs;
-    struct sighted_steps sightings;
-    char *sightings_suite;
-    char *sightings_machine;
+    struct step_evidence evidence;
+    struct watch_findings findings;
+    char *findings_suite;
+    char *findings_machine;
     struct acceptance_rules trailers; /* of the whole line, so that git is seldom asked again */
-    struct stretch *stretches;
-    size_t stretch_count;
+    struct trailer_range *ranges;
+    size_t range_count;
 };
 
 static bool load_trailers(struct step_finder *finder, struct error *err)
@@ -52,7 +52,7 @@ struct step_finder *step_finder_open(struct store *store, const char *repository
     struct step_finder *finder = alloc_zeroed(1, sizeof *finder);
     *finder = (struct step_finder){store, repository, line, .config = config};
     if (store_list_acceptances(store, &finder->acceptances, err) &&
-        pairs_load(&finder->pairs, store, line, err) && load_trailers(finder, err))
+        step_evidence_load(&finder->evidence, store, line, err) && load_trailers(finder, err))
         return finder;
     step_finder_close(finder);
     return NULL;
@@ -63,14 +63,14 @@ void step_finder_close(struct step_finder *finder)
     if (!finder)
         return;
     acceptances_release(&finder->acceptances);
-    pairs_release(&finder->pairs);
-    sighted_steps_release(&finder->sightings);
-    free(finder->sightings_suite);
-    free(finder->sightings_machine);
+    step_evidence_release(&finder->evidence);
+    watch_findings_release(&finder->findings);
+    free(finder->findings_suite);
+    free(finder->findings_machine);
     acceptance_rules_release(&finder->trailers);
-    FOR_EACH (stretch, finder->stretches, finder->stretch_count)
-        acceptance_rules_release(&stretch->trailers);
-    free(finder->stretches);
+    FOR_EACH (range, finder->ranges, finder->range_count)
+        acceptance_rules_release(&range->trailers);
+    free(finder->ranges);
     free(finder);
 }
 
@@ -95,11 +95,11 @@ static const struct thresholds *configured_thresholds(const struct config *confi
 static const struct acceptance_rules *trailers_between(struct step_finder *finder, const char *good,
                                                        const char *bad, struct error *err)
 {
-    FOR_EACH (stretch, finder->stretches, finder->stretch_count)
-        if (stretch->good == good && stretch->bad == bad)
-            return &stretch->trailers;
-    struct stretch *added = ARRAY_PUSH(finder->stretches, finder->stretch_count);
-    *added = (struct stretch){good, .bad = bad};
+    FOR_EACH (range, finder->ranges, finder->range_count)
+        if (range->good == good && range->bad == bad)
+            return &range->trailers;
+    struct trailer_range *added = ARRAY_PUSH(finder->ranges, finder->range_count);
+    *added = (struct trailer_range){good, .bad = bad};
     return git_acceptance_rules(finder->repository, good, bad, &added->trailers, err)
                ? &added->trailers
                : NULL;
@@ -122,16 +122,17 @@ static bool apply_trailers(struct step_finder *finder, const struct series *seri
 }
 
 /* Series come by suite and machine, so each list is read once. */
-static bool load_sightings(struct step_finder *finder, const struct series_key *key,
-                           struct error *err)
+static bool load_findings(struct step_finder *finder, const struct series_key *key,
+                          struct error *err)
 {
-    if (string_equal(finder->sightings_suite, key->suite) &&
-        string_equal(finder->sightings_machine, key->machine.name))
+    if (string_equal(finder->findings_suite, key->suite) &&
+        string_equal(finder->findings_machine, key->machine.name))
         return true;
-    alloc_replace(&finder->sightings_suite, alloc_string(key->suite));
-    alloc_replace(&finder->sightings_machine, alloc_string(key->machine.name));
-    sighted_steps_release(&finder->sightings);
-    return diary_list_steps(finder->store, key->suite, key->machine.name, &finder->sightings, err);
+    alloc_replace(&finder->findings_suite, alloc_string(key->suite));
+    alloc_replace(&finder->findings_machine, alloc_string(key->machine.name));
+    watch_findings_release(&finder->findings);
+    return watch_state_list_findings(finder->store, key->suite, key->machine.name,
+                                     &finder->findings, err);
 }
 
 bool step_finder_find(struct step_finder *finder, const struct series *series, struct steps *steps,
@@ -147,15 +148,14 @@ bool step_finder_find(struct step_finder *finder, const struct series *series, s
     size_t count = 0;
     while (first + count < steps->count && steps->items[first + count].kind == STEP_SUDDEN)
         count++;
-    struct pair_inquiry inquiry = {finder->store, finder->line, series, &thresholds,
-                                   finder->witnesses};
+    struct evidence_query query = {finder->store, finder->line, series, &thresholds, finder->used};
     if (count) {
-        if (!pairs_testify(&finder->pairs, &inquiry, &steps->items[first], count, err) ||
-            !load_sightings(finder, &series->key, err))
+        if (!step_evidence_confirm(&finder->evidence, &query, &steps->items[first], count, err) ||
+            !load_findings(finder, &series->key, err))
             return false;
-        sightings_testify(&finder->sightings, &inquiry, &steps->items[first], count);
+        step_evidence_confirm_by_watch(&finder->findings, &query, &steps->items[first], count);
     }
-    if (!pairs_bridge(&finder->pairs, &inquiry, &rules, steps, first, err))
+    if (!step_evidence_bridge(&finder->evidence, &query, &rules, steps, first, err))
         return false;
     for (size_t i = first; i < steps->count; i++)
         if (steps->items[i].kind == STEP_SUDDEN &&
@@ -177,7 +177,7 @@ bool steps_survey(struct store *store, const struct step_survey *survey, struct 
     bool ok = finder != NULL;
     if (finder) {
         finder->overrides = survey->thresholds;
-        finder->witnesses = survey->witnesses;
+        finder->used = survey->used;
     }
     const struct series *series = NULL;
     while (ok && (ok = series_walk_next(walk, &series, err)) && series)

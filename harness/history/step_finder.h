@@ -22,7 +22,7 @@ struct step_survey {
     struct history_filter filter;
     const struct config *config;         /* may be NULL */
     const struct thresholds *thresholds; /* laid over the config's; may be NULL */
-    struct string_list *witnesses;       /* as in a pair_inquiry */
+    struct string_list *used;            /* as in an evidence_query */
 };
 
 /* The same for every series at once, in the order of the walk. */

@@ -20,7 +20,7 @@ static const double ENCLOSED_WEIGHT = 0.25;
 /* When no commit is confirmed, the range that is named holds this much of the change. */
 static const double NAMED_SHARE = 0.75;
 
-/* The trusted sightings, fitted. */
+/* The trusted observations, fitted. */
 struct chart {
     size_t *points; /* the positions that they join, in order */
     size_t count;
@@ -63,16 +63,16 @@ static void chart_init(struct chart *chart, const struct bisection *bisection)
     AUTO_FREE struct difference *differences = NULL;
     size_t count = 0;
     double largest = 1e-9;
-    for (size_t i = bisection->first_trusted; i < bisection->sighting_count; i++) {
-        const struct sighting *sighting = &bisection->sightings[i];
-        const struct difference *seen = &sighting->difference;
+    for (size_t i = bisection->first_trusted; i < bisection->observation_count; i++) {
+        const struct observation *observation = &bisection->observations[i];
+        const struct difference *seen = &observation->difference;
         if (!isfinite(seen->rise.error))
             continue;
         *ARRAY_PUSH(differences, count) = *seen;
         add_point(chart, seen->from);
         add_point(chart, seen->to);
         largest = fmax(largest, fmax(fabs(seen->rise.value), seen->rise.error));
-        chart->established |= sighting->sure && spans_all(bisection, seen->from, seen->to);
+        chart->established |= observation->sure && spans_all(bisection, seen->from, seen->to);
     }
     FOR_EACH (difference, differences, count) {
         struct estimate *rise = &difference->rise;
@@ -110,9 +110,9 @@ static bool is_skipped(const struct bisection *bisection, size_t position)
 static unsigned tries_of(const struct bisection *bisection, size_t base, size_t head)
 {
     unsigned tries = 0;
-    for (size_t i = bisection->first_trusted; i < bisection->sighting_count; i++)
-        tries += bisection->sightings[i].difference.from == base &&
-                 bisection->sightings[i].difference.to == head;
+    for (size_t i = bisection->first_trusted; i < bisection->observation_count; i++)
+        tries += bisection->observations[i].difference.from == base &&
+                 bisection->observations[i].difference.to == head;
     return tries;
 }
 
@@ -131,7 +131,8 @@ static struct bisect_step stop_over_all(const struct bisection *bisection, enum 
 static struct bisect_step stop_confirmed(const struct bisection *bisection,
                                          const struct chart *chart)
 {
-    const struct difference *last = &bisection->sightings[bisection->sighting_count - 1].difference;
+    const struct difference *last =
+        &bisection->observations[bisection->observation_count - 1].difference;
     struct estimate whole = whole_rise(chart);
     struct estimate own = rise_between(chart, last->from, last->to);
     double rest = whole.value - own.value;
@@ -232,7 +233,7 @@ static bool out_of_tries(const struct bisection *bisection)
 {
     /* Room for a second start, and for the detours that skips cause. */
     double halvings = log2((double)bisection->count);
-    return (double)bisection->sighting_count >=
+    return (double)bisection->observation_count >=
            12 + 3 * halvings + fmin((double)bisection->skip_count, 2 * halvings);
 }
 
@@ -270,8 +271,8 @@ void bisection_record(struct bisection *bisection, const struct bisect_step *ste
                       struct estimate rise, bool sure)
 {
     sure = sure && isfinite(rise.error);
-    *ARRAY_PUSH(bisection->sightings, bisection->sighting_count) =
-        (struct sighting){{step->base, step->head, rise}, sure && step->action == BISECT_CONFIRM};
+    *ARRAY_PUSH(bisection->observations, bisection->observation_count) = (struct observation){
+        {step->base, step->head, rise}, sure && step->action == BISECT_CONFIRM};
     /* A commit with a smaller change than was expected of it leaves a larger one elsewhere. */
     bisection->confirmed = step->action == BISECT_CONFIRM && sure && step->expected > 0 &&
                            rise.value > step->expected / 2;
@@ -280,7 +281,7 @@ void bisection_record(struct bisection *bisection, const struct bisect_step *ste
     /* Some comparison was further off than its own spread allows, and nothing tells which. */
     bool contradicted = chart.network.misfit > 6 + 2 * (double)chart.network.freedom;
     if (contradicted && !bisection->confirmed && !out_of_tries(bisection)) {
-        bisection->first_trusted = bisection->sighting_count;
+        bisection->first_trusted = bisection->observation_count;
         bisection->restarts++;
     }
 }
@@ -311,7 +312,7 @@ double pacing_budget_s(const struct pacing *pacing, const struct bisect_step *st
 
 void bisection_release(struct bisection *bisection)
 {
-    free(bisection->sightings);
+    free(bisection->observations);
     free(bisection->skips);
     *bisection = (struct bisection){0};
 }

@@ -14,14 +14,14 @@ struct bisection {
     size_t count; /* of commits, with both ends */
     double threshold;
     /* The rest starts zeroed. */
-    struct sighting {
+    struct observation {
         struct difference difference;
         bool sure;
-    } * sightings;
-    size_t sighting_count;
+    } * observations;
+    size_t observation_count;
     size_t first_trusted; /* those before it contradicted each other */
     unsigned restarts;
-    bool confirmed; /* by the last sighting */
+    bool confirmed; /* by the last observation */
     struct skip {
         size_t position;
         unsigned cost;

@@ -34,7 +34,7 @@ static void keep_news(const struct inquest *inquest, struct comparisons *compari
 }
 
 static bool note_steps(const struct backfill *backfill, const struct comparisons *comparisons,
-                       struct sighted_step step, struct error *err)
+                       struct watch_finding step, struct error *err)
 {
     struct store *store = backfill->bench->store;
     bool ok = store_begin(store, err);
@@ -44,8 +44,8 @@ static bool note_steps(const struct backfill *backfill, const struct comparisons
         step.verdict = each->verdict;
         step.change = each->change;
         step.accepted = each->accepted;
-        ok = ok && diary_add_step(store, backfill->config->name, backfill->bench->machine->name,
-                                  &step, err);
+        ok = ok && watch_state_add_finding(store, backfill->config->name,
+                                           backfill->bench->machine->name, &step, err);
     }
     return store_end(store, ok, err);
 }
@@ -69,7 +69,7 @@ bool inquest_report(const struct inquest *inquest, struct result *result, struct
     bool alerts = false;
     FOR_EACH (each, result->comparisons.items, result->comparisons.count)
         alerts |= each->decides;
-    struct sighted_step step = {
+    struct watch_finding step = {
         .after = after, .commit = last.commit, .subject = last.subject, .outcome = outcome};
     struct notice notice = {.result = result,
                             .commit = last.commit,

@@ -42,12 +42,12 @@ static bool complete_status(struct store *store, struct watcher *watcher, struct
         return false;
     FOR_EACH (message, messages.items, messages.count)
         watcher->unsent += string_equal(message->suite, watcher->suite);
-    return diary_list_steps(store, watcher->suite, watcher->machine, &watcher->steps, err);
+    return watch_state_list_findings(store, watcher->suite, watcher->machine, &watcher->steps, err);
 }
 
 bool watch_status(struct store *store, struct watchers *watchers, struct error *err)
 {
-    bool ok = diary_list_watchers(store, watchers, err);
+    bool ok = watch_state_list_watchers(store, watchers, err);
     FOR_EACH (watcher, watchers->items, watchers->count)
         ok = ok && complete_status(store, watcher, err);
     return ok;
@@ -57,7 +57,7 @@ bool watch_status(struct store *store, struct watchers *watchers, struct error *
 static bool resume(struct vigil *vigil, struct error *err)
 {
     AUTO(watchers) earlier = {0};
-    bool ok = diary_list_watchers(vigil->backfill.bench->store, &earlier, err);
+    bool ok = watch_state_list_watchers(vigil->backfill.bench->store, &earlier, err);
     FOR_EACH (watcher, earlier.items, earlier.count) {
         if (!string_equal(watcher->id, vigil->state.id))
             continue;
@@ -65,7 +65,7 @@ static bool resume(struct vigil *vigil, struct error *err)
         vigil->state = *watcher;
         *watcher = (struct watcher){0};
     }
-    return ok && diary_save_watcher(vigil->backfill.bench->store, &vigil->state, err);
+    return ok && watch_state_save_watcher(vigil->backfill.bench->store, &vigil->state, err);
 }
 
 static void pause_for(double seconds)

@@ -36,7 +36,7 @@ static void save_state(struct vigil *vigil)
         vigil->state.broken = backfill_count(backfill, MEASUREMENT_FAILED);
     }
     struct error err;
-    check(vigil, diary_save_watcher(vigil->backfill.bench->store, &vigil->state, &err), &err);
+    check(vigil, watch_state_save_watcher(vigil->backfill.bench->store, &vigil->state, &err), &err);
 }
 
 /* One commit's error must not hold up the others. */

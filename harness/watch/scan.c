@@ -37,7 +37,7 @@ bool patrol_load(struct backfill *backfill, const char *tip, size_t depth, struc
     size_t first = 0;
     for (; first + depth < line.count; first++) {
         AUTO_FREE char *against = NULL;
-        if (!diary_get_check(backfill->bench->store, scope, line.items[first], &against, err))
+        if (!watch_state_get_check(backfill->bench->store, scope, line.items[first], &against, err))
             return false;
         if (against)
             break;
@@ -95,8 +95,8 @@ static bool find_due(const struct backfill *backfill, const char *scope, struct 
         if (stored && (ripe || (based && position + 1 == backfill->commits.count))) {
             AUTO_FREE char *done = NULL;
             AUTO_FREE char *against = digest_of_bases(backfill, position, bases);
-            if (!diary_get_check(backfill->bench->store, scope, backfill->commits.items[position],
-                                 &done, err))
+            if (!watch_state_get_check(backfill->bench->store, scope,
+                                       backfill->commits.items[position], &done, err))
                 return false;
             if (!done || (ripe && !string_equal(done, against))) {
                 check_release(due);
@@ -113,15 +113,15 @@ static bool find_due(const struct backfill *backfill, const char *scope, struct 
     return true;
 }
 
-static bool list_known(const struct backfill *backfill, struct sighted_steps *known,
+static bool list_known(const struct backfill *backfill, struct watch_findings *known,
                        struct error *err)
 {
-    return diary_list_steps(backfill->bench->store, backfill->config->name,
-                            backfill->bench->machine->name, known, err);
+    return watch_state_list_findings(backfill->bench->store, backfill->config->name,
+                                     backfill->bench->machine->name, known, err);
 }
 
 /* False if the step is not on this branch, or does not reach into the stretch. */
-static bool overlaps(const struct backfill *backfill, const struct sighted_step *step,
+static bool overlaps(const struct backfill *backfill, const struct watch_finding *step,
                      struct stretch stretch, struct stretch *its)
 {
     size_t base = backfill_position(backfill, step->after);
@@ -129,14 +129,14 @@ static bool overlaps(const struct backfill *backfill, const struct sighted_step 
     return its->head != NONE && its->head > stretch.base && its->base < stretch.head;
 }
 
-static bool is_vague(const struct sighted_step *step)
+static bool is_vague(const struct watch_finding *step)
 {
     return step->outcome == TRAIL_SPREAD || step->outcome == TRAIL_UNDECIDED;
 }
 
 /* A second step beside a known one comes to light when the gaps between them have been filled. So
  * may the culprit of one that was known only by a wide range. */
-static bool is_known(const struct backfill *backfill, const struct sighted_steps *known,
+static bool is_known(const struct backfill *backfill, const struct watch_findings *known,
                      const char *benchmark, bool failure, struct stretch stretch)
 {
     FOR_EACH (step, known->items, known->count) {
@@ -169,7 +169,7 @@ static bool check_stretch(const struct inquest *inquest, const struct check *che
     const struct backfill *backfill = inquest->backfill;
     const struct config *config = backfill->config;
     const enum measurement_state *row = backfill_row(backfill, stretch.head);
-    AUTO(sighted_steps) known = {0};
+    AUTO(watch_findings) known = {0};
     AUTO(result) result = {.kind = RESULT_COMPARE};
     if (!list_known(backfill, &known, err) || !judge_by_history(backfill, stretch, &result, err))
         return false;
@@ -219,7 +219,7 @@ bool patrol_commits(const struct inquest *inquest, struct error *err)
                 !check_stretch(inquest, &check, (struct stretch){check.bases[i], check.position},
                                err))
                 return error_prefix(err, "cannot judge %.10s", commit);
-        if (!diary_set_check(backfill->bench->store, scope, commit, check.against, err))
+        if (!watch_state_set_check(backfill->bench->store, scope, commit, check.against, err))
             return false;
     }
 }
@@ -228,7 +228,7 @@ bool patrol_commits(const struct inquest *inquest, struct error *err)
 static bool was_looked_into(const struct backfill *backfill, const struct step *step,
                             struct stretch stretch, bool *looked, struct error *err)
 {
-    AUTO(sighted_steps) known = {0};
+    AUTO(watch_findings) known = {0};
     bool ok = list_known(backfill, &known, err);
     *looked = false;
     FOR_EACH (its, known.items, known.count) {
@@ -276,16 +276,16 @@ static bool look_into(const struct inquest *inquest, const struct step *step, st
         return false;
     if (end != TRAIL_NO_DIFFERENCE)
         end = TRAIL_INCONCLUSIVE;
-    struct sighted_step unreal = {.benchmark = step->benchmark,
-                                  .metric = step->metric,
-                                  .verdict = VERDICT_UNCHANGED,
-                                  .after = backfill->commits.items[stretch.base],
-                                  .commit = step->bad,
-                                  .outcome = step->kind == STEP_CREEP ? TRAIL_SPREAD : end,
-                                  .change = NAN};
+    struct watch_finding unreal = {.benchmark = step->benchmark,
+                                   .metric = step->metric,
+                                   .verdict = VERDICT_UNCHANGED,
+                                   .after = backfill->commits.items[stretch.base],
+                                   .commit = step->bad,
+                                   .outcome = step->kind == STEP_CREEP ? TRAIL_SPREAD : end,
+                                   .change = NAN};
     return was_looked_into(backfill, step, stretch, &looked, err) &&
-           (looked || diary_add_step(backfill->bench->store, config->name,
-                                     backfill->bench->machine->name, &unreal, err));
+           (looked || watch_state_add_finding(backfill->bench->store, config->name,
+                                              backfill->bench->machine->name, &unreal, err));
 }
 
 bool patrol_history(const struct inquest *inquest, struct error *err)

@@ -243,7 +243,7 @@ TEST(comparisons_that_tell_nothing_come_to_an_end)
     struct bisect_step step = bisection_next(&bisection);
     bisection_record(&bisection, &step, (struct estimate){0.03, 0.001}, true);
     while ((step = bisection_next(&bisection)).action != BISECT_STOP) {
-        assert_true(bisection.sighting_count < 10);
+        assert_true(bisection.observation_count < 10);
         bisection_record(&bisection, &step, (struct estimate){0, INFINITY}, true);
     }
     assert_int_equal(step.end, TRAIL_UNDECIDED);

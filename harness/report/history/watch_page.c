@@ -5,12 +5,12 @@
 
 enum { LATEST_STEPS = 10 };
 
-static bool has_culprit(const struct sighted_step *step)
+static bool has_culprit(const struct watch_finding *step)
 {
     return step->outcome == TRAIL_CULPRIT;
 }
 
-static void put_steps(const struct page *page, const struct sighted_steps *steps)
+static void put_steps(const struct page *page, const struct watch_findings *steps)
 {
     AUTO(table) table =
         table_with_columns("commit,benchmark,metric,change,verdict,subject", "lllrll");
@@ -70,7 +70,7 @@ void watch_page(const struct page *page, const struct watchers *watchers, const 
     page_end_line(page);
 }
 
-static void put_step_json(struct json_writer *json, const struct sighted_step *step)
+static void put_step_json(struct json_writer *json, const struct watch_finding *step)
 {
     json_open(json, NULL, '{');
     json_put_text(json, "benchmark", step->benchmark);
