@@ -226,8 +226,7 @@ struct changepoint changepoint_describe(struct changepoint_site site)
     };
 }
 
-/* Where the values near the changepoint leave it open, more of each level is looked at, in blocks.
- */
+/* Where the nearest values leave it open, more of each level is looked at, in blocks. */
 double changepoint_ramp_score(struct changepoint_site site)
 {
     struct contrast contrast = contrast_of(site);

@@ -1,5 +1,4 @@
-/* Weighs one proposed changepoint against the levels on either side of it. Private to
- * changepoints.c. */
+/* For changepoints.c: weighs one that is proposed against the levels on either side of it. */
 #pragma once
 
 #include "stats/changepoints.h"

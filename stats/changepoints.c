@@ -1,6 +1,5 @@
 /* A fit proposes changepoints. The weakest is dropped until each that is left passes a test against
- * its neighbours. What is too small to show in single values is then sought in the means of blocks.
- */
+ * its neighbours. What is too small to show in single values is then sought in block means. */
 #include "stats/changepoints.h"
 
 #include <math.h>
@@ -103,37 +102,36 @@ static void try_the_end(struct search *search)
 }
 
 /* A slope is fitted as a flight of steps, none of which a commit is to blame for. */
-static void drop_slopes(struct changepoints *changepoints, const double *ramp_scores)
+static void drop_slopes(struct changepoints *found, const double *ramp_scores)
 {
     size_t kept = 0;
-    for (size_t first = 0; first < changepoints->count;) {
-        bool rises = changepoints->items[first].after > changepoints->items[first].before;
+    for (size_t first = 0; first < found->count;) {
+        bool rises = found->items[first].after > found->items[first].before;
         double evidence = -RAMP_RUN_BONUS;
         size_t end = first;
-        while (end < changepoints->count && ramp_scores[end] > CHANGEPOINT_NO_RAMP &&
-               (changepoints->items[end].after > changepoints->items[end].before) == rises)
+        while (end < found->count && ramp_scores[end] > CHANGEPOINT_NO_RAMP &&
+               (found->items[end].after > found->items[end].before) == rises)
             evidence += ramp_scores[end++] + RAMP_RUN_BONUS;
         end += end == first;
         for (; first < end; first++)
             if (evidence < RAMP_SCORE)
-                changepoints->items[kept++] = changepoints->items[first];
+                found->items[kept++] = found->items[first];
     }
-    changepoints->count = kept;
+    found->count = kept;
 }
 
 static struct changepoints describe(const struct search *search)
 {
-    struct changepoints changepoints = {stats_allocate(search->count, sizeof *changepoints.items),
-                                        search->count};
-    double *ramp_scores = stats_allocate(changepoints.count, sizeof *ramp_scores);
-    for (size_t i = 0; i < changepoints.count; i++) {
-        changepoints.items[i] = changepoint_describe(site_of(search, i));
-        changepoints.items[i].fresh = search->candidates[i].fresh;
+    struct changepoints found = {stats_allocate(search->count, sizeof *found.items), search->count};
+    double *ramp_scores = stats_allocate(found.count, sizeof *ramp_scores);
+    for (size_t i = 0; i < found.count; i++) {
+        found.items[i] = changepoint_describe(site_of(search, i));
+        found.items[i].fresh = search->candidates[i].fresh;
         ramp_scores[i] = changepoint_ramp_score(site_of(search, i));
     }
-    drop_slopes(&changepoints, ramp_scores);
+    drop_slopes(&found, ramp_scores);
     free(ramp_scores);
-    return changepoints;
+    return found;
 }
 
 static struct changepoints find(struct changepoint_data data)
@@ -154,15 +152,15 @@ static struct changepoints find(struct changepoint_data data)
         relocate(&search, i);
     prune(&search);
     try_the_end(&search);
-    struct changepoints changepoints = describe(&search);
+    struct changepoints found = describe(&search);
     free(fitted);
     free(search.candidates);
-    return changepoints;
+    return found;
 }
 
 /* Adds the changepoints that show in the means of blocks of the values from `first` to `end`. */
 static void find_in_blocks(struct changepoint_data data, size_t first, size_t end,
-                           struct changepoints *changepoints)
+                           struct changepoints *found)
 {
     data.count = (end - first) / CHANGEPOINT_BLOCK;
     if (data.count / 2 < CHANGEPOINT_FEWEST_BLOCKS)
@@ -174,14 +172,14 @@ static void find_in_blocks(struct changepoint_data data, size_t first, size_t en
     data.blocks = true;
     struct changepoints coarse = find(data);
     for (size_t i = 0; i < coarse.count; i++) {
-        struct changepoint changepoint = coarse.items[i];
-        changepoint.place =
-            (struct location){first + (changepoint.place.earliest - 1) * CHANGEPOINT_BLOCK + 1,
-                              first + changepoint.place.likeliest * CHANGEPOINT_BLOCK,
-                              first + (changepoint.place.latest + 1) * CHANGEPOINT_BLOCK - 1};
-        changepoint.before_count *= CHANGEPOINT_BLOCK;
-        changepoint.after_count *= CHANGEPOINT_BLOCK;
-        changepoints->items[changepoints->count++] = changepoint;
+        struct changepoint change = coarse.items[i];
+        change.place =
+            (struct location){first + (change.place.earliest - 1) * CHANGEPOINT_BLOCK + 1,
+                              first + change.place.likeliest * CHANGEPOINT_BLOCK,
+                              first + (change.place.latest + 1) * CHANGEPOINT_BLOCK - 1};
+        change.before_count *= CHANGEPOINT_BLOCK;
+        change.after_count *= CHANGEPOINT_BLOCK;
+        found->items[found->count++] = change;
     }
     changepoints_release(&coarse);
     free(means);
@@ -198,21 +196,21 @@ struct changepoints changepoints_of(const double *values, size_t count, bool log
                                     .threshold = threshold,
                                     .whole_count = count};
     struct changepoints fine = find(data);
-    struct changepoints changepoints = {
-        stats_allocate(fine.count + count / CHANGEPOINT_BLOCK, sizeof *changepoints.items), 0};
+    struct changepoints found = {
+        stats_allocate(fine.count + count / CHANGEPOINT_BLOCK, sizeof *found.items), 0};
     size_t first = 0;
     for (size_t i = 0; i < fine.count; i++) {
-        find_in_blocks(data, first, fine.items[i].place.likeliest, &changepoints);
-        changepoints.items[changepoints.count++] = fine.items[i];
+        find_in_blocks(data, first, fine.items[i].place.likeliest, &found);
+        found.items[found.count++] = fine.items[i];
         first = fine.items[i].place.likeliest;
     }
-    find_in_blocks(data, first, count, &changepoints);
+    find_in_blocks(data, first, count, &found);
     changepoints_release(&fine);
-    return changepoints;
+    return found;
 }
 
-void changepoints_release(struct changepoints *changepoints)
+void changepoints_release(struct changepoints *found)
 {
-    free(changepoints->items);
-    *changepoints = (struct changepoints){0};
+    free(found->items);
+    *found = (struct changepoints){0};
 }

@@ -36,8 +36,7 @@ double contrast_rank_score(const struct contrast *contrast);
 /* How much better a straight line fits than two levels, as twice a log likelihood ratio. */
 double contrast_ramp_score(const struct contrast *contrast);
 
-/* Places for the changepoint, counted from the first value of `before`. Neither side is left empty.
- */
+/* Places for the changepoint, counted from the start of `before`. Neither side is left empty. */
 struct location {
     size_t earliest;
     size_t likeliest;

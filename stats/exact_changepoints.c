@@ -35,10 +35,10 @@ struct changepoints exact_changepoints_of(const double *values, size_t count, do
             shares[changes++] = share_at(values, i);
     double least = fmin(share_to_pass_over(shares, changes, count), fraction);
     free(shares);
-    struct changepoints changepoints = {stats_allocate(changes, sizeof *changepoints.items), 0};
+    struct changepoints found = {stats_allocate(changes, sizeof *found.items), 0};
     for (size_t i = 1; i < count; i++)
         if (share_at(values, i) > least)
-            changepoints.items[changepoints.count++] = (struct changepoint){
+            found.items[found.count++] = (struct changepoint){
                 {i, i, i}, values[i - 1], values[i], .before_count = 1, .after_count = 1};
-    return changepoints;
+    return found;
 }

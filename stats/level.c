@@ -37,8 +37,7 @@ static double squares_of(const struct summary *summary)
                               : 0;
 }
 
-/* Each value's distance from the median of its side of the changepoint. Returns their total size.
- */
+/* Each value's distance from the median of its side. Returns their total size. */
 static double find_residuals(const double *values, size_t count, size_t changepoint,
                              double *residuals)
 {

@@ -55,16 +55,16 @@ static bool write_files(const char *root, const char *commit, const char *folder
 {
     AUTO_FREE char *index = alloc_format("GIT_INDEX_FILE=%s/.git/index", folder);
     AUTO_FREE char *work_tree = alloc_format("--work-tree=%s", folder);
-    return git_run_within(root, limit_s, NULL, err, index, work_tree, "-c",
-                          "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c",
-                          "core.fsmonitor=false", "read-tree", "--reset", "-u",
-                          "--no-recurse-submodules", commit, NULL);
+    return git_run_with(root, NULL, limit_s, NULL, err, index, work_tree, "-c",
+                        "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c",
+                        "core.fsmonitor=false", "read-tree", "--reset", "-u",
+                        "--no-recurse-submodules", commit, NULL);
 }
 
 static bool has_commit(const char *repository, const char *commit, double limit_s)
 {
     struct error ignored;
-    return git_run_within(repository, limit_s, NULL, &ignored, "cat-file", "-e", commit, NULL);
+    return git_run_with(repository, NULL, limit_s, NULL, &ignored, "cat-file", "-e", commit, NULL);
 }
 
 static bool clone_submodule(const char *root, const char *folder, const char *path, double limit_s,
@@ -76,8 +76,8 @@ static bool clone_submodule(const char *root, const char *folder, const char *pa
     if (!url)
         return false;
     AUTO_FREE char *origin = alloc_format("remote.origin.url=%s", url);
-    if (git_run_within(folder, limit_s, NULL, err, "GIT_LITERAL_PATHSPECS=1", "-c", origin,
-                       "submodule", "update", "--quiet", "--init", "--recursive", "--", path, NULL))
+    if (git_run_with(folder, NULL, limit_s, NULL, err, "GIT_LITERAL_PATHSPECS=1", "-c", origin,
+                     "submodule", "update", "--quiet", "--init", "--recursive", "--", path, NULL))
         return true;
     return error_prefix(err, "cannot get the submodule %s; fetch it in your own checkout first",
                         path);
@@ -142,8 +142,8 @@ static bool populate(const char *root, const char *commit, const char *folder, d
 {
     AUTO(text) listing = {0};
     if (!write_files(root, commit, folder, limit_s, err) ||
-        !git_run_within(root, limit_s, &listing, err, "ls-tree", "-r", "-z", "--full-tree", commit,
-                        NULL))
+        !git_run_with(root, NULL, limit_s, &listing, err, "ls-tree", "-r", "-z", "--full-tree",
+                      commit, NULL))
         return false;
     AUTO(string_list) entries = {0};
     string_list_split(&entries, listing.data, listing.length, '\0');

@@ -8,9 +8,6 @@
 #include "adapters/os/files.h"
 #include "adapters/os/launcher.h"
 
-/* For what needs no network. A filter, a monitor, a promisor remote or a mount can still hang. */
-enum { LIMIT_S = 300 };
-
 static const char *const location_variables[] = {
     "GIT_DIR",    "GIT_WORK_TREE",  "GIT_INDEX_FILE",
     "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY",
@@ -56,30 +53,12 @@ static bool run_words(const char *folder, const char *stdin_path, double limit_s
     return child_run_checked(&spec, out, err);
 }
 
-bool git_run(const char *folder, struct text *out, struct error *err, ...)
+bool git_run_with(const char *folder, const char *stdin_path, double limit_s, struct text *out,
+                  struct error *err, ...)
 {
     va_list words;
     va_start(words, err);
-    bool ok = run_words(folder, NULL, LIMIT_S, words, out, err);
-    va_end(words);
-    return ok;
-}
-
-bool git_run_fed(const char *folder, const char *stdin_path, struct text *out, struct error *err,
-                 ...)
-{
-    va_list words;
-    va_start(words, err);
-    bool ok = run_words(folder, stdin_path, LIMIT_S, words, out, err);
-    va_end(words);
-    return ok;
-}
-
-bool git_run_within(const char *folder, double limit_s, struct text *out, struct error *err, ...)
-{
-    va_list words;
-    va_start(words, err);
-    bool ok = run_words(folder, NULL, limit_s, words, out, err);
+    bool ok = run_words(folder, stdin_path, limit_s, words, out, err);
     va_end(words);
     return ok;
 }
@@ -90,7 +69,7 @@ bool git_list(const char *folder, char separator, struct string_list *pieces, st
     AUTO(text) out = {0};
     va_list words;
     va_start(words, err);
-    bool ok = run_words(folder, NULL, LIMIT_S, words, &out, err);
+    bool ok = run_words(folder, NULL, GIT_USUAL_LIMIT_S, words, &out, err);
     va_end(words);
     string_list_split(pieces, out.data, out.length, separator);
     return ok;
@@ -102,7 +81,7 @@ char *git_ask(const char *folder, struct error *err, ...)
     struct error ignored;
     va_list words;
     va_start(words, err);
-    bool ok = run_words(folder, NULL, LIMIT_S, words, &out, err ? err : &ignored);
+    bool ok = run_words(folder, NULL, GIT_USUAL_LIMIT_S, words, &out, err ? err : &ignored);
     va_end(words);
     const char *answer = text_string(&out);
     return ok ? alloc_substring(answer, out.length - string_ends_with(answer, "\n")) : NULL;

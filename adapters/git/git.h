@@ -34,16 +34,14 @@ void git_forget_location(struct string_list *env);
 
 /* Adds the environment that git is run in: no prompts, and messages in English. */
 void git_environment(struct string_list *env);
+/* For what needs no network. A filter, a monitor, a promisor remote or a mount can still hang. */
+enum { GIT_USUAL_LIMIT_S = 300 };
+
 /* For this folder's modules. No hook runs. The arguments end in NULL; leading GIT_NAME=VALUE words
- * go to the environment. `out` may be NULL. */
-bool git_run(const char *folder, struct text *out, struct error *err, ...)
-    __attribute__((sentinel));
-/* The same, with standard input from a file. */
-bool git_run_fed(const char *folder, const char *stdin_path, struct text *out, struct error *err,
-                 ...) __attribute__((sentinel));
-/* As git_run(), with another time limit than the usual five minutes. */
-bool git_run_within(const char *folder, double limit_s, struct text *out, struct error *err, ...)
-    __attribute__((sentinel));
+ * go to the environment. `stdin_path` and `out` may be NULL. */
+bool git_run_with(const char *folder, const char *stdin_path, double limit_s, struct text *out,
+                  struct error *err, ...) __attribute__((sentinel));
+#define git_run(folder, ...) git_run_with(folder, NULL, GIT_USUAL_LIMIT_S, __VA_ARGS__)
 /* As git_run(), and adds the pieces of its output that lie between separators, which may be NUL. */
 bool git_list(const char *folder, char separator, struct string_list *pieces, struct error *err,
               ...) __attribute__((sentinel));

@@ -32,8 +32,8 @@ static bool ask(const char *root, const struct text *questions, struct text *ans
     AUTO_FREE char *path = path_join(folder.path, "names");
     /* A partial clone would otherwise ask its remote about each hash that it lacks. */
     return file_write(path, questions, err) &&
-           git_run_fed(root, path, answers, err, "GIT_NO_LAZY_FETCH=1", "cat-file",
-                       "--batch=%(objectname) %(objectsize)", NULL);
+           git_run_with(root, path, GIT_USUAL_LIMIT_S, answers, err, "GIT_NO_LAZY_FETCH=1",
+                        "cat-file", "--batch=%(objectname) %(objectsize)", NULL);
 }
 
 /* An answer is "HASH SIZE", the object and a line end; or "NAME missing", or "NAME ambiguous". */

@@ -21,13 +21,8 @@ enum { TIMEOUT_S = 1800 };
 static void add_setting(struct text *settings, const char *key, const char *value)
 {
     AUTO_FREE char *setting = alloc_format("%s=%s", key, value);
-    text_append_item(settings, " ", "'");
-    for (const char *c = setting; *c; c++) {
-        if (*c == '\'')
-            text_append(settings, "'\\'");
-        text_append_char(settings, *c);
-    }
-    text_append_char(settings, '\'');
+    text_append(settings, settings->length ? " " : "");
+    text_append_quoted(settings, setting);
 }
 
 static char *encode_credentials(const char *token)

@@ -14,8 +14,8 @@ static bool track_added_files(const char *root, const char *commit, const char *
     return git_run(root, &listing, err, "diff-index", "--name-only", "-z", "--diff-filter=A",
                    commit, "--", NULL) &&
            file_write(list, &listing, err) &&
-           git_run_fed(folder, list, NULL, err, "update-index", "--add", "--replace", "--info-only",
-                       "-z", "--stdin", NULL) &&
+           git_run_with(folder, list, GIT_USUAL_LIMIT_S, NULL, err, "update-index", "--add",
+                        "--replace", "--info-only", "-z", "--stdin", NULL) &&
            tree_remove(list, err);
 }
 

@@ -47,6 +47,18 @@ void text_append_item(struct text *text, const char *separator, const char *item
     text_append(text, item);
 }
 
+void text_append_quoted(struct text *text, const char *word)
+{
+    text_append_char(text, '\'');
+    for (const char *c = word; *c; c++) {
+        if (*c == '\'')
+            text_append(text, "'\\''");
+        else
+            text_append_char(text, *c);
+    }
+    text_append_char(text, '\'');
+}
+
 void text_truncate(struct text *text, size_t length)
 {
     if (length < text->length) {

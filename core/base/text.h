@@ -19,6 +19,8 @@ void text_repeat(struct text *text, const char *string, size_t times);
 void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Appends `separator` first, unless the text is empty. */
 void text_append_item(struct text *text, const char *separator, const char *item);
+/* In single quotes, as one word for a shell. */
+void text_append_quoted(struct text *text, const char *word);
 
 void text_truncate(struct text *text, size_t length);
 void text_keep_tail(struct text *text, size_t length);

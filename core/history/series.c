@@ -94,22 +94,6 @@ void series_key_copy(struct series_key *copy, const struct series_key *key)
     machine_copy(&copy->machine, &key->machine);
 }
 
-void series_key_release(struct series_key *key)
-{
-    FREE_EACH(key->suite, key->benchmark, key->definition, key->metric, key->unit, key->meter,
-              key->scope);
-    machine_release(&key->machine);
-    *key = (struct series_key){0};
-}
-
-void series_release(struct series *series)
-{
-    series_key_release(&series->key);
-    free(series->points);
-    free(series->gaps);
-    *series = (struct series){0};
-}
-
 const struct series *series_list_find(const struct series_list *list,
                                       const struct benchmark *benchmark,
                                       const struct metric *metric)
@@ -129,8 +113,12 @@ const struct series *series_list_find(const struct series_list *list,
 
 void series_list_release(struct series_list *list)
 {
-    FOR_EACH (series, list->items, list->count)
-        series_release(series);
+    FOR_EACH (series, list->items, list->count) {
+        struct series_key *key = &series->key;
+        FREE_EACH(key->suite, key->benchmark, key->definition, key->metric, key->unit, key->meter,
+                  key->scope, series->points, series->gaps);
+        machine_release(&key->machine);
+    }
     free(list->items);
     *list = (struct series_list){0};
 }

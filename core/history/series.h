@@ -78,8 +78,6 @@ struct series {
 };
 
 void series_key_copy(struct series_key *copy, const struct series_key *key);
-void series_key_release(struct series_key *key);
-void series_release(struct series *series);
 
 struct series_list {
     struct series *items;

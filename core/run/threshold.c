@@ -4,7 +4,7 @@
 
 #include "core/base/text.h"
 
-static struct threshold *find(const struct thresholds *thresholds, const char *metric)
+struct threshold *thresholds_find(const struct thresholds *thresholds, const char *metric)
 {
     FOR_EACH (threshold, thresholds->items, thresholds->count)
         if (string_equal(threshold->metric, metric))
@@ -14,7 +14,7 @@ static struct threshold *find(const struct thresholds *thresholds, const char *m
 
 void thresholds_set(struct thresholds *thresholds, const char *metric, double fraction, bool off)
 {
-    struct threshold *threshold = find(thresholds, metric);
+    struct threshold *threshold = thresholds_find(thresholds, metric);
     char *name = threshold ? threshold->metric : alloc_string(metric);
     if (!threshold)
         threshold = ARRAY_PUSH(thresholds->items, thresholds->count);
@@ -23,11 +23,6 @@ void thresholds_set(struct thresholds *thresholds, const char *metric, double fr
     threshold->metric = name;
     threshold->fraction = fraction;
     threshold->off = off;
-}
-
-const struct threshold *thresholds_find(const struct thresholds *thresholds, const char *metric)
-{
-    return find(thresholds, metric);
 }
 
 void thresholds_release(struct thresholds *thresholds)

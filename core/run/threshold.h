@@ -20,5 +20,5 @@ struct thresholds {
 
 /* Replaces any threshold that the metric had. The items stay in the order of their setting. */
 void thresholds_set(struct thresholds *thresholds, const char *metric, double fraction, bool off);
-const struct threshold *thresholds_find(const struct thresholds *thresholds, const char *metric);
+struct threshold *thresholds_find(const struct thresholds *thresholds, const char *metric);
 void thresholds_release(struct thresholds *thresholds);

@@ -86,18 +86,6 @@ void command_expect_exit(struct command *command, int status)
     alloc_replace(script, script_with_checks(*script, status));
 }
 
-static void append_quoted(struct text *text, const char *word)
-{
-    text_append_char(text, '\'');
-    for (const char *c = word; *c; c++) {
-        if (*c == '\'')
-            text_append(text, "'\\''");
-        else
-            text_append_char(text, *c);
-    }
-    text_append_char(text, '\'');
-}
-
 void command_init_argv(struct command *command, const struct string_list *argv)
 {
     *command = (struct command){0};
@@ -109,7 +97,7 @@ void command_init_argv(struct command *command, const struct string_list *argv)
         if (is_literal(*word))
             text_append(&text, *word);
         else
-            append_quoted(&text, *word);
+            text_append_quoted(&text, *word);
     }
     command->text = text_take(&text);
 }

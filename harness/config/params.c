@@ -2,22 +2,12 @@
 
 #include <string.h>
 
+#include "harness/config/reader.h"
 #include "harness/config/scalar.h"
 
 static size_t param_count(const struct params *params)
 {
     return params->map ? params->map->count : 0;
-}
-
-/* A lone value stands for a list of one. */
-static size_t value_count(const struct node *values)
-{
-    return values->kind == NODE_LIST ? values->count : 1;
-}
-
-static const struct node *value_at(const struct node *values, size_t index)
-{
-    return values->kind == NODE_LIST ? values->entries[index].value : values;
 }
 
 static bool check_param(const struct member *param, struct error *err)
@@ -29,12 +19,12 @@ static bool check_param(const struct member *param, struct error *err)
                         "params: %s cannot name a param; start with a letter, and use letters, "
                         "digits, _ and -",
                         QUOTED(name));
-    if (node_is_null(param->value) || !value_count(param->value))
+    if (!reader_item_count(param->value))
         return error_at(err, param->key->position,
                         "params: %s has no values; list them, as in [1, 2]", QUOTED(name));
-    for (size_t i = 0; i < value_count(param->value); i++)
-        if (value_at(param->value, i)->kind != NODE_SCALAR)
-            return error_at(err, value_at(param->value, i)->position,
+    for (size_t i = 0; i < reader_item_count(param->value); i++)
+        if (reader_item(param->value, i)->kind != NODE_SCALAR)
+            return error_at(err, reader_item(param->value, i)->position,
                             "params: each value of %s must be text or a number; put this one in "
                             "quotes",
                             QUOTED(name));
@@ -64,7 +54,8 @@ size_t params_combinations(const struct params *params, size_t limit)
 {
     size_t product = 1;
     for (size_t i = 0; i < param_count(params); i++)
-        if (__builtin_mul_overflow(product, value_count(params->map->entries[i].value), &product) ||
+        if (__builtin_mul_overflow(product, reader_item_count(params->map->entries[i].value),
+                                   &product) ||
             product > limit)
             return limit + 1;
     return product;
@@ -73,7 +64,7 @@ size_t params_combinations(const struct params *params, size_t limit)
 bool params_advance(struct params *params)
 {
     for (size_t i = param_count(params); i-- > 0;) {
-        if (++params->chosen[i] < value_count(params->map->entries[i].value))
+        if (++params->chosen[i] < reader_item_count(params->map->entries[i].value))
             return true;
         params->chosen[i] = 0;
     }
@@ -91,7 +82,7 @@ static const char *take_placeholder(const struct params *params, const char **cu
         const struct member *param = &params->map->entries[i];
         if (strncmp(param->key->text, name, length) == 0 && !param->key->text[length]) {
             *cursor = name + length + 1;
-            return value_at(param->value, params->chosen[i])->text;
+            return reader_item(param->value, params->chosen[i])->text;
         }
     }
     return NULL;
@@ -118,7 +109,7 @@ const char *params_missing_from(const struct params *params, const char *pattern
     for (size_t i = 0; i < param_count(params); i++) {
         const struct member *param = &params->map->entries[i];
         AUTO_FREE char *placeholder = alloc_format("{%s}", param->key->text);
-        if (value_count(param->value) > 1 && !strstr(pattern, placeholder))
+        if (reader_item_count(param->value) > 1 && !strstr(pattern, placeholder))
             return param->key->text;
     }
     return NULL;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "adapters/os/signals.h"
+#include "core/base/intern.h"
 #include "core/base/suggestion.h"
 #include "core/base/text.h"
 #include "core/run/toolchain.h"
@@ -24,7 +25,7 @@ struct series_walk {
     struct commit_line line;
     struct placed_run *runs; /* by row */
     size_t run_count;
-    struct string_list toolchains;
+    struct tuples toolchains;
     struct tracks tracks;
     size_t next_track;
     struct point_rows point_rows;
@@ -87,15 +88,11 @@ static bool prepare(struct series_walk *walk, const struct history_filter *filte
         return false;
     walk->runs = alloc_zeroed(runs.count, sizeof *walk->runs);
     walk->run_count = runs.count;
-    FOR_EACH (run, runs.items, runs.count)
-        if (run->toolchain)
-            string_list_add(&walk->toolchains, run->toolchain);
-    string_list_sort_unique(&walk->toolchains);
     for (size_t i = 0; i < runs.count; i++) {
-        const char *its = runs.items[i].toolchain;
-        walk->runs[i] =
-            (struct placed_run){runs.items[i].row, positions[i],
-                                its ? *string_list_find_sorted(&walk->toolchains, its) : NULL};
+        struct placed_run *run = &walk->runs[i];
+        *run = (struct placed_run){runs.items[i].row, positions[i], runs.items[i].toolchain};
+        if (run->toolchain)
+            tuples_adopt(&walk->toolchains, (const char **[]){&run->toolchain}, 1);
     }
     qsort(walk->runs, walk->run_count, sizeof *walk->runs, by_row);
     return true;
@@ -174,7 +171,7 @@ void series_walk_close(struct series_walk *walk)
     point_rows_release(&walk->point_rows);
     tracks_release(&walk->tracks);
     commit_line_release(&walk->line);
-    string_list_release(&walk->toolchains);
+    tuples_release(&walk->toolchains);
     free(walk->runs);
     free(walk);
 }

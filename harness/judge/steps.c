@@ -53,10 +53,10 @@ static struct changepoints changepoints_in(const struct track *track, double thr
 size_t judge_level_start(const struct series *series)
 {
     AUTO(track) track = track_of(series);
-    AUTO(changepoints) changepoints = changepoints_in(&track, INFINITY);
+    AUTO(changepoints) changes = changepoints_in(&track, INFINITY);
     size_t start = 0;
-    FOR_EACH (changepoint, changepoints.items, changepoints.count)
-        start = changepoint->fresh ? start : changepoint->place.likeliest;
+    FOR_EACH (change, changes.items, changes.count)
+        start = change->fresh ? start : change->place.likeliest;
     return start;
 }
 
@@ -98,23 +98,21 @@ void step_place(struct step *step, const struct commit_line *line, const struct 
     alloc_replace(&step->subject, *commit->subject ? alloc_string(commit->subject) : NULL);
 }
 
-static void set_size(struct step *step, const struct changepoint *changepoint, bool logarithmic)
+static void set_size(struct step *step, const struct changepoint *change, bool logarithmic)
 {
-    double rise = changepoint->after - changepoint->before;
-    step->before = logarithmic ? exp(changepoint->before) : changepoint->before;
-    step->after = logarithmic ? exp(changepoint->after) : changepoint->after;
+    double rise = change->after - change->before;
+    step->before = logarithmic ? exp(change->before) : change->before;
+    step->after = logarithmic ? exp(change->after) : change->after;
     step->delta = step->after - step->before;
     double scale = step->before == 0 ? NAN : fabs(step->before);
     step->change = logarithmic ? expm1(rise) : rise / scale;
-    step->low =
-        logarithmic ? expm1(rise - changepoint->radius) : (rise - changepoint->radius) / scale;
-    step->high =
-        logarithmic ? expm1(rise + changepoint->radius) : (rise + changepoint->radius) / scale;
-    step->points_before = changepoint->before_count;
-    step->points_after = changepoint->after_count;
+    step->low = logarithmic ? expm1(rise - change->radius) : (rise - change->radius) / scale;
+    step->high = logarithmic ? expm1(rise + change->radius) : (rise + change->radius) / scale;
+    step->points_before = change->before_count;
+    step->points_after = change->after_count;
 }
 
-static struct step step_of(const struct step_search *search, const struct changepoint *changepoint,
+static struct step step_of(const struct step_search *search, const struct changepoint *change,
                            enum step_kind kind)
 {
     const struct series *series = search->track.series;
@@ -127,11 +125,11 @@ static struct step step_of(const struct step_search *search, const struct change
                         .unit = alloc_string(key->unit),
                         .kind = kind,
                         .threshold = gate->fraction,
-                        .provisional = changepoint->fresh};
-    step_place(&step, search->rules->line, series, changepoint->place.earliest - 1,
-               changepoint->place.likeliest, changepoint->place.latest);
-    set_size(&step, changepoint, search->track.logarithmic);
-    bool rises = changepoint->after > changepoint->before;
+                        .provisional = change->fresh};
+    step_place(&step, search->rules->line, series, change->place.earliest - 1,
+               change->place.likeliest, change->place.latest);
+    set_size(&step, change, search->track.logarithmic);
+    bool rises = change->after > change->before;
     step.verdict = rises == key->higher_is_better ? VERDICT_IMPROVEMENT : VERDICT_REGRESSION;
     step.matters =
         fabs(step.delta) > ROUNDING * fmax(gate->fraction * fabs(step.before), gate->least_delta);
@@ -162,9 +160,9 @@ static const struct acceptance *acceptance_between(const struct step_search *sea
     return latest;
 }
 
-static void add_sudden(struct step_search *search, const struct changepoint *changepoint)
+static void add_sudden(struct step_search *search, const struct changepoint *change)
 {
-    struct step step = step_of(search, changepoint, STEP_SUDDEN);
+    struct step step = step_of(search, change, STEP_SUDDEN);
     size_t commit;
     const struct acceptance *acceptance =
         acceptance_between(search, step.good_point, step.bad_point, &commit);
@@ -220,14 +218,13 @@ static bool find_creep(const struct step_search *search, size_t first, size_t la
     struct drift drift;
     if (!drift_find(&query, &drift))
         return false;
-    struct changepoint changepoint = {
-        {first + drift.start + 1, first + drift.passed, first + drift.end},
-        drift.before,
-        drift.after,
-        drift.radius,
-        .before_count = drift.count,
-        .after_count = drift.count};
-    AUTO(step) found = step_of(search, &changepoint, STEP_CREEP);
+    struct changepoint change = {{first + drift.start + 1, first + drift.passed, first + drift.end},
+                                 drift.before,
+                                 drift.after,
+                                 drift.radius,
+                                 .before_count = drift.count,
+                                 .after_count = drift.count};
+    AUTO(step) found = step_of(search, &change, STEP_CREEP);
     if (!found.matters || (!track->exact && is_mostly_one_step(search, &found, first, last)))
         return false;
     step_release(creep);
@@ -269,9 +266,9 @@ void judge_steps(const struct step_rules *rules, const struct series *series, st
                                  .first = steps->count};
     steps->searched++;
     steps->too_short += series->count < (series->key.exact ? 2 : CHANGEPOINTS_FEWEST_VALUES);
-    AUTO(changepoints) changepoints = changepoints_in(&track, search.gate.fraction);
-    FOR_EACH (changepoint, changepoints.items, changepoints.count)
-        add_sudden(&search, changepoint);
+    AUTO(changepoints) changes = changepoints_in(&track, search.gate.fraction);
+    FOR_EACH (change, changes.items, changes.count)
+        add_sudden(&search, change);
     search.sudden_end = steps->count;
 
     /* Creep is what happens between the steps that get attention for themselves. */
