@@ -2,37 +2,37 @@
 
 #include <jansson.h>
 
-static void take_text(struct json_cutter *cutter)
+static void take_text(struct json_splitter *splitter)
 {
-    cutter->at = text_string(&cutter->input->text);
-    cutter->end = cutter->at + cutter->input->text.length;
+    splitter->at = text_string(&splitter->input->text);
+    splitter->end = splitter->at + splitter->input->text.length;
 }
 
-void json_cutter_init(struct json_cutter *cutter, struct input *input)
+void json_splitter_init(struct json_splitter *splitter, struct input *input)
 {
-    *cutter = (struct json_cutter){.input = input, .line = 1};
-    take_text(cutter);
+    *splitter = (struct json_splitter){.input = input, .line = 1};
+    take_text(splitter);
 }
 
-static bool has_more(struct json_cutter *cutter)
+static bool has_more(struct json_splitter *splitter)
 {
-    while (cutter->at == cutter->end && cutter->input->file && !*cutter->failure.message) {
-        text_truncate(&cutter->input->text, 0);
-        input_read_more(cutter->input, &cutter->failure);
-        take_text(cutter);
+    while (splitter->at == splitter->end && splitter->input->file && !*splitter->failure.message) {
+        text_truncate(&splitter->input->text, 0);
+        input_read_more(splitter->input, &splitter->failure);
+        take_text(splitter);
     }
-    return cutter->at < cutter->end;
+    return splitter->at < splitter->end;
 }
 
-static bool check_reading(const struct json_cutter *cutter, struct error *err)
+static bool check_reading(const struct json_splitter *splitter, struct error *err)
 {
-    return !*cutter->failure.message || error_set(err, "%s", cutter->failure.message);
+    return !*splitter->failure.message || error_set(err, "%s", splitter->failure.message);
 }
 
-static bool refuse_the_end(const struct json_cutter *cutter, struct error *err)
+static bool refuse_the_end(const struct json_splitter *splitter, struct error *err)
 {
-    return check_reading(cutter, err) &&
-           error_set(err, "it ends early, on line %zu; was it cut short?", cutter->line);
+    return check_reading(splitter, err) &&
+           error_set(err, "it ends early, on line %zu; was it cut short?", splitter->line);
 }
 
 static bool is_space(char byte)
@@ -40,27 +40,27 @@ static bool is_space(char byte)
     return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t';
 }
 
-int json_cutter_peek(struct json_cutter *cutter)
+int json_splitter_peek(struct json_splitter *splitter)
 {
-    for (; has_more(cutter); cutter->line += *cutter->at++ == '\n')
-        if (!is_space(*cutter->at))
-            return (unsigned char)*cutter->at;
+    for (; has_more(splitter); splitter->line += *splitter->at++ == '\n')
+        if (!is_space(*splitter->at))
+            return (unsigned char)*splitter->at;
     return -1;
 }
 
-bool json_cutter_take(struct json_cutter *cutter, char punctuation)
+bool json_splitter_take(struct json_splitter *splitter, char punctuation)
 {
-    bool found = json_cutter_peek(cutter) == punctuation;
-    cutter->at += found;
+    bool found = json_splitter_peek(splitter) == punctuation;
+    splitter->at += found;
     return found;
 }
 
-bool json_cutter_expect(struct json_cutter *cutter, char punctuation, struct error *err)
+bool json_splitter_expect(struct json_splitter *splitter, char punctuation, struct error *err)
 {
-    if (json_cutter_peek(cutter) < 0)
-        return refuse_the_end(cutter, err);
-    return json_cutter_take(cutter, punctuation) ||
-           error_set(err, "line %zu: '%c' was expected", cutter->line, punctuation);
+    if (json_splitter_peek(splitter) < 0)
+        return refuse_the_end(splitter, err);
+    return json_splitter_take(splitter, punctuation) ||
+           error_set(err, "line %zu: '%c' was expected", splitter->line, punctuation);
 }
 
 struct scan {
@@ -70,10 +70,10 @@ struct scan {
 };
 
 /* Moves on through what is in hand. True if the value has ended. */
-static bool scan_on(struct json_cutter *cutter, struct scan *scan)
+static bool scan_on(struct json_splitter *splitter, struct scan *scan)
 {
-    for (; cutter->at < cutter->end; cutter->at++) {
-        char byte = *cutter->at;
+    for (; splitter->at < splitter->end; splitter->at++) {
+        char byte = *splitter->at;
         bool closes = byte == '}' || byte == ']';
         if (scan->in_string) {
             scan->in_string = scan->escaped || byte != '"';
@@ -85,35 +85,35 @@ static bool scan_on(struct json_cutter *cutter, struct scan *scan)
             scan->depth += byte == '{' || byte == '[';
             scan->depth -= closes;
         }
-        cutter->line += byte == '\n';
+        splitter->line += byte == '\n';
     }
     return false;
 }
 
-json_t *json_cutter_value(struct json_cutter *cutter, struct error *err)
+json_t *json_splitter_value(struct json_splitter *splitter, struct error *err)
 {
-    json_cutter_peek(cutter);
-    size_t first_line = cutter->line;
-    text_truncate(&cutter->piece, 0);
+    json_splitter_peek(splitter);
+    size_t first_line = splitter->line;
+    text_truncate(&splitter->piece, 0);
     struct scan scan = {0};
     bool ended = false;
-    while (!ended && has_more(cutter)) {
-        const char *from = cutter->at;
-        ended = scan_on(cutter, &scan);
-        size_t length = (size_t)(cutter->at - from);
-        if (cutter->piece.length + length > (size_t)JSON_PIECE_LIMIT_MIB << 20) {
+    while (!ended && has_more(splitter)) {
+        const char *from = splitter->at;
+        ended = scan_on(splitter, &scan);
+        size_t length = (size_t)(splitter->at - from);
+        if (splitter->piece.length + length > (size_t)JSON_PIECE_LIMIT_MIB << 20) {
             error_set(err, "line %zu: one value is over the limit of %d MiB", first_line,
                       JSON_PIECE_LIMIT_MIB);
             return NULL;
         }
-        text_append_bytes(&cutter->piece, from, length);
+        text_append_bytes(&splitter->piece, from, length);
     }
     if (!ended) {
-        refuse_the_end(cutter, err);
+        refuse_the_end(splitter, err);
         return NULL;
     }
     json_error_t problem;
-    json_t *value = json_loadb(text_string(&cutter->piece), cutter->piece.length,
+    json_t *value = json_loadb(text_string(&splitter->piece), splitter->piece.length,
                                JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &problem);
     if (!value)
         error_set(err, "line %zu: it is not valid JSON: %s",
@@ -121,15 +121,15 @@ json_t *json_cutter_value(struct json_cutter *cutter, struct error *err)
     return value;
 }
 
-bool json_cutter_finish(struct json_cutter *cutter, struct error *err)
+bool json_splitter_finish(struct json_splitter *splitter, struct error *err)
 {
-    if (json_cutter_peek(cutter) >= 0)
+    if (json_splitter_peek(splitter) >= 0)
         return error_set(err, "line %zu: more follows the document; give each a file of its own",
-                         cutter->line);
-    return check_reading(cutter, err);
+                         splitter->line);
+    return check_reading(splitter, err);
 }
 
-void json_cutter_release(struct json_cutter *cutter)
+void json_splitter_release(struct json_splitter *splitter)
 {
-    text_release(&cutter->piece);
+    text_release(&splitter->piece);
 }

@@ -3,16 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void add_to_key(struct tuples *tuples, const char *string)
+static void add_to_key(struct intern_table *table, const char *string)
 {
-    text_append_bytes(&tuples->key, string ? string : "", string ? strlen(string) + 1 : 1);
+    text_append_bytes(&table->key, string ? string : "", string ? strlen(string) + 1 : 1);
 }
 
-static void set_key(struct tuples *tuples, const char *const *strings, size_t count)
+static void set_key(struct intern_table *table, const char *const *strings, size_t count)
 {
-    text_truncate(&tuples->key, 0);
+    text_truncate(&table->key, 0);
     FOR_EACH (string, strings, count)
-        add_to_key(tuples, *string);
+        add_to_key(table, *string);
 }
 
 /* FNV-1a, folded because its low bits alone mix poorly. */
@@ -25,68 +25,68 @@ static uint64_t hash_of(const struct text *key)
 }
 
 /* The slot that holds this tuple, or the free one where it belongs. */
-static size_t *slot_of(const struct tuples *tuples, const struct tuple *wanted)
+static size_t *slot_of(const struct intern_table *table, const struct tuple *wanted)
 {
     for (size_t at = (size_t)wanted->hash;; at++) {
-        size_t *slot = &tuples->slots[at & (tuples->slot_count - 1)];
+        size_t *slot = &table->slots[at & (table->slot_count - 1)];
         if (!*slot)
             return slot;
-        const struct tuple *held = &tuples->items[*slot - 1];
+        const struct tuple *held = &table->items[*slot - 1];
         if (held->hash == wanted->hash && held->length == wanted->length &&
             !memcmp(held->bytes, wanted->bytes, held->length))
             return slot;
     }
 }
 
-static struct tuple key_as_tuple(const struct tuples *tuples)
+static struct tuple key_as_tuple(const struct intern_table *table)
 {
-    return (struct tuple){tuples->key.data, tuples->key.length, hash_of(&tuples->key)};
+    return (struct tuple){table->key.data, table->key.length, hash_of(&table->key)};
 }
 
-static void grow(struct tuples *tuples)
+static void grow(struct intern_table *table)
 {
-    free(tuples->slots);
-    tuples->slot_count = tuples->slot_count ? 2 * tuples->slot_count : 64;
-    tuples->slots = alloc_zeroed(tuples->slot_count, sizeof *tuples->slots);
-    for (size_t i = 0; i < tuples->count; i++)
-        *slot_of(tuples, &tuples->items[i]) = i + 1;
+    free(table->slots);
+    table->slot_count = table->slot_count ? 2 * table->slot_count : 64;
+    table->slots = alloc_zeroed(table->slot_count, sizeof *table->slots);
+    for (size_t i = 0; i < table->count; i++)
+        *slot_of(table, &table->items[i]) = i + 1;
 }
 
-static size_t add_key(struct tuples *tuples)
+static size_t add_key(struct intern_table *table)
 {
-    if (2 * tuples->count >= tuples->slot_count)
-        grow(tuples);
-    struct tuple tuple = key_as_tuple(tuples);
-    size_t *slot = slot_of(tuples, &tuple);
+    if (2 * table->count >= table->slot_count)
+        grow(table);
+    struct tuple tuple = key_as_tuple(table);
+    size_t *slot = slot_of(table, &tuple);
     if (!*slot) {
         tuple.bytes = alloc_copy(tuple.bytes, tuple.length, 1);
-        *ARRAY_PUSH(tuples->items, tuples->count) = tuple;
-        *slot = tuples->count;
+        *ARRAY_PUSH(table->items, table->count) = tuple;
+        *slot = table->count;
     }
     return *slot - 1;
 }
 
-size_t tuples_add(struct tuples *tuples, const char *const *strings, size_t count)
+size_t intern_add(struct intern_table *table, const char *const *strings, size_t count)
 {
-    set_key(tuples, strings, count);
-    return add_key(tuples);
+    set_key(table, strings, count);
+    return add_key(table);
 }
 
-size_t tuples_find(struct tuples *tuples, const char *const *strings, size_t count)
+size_t intern_find(struct intern_table *table, const char *const *strings, size_t count)
 {
-    set_key(tuples, strings, count);
-    struct tuple tuple = key_as_tuple(tuples);
-    size_t slot = tuples->count ? *slot_of(tuples, &tuple) : 0;
+    set_key(table, strings, count);
+    struct tuple tuple = key_as_tuple(table);
+    size_t slot = table->count ? *slot_of(table, &tuple) : 0;
     return slot ? slot - 1 : NO_TUPLE;
 }
 
-size_t tuples_adopt(struct tuples *tuples, const char **const *fields, size_t count)
+size_t intern_adopt(struct intern_table *table, const char **const *fields, size_t count)
 {
-    text_truncate(&tuples->key, 0);
+    text_truncate(&table->key, 0);
     FOR_EACH (field, fields, count)
-        add_to_key(tuples, **field);
-    size_t number = add_key(tuples);
-    const char *copy = tuples->items[number].bytes;
+        add_to_key(table, **field);
+    size_t number = add_key(table);
+    const char *copy = table->items[number].bytes;
     FOR_EACH (field, fields, count) {
         **field = copy;
         copy += strlen(copy) + 1;
@@ -94,12 +94,12 @@ size_t tuples_adopt(struct tuples *tuples, const char **const *fields, size_t co
     return number;
 }
 
-void tuples_release(struct tuples *tuples)
+void intern_table_release(struct intern_table *table)
 {
-    FOR_EACH (tuple, tuples->items, tuples->count)
+    FOR_EACH (tuple, table->items, table->count)
         free(tuple->bytes);
-    free(tuples->items);
-    free(tuples->slots);
-    text_release(&tuples->key);
-    *tuples = (struct tuples){0};
+    free(table->items);
+    free(table->slots);
+    text_release(&table->key);
+    *table = (struct intern_table){0};
 }

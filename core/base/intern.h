@@ -13,7 +13,7 @@ struct tuple {
     uint64_t hash;
 };
 
-struct tuples {
+struct intern_table {
     struct tuple *items;
     size_t count;
     size_t *slots; /* one more than a position, so that 0 is free */
@@ -25,8 +25,8 @@ struct tuples {
 #define TUPLE(...) (const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__}))
 
 /* The tuple is new if its number is the count that there was before. */
-size_t tuples_add(struct tuples *tuples, const char *const *strings, size_t count);
-size_t tuples_find(struct tuples *tuples, const char *const *strings, size_t count);
+size_t intern_add(struct intern_table *table, const char *const *strings, size_t count);
+size_t intern_find(struct intern_table *table, const char *const *strings, size_t count);
 /* The same as adding what the fields point to; they then point to the table's own copies. */
-size_t tuples_adopt(struct tuples *tuples, const char **const *fields, size_t count);
-void tuples_release(struct tuples *tuples);
+size_t intern_adopt(struct intern_table *table, const char **const *fields, size_t count);
+void intern_table_release(struct intern_table *table);

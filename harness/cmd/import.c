@@ -31,7 +31,7 @@ static void import_request_release(struct import_request *importing)
         string_list_release(globs);
 }
 
-static bool read_format(const char *typed, struct sheet_options *options, struct error *err)
+static bool read_format(const char *typed, struct import_options *options, struct error *err)
 {
     if (!typed)
         return true;
@@ -45,7 +45,7 @@ static bool read_format(const char *typed, struct sheet_options *options, struct
     return error_set(err, "--from must be one of %s; not '%s'", text_string(&names), typed);
 }
 
-static bool read_direction(const char *typed, struct sheet_options *options, struct error *err)
+static bool read_direction(const char *typed, struct import_options *options, struct error *err)
 {
     const char *equals = strrchr(typed, '=');
     enum direction direction = direction_named(equals ? equals + 1 : typed);
@@ -60,7 +60,7 @@ static bool read_direction(const char *typed, struct sheet_options *options, str
     return true;
 }
 
-static bool read_decimal_mark(const char *typed, struct sheet_options *options, struct error *err)
+static bool read_decimal_mark(const char *typed, struct import_options *options, struct error *err)
 {
     if (string_equal(typed, "point") || string_equal(typed, "."))
         options->decimal_mark = '.';
@@ -70,7 +70,7 @@ static bool read_decimal_mark(const char *typed, struct sheet_options *options, 
            error_set(err, "--decimal must be point or comma, not '%s'", typed);
 }
 
-static bool read_flags(struct invocation *invocation, struct sheet_options *options,
+static bool read_flags(struct invocation *invocation, struct import_options *options,
                        struct error *err)
 {
     const struct options *given = &invocation->options;

@@ -13,7 +13,7 @@
 
 /* Nodes by name: a file may hold very many keys or anchors. */
 struct index {
-    struct tuples names;
+    struct intern_table names;
     const struct node **nodes;
     size_t count;
 };
@@ -21,13 +21,13 @@ struct index {
 /* The slot holds NULL when the name is new. */
 static const struct node **index_slot(struct index *index, const char *name)
 {
-    size_t number = tuples_add(&index->names, TUPLE(name));
+    size_t number = intern_add(&index->names, TUPLE(name));
     return number < index->count ? &index->nodes[number] : ARRAY_PUSH(index->nodes, index->count);
 }
 
 static void index_release(struct index *index)
 {
-    tuples_release(&index->names);
+    intern_table_release(&index->names);
     free(index->nodes);
 }
 

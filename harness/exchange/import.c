@@ -33,7 +33,7 @@ static bool redirect(struct run *stored, const struct run *run)
     return changed;
 }
 
-static bool has_directions(const struct sheet_options *options)
+static bool has_directions(const struct import_options *options)
 {
     return options->better || options->forced[DIRECTION_LOWER].count ||
            options->forced[DIRECTION_HIGHER].count;
@@ -112,13 +112,13 @@ static bool add_document(struct delivery *delivery, struct input *input, struct 
                                         &delivery->tally->merged, err);
 }
 
-static bool recall_history(struct store *store, struct sheet *sheet, struct error *err)
+static bool recall_history(struct store *store, struct import_table *table, struct error *err)
 {
     AUTO(series_list) stored = {0};
     if (store && !series_list_latest(store, &stored, err))
         return false;
     FOR_EACH (series, stored.items, stored.count)
-        if (!sheet_recall(sheet, &series->key, err))
+        if (!import_table_recall(table, &series->key, err))
             return false;
     return true;
 }
@@ -140,19 +140,19 @@ static bool add_foreign(struct delivery *delivery, struct input *input, struct e
     AUTO_FREE char *stem = regular && !string_equal(name, INPUT_STANDARD_NAME)
                                ? string_file_stem(name)
                                : alloc_string("perf");
-    struct sheet_options options = request->options;
+    struct import_options options = request->options;
     options.fallback_name = stem;
     options.path = name;
-    AUTO(sheet) sheet = {.options = &options};
+    AUTO(import_table) table = {.options = &options};
     bool read = input_decode(input, options.encoding, err) && read_whole(input, err) &&
-                results_read_text(&input->text, &sheet, err);
+                results_read_text(&input->text, &table, err);
     if (regular) /* a pipe could not be read again */
         input_release(input);
-    if (!read || !recall_history(request->store, &sheet, err) ||
-        !import_runs(&sheet, &request->place, take, delivery, err))
+    if (!read || !recall_history(request->store, &table, err) ||
+        !import_runs(&table, &request->place, take, delivery, err))
         return error_prefix(err, "%s", name);
-    delivery->tally->format = sheet.format;
-    FOR_EACH (note, sheet.notes.items, sheet.notes.count)
+    delivery->tally->format = table.format;
+    FOR_EACH (note, table.notes.items, table.notes.count)
         string_list_add_owned(request->warnings, alloc_format("%s: %s", name, *note));
     return true;
 }

@@ -6,7 +6,7 @@
 #include "harness/exchange/merge.h"
 
 struct import_request {
-    struct sheet_options options;
+    struct import_options options;
     struct import_place place;
     struct store *store;          /* NULL: store nothing */
     struct runs *kept;            /* if not NULL, it is given the runs too */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "adapters/formats/results/import_runs.h"
+#include "adapters/formats/results/table_runs.h"
 #include "adapters/git/lookup.h"
 #include "adapters/os/clock.h"
 #include "adapters/os/digest.h"
@@ -22,10 +22,10 @@ static void commits_release(struct commits *commits)
     string_list_release(&commits->names);
 }
 
-static bool look_up(const struct sheet *sheet, const char *repository, struct commits *commits,
-                    struct error *err)
+static bool look_up(const struct import_table *table, const char *repository,
+                    struct commits *commits, struct error *err)
 {
-    FOR_EACH (name, sheet->commits.items, sheet->commits.count)
+    FOR_EACH (name, table->commits.items, table->commits.count)
         string_list_add(&commits->names, name->bytes);
     commits->revisions = alloc_zeroed(commits->names.count, sizeof *commits->revisions);
     return !repository || git_look_up(repository, &commits->names, commits->revisions, err);
@@ -69,7 +69,7 @@ static char *id_of(const struct run *run, const char *started)
     return alloc_format(IMPORTED_ID_PREFIX "%s", digest);
 }
 
-static void set_commit(const struct sheet_origin *origin, const struct revision *known,
+static void set_commit(const struct import_origin *origin, const struct revision *known,
                        struct run *run)
 {
     /* An exported run must keep the very commit that its other copies have. */
@@ -84,7 +84,7 @@ static void set_commit(const struct sheet_origin *origin, const struct revision 
     run->dirty = origin->dirty || known->dirty;
 }
 
-static void complete(const struct sheet_origin *origin, const struct revision *known,
+static void complete(const struct import_origin *origin, const struct revision *known,
                      const char *now, struct run *run)
 {
     bool exported = *origin->id;
@@ -99,8 +99,8 @@ static void complete(const struct sheet_origin *origin, const struct revision *k
     run->order = origin->order;
 }
 
-static void note_commits(struct sheet *sheet, const struct commits *commits, bool in_repository,
-                         bool conflict)
+static void note_commits(struct import_table *table, const struct commits *commits,
+                         bool in_repository, bool conflict)
 {
     size_t unknown = 0;
     const char *example = NULL;
@@ -111,61 +111,61 @@ static void note_commits(struct sheet *sheet, const struct commits *commits, boo
         }
     }
     if (unknown && in_repository)
-        string_list_add_owned(&sheet->notes,
+        string_list_add_owned(&table->notes,
                               alloc_format("git does not know %zu of its commits, such as '%.40s', "
                                            "so those keep the file's order",
                                            unknown, example));
     if (unknown && conflict)
-        string_list_add(&sheet->notes, "its benchmarks list the commits in different orders, so "
+        string_list_add(&table->notes, "its benchmarks list the commits in different orders, so "
                                        "each commit stands where its first row does");
 }
 
-static void note_fallback(struct sheet *sheet, const struct revision *fallback)
+static void note_fallback(struct import_table *table, const struct revision *fallback)
 {
     bool used = false;
-    FOR_EACH (origin, sheet->origins, sheet->origin_table.count)
+    FOR_EACH (origin, table->origins, table->origin_table.count)
         used |= !*origin->commit && !*origin->id;
     if (used && !fallback->commit)
-        string_list_add(&sheet->notes, "it names no commit, and there is none here, so it joins no "
+        string_list_add(&table->notes, "it names no commit, and there is none here, so it joins no "
                                        "series; name one with --commit");
     if (used && fallback->dirty)
-        string_list_add(&sheet->notes,
+        string_list_add(&table->notes,
                         "it is stored as a run of uncommitted changes, which joins no series; if "
                         "it measured the commit itself, use --commit HEAD");
-    if (!used && sheet->options->has_commit)
-        string_list_add(&sheet->notes, "it names its own commits, so --commit is not used");
+    if (!used && table->options->has_commit)
+        string_list_add(&table->notes, "it names its own commits, so --commit is not used");
 }
 
-static void note_values(struct sheet *sheet, const struct sheet_kind *undirected)
+static void note_values(struct import_table *table, const struct import_kind *undirected)
 {
-    if (sheet->missing_count)
-        string_list_add_owned(&sheet->notes,
+    if (table->missing_count)
+        string_list_add_owned(&table->notes,
                               alloc_format("%zu of its values %s missing, and left out",
-                                           sheet->missing_count,
-                                           sheet->missing_count == 1 ? "is" : "are"));
+                                           table->missing_count,
+                                           table->missing_count == 1 ? "is" : "are"));
     if (undirected)
         string_list_add_owned(
-            &sheet->notes,
+            &table->notes,
             alloc_format("nothing says which way is better for '%.80s' of '%.200s', so lower is "
                          "assumed there and for its like; if that is wrong, import again with "
                          "--better",
                          undirected->entry.metric, undirected->entry.benchmark));
 }
 
-bool import_runs(struct sheet *sheet, const struct import_place *place, run_taker *take,
+bool import_runs(struct import_table *table, const struct import_place *place, run_taker *take,
                  void *context, struct error *err)
 {
     AUTO(commits) commits = {0};
-    if (!look_up(sheet, place->repository, &commits, err))
+    if (!look_up(table, place->repository, &commits, err))
         return false;
-    AUTO(sheet_runs) runs = sheet_runs_of(sheet, METER_IMPORTED, METER_IMPORTED);
-    note_commits(sheet, &commits, place->repository, runs.conflict);
-    note_fallback(sheet, place->fallback);
-    note_values(sheet, runs.undirected);
+    AUTO(table_runs) runs = table_runs_of(table, METER_IMPORTED, METER_IMPORTED);
+    note_commits(table, &commits, place->repository, runs.conflict);
+    note_fallback(table, place->fallback);
+    note_values(table, runs.undirected);
     AUTO_FREE char *now = clock_timestamp();
     for (;;) {
         AUTO(run) run = {0};
-        const struct sheet_origin *origin = sheet_runs_next(&runs, &run);
+        const struct import_origin *origin = table_runs_next(&runs, &run);
         if (!origin)
             return true;
         bool named = *origin->commit || *origin->id;

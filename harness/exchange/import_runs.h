@@ -15,6 +15,6 @@ struct import_place {
 /* It may move the run's contents away. */
 typedef bool run_taker(void *context, struct run *run, struct error *err);
 
-/* Hands over each run, oldest commit first, and adds to the sheet's notes what was assumed. */
-bool import_runs(struct sheet *sheet, const struct import_place *place, run_taker *take,
+/* Hands over each run, oldest commit first, and adds to the table's notes what was assumed. */
+bool import_runs(struct import_table *table, const struct import_place *place, run_taker *take,
                  void *context, struct error *err);

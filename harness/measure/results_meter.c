@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "adapters/formats/results/import_runs.h"
 #include "adapters/formats/results/results.h"
+#include "adapters/formats/results/table_runs.h"
 #include "adapters/os/clock.h"
 #include "adapters/os/files.h"
 #include "core/run/custom_metric.h"
@@ -65,24 +65,24 @@ static bool parse(struct results_meter *results, const struct text *content, str
 {
     if (content->length >= RESULTS_MOST_BYTES)
         return error_set(err, "it is past the limit of %d MiB", RESULTS_MOST_BYTES >> 20);
-    struct sheet_options options = {.format = results->source->format,
-                                    .has_commit = true,
-                                    .fallback_name = "perf",
-                                    .better = results->source->better};
-    AUTO(sheet) sheet = {.options = &options};
-    if (!results_read(content, &sheet, err))
+    struct import_options options = {.format = results->source->format,
+                                     .has_commit = true,
+                                     .fallback_name = "perf",
+                                     .better = results->source->better};
+    AUTO(import_table) table = {.options = &options};
+    if (!results_read(content, &table, err))
         return false;
-    if (sheet.origin_table.count > 1)
+    if (table.origin_table.count > 1)
         return error_set(err, "it holds several commits, suites or machines; print one run's");
-    if (sheet.metric_table.count > RESULTS_MOST_METRICS)
+    if (table.metric_table.count > RESULTS_MOST_METRICS)
         return error_set(err, "it is past the limit of %d results; split the benchmark",
                          RESULTS_MOST_METRICS);
     /* Later runs would say the same of other lines. */
     if (!results->noted)
-        add_notes(results, &sheet.notes);
-    results->noted |= sheet.notes.count > 0;
-    AUTO(sheet_runs) runs = sheet_runs_of(&sheet, METER_RESULTS, METER_RESULTS_UNDIRECTED);
-    sheet_runs_next(&runs, &results->inner);
+        add_notes(results, &table.notes);
+    results->noted |= table.notes.count > 0;
+    AUTO(table_runs) runs = table_runs_of(&table, METER_RESULTS, METER_RESULTS_UNDIRECTED);
+    table_runs_next(&runs, &results->inner);
     return true;
 }
 
@@ -166,7 +166,7 @@ static void spoil_unsteady(struct results_meter *results, size_t own, struct rea
         if (!meter_is_results(metric->meter))
             continue;
         first_run = false;
-        size_t number = tuples_find(&results->names.given, TUPLE(metric->name, ""));
+        size_t number = intern_find(&results->names.given, TUPLE(metric->name, ""));
         if (number == NO_TUPLE)
             readings_add(readings, (struct reading){metric->name, .status = METRIC_MISSING,
                                                     .reason = ONLY_SOME_RUNS});

@@ -1,9 +1,9 @@
 /* Numerals, and the readers of other tools' results on damaged input. */
 #include <stdlib.h>
 
-#include "adapters/formats/results/import_runs.h"
 #include "adapters/formats/results/numeral.h"
 #include "adapters/formats/results/results.h"
+#include "adapters/formats/results/table_runs.h"
 #include "stats/random.h"
 #include "tests/unit/support/unit.h"
 
@@ -66,15 +66,15 @@ static const char *const files[] = {
 /* Whatever is read must make sound runs; whatever is not must say why. */
 static bool reads_soundly(const struct text *content)
 {
-    struct sheet_options options = {.fallback_name = "perf"};
-    AUTO(sheet) sheet = {.options = &options};
+    struct import_options options = {.fallback_name = "perf"};
+    AUTO(import_table) table = {.options = &options};
     struct error err = {0};
-    if (!results_read(content, &sheet, &err)) {
+    if (!results_read(content, &table, &err)) {
         assert_true(strlen(err.message) > 0);
         return false;
     }
-    AUTO(sheet_runs) runs = sheet_runs_of(&sheet, "a", "b");
-    for (struct run run = {0}; sheet_runs_next(&runs, &run); run_release(&run)) {
+    AUTO(table_runs) runs = table_runs_of(&table, "a", "b");
+    for (struct run run = {0}; table_runs_next(&runs, &run); run_release(&run)) {
         FOR_EACH (benchmark, run.benchmarks, run.benchmark_count) {
             assert_true(*benchmark->name && !benchmark_is_blank(benchmark));
             FOR_EACH (metric, benchmark->metrics, benchmark->metric_count) {

@@ -9,7 +9,7 @@
 #define WHAT_TO_USE "use what `export` or `run --format json` wrote; `import` reads other formats"
 
 struct reader {
-    struct json_cutter cutter;
+    struct json_splitter splitter;
     struct result_document *document;
     run_receiver *receive; /* NULL: every run is kept */
     void *context;
@@ -24,12 +24,12 @@ struct reader {
 
 static void reader_release(struct reader *reader)
 {
-    json_cutter_release(&reader->cutter);
+    json_splitter_release(&reader->splitter);
 }
 
 static bool count_as_kept(struct reader *reader, struct error *err)
 {
-    reader->kept_bytes += reader->cutter.piece.length;
+    reader->kept_bytes += reader->splitter.piece.length;
     return reader->kept_bytes <= (size_t)JSON_PIECE_LIMIT_MIB << 20 ||
            error_set(err, "the result is over the limit of %d MiB", JSON_PIECE_LIMIT_MIB);
 }
@@ -75,21 +75,21 @@ static bool read_array(struct reader *reader, const char *key,
                        bool (*read_member)(struct reader *, json_t *, struct error *),
                        struct error *err)
 {
-    struct json_cutter *cutter = &reader->cutter;
-    if (!json_cutter_expect(cutter, '[', err))
+    struct json_splitter *splitter = &reader->splitter;
+    if (!json_splitter_expect(splitter, '[', err))
         return error_prefix(err, "%s", key);
-    if (json_cutter_take(cutter, ']'))
+    if (json_splitter_take(splitter, ']'))
         return true;
     size_t index = 0;
     do {
-        json_auto_t *value = json_cutter_value(cutter, err);
+        json_auto_t *value = json_splitter_value(splitter, err);
         if (!value)
             return false;
         if (!read_member(reader, value, err))
             return !reader->receiver_failed && error_prefix(err, "%s[%zu]", key, index);
         index++;
-    } while (json_cutter_take(cutter, ','));
-    return json_cutter_expect(cutter, ']', err);
+    } while (json_splitter_take(splitter, ','));
+    return json_splitter_expect(splitter, ']', err);
 }
 
 static bool read_member(struct reader *reader, const char *key, struct error *err)
@@ -102,7 +102,7 @@ static bool read_member(struct reader *reader, const char *key, struct error *er
         return read_array(reader, key, read_comparison, err);
     if (string_equal(key, "acceptances"))
         return read_array(reader, key, read_acceptance, err);
-    json_auto_t *value = json_cutter_value(&reader->cutter, err);
+    json_auto_t *value = json_splitter_value(&reader->splitter, err);
     if (!value)
         return false;
     if (string_equal(key, "kind")) {
@@ -122,20 +122,20 @@ static bool read_member(struct reader *reader, const char *key, struct error *er
 
 static bool read_members(struct reader *reader, struct error *err)
 {
-    struct json_cutter *cutter = &reader->cutter;
-    if (json_cutter_peek(cutter) < 0)
-        return json_cutter_finish(cutter, err) && error_set(err, "it is empty");
-    if (!json_cutter_take(cutter, '{') || json_cutter_peek(cutter) == '}')
+    struct json_splitter *splitter = &reader->splitter;
+    if (json_splitter_peek(splitter) < 0)
+        return json_splitter_finish(splitter, err) && error_set(err, "it is empty");
+    if (!json_splitter_take(splitter, '{') || json_splitter_peek(splitter) == '}')
         return error_set(err, "it is not a result document; " WHAT_TO_USE);
     do {
-        json_auto_t *key = json_cutter_value(cutter, err);
+        json_auto_t *key = json_splitter_value(splitter, err);
         if (key && !json_is_string(key))
-            return error_set(err, "line %zu: a key in quotes was expected", cutter->line);
-        if (!key || !json_cutter_expect(cutter, ':', err) ||
+            return error_set(err, "line %zu: a key in quotes was expected", splitter->line);
+        if (!key || !json_splitter_expect(splitter, ':', err) ||
             !read_member(reader, json_string_value(key), err))
             return false;
-    } while (json_cutter_take(cutter, ','));
-    return json_cutter_expect(cutter, '}', err) && json_cutter_finish(cutter, err);
+    } while (json_splitter_take(splitter, ','));
+    return json_splitter_expect(splitter, '}', err) && json_splitter_finish(splitter, err);
 }
 
 /* The first documents did not say. */
@@ -171,7 +171,7 @@ bool result_document_stream(struct input *input, run_receiver *receive, void *co
                             struct result_document *document, struct error *err)
 {
     AUTO(reader) reader = {.document = document, .receive = receive, .context = context};
-    json_cutter_init(&reader.cutter, input);
+    json_splitter_init(&reader.splitter, input);
     if (read_members(&reader, err) && conclude(&reader, err))
         return true;
     return !reader.receiver_failed && error_prefix(err, "%s", input->name);
@@ -200,14 +200,14 @@ bool result_document_recognise(const struct input *input)
     static const char *const keys[] = {"schema", "kind",        "verdict",
                                        "runs",   "comparisons", "acceptances"};
     struct input start = {.text = input->text}; /* with no file, so that nothing is used up */
-    AUTO(json_cutter) cutter = {0};
-    json_cutter_init(&cutter, &start);
+    AUTO(json_splitter) splitter = {0};
+    json_splitter_init(&splitter, &start);
     struct error ignored;
-    if (!json_cutter_take(&cutter, '{'))
+    if (!json_splitter_take(&splitter, '{'))
         return false;
-    json_auto_t *key = json_cutter_value(&cutter, &ignored);
+    json_auto_t *key = json_splitter_value(&splitter, &ignored);
     return name_index(keys, COUNT_OF(keys), json_string_value(key)) >= 0 &&
-           json_cutter_take(&cutter, ':') && json_cutter_peek(&cutter) != '{';
+           json_splitter_take(&splitter, ':') && json_splitter_peek(&splitter) != '{';
 }
 
 void result_document_release(struct result_document *document)

@@ -12,19 +12,19 @@
 
 /* One list of benches. */
 struct batch {
-    const struct sheet_origin *origin; /* or NULL */
+    const struct import_origin *origin; /* or NULL */
     const char *tool;
-    struct tuples names;
+    struct intern_table names;
     struct string_list first_units; /* one for each name */
     char *echo;                     /* the name of a bench that only repeats the one before */
     struct repeats repeats;
-    char *previous; /* the name of the bench before */
-    size_t stretch; /* how often the name has changed */
+    char *previous;      /* the name of the bench before */
+    size_t name_changes; /* how often the name has changed */
 };
 
 static void batch_release(struct batch *batch)
 {
-    tuples_release(&batch->names);
+    intern_table_release(&batch->names);
     string_list_release(&batch->first_units);
     free(batch->echo);
     repeats_release(&batch->repeats);
@@ -41,7 +41,7 @@ static enum direction direction_of_tool(const char *tool)
 /* A name that one list has again in another kind of unit has a second metric. */
 static const char *metric_of(struct batch *batch, const char *name, const char *unit)
 {
-    size_t number = tuples_add(&batch->names, TUPLE(name));
+    size_t number = intern_add(&batch->names, TUPLE(name));
     if (number == batch->first_units.count)
         string_list_add(&batch->first_units, unit);
     return string_equal(batch->first_units.items[number], unit) || !*unit ? PLAIN_METRIC : unit;
@@ -49,24 +49,24 @@ static const char *metric_of(struct batch *batch, const char *name, const char *
 
 /* Go and Google Benchmark list a result's repetitions one after another, and Go's `extra` ends in
  * its number of CPUs. With any other tool, a name that comes again is another result. */
-static char *identify(struct batch *batch, const json_t *bench, const struct sheet_entry *entry)
+static char *identify(struct batch *batch, const json_t *bench, const struct import_entry *entry)
 {
     bool go = string_equal(batch->tool, "go");
     if (!go && !string_equal(batch->tool, "googlecpp"))
         return alloc_format("%zu",
                             repeats_add(&batch->repeats, TUPLE(entry->benchmark, entry->metric)));
-    batch->stretch += !string_equal(batch->previous, entry->benchmark);
+    batch->name_changes += !string_equal(batch->previous, entry->benchmark);
     alloc_replace(&batch->previous, alloc_string(entry->benchmark));
     const char *extra = string_or_empty(loose_json_text(bench, "extra"));
-    return alloc_format("%zu%s", batch->stretch, go ? strchrnul(extra, '\n') : "");
+    return alloc_format("%zu%s", batch->name_changes, go ? strchrnul(extra, '\n') : "");
 }
 
 /* Old versions of the action keep a Go line's further values only within the first one's unit. */
-static bool expect_echo(struct batch *batch, const char *name, struct sheet *sheet)
+static bool expect_echo(struct batch *batch, const char *name, struct import_table *table)
 {
     bool echo = batch->echo && string_equal(name, batch->echo);
     if (batch->echo && !echo)
-        string_list_printf(&sheet->notes,
+        string_list_printf(&table->notes,
                            "some entries have more values in the unit of '%.200s', "
                            "which are left out",
                            batch->previous);
@@ -76,9 +76,9 @@ static bool expect_echo(struct batch *batch, const char *name, struct sheet *she
 
 /* A Go line with several values is kept as "NAME", whose unit is all the rest of the line, and
  * then again as "NAME - UNIT" for each value. False for the first of those. */
-static bool untangle_go(struct batch *batch, char *name, char *unit, struct sheet *sheet)
+static bool untangle_go(struct batch *batch, char *name, char *unit, struct import_table *table)
 {
-    bool echo = expect_echo(batch, name, sheet);
+    bool echo = expect_echo(batch, name, table);
     size_t length = strcspn(unit, " \t");
     if (unit[length]) {
         unit[length] = '\0';
@@ -91,7 +91,7 @@ static bool untangle_go(struct batch *batch, char *name, char *unit, struct shee
 }
 
 static bool read_bench(struct batch *batch, const json_t *bench, const char *called,
-                       struct sheet *sheet, struct error *err)
+                       struct import_table *table, struct error *err)
 {
     const json_t *member = json_object_get(bench, "value");
     if (!called || (!member && !batch->origin))
@@ -100,41 +100,41 @@ static bool read_bench(struct batch *batch, const json_t *bench, const char *cal
     const char *written = loose_json_text(bench, "unit");
     AUTO_FREE char *name = alloc_string(called);
     AUTO_FREE char *unit = alloc_string(written ? written : "");
-    if (string_equal(batch->tool, "go") && !untangle_go(batch, name, unit, sheet))
+    if (string_equal(batch->tool, "go") && !untangle_go(batch, name, unit, table))
         return true;
     AUTO(unit) ours = unit_of(unit);
-    struct sheet_entry entry = {.benchmark = name,
-                                .metric = metric_of(batch, name, ours.name),
-                                .unit = unit,
-                                .direction = direction_of_tool(batch->tool),
-                                .variant = batch->origin ? NULL : ""};
+    struct import_entry entry = {.benchmark = name,
+                                 .metric = metric_of(batch, name, ours.name),
+                                 .unit = unit,
+                                 .direction = direction_of_tool(batch->tool),
+                                 .variant = batch->origin ? NULL : ""};
     AUTO_FREE char *result = identify(batch, bench, &entry);
     entry.result = result;
     double value;
     return loose_json_number(member, "its value", &value, err) &&
-           sheet_add(sheet, batch->origin, &entry, value, err);
+           import_table_add(table, batch->origin, &entry, value, err);
 }
 
-static bool read_benches(const json_t *benches, const struct sheet_origin *origin, const char *tool,
-                         struct sheet *sheet, struct error *err)
+static bool read_benches(const json_t *benches, const struct import_origin *origin,
+                         const char *tool, struct import_table *table, struct error *err)
 {
     AUTO(batch) batch = {.origin = origin, .tool = tool};
     AUTO(string_list) samples = {0};
     if (string_equal(tool, "googlecpp"))
-        google_benchmark_name_samples(benches, &samples, &sheet->notes);
+        google_benchmark_name_samples(benches, &samples, &table->notes);
     for (size_t i = 0; i < json_array_size(benches); i++) {
         const json_t *bench = json_array_get(benches, i);
         const char *name = samples.count ? samples.items[i] : loose_json_text(bench, "name");
-        if ((!samples.count || *name) && !read_bench(&batch, bench, name, sheet, err))
+        if ((!samples.count || *name) && !read_bench(&batch, bench, name, table, err))
             return error_prefix(err, "benchmark %zu", i + 1);
     }
-    expect_echo(&batch, "", sheet);
+    expect_echo(&batch, "", table);
     return true;
 }
 
-static bool read_custom(json_t *root, struct sheet *sheet, struct error *err)
+static bool read_custom(json_t *root, struct import_table *table, struct error *err)
 {
-    return read_benches(root, NULL, NULL, sheet, err);
+    return read_benches(root, NULL, NULL, table, err);
 }
 
 static bool recognises_custom(json_t *root)
@@ -154,7 +154,7 @@ static void spell_date(double milliseconds, char *date, size_t size)
         *date = '\0';
 }
 
-static bool read_entry(const char *suite, const json_t *entry, struct sheet *sheet,
+static bool read_entry(const char *suite, const json_t *entry, struct import_table *table,
                        struct error *err)
 {
     const json_t *commit = json_object_get(entry, "commit");
@@ -163,16 +163,16 @@ static bool read_entry(const char *suite, const json_t *entry, struct sheet *she
     AUTO_FREE char *subject = message ? alloc_substring(message, strcspn(message, "\r\n")) : NULL;
     char date[32];
     spell_date(json_number_value(json_object_get(entry, "date")), date, sizeof date);
-    struct sheet_origin origin = {.suite = suite,
-                                  .commit = loose_json_text(commit, "id"),
-                                  .subject = subject,
-                                  .started = date};
+    struct import_origin origin = {.suite = suite,
+                                   .commit = loose_json_text(commit, "id"),
+                                   .subject = subject,
+                                   .started = date};
     if (!origin.commit || !*origin.commit || !json_is_array(benches))
         return error_set(err, "it needs a commit with an id, and a list of benches");
-    return read_benches(benches, &origin, loose_json_text(entry, "tool"), sheet, err);
+    return read_benches(benches, &origin, loose_json_text(entry, "tool"), table, err);
 }
 
-static bool read_history(json_t *root, struct sheet *sheet, struct error *err)
+static bool read_history(json_t *root, struct import_table *table, struct error *err)
 {
     json_t *suites = json_object_get(root, "entries");
     const char *suite;
@@ -182,7 +182,7 @@ static bool read_history(json_t *root, struct sheet *sheet, struct error *err)
         if (!json_is_array(entries))
             return error_set(err, "the suite '%.80s' should be a list of entries", suite);
         for (size_t i = 0; i < json_array_size(entries); i++)
-            if (!read_entry(suite, json_array_get(entries, i), sheet, err))
+            if (!read_entry(suite, json_array_get(entries, i), table, err))
                 return error_prefix(err, "entry %zu of '%.80s'", i + 1, suite);
     }
     return true;

@@ -17,8 +17,8 @@ static const struct {
     {"build-time", "Build Time", UNIT_SECONDS, DIRECTION_LOWER},
 };
 
-static bool read_measure(struct sheet_entry entry, const char *name, const json_t *measure,
-                         struct sheet *sheet, struct error *err)
+static bool read_measure(struct import_entry entry, const char *name, const json_t *measure,
+                         struct import_table *table, struct error *err)
 {
     entry.metric = name;
     FOR_EACH (known, measures, COUNT_OF(measures)) {
@@ -32,30 +32,30 @@ static bool read_measure(struct sheet_entry entry, const char *name, const json_
     double value;
     return (member || error_set(err, "it should be as {\"value\": 12.5}")) &&
            loose_json_number(member, "its value", &value, err) &&
-           sheet_add(sheet, NULL, &entry, value, err);
+           import_table_add(table, NULL, &entry, value, err);
 }
 
-static bool read_measures(const char *benchmark, json_t *all, struct sheet *sheet,
+static bool read_measures(const char *benchmark, json_t *all, struct import_table *table,
                           struct error *err)
 {
     if (!json_is_object(all))
         return error_set(err, "%.200s should hold measures, as in {\"latency\": {\"value\": 12.5}}",
                          benchmark);
-    AUTO_FREE char *position = alloc_format("%zu", sheet->row_count);
-    struct sheet_entry entry = {benchmark, .result = position, .variant = "",
-                                .record = sheet->row_count + 1};
+    AUTO_FREE char *position = alloc_format("%zu", table->row_count);
+    struct import_entry entry = {benchmark, .result = position, .variant = "",
+                                 .record = table->row_count + 1};
     const char *name;
     json_t *measure;
     json_object_foreach(all, name, measure)
     {
-        if (!read_measure(entry, name, measure, sheet, err))
+        if (!read_measure(entry, name, measure, table, err))
             return error_prefix(err, "%.80s of %.200s", name, benchmark);
     }
     return true;
 }
 
 /* In the later form a benchmark is a list, with an item for each set of parameters. */
-static bool read_variant(const char *benchmark, const json_t *variant, struct sheet *sheet,
+static bool read_variant(const char *benchmark, const json_t *variant, struct import_table *table,
                          struct error *err)
 {
     const json_t *parameters = json_object_get(variant, "parameters");
@@ -65,19 +65,19 @@ static bool read_variant(const char *benchmark, const json_t *variant, struct sh
             : NULL;
     AUTO_FREE char *name =
         spelled ? alloc_format("%s %s", benchmark, spelled) : alloc_string(benchmark);
-    return read_measures(name, json_object_get(variant, "measures"), sheet, err);
+    return read_measures(name, json_object_get(variant, "measures"), table, err);
 }
 
-static bool read_benchmarks(json_t *root, struct sheet *sheet, struct error *err)
+static bool read_benchmarks(json_t *root, struct import_table *table, struct error *err)
 {
     const char *name;
     json_t *benchmark;
     json_object_foreach(root, name, benchmark)
     {
-        if (!json_is_array(benchmark) && !read_measures(name, benchmark, sheet, err))
+        if (!json_is_array(benchmark) && !read_measures(name, benchmark, table, err))
             return false;
         for (size_t i = 0; i < json_array_size(benchmark); i++)
-            if (!read_variant(name, json_array_get(benchmark, i), sheet, err))
+            if (!read_variant(name, json_array_get(benchmark, i), table, err))
                 return false;
     }
     return true;

@@ -46,22 +46,22 @@ void csv_extras_init(struct csv_extras *extras, const struct csv_header *header)
 }
 
 bool csv_extras_check(struct csv_extras *extras, const struct csv_rows *rows,
-                      const struct sheet *sheet, struct error *err)
+                      const struct import_table *table, struct error *err)
 {
     if (!extras->names.count)
         return true;
     AUTO_FREE const char **cells = alloc_zeroed(extras->names.count, sizeof *cells);
     for (size_t i = 0; i < extras->names.count; i++)
         cells[i] = csv_rows_cell(rows, extras->positions[i]);
-    const struct sheet_row *row = &sheet->rows[sheet->row_count - 1];
-    const struct sheet_kind *kind = &sheet->kinds[row->kind];
+    const struct import_row *row = &table->rows[table->row_count - 1];
+    const struct import_kind *kind = &table->kinds[row->kind];
     char key[48];
     snprintf(key, sizeof key, "%zx %zx", (size_t)row->origin, kind->series_number);
     size_t known = extras->results.count;
-    size_t result = tuples_add(&extras->results, TUPLE(key));
+    size_t result = intern_add(&extras->results, TUPLE(key));
     if (result == known)
         *ARRAY_PUSH(extras->first_values, known) =
-            tuples_add(&extras->values, cells, extras->names.count);
+            intern_add(&extras->values, cells, extras->names.count);
     const char *first = extras->values.items[extras->first_values[result]].bytes;
     for (size_t i = 0; i < extras->names.count; i++, first += strlen(first) + 1)
         if (!string_equal(first, cells[i]))
@@ -78,7 +78,7 @@ void csv_extras_release(struct csv_extras *extras)
 {
     string_list_release(&extras->names);
     free(extras->positions);
-    tuples_release(&extras->results);
-    tuples_release(&extras->values);
+    intern_table_release(&extras->results);
+    intern_table_release(&extras->values);
     free(extras->first_values);
 }

@@ -8,13 +8,13 @@
 struct csv_extras {
     struct string_list names;
     size_t *positions;
-    struct tuples results;
-    struct tuples values;
+    struct intern_table results;
+    struct intern_table values;
     size_t *first_values; /* one for each result */
 };
 
 void csv_extras_init(struct csv_extras *extras, const struct csv_header *header);
-/* Call it once the row is the sheet's last. */
+/* Call it once the row is the table's last. */
 bool csv_extras_check(struct csv_extras *extras, const struct csv_rows *rows,
-                      const struct sheet *sheet, struct error *err);
+                      const struct import_table *table, struct error *err);
 void csv_extras_release(struct csv_extras *extras);

@@ -5,7 +5,7 @@
 size_t repeats_add(struct repeats *repeats, const char *const *strings, size_t count)
 {
     size_t known = repeats->keys.count;
-    size_t number = tuples_add(&repeats->keys, strings, count);
+    size_t number = intern_add(&repeats->keys, strings, count);
     if (number == known)
         *ARRAY_PUSH(repeats->counts, known) = 0;
     return ++repeats->counts[number];
@@ -13,7 +13,7 @@ size_t repeats_add(struct repeats *repeats, const char *const *strings, size_t c
 
 void repeats_release(struct repeats *repeats)
 {
-    tuples_release(&repeats->keys);
+    intern_table_release(&repeats->keys);
     free(repeats->counts);
     repeats->counts = NULL;
 }
@@ -21,11 +21,11 @@ void repeats_release(struct repeats *repeats)
 size_t distinct_name(struct distinct_names *names, const char *scope, const char **name,
                      const char *identity, struct string_list *notes)
 {
-    size_t number = tuples_add(&names->things, TUPLE(scope, *name, identity));
+    size_t number = intern_add(&names->things, TUPLE(scope, *name, identity));
     while (number == names->given.count) {
         size_t nth = repeats_add(&names->wanted, TUPLE(scope, *name));
         AUTO_FREE char *numbered = nth > 1 ? alloc_format("%s #%zu", *name, nth) : NULL;
-        if (tuples_add(&names->given, TUPLE(numbered ? numbered : *name, scope)) == number &&
+        if (intern_add(&names->given, TUPLE(numbered ? numbered : *name, scope)) == number &&
             numbered)
             string_list_printf(notes,
                                "'%.200s' names different results, so a later "
@@ -38,7 +38,7 @@ size_t distinct_name(struct distinct_names *names, const char *scope, const char
 
 void distinct_names_release(struct distinct_names *names)
 {
-    tuples_release(&names->things);
-    tuples_release(&names->given);
+    intern_table_release(&names->things);
+    intern_table_release(&names->given);
     repeats_release(&names->wanted);
 }

@@ -5,7 +5,7 @@
 #include "core/base/string_list.h"
 
 struct repeats {
-    struct tuples keys;
+    struct intern_table keys;
     size_t *counts;
 };
 
@@ -14,8 +14,8 @@ size_t repeats_add(struct repeats *repeats, const char *const *strings, size_t c
 void repeats_release(struct repeats *repeats);
 
 struct distinct_names {
-    struct tuples things;
-    struct tuples given; /* a name for each thing */
+    struct intern_table things;
+    struct intern_table given; /* a name for each thing */
     struct repeats wanted;
 };
 

@@ -17,18 +17,18 @@ struct settings {
     uint64_t hashes[MOST_SETTINGS];    /* of each key and its value */
 };
 
-struct sighting {
+struct benchmark_settings {
     struct settings first;
     uint32_t varying; /* a bit for each key */
 };
 
 struct survey {
-    struct tuples keys;
-    struct tuples values;
-    struct tuples unit_facts;
-    struct tuples benchmarks;
-    struct sighting *sightings;
-    size_t sighting_count;
+    struct intern_table keys;
+    struct intern_table values;
+    struct intern_table unit_facts;
+    struct intern_table benchmarks;
+    struct benchmark_settings *seen;
+    size_t seen_count;
     bool noted;
     /* At the current line: */
     struct settings settings;
@@ -38,16 +38,16 @@ struct survey {
 
 static void survey_release(struct survey *survey)
 {
-    tuples_release(&survey->keys);
-    tuples_release(&survey->values);
-    tuples_release(&survey->unit_facts);
-    tuples_release(&survey->benchmarks);
-    free(survey->sightings);
+    intern_table_release(&survey->keys);
+    intern_table_release(&survey->values);
+    intern_table_release(&survey->unit_facts);
+    intern_table_release(&survey->benchmarks);
+    free(survey->seen);
 }
 
 static const char *keep(struct survey *survey, const char *value)
 {
-    tuples_adopt(&survey->values, (const char **[]){&value}, 1);
+    intern_adopt(&survey->values, (const char **[]){&value}, 1);
     return *value ? value : NULL;
 }
 
@@ -59,10 +59,10 @@ static bool apply_setting(struct survey *survey, const struct go_lines *go)
         *(*key == 'p' ? &survey->package : &survey->commit) = keep(survey, go->rest);
         return true;
     }
-    if (survey->keys.count == MOST_SETTINGS && tuples_find(&survey->keys, TUPLE(key)) == NO_TUPLE)
+    if (survey->keys.count == MOST_SETTINGS && intern_find(&survey->keys, TUPLE(key)) == NO_TUPLE)
         return false;
-    size_t number = tuples_add(&survey->keys, TUPLE(key));
-    size_t pair = tuples_add(&survey->values, TUPLE(go->rest, key));
+    size_t number = intern_add(&survey->keys, TUPLE(key));
+    size_t pair = intern_add(&survey->values, TUPLE(go->rest, key));
     survey->settings.values[number] = *go->rest ? survey->values.items[pair].bytes : NULL;
     survey->settings.hashes[number] = *go->rest ? survey->values.items[pair].hash : 0;
     return true;
@@ -77,16 +77,16 @@ static char *describe_settings(const struct settings *settings)
     return alloc_format("%" PRIx64, sum);
 }
 
-static const struct sighting *sight(struct survey *survey, const char *name)
+static const struct benchmark_settings *record_settings(struct survey *survey, const char *name)
 {
-    size_t number = tuples_add(&survey->benchmarks, TUPLE(survey->package, survey->commit, name));
-    if (number == survey->sighting_count)
-        ARRAY_PUSH(survey->sightings, survey->sighting_count)->first = survey->settings;
-    struct sighting *sighting = &survey->sightings[number];
+    size_t number = intern_add(&survey->benchmarks, TUPLE(survey->package, survey->commit, name));
+    if (number == survey->seen_count)
+        ARRAY_PUSH(survey->seen, survey->seen_count)->first = survey->settings;
+    struct benchmark_settings *seen = &survey->seen[number];
     for (size_t key = 0; key < survey->keys.count; key++)
-        if (sighting->first.values[key] != survey->settings.values[key])
-            sighting->varying |= 1U << key;
-    return sighting;
+        if (seen->first.values[key] != survey->settings.values[key])
+            seen->varying |= 1U << key;
+    return seen;
 }
 
 static void take_survey(const struct text *content, struct survey *survey)
@@ -96,28 +96,28 @@ static void take_survey(const struct text *content, struct survey *survey)
         if (kind == GO_SETTING)
             apply_setting(survey, &go);
         if (kind == GO_RESULT)
-            sight(survey, go.name.data);
+            record_settings(survey, go.name.data);
         if (kind == GO_UNIT)
             FOR_EACH (fact, go.words.items, go.words.count)
-                tuples_add(&survey->unit_facts, TUPLE(go.name.data, *fact));
+                intern_add(&survey->unit_facts, TUPLE(go.name.data, *fact));
     }
     survey->settings = (struct settings){0};
     survey->package = survey->commit = NULL;
 }
 
-static char *full_name(struct survey *survey, const char *name, struct sheet *sheet)
+static char *full_name(struct survey *survey, const char *name, struct import_table *table)
 {
     struct text full = {0};
     if (survey->package)
         text_printf(&full, "%s.", survey->package);
     text_append(&full, name);
-    uint32_t varying = sight(survey, name)->varying;
+    uint32_t varying = record_settings(survey, name)->varying;
     for (size_t key = 0; key < survey->keys.count; key++)
         if (varying & 1U << key && survey->settings.values[key])
             text_printf(&full, "/%s=%.*s", survey->keys.items[key].bytes, MOST_SETTING_BYTES,
                         survey->settings.values[key]);
     if (varying && !survey->noted)
-        string_list_printf(&sheet->notes,
+        string_list_printf(&table->notes,
                            "%s was run under several settings, so they are part of "
                            "its name, as in %s",
                            name, full.data);
@@ -127,7 +127,7 @@ static char *full_name(struct survey *survey, const char *name, struct sheet *sh
 
 /* A unit is its metric's name too, and may have a prefix, as "build-user-ns/op" does. The name
  * loses its scale, so that a change from us/op to ms/op starts no new metric. */
-static char *name_metric(const char *written, struct sheet_entry *entry)
+static char *name_metric(const char *written, struct import_entry *entry)
 {
     static const struct {
         const char *written;
@@ -161,25 +161,25 @@ static char *name_metric(const char *written, struct sheet_entry *entry)
 
 static bool is_said(struct survey *survey, const char *unit, const char *fact)
 {
-    return tuples_find(&survey->unit_facts, TUPLE(unit, fact)) != NO_TUPLE;
+    return intern_find(&survey->unit_facts, TUPLE(unit, fact)) != NO_TUPLE;
 }
 
 static bool add_result(struct survey *survey, const struct go_lines *go, enum go_line kind,
-                       struct sheet *sheet, struct error *err)
+                       struct import_table *table, struct error *err)
 {
-    AUTO_FREE char *name = full_name(survey, go->name.data, sheet);
-    struct sheet_origin origin = {.commit = survey->commit};
+    AUTO_FREE char *name = full_name(survey, go->name.data, table);
+    struct import_origin origin = {.commit = survey->commit};
     AUTO_FREE char *settings = describe_settings(&survey->settings);
-    struct sheet_entry common = {name, .result = settings, .variant = settings,
-                                 .record = go->lines.number};
+    struct import_entry common = {name, .result = settings, .variant = settings,
+                                  .record = go->lines.number};
     if (kind == GO_FAILURE) {
         common.outcome = BENCHMARK_FAILED;
         common.reason = go->rest;
-        return sheet_add(sheet, &origin, &common, NAN, err);
+        return import_table_add(table, &origin, &common, NAN, err);
     }
     for (size_t i = 0; i < go->words.count; i += 2) {
         const char *unit = go->words.items[i + 1];
-        struct sheet_entry entry = common;
+        struct import_entry entry = common;
         entry.exact = is_said(survey, unit, "assume=exact");
         AUTO_FREE char *metric = name_metric(unit, &entry);
         entry.metric = metric;
@@ -187,13 +187,13 @@ static bool add_result(struct survey *survey, const struct go_lines *go, enum go
             entry.direction = DIRECTION_HIGHER;
         else if (is_said(survey, unit, "better=lower"))
             entry.direction = DIRECTION_LOWER;
-        if (!sheet_add(sheet, &origin, &entry, strtod(go->words.items[i], NULL), err))
+        if (!import_table_add(table, &origin, &entry, strtod(go->words.items[i], NULL), err))
             return false;
     }
     return true;
 }
 
-static bool read_lines(const struct text *content, struct sheet *sheet, struct error *err)
+static bool read_lines(const struct text *content, struct import_table *table, struct error *err)
 {
     AUTO(survey) survey = {0};
     take_survey(content, &survey);
@@ -202,14 +202,14 @@ static bool read_lines(const struct text *content, struct sheet *sheet, struct e
         if (kind == GO_DAMAGED)
             return lines_refuse(&go.lines, "a name, iterations, and values with their units", err);
         if (kind == GO_UNREAD)
-            sheet_note_unread(sheet, go.lines.number, go.name.length ? go.name.data : NULL);
+            import_table_note_unread(table, go.lines.number, go.name.length ? go.name.data : NULL);
         if (kind == GO_SETTING && !apply_setting(&survey, &go))
-            string_list_printf(&sheet->notes,
+            string_list_printf(&table->notes,
                                "it has over %d settings, so the later ones keep no "
                                "results apart",
                                MOST_SETTINGS);
         if ((kind == GO_RESULT || kind == GO_FAILURE) &&
-            !add_result(&survey, &go, kind, sheet, err))
+            !add_result(&survey, &go, kind, table, err))
             return error_prefix(err, "line %zu", go.lines.number);
     }
     return true;

@@ -39,7 +39,7 @@ static enum worth worth_of_aggregate(const char *name)
     return string_equal(name, "mean") ? WORTH_MEAN : WORTH_NOTHING;
 }
 
-static enum worth classify(const json_t *row, struct tuples *row_names, char **benchmark)
+static enum worth classify(const json_t *row, struct intern_table *row_names, char **benchmark)
 {
     const char *name = text_or_empty(row, "name");
     const char *run_name = loose_json_text(row, "run_name");
@@ -53,7 +53,7 @@ static enum worth classify(const json_t *row, struct tuples *row_names, char **b
             continue;
         int stem = (int)(strlen(name) - strlen(known->suffix));
         AUTO_FREE char *sibling = alloc_format("%.*s%s", stem, name, known->sibling);
-        if (!type && tuples_find(row_names, TUPLE(sibling)) == NO_TUPLE)
+        if (!type && intern_find(row_names, TUPLE(sibling)) == NO_TUPLE)
             continue;
         alloc_replace(benchmark, alloc_substring(name, (size_t)stem));
         return worth_of_aggregate(known->suffix + 1);
@@ -73,10 +73,10 @@ void google_benchmark_name_samples(const json_t *rows, struct string_list *names
                                    struct string_list *notes)
 {
     size_t count = json_array_size(rows);
-    AUTO(tuples) row_names = {0};
+    AUTO(intern_table) row_names = {0};
     for (size_t i = 0; i < count; i++)
-        tuples_add(&row_names, TUPLE(text_or_empty(json_array_get(rows, i), "name")));
-    AUTO(tuples) benchmarks = {0};
+        intern_add(&row_names, TUPLE(text_or_empty(json_array_get(rows, i), "name")));
+    AUTO(intern_table) benchmarks = {0};
     AUTO_FREE size_t *numbers = alloc_zeroed(count, sizeof *numbers);
     AUTO_FREE enum worth *worths = alloc_zeroed(count, sizeof *worths);
     AUTO_FREE enum worth *best = alloc_zeroed(count, sizeof *best);
@@ -84,7 +84,7 @@ void google_benchmark_name_samples(const json_t *rows, struct string_list *names
         AUTO_FREE char *benchmark = NULL;
         worths[i] = classify(json_array_get(rows, i), &row_names, &benchmark);
         AUTO_FREE char *instance = describe_instance(json_array_get(rows, i));
-        numbers[i] = tuples_add(&benchmarks, TUPLE(benchmark, instance));
+        numbers[i] = intern_add(&benchmarks, TUPLE(benchmark, instance));
         if (worths[i] > best[numbers[i]])
             best[numbers[i]] = worths[i];
     }
@@ -99,15 +99,15 @@ void google_benchmark_name_samples(const json_t *rows, struct string_list *names
     }
 }
 
-static bool add_member(const json_t *row, const char *key, const struct sheet_entry *entry,
-                       struct sheet *sheet, struct error *err)
+static bool add_member(const json_t *row, const char *key, const struct import_entry *entry,
+                       struct import_table *table, struct error *err)
 {
     double value;
     return loose_json_number(json_object_get(row, key), key, &value, err) &&
-           sheet_add(sheet, NULL, entry, value, err);
+           import_table_add(table, NULL, entry, value, err);
 }
 
-static bool add_counters(json_t *row, const struct sheet_entry *common, struct sheet *sheet,
+static bool add_counters(json_t *row, const struct import_entry *common, struct import_table *table,
                          struct error *err)
 {
     const char *key;
@@ -117,23 +117,23 @@ static bool add_counters(json_t *row, const struct sheet_entry *common, struct s
         if (!(json_is_number(value) || json_is_null(value)) ||
             name_index(bookkeeping, COUNT_OF(bookkeeping), key) >= 0)
             continue;
-        struct sheet_entry entry = *common;
+        struct import_entry entry = *common;
         entry.metric = key;
         if (string_equal(key, "bytes_per_second") || string_equal(key, "items_per_second")) {
             entry.unit = key[0] == 'b' ? "bytes/s" : "items/s";
             entry.direction = DIRECTION_HIGHER;
         }
-        if (!add_member(row, key, &entry, sheet, err))
+        if (!add_member(row, key, &entry, table, err))
             return false;
     }
     return true;
 }
 
-static bool read_row(json_t *row, const struct sheet_entry *common, struct sheet *sheet,
+static bool read_row(json_t *row, const struct import_entry *common, struct import_table *table,
                      struct error *err)
 {
     const char *written = loose_json_text(row, "time_unit");
-    struct sheet_entry entry = *common;
+    struct import_entry entry = *common;
     entry.metric = METRIC_WALL_TIME;
     entry.unit = written ? written : UNIT_NANOSECONDS;
     entry.direction = DIRECTION_LOWER;
@@ -144,17 +144,17 @@ static bool read_row(json_t *row, const struct sheet_entry *common, struct sheet
     if (json_is_true(json_object_get(row, "error_occurred"))) {
         entry.outcome = BENCHMARK_FAILED;
         entry.reason = loose_json_text(row, "error_message");
-        return sheet_add(sheet, NULL, &entry, NAN, err);
+        return import_table_add(table, NULL, &entry, NAN, err);
     }
     bool skipped = json_is_true(json_object_get(row, "skipped"));
     AUTO_FREE char *why = alloc_format("skipped: %s", text_or_empty(row, "skip_message"));
     entry.status = skipped ? METRIC_UNSUPPORTED : METRIC_OK;
     entry.reason = skipped ? why : NULL;
-    if (!add_member(row, "real_time", &entry, sheet, err))
+    if (!add_member(row, "real_time", &entry, table, err))
         return false;
     entry.metric = METRIC_CPU_TIME;
-    return add_member(row, "cpu_time", &entry, sheet, err) &&
-           (skipped || add_counters(row, common, sheet, err));
+    return add_member(row, "cpu_time", &entry, table, err) &&
+           (skipped || add_counters(row, common, table, err));
 }
 
 /* A repetition or an aggregate that comes again is another result's, as where files were merged. */
@@ -168,26 +168,26 @@ static char *identify(const json_t *row, const char *benchmark, struct repeats *
     return alloc_format("%s %zu", instance, nth);
 }
 
-static bool read_rows(json_t *root, struct sheet *sheet, struct error *err)
+static bool read_rows(json_t *root, struct import_table *table, struct error *err)
 {
     const json_t *rows = json_object_get(root, "benchmarks");
     AUTO(string_list) names = {0};
     const json_t *context = json_object_get(root, "context");
-    google_benchmark_name_samples(rows, &names, &sheet->notes);
+    google_benchmark_name_samples(rows, &names, &table->notes);
     AUTO(repeats) repeats = {0};
     for (size_t i = 0; i < names.count; i++) {
         json_t *row = json_array_get(rows, i);
         if (!*text_or_empty(row, "name"))
             return error_set(err, "benchmark %zu has no name", i + 1);
         AUTO_FREE char *result = identify(row, names.items[i], &repeats);
-        struct sheet_entry entry = {names.items[i], .result = result,
-                                    .variant = text_or_empty(context, "executable"),
-                                    .record = i + 1};
-        if (*names.items[i] && !read_row(row, &entry, sheet, err))
+        struct import_entry entry = {names.items[i], .result = result,
+                                     .variant = text_or_empty(context, "executable"),
+                                     .record = i + 1};
+        if (*names.items[i] && !read_row(row, &entry, table, err))
             return error_prefix(err, "%.200s", names.items[i]);
     }
     if (string_equal(loose_json_text(context, "library_build_type"), "debug"))
-        string_list_add(&sheet->notes, "Google Benchmark's library was a debug build, which may "
+        string_list_add(&table->notes, "Google Benchmark's library was a debug build, which may "
                                        "add to its times");
     return true;
 }

@@ -40,15 +40,15 @@ static char *describe_failure(const json_t *result, int expected)
     return NULL;
 }
 
-static bool add_time(struct sheet *sheet, struct sheet_entry entry, const char *metric,
+static bool add_time(struct import_table *table, struct import_entry entry, const char *metric,
                      double seconds, struct error *err)
 {
     entry.metric = metric;
-    return sheet_add(sheet, NULL, &entry, seconds, err);
+    return import_table_add(table, NULL, &entry, seconds, err);
 }
 
-static bool add_times(const json_t *result, const struct sheet_entry *entry, struct sheet *sheet,
-                      struct error *err)
+static bool add_times(const json_t *result, const struct import_entry *entry,
+                      struct import_table *table, struct error *err)
 {
     const json_t *times = json_object_get(result, "times");
     size_t count = json_array_size(times);
@@ -56,7 +56,7 @@ static bool add_times(const json_t *result, const struct sheet_entry *entry, str
         const json_t *time = count ? json_array_get(times, i) : json_object_get(result, "mean");
         double seconds;
         if (!loose_json_number(time, "each time", &seconds, err) ||
-            !add_time(sheet, *entry, METRIC_WALL_TIME, seconds, err))
+            !add_time(table, *entry, METRIC_WALL_TIME, seconds, err))
             return false;
     }
     /* These are means, and so one sample each. */
@@ -65,37 +65,38 @@ static bool add_times(const json_t *result, const struct sheet_entry *entry, str
     if (!loose_json_number(json_object_get(result, "user"), "user", &user, err) ||
         !loose_json_number(json_object_get(result, "system"), "system", &system, err))
         return false;
-    return (isnan(user + system) || add_time(sheet, *entry, METRIC_CPU_TIME, user + system, err)) &&
-           (isnan(user) || add_time(sheet, *entry, METRIC_USER_TIME, user, err)) &&
-           (isnan(system) || add_time(sheet, *entry, METRIC_SYS_TIME, system, err));
+    return (isnan(user + system) || add_time(table, *entry, METRIC_CPU_TIME, user + system, err)) &&
+           (isnan(user) || add_time(table, *entry, METRIC_USER_TIME, user, err)) &&
+           (isnan(system) || add_time(table, *entry, METRIC_SYS_TIME, system, err));
 }
 
-static bool read_result(const json_t *result, size_t index, struct sheet *sheet, struct error *err)
+static bool read_result(const json_t *result, size_t index, struct import_table *table,
+                        struct error *err)
 {
     const char *command = loose_json_text(result, "command");
     if (!command)
         return error_set(err, "it has no command");
     AUTO_FREE char *name = name_of(result, command);
-    AUTO_FREE char *failure = describe_failure(result, sheet->options->expect_exit);
+    AUTO_FREE char *failure = describe_failure(result, table->options->expect_exit);
     AUTO_FREE char *position = alloc_format("%zu", index);
     AUTO_FREE char *parameters = json_dumps(json_object_get(result, "parameters"), JSON_SORT_KEYS);
-    struct sheet_entry entry = {.benchmark = name,
-                                .result = position,
-                                .variant = string_or_empty(parameters),
-                                .command = command,
-                                .outcome = failure ? BENCHMARK_FAILED : BENCHMARK_OK,
-                                .reason = failure,
-                                .unit = UNIT_SECONDS,
-                                .direction = DIRECTION_LOWER};
-    return failure ? sheet_add(sheet, NULL, &entry, NAN, err)
-                   : add_times(result, &entry, sheet, err);
+    struct import_entry entry = {.benchmark = name,
+                                 .result = position,
+                                 .variant = string_or_empty(parameters),
+                                 .command = command,
+                                 .outcome = failure ? BENCHMARK_FAILED : BENCHMARK_OK,
+                                 .reason = failure,
+                                 .unit = UNIT_SECONDS,
+                                 .direction = DIRECTION_LOWER};
+    return failure ? import_table_add(table, NULL, &entry, NAN, err)
+                   : add_times(result, &entry, table, err);
 }
 
-static bool read_results(json_t *root, struct sheet *sheet, struct error *err)
+static bool read_results(json_t *root, struct import_table *table, struct error *err)
 {
     const json_t *results = json_object_get(root, "results");
     for (size_t i = 0; i < json_array_size(results); i++)
-        if (!read_result(json_array_get(results, i), i, sheet, err))
+        if (!read_result(json_array_get(results, i), i, table, err))
             return error_prefix(err, "result %zu", i + 1);
     return true;
 }

@@ -32,22 +32,23 @@ struct edge {
     uint32_t next;
 };
 
-static uint32_t commit_of(const struct sheet *sheet, size_t row)
+static uint32_t commit_of(const struct import_table *table, size_t row)
 {
-    return (uint32_t)sheet->origins[sheet->rows[row].origin].commit_number;
+    return (uint32_t)table->origins[table->rows[row].origin].commit_number;
 }
 
 /* Gives each commit an edge to the one that comes before it in each series. */
-static struct edge *link_commits(const struct sheet *sheet, uint32_t *keys, struct node *nodes)
+static struct edge *link_commits(const struct import_table *table, uint32_t *keys,
+                                 struct node *nodes)
 {
-    for (size_t i = 0; i < sheet->row_count; i++)
-        keys[i] = (uint32_t)sheet->kinds[sheet->rows[i].kind].series_number;
-    AUTO_FREE uint32_t *rows = sort_rows(NULL, keys, sheet->row_count, sheet->series_table.count);
-    struct edge *edges = alloc_zeroed(sheet->row_count, sizeof *edges);
+    for (size_t i = 0; i < table->row_count; i++)
+        keys[i] = (uint32_t)table->kinds[table->rows[i].kind].series_number;
+    AUTO_FREE uint32_t *rows = sort_rows(NULL, keys, table->row_count, table->series_table.count);
+    struct edge *edges = alloc_zeroed(table->row_count, sizeof *edges);
     uint32_t edge_count = 0;
     uint32_t previous = 0;
-    for (size_t i = 0; i < sheet->row_count; i++) {
-        uint32_t commit = commit_of(sheet, rows[i]);
+    for (size_t i = 0; i < table->row_count; i++) {
+        uint32_t commit = commit_of(table, rows[i]);
         struct node *node = &nodes[commit];
         if (node->latest_series == keys[rows[i]] + 1)
             continue;
@@ -89,18 +90,18 @@ static bool rank_commits(struct node *nodes, size_t count, const struct edge *ed
     return consistent;
 }
 
-uint32_t *sheet_order_rows(const struct sheet *sheet, bool *conflict)
+uint32_t *import_table_order_rows(const struct import_table *table, bool *conflict)
 {
-    size_t count = sheet->row_count;
+    size_t count = table->row_count;
     AUTO_FREE uint32_t *keys = alloc_zeroed(count, sizeof *keys);
-    AUTO_FREE struct node *nodes = alloc_zeroed(sheet->commits.count, sizeof *nodes);
-    AUTO_FREE struct edge *edges = link_commits(sheet, keys, nodes);
-    *conflict = !rank_commits(nodes, sheet->commits.count, edges);
+    AUTO_FREE struct node *nodes = alloc_zeroed(table->commits.count, sizeof *nodes);
+    AUTO_FREE struct edge *edges = link_commits(table, keys, nodes);
+    *conflict = !rank_commits(nodes, table->commits.count, edges);
     for (size_t i = 0; i < count; i++)
-        keys[i] = sheet->rows[i].origin;
-    uint32_t *rows = sort_rows(NULL, keys, count, sheet->origin_table.count);
+        keys[i] = table->rows[i].origin;
+    uint32_t *rows = sort_rows(NULL, keys, count, table->origin_table.count);
     /* Where the series disagree, commits stay in the order of their first rows. */
     for (size_t i = 0; i < count; i++)
-        keys[i] = *conflict ? commit_of(sheet, i) : nodes[commit_of(sheet, i)].rank;
-    return sort_rows(rows, keys, count, sheet->commits.count);
+        keys[i] = *conflict ? commit_of(table, i) : nodes[commit_of(table, i)].rank;
+    return sort_rows(rows, keys, count, table->commits.count);
 }

@@ -23,9 +23,9 @@ static bool check_names(const char *const *names, size_t count, struct error *er
 {
     FOR_EACH (name, names, count) {
         size_t length = strlen(string_or_empty(*name));
-        if (length > SHEET_MOST_NAME_BYTES)
+        if (length > IMPORT_MOST_NAME_BYTES)
             return error_set(err, "'%.40s...' is past the limit of %d bytes for a name; shorten it",
-                             *name, SHEET_MOST_NAME_BYTES);
+                             *name, IMPORT_MOST_NAME_BYTES);
         if (u8_check((const uint8_t *)*name, length))
             return error_set(err,
                              "'%.80s' is not UTF-8; save the file as UTF-8, or name its encoding, "
@@ -35,20 +35,20 @@ static bool check_names(const char *const *names, size_t count, struct error *er
     return true;
 }
 
-static bool add_origin(struct sheet *sheet, struct sheet_origin *origin, size_t *number,
+static bool add_origin(struct import_table *table, struct import_origin *origin, size_t *number,
                        struct error *err)
 {
-    origin->suite = either(origin->suite, sheet->options->suite);
-    origin->machine = either(origin->machine, sheet->options->machine);
+    origin->suite = either(origin->suite, table->options->suite);
+    origin->machine = either(origin->machine, table->options->machine);
     const char *dirty = origin->dirty ? "dirty" : "";
     const char **fields[] = {&origin->suite,   &origin->machine,     &origin->commit,
                              &origin->subject, &origin->started,     &origin->id,
                              &origin->sitting, &origin->fingerprint, &dirty};
-    size_t known = sheet->origin_table.count;
-    if ((*number = tuples_adopt(&sheet->origin_table, fields, COUNT_OF(fields))) < known)
+    size_t known = table->origin_table.count;
+    if ((*number = intern_adopt(&table->origin_table, fields, COUNT_OF(fields))) < known)
         return true;
-    origin->commit_number = tuples_add(&sheet->commits, TUPLE(origin->commit));
-    *PUSH_FOR(sheet->origin_table, sheet->origins) = *origin;
+    origin->commit_number = intern_add(&table->commits, TUPLE(origin->commit));
+    *PUSH_FOR(table->origin_table, table->origins) = *origin;
     return check_names(TUPLE(origin->suite, origin->machine, origin->commit, origin->id), err);
 }
 
@@ -66,10 +66,10 @@ static bool is_same_unit(const char *a, const char *b)
                                   order == 0);
 }
 
-static bool join_series(struct sheet_series *series, const struct sheet_kind *kind,
+static bool join_series(struct import_series *series, const struct import_kind *kind,
                         struct error *err)
 {
-    const struct sheet_entry *entry = &kind->entry;
+    const struct import_entry *entry = &kind->entry;
     if (entry->status != METRIC_OK || entry->outcome != BENCHMARK_OK)
         return true;
     if (series->unit && !is_same_unit(series->unit, kind->unit.name))
@@ -90,31 +90,31 @@ static bool join_series(struct sheet_series *series, const struct sheet_kind *ki
     return true;
 }
 
-static bool place_kind(struct sheet *sheet, const struct sheet_origin *origin,
-                       struct sheet_kind *kind, struct error *err)
+static bool place_kind(struct import_table *table, const struct import_origin *origin,
+                       struct import_kind *kind, struct error *err)
 {
-    const struct sheet_entry *entry = &kind->entry;
-    size_t known = sheet->benchmark_table.count;
-    kind->benchmark_number = tuples_add(&sheet->benchmark_table, TUPLE(entry->benchmark));
+    const struct import_entry *entry = &kind->entry;
+    size_t known = table->benchmark_table.count;
+    kind->benchmark_number = intern_add(&table->benchmark_table, TUPLE(entry->benchmark));
     if (kind->benchmark_number == known)
-        *PUSH_FOR(sheet->benchmark_table, sheet->metric_counts) = 0;
-    known = sheet->series_table.count;
-    kind->series_number = tuples_add(&sheet->series_table, TUPLE(origin->suite, origin->machine,
+        *PUSH_FOR(table->benchmark_table, table->metric_counts) = 0;
+    known = table->series_table.count;
+    kind->series_number = intern_add(&table->series_table, TUPLE(origin->suite, origin->machine,
                                                                  entry->benchmark, entry->metric));
     if (kind->series_number == known)
-        *PUSH_FOR(sheet->series_table, sheet->series) = (struct sheet_series){0};
+        *PUSH_FOR(table->series_table, table->series) = (struct import_series){0};
     if (kind->verbatim)
         return true;
-    known = sheet->metric_table.count;
-    if (tuples_add(&sheet->metric_table, TUPLE(entry->benchmark, entry->metric)) == known &&
-        ++sheet->metric_counts[kind->benchmark_number] > SHEET_MOST_METRICS)
+    known = table->metric_table.count;
+    if (intern_add(&table->metric_table, TUPLE(entry->benchmark, entry->metric)) == known &&
+        ++table->metric_counts[kind->benchmark_number] > IMPORT_MOST_METRICS)
         return error_set(err, "%.200s is past the limit of %d metrics; make them benchmarks",
-                         entry->benchmark, SHEET_MOST_METRICS);
-    return join_series(&sheet->series[kind->series_number], kind, err);
+                         entry->benchmark, IMPORT_MOST_METRICS);
+    return join_series(&table->series[kind->series_number], kind, err);
 }
 
-static bool add_kind(struct sheet *sheet, struct sheet_origin origin, struct sheet_entry *entry,
-                     size_t *number, struct error *err)
+static bool add_kind(struct import_table *table, struct import_origin origin,
+                     struct import_entry *entry, size_t *number, struct error *err)
 {
     const char traits[] = {(char)('0' + entry->outcome),
                            (char)('0' + entry->status),
@@ -127,13 +127,13 @@ static bool add_kind(struct sheet *sheet, struct sheet_origin origin, struct she
     const char **fields[] = {&origin.suite,  &origin.machine,    &entry->benchmark, &entry->command,
                              &entry->metric, &entry->unit,       &entry->reason,    &entry->meter,
                              &entry->scope,  &entry->definition, &entry->caveats,   &tag};
-    size_t known = sheet->kind_table.count;
-    if ((*number = tuples_adopt(&sheet->kind_table, fields, COUNT_OF(fields))) < known) {
-        double *share = &sheet->kinds[*number].entry.uncounted_share;
+    size_t known = table->kind_table.count;
+    if ((*number = intern_adopt(&table->kind_table, fields, COUNT_OF(fields))) < known) {
+        double *share = &table->kinds[*number].entry.uncounted_share;
         *share = fmax(*share, entry->uncounted_share);
         return true;
     }
-    struct sheet_kind *kind = PUSH_FOR(sheet->kind_table, sheet->kinds);
+    struct import_kind *kind = PUSH_FOR(table->kind_table, table->kinds);
     kind->entry = *entry;
     kind->verbatim = *origin.id;
     kind->unit = kind->verbatim ? (struct unit){alloc_string(entry->unit), 1, 1}
@@ -143,106 +143,109 @@ static bool add_kind(struct sheet *sheet, struct sheet_origin origin, struct she
     if (!*entry->metric && entry->outcome == BENCHMARK_OK)
         return error_set(err, "a metric of %.200s has no name; give it one", entry->benchmark);
     return check_names(TUPLE(entry->benchmark, entry->metric, entry->unit), err) &&
-           place_kind(sheet, &origin, kind, err);
+           place_kind(table, &origin, kind, err);
 }
 
-static bool rename_benchmark(struct sheet *sheet, struct sheet_entry *entry, struct error *err)
+static bool rename_benchmark(struct import_table *table, struct import_entry *entry,
+                             struct error *err)
 {
-    if (!sheet->options->name)
+    if (!table->options->name)
         return true;
     const char *name = either(entry->benchmark, "");
-    if (!sheet->renamed)
-        sheet->renamed = alloc_string(name);
-    entry->benchmark = sheet->options->name;
-    return string_equal(sheet->renamed, name) ||
+    if (!table->renamed)
+        table->renamed = alloc_string(name);
+    entry->benchmark = table->options->name;
+    return string_equal(table->renamed, name) ||
            error_set(err,
                      "--name is for a file with one benchmark, and this has '%.200s' and '%.200s'",
-                     sheet->renamed, name);
+                     table->renamed, name);
 }
 
-static void separate_in_file(struct sheet *sheet, size_t origin, struct sheet_entry *entry)
+static void separate_in_file(struct import_table *table, size_t origin, struct import_entry *entry)
 {
     char scope[24];
     if (entry->result && entry->benchmark && *entry->benchmark) {
         snprintf(scope, sizeof scope, "%zu", origin);
-        distinct_name(&sheet->results, scope, &entry->benchmark, entry->result, &sheet->notes);
+        distinct_name(&table->results, scope, &entry->benchmark, entry->result, &table->notes);
     }
     if (!entry->record || !entry->metric)
         return;
-    if (entry->record != sheet->record)
-        distinct_names_release(&sheet->record_metrics);
-    sheet->record = entry->record;
-    snprintf(scope, sizeof scope, "%zu", sheet->row_count);
-    distinct_name(&sheet->record_metrics, "", &entry->metric, scope, &sheet->notes);
+    if (entry->record != table->record)
+        distinct_names_release(&table->record_metrics);
+    table->record = entry->record;
+    snprintf(scope, sizeof scope, "%zu", table->row_count);
+    distinct_name(&table->record_metrics, "", &entry->metric, scope, &table->notes);
 }
 
 /* Runs of one commit are judged together, whichever files they came from. */
-static void separate_from_other_files(struct sheet *sheet, const struct sheet_origin *origin,
-                                      struct sheet_entry *entry)
+static void separate_from_other_files(struct import_table *table,
+                                      const struct import_origin *origin,
+                                      struct import_entry *entry)
 {
-    const struct sheet_options *options = sheet->options;
+    const struct import_options *options = table->options;
     if (!options->other_files || !entry->variant || !entry->benchmark || !*entry->benchmark)
         return;
-    if (!sheet->row_count)
-        sheet->earlier_results = options->other_files->things.count;
+    if (!table->row_count)
+        table->earlier_results = options->other_files->things.count;
     AUTO_FREE char *scope =
         alloc_format("%s\n%s\n%s", origin->suite, origin->machine, origin->commit);
-    bool own_name = sheet->renamed && !string_equal(sheet->renamed, options->fallback_name);
+    bool own_name = table->renamed && !string_equal(table->renamed, options->fallback_name);
     AUTO_FREE char *identity =
-        alloc_format("%s\n%s", entry->variant, own_name ? sheet->renamed : "");
+        alloc_format("%s\n%s", entry->variant, own_name ? table->renamed : "");
     size_t number =
-        distinct_name(options->other_files, scope, &entry->benchmark, identity, &sheet->notes);
-    if (number < sheet->earlier_results)
-        string_list_printf(&sheet->notes,
+        distinct_name(options->other_files, scope, &entry->benchmark, identity, &table->notes);
+    if (number < table->earlier_results)
+        string_list_printf(&table->notes,
                            "an earlier file has '%.200s' for this commit too, with nothing to tell "
                            "them apart, so it and its like are taken as repetitions; if they are "
                            "not, import each file with its own --suite",
                            entry->benchmark);
-    sheet->earlier_results = number < sheet->earlier_results ? 0 : sheet->earlier_results;
+    table->earlier_results = number < table->earlier_results ? 0 : table->earlier_results;
 }
 
-void sheet_note_unread(struct sheet *sheet, size_t line, const char *name)
+void import_table_note_unread(struct import_table *table, size_t line, const char *name)
 {
-    string_list_printf(&sheet->notes,
+    string_list_printf(&table->notes,
                        "line %zu looks like a result%s%.200s, but cannot be read "
                        "as one, and is left out",
                        line, name ? " of " : "", string_or_empty(name));
 }
 
-bool sheet_add(struct sheet *sheet, const struct sheet_origin *origin,
-               const struct sheet_entry *entry, double value, struct error *err)
+bool import_table_add(struct import_table *table, const struct import_origin *origin,
+                      const struct import_entry *entry, double value, struct error *err)
 {
-    struct sheet_origin from = origin ? *origin : (struct sheet_origin){0};
-    struct sheet_entry what = *entry;
+    struct import_origin from = origin ? *origin : (struct import_origin){0};
+    struct import_entry what = *entry;
     if (what.outcome == BENCHMARK_OK && what.status == METRIC_OK && !isfinite(value)) {
         what.status = METRIC_MISSING;
         what.reason = either(what.reason, "the file has no number for it");
-        sheet->missing_count++;
+        table->missing_count++;
     }
     size_t origin_number = 0;
     size_t kind_number = 0;
-    if (!add_origin(sheet, &from, &origin_number, err))
+    if (!add_origin(table, &from, &origin_number, err))
         return false;
-    separate_in_file(sheet, origin_number, &what);
-    if (!rename_benchmark(sheet, &what, err))
+    separate_in_file(table, origin_number, &what);
+    if (!rename_benchmark(table, &what, err))
         return false;
-    separate_from_other_files(sheet, &from, &what);
+    separate_from_other_files(table, &from, &what);
     what.result = what.variant = NULL;
-    if (!add_kind(sheet, from, &what, &kind_number, err))
+    if (!add_kind(table, from, &what, &kind_number, err))
         return false;
-    double converted = unit_convert(&sheet->kinds[kind_number].unit, value);
+    double converted = unit_convert(&table->kinds[kind_number].unit, value);
     if (isfinite(value) && !isfinite(converted))
         return error_set(err, "%g %.40s is too large a number", value, what.unit);
-    *ARRAY_PUSH(sheet->rows, sheet->row_count) =
-        (struct sheet_row){(uint32_t)origin_number, (uint32_t)kind_number, converted};
+    *ARRAY_PUSH(table->rows, table->row_count) =
+        (struct import_row){(uint32_t)origin_number, (uint32_t)kind_number, converted};
     return true;
 }
 
-bool sheet_recall(struct sheet *sheet, const struct series_key *stored, struct error *err)
+bool import_table_recall(struct import_table *table, const struct series_key *stored,
+                         struct error *err)
 {
-    size_t number = tuples_find(&sheet->series_table, TUPLE(stored->suite, stored->machine.name,
+    size_t number = intern_find(&table->series_table, TUPLE(stored->suite, stored->machine.name,
                                                             stored->benchmark, stored->metric));
-    struct sheet_series *series = number == NO_TUPLE ? NULL : &sheet->series[number];
+    struct import_series *series = number == NO_TUPLE ? NULL : &table->series[number];
     if (!series || !series->unit || !string_equal(stored->meter, METER_IMPORTED))
         return true;
     series->recalled = stored->higher_is_better ? DIRECTION_HIGHER : DIRECTION_LOWER;
@@ -256,7 +259,7 @@ bool sheet_recall(struct sheet *sheet, const struct series_key *stored, struct e
     return true;
 }
 
-static enum direction forced_direction(const struct sheet_options *options, const char *name)
+static enum direction forced_direction(const struct import_options *options, const char *name)
 {
     if (string_list_matches(&options->forced[DIRECTION_HIGHER], name))
         return DIRECTION_HIGHER;
@@ -264,15 +267,16 @@ static enum direction forced_direction(const struct sheet_options *options, cons
                                                                         : DIRECTION_UNKNOWN;
 }
 
-enum direction sheet_direction(const struct sheet *sheet, const struct sheet_kind *kind)
+enum direction import_table_direction(const struct import_table *table,
+                                      const struct import_kind *kind)
 {
-    const struct sheet_series *series = &sheet->series[kind->series_number];
+    const struct import_series *series = &table->series[kind->series_number];
     const enum direction sources[] = {
-        forced_direction(sheet->options, kind->entry.metric),
-        forced_direction(sheet->options, kind->entry.benchmark),
+        forced_direction(table->options, kind->entry.metric),
+        forced_direction(table->options, kind->entry.benchmark),
         kind->entry.direction,
         series->stated,
-        sheet->options->better,
+        table->options->better,
         series->recalled,
     };
     FOR_EACH (source, sources, COUNT_OF(sources))
@@ -281,24 +285,25 @@ enum direction sheet_direction(const struct sheet *sheet, const struct sheet_kin
     return direction_implied(kind->entry.metric, series->unit ? series->unit : kind->unit.name);
 }
 
-void sheet_release(struct sheet *sheet)
+void import_table_release(struct import_table *table)
 {
-    FOR_EACH (kind, sheet->kinds, sheet->kind_table.count)
+    FOR_EACH (kind, table->kinds, table->kind_table.count)
         unit_release(&kind->unit);
-    FOR_EACH (series, sheet->series, sheet->series_table.count)
+    FOR_EACH (series, table->series, table->series_table.count)
         free(series->unit);
-    struct tuples *tables[] = {&sheet->origin_table,    &sheet->kind_table,   &sheet->series_table,
-                               &sheet->benchmark_table, &sheet->metric_table, &sheet->commits};
+    struct intern_table *tables[] = {&table->origin_table, &table->kind_table,
+                                     &table->series_table, &table->benchmark_table,
+                                     &table->metric_table, &table->commits};
     FOR_EACH (table, tables, COUNT_OF(tables))
-        tuples_release(*table);
-    distinct_names_release(&sheet->results);
-    distinct_names_release(&sheet->record_metrics);
-    string_list_release(&sheet->notes);
-    free(sheet->rows);
-    free(sheet->renamed);
-    free(sheet->origins);
-    free(sheet->kinds);
-    free(sheet->series);
-    free(sheet->metric_counts);
-    *sheet = (struct sheet){0};
+        intern_table_release(*table);
+    distinct_names_release(&table->results);
+    distinct_names_release(&table->record_metrics);
+    string_list_release(&table->notes);
+    free(table->rows);
+    free(table->renamed);
+    free(table->origins);
+    free(table->kinds);
+    free(table->series);
+    free(table->metric_counts);
+    *table = (struct import_table){0};
 }

@@ -8,10 +8,10 @@
 #include "core/history/series.h"
 #include "core/run/units.h"
 
-enum { SHEET_MOST_NAME_BYTES = 4096, SHEET_MOST_METRICS = 1000 /* of one benchmark */ };
+enum { IMPORT_MOST_NAME_BYTES = 4096, IMPORT_MOST_METRICS = 1000 /* of one benchmark */ };
 
 /* What the user adds to the file. Zeroed, nothing. */
-struct sheet_options {
+struct import_options {
     int format;
     const char *encoding;
     char decimal_mark;
@@ -28,10 +28,10 @@ struct sheet_options {
     struct string_list forced[DIRECTION_COUNT];
 };
 
-/* In what follows, a string that is not known is NULL on the way in, and "" once in the sheet. */
+/* In what follows, a string that is not known is NULL on the way in, and "" once in the table. */
 
 /* Rows with one origin make one run. */
-struct sheet_origin {
+struct import_origin {
     const char *suite;
     const char *machine;
     const char *commit;
@@ -43,11 +43,11 @@ struct sheet_origin {
     const char *sitting;
     const char *fingerprint;
     int64_t order;
-    size_t commit_number; /* the sheet's own */
+    size_t commit_number; /* the table's own */
 };
 
 /* All that a row says but its value. */
-struct sheet_entry {
+struct import_entry {
     const char *benchmark;
     const char *command;
     enum benchmark_status outcome; /* if that is not ok, only `reason` matters besides */
@@ -70,8 +70,8 @@ struct sheet_entry {
     enum round_mode mode;
 };
 
-struct sheet_kind {
-    struct sheet_entry entry;
+struct import_kind {
+    struct import_entry entry;
     struct unit unit;
     bool verbatim; /* it is from benchreg's own export, and joins no series' unit */
     size_t benchmark_number;
@@ -79,23 +79,23 @@ struct sheet_kind {
 };
 
 /* One metric of one benchmark, in one suite on one machine. */
-struct sheet_series {
+struct import_series {
     char *unit; /* as the history spells it, else as its first value does; NULL until then */
     enum direction stated;
     enum direction recalled;
 };
 
-struct sheet_row {
+struct import_row {
     uint32_t origin;
     uint32_t kind;
     double value;
 };
 
-struct sheet {
-    const struct sheet_options *options;
+struct import_table {
+    const struct import_options *options;
     const char *format;       /* for people to read */
     struct string_list notes; /* what the user should be told */
-    struct sheet_row *rows;
+    struct import_row *rows;
     size_t row_count;
     size_t missing_count;
     char *renamed; /* the name that options->name replaced */
@@ -104,26 +104,28 @@ struct sheet {
     size_t record;
     size_t earlier_results; /* how many of options->other_files are not this file's */
     /* Each array has an item for each tuple of the table before it. */
-    struct tuples origin_table;
-    struct sheet_origin *origins;
-    struct tuples kind_table;
-    struct sheet_kind *kinds;
-    struct tuples series_table;
-    struct sheet_series *series;
-    struct tuples benchmark_table;
+    struct intern_table origin_table;
+    struct import_origin *origins;
+    struct intern_table kind_table;
+    struct import_kind *kinds;
+    struct intern_table series_table;
+    struct import_series *series;
+    struct intern_table benchmark_table;
     size_t *metric_counts;
-    struct tuples metric_table;
-    struct tuples commits;
+    struct intern_table metric_table;
+    struct intern_table commits;
 };
 
 /* `origin` may be NULL. It refuses a unit or a direction at odds with the series so far. */
-bool sheet_add(struct sheet *sheet, const struct sheet_origin *origin,
-               const struct sheet_entry *entry, double value, struct error *err);
+bool import_table_add(struct import_table *table, const struct import_origin *origin,
+                      const struct import_entry *entry, double value, struct error *err);
 /* For a line that may be a result, but cannot be read as one. `name` may be NULL. */
-void sheet_note_unread(struct sheet *sheet, size_t line, const char *name);
-/* If the sheet continues this imported series: refuses another unit, and remembers its direction.
+void import_table_note_unread(struct import_table *table, size_t line, const char *name);
+/* If the table continues this imported series: refuses another unit, and remembers its direction.
  */
-bool sheet_recall(struct sheet *sheet, const struct series_key *stored, struct error *err);
+bool import_table_recall(struct import_table *table, const struct series_key *stored,
+                         struct error *err);
 /* By the user, the file, the history, and then the unit and name. */
-enum direction sheet_direction(const struct sheet *sheet, const struct sheet_kind *kind);
-void sheet_release(struct sheet *sheet);
+enum direction import_table_direction(const struct import_table *table,
+                                      const struct import_kind *kind);
+void import_table_release(struct import_table *table);

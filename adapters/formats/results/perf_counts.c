@@ -43,8 +43,8 @@ static bool add_sample(struct perf_counts *counts, const struct perf_count *coun
         [METRIC_UNSUPPORTED] = "perf says: not supported",
         [METRIC_NOT_COUNTED] = "perf says: not counted"};
     bool scaled = count->running_percent > 0 && count->running_percent < 100;
-    const struct sheet_options *options = counts->sheet->options;
-    struct sheet_entry entry = {
+    const struct import_options *options = counts->table->options;
+    struct import_entry entry = {
         .benchmark = counts->benchmark ? counts->benchmark : options->fallback_name,
         .variant = counts->benchmark || options->name ? "" : options->path,
         .record = count->of_table ? 0 : counts->run,
@@ -55,7 +55,7 @@ static bool add_sample(struct perf_counts *counts, const struct perf_count *coun
         .reason = reasons[count->status],
         .uncounted_share = scaled ? 1 - count->running_percent / 100 : 0,
     };
-    return sheet_add(counts->sheet, NULL, &entry, count->value, err);
+    return import_table_add(counts->table, NULL, &entry, count->value, err);
 }
 
 bool perf_counts_add(struct perf_counts *counts, const struct perf_count *count, struct error *err)
@@ -76,7 +76,7 @@ bool perf_counts_add(struct perf_counts *counts, const struct perf_count *count,
     const char *tag = nth;
     struct perf_count part = *count;
     size_t number =
-        tuples_adopt(&counts->events, (const char **[]){&part.event, &part.unit, &tag}, 3);
+        intern_adopt(&counts->events, (const char **[]){&part.event, &part.unit, &tag}, 3);
     if (number == counts->sum_count)
         *ARRAY_PUSH(counts->sums, counts->sum_count) =
             (struct perf_count){part.event, part.unit, "", part.status, 0, 100, false};
@@ -96,7 +96,7 @@ bool perf_counts_flush(struct perf_counts *counts, struct error *err)
     FOR_EACH (sum, counts->sums, counts->sum_count)
         if (!add_sample(counts, sum, err))
             return false;
-    struct perf_counts next = {counts->sheet, counts->benchmark, .run = counts->run};
+    struct perf_counts next = {counts->table, counts->benchmark, .run = counts->run};
     counts->benchmark = NULL;
     perf_counts_release(counts);
     *counts = next;
@@ -112,7 +112,7 @@ bool perf_counts_start_run(struct perf_counts *counts, struct error *err)
 
 void perf_counts_release(struct perf_counts *counts)
 {
-    tuples_release(&counts->events);
+    intern_table_release(&counts->events);
     repeats_release(&counts->parts);
     free(counts->sums);
     free(counts->benchmark);

@@ -1,4 +1,4 @@
-/* What the three forms of `perf stat` share: counts into the sheet, with their parts added up. */
+/* What the three forms of `perf stat` share: counts into the table, with their parts added up. */
 #pragma once
 
 #include "adapters/formats/results/import_table.h"
@@ -16,9 +16,9 @@ struct perf_count {
 };
 
 struct perf_counts {
-    struct sheet *sheet;
+    struct import_table *table;
     char *benchmark; /* NULL: the file does not say */
-    struct tuples events;
+    struct intern_table events;
     struct perf_count *sums; /* one for each of the events */
     size_t sum_count;
     struct repeats parts;

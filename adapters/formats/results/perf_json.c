@@ -60,10 +60,10 @@ static bool read_line(const struct lines *lines, struct perf_counts *counts, str
     return perf_counts_add(counts, &count, err) || error_prefix(err, "line %zu", lines->number);
 }
 
-static bool read_lines(const struct text *content, struct sheet *sheet, struct error *err)
+static bool read_lines(const struct text *content, struct import_table *table, struct error *err)
 {
     AUTO(lines) lines = lines_of(content);
-    AUTO(perf_counts) counts = {.sheet = sheet};
+    AUTO(perf_counts) counts = {.table = table};
     for (const char *line; (line = lines_next(&lines));) {
         if (string_starts_with(line, PERF_STARTED) && !perf_counts_start_run(&counts, err))
             return false;

@@ -187,7 +187,7 @@ static bool is_damaged(const struct lines *lines, char separator)
     return separators >= 4 && !strstr(line, (char[]){separator, separator, separator, '\0'});
 }
 
-static bool read_lines(const struct text *content, struct sheet *sheet, struct error *err)
+static bool read_lines(const struct text *content, struct import_table *table, struct error *err)
 {
     AUTO(row) row = {0};
     char separator = find_separator(content);
@@ -195,7 +195,7 @@ static bool read_lines(const struct text *content, struct sheet *sheet, struct e
         return error_set(err, "no line is a count; perf prints them to standard error, or to -o "
                               "FILE. With -x, separate them by a comma, semicolon, tab or |");
     AUTO(lines) lines = lines_of(content);
-    AUTO(perf_counts) counts = {.sheet = sheet};
+    AUTO(perf_counts) counts = {.table = table};
     for (const char *line; (line = lines_next(&lines));) {
         if (string_starts_with(line, PERF_STARTED) && !perf_counts_start_run(&counts, err))
             return false;
@@ -211,7 +211,7 @@ static bool read_lines(const struct text *content, struct sheet *sheet, struct e
         row.separator = separator;
         size_t unit = find_anchor(&row, &lines.line);
         if (unit && (unit == 1 || *row.fields[unit - 2]))
-            sheet_note_unread(sheet, lines.number, NULL);
+            import_table_note_unread(table, lines.number, NULL);
     }
     return perf_counts_flush(&counts, err);
 }

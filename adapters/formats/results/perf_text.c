@@ -57,7 +57,7 @@ static bool add_rows(struct block *block, struct string_list *lines, char mark, 
 
 static bool end_intervals(struct block *block, struct error *err)
 {
-    char mark = block->counts.sheet->options->decimal_mark;
+    char mark = block->counts.table->options->decimal_mark;
     AUTO(perf_text_row) row = {0};
     FOR_EACH (line, block->intervals.items, block->intervals.count)
         if (!mark && perf_text_row_parse(*line, &row) && row.count.status == METRIC_OK)
@@ -98,7 +98,7 @@ static bool end_block(struct block *block, const char *line, struct error *err)
     /* With --summary, the block is the sum of the intervals before it. */
     if (block->intervals.count)
         string_list_add(
-            &block->counts.sheet->notes,
+            &block->counts.table->notes,
             "a block follows intervals, so it is taken as their summary, in their place");
     string_list_release(&block->intervals);
     return add_rows(block, &block->rows, mark, err);
@@ -166,7 +166,7 @@ static bool keep_row(struct block *block, const struct lines *lines, const char 
         return lines_refuse(lines, "a count and its event (--metric-only prints none)", err);
     else if (perf_time_length(line) || (isdigit((unsigned char)*line) && strstr(line, ELAPSED)) ||
              (block->open && !strchr("#(", *line)))
-        sheet_note_unread(block->counts.sheet, lines->number, NULL);
+        import_table_note_unread(block->counts.table, lines->number, NULL);
     return true;
 }
 
@@ -189,15 +189,15 @@ static bool read_line(struct block *block, struct lines *lines, struct error *er
     return ok || error_prefix(err, "at line %zu", lines->number);
 }
 
-static bool read_lines(const struct text *content, struct sheet *sheet, struct error *err)
+static bool read_lines(const struct text *content, struct import_table *table, struct error *err)
 {
     AUTO(lines) lines = lines_of(content);
-    AUTO(block) block = {{.sheet = sheet}, .headed = strstr(text_string(content), HEADER)};
+    AUTO(block) block = {{.table = table}, .headed = strstr(text_string(content), HEADER)};
     while (lines_next(&lines))
         if (!read_line(&block, &lines, err))
             return false;
     if (block.rows.count && !block.intervals.count)
-        string_list_add(&sheet->notes, "its last rows have no 'seconds time elapsed' below them, "
+        string_list_add(&table->notes, "its last rows have no 'seconds time elapsed' below them, "
                                        "and are left out");
     return block.open ? refuse_cut(err) : end_intervals(&block, err);
 }

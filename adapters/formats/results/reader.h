@@ -10,9 +10,9 @@ struct json_t;
 struct results_reader {
     const char *title;
     bool (*recognises_text)(const struct text *content);
-    bool (*read_text)(const struct text *content, struct sheet *sheet, struct error *err);
+    bool (*read_text)(const struct text *content, struct import_table *table, struct error *err);
     bool (*recognises_json)(struct json_t *root);
-    bool (*read_json)(struct json_t *root, struct sheet *sheet, struct error *err);
+    bool (*read_json)(struct json_t *root, struct import_table *table, struct error *err);
 };
 
 #define RESULTS_DECLARE(name, reader) extern const struct results_reader reader;

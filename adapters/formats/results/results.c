@@ -14,18 +14,18 @@ static const struct row {
     const struct results_reader *reader;
 } rows[] = {RESULTS_FORMATS(ROW, ROW)};
 
-static bool is_wanted(const struct sheet *sheet, const struct row *row)
+static bool is_wanted(const struct import_table *table, const struct row *row)
 {
-    int format = sheet->options->format;
+    int format = table->options->format;
     return format == RESULTS_AUTO || string_equal(results_format_names[format], row->format);
 }
 
 /* A history may give one note again for each commit. */
 static void shorten_notes(struct string_list *notes)
 {
-    AUTO(tuples) distinct = {0};
+    AUTO(intern_table) distinct = {0};
     FOR_EACH (note, notes->items, notes->count)
-        tuples_add(&distinct, TUPLE(*note));
+        intern_add(&distinct, TUPLE(*note));
     string_list_release(notes);
     for (size_t i = 0; i < distinct.count && i < MOST_NOTES; i++)
         string_list_add(notes, distinct.items[i].bytes);
@@ -35,7 +35,7 @@ static void shorten_notes(struct string_list *notes)
 
 /* These readers pass over what else a log holds. */
 static void note_other_formats(const struct results_reader *reader, const struct text *content,
-                               struct sheet *sheet)
+                               struct import_table *table)
 {
     const char *start = loose_json_find(content);
     AUTO(string_list) unused = {0};
@@ -44,10 +44,10 @@ static void note_other_formats(const struct results_reader *reader, const struct
         start ? loose_json_load_document(content, start, &unused, &no_document) : NULL;
     FOR_EACH (row, rows, COUNT_OF(rows)) {
         const struct results_reader *other = row->reader;
-        if (other != reader && is_wanted(sheet, row) &&
+        if (other != reader && is_wanted(table, row) &&
             (other->read_text ? other->recognises_text(content)
                               : root && other->recognises_json(root)))
-            string_list_printf(&sheet->notes,
+            string_list_printf(&table->notes,
                                "it is read as %s, so what it holds of %s is left "
                                "out; split it",
                                reader->title, other->title);
@@ -55,22 +55,22 @@ static void note_other_formats(const struct results_reader *reader, const struct
 }
 
 static bool read_with(const struct results_reader *reader, const struct text *content, json_t *root,
-                      struct sheet *sheet, struct error *err)
+                      struct import_table *table, struct error *err)
 {
-    sheet->format = reader->title;
-    bool read = root ? reader->read_json(root, sheet, err) : reader->read_text(content, sheet, err);
+    table->format = reader->title;
+    bool read = root ? reader->read_json(root, table, err) : reader->read_text(content, table, err);
     if (read && !root && reader != &csv_reader)
-        note_other_formats(reader, content, sheet);
-    shorten_notes(&sheet->notes);
-    return (read && (sheet->row_count || error_set(err, "it holds no results"))) ||
+        note_other_formats(reader, content, table);
+    shorten_notes(&table->notes);
+    return (read && (table->row_count || error_set(err, "it holds no results"))) ||
            error_prefix(err, "read as %s", reader->title);
 }
 
-static bool refuse_foreign(const struct sheet *sheet, struct error *err)
+static bool refuse_foreign(const struct import_table *table, struct error *err)
 {
-    if (sheet->options->format != RESULTS_AUTO)
+    if (table->options->format != RESULTS_AUTO)
         return error_set(err, "it is not in the format %s",
-                         results_format_names[sheet->options->format]);
+                         results_format_names[table->options->format]);
     AUTO(text) names = {0};
     for (int format = RESULTS_AUTO + 1; results_format_names[format]; format++)
         text_append_item(&names, ", ", results_format_names[format]);
@@ -82,44 +82,44 @@ static bool refuse_foreign(const struct sheet *sheet, struct error *err)
 }
 
 /* A format that was asked for by name is read even if it is not recognised, for its message. */
-static const struct results_reader *choose(const struct sheet *sheet, const struct text *content,
-                                           json_t *root)
+static const struct results_reader *choose(const struct import_table *table,
+                                           const struct text *content, json_t *root)
 {
     const struct results_reader *last = NULL;
     FOR_EACH (row, rows, COUNT_OF(rows)) {
         const struct results_reader *reader = row->reader;
-        if (!is_wanted(sheet, row) || !(root ? !!reader->read_json : !!reader->read_text))
+        if (!is_wanted(table, row) || !(root ? !!reader->read_json : !!reader->read_text))
             continue;
         if (root ? reader->recognises_json(root) : reader->recognises_text(content))
             return reader;
         last = reader;
     }
-    return sheet->options->format == RESULTS_AUTO ? NULL : last;
+    return table->options->format == RESULTS_AUTO ? NULL : last;
 }
 
-bool results_read_text(const struct text *content, struct sheet *sheet, struct error *err)
+bool results_read_text(const struct text *content, struct import_table *table, struct error *err)
 {
     const char *bytes = text_string(content);
     if (strlen(bytes) < content->length)
         return error_set(err, "it holds NUL bytes, so it is binary or UTF-16; save it as UTF-8");
     if (!bytes[strspn(bytes, " \t\r\n")])
         return error_set(err, "it is empty");
-    const struct results_reader *reader = choose(sheet, content, NULL);
+    const struct results_reader *reader = choose(table, content, NULL);
     if (reader)
-        return read_with(reader, content, NULL, sheet, err);
+        return read_with(reader, content, NULL, table, err);
     const char *start = loose_json_find(content);
     if (!start)
-        return refuse_foreign(sheet, err);
-    json_auto_t *root = loose_json_load_document(content, start, &sheet->notes, err);
+        return refuse_foreign(table, err);
+    json_auto_t *root = loose_json_load_document(content, start, &table->notes, err);
     if (!root)
         return false;
-    reader = choose(sheet, content, root);
-    return reader ? read_with(reader, content, root, sheet, err) : refuse_foreign(sheet, err);
+    reader = choose(table, content, root);
+    return reader ? read_with(reader, content, root, table, err) : refuse_foreign(table, err);
 }
 
-bool results_read(const struct text *content, struct sheet *sheet, struct error *err)
+bool results_read(const struct text *content, struct import_table *table, struct error *err)
 {
     AUTO(input) input = {0};
     return input_of_bytes(&input, text_string(content), content->length, err) &&
-           results_read_text(&input.text, sheet, err);
+           results_read_text(&input.text, table, err);
 }

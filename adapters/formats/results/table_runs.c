@@ -1,26 +1,26 @@
-#include "adapters/formats/results/import_runs.h"
+#include "adapters/formats/results/table_runs.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "adapters/formats/results/import_order.h"
 
-struct sheet_runs sheet_runs_of(const struct sheet *sheet, const char *meter,
+struct table_runs table_runs_of(const struct import_table *table, const char *meter,
                                 const char *undirected_meter)
 {
-    size_t kind_count = sheet->kind_table.count;
-    struct sheet_runs runs = {
-        .sheet = sheet,
+    size_t kind_count = table->kind_table.count;
+    struct table_runs runs = {
+        .table = table,
         .meter = meter,
         .undirected_meter = undirected_meter,
         .directions = alloc_zeroed(kind_count, sizeof *runs.directions),
         .metrics = alloc_zeroed(kind_count, sizeof *runs.metrics),
-        .benchmarks = alloc_zeroed(sheet->benchmark_table.count, sizeof *runs.benchmarks),
+        .benchmarks = alloc_zeroed(table->benchmark_table.count, sizeof *runs.benchmarks),
     };
-    runs.rows = sheet_order_rows(sheet, &runs.conflict);
+    runs.rows = import_table_order_rows(table, &runs.conflict);
     for (size_t i = 0; i < kind_count; i++) {
-        const struct sheet_kind *kind = &sheet->kinds[i];
-        runs.directions[i] = sheet_direction(sheet, kind);
+        const struct import_kind *kind = &table->kinds[i];
+        runs.directions[i] = import_table_direction(table, kind);
         if (!runs.undirected && !runs.directions[i] && kind->entry.status == METRIC_OK &&
             kind->entry.outcome == BENCHMARK_OK)
             runs.undirected = kind;
@@ -28,14 +28,14 @@ struct sheet_runs sheet_runs_of(const struct sheet *sheet, const char *meter,
     return runs;
 }
 
-static struct benchmark *benchmark_for(struct sheet_runs *runs, const struct sheet_kind *kind,
+static struct benchmark *benchmark_for(struct table_runs *runs, const struct import_kind *kind,
                                        struct run *run)
 {
-    struct sheet_slot *slot = &runs->benchmarks[kind->benchmark_number];
+    struct table_slot *slot = &runs->benchmarks[kind->benchmark_number];
     if (slot->run == runs->run_count)
         return &run->benchmarks[slot->position];
-    *slot = (struct sheet_slot){runs->run_count, run->benchmark_count};
-    const struct sheet_entry *entry = &kind->entry;
+    *slot = (struct table_slot){runs->run_count, run->benchmark_count};
+    const struct import_entry *entry = &kind->entry;
     struct benchmark *benchmark = ARRAY_PUSH(run->benchmarks, run->benchmark_count);
     benchmark->name = alloc_string(entry->benchmark);
     benchmark->command = *entry->command ? alloc_string(entry->command) : NULL;
@@ -48,13 +48,13 @@ static struct benchmark *benchmark_for(struct sheet_runs *runs, const struct she
     return benchmark;
 }
 
-static struct reading reading_of(const struct sheet_runs *runs, const struct sheet_row *row)
+static struct reading reading_of(const struct table_runs *runs, const struct import_row *row)
 {
-    const struct sheet_kind *kind = &runs->sheet->kinds[row->kind];
-    const struct sheet_entry *entry = &kind->entry;
+    const struct import_kind *kind = &runs->table->kinds[row->kind];
+    const struct import_entry *entry = &kind->entry;
     enum direction direction = runs->directions[row->kind];
     const char *meter = direction ? runs->meter : runs->undirected_meter;
-    const char *unit = runs->sheet->series[kind->series_number].unit;
+    const char *unit = runs->table->series[kind->series_number].unit;
     return (struct reading){
         .name = entry->metric,
         .unit = unit && entry->status == METRIC_OK && !kind->verbatim ? unit : kind->unit.name,
@@ -69,25 +69,25 @@ static struct reading reading_of(const struct sheet_runs *runs, const struct she
     };
 }
 
-static struct metric *metric_for(struct sheet_runs *runs, const struct sheet_row *row,
+static struct metric *metric_for(struct table_runs *runs, const struct import_row *row,
                                  const struct reading *reading, struct benchmark *benchmark)
 {
-    struct sheet_slot *slot = &runs->metrics[row->kind];
+    struct table_slot *slot = &runs->metrics[row->kind];
     if (slot->run == runs->run_count)
         return &benchmark->metrics[slot->position];
-    enum round_mode mode = runs->sheet->kinds[row->kind].entry.mode;
+    enum round_mode mode = runs->table->kinds[row->kind].entry.mode;
     struct metric *metric = benchmark_metric(benchmark, reading->name, mode);
     if (!metric) {
         metric = ARRAY_PUSH(benchmark->metrics, benchmark->metric_count);
         metric_init(metric, reading, mode);
     }
-    *slot = (struct sheet_slot){runs->run_count, (size_t)(metric - benchmark->metrics)};
+    *slot = (struct table_slot){runs->run_count, (size_t)(metric - benchmark->metrics)};
     return metric;
 }
 
-static void add_row(struct sheet_runs *runs, const struct sheet_row *row, struct run *run)
+static void add_row(struct table_runs *runs, const struct import_row *row, struct run *run)
 {
-    const struct sheet_kind *kind = &runs->sheet->kinds[row->kind];
+    const struct import_kind *kind = &runs->table->kinds[row->kind];
     struct benchmark *benchmark = benchmark_for(runs, kind, run);
     if (benchmark->status != BENCHMARK_OK)
         return;
@@ -107,27 +107,27 @@ static void add_row(struct sheet_runs *runs, const struct sheet_row *row, struct
         metric_record(metric, &reading);
 }
 
-const struct sheet_origin *sheet_runs_next(struct sheet_runs *runs, struct run *run)
+const struct import_origin *table_runs_next(struct table_runs *runs, struct run *run)
 {
-    const struct sheet *sheet = runs->sheet;
-    if (runs->next_row == sheet->row_count)
+    const struct import_table *table = runs->table;
+    if (runs->next_row == table->row_count)
         return NULL;
     runs->run_count++;
-    uint32_t origin = sheet->rows[runs->rows[runs->next_row]].origin;
-    for (; runs->next_row < sheet->row_count; runs->next_row++) {
-        const struct sheet_row *row = &sheet->rows[runs->rows[runs->next_row]];
+    uint32_t origin = table->rows[runs->rows[runs->next_row]].origin;
+    for (; runs->next_row < table->row_count; runs->next_row++) {
+        const struct import_row *row = &table->rows[runs->rows[runs->next_row]];
         if (row->origin != origin)
             break;
         add_row(runs, row, run);
     }
-    return &sheet->origins[origin];
+    return &table->origins[origin];
 }
 
-void sheet_runs_release(struct sheet_runs *runs)
+void table_runs_release(struct table_runs *runs)
 {
     free(runs->rows);
     free(runs->directions);
     free(runs->metrics);
     free(runs->benchmarks);
-    *runs = (struct sheet_runs){0};
+    *runs = (struct table_runs){0};
 }
