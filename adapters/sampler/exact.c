@@ -111,7 +111,7 @@ static void collect(struct meter *meter, size_t pass, const struct child_outcome
             readings_add(readings, count_calls_to(sampler, metric));
 }
 
-static bool harvest(struct sampler *base, struct profile *profile, struct error *err)
+static bool take_profile(struct sampler *base, struct profile *profile, struct error *err)
 {
     struct exact_sampler *sampler = (struct exact_sampler *)base;
     if (!sampler->readable)
@@ -145,8 +145,8 @@ struct sampler *exact_open(const struct sampler_kind *kind, const struct sampler
     if (!exact_check(kind, request, err))
         return NULL;
     struct exact_sampler *sampler = alloc_zeroed(1, kind->exact->size);
-    sampler->sampler =
-        (struct sampler){.meter = {&ops, 1}, .harvest = harvest, .advise = kind->exact->advise};
+    sampler->sampler = (struct sampler){
+        .meter = {&ops, 1}, .take_profile = take_profile, .advise = kind->exact->advise};
     sampler->kind = kind;
     sampler->event = find_event(kind, request->event, err);
     sampler->frequency_hz = request->frequency_hz;

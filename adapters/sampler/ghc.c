@@ -11,7 +11,7 @@
 enum { MOST_BYTES = 1 << 30 };
 enum { TOTAL_ALLOCATED, TOTAL_CALLS };
 
-static bool takes_census(const struct exact_sampler *sampler)
+static bool takes_snapshot(const struct exact_sampler *sampler)
 {
     return string_equal(sampler->event, GHC_HEAP);
 }
@@ -71,16 +71,17 @@ static bool prepare(struct exact_sampler *sampler, struct error *err)
     const char *own = string_list_value(&sampler->env, "GHCRTS");
     AUTO(text) flags = {0};
     text_printf(&flags, "%s -P -po%s/out", own ? own : "", sampler->folder);
-    if (takes_census(sampler) && !(own && strstr(own, "-h")))
+    if (takes_snapshot(sampler) && !(own && strstr(own, "-h")))
         text_append(&flags, " -hc");
     if (sampler->frequency_hz)
-        text_printf(&flags, takes_census(sampler) ? " -i%f" : " -V%f", 1.0 / sampler->frequency_hz);
+        text_printf(&flags, takes_snapshot(sampler) ? " -i%f" : " -V%f",
+                    1.0 / sampler->frequency_hz);
     string_list_assign(&sampler->env, "GHCRTS", flags.data);
-    return !takes_census(sampler) || keep_heap_files(sampler, err);
+    return !takes_snapshot(sampler) || keep_heap_files(sampler, err);
 }
 
-static bool read_census(struct exact_sampler *sampler, const struct text *content,
-                        struct error *err)
+static bool read_snapshot(struct exact_sampler *sampler, const struct text *content,
+                          struct error *err)
 {
     if (!content->length)
         return error_set(err, "no heap profile was found; this GHC writes it where the program "
@@ -94,7 +95,7 @@ static bool read_census(struct exact_sampler *sampler, const struct text *conten
 static bool read_run(struct exact_sampler *sampler, struct error *err)
 {
     AUTO(text) heap = {0};
-    if (takes_census(sampler) && !take_heap_file(sampler, &heap, err))
+    if (takes_snapshot(sampler) && !take_heap_file(sampler, &heap, err))
         return false;
     AUTO_FREE char *path = path_join(sampler->folder, "out.prof");
     if (!file_exists(path))
@@ -105,13 +106,13 @@ static bool read_run(struct exact_sampler *sampler, struct error *err)
         return false;
     if (!content.length)
         return error_set(err, "the program left its profile unwritten; it must end normally");
-    if (!ghc_prof_format.read(&content, takes_census(sampler) ? NULL : sampler->event,
+    if (!ghc_prof_format.read(&content, takes_snapshot(sampler) ? NULL : sampler->event,
                               &sampler->run, err))
         return error_prefix(err, "in the program's profile");
     sampler->totals[TOTAL_ALLOCATED] = sampler->run.allocated_bytes;
     FOR_EACH (node, sampler->run.nodes, sampler->run.node_count)
         sampler->totals[TOTAL_CALLS] += (double)node->calls;
-    return !takes_census(sampler) || read_census(sampler, &heap, err);
+    return !takes_snapshot(sampler) || read_snapshot(sampler, &heap, err);
 }
 
 /* The runtime says so too, and then buries it under its whole usage. */

@@ -170,7 +170,7 @@ static void note_missed_time(const struct perf_sampler *perf, struct caveats *ca
             "or threads and processes that end between two samples; for those, raise --freq");
 }
 
-static bool harvest(struct sampler *sampler, struct profile *profile, struct error *err)
+static bool take_profile(struct sampler *sampler, struct profile *profile, struct error *err)
 {
     (void)err;
     struct perf_sampler *perf = (struct perf_sampler *)sampler;
@@ -178,7 +178,7 @@ static bool harvest(struct sampler *sampler, struct profile *profile, struct err
     profile_describe(profile, perf_sampler.name, plan->event,
                      plan->is_clock ? UNIT_SECONDS : UNIT_COUNT);
     note_missed_time(perf, &profile->caveats);
-    recording_harvest(&perf->digest.recording, profile);
+    recording_take_profile(&perf->digest.recording, profile);
     profile->lost_samples += perf->digest.lost;
     perf->digest.lost = 0;
     if (plan->fallback)
@@ -212,7 +212,7 @@ static struct sampler *open_sampler(const struct sampler_kind *kind,
     static const struct meter_ops ops = {
         .attach = attach, .collect = collect, .close = close_sampler};
     struct perf_sampler *perf = alloc_zeroed(1, sizeof *perf);
-    perf->sampler = (struct sampler){.meter = {&ops, 1}, .harvest = harvest};
+    perf->sampler = (struct sampler){.meter = {&ops, 1}, .take_profile = take_profile};
     recording_init(&perf->digest.recording, request);
     if (!perf_plan_init(&perf->plan, request, err)) {
         close_sampler(&perf->sampler.meter);

@@ -16,7 +16,7 @@ void recording_init(struct recording *recording, const struct sampler_request *r
     bool limited = request->max_stack && request->max_stack < DEEPEST_STACK;
     *recording = (struct recording){.symbols = symbols_new(),
                                     .max_stack = limited ? request->max_stack : DEEPEST_STACK,
-                                    .wants_spots = !request->without_spots};
+                                    .wants_addresses = !request->without_addresses};
 }
 
 static int compare_tasks(const void *left, const void *right)
@@ -74,8 +74,8 @@ static void add_stack(struct recording *recording, const struct sample *sample,
         functions[depth++] = profile_function(profile, KERNEL_FUNCTION, "");
     else if (!calls->depth)
         functions[depth++] = profile_function(profile, UNKNOWN_FUNCTION, "");
-    else if (recording->wants_spots)
-        address_space_charge_spot(space, calls->addresses[0], sample->cost, profile);
+    else if (recording->wants_addresses)
+        address_space_charge_address(space, calls->addresses[0], sample->cost, profile);
 
     const char *command = recording_task(recording, sample->tid)->command;
     size_t thread =
@@ -122,7 +122,7 @@ bool samples_miss_time(double sampled_ns, int64_t used_ns, uint64_t period_ns)
     return missed_ns > NOTABLE_NS + (double)period_ns && missed_ns > (double)used_ns / 4;
 }
 
-void recording_harvest(struct recording *recording, struct profile *profile)
+void recording_take_profile(struct recording *recording, struct profile *profile)
 {
     profile_add(profile, &recording->profile);
     symbols_note_unnamed(profile);
@@ -147,7 +147,7 @@ void recording_forget_run(struct recording *recording)
     symbols_trim(recording->symbols);
     *recording = (struct recording){.symbols = recording->symbols,
                                     .max_stack = recording->max_stack,
-                                    .wants_spots = recording->wants_spots};
+                                    .wants_addresses = recording->wants_addresses};
 }
 
 void recording_release(struct recording *recording)

@@ -31,7 +31,7 @@ struct sample {
 struct recording {
     struct symbols *symbols;
     size_t max_stack;
-    bool wants_spots;
+    bool wants_addresses;
 
     /* Of the current run. */
     struct profile profile;
@@ -58,6 +58,6 @@ void recording_add_unwound(struct recording *recording, const struct sample *sam
 /* Whether the samples, which stand for `sampled_ns`, leave out over a quarter of `used_ns`. */
 bool samples_miss_time(double sampled_ns, int64_t used_ns, uint64_t period_ns);
 /* Moves the current run to `profile`, with what there is to say about it. */
-void recording_harvest(struct recording *recording, struct profile *profile);
+void recording_take_profile(struct recording *recording, struct profile *profile);
 void recording_forget_run(struct recording *recording);
 void recording_release(struct recording *recording);

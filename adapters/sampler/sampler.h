@@ -11,9 +11,9 @@ struct sampler_request {
     const char *event; /* NULL: the sampler's choice */
     int frequency_hz;  /* 0: likewise */
     enum call_graph call_graph;
-    size_t max_stack;   /* the innermost frames that are kept; 0: up to the sampler's limit */
-    bool without_spots; /* spares reading the source lines, which is slow for a large program */
-    const char *folder; /* an empty one for the sampler's own files */
+    size_t max_stack;       /* the innermost frames that are kept; 0: up to the sampler's limit */
+    bool without_addresses; /* spares reading the source lines, which is slow for a large program */
+    const char *folder;     /* an empty one for the sampler's own files */
     const struct custom_metric *metrics; /* an exact sampler reads those that count calls */
     size_t metric_count;
 };
@@ -24,7 +24,7 @@ struct sampler {
     struct meter meter;
     /* After each run's `collect`: adds that run to the profile. If the run left nothing to read,
      * the error says how to build or run the program so that it does. */
-    bool (*harvest)(struct sampler *sampler, struct profile *profile, struct error *err);
+    bool (*take_profile)(struct sampler *sampler, struct profile *profile, struct error *err);
     /* Optional: what to do about a run that failed because of the sampler; else NULL. */
     const char *(*advise)(const struct child_outcome *outcome);
 };

@@ -156,7 +156,7 @@ static void note_slow_ticks(const struct timer_sampler *timer, struct caveats *c
                     "fire only on the kernel's tick");
 }
 
-static bool harvest(struct sampler *sampler, struct profile *profile, struct error *err)
+static bool take_profile(struct sampler *sampler, struct profile *profile, struct error *err)
 {
     struct timer_sampler *timer = (struct timer_sampler *)sampler;
     if (!timer->buffer->programs && program_is_static(timer->program))
@@ -171,7 +171,7 @@ static bool harvest(struct sampler *sampler, struct profile *profile, struct err
                               "; use --sampler perf for those");
     profile_describe(profile, timer_sampler.name, EVENT_NAME, UNIT_SECONDS);
     note_slow_ticks(timer, &profile->caveats);
-    recording_harvest(&timer->recording, profile);
+    recording_take_profile(&timer->recording, profile);
     profile->lost_samples += timer->buffer->lost;
     timer->buffer->lost = 0;
     timer->cpu_ns = 0;
@@ -216,7 +216,7 @@ static struct sampler *open_sampler(const struct sampler_kind *kind,
     static const struct meter_ops ops = {
         .adjust = adjust, .attach = attach, .collect = collect, .close = close_sampler};
     struct timer_sampler *timer = alloc_zeroed(1, sizeof *timer);
-    timer->sampler = (struct sampler){.meter = {&ops, 1}, .harvest = harvest};
+    timer->sampler = (struct sampler){.meter = {&ops, 1}, .take_profile = take_profile};
     timer->library_path = path_join(request->folder, "benchreg-timer.so");
     timer->buffer_path = path_join(request->folder, "samples");
     timer->period_ns = 1000000000u / (unsigned)(request->frequency_hz ? request->frequency_hz

@@ -198,17 +198,17 @@ size_t address_space_pointee(struct address_space *space, uint64_t pointer, stru
                 : function_at(place, profile);
 }
 
-void address_space_charge_spot(struct address_space *space, uint64_t address, double cost,
-                               struct profile *profile)
+void address_space_charge_address(struct address_space *space, uint64_t address, double cost,
+                                  struct profile *profile)
 {
     struct place place = address_space_place(space, address);
-    size_t known = profile->spot_count;
-    size_t position = profile_spot(profile, function_at(place, profile), place.address);
-    struct profile_spot *spot = &profile->spots[position];
-    spot->self += cost;
+    size_t known = profile->address_cost_count;
+    size_t position = profile_address_cost(profile, function_at(place, profile), place.address);
+    struct address_cost *entry = &profile->address_costs[position];
+    entry->self += cost;
     if (position == known && place.module && place.module->file)
-        spot->file =
-            source_lines_find(&place.module->lines, place.module->file, place.address, &spot->line);
+        entry->file = source_lines_find(&place.module->lines, place.module->file, place.address,
+                                        &entry->line);
 }
 
 void address_space_free(struct address_space *space)

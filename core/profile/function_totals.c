@@ -32,13 +32,13 @@ static struct branch *link_branches(const struct profile *profile, size_t thread
 
 /* Depth first, without recursion: a file's stacks may be of any depth. */
 static void add_up(const struct profile *profile, const struct branch *branches,
-                   struct tally_row *rows)
+                   struct function_total *rows)
 {
     AUTO_FREE size_t *times_on_stack = alloc_zeroed(profile->function_count + 1, sizeof(size_t));
     for (size_t next = branches[profile->node_count].first_child; next;) {
         size_t at = next - 1;
         const struct profile_node *node = &profile->nodes[at];
-        struct tally_row *row = &rows[node->function];
+        struct function_total *row = &rows[node->function];
         row->self += node->self;
         row->samples += node->samples;
         row->calls += node->calls;
@@ -54,8 +54,8 @@ static void add_up(const struct profile *profile, const struct branch *branches,
 
 static int hotter_first(const void *left, const void *right, void *functions)
 {
-    const struct tally_row *a = left;
-    const struct tally_row *b = right;
+    const struct function_total *a = left;
+    const struct function_total *b = right;
     const struct profile_function *named = functions;
     if (a->self != b->self)
         return a->self > b->self ? -1 : 1;
@@ -65,27 +65,28 @@ static int hotter_first(const void *left, const void *right, void *functions)
     return order ? order : strcmp(named[a->function].module, named[b->function].module);
 }
 
-struct tally tally_of(const struct profile *profile, size_t thread)
+struct function_totals function_totals_of(const struct profile *profile, size_t thread)
 {
-    struct tally tally = {.rows = alloc_zeroed(profile->function_count + 1, sizeof *tally.rows)};
+    struct function_totals totals = {
+        .rows = alloc_zeroed(profile->function_count + 1, sizeof *totals.rows)};
     AUTO_FREE struct branch *branches = link_branches(profile, thread);
-    add_up(profile, branches, tally.rows);
+    add_up(profile, branches, totals.rows);
     for (size_t i = 0; i < profile->function_count; i++) {
-        struct tally_row row = tally.rows[i];
+        struct function_total row = totals.rows[i];
         row.function = i;
-        tally.cost += row.self;
-        tally.samples += row.samples;
+        totals.cost += row.self;
+        totals.samples += row.samples;
         if (row.total > 0 || row.calls)
-            tally.rows[tally.row_count++] = row;
+            totals.rows[totals.row_count++] = row;
     }
-    qsort_r(tally.rows, tally.row_count, sizeof *tally.rows, hotter_first, profile->functions);
-    return tally;
+    qsort_r(totals.rows, totals.row_count, sizeof *totals.rows, hotter_first, profile->functions);
+    return totals;
 }
 
-void tally_release(struct tally *tally)
+void function_totals_release(struct function_totals *totals)
 {
-    free(tally->rows);
-    *tally = (struct tally){0};
+    free(totals->rows);
+    *totals = (struct function_totals){0};
 }
 
 double profile_least_unit(const struct profile *profile)

@@ -5,7 +5,7 @@
 
 #define ALL_THREADS SIZE_MAX
 
-struct tally_row {
+struct function_total {
     size_t function;
     double self;
     double total; /* with its callees; a recursive function's cost counts once */
@@ -13,15 +13,15 @@ struct tally_row {
     uint64_t calls;
 };
 
-struct tally {
-    struct tally_row *rows; /* by self cost, highest first; only functions that were seen */
+struct function_totals {
+    struct function_total *rows; /* by self cost, highest first; only functions that were seen */
     size_t row_count;
     double cost;
     uint64_t samples;
 };
 
-struct tally tally_of(const struct profile *profile, size_t thread);
-void tally_release(struct tally *tally);
+struct function_totals function_totals_of(const struct profile *profile, size_t thread);
+void function_totals_release(struct function_totals *totals);
 
 /* A nanosecond, a byte or a count of 1. */
 double profile_least_unit(const struct profile *profile);

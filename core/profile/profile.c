@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum entry_kind { ENTRY_FUNCTION, ENTRY_THREAD, ENTRY_NODE, ENTRY_SPOT };
+enum entry_kind { ENTRY_FUNCTION, ENTRY_THREAD, ENTRY_NODE, ENTRY_ADDRESS };
 
 /* The strings belong to the entry that it points to. */
 struct key {
@@ -80,14 +80,14 @@ size_t profile_node(struct profile *profile, size_t thread, size_t parent, size_
     return remember(profile, &key, profile->node_count);
 }
 
-size_t profile_spot(struct profile *profile, size_t function, uint64_t address)
+size_t profile_address_cost(struct profile *profile, size_t function, uint64_t address)
 {
-    struct key key = {.numbers = {ENTRY_SPOT, function, address}};
+    struct key key = {.numbers = {ENTRY_ADDRESS, function, address}};
     if (find(profile, &key))
         return key.position;
-    *ARRAY_PUSH(profile->spots, profile->spot_count) =
-        (struct profile_spot){.function = function, .address = address};
-    return remember(profile, &key, profile->spot_count);
+    *ARRAY_PUSH(profile->address_costs, profile->address_cost_count) =
+        (struct address_cost){.function = function, .address = address};
+    return remember(profile, &key, profile->address_cost_count);
 }
 
 size_t profile_stack(struct profile *profile, size_t thread, const size_t *functions, size_t depth)
@@ -103,8 +103,8 @@ void profile_add_sample(struct profile *profile, size_t node, double cost, doubl
     profile->nodes[node].self += cost;
     profile->nodes[node].samples++;
     if (!isnan(time_s))
-        *ARRAY_PUSH(profile->moments, profile->moment_count) =
-            (struct profile_moment){node, time_s, cost};
+        *ARRAY_PUSH(profile->timed_samples, profile->timed_sample_count) =
+            (struct timed_sample){node, time_s, cost};
 }
 
 void profile_release(struct profile *profile)
@@ -116,11 +116,12 @@ void profile_release(struct profile *profile)
     }
     FOR_EACH (thread, profile->threads, profile->thread_count)
         free(thread->command);
-    FOR_EACH (spot, profile->spots, profile->spot_count)
-        free(spot->file);
-    void *owned[] = {profile->source,  profile->event,   profile->unit,  profile->functions,
-                     profile->threads, profile->nodes,   profile->spots, profile->moments,
-                     profile->spans,   profile->censuses};
+    FOR_EACH (entry, profile->address_costs, profile->address_cost_count)
+        free(entry->file);
+    void *owned[] = {profile->source,        profile->event,         profile->unit,
+                     profile->functions,     profile->threads,       profile->nodes,
+                     profile->address_costs, profile->timed_samples, profile->spans,
+                     profile->snapshots};
     FOR_EACH (block, owned, COUNT_OF(owned))
         free(*block);
     caveats_release(&profile->caveats);

@@ -33,7 +33,7 @@ struct profile_node {
 };
 
 /* The self cost of one instruction. */
-struct profile_spot {
+struct address_cost {
     size_t function;
     uint64_t address; /* in its module, as objdump shows it */
     char *file;       /* NULL without debug information */
@@ -42,7 +42,7 @@ struct profile_spot {
 };
 
 /* One sample, where the source gives times. */
-struct profile_moment {
+struct timed_sample {
     size_t node;
     double time_s;
     double cost;
@@ -56,7 +56,7 @@ struct profile_span {
 };
 
 /* What one node held of the heap at one time. An empty heap has one, whose node is PROFILE_ROOT. */
-struct profile_census {
+struct heap_snapshot {
     size_t node;
     double time_s;
     double bytes;
@@ -80,15 +80,15 @@ struct profile {
     size_t thread_count;
     struct profile_node *nodes;
     size_t node_count;
-    struct profile_spot *spots;
-    size_t spot_count;
-    struct profile_moment *moments;
-    size_t moment_count;
+    struct address_cost *address_costs;
+    size_t address_cost_count;
+    struct timed_sample *timed_samples;
+    size_t timed_sample_count;
     struct profile_span *spans;
     size_t span_count;
     uint64_t sure_span_ns;           /* a shorter call may have no span */
-    struct profile_census *censuses; /* in order of time */
-    size_t census_count;
+    struct heap_snapshot *snapshots; /* in order of time */
+    size_t snapshot_count;
 
     void *index; /* a search tree over all of the above */
 };
@@ -100,7 +100,7 @@ void profile_describe(struct profile *profile, const char *source, const char *e
 size_t profile_function(struct profile *profile, const char *name, const char *module);
 size_t profile_thread(struct profile *profile, const char *command, int64_t pid, int64_t tid);
 size_t profile_node(struct profile *profile, size_t thread, size_t parent, size_t function);
-size_t profile_spot(struct profile *profile, size_t function, uint64_t address);
+size_t profile_address_cost(struct profile *profile, size_t function, uint64_t address);
 
 /* The node at the end of a path of functions, outermost first. `depth` is at least 1. */
 size_t profile_stack(struct profile *profile, size_t thread, const size_t *functions, size_t depth);

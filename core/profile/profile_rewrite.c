@@ -55,20 +55,20 @@ void profile_rewrite(struct profile *profile, const struct renamer *renamer, siz
         profile_thread(&copy, thread->command, thread->pid, thread->tid);
     AUTO_FREE size_t *functions = copy_functions(profile, renamer, &copy);
     AUTO_FREE size_t *nodes = copy_nodes(profile, functions, max_stack, &copy);
-    profile_add_spots(&copy, profile, functions);
-    FOR_EACH (moment, profile->moments, profile->moment_count)
-        moment->node = nodes[moment->node];
+    profile_add_address_costs(&copy, profile, functions);
+    FOR_EACH (sample, profile->timed_samples, profile->timed_sample_count)
+        sample->node = nodes[sample->node];
     FOR_EACH (span, profile->spans, profile->span_count)
         span->node = nodes[span->node];
-    FOR_EACH (census, profile->censuses, profile->census_count)
-        census->node = census->node == PROFILE_ROOT ? PROFILE_ROOT : nodes[census->node];
+    FOR_EACH (snapshot, profile->snapshots, profile->snapshot_count)
+        snapshot->node = snapshot->node == PROFILE_ROOT ? PROFILE_ROOT : nodes[snapshot->node];
     SWAP(profile->functions, copy.functions);
     SWAP(profile->function_count, copy.function_count);
     SWAP(profile->threads, copy.threads);
     SWAP(profile->nodes, copy.nodes);
     SWAP(profile->node_count, copy.node_count);
-    SWAP(profile->spots, copy.spots);
-    SWAP(profile->spot_count, copy.spot_count);
+    SWAP(profile->address_costs, copy.address_costs);
+    SWAP(profile->address_cost_count, copy.address_cost_count);
     SWAP(profile->index, copy.index);
 }
 
@@ -76,8 +76,8 @@ void profile_scale(struct profile *profile, double factor)
 {
     FOR_EACH (node, profile->nodes, profile->node_count)
         node->self *= factor;
-    FOR_EACH (spot, profile->spots, profile->spot_count)
-        spot->self *= factor;
-    FOR_EACH (moment, profile->moments, profile->moment_count)
-        moment->cost *= factor;
+    FOR_EACH (entry, profile->address_costs, profile->address_cost_count)
+        entry->self *= factor;
+    FOR_EACH (sample, profile->timed_samples, profile->timed_sample_count)
+        sample->cost *= factor;
 }

@@ -2,32 +2,33 @@
 
 static void copy_timelines(struct profile *sum, const struct profile *part, const size_t *nodes)
 {
-    if (sum->span_count || sum->census_count)
+    if (sum->span_count || sum->snapshot_count)
         return;
     sum->sure_span_ns = part->sure_span_ns;
     FOR_EACH (span, part->spans, part->span_count)
         *ARRAY_PUSH(sum->spans, sum->span_count) =
             (struct profile_span){nodes[span->node], span->start_ns, span->duration_ns};
-    FOR_EACH (census, part->censuses, part->census_count)
-        *ARRAY_PUSH(sum->censuses, sum->census_count) = (struct profile_census){
-            census->node == PROFILE_ROOT ? PROFILE_ROOT : nodes[census->node], census->time_s,
-            census->bytes};
+    FOR_EACH (snapshot, part->snapshots, part->snapshot_count)
+        *ARRAY_PUSH(sum->snapshots, sum->snapshot_count) = (struct heap_snapshot){
+            snapshot->node == PROFILE_ROOT ? PROFILE_ROOT : nodes[snapshot->node], snapshot->time_s,
+            snapshot->bytes};
 }
 
-void profile_add_spots(struct profile *sum, const struct profile *part, const size_t *functions)
+void profile_add_address_costs(struct profile *sum, const struct profile *part,
+                               const size_t *functions)
 {
-    FOR_EACH (spot, part->spots, part->spot_count) {
-        size_t position = profile_spot(sum, functions[spot->function], spot->address);
-        struct profile_spot *copy = &sum->spots[position];
-        alloc_replace(&copy->file, alloc_string(spot->file));
-        copy->line = spot->line;
-        copy->self += spot->self;
+    FOR_EACH (entry, part->address_costs, part->address_cost_count) {
+        size_t position = profile_address_cost(sum, functions[entry->function], entry->address);
+        struct address_cost *copy = &sum->address_costs[position];
+        alloc_replace(&copy->file, alloc_string(entry->file));
+        copy->line = entry->line;
+        copy->self += entry->self;
     }
 }
 
 void profile_add(struct profile *sum, const struct profile *part)
 {
-    if (sum->census_count) /* two peaks do not add up to one */
+    if (sum->snapshot_count) /* two peaks do not add up to one */
         return;
     if (part->source)
         profile_describe(sum, part->source, part->event, part->unit);
@@ -56,9 +57,9 @@ void profile_add(struct profile *sum, const struct profile *part)
         into->samples += node->samples;
         into->calls += node->calls;
     }
-    profile_add_spots(sum, part, functions);
-    FOR_EACH (moment, part->moments, part->moment_count)
-        *ARRAY_PUSH(sum->moments, sum->moment_count) =
-            (struct profile_moment){nodes[moment->node], moment->time_s, moment->cost};
+    profile_add_address_costs(sum, part, functions);
+    FOR_EACH (sample, part->timed_samples, part->timed_sample_count)
+        *ARRAY_PUSH(sum->timed_samples, sum->timed_sample_count) =
+            (struct timed_sample){nodes[sample->node], sample->time_s, sample->cost};
     copy_timelines(sum, part, nodes);
 }

@@ -3,7 +3,9 @@
 
 #include "core/profile/profile.h"
 
-/* Spans and censuses, which belong to one run's clock, are those of the first part that has any. */
+/* Spans and snapshots, which belong to one run's clock, are those of the first part that has any.
+ */
 void profile_add(struct profile *sum, const struct profile *part);
-/* Only the spots. `functions` gives the position in `sum` of each of the part's. */
-void profile_add_spots(struct profile *sum, const struct profile *part, const size_t *functions);
+/* Only the address costs. `functions` gives the position in `sum` of each of the part's. */
+void profile_add_address_costs(struct profile *sum, const struct profile *part,
+                               const size_t *functions);

@@ -21,7 +21,7 @@ bool sampling_flags_read(const struct options *options, struct sampler_request *
         request->event = options_value(options, "event");
     request->call_graph = (enum call_graph)call_graph;
     request->max_stack = (size_t)max_stack;
-    request->without_spots = !options_has(options, "annotate");
+    request->without_addresses = !options_has(options, "annotate");
     return true;
 }
 

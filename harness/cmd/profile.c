@@ -91,8 +91,8 @@ static void add_sources(struct annotation *annotation, struct caveats *caveats)
  * the other side's total tells which. */
 static const char *scale_bare(struct profile *bare, const struct profile *other)
 {
-    AUTO(tally) own = tally_of(bare, ALL_THREADS);
-    AUTO(tally) others = tally_of(other, ALL_THREADS);
+    AUTO(function_totals) own = function_totals_of(bare, ALL_THREADS);
+    AUTO(function_totals) others = function_totals_of(other, ALL_THREADS);
     double unit = profile_least_unit(other);
     double quantum = profile_quantum(other);
     bool periods = own.cost * sqrt(unit * quantum) > others.cost;
@@ -132,8 +132,8 @@ static bool find_difference(struct profile *base, struct profile *head, bool nor
 {
     if (!agree_on_unit(base, head, &explanation->caveats, err))
         return false;
-    AUTO(tally) before = tally_of(base, ALL_THREADS);
-    AUTO(tally) after = tally_of(head, ALL_THREADS);
+    AUTO(function_totals) before = function_totals_of(base, ALL_THREADS);
+    AUTO(function_totals) after = function_totals_of(head, ALL_THREADS);
     if (normalize && before.cost > 0)
         profile_scale(base, after.cost / before.cost);
     AUTO(ledger) base_ledger = {.profile = base};

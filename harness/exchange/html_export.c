@@ -48,19 +48,19 @@ static char *label_of(const char *suite, const char *benchmark, const struct mac
 /* Thinning is fair only if every series' length is known first. */
 static bool survey(struct writing *writing, struct error *err)
 {
-    AUTO(census) census = {0};
+    AUTO(series_sizes) sizes = {0};
     const struct series *series = NULL;
     bool ok;
     while ((ok = next_series(writing, &series, err)) && series) {
         struct series shown = series_since(series, writing->page.first_commit);
-        census_add(&census, &shown);
+        series_sizes_add(&sizes, &shown);
         string_list_add_owned(&writing->charted, label_of(series->key.suite, series->key.benchmark,
                                                           &series->key.machine));
         if (!string_list_contains(&writing->suites, series->key.suite))
             string_list_add(&writing->suites, series->key.suite);
     }
     size_t most = writing->request->most_points;
-    writing->page.allowance = census_share_out(&census, most ? most : USUAL_MOST_POINTS);
+    writing->page.allowance = series_sizes_share_out(&sizes, most ? most : USUAL_MOST_POINTS);
     series_walk_rewind(writing->walk);
     return ok;
 }

@@ -10,15 +10,15 @@ enum { FEWEST_SAMPLES = 100 };
 
 void doubt_profile(struct profile *profile)
 {
-    AUTO(tally) tally = tally_of(profile, ALL_THREADS);
+    AUTO(function_totals) totals = function_totals_of(profile, ALL_THREADS);
     if (profile->lost_samples)
         caveats_add(&profile->caveats, CAVEAT_LOST_SAMPLES,
                     "%" PRIu64 " samples were lost (%.1f%%), so the costs read low; sample less "
                     "often",
                     profile->lost_samples,
                     100.0 * (double)profile->lost_samples /
-                        (double)(profile->lost_samples + tally.samples));
-    if (!tally.row_count || (tally.samples && tally.samples < FEWEST_SAMPLES))
+                        (double)(profile->lost_samples + totals.samples));
+    if (!totals.row_count || (totals.samples && totals.samples < FEWEST_SAMPLES))
         caveats_add(&profile->caveats, CAVEAT_FEW_SAMPLES,
                     "there are too few samples to trust the shares; give it more work, or more "
                     "runs with -r or --budget");

@@ -337,5 +337,5 @@ bool runner_take_profile(struct runner *runner, struct profile *profile, struct 
         return false;
     bool has_profile = runner->has_profile;
     runner->has_profile = false;
-    return !has_profile || runner->sampler->harvest(runner->sampler, profile, err);
+    return !has_profile || runner->sampler->take_profile(runner->sampler, profile, err);
 }

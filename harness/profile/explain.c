@@ -76,7 +76,7 @@ static struct sampling sampling_for(const struct explain_request *request,
                                     const struct metric *metric)
 {
     struct sampling usual = request->sampling;
-    usual.request.without_spots = true;
+    usual.request.without_addresses = true;
     if (!metric || usual.request.event)
         return usual;
     bool is_memory = string_equal(metric->name, METRIC_MAX_RSS) ||
@@ -137,7 +137,7 @@ static bool run_rounds(struct inquiry *inquiry, struct error *err)
     double next_look_s = profiling->budget_s / pow(LOOK_RATIO, LOOKS - 2);
     while (ok && !profiling_failure(profiling)) {
         /* A heap profile is of one run, and further runs add nothing to it. */
-        if (profiling->profiles[0].census_count) {
+        if (profiling->profiles[0].snapshot_count) {
             look(inquiry);
             return true;
         }

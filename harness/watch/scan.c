@@ -85,20 +85,20 @@ static bool find_due(const struct backfill *backfill, const char *scope, struct 
     for (size_t position = 0; position < backfill->commits.count; position++) {
         const enum measurement_state *row = backfill_row(backfill, position);
         bool stored = true;
-        bool ripe = true;
+        bool has_profile = true;
         bool based = false;
         for (size_t i = 0; i < count; i++) {
             stored &= row[i] >= MEASUREMENT_FAILED;
-            ripe &= !gapped[i];
+            has_profile &= !gapped[i];
             based |= bases[i] != NONE;
         }
-        if (stored && (ripe || (based && position + 1 == backfill->commits.count))) {
+        if (stored && (has_profile || (based && position + 1 == backfill->commits.count))) {
             AUTO_FREE char *done = NULL;
             AUTO_FREE char *against = digest_of_bases(backfill, position, bases);
             if (!watch_state_get_check(backfill->bench->store, scope,
                                        backfill->commits.items[position], &done, err))
                 return false;
-            if (!done || (ripe && !string_equal(done, against))) {
+            if (!done || (has_profile && !string_equal(done, against))) {
                 check_release(due);
                 *due = (struct check){position, alloc_copy(bases, count, sizeof *bases),
                                       alloc_string(against)};

@@ -42,8 +42,8 @@ static bool read_back(const struct text *content, struct profile *profile)
 
 static double cost_of(const struct profile *profile)
 {
-    AUTO(tally) tally = tally_of(profile, ALL_THREADS);
-    return tally.cost;
+    AUTO(function_totals) totals = function_totals_of(profile, ALL_THREADS);
+    return totals.cost;
 }
 
 static bool doubts_its_end(const struct profile *profile)

@@ -12,9 +12,9 @@
 struct reader {
     struct profile *profile;
     size_t thread;
-    bool in_census;
+    bool in_snapshot;
     double time_s;
-    size_t first; /* the first band of this census */
+    size_t first; /* the first band of this snapshot */
     double bytes;
     size_t peak_first;
     size_t peak_count;
@@ -46,23 +46,23 @@ static size_t add_band(const struct reader *reader, char *name)
     return profile_node(profile, reader->thread, node, profile_function(profile, name, ""));
 }
 
-static void add_census(const struct reader *reader, size_t node, double bytes)
+static void add_snapshot(const struct reader *reader, size_t node, double bytes)
 {
-    *ARRAY_PUSH(reader->profile->censuses, reader->profile->census_count) =
-        (struct profile_census){node, reader->time_s, bytes};
+    *ARRAY_PUSH(reader->profile->snapshots, reader->profile->snapshot_count) =
+        (struct heap_snapshot){node, reader->time_s, bytes};
 }
 
-static void end_census(struct reader *reader)
+static void end_snapshot(struct reader *reader)
 {
-    size_t count = reader->profile->census_count - reader->first;
+    size_t count = reader->profile->snapshot_count - reader->first;
     if (!count)
-        add_census(reader, NO_NODE, 0);
+        add_snapshot(reader, NO_NODE, 0);
     if (reader->bytes > reader->peak_bytes) {
         reader->peak_bytes = reader->bytes;
         reader->peak_first = reader->first;
         reader->peak_count = count;
     }
-    reader->in_census = false;
+    reader->in_snapshot = false;
 }
 
 static bool read_heading(struct reader *reader, char *line)
@@ -80,31 +80,31 @@ static bool read_heading(struct reader *reader, char *line)
 
 static bool read_line(struct reader *reader, char *line)
 {
-    if (!reader->in_census && read_heading(reader, line))
+    if (!reader->in_snapshot && read_heading(reader, line))
         return true;
     double number;
     if (!word_as_amount(word_take_last(line), &number) || !*line ||
-        reader->in_census == string_equal(line, "BEGIN_SAMPLE"))
+        reader->in_snapshot == string_equal(line, "BEGIN_SAMPLE"))
         return false;
-    if (!reader->in_census) {
-        reader->in_census = true;
+    if (!reader->in_snapshot) {
+        reader->in_snapshot = true;
         reader->time_s = number;
-        reader->first = reader->profile->census_count;
+        reader->first = reader->profile->snapshot_count;
         reader->bytes = 0;
     } else if (string_equal(line, "END_SAMPLE")) {
-        end_census(reader);
+        end_snapshot(reader);
     } else {
-        add_census(reader, add_band(reader, line), number);
+        add_snapshot(reader, add_band(reader, line), number);
         reader->bytes += number;
     }
     return true;
 }
 
-static bool read_censuses(const struct text *content, const char *event, struct profile *profile,
-                          struct error *err)
+static bool read_snapshots(const struct text *content, const char *event, struct profile *profile,
+                           struct error *err)
 {
     (void)event;
-    if (profile->census_count)
+    if (profile->snapshot_count)
         return error_set(err, "two heap profiles cannot be added up; give one at a time");
     profile_describe(profile, METER_GHC, GHC_HEAP, UNIT_BYTES);
     AUTO(lines) lines = lines_of(content);
@@ -112,19 +112,19 @@ static bool read_censuses(const struct text *content, const char *event, struct 
     for (char *line; (line = lines_next(&lines));)
         if (*line && !read_line(&reader, line))
             return lines_refuse(
-                &lines, reader.in_census ? "a name and its bytes, or END_SAMPLE" : "BEGIN_SAMPLE",
+                &lines, reader.in_snapshot ? "a name and its bytes, or END_SAMPLE" : "BEGIN_SAMPLE",
                 err);
-    if (reader.in_census || !profile->census_count)
+    if (reader.in_snapshot || !profile->snapshot_count)
         return error_set(err, "it does not end in END_SAMPLE; the file is cut short, or the "
                               "program is still running");
     if (!reader.peak_count || !profile->thread_count)
         return error_set(err, "it has no census, because the program ended before the first; run "
                               "it longer, or with +RTS -i0.01 (--freq 100), which needs -rtsopts");
     /* The runtime ends with an empty one. */
-    if (profile->censuses[profile->census_count - 1].node != NO_NODE)
+    if (profile->snapshots[profile->snapshot_count - 1].node != NO_NODE)
         caveats_add(&profile->caveats, CAVEAT_PERHAPS_CUT,
                     "the closing sample is missing, so the file may be cut short");
-    FOR_EACH (band, profile->censuses + reader.peak_first, reader.peak_count)
+    FOR_EACH (band, profile->snapshots + reader.peak_first, reader.peak_count)
         profile->nodes[band->node].self += band->bytes;
     return true;
 }
@@ -136,4 +136,4 @@ static bool recognises(const struct text *content)
     return line && string_starts_with(line, "JOB \"");
 }
 
-const struct profile_format ghc_heap_format = {false, recognises, read_censuses};
+const struct profile_format ghc_heap_format = {false, recognises, read_snapshots};

@@ -109,7 +109,7 @@ static void add_record(const struct words *words, const struct record *record, s
     double cost = (double)record->samples * (double)word_at(words, WORD_PERIOD_US) / 1e6;
     profile->nodes[node].self += cost;
     profile->nodes[node].samples += record->samples;
-    address_space_charge_spot(space, address, cost, profile);
+    address_space_charge_address(space, address, cost, profile);
 }
 
 static bool read_samples(const struct text *content, const char *event, struct profile *profile,

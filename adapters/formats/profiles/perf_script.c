@@ -61,16 +61,16 @@ static void add_frame(struct reader *reader, const struct perf_frame *frame)
     add_function(reader, frame->symbol, frame->module);
 }
 
-static void charge_spot(struct reader *reader)
+static void charge_address(struct reader *reader)
 {
-    size_t position = profile_spot(reader->profile, reader->functions[0], reader->address);
-    struct profile_spot *spot = &reader->profile->spots[position];
-    spot->self += reader->cost;
+    size_t position = profile_address_cost(reader->profile, reader->functions[0], reader->address);
+    struct address_cost *entry = &reader->profile->address_costs[position];
+    entry->self += reader->cost;
     const char *colon = reader->source ? strrchr(reader->source, ':') : NULL;
     unsigned line = colon ? (unsigned)strtoul(colon + 1, NULL, 10) : 0;
-    if (line && !spot->file) {
-        spot->file = alloc_substring(reader->source, (size_t)(colon - reader->source));
-        spot->line = line;
+    if (line && !entry->file) {
+        entry->file = alloc_substring(reader->source, (size_t)(colon - reader->source));
+        entry->line = line;
     }
 }
 
@@ -78,7 +78,7 @@ static void end_sample(struct reader *reader)
 {
     if (reader->open && reader->wanted) {
         if (reader->depth)
-            charge_spot(reader);
+            charge_address(reader);
         else
             add_function(reader, UNKNOWN_FUNCTION, "");
         size_t node = PROFILE_ROOT;

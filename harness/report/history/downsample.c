@@ -16,10 +16,10 @@ static size_t smaller(size_t a, size_t b)
     return a < b ? a : b;
 }
 
-void census_add(struct census *census, const struct series *series)
+void series_sizes_add(struct series_sizes *sizes, const struct series *series)
 {
-    *ARRAY_PUSH(census->entries, census->count) =
-        (struct census_entry){series->count, is_minor(series)};
+    *ARRAY_PUSH(sizes->entries, sizes->count) =
+        (struct series_size){series->count, is_minor(series)};
 }
 
 static struct allowance allowance_at(size_t level)
@@ -27,21 +27,21 @@ static struct allowance allowance_at(size_t level)
     return (struct allowance){FEWEST_POINTS + level * MINOR_SHARE, FEWEST_POINTS + level};
 }
 
-static uint64_t total_at(const struct census *census, struct allowance allowance)
+static uint64_t total_at(const struct series_sizes *sizes, struct allowance allowance)
 {
     uint64_t total = 0;
-    FOR_EACH (entry, census->entries, census->count)
+    FOR_EACH (entry, sizes->entries, sizes->count)
         total += smaller(entry->points, entry->minor ? allowance.minor : allowance.major);
     return total;
 }
 
-struct allowance census_share_out(const struct census *census, size_t most_points)
+struct allowance series_sizes_share_out(const struct series_sizes *sizes, size_t most_points)
 {
     size_t fits = 0;
     size_t too_much = SIZE_MAX / 2 / MINOR_SHARE;
     while (too_much - fits > 1) {
         size_t level = fits + (too_much - fits) / 2;
-        if (total_at(census, allowance_at(level)) <= most_points)
+        if (total_at(sizes, allowance_at(level)) <= most_points)
             fits = level;
         else
             too_much = level;
@@ -49,10 +49,10 @@ struct allowance census_share_out(const struct census *census, size_t most_point
     return allowance_at(fits);
 }
 
-void census_release(struct census *census)
+void series_sizes_release(struct series_sizes *sizes)
 {
-    free(census->entries);
-    *census = (struct census){0};
+    free(sizes->entries);
+    *sizes = (struct series_sizes){0};
 }
 
 size_t allowance_for(struct allowance allowance, const struct series *series)

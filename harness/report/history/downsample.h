@@ -5,8 +5,8 @@
 #include "core/history/step.h"
 
 /* How many points each series has. */
-struct census {
-    struct census_entry {
+struct series_sizes {
+    struct series_size {
         size_t points;
         bool minor;
     } * entries;
@@ -19,11 +19,11 @@ struct allowance {
     size_t minor;
 };
 
-void census_add(struct census *census, const struct series *series);
+void series_sizes_add(struct series_sizes *sizes, const struct series *series);
 /* The largest that keeps the total within `most_points`. A minor metric gets an
  * eighth of what a major one does, until those are whole. No series gets under 100. */
-struct allowance census_share_out(const struct census *census, size_t most_points);
-void census_release(struct census *census);
+struct allowance series_sizes_share_out(const struct series_sizes *sizes, size_t most_points);
+void series_sizes_release(struct series_sizes *sizes);
 size_t allowance_for(struct allowance allowance, const struct series *series);
 
 /* Copies about `most` points to `kept`, which has room for all, and returns their number: the

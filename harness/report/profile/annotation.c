@@ -26,15 +26,15 @@ static enum likeness likeness_of(const char *name, const char *wanted)
     return strstr(name, wanted) ? LIKE_A_PART : UNLIKE;
 }
 
-static const struct tally_row *find_function(const struct profile *profile,
-                                             const struct tally *tally, const char *wanted,
-                                             struct error *err)
+static const struct function_total *find_function(const struct profile *profile,
+                                                  const struct function_totals *totals,
+                                                  const char *wanted, struct error *err)
 {
     struct suggestion suggestion = {.typed = wanted};
     enum likeness best = UNLIKE;
-    const struct tally_row *found = NULL;
+    const struct function_total *found = NULL;
     AUTO(string_list) rivals = {0};
-    FOR_EACH (row, tally->rows, tally->row_count) {
+    FOR_EACH (row, totals->rows, totals->row_count) {
         const char *name = profile->functions[row->function].name;
         enum likeness likeness = likeness_of(name, wanted);
         suggestion_offer(&suggestion, name);
@@ -60,16 +60,16 @@ static const struct tally_row *find_function(const struct profile *profile,
 
 static int by_source(const void *left, const void *right)
 {
-    const struct profile_spot *a = left;
-    const struct profile_spot *b = right;
+    const struct address_cost *a = left;
+    const struct address_cost *b = right;
     int order = strcmp(a->file ? a->file : "", b->file ? b->file : "");
     return order ? order : (a->line > b->line) - (a->line < b->line);
 }
 
 static int hotter_first(const void *left, const void *right)
 {
-    const struct profile_spot *a = left;
-    const struct profile_spot *b = right;
+    const struct address_cost *a = left;
+    const struct address_cost *b = right;
     if (a->self != b->self)
         return a->self > b->self ? -1 : 1;
     return (a->address > b->address) - (a->address < b->address);
@@ -77,34 +77,36 @@ static int hotter_first(const void *left, const void *right)
 
 static void sum_lines(struct annotation *annotation)
 {
-    qsort(annotation->spots, annotation->spot_count, sizeof *annotation->spots, by_source);
-    FOR_EACH (spot, annotation->spots, annotation->spot_count) {
-        annotation->self += spot->self;
-        if (!spot->file)
+    qsort(annotation->address_costs, annotation->address_cost_count,
+          sizeof *annotation->address_costs, by_source);
+    FOR_EACH (entry, annotation->address_costs, annotation->address_cost_count) {
+        annotation->self += entry->self;
+        if (!entry->file)
             continue;
-        if (!annotation->line_count || by_source(spot - 1, spot))
+        if (!annotation->line_count || by_source(entry - 1, entry))
             *ARRAY_PUSH(annotation->lines, annotation->line_count) =
-                (struct annotated_line){.file = spot->file, .line = spot->line};
-        annotation->lines[annotation->line_count - 1].self += spot->self;
+                (struct annotated_line){.file = entry->file, .line = entry->line};
+        annotation->lines[annotation->line_count - 1].self += entry->self;
     }
-    qsort(annotation->spots, annotation->spot_count, sizeof *annotation->spots, hotter_first);
+    qsort(annotation->address_costs, annotation->address_cost_count,
+          sizeof *annotation->address_costs, hotter_first);
 }
 
 bool annotation_init(struct annotation *annotation, const struct profile *profile,
                      const char *wanted, struct error *err)
 {
-    AUTO(tally) tally = tally_of(profile, ALL_THREADS);
-    const struct tally_row *row = find_function(profile, &tally, wanted, err);
+    AUTO(function_totals) totals = function_totals_of(profile, ALL_THREADS);
+    const struct function_total *row = find_function(profile, &totals, wanted, err);
     if (!row)
         return false;
-    *annotation = (struct annotation){profile->functions[row->function].name, .whole = tally.cost};
+    *annotation = (struct annotation){profile->functions[row->function].name, .whole = totals.cost};
     if (row->self <= 0)
         return error_set(err, "all of the cost of %s is in what it calls; annotate one of those",
                          annotation->function);
-    FOR_EACH (spot, profile->spots, profile->spot_count)
-        if (spot->function == row->function && spot->self > 0 && (spot->address || spot->file))
-            *ARRAY_PUSH(annotation->spots, annotation->spot_count) = *spot;
-    if (!annotation->spots)
+    FOR_EACH (entry, profile->address_costs, profile->address_cost_count)
+        if (entry->function == row->function && entry->self > 0 && (entry->address || entry->file))
+            *ARRAY_PUSH(annotation->address_costs, annotation->address_cost_count) = *entry;
+    if (!annotation->address_costs)
         return error_set(err, "this %s profile has no addresses; use --sampler perf or timer",
                          profile->source);
     sum_lines(annotation);
@@ -154,16 +156,17 @@ void annotation_page(const struct page *page, const struct annotation *annotatio
     }
     page_table(page, &lines);
     AUTO(table) addresses = table_with_columns("share,cost,address,line", "rrrl");
-    size_t shown = limit && limit < annotation->spot_count ? limit : annotation->spot_count;
-    FOR_EACH (spot, annotation->spots, shown) {
-        add_share(&addresses, annotation, spot->self, unit);
-        table_cell(&addresses, TONE_PLAIN, "0x%" PRIx64, spot->address);
-        add_place(&addresses, spot->file, spot->line);
+    size_t shown =
+        limit && limit < annotation->address_cost_count ? limit : annotation->address_cost_count;
+    FOR_EACH (entry, annotation->address_costs, shown) {
+        add_share(&addresses, annotation, entry->self, unit);
+        table_cell(&addresses, TONE_PLAIN, "0x%" PRIx64, entry->address);
+        add_place(&addresses, entry->file, entry->line);
     }
     page_table(page, &addresses);
-    if (shown < annotation->spot_count)
+    if (shown < annotation->address_cost_count)
         page_item(page, TONE_FAINT, "the hottest %zu of %zu addresses; -n 0 shows all", shown,
-                  annotation->spot_count);
+                  annotation->address_cost_count);
     if (!annotation->line_count)
         page_item(page, TONE_DOUBTFUL, "there are no source lines; build with -g to get them");
 }
@@ -184,12 +187,12 @@ void annotation_put_json(struct json_writer *json, const struct annotation *anno
     }
     json_close(json, ']');
     json_open(json, "addresses", '[');
-    FOR_EACH (spot, annotation->spots, annotation->spot_count) {
+    FOR_EACH (entry, annotation->address_costs, annotation->address_cost_count) {
         json_open(json, NULL, '{');
-        json_put_text(json, "address", figure_format("0x%" PRIx64, spot->address).text);
-        json_put_text(json, "file", spot->file);
-        json_put_number(json, "line", spot->file ? (double)spot->line : NAN);
-        json_put_number(json, "self", spot->self);
+        json_put_text(json, "address", figure_format("0x%" PRIx64, entry->address).text);
+        json_put_text(json, "file", entry->file);
+        json_put_number(json, "line", entry->file ? (double)entry->line : NAN);
+        json_put_number(json, "self", entry->self);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -201,6 +204,6 @@ void annotation_release(struct annotation *annotation)
     FOR_EACH (line, annotation->lines, annotation->line_count)
         free(line->source);
     free(annotation->lines);
-    free(annotation->spots);
+    free(annotation->address_costs);
     *annotation = (struct annotation){0};
 }

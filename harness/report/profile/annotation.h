@@ -17,8 +17,8 @@ struct annotation {
         char *source; /* the line's text, for whoever can read the file to fill in */
     } * lines;        /* by file and line */
     size_t line_count;
-    struct profile_spot *spots; /* hottest first */
-    size_t spot_count;
+    struct address_cost *address_costs; /* hottest first */
+    size_t address_cost_count;
 };
 
 /* `wanted` is a name, perhaps without its parameters and suffixes, or a part of just one name. */

@@ -1,4 +1,4 @@
-/* A heap's censuses over time, as a self-contained SVG image of stacked bands. */
+/* A heap's snapshots over time, as a self-contained SVG image of stacked bands. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -50,9 +50,9 @@ static void rank_bands(struct plot *plot)
     plot->bands = alloc_zeroed(profile->node_count, sizeof *plot->bands);
     for (size_t node = 0; node < profile->node_count; node++)
         plot->bands[node].node = node;
-    FOR_EACH (census, profile->censuses, profile->census_count)
-        if (census->node != PROFILE_ROOT)
-            plot->bands[census->node].weight += census->bytes;
+    FOR_EACH (snapshot, profile->snapshots, profile->snapshot_count)
+        if (snapshot->node != PROFILE_ROOT)
+            plot->bands[snapshot->node].weight += snapshot->bytes;
     qsort(plot->bands, profile->node_count, sizeof *plot->bands, heaviest_first);
 }
 
@@ -69,7 +69,7 @@ static double slot_of(const struct plot *plot, const struct column *column)
     return floor(MOST_COLUMNS * column->time_s / plot->chart.length_s);
 }
 
-/* Of the censuses that would share a pixel the largest stays, so the peak is always drawn. */
+/* Of the snapshots that would share a pixel the largest stays, so the peak is always drawn. */
 static void add_column(struct plot *plot, const struct column *column)
 {
     struct column *last = plot->column_count ? &plot->columns[plot->column_count - 1] : NULL;
@@ -82,14 +82,14 @@ static void add_column(struct plot *plot, const struct column *column)
 static void gather_columns(struct plot *plot)
 {
     const struct profile *profile = plot->profile;
-    struct column column = {.time_s = profile->censuses->time_s};
-    FOR_EACH (census, profile->censuses, profile->census_count) {
-        if (census->time_s != column.time_s) {
+    struct column column = {.time_s = profile->snapshots->time_s};
+    FOR_EACH (snapshot, profile->snapshots, profile->snapshot_count) {
+        if (snapshot->time_s != column.time_s) {
             add_column(plot, &column);
-            column = (struct column){.time_s = census->time_s};
+            column = (struct column){.time_s = snapshot->time_s};
         }
-        column.bytes[band_of(plot, census->node)] += census->bytes;
-        column.total += census->bytes;
+        column.bytes[band_of(plot, snapshot->node)] += snapshot->bytes;
+        column.total += snapshot->bytes;
     }
     add_column(plot, &column);
 }
@@ -151,8 +151,8 @@ void heap_plot_write(const struct page *page, const struct profile_view *view)
     struct plot plot = {view->profile, chart_begin(view->title), .most = 1};
     plot.chart.width += LONG_NAMES_WIDTH;
     plot.chart.length_s = 1e-6;
-    FOR_EACH (census, view->profile->censuses, view->profile->census_count)
-        plot.chart.length_s = fmax(plot.chart.length_s, census->time_s);
+    FOR_EACH (snapshot, view->profile->snapshots, view->profile->snapshot_count)
+        plot.chart.length_s = fmax(plot.chart.length_s, snapshot->time_s);
     rank_bands(&plot);
     gather_columns(&plot);
     struct column peak = {0};

@@ -8,11 +8,11 @@
 #include "harness/report/render/csv_row.h"
 
 static void put_functions(struct json_writer *json, const struct profile_view *view,
-                          const struct tally *tally, double whole)
+                          const struct function_totals *totals, double whole)
 {
     const struct profile *profile = view->profile;
     json_open(json, "functions", '[');
-    FOR_EACH (row, tally->rows, profile_view_rows(view, tally->row_count)) {
+    FOR_EACH (row, totals->rows, profile_view_rows(view, totals->row_count)) {
         const struct profile_function *function = &profile->functions[row->function];
         json_open(json, NULL, '{');
         json_put_text(json, "function", function->name);
@@ -43,7 +43,7 @@ static void put_threads(struct json_writer *json, const struct profile_view *vie
         json_put_integer(json, "tid", profile->threads[i].tid);
         json_put_number(json, "total", costs[i]);
         if (view->by_thread) {
-            AUTO(tally) own = tally_of(profile, i);
+            AUTO(function_totals) own = function_totals_of(profile, i);
             put_functions(json, view, &own, whole);
         }
         json_close(json, '}');
@@ -54,24 +54,24 @@ static void put_threads(struct json_writer *json, const struct profile_view *vie
 void profile_json_write(const struct page *page, const struct profile_view *view)
 {
     const struct profile *profile = view->profile;
-    AUTO(tally) tally = tally_of(profile, ALL_THREADS);
+    AUTO(function_totals) totals = function_totals_of(profile, ALL_THREADS);
     struct json_writer json = json_begin(page->out, JSON_INDENTED);
     json_put_text(&json, "title", view->title);
     json_put_text(&json, "source", profile->source);
     json_put_text(&json, "event", profile->event);
     json_put_text(&json, "unit", profile->unit);
-    json_put_number(&json, "total", tally.cost);
-    json_put_count(&json, "samples", tally.samples);
+    json_put_number(&json, "total", totals.cost);
+    json_put_count(&json, "samples", totals.samples);
     json_put_count(&json, "lost_samples", profile->lost_samples);
     json_put_caveats(&json, &profile->caveats);
-    put_functions(&json, view, &tally, tally.cost);
-    put_threads(&json, view, tally.cost);
+    put_functions(&json, view, &totals, totals.cost);
+    put_threads(&json, view, totals.cost);
     if (profile->lists_unreached)
         unreached_put_json(&json, profile);
     if (profile->allocated_bytes > 0)
         json_put_number(&json, "allocated", profile->allocated_bytes);
-    if (profile->census_count)
-        json_put_number(&json, "peak_heap", tally.cost);
+    if (profile->snapshot_count)
+        json_put_number(&json, "peak_heap", totals.cost);
     if (view->annotation)
         annotation_put_json(&json, view->annotation);
     if (view->explanation)
@@ -97,9 +97,9 @@ void profile_csv_write(const struct page *page, const struct profile_view *view)
         return;
     }
     const struct profile *profile = view->profile;
-    AUTO(tally) tally = tally_of(profile, ALL_THREADS);
+    AUTO(function_totals) totals = function_totals_of(profile, ALL_THREADS);
     text_append(page->out, "function,module,unit,self,total,samples,calls\n");
-    FOR_EACH (row, tally.rows, profile_view_rows(view, tally.row_count)) {
+    FOR_EACH (row, totals.rows, profile_view_rows(view, totals.row_count)) {
         const struct profile_function *function = &profile->functions[row->function];
         CSV_TEXTS(page->out, function->name, function->module, profile->unit);
         CSV_NUMBERS(page->out, row->self, row->total, (double)row->samples,

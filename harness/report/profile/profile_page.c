@@ -13,15 +13,15 @@ char *profile_summary(const struct profile_view *view)
     if (view->explanation)
         return explanation_summary(view->explanation);
     const struct profile *profile = view->profile;
-    AUTO(tally) tally = tally_of(profile, ALL_THREADS);
+    AUTO(function_totals) totals = function_totals_of(profile, ALL_THREADS);
     struct text summary = {0};
     text_printf(&summary, "%s, %s: %s", profile->source, profile->event,
-                tally.row_count ? number_quantity(tally.cost, profile->unit).text : "no samples");
-    if (profile->census_count)
+                totals.row_count ? number_quantity(totals.cost, profile->unit).text : "no samples");
+    if (profile->snapshot_count)
         text_append(&summary, " at its peak");
-    if (tally.samples && !string_equal(profile->event, "samples"))
-        text_printf(&summary, " in %s sample%s", number_grouped((double)tally.samples, 0).text,
-                    tally.samples == 1 ? "" : "s");
+    if (totals.samples && !string_equal(profile->event, "samples"))
+        text_printf(&summary, " in %s sample%s", number_grouped((double)totals.samples, 0).text,
+                    totals.samples == 1 ? "" : "s");
     if (profile->thread_count > 1)
         text_printf(&summary, ", from %zu threads", profile->thread_count);
     if (profile->allocated_bytes > 0 && !string_equal(profile->event, METRIC_ALLOCATED))
@@ -32,13 +32,13 @@ char *profile_summary(const struct profile_view *view)
 
 /* Long names come last, where they push no other column off the screen. */
 static void function_table(const struct page *page, const struct profile_view *view,
-                           const struct tally *tally, double whole)
+                           const struct function_totals *totals, double whole)
 {
     const struct profile *profile = view->profile;
-    size_t shown = profile_view_rows(view, tally->row_count);
-    double rest = tally->cost;
+    size_t shown = profile_view_rows(view, totals->row_count);
+    double rest = totals->cost;
     AUTO(table) table = table_with_columns("self,total,self cost,calls,module,function", "rrrrll");
-    FOR_EACH (row, tally->rows, shown) {
+    FOR_EACH (row, totals->rows, shown) {
         const struct profile_function *function = &profile->functions[row->function];
         table_cell(&table, TONE_PLAIN, "%.2f%%", 100 * row->self / whole);
         table_cell(&table, TONE_PLAIN, "%.2f%%", 100 * row->total / whole);
@@ -49,28 +49,28 @@ static void function_table(const struct page *page, const struct profile_view *v
         rest -= row->self;
     }
     page_table(page, &table);
-    if (shown < tally->row_count)
+    if (shown < totals->row_count)
         page_item(page, TONE_FAINT, "and %zu more, with %.2f%% between them; -n 0 shows all",
-                  tally->row_count - shown, rest > 0 ? 100 * rest / whole : 0);
+                  totals->row_count - shown, rest > 0 ? 100 * rest / whole : 0);
 }
 
 static void thread_tables(const struct page *page, const struct profile_view *view, double whole)
 {
     const struct profile *profile = view->profile;
     for (size_t i = 0; i < profile->thread_count; i++) {
-        AUTO(tally) tally = tally_of(profile, i);
+        AUTO(function_totals) totals = function_totals_of(profile, i);
         AUTO_FREE char *label = thread_label(&profile->threads[i]);
-        if (tally.row_count)
-            page_heading(page, TONE_STRONG, "%s: %.2f%%", label, 100 * tally.cost / whole);
-        function_table(page, view, &tally, whole);
+        if (totals.row_count)
+            page_heading(page, TONE_STRONG, "%s: %.2f%%", label, 100 * totals.cost / whole);
+        function_table(page, view, &totals, whole);
     }
 }
 
 void profile_page(const struct page *page, const struct profile_view *view)
 {
     const struct profile *profile = view->profile;
-    AUTO(tally) tally = tally_of(profile, ALL_THREADS);
-    double whole = tally.cost > 0 ? tally.cost : 1;
+    AUTO(function_totals) totals = function_totals_of(profile, ALL_THREADS);
+    double whole = totals.cost > 0 ? totals.cost : 1;
     AUTO_FREE char *summary = profile_summary(view);
     page_heading(page, TONE_STRONG, "%s", view->title);
     page_item(page, TONE_PLAIN, "%s", summary);
@@ -81,7 +81,7 @@ void profile_page(const struct page *page, const struct profile_view *view)
     else if (view->by_thread)
         thread_tables(page, view, whole);
     else
-        function_table(page, view, &tally, whole);
+        function_table(page, view, &totals, whole);
     if (profile->lists_unreached && !view->explanation && !view->annotation)
         unreached_page(page, view);
     FOR_EACH (caveat, profile->caveats.items, view->explanation ? 0 : profile->caveats.count)

@@ -10,7 +10,8 @@ enum {
 
 static void picture_write(const struct page *page, const struct profile_view *view)
 {
-    (view->profile->census_count && !view->base ? heap_plot_write : flame_graph_write)(page, view);
+    (view->profile->snapshot_count && !view->base ? heap_plot_write : flame_graph_write)(page,
+                                                                                         view);
 }
 
 static const struct profile_writer writers[] = {

@@ -56,7 +56,7 @@ void profile_json_write(const struct page *page, const struct profile_view *view
 void profile_csv_write(const struct page *page, const struct profile_view *view);
 /* With a base it is differential: red where a frame's own cost rose, blue where it fell. */
 void flame_graph_write(const struct page *page, const struct profile_view *view);
-/* The profile must have censuses. */
+/* The profile must have snapshots. */
 void heap_plot_write(const struct page *page, const struct profile_view *view);
 /* With a base, each line has its count and then the head's, as flamegraph.pl reads a difference. */
 void folded_write(const struct page *page, const struct profile_view *view);

@@ -106,18 +106,18 @@ static void append_symbol(struct text *out, const char *name)
 }
 
 static void write_sample(struct text *out, const struct profile *profile,
-                         const struct profile_moment *moment)
+                         const struct timed_sample *sample)
 {
-    const struct profile_thread *thread = &profile->threads[profile->nodes[moment->node].thread];
+    const struct profile_thread *thread = &profile->threads[profile->nodes[sample->node].thread];
     const char *command = thread->command + strspn(thread->command, " #{");
     escape_line(out, *command ? command : "thread");
     bool timed = string_equal(profile->unit, UNIT_SECONDS);
     /* Two spaces, because speedscope wants two characters before the last. */
     text_printf(out, "  %" PRId64 "/%" PRId64 " %.6f: %.0f ", thread->pid, thread->tid,
-                moment->time_s, fmax(1, moment->cost * (timed ? 1e9 : 1)));
+                sample->time_s, fmax(1, sample->cost * (timed ? 1e9 : 1)));
     append_field(out, profile->event, " ", '-');
     text_append(out, timed && !strstr(profile->event, "-clock") ? "-ns:\n" : ":\n");
-    for (size_t at = moment->node; at != PROFILE_ROOT; at = profile->nodes[at].parent) {
+    for (size_t at = sample->node; at != PROFILE_ROOT; at = profile->nodes[at].parent) {
         const struct profile_function *function = &profile->functions[profile->nodes[at].function];
         text_append(out, "\t0 ");
         append_symbol(out, function->name);
@@ -143,30 +143,30 @@ static void invent_samples(struct text *out, const struct profile *profile, doub
             double share = round(rest / (double)left / unit) * unit;
             rest -= share;
             time_s += unit < 1 ? share : 1e-3;
-            write_sample(out, profile, &(struct profile_moment){i, time_s, share});
+            write_sample(out, profile, &(struct timed_sample){i, time_s, share});
         }
     }
 }
 
 static int earlier_first(const void *left, const void *right)
 {
-    const struct profile_moment *a = left;
-    const struct profile_moment *b = right;
+    const struct timed_sample *a = left;
+    const struct timed_sample *b = right;
     return (a->time_s > b->time_s) - (a->time_s < b->time_s);
 }
 
 void perf_script_write(const struct page *page, const struct profile_view *view)
 {
     const struct profile *profile = view->profile;
-    AUTO(tally) tally = tally_of(profile, ALL_THREADS);
-    if (!profile->moment_count || profile->moment_count != tally.samples) {
-        if (tally.cost > 0)
-            invent_samples(page->out, profile, tally.cost, (double)tally.samples);
+    AUTO(function_totals) totals = function_totals_of(profile, ALL_THREADS);
+    if (!profile->timed_sample_count || profile->timed_sample_count != totals.samples) {
+        if (totals.cost > 0)
+            invent_samples(page->out, profile, totals.cost, (double)totals.samples);
         return;
     }
-    AUTO_FREE struct profile_moment *moments =
-        alloc_copy(profile->moments, profile->moment_count, sizeof *moments);
-    qsort(moments, profile->moment_count, sizeof *moments, earlier_first);
-    FOR_EACH (moment, moments, profile->moment_count)
-        write_sample(page->out, profile, moment);
+    AUTO_FREE struct timed_sample *timed_samples =
+        alloc_copy(profile->timed_samples, profile->timed_sample_count, sizeof *timed_samples);
+    qsort(timed_samples, profile->timed_sample_count, sizeof *timed_samples, earlier_first);
+    FOR_EACH (sample, timed_samples, profile->timed_sample_count)
+        write_sample(page->out, profile, sample);
 }
