@@ -11,7 +11,8 @@
 
 enum { MOST_RELAYED = 10, MOST_RELAYED_BYTES = 128 << 20 };
 
-void comment_write(const struct job *job, struct review review, size_t most_bytes, struct text *out)
+void comment_write(const struct job *job, struct pull_request_comment review, size_t most_bytes,
+                   struct text *out)
 {
     const char *server = getenv("GITHUB_SERVER_URL");
     const char *own_run = getenv("GITHUB_RUN_ID");
@@ -22,7 +23,7 @@ void comment_write(const struct job *job, struct review review, size_t most_byte
         job_url = alloc_format("%s/%s/actions/runs/%" PRId64, server, job->github.repository, run);
     review.command = command;
     review.job_url = job_url;
-    review_write(&review, most_bytes, out);
+    pull_request_comment_write(&review, most_bytes, out);
 }
 
 static bool has_news(const struct result *result)
@@ -37,7 +38,8 @@ static bool has_news(const struct result *result)
 }
 
 /* Even a quiet job rewrites its comment, or a regression would be shown after its repair. */
-static bool keep(struct job *job, const char *name, const struct review *review, struct error *err)
+static bool keep(struct job *job, const char *name, const struct pull_request_comment *review,
+                 struct error *err)
 {
     AUTO(text) body = {0};
     text_printf(&body, "<!-- benchreg: %s -->\n", name);
@@ -58,7 +60,7 @@ static bool is_overtaken(struct job *job)
            !string_equal(now.head, job->event.pull.head);
 }
 
-void comment_post(struct job *job, const struct review *review)
+void comment_post(struct job *job, const struct pull_request_comment *review)
 {
     if (job->event.trigger != TRIGGER_PULL || job_is(job, "comment", "never"))
         return;
@@ -106,9 +108,10 @@ static bool relay_one(struct job *job, const char *folder, const char *name, str
         job_annotate("warning", "a saved result cannot be used: %s", problem.message);
         usable = false;
     }
-    struct review review = {usable ? &document.result : NULL,
-                            "the pull request's job saved no result that can be read; see its log",
-                            .aside = "This is as the pull request's own job reported it."};
+    struct pull_request_comment review = {
+        usable ? &document.result : NULL,
+        "the pull request's job saved no result that can be read; see its log",
+        .aside = "This is as the pull request's own job reported it."};
     return keep(job, name, &review, err);
 }
 

@@ -161,7 +161,8 @@ static void keep_result(struct job *job, const struct result *result)
         job_annotate("warning", "there is no report: %s", err.message);
 }
 
-static bool summarise(const struct job *job, const struct review *review, struct error *err)
+static bool summarise(const struct job *job, const struct pull_request_comment *review,
+                      struct error *err)
 {
     AUTO(text) summary = {0};
     AUTO_FREE char *path = job_saved_path(job, ".md");
@@ -215,7 +216,7 @@ bool step_publish(struct job *job, struct error *err)
         return false;
     if (job_get(job, "shard"))
         return true;
-    struct review review = {result, .failure = failure.message};
+    struct pull_request_comment review = {result, .failure = failure.message};
     if (!summarise(job, &review, err))
         return false;
     if (result) {

@@ -71,9 +71,9 @@ static bool doctor(struct invocation *invocation, struct error *err)
     AUTO(text) out = {0};
     struct page page = output_page(invocation, &out);
     if (json)
-        findings_json(&findings, &out);
+        doctor_json(&findings, &out);
     else
-        findings_page(&page, &findings);
+        doctor_page(&page, &findings);
     return output_write(invocation, &out, err);
 }
 

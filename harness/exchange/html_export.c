@@ -132,11 +132,11 @@ static void say_what_is_left_out(const struct writing *writing)
 {
     struct observer *observer = writing->request->observer;
     const struct history_html *page = &writing->page;
-    if (observer && page->thinned_count)
+    if (observer && page->downsampled_count)
         observer_note(observer, NOTE_WARNING,
                       "%s of %s series were thinned, so that the page opens quickly; `report "
                       "--max-points 0` keeps every point",
-                      number_grouped((double)page->thinned_count, 0).text,
+                      number_grouped((double)page->downsampled_count, 0).text,
                       number_grouped((double)page->series_count, 0).text);
     if (observer && page->line->left_out)
         observer_note(observer, NOTE_STEP, "left out: %zu measured commit%s on other branches",

@@ -12,7 +12,7 @@ void findings_add(struct findings *findings, const char *name, enum tone tone, c
         (struct finding){name, alloc_string(value), tone};
 }
 
-void findings_page(const struct page *page, const struct findings *findings)
+void doctor_page(const struct page *page, const struct findings *findings)
 {
     AUTO(table) table = table_with_columns("check,finding", "ll");
     FOR_EACH (finding, findings->items, findings->count) {
@@ -29,7 +29,7 @@ void findings_page(const struct page *page, const struct findings *findings)
     page_end_line(page);
 }
 
-void findings_json(const struct findings *findings, struct text *out)
+void doctor_json(const struct findings *findings, struct text *out)
 {
     struct json_writer json = json_begin(out, JSON_INDENTED);
     json_open(&json, "checks", '{');

@@ -16,6 +16,6 @@ struct findings {
 
 void findings_add(struct findings *findings, const char *name, enum tone tone, const char *format,
                   ...) PRINTF_LIKE(4, 5);
-void findings_page(const struct page *page, const struct findings *findings);
-void findings_json(const struct findings *findings, struct text *out);
+void doctor_page(const struct page *page, const struct findings *findings);
+void doctor_json(const struct findings *findings, struct text *out);
 void findings_release(struct findings *findings);

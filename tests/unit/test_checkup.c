@@ -17,7 +17,7 @@ static char *report_on(const char *root)
     AUTO(findings) findings = {0};
     AUTO(text) out = {0};
     checkup_machine(root, "box", &findings);
-    findings_json(&findings, &out);
+    doctor_json(&findings, &out);
     return text_take(&out);
 }
 

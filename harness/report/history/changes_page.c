@@ -19,7 +19,7 @@ static enum tone tone_of(const struct step *step)
 
 static bool is_of_lesser_metric(const struct step *step)
 {
-    return !step->gated && prominence_of(NULL, step->metric) != PROMINENCE_MAJOR;
+    return !step->gated && metric_shown(NULL, step->metric) != SHOWN_BY_DEFAULT;
 }
 
 /* A column that would say the same in every row is left empty, and so left out. */

@@ -8,7 +8,7 @@ enum { MINOR_SHARE = 8, FEWEST_POINTS = 100, AROUND_A_STEP = 10, NEWEST_SHARE = 
 
 static bool is_minor(const struct series *series)
 {
-    return prominence_of_name(series->key.metric) != PROMINENCE_MAJOR;
+    return metric_name_shown(series->key.metric) != SHOWN_BY_DEFAULT;
 }
 
 static size_t smaller(size_t a, size_t b)
@@ -78,8 +78,8 @@ static void mark_extremes(bool *marks, const struct point *points, size_t first,
     marks[lowest] = marks[highest] = true;
 }
 
-size_t thin_points(const struct series *series, const struct steps *steps, size_t skipped,
-                   size_t most, struct point *kept)
+size_t downsample_points(const struct series *series, const struct steps *steps, size_t skipped,
+                         size_t most, struct point *kept)
 {
     size_t count = series->count;
     AUTO_FREE bool *marks = alloc_zeroed(count, sizeof *marks);

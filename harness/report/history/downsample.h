@@ -29,5 +29,5 @@ size_t allowance_for(struct allowance allowance, const struct series *series);
 /* Copies about `most` points to `kept`, which has room for all, and returns their number: the
  * newest, those around each step, and the lowest and highest of each stretch of the rest. A step's
  * places count `skipped` points that came before these. */
-size_t thin_points(const struct series *series, const struct steps *steps, size_t skipped,
-                   size_t most, struct point *kept);
+size_t downsample_points(const struct series *series, const struct steps *steps, size_t skipped,
+                         size_t most, struct point *kept);

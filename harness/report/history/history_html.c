@@ -111,7 +111,7 @@ static void put_key(struct json_writer *json, const struct series_key *key)
     json_put_text(json, "meter", key->meter);
     json_put_text(json, "scope", key->scope);
     json_put_boolean(json, "higherIsBetter", key->higher_is_better);
-    json_put_boolean(json, "major", prominence_of_name(key->metric) == PROMINENCE_MAJOR);
+    json_put_boolean(json, "major", metric_name_shown(key->metric) == SHOWN_BY_DEFAULT);
 }
 
 void history_html_add(struct history_html *page, const struct series *series,
@@ -122,10 +122,10 @@ void history_html_add(struct history_html *page, const struct series *series,
         return;
     AUTO_FREE struct point *kept = alloc_zeroed(shown.count, sizeof *kept);
     size_t measured = shown.count;
-    shown.count = thin_points(&shown, steps, series->count - measured,
-                              allowance_for(page->allowance, series), kept);
+    shown.count = downsample_points(&shown, steps, series->count - measured,
+                                    allowance_for(page->allowance, series), kept);
     shown.points = kept;
-    page->thinned_count += shown.count < measured;
+    page->downsampled_count += shown.count < measured;
     text_printf(page->out, "<script type=\"text/plain\" id=\"points-%zu\">", page->series_count++);
     int exponent = points_pack(&shown, page->first_commit, page->out);
     text_append(page->out, "</script>\n");

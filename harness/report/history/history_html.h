@@ -16,7 +16,7 @@ struct history_html {
     struct text index; /* the JSON that ends the page, so far */
     struct json_writer json;
     size_t series_count;
-    size_t thinned_count;
+    size_t downsampled_count;
 };
 
 /* The part of the series from that commit on. It borrows everything, and may have no points. */

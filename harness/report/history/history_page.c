@@ -106,7 +106,7 @@ static struct columns columns_of(const struct page *page, struct span section)
         const struct benchmark *benchmark = section.entries[i].benchmark;
         FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
             if (metric->mode == ROUND_SOLO && metric_has_samples(metric) &&
-                (page->verbose || prominence_of(benchmark, metric->name) == PROMINENCE_MAJOR))
+                (page->verbose || metric_shown(benchmark, metric->name) == SHOWN_BY_DEFAULT))
                 offer_column(&columns, metric);
     }
     return columns;

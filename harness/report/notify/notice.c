@@ -257,14 +257,14 @@ static void write_title(const struct notice *notice, const size_t *counts,
     layout->mood =
         counts[ACCEPTED] && verdict > VERDICT_REGRESSION ? MOOD_DOUBTFUL : moods[verdict];
     text_printf(&layout->title, "benchreg: %s", notice->is_test ? "test" : verdict_names[verdict]);
-    AUTO(text) tally = {0};
+    AUTO(text) summary = {0};
     for (enum standing standing = FAILED; standing < UNGATED; standing++)
         if (counts[standing])
-            text_printf(&tally, "%s%zu %s", tally.length ? ", " : "", counts[standing],
+            text_printf(&summary, "%s%zu %s", summary.length ? ", " : "", counts[standing],
                         standings[standing].counted);
     /* Slack's header holds 150 characters. */
-    if (tally.length && tally.length < 120)
-        text_printf(&layout->title, " (%s)", tally.data);
+    if (summary.length && summary.length < 120)
+        text_printf(&layout->title, " (%s)", summary.data);
 }
 
 static void add_rows(const struct result *result, const struct comparisons *worst_first,
@@ -282,8 +282,8 @@ static void add_rows(const struct result *result, const struct comparisons *wors
 
 void notice_lay_out(const struct notice *notice, struct notice_layout *layout)
 {
-    AUTO(joint_view) view = {0};
-    const struct result *result = joint_view_of(&view, notice->result);
+    AUTO(sharded_view) view = {0};
+    const struct result *result = sharded_view_of(&view, notice->result);
     AUTO_FREE struct comparison *copies =
         alloc_copy(result->comparisons.items, result->comparisons.count, sizeof *copies);
     struct comparisons comparisons = {copies, result->comparisons.count};

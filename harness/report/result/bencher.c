@@ -17,8 +17,8 @@ static const struct benchmark *usable(const struct run *run, const char *name, s
     return NULL;
 }
 
-static struct point joint_point(const struct runs *runs, const struct benchmark *latest,
-                                const struct metric *series, size_t hint)
+static struct point combined_point(const struct runs *runs, const struct benchmark *latest,
+                                   const struct metric *series, size_t hint)
 {
     AUTO_FREE struct point *points = alloc_zeroed(runs->count, sizeof *points);
     size_t count = 0;
@@ -41,7 +41,7 @@ static void put_benchmark(struct json_writer *json, const struct runs *runs,
     FOR_EACH (metric, latest->metrics, latest->metric_count) {
         if (metric->mode != ROUND_SOLO || !metric_has_samples(metric))
             continue;
-        struct point point = joint_point(runs, latest, metric, hint);
+        struct point point = combined_point(runs, latest, metric, hint);
         bool is_latency =
             string_equal(metric->name, timing) && string_equal(metric->unit, UNIT_SECONDS);
         double scale = is_latency ? 1e9 : 1;

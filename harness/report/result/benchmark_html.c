@@ -21,8 +21,8 @@ bool comparison_is_notable(const struct result *result, const struct comparison 
 {
     return comparison->gated || comparison->primary ||
            (comparison_has_moved(comparison) &&
-            prominence_of(run_benchmark(result_head(result), comparison->benchmark, 0),
-                          comparison->metric) != PROMINENCE_ECHO);
+            metric_shown(run_benchmark(result_head(result), comparison->benchmark, 0),
+                         comparison->metric) != SHOWN_IF_VERBOSE);
 }
 
 void comparison_html_badge(struct text *out, const struct comparison *comparison)
@@ -184,7 +184,7 @@ void benchmark_html_samples(const struct page *page, const struct benchmark *ben
     text_append(page->out, "<div class=\"figures\">\n");
     FOR_EACH (metric, benchmark->metrics, benchmark->metric_count) {
         if (!metric_has_samples(metric) ||
-            (!page->verbose && prominence_of(benchmark, metric->name) != PROMINENCE_MAJOR))
+            (!page->verbose && metric_shown(benchmark, metric->name) != SHOWN_BY_DEFAULT))
             continue;
         text_append(page->out, "<figure><figcaption>");
         html_element(page->out, "b", NULL, "%s", metric->name);

@@ -4,21 +4,21 @@
 
 struct rank {
     const char *metric;
-    enum prominence prominence;
+    enum metric_shown shown;
 };
 
 static const struct rank builtins[] = {
-    {METRIC_USER_TIME, PROMINENCE_ECHO},         {METRIC_QUEUE_TIME, PROMINENCE_ECHO},
-    {METRIC_SYS_TIME, PROMINENCE_MINOR},         {METRIC_PAGE_FAULTS, PROMINENCE_MINOR},
-    {METRIC_CONTEXT_SWITCHES, PROMINENCE_MINOR},
+    {METRIC_USER_TIME, SHOWN_IF_VERBOSE},        {METRIC_QUEUE_TIME, SHOWN_IF_VERBOSE},
+    {METRIC_SYS_TIME, SHOWN_IF_CHANGED},         {METRIC_PAGE_FAULTS, SHOWN_IF_CHANGED},
+    {METRIC_CONTEXT_SWITCHES, SHOWN_IF_CHANGED},
 };
 
 /* perf stat's default software events. Any other choice of events is the user's, and is shown. */
 static const struct rank default_events[] = {
-    {"task-clock", PROMINENCE_ECHO},
-    {"context-switches", PROMINENCE_ECHO},
-    {"page-faults", PROMINENCE_ECHO},
-    {"cpu-migrations", PROMINENCE_ECHO},
+    {"task-clock", SHOWN_IF_VERBOSE},
+    {"context-switches", SHOWN_IF_VERBOSE},
+    {"page-faults", SHOWN_IF_VERBOSE},
+    {"cpu-migrations", SHOWN_IF_VERBOSE},
 };
 
 static bool has_event(const struct benchmark *benchmark, const char *event)
@@ -29,28 +29,28 @@ static bool has_event(const struct benchmark *benchmark, const char *event)
     return false;
 }
 
-static enum prominence look_up(const struct rank *ranks, size_t count, const char *metric)
+static enum metric_shown look_up(const struct rank *ranks, size_t count, const char *metric)
 {
     FOR_EACH (rank, ranks, count)
         if (metric_name_is(metric, rank->metric))
-            return rank->prominence;
-    return PROMINENCE_MAJOR;
+            return rank->shown;
+    return SHOWN_BY_DEFAULT;
 }
 
-enum prominence prominence_of(const struct benchmark *benchmark, const char *metric)
+enum metric_shown metric_shown(const struct benchmark *benchmark, const char *metric)
 {
-    enum prominence builtin = look_up(builtins, COUNT_OF(builtins), metric);
-    if (builtin != PROMINENCE_MAJOR || !benchmark)
+    enum metric_shown builtin = look_up(builtins, COUNT_OF(builtins), metric);
+    if (builtin != SHOWN_BY_DEFAULT || !benchmark)
         return builtin;
     FOR_EACH (event, default_events, COUNT_OF(default_events))
         if (!has_event(benchmark, event->metric))
-            return PROMINENCE_MAJOR;
+            return SHOWN_BY_DEFAULT;
     return look_up(default_events, COUNT_OF(default_events), metric);
 }
 
-enum prominence prominence_of_name(const char *metric)
+enum metric_shown metric_name_shown(const char *metric)
 {
-    enum prominence builtin = look_up(builtins, COUNT_OF(builtins), metric);
-    return builtin != PROMINENCE_MAJOR ? builtin
+    enum metric_shown builtin = look_up(builtins, COUNT_OF(builtins), metric);
+    return builtin != SHOWN_BY_DEFAULT ? builtin
                                        : look_up(default_events, COUNT_OF(default_events), metric);
 }

@@ -66,8 +66,8 @@ static char *report_of(const struct comparison *row)
 
 void junit_write(const struct page *page, const struct result *result)
 {
-    AUTO(joint_view) view = {0};
-    result = joint_view_of(&view, result);
+    AUTO(sharded_view) view = {0};
+    result = sharded_view_of(&view, result);
     struct cases cases = {0};
     FOR_EACH (comparison, result->comparisons.items, result->comparisons.count) {
         if (!comparison->gated)

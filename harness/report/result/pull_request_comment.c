@@ -116,61 +116,65 @@ static void put_result(const struct page *page, const struct result *result,
         put_paragraph(page, cut);
 }
 
-static void put_footer(const struct page *page, const struct review *review)
+static void put_footer(const struct page *page, const struct pull_request_comment *comment)
 {
-    if (review->command) {
+    if (comment->command) {
         put_paragraph(page, "To measure it yourself:");
         text_append(page->out, "    ");
-        escape_lines(page->out, review->command, "    ");
+        escape_lines(page->out, comment->command, "    ");
     }
-    if (review->aside)
-        put_paragraph(page, review->aside);
+    if (comment->aside)
+        put_paragraph(page, comment->aside);
     page_gap(page);
-    if (review->job_url)
-        text_printf(page->out, "[The log and the saved files](%s)\n", review->job_url);
+    if (comment->job_url)
+        text_printf(page->out, "[The log and the saved files](%s)\n", comment->job_url);
 }
 
-static void put_review(const struct page *page, const struct review *review,
-                       const struct rows *rows, size_t limit)
+static void put_comment(const struct page *page, const struct pull_request_comment *comment,
+                        const struct rows *rows, size_t limit)
 {
-    if (review->result) {
-        put_result(page, review->result, rows, limit);
+    if (comment->result) {
+        put_result(page, comment->result, rows, limit);
     } else {
         page_heading(page, TONE_PLAIN, "no verdict: benchreg could not finish");
-        page_item(page, TONE_PLAIN, "%s", review->failure);
+        page_item(page, TONE_PLAIN, "%s", comment->failure);
     }
-    put_footer(page, review);
+    put_footer(page, comment);
 }
 
-static void write_to_fit(const struct review *review, size_t most_bytes, struct text *out)
+static void write_to_fit(const struct pull_request_comment *comment, size_t most_bytes,
+                         struct text *out)
 {
     AUTO(rows) rows = {0};
-    if (review->result)
-        arrange(&rows, &review->result->comparisons);
+    if (comment->result)
+        arrange(&rows, &comment->result->comparisons);
     AUTO(text) draft = {0};
     struct page page = {.out = &draft, .markdown = true};
     size_t most_rows = most_bytes / SHORTEST_ROW_BYTES;
     for (size_t limit = rows.count < most_rows ? rows.count : most_rows;; limit = limit * 7 / 8) {
         text_release(&draft);
-        put_review(&page, review, &rows, limit);
+        put_comment(&page, comment, &rows, limit);
         if (draft.length <= most_bytes || !limit)
             break;
     }
     if (draft.length > most_bytes) {
         text_release(&draft);
         page_heading(&page, TONE_PLAIN, "%s",
-                     review->result ? verdict_names[result_verdict(review->result)] : "no verdict");
-        put_footer(&page, &(struct review){.aside = "The details are too long to show here.",
-                                           .job_url = review->job_url});
+                     comment->result ? verdict_names[result_verdict(comment->result)]
+                                     : "no verdict");
+        put_footer(&page,
+                   &(struct pull_request_comment){.aside = "The details are too long to show here.",
+                                                  .job_url = comment->job_url});
     }
     text_append_bytes(out, draft.data, draft.length);
 }
 
-void review_write(const struct review *review, size_t most_bytes, struct text *out)
+void pull_request_comment_write(const struct pull_request_comment *comment, size_t most_bytes,
+                                struct text *out)
 {
-    AUTO(joint_view) view = {0};
-    struct review joined = *review;
-    if (review->result)
-        joined.result = joint_view_of(&view, review->result);
+    AUTO(sharded_view) view = {0};
+    struct pull_request_comment joined = *comment;
+    if (comment->result)
+        joined.result = sharded_view_of(&view, comment->result);
     write_to_fit(&joined, most_bytes, out);
 }

@@ -5,7 +5,7 @@
 #include "core/base/text.h"
 #include "core/verdict/result.h"
 
-struct review {
+struct pull_request_comment {
     const struct result *result; /* sorted worst first; NULL if there is none */
     const char *failure;         /* why there is none */
     /* These may be NULL. */
@@ -15,4 +15,5 @@ struct review {
 };
 
 /* Appends at most `most_bytes`, which must be some thousands. What had to go is counted. */
-void review_write(const struct review *review, size_t most_bytes, struct text *out);
+void pull_request_comment_write(const struct pull_request_comment *comment, size_t most_bytes,
+                                struct text *out);

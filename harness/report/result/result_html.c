@@ -148,8 +148,8 @@ void result_html(const struct page *page, const struct result *result, const cha
 {
     bool judged = result->kind == RESULT_RUN || result->kind == RESULT_COMPARE;
     if (judged) {
-        AUTO(joint_view) view = {0};
-        put_judged(page, joint_view_of(&view, result));
+        AUTO(sharded_view) view = {0};
+        put_judged(page, sharded_view_of(&view, result));
     } else if (result->kind == RESULT_STAT) {
         put_measured(page, result_head(result));
     } else {

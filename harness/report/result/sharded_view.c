@@ -8,7 +8,7 @@
 
 enum { MOST_MACHINES_NAMED = 4 };
 
-static char *keep(struct joint_view *view, char *text)
+static char *keep(struct sharded_view *view, char *text)
 {
     string_list_add_owned(&view->texts, text);
     return text;
@@ -22,13 +22,13 @@ static char *name_machines(const struct result *result)
                                              : string_list_join(&names, ", ");
 }
 
-static char *label(struct joint_view *view, bool by_machine, char *benchmark, const char *machine)
+static char *label(struct sharded_view *view, bool by_machine, char *benchmark, const char *machine)
 {
     return by_machine && machine ? keep(view, alloc_format("%s [%s]", benchmark, machine))
                                  : benchmark;
 }
 
-static void gather(struct joint_view *view, bool by_machine, const struct run *run,
+static void gather(struct sharded_view *view, bool by_machine, const struct run *run,
                    struct run *whole)
 {
     if (!whole->suite) {
@@ -61,7 +61,7 @@ static int by_name(const void *left, const void *right)
                       ((const struct benchmark *)right)->name);
 }
 
-static void gather_runs(struct joint_view *view, bool by_machine, const struct result *result)
+static void gather_runs(struct sharded_view *view, bool by_machine, const struct result *result)
 {
     struct runs *runs = &view->result.runs;
     struct run own = {0};
@@ -85,7 +85,7 @@ static void gather_runs(struct joint_view *view, bool by_machine, const struct r
     }
 }
 
-const struct result *joint_view_of(struct joint_view *view, const struct result *result)
+const struct result *sharded_view_of(struct sharded_view *view, const struct result *result)
 {
     if (sharded_shard_count(result) < 2)
         return result;
@@ -108,7 +108,7 @@ const struct result *joint_view_of(struct joint_view *view, const struct result 
     return shown;
 }
 
-void joint_view_release(struct joint_view *view)
+void sharded_view_release(struct sharded_view *view)
 {
     FOR_EACH (run, view->result.runs.items, view->result.runs.count)
         free(run->benchmarks);

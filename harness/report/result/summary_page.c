@@ -26,7 +26,7 @@ void summary_table(const struct page *page, const struct run *run)
     FOR_EACH (benchmark, run->benchmarks, run->benchmark_count)
         FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
             if (metric->mode == ROUND_SOLO && metric_has_samples(metric) &&
-                (page->verbose || prominence_of(benchmark, metric->name) == PROMINENCE_MAJOR))
+                (page->verbose || metric_shown(benchmark, metric->name) == SHOWN_BY_DEFAULT))
                 add_row(&table, benchmark->name, metric);
     page_table(page, &table);
 }

@@ -53,8 +53,8 @@ static bool is_shown(const struct page *page, const struct result *result, enum 
     const struct benchmark *benchmark =
         bsearch(&(struct benchmark){.name = comparison->benchmark}, sorted,
                 result_head(result)->benchmark_count, sizeof *sorted, by_name);
-    return prominence_of(benchmark, comparison->metric) >=
-           (comparison_has_moved(comparison) ? PROMINENCE_MINOR : PROMINENCE_MAJOR);
+    return metric_shown(benchmark, comparison->metric) >=
+           (comparison_has_moved(comparison) ? SHOWN_IF_CHANGED : SHOWN_BY_DEFAULT);
 }
 
 static void add_row(struct table *table, const struct comparison *row)
@@ -159,8 +159,8 @@ static void describe_evidence(const struct page *page, const struct result *resu
 
 void verdict_page(const struct page *page, const struct result *result)
 {
-    AUTO(joint_view) view = {0};
-    result = joint_view_of(&view, result);
+    AUTO(sharded_view) view = {0};
+    result = sharded_view_of(&view, result);
     /* A comment is read from the top, and a terminal from the bottom. */
     AUTO_FREE char *headline = wording_headline(result);
     enum tone tone = verdict_tone(result_verdict(result));

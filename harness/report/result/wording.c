@@ -74,8 +74,8 @@ static void name_causes(struct text *line, const struct result *result, enum ver
 
 char *wording_headline(const struct result *result)
 {
-    AUTO(joint_view) view = {0};
-    result = joint_view_of(&view, result);
+    AUTO(sharded_view) view = {0};
+    result = sharded_view_of(&view, result);
     const struct run *head = result_head(result);
     bool accepted = false;
     FOR_EACH (comparison, result->comparisons.items, result->comparisons.count)
