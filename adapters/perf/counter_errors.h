@@ -3,38 +3,38 @@
 
 #include "core/base/string_list.h"
 
-enum obstacle {
-    OBSTACLE_NONE,
+enum counter_error {
+    COUNTER_ERROR_NONE,
     /* perf_event_open as a whole */
-    OBSTACLE_PARANOID,
-    OBSTACLE_SECURITY_MODULE,
-    OBSTACLE_SECCOMP,
-    OBSTACLE_NO_SYSCALL,
-    OBSTACLE_DESCRIPTORS,
+    COUNTER_ERROR_PARANOID,
+    COUNTER_ERROR_SECURITY_MODULE,
+    COUNTER_ERROR_SECCOMP,
+    COUNTER_ERROR_NO_SYSCALL,
+    COUNTER_ERROR_DESCRIPTORS,
     /* the PMU as a whole */
-    OBSTACLE_NO_PMU,
-    OBSTACLE_USER_ONLY,
-    OBSTACLE_NO_PRIVILEGE_FILTER,
-    OBSTACLE_BUSY,
-    OBSTACLE_NONSENSE,
+    COUNTER_ERROR_NO_PMU,
+    COUNTER_ERROR_USER_ONLY,
+    COUNTER_ERROR_NO_PRIVILEGE_FILTER,
+    COUNTER_ERROR_BUSY,
+    COUNTER_ERROR_NONSENSE,
     /* one event */
-    OBSTACLE_NO_SUCH_EVENT,
-    OBSTACLE_NEEDS_PRIVILEGE,
-    OBSTACLE_SYSTEM_WIDE,
-    OBSTACLE_KERNEL_EVENT,
-    OBSTACLE_TOTAL_ONLY,
-    OBSTACLE_GROUP_SPLIT,
-    OBSTACLE_SOME_CORES,
-    OBSTACLE_REFUSED,
-    OBSTACLE_COUNT
+    COUNTER_ERROR_NO_SUCH_EVENT,
+    COUNTER_ERROR_NEEDS_PRIVILEGE,
+    COUNTER_ERROR_SYSTEM_WIDE,
+    COUNTER_ERROR_KERNEL_EVENT,
+    COUNTER_ERROR_TOTAL_ONLY,
+    COUNTER_ERROR_GROUP_SPLIT,
+    COUNTER_ERROR_SOME_CORES,
+    COUNTER_ERROR_REFUSED,
+    COUNTER_ERROR_COUNT
 };
 
 /* A set of them. */
-#define OBSTACLE_BIT(obstacle) (1u << (obstacle))
+#define COUNTER_ERROR_BIT(error) (1u << (error))
 
 /* What an errno of perf_event_open means for one event, on a kernel that lets others open. */
-enum obstacle obstacle_from_errno(int number);
+enum counter_error counter_error_from_errno(int number);
 /* A few words, to stand where the count would. */
-const char *obstacle_reason(enum obstacle obstacle);
+const char *counter_error_reason(enum counter_error error);
 /* Adds one paragraph for each in the set. */
-void obstacles_advise(unsigned obstacles, int paranoid, struct string_list *advice);
+void counter_errors_advise(unsigned errors, int paranoid, struct string_list *advice);

@@ -19,15 +19,16 @@ int counter_host_try(const struct counter_host *host, struct perf_code code,
     return 0;
 }
 
-static enum obstacle why_forbidden(int number, int paranoid)
+static enum counter_error why_forbidden(int number, int paranoid)
 {
     if (number == EACCES)
-        return paranoid > PARANOID_MAINLINE_MAXIMUM ? OBSTACLE_PARANOID : OBSTACLE_SECURITY_MODULE;
+        return paranoid > PARANOID_MAINLINE_MAXIMUM ? COUNTER_ERROR_PARANOID
+                                                    : COUNTER_ERROR_SECURITY_MODULE;
     if (number == EPERM)
-        return OBSTACLE_SECCOMP;
+        return COUNTER_ERROR_SECCOMP;
     /* Every kernel with perf events has the task clock. */
-    enum obstacle obstacle = obstacle_from_errno(number);
-    return obstacle == OBSTACLE_NO_SUCH_EVENT ? OBSTACLE_NO_SYSCALL : obstacle;
+    enum counter_error error = counter_error_from_errno(number);
+    return error == COUNTER_ERROR_NO_SUCH_EVENT ? COUNTER_ERROR_NO_SYSCALL : error;
 }
 
 /* ARM11's driver refuses every exclude bit, with an errno that depends on the kernel's age. */

@@ -12,8 +12,8 @@ struct counter_host {
     struct pmus pmus;
     bool paranoid_known;
     int paranoid;
-    enum obstacle forbidden; /* why no event at all opens */
-    bool user_only;          /* events open only if they leave out the kernel */
+    enum counter_error forbidden; /* why no event at all opens */
+    bool user_only;               /* events open only if they leave out the kernel */
     bool lacks_privilege_filter;
     bool counts_nonsense; /* set by probe_pmu() */
 };

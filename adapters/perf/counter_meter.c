@@ -52,7 +52,7 @@ static void take_count(const struct counter_plan *plan, const struct event *even
     bool misses_cores = counter_plan_misses_cores(plan, event);
     if (!count.running_ns) {
         mark_not_counted(reading, !count.enabled_ns ? "the command did not run"
-                                  : misses_cores    ? obstacle_reason(OBSTACLE_SOME_CORES)
+                                  : misses_cores    ? counter_error_reason(COUNTER_ERROR_SOME_CORES)
                                                     : "its turn on a counter never came");
         return;
     }
@@ -67,7 +67,7 @@ static void take_count(const struct counter_plan *plan, const struct event *even
         return;
     /* Time on another type of core is not a sample of the same work, so it is never scaled up. */
     if (misses_cores && !event->names_its_pmu) {
-        mark_not_counted(reading, obstacle_reason(OBSTACLE_SOME_CORES));
+        mark_not_counted(reading, counter_error_reason(COUNTER_ERROR_SOME_CORES));
     } else if (!misses_cores || plan->multiplex) {
         reading->value /= share;
         reading->uncounted_share = 1 - share;
@@ -92,7 +92,7 @@ static struct reading read_event(const struct counter_meter *self, size_t index,
         reading.counted_s = from_rusage(TWIN_CPU_TIME, usage);
     } else {
         reading.status = METRIC_UNSUPPORTED;
-        reading.reason = obstacle_reason(event->obstacle);
+        reading.reason = counter_error_reason(event->error);
     }
     return reading;
 }
@@ -118,7 +118,8 @@ static bool attach(struct meter *meter, size_t pass, pid_t child, struct error *
     if (!number)
         return true;
     AUTO(string_list) advice = {0};
-    obstacles_advise(OBSTACLE_BIT(obstacle_from_errno(number)), self->plan->host.paranoid, &advice);
+    counter_errors_advise(COUNTER_ERROR_BIT(counter_error_from_errno(number)),
+                          self->plan->host.paranoid, &advice);
     return error_set(err, "cannot count %s: %s. %s", refused->name, strerror(number),
                      advice.items[0]);
 }

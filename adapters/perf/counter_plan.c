@@ -52,19 +52,19 @@ bool counter_plan_misses_cores(const struct counter_plan *plan, const struct eve
            (size_t)__builtin_popcount(event->core_types) < plan->host.pmus.core_type_count;
 }
 
-static void advise(struct counter_plan *plan, unsigned obstacles)
+static void advise(struct counter_plan *plan, unsigned errors)
 {
     const struct counter_host *host = &plan->host;
     FOR_EACH (event, plan->events.items, plan->events.count) {
-        obstacles |= OBSTACLE_BIT(event->obstacle);
+        errors |= COUNTER_ERROR_BIT(event->error);
         if (counter_plan_misses_cores(plan, event) && !event->names_its_pmu)
-            obstacles |= OBSTACLE_BIT(OBSTACLE_SOME_CORES);
+            errors |= COUNTER_ERROR_BIT(COUNTER_ERROR_SOME_CORES);
         /* Permission alone would not be enough. */
-        if (event->on_cpu_pmu && host->forbidden && host->forbidden != OBSTACLE_NO_SYSCALL &&
+        if (event->on_cpu_pmu && host->forbidden && host->forbidden != COUNTER_ERROR_NO_SYSCALL &&
             host->pmus.count && !host->pmus.core_type_count)
-            obstacles |= OBSTACLE_BIT(OBSTACLE_NO_PMU);
+            errors |= COUNTER_ERROR_BIT(COUNTER_ERROR_NO_PMU);
     }
-    obstacles_advise(obstacles, host->paranoid, &plan->advice);
+    counter_errors_advise(errors, host->paranoid, &plan->advice);
 }
 
 struct counter_plan *counter_plan_new(const struct counter_request *request, struct error *err)
@@ -80,14 +80,14 @@ struct counter_plan *counter_plan_new(const struct counter_request *request, str
     }
     probe_pmu(&plan->host);
     probe_events(plan, !request->over_time);
-    unsigned obstacles = 0;
+    unsigned errors = 0;
     AUTO(string_list) topdown_advice = {0};
     if (request->topdown_level > 0)
-        obstacles |=
-            OBSTACLE_BIT(topdown_plan_init(&plan->topdown, request->topdown_level, system_root,
-                                           &plan->host, &plan->events, &topdown_advice));
-    plan->pass_count = schedule_events(&plan->host, &plan->events, plan->multiplex, &obstacles);
-    advise(plan, obstacles);
+        errors |=
+            COUNTER_ERROR_BIT(topdown_plan_init(&plan->topdown, request->topdown_level, system_root,
+                                                &plan->host, &plan->events, &topdown_advice));
+    plan->pass_count = schedule_events(&plan->host, &plan->events, plan->multiplex, &errors);
+    advise(plan, errors);
     string_list_extend(&plan->advice, &topdown_advice);
     return plan;
 }

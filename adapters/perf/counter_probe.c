@@ -11,19 +11,19 @@ struct trial {
     struct counter_set set;
     size_t pass;
     unsigned core_types;
-    enum obstacle obstacle;
+    enum counter_error error;
 };
 
-static enum obstacle judge_trial(const struct event *event, struct perf_count count)
+static enum counter_error judge_trial(const struct event *event, struct perf_count count)
 {
     if (count.running_ns < count.enabled_ns - count.enabled_ns / 100)
-        return OBSTACLE_BUSY;
+        return COUNTER_ERROR_BUSY;
     bool predictable = event->generic.traits & TRAIT_STEADY && event->privilege != PRIVILEGE_KERNEL;
     if (predictable && count.running_ns &&
         (count.value == 0 || count.value >= IMPOSSIBLE_COUNT ||
          count.value / count.running_ns > IMPOSSIBLE_PER_NS))
-        return OBSTACLE_NONSENSE;
-    return OBSTACLE_NONE;
+        return COUNTER_ERROR_NONSENSE;
+    return COUNTER_ERROR_NONE;
 }
 
 static void run_trial(void *argument)
@@ -33,7 +33,7 @@ static void run_trial(void *argument)
     const struct event *refused;
     int number = counter_set_open(set, trial->pass, 0, trial->core_types, &refused);
     if (number) {
-        trial->obstacle = obstacle_from_errno(number);
+        trial->error = counter_error_from_errno(number);
         return;
     }
     /* They start one by one, so only the time after the last start says whether all fit. */
@@ -43,54 +43,57 @@ static void run_trial(void *argument)
         before[i] = counter_set_read(set, i);
     for (volatile int i = 0; i < TRIAL_ITERATIONS; i++)
         ;
-    for (size_t i = 0; i < set->events->count && !trial->obstacle; i++)
+    for (size_t i = 0; i < set->events->count && !trial->error; i++)
         if (counter_set_is_open(set, i) && set->events->items[i].on_cpu_pmu)
-            trial->obstacle = judge_trial(&set->events->items[i],
-                                          perf_count_since(counter_set_read(set, i), before[i]));
+            trial->error = judge_trial(&set->events->items[i],
+                                       perf_count_since(counter_set_read(set, i), before[i]));
     counter_set_close(set);
 }
 
-enum obstacle probe_pass(const struct counter_host *host, const struct events *events, size_t pass)
+enum counter_error probe_pass(const struct counter_host *host, const struct events *events,
+                              size_t pass)
 {
     struct trial trial = {.pass = pass, .core_types = ALL_CORE_TYPES};
     counter_set_init(&trial.set, host->kernel, events);
     if (host->pmus.core_type_count < 2) {
         run_trial(&trial);
     } else {
-        for (size_t i = 0; i < host->pmus.core_type_count && !trial.obstacle; i++) {
+        for (size_t i = 0; i < host->pmus.core_type_count && !trial.error; i++) {
             const char *cpus = host->pmus.items[i].cpus;
             trial.core_types = 1u << i;
             host->kernel->visit(host->kernel, cpus ? cpus : "", run_trial, &trial);
         }
     }
     counter_set_release(&trial.set);
-    return trial.obstacle;
+    return trial.error;
 }
 
-enum obstacle probe_group(const struct counter_host *host, struct events *events, size_t group)
+enum counter_error probe_group(const struct counter_host *host, struct events *events, size_t group)
 {
     const size_t trial_pass = NO_PASS - 1;
     events_move_group(events, group, trial_pass);
-    enum obstacle obstacle = probe_pass(host, events, trial_pass);
+    enum counter_error error = probe_pass(host, events, trial_pass);
     events_move_group(events, group, NO_PASS);
-    return obstacle;
+    return error;
 }
 
-static enum obstacle why_refused(const struct counter_host *host, const struct event *event,
-                                 int number)
+static enum counter_error why_refused(const struct counter_host *host, const struct event *event,
+                                      int number)
 {
-    enum obstacle obstacle = obstacle_from_errno(number);
+    enum counter_error error = counter_error_from_errno(number);
     bool filtered = event->privilege != PRIVILEGE_ALL && number != ENOENT;
     if (!event->on_cpu_pmu) {
         /* Such PMUs as msr take no exclude bits. */
         if (filtered && number == EINVAL)
-            return host->user_only ? OBSTACLE_NEEDS_PRIVILEGE : OBSTACLE_NO_PRIVILEGE_FILTER;
-        return obstacle;
+            return host->user_only ? COUNTER_ERROR_NEEDS_PRIVILEGE
+                                   : COUNTER_ERROR_NO_PRIVILEGE_FILTER;
+        return error;
     }
     if (filtered && host->lacks_privilege_filter)
-        return OBSTACLE_NO_PRIVILEGE_FILTER;
-    return obstacle == OBSTACLE_NO_SUCH_EVENT && !host->pmus.core_type_count ? OBSTACLE_NO_PMU
-                                                                             : obstacle;
+        return COUNTER_ERROR_NO_PRIVILEGE_FILTER;
+    return error == COUNTER_ERROR_NO_SUCH_EVENT && !host->pmus.core_type_count
+               ? COUNTER_ERROR_NO_PMU
+               : error;
 }
 
 static void try_opening(const struct counter_host *host, struct event *event)
@@ -114,7 +117,7 @@ static void try_opening(const struct counter_host *host, struct event *event)
     if (opened)
         event->source = SOURCE_COUNTER;
     else
-        event->obstacle = why_refused(host, event, refusal);
+        event->error = why_refused(host, event, refusal);
 }
 
 void probe_event(const struct counter_host *host, struct event *event, bool totals_suffice)
@@ -123,29 +126,29 @@ void probe_event(const struct counter_host *host, struct event *event, bool tota
     if (traits & TRAIT_CLOCK)
         event->privilege = PRIVILEGE_ALL;
     bool rusage_serves = totals_suffice && event->generic.twin && event->privilege == PRIVILEGE_ALL;
-    if (event->obstacle)
+    if (event->error)
         return;
     if (event->generic.twin == TWIN_WALL_TIME) {
         event->source = rusage_serves ? SOURCE_RUSAGE : SOURCE_NONE;
-        event->obstacle = rusage_serves ? OBSTACLE_NONE : OBSTACLE_TOTAL_ONLY;
+        event->error = rusage_serves ? COUNTER_ERROR_NONE : COUNTER_ERROR_TOTAL_ONLY;
         return;
     }
     if (event->on_cpu_pmu && host->counts_nonsense) {
-        event->obstacle = OBSTACLE_NONSENSE;
+        event->error = COUNTER_ERROR_NONSENSE;
         return;
     }
     if (host->forbidden) {
-        event->obstacle = host->forbidden;
+        event->error = host->forbidden;
         event->source = rusage_serves ? SOURCE_RUSAGE : SOURCE_NONE;
         return;
     }
     if (traits & TRAIT_IN_KERNEL && event->privilege == PRIVILEGE_USER) {
-        event->obstacle = OBSTACLE_KERNEL_EVENT;
+        event->error = COUNTER_ERROR_KERNEL_EVENT;
         return;
     }
     if (host->user_only && event->privilege != PRIVILEGE_USER) {
         if (!(traits & TRAIT_CLOCK)) {
-            event->obstacle = OBSTACLE_USER_ONLY;
+            event->error = COUNTER_ERROR_USER_ONLY;
             event->source = rusage_serves ? SOURCE_RUSAGE : SOURCE_NONE;
             if (rusage_serves || traits & TRAIT_IN_KERNEL || event->privilege == PRIVILEGE_KERNEL)
                 return;
@@ -167,7 +170,7 @@ void probe_pmu(struct counter_host *host)
         probe_event(host, event, false);
         if (event->source != SOURCE_COUNTER)
             continue;
-        nonsense = probe_group(host, &events, event->group) == OBSTACLE_NONSENSE;
+        nonsense = probe_group(host, &events, event->group) == COUNTER_ERROR_NONSENSE;
         if (!nonsense)
             break;
     }

@@ -34,19 +34,19 @@ static void group_ratios(struct events *events)
 }
 
 /* Into the first pass that has room. Gives why the group cannot be counted even alone. */
-static enum obstacle place_group(struct schedule *schedule, size_t group)
+static enum counter_error place_group(struct schedule *schedule, size_t group)
 {
-    enum obstacle obstacle = probe_group(schedule->host, schedule->events, group);
-    if (obstacle)
-        return obstacle;
+    enum counter_error error = probe_group(schedule->host, schedule->events, group);
+    if (error)
+        return error;
     for (size_t pass = 0;; pass++) {
         events_move_group(schedule->events, group, pass);
         if (pass == schedule->pass_count) {
             schedule->pass_count++;
-            return OBSTACLE_NONE;
+            return COUNTER_ERROR_NONE;
         }
         if (schedule->multiplex || !probe_pass(schedule->host, schedule->events, pass))
-            return OBSTACLE_NONE;
+            return COUNTER_ERROR_NONE;
     }
 }
 
@@ -75,22 +75,22 @@ static struct event *next_unplaced(struct events *events)
 }
 
 size_t schedule_events(const struct counter_host *host, struct events *events, bool multiplex,
-                       unsigned *obstacles)
+                       unsigned *errors)
 {
     struct schedule schedule = {host, events, multiplex, 0};
     size_t last_users_group = events->group_count;
     group_ratios(events);
     for (struct event *event; (event = next_unplaced(events));) {
         size_t group = event->group;
-        enum obstacle obstacle = place_group(&schedule, group);
-        if (!obstacle)
+        enum counter_error error = place_group(&schedule, group);
+        if (!error)
             continue;
         if (!dissolve_group(events, group)) {
             event->source = SOURCE_NONE;
-            event->obstacle = obstacle;
+            event->error = error;
             event->group = event->pass = 0;
-        } else if (group <= last_users_group && obstacle != OBSTACLE_NONSENSE) {
-            *obstacles |= OBSTACLE_BIT(OBSTACLE_GROUP_SPLIT);
+        } else if (group <= last_users_group && error != COUNTER_ERROR_NONSENSE) {
+            *errors |= COUNTER_ERROR_BIT(COUNTER_ERROR_GROUP_SPLIT);
         }
     }
     return schedule.pass_count ? schedule.pass_count : 1;

@@ -6,7 +6,7 @@
 
 /* Sets each event's pass and group, and gives the number of passes. A user's group, or else the
  * parts of a ratio, stay together if they fit. An event that never runs loses its source. With
- * `multiplex` there is one pass, in which the kernel gives the groups turns. Adds to `obstacles`.
+ * `multiplex` there is one pass, in which the kernel gives the groups turns. Adds to `errors`.
  */
 size_t schedule_events(const struct counter_host *host, struct events *events, bool multiplex,
-                       unsigned *obstacles);
+                       unsigned *errors);

@@ -73,14 +73,14 @@ static void survey_event(struct event_survey *survey, const struct counter_host 
         return;
     struct event *event = &events.items[0];
     probe_event(host, event, true);
-    enum obstacle obstacle = event->source == SOURCE_NONE ? event->obstacle : OBSTACLE_NONE;
+    enum counter_error error = event->source == SOURCE_NONE ? event->error : COUNTER_ERROR_NONE;
     if (event->source == SOURCE_COUNTER && event->on_cpu_pmu)
-        obstacle = probe_pass(host, &events, 0);
+        error = probe_pass(host, &events, 0);
     *ARRAY_PUSH(survey->items, survey->count) = (struct surveyed_event){
         .name = alloc_string(name),
         .family = family,
-        .reason = obstacle_reason(obstacle),
-        .user_only = event->source == SOURCE_COUNTER && event->obstacle == OBSTACLE_USER_ONLY,
+        .reason = counter_error_reason(error),
+        .user_only = event->source == SOURCE_COUNTER && event->error == COUNTER_ERROR_USER_ONLY,
         .from_rusage = event->source == SOURCE_RUSAGE,
     };
 }

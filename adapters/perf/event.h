@@ -28,7 +28,7 @@ struct event {
     bool hidden;  /* counted, but not reported */
 
     enum event_source source;
-    enum obstacle obstacle; /* why there is no source, or why it is second best */
+    enum counter_error error; /* why there is no source, or why it is second best */
     size_t pass;
 };
 
@@ -39,7 +39,7 @@ struct events {
 };
 
 /* Adds the events of a list such as "cycles:u,{branches,cpu/event=0xc5/}". A name that is right,
- * but not for this machine, gives an event with an obstacle. */
+ * but not for this machine, gives an event with an error. */
 bool events_parse(struct events *events, const char *list, const struct pmus *pmus,
                   struct error *err);
 void events_move_group(struct events *events, size_t group, size_t pass);

@@ -42,7 +42,7 @@ static bool is_pmu_elsewhere(const char *name)
 
 static bool mark_absent(struct event *event, const struct pmus *pmus)
 {
-    event->obstacle = pmus->core_type_count ? OBSTACLE_NO_SUCH_EVENT : OBSTACLE_NO_PMU;
+    event->error = pmus->core_type_count ? COUNTER_ERROR_NO_SUCH_EVENT : COUNTER_ERROR_NO_PMU;
     return true;
 }
 
@@ -120,7 +120,7 @@ static bool encode_bare_sysfs_name(struct event *event, const char *name, const 
         event->scale = pmu_event_scale(&pmus->items[i], name);
         set_code(event, event->on_cpu_pmu ? i : 0, code);
         if (!event->on_cpu_pmu && pmu_is_system_wide(&pmus->items[i]))
-            event->obstacle = OBSTACLE_SYSTEM_WIDE;
+            event->error = COUNTER_ERROR_SYSTEM_WIDE;
     }
     return event->core_types != 0;
 }
@@ -187,7 +187,7 @@ static bool encode_terms(struct event *event, const char *name, const struct pmu
         return encode_absent_pmu(event, parts.items[0], pmus, err);
     set_code(event, event->on_cpu_pmu ? index : 0, code);
     if (!event->on_cpu_pmu && pmu_is_system_wide(pmu))
-        event->obstacle = OBSTACLE_SYSTEM_WIDE;
+        event->error = COUNTER_ERROR_SYSTEM_WIDE;
     return true;
 }
 

@@ -52,7 +52,8 @@ struct packing {
 };
 
 /* Adds the event to the newest group, and gives why that group then cannot be counted. */
-static enum obstacle add_to_group(const struct packing *packing, const struct topdown_term *term)
+static enum counter_error add_to_group(const struct packing *packing,
+                                       const struct topdown_term *term)
 {
     struct events *events = packing->events;
     struct event *event = ARRAY_PUSH(events->items, events->count);
@@ -69,10 +70,10 @@ static enum obstacle add_to_group(const struct packing *packing, const struct to
         (struct perf_code){packing->host->pmus.items[packing->core_type].type, {term->code}};
     probe_event(packing->host, event, false);
     return event->source == SOURCE_COUNTER ? probe_group(packing->host, events, event->group)
-                                           : event->obstacle;
+                                           : event->error;
 }
 
-static enum obstacle pack_inputs(struct topdown_plan *plan, const struct packing *packing)
+static enum counter_error pack_inputs(struct topdown_plan *plan, const struct packing *packing)
 {
     struct events *events = packing->events;
     size_t clock = 0;
@@ -82,17 +83,17 @@ static enum obstacle pack_inputs(struct topdown_plan *plan, const struct packing
             events_truncate(events, before);
             events->group_count++;
             clock = before;
-            enum obstacle obstacle =
+            enum counter_error error =
                 add_to_group(packing, topdown_term_find(plan->model, TOPDOWN_CLOCK));
-            if (!obstacle)
-                obstacle = add_to_group(packing, input->term);
-            if (obstacle)
-                return obstacle;
+            if (!error)
+                error = add_to_group(packing, input->term);
+            if (error)
+                return error;
         }
         input->event = events->count - 1;
         input->clock = clock;
     }
-    return OBSTACLE_NONE;
+    return COUNTER_ERROR_NONE;
 }
 
 static void give_up(struct topdown_plan *plan, const char *reason, struct string_list *advice)
@@ -129,31 +130,31 @@ static bool choose_model(struct topdown_plan *plan, const char *system_root,
     return false;
 }
 
-enum obstacle topdown_plan_init(struct topdown_plan *plan, int level, const char *system_root,
-                                const struct counter_host *host, struct events *events,
-                                struct string_list *advice)
+enum counter_error topdown_plan_init(struct topdown_plan *plan, int level, const char *system_root,
+                                     const struct counter_host *host, struct events *events,
+                                     struct string_list *advice)
 {
     *plan = (struct topdown_plan){0};
     if (host->forbidden || !host->pmus.core_type_count) {
-        enum obstacle obstacle = host->forbidden ? host->forbidden : OBSTACLE_NO_PMU;
-        give_up(plan, obstacle_reason(obstacle), advice);
-        return obstacle;
+        enum counter_error error = host->forbidden ? host->forbidden : COUNTER_ERROR_NO_PMU;
+        give_up(plan, counter_error_reason(error), advice);
+        return error;
     }
     struct packing packing = {host, events, 0};
     if (!choose_model(plan, system_root, &packing, advice)) {
         give_up(plan, "there is no top-down model for this CPU", NULL);
-        return OBSTACLE_NONE;
+        return COUNTER_ERROR_NONE;
     }
     int deepest = choose_nodes(plan, level);
     size_t users_events = events->count;
-    enum obstacle obstacle = pack_inputs(plan, &packing);
-    if (obstacle) {
+    enum counter_error error = pack_inputs(plan, &packing);
+    if (error) {
         events_truncate(events, users_events);
         give_up(plan,
-                obstacle == OBSTACLE_NO_SUCH_EVENT ? "this PMU refuses the model's events"
-                                                   : obstacle_reason(obstacle),
+                error == COUNTER_ERROR_NO_SUCH_EVENT ? "this PMU refuses the model's events"
+                                                     : counter_error_reason(error),
                 advice);
-        return obstacle == OBSTACLE_NO_SUCH_EVENT ? OBSTACLE_NONE : obstacle;
+        return error == COUNTER_ERROR_NO_SUCH_EVENT ? COUNTER_ERROR_NONE : error;
     }
     if (deepest < level)
         string_list_printf(advice,
@@ -166,7 +167,7 @@ enum obstacle topdown_plan_init(struct topdown_plan *plan, int level, const char
                            "Top-down analysis covers only the time spent on the %s cores. To "
                            "cover it all, pin the command to CPUs %s, with `cpu:` or taskset.",
                            pmu->name, pmu->cpus);
-    return OBSTACLE_NONE;
+    return COUNTER_ERROR_NONE;
 }
 
 struct rates {

@@ -24,9 +24,9 @@ struct topdown_plan {
 };
 
 /* Adds hidden events, in groups that fit this PMU, and any advice. Gives what was in the way. */
-enum obstacle topdown_plan_init(struct topdown_plan *plan, int level, const char *system_root,
-                                const struct counter_host *host, struct events *events,
-                                struct string_list *advice);
+enum counter_error topdown_plan_init(struct topdown_plan *plan, int level, const char *system_root,
+                                     const struct counter_host *host, struct events *events,
+                                     struct string_list *advice);
 /* Adds a reading for each node. `counts` has an element for each of the events. */
 void topdown_plan_read(const struct topdown_plan *plan, const struct events *events,
                        const struct perf_count *counts, struct readings *readings);

@@ -48,10 +48,10 @@ static int try_plan(struct perf_plan *plan)
     return fd < 0 ? -fd : 0;
 }
 
-static bool refuse(const struct counter_host *host, enum obstacle obstacle, struct error *err)
+static bool refuse(const struct counter_host *host, enum counter_error error, struct error *err)
 {
     AUTO(string_list) advice = {0};
-    obstacles_advise(OBSTACLE_BIT(obstacle), host->paranoid, &advice);
+    counter_errors_advise(COUNTER_ERROR_BIT(error), host->paranoid, &advice);
     return error_set(err, "%s", advice.items[0]);
 }
 
@@ -62,7 +62,7 @@ static void adopt_event(struct perf_plan *plan, const struct counter_host *host,
     enum privilege wish = event->privilege;
     probe_event(host, event, false);
     if (event->source != SOURCE_COUNTER) {
-        *why = obstacle_reason(event->obstacle);
+        *why = counter_error_reason(event->error);
         return;
     }
     /* A clock counts the kernel's time whatever the modifiers say, but its samples obey them. */
@@ -84,7 +84,7 @@ static void adopt_event(struct perf_plan *plan, const struct counter_host *host,
     if (refusal == EOPNOTSUPP && event->on_cpu_pmu)
         *why = "this PMU has no interrupt to sample with";
     else if (refusal)
-        *why = obstacle_reason(obstacle_from_errno(refusal));
+        *why = counter_error_reason(counter_error_from_errno(refusal));
 }
 
 static bool is_cycles(const struct event *event)

@@ -41,7 +41,7 @@ static bool choose_sampler(struct invocation *invocation, bool asked, struct err
         return true;
     if (asked)
         return false;
-    request->obstacle = alloc_string(err->message);
+    request->error = alloc_string(err->message);
     observer_note(invocation_observer(invocation), NOTE_WARNING,
                   "the page will have no flame graph: %s", err->message);
     return true;

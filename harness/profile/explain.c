@@ -44,7 +44,7 @@ static void inquiry_release(struct inquiry *inquiry)
 void explain_request_release(struct explain_request *request)
 {
     alloc_replace(&request->graph_prefix, NULL);
-    alloc_replace(&request->obstacle, NULL);
+    alloc_replace(&request->error, NULL);
 }
 
 /* The comparison to explain: the primary metric if that regressed, else another gate that did. */
@@ -288,8 +288,8 @@ void explain_sitting(const struct bench *bench, const struct sitting *sitting,
         inquiry.explanation = ARRAY_PUSH(result->explanations, result->explanation_count);
         inquiry.explanation->benchmark = alloc_string(name);
         inquiry.explanation->metric = alloc_string(lead->metric);
-        inquiry.explanation->failure = quotation_removed(request->obstacle);
-        if (request->obstacle)
+        inquiry.explanation->failure = quotation_removed(request->error);
+        if (request->error)
             continue;
         plan_profiling(&inquiry, sitting, i, run_benchmark(result_head(result), name, i));
         inquire(&inquiry, &stems);

@@ -15,7 +15,7 @@ enum explain_occasion {
 struct explain_request {
     enum explain_occasion occasion;
     struct sampling sampling;
-    char *obstacle;     /* why there is no sampler, or NULL */
+    char *error;        /* why there is no sampler, or NULL */
     bool sampler_named; /* else it may give way to one that suits the regressed metric */
     bool keeps_pictures;
     double budget_s;    /* 0: each benchmark's own */

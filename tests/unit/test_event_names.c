@@ -81,7 +81,7 @@ TEST(each_kind_of_name_has_its_code)
         AUTO(events) events = parse(each->written);
         assert_int_equal(events.count, 1);
         assert_string_equal(events.items->name, each->written);
-        assert_int_equal(events.items->obstacle, OBSTACLE_NONE);
+        assert_int_equal(events.items->error, COUNTER_ERROR_NONE);
         assert_int_equal(events.items->codes->type, each->type);
         assert_int_equal(events.items->codes->config[0], each->config);
         assert_int_equal(events.items->codes->config[1], each->config1);
@@ -124,13 +124,13 @@ TEST(a_right_name_for_another_machine_is_no_error)
     AUTO(events) events = parse("armv8_cortex_a72/inst_retired/u,cpu_atom/cycles/,stall_slot,"
                                 "cpu/topdown-retiring/,energy-pkg,power/energy-pkg/");
     for (size_t i = 0; i < events.count; i++)
-        assert_int_equal(events.items[i].obstacle,
-                         i < 4 ? OBSTACLE_NO_SUCH_EVENT : OBSTACLE_SYSTEM_WIDE);
+        assert_int_equal(events.items[i].error,
+                         i < 4 ? COUNTER_ERROR_NO_SUCH_EVENT : COUNTER_ERROR_SYSTEM_WIDE);
 #ifdef __x86_64__
     /* No x86-64 machine that runs this has the first Xeon Phi's events. */
     AUTO(events) foreign = parse("knc::CPU_CLK_UNHALTED,VPU_ELEMENTS_ACTIVE:u");
     FOR_EACH (event, foreign.items, foreign.count)
-        assert_int_equal(event->obstacle, OBSTACLE_NO_SUCH_EVENT);
+        assert_int_equal(event->error, COUNTER_ERROR_NO_SUCH_EVENT);
 #endif
 }
 
@@ -201,7 +201,7 @@ TEST(any_string_is_parsed_or_refused)
             continue;
         }
         FOR_EACH (event, events.items, events.count)
-            assert_true(*event->name && (event->core_types || event->obstacle));
+            assert_true(*event->name && (event->core_types || event->error));
     }
 }
 
