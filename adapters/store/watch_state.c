@@ -73,8 +73,8 @@ bool watch_state_add_finding(struct store *store, const char *suite, const char 
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
         BIND(TEXT(suite), TEXT(machine), TEXT(step->benchmark), TEXT(step->metric),
              TEXT(verdict_names[step->verdict]), TEXT(step->after), TEXT(step->commit),
-             TEXT_OR_EMPTY(step->subject), TEXT(trail_end_names[step->outcome]), REAL(step->change),
-             TEXT(step->accepted)),
+             TEXT_OR_EMPTY(step->subject), TEXT(bisect_end_names[step->outcome]),
+             REAL(step->change), TEXT(step->accepted)),
         err);
 }
 
@@ -96,8 +96,8 @@ bool watch_state_list_findings(struct store *store, const char *suite, const cha
         step->after = alloc_string(query_text(&rows));
         step->commit = alloc_string(query_text(&rows));
         step->subject = alloc_string(query_text(&rows));
-        step->outcome =
-            (enum trail_end)query_word(&rows, trail_end_names, TRAIL_END_COUNT, TRAIL_UNDECIDED);
+        step->outcome = (enum bisect_end)query_word(&rows, bisect_end_names, BISECT_END_COUNT,
+                                                    BISECT_UNDECIDED);
         step->change = query_real_or_nan(&rows);
         step->accepted = alloc_string(query_text(&rows));
     }

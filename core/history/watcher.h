@@ -11,7 +11,7 @@ struct watch_finding {
     char *after;          /* it came in after this commit, */
     char *commit;         /* and by this one */
     char *subject;
-    enum trail_end outcome;
+    enum bisect_end outcome;
     double change;  /* may be NaN */
     char *accepted; /* why it is intended, or NULL */
 };

@@ -2,26 +2,27 @@
 
 #include <stdlib.h>
 
-const char *const trail_end_names[] = {"culprit",       "hidden",       "spread", "undecided",
-                                       "no-difference", "inconclusive", "failed"};
+const char *const bisect_end_names[] = {"culprit",       "hidden",       "spread", "undecided",
+                                        "no-difference", "inconclusive", "failed"};
 
-bool trail_is_real(const struct trail *trail)
+bool bisect_is_real(const struct bisect_result *bisected)
 {
-    return trail->end < TRAIL_NO_DIFFERENCE;
+    return bisected->end < BISECT_NO_DIFFERENCE;
 }
 
-const char *trail_last_suspect(const struct trail *trail)
+const char *bisect_last_suspect(const struct bisect_result *bisected)
 {
-    return trail->suspects.count ? trail->suspects.items[trail->suspects.count - 1] : NULL;
+    return bisected->suspects.count ? bisected->suspects.items[bisected->suspects.count - 1] : NULL;
 }
 
-void trail_release(struct trail *trail)
+void bisect_result_release(struct bisect_result *bisected)
 {
-    FOR_EACH (probe, trail->probes, trail->probe_count)
+    FOR_EACH (probe, bisected->probes, bisected->probe_count)
         FREE_EACH(probe->base, probe->head, probe->subject, probe->skipped, probe->failure);
-    FREE_EACH(trail->probes, trail->failure, trail->after, trail->subject, trail->merge);
-    string_list_release(&trail->suspects);
-    result_release(&trail->ends);
-    result_release(&trail->confirmation);
-    *trail = (struct trail){0};
+    FREE_EACH(bisected->probes, bisected->failure, bisected->after, bisected->subject,
+              bisected->merge);
+    string_list_release(&bisected->suspects);
+    result_release(&bisected->ends);
+    result_release(&bisected->confirmation);
+    *bisected = (struct bisect_result){0};
 }

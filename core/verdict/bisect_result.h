@@ -3,22 +3,22 @@
 
 #include "core/verdict/result.h"
 
-enum trail_end {
+enum bisect_end {
     /* There is a real difference: */
-    TRAIL_CULPRIT,   /* one commit made it, as a comparison with its parent confirmed */
-    TRAIL_HIDDEN,    /* one of a few did, and all but the last of them cannot be measured */
-    TRAIL_SPREAD,    /* no one commit made enough of it to matter */
-    TRAIL_UNDECIDED, /* the measurements did not narrow it down to one commit */
+    BISECT_CULPRIT,   /* one commit made it, as a comparison with its parent confirmed */
+    BISECT_HIDDEN,    /* one of a few did, and all but the last of them cannot be measured */
+    BISECT_SPREAD,    /* no one commit made enough of it to matter */
+    BISECT_UNDECIDED, /* the measurements did not narrow it down to one commit */
     /* There is not: */
-    TRAIL_NO_DIFFERENCE,
-    TRAIL_INCONCLUSIVE,
-    TRAIL_FAILED, /* the two ends could not be compared */
-    TRAIL_END_COUNT
+    BISECT_NO_DIFFERENCE,
+    BISECT_INCONCLUSIVE,
+    BISECT_FAILED, /* the two ends could not be compared */
+    BISECT_END_COUNT
 };
-extern const char *const trail_end_names[TRAIL_END_COUNT];
+extern const char *const bisect_end_names[BISECT_END_COUNT];
 
 /* One comparison of two commits. A number that is not known is NaN. */
-struct trail_probe {
+struct bisect_comparison {
     char *base;
     char *head;
     char *subject; /* the head's */
@@ -32,13 +32,13 @@ struct trail_probe {
     size_t rounds;
 };
 
-struct trail {
-    enum trail_end end;
-    char *failure;                     /* for TRAIL_FAILED */
+struct bisect_result {
+    enum bisect_end end;
+    char *failure;                     /* for BISECT_FAILED */
     size_t commits;                    /* after the good one, up to the bad one */
     struct result ends;                /* the good commit against the bad one */
     const struct comparison *followed; /* one of those of `ends`, or NULL */
-    struct trail_probe *probes;
+    struct bisect_comparison *probes;
     size_t probe_count;
 
     /* Where there is a real difference, it came in after one commit and with one of some others. */
@@ -50,7 +50,7 @@ struct trail {
     double rest;                 /* what the other commits surely change too; else 0 */
 };
 
-bool trail_is_real(const struct trail *trail);
+bool bisect_is_real(const struct bisect_result *bisected);
 /* The last suspect, or NULL. */
-const char *trail_last_suspect(const struct trail *trail);
-void trail_release(struct trail *trail);
+const char *bisect_last_suspect(const struct bisect_result *bisected);
+void bisect_result_release(struct bisect_result *bisected);

@@ -17,7 +17,7 @@ enum { COST_KNOWN = 0, COST_FAILURE = 1, COST_TIMEOUT = 4 };
 struct hunt {
     struct bench *bench;
     const struct hunt_request *request;
-    struct trail *trail;
+    struct bisect_result *bisected;
     enum verdict verdict;          /* that is followed */
     const struct benchmark *seen;  /* as it worked at one of the ends */
     enum benchmark_status symptom; /* how it fails, if that is what is followed */
@@ -49,7 +49,7 @@ static const struct benchmark *side_of(const struct result *result, size_t side,
 /* A failure with no symptom in the benchmark's status is the loss of the metric. */
 static bool has_failed(const struct hunt *hunt, const struct benchmark *side)
 {
-    const char *metric = hunt->trail->followed->metric;
+    const char *metric = hunt->bisected->followed->metric;
     return side->status != BENCHMARK_OK ||
            (hunt->symptom == BENCHMARK_OK &&
             !metric_has_samples(benchmark_leading_metric(side, metric)));
@@ -65,8 +65,9 @@ static struct estimate take_size(struct hunt *hunt, const struct result *result)
     if (caveats_has(&head->caveats, CAVEAT_THROTTLED))
         return (struct estimate){0, INFINITY};
     AUTO(comparisons) comparisons = {0};
-    judge_paired_size(base, head, hunt->trail->followed->metric, &comparisons);
-    const struct comparison *found = comparisons_find(&comparisons, hunt->trail->followed->metric);
+    judge_paired_size(base, head, hunt->bisected->followed->metric, &comparisons);
+    const struct comparison *found =
+        comparisons_find(&comparisons, hunt->bisected->followed->metric);
     if (!found || !found->evidence)
         return (struct estimate){0, INFINITY};
     struct estimate size = scale_size(&hunt->scale, found);
@@ -74,14 +75,15 @@ static struct estimate take_size(struct hunt *hunt, const struct result *result)
     return size;
 }
 
-static struct trail_probe *log_probe(struct hunt *hunt, const struct line *line,
-                                     const struct bisect_step *step)
+static struct bisect_comparison *log_probe(struct hunt *hunt, const struct line *line,
+                                           const struct bisect_step *step)
 {
-    struct trail_probe *entry = ARRAY_PUSH(hunt->trail->probes, hunt->trail->probe_count);
-    *entry = (struct trail_probe){.base = alloc_string(line->commits.items[step->base]),
-                                  .head = alloc_string(line->commits.items[step->head]),
-                                  .subject = alloc_string(line->last.subject),
-                                  .confirming = step->action == BISECT_CONFIRM};
+    struct bisect_comparison *entry =
+        ARRAY_PUSH(hunt->bisected->probes, hunt->bisected->probe_count);
+    *entry = (struct bisect_comparison){.base = alloc_string(line->commits.items[step->base]),
+                                        .head = alloc_string(line->commits.items[step->head]),
+                                        .subject = alloc_string(line->last.subject),
+                                        .confirming = step->action == BISECT_CONFIRM};
     entry->change = entry->delta = entry->low = entry->high = NAN;
     return entry;
 }
@@ -89,7 +91,7 @@ static struct trail_probe *log_probe(struct hunt *hunt, const struct line *line,
 static void skip(struct hunt *hunt, struct line *line, const struct bisect_step *step,
                  size_t position, unsigned cost, const char *why)
 {
-    struct trail_probe *entry = log_probe(hunt, line, step);
+    struct bisect_comparison *entry = log_probe(hunt, line, step);
     entry->skipped = alloc_string(line->commits.items[position]);
     entry->failure = alloc_string(why);
     observer_note(hunt->bench->observer, NOTE_STEP, "skipping %.10s: %.*s", entry->skipped,
@@ -127,13 +129,13 @@ static void record(struct hunt *hunt, struct line *line, const struct bisect_ste
     const struct result *result = &line->last.result;
     const struct benchmark *head = side_of(result, 1, hunt->seen->name);
     const struct comparison *found =
-        comparisons_find(&result->comparisons, hunt->trail->followed->metric);
+        comparisons_find(&result->comparisons, hunt->bisected->followed->metric);
     if (!head || (hunt->verdict != VERDICT_FAILED && (!found || !found->evidence))) {
         /* The base has been measured before, so it is the head that lacks the metric. */
         skip(hunt, line, step, step->head, COST_FAILURE, "it gives no value for the metric");
         return;
     }
-    struct trail_probe *entry = log_probe(hunt, line, step);
+    struct bisect_comparison *entry = log_probe(hunt, line, step);
     entry->failure = alloc_string(head->failure);
     if (hunt->verdict != VERDICT_FAILED) {
         entry->change = found->change;
@@ -169,7 +171,8 @@ static bool take_step(struct hunt *hunt, struct line *line, const struct bisect_
                   step->action == BISECT_CONFIRM ? "confirming" : "bisecting:", head, base);
     bool failing = hunt->verdict == VERDICT_FAILED;
     AUTO(focus) focus = {0};
-    focus_init(&focus, request->config, hunt->seen, failing ? NULL : hunt->trail->followed->metric,
+    focus_init(&focus, request->config, hunt->seen,
+               failing ? NULL : hunt->bisected->followed->metric,
                scale_to_threshold(&hunt->scale, step->resolution), step->effort);
     focus.benchmark.budget_s = fmin(focus.benchmark.budget_s, pacing_budget_s(&hunt->pacing, step));
     struct probe_request probe = {&focus.config, request->repository, base, head, NULL};
@@ -193,42 +196,42 @@ static bool search(struct hunt *hunt, struct line *line, struct error *err)
 
 static bool conclude(struct hunt *hunt, struct line *line, struct error *err)
 {
-    struct trail *trail = hunt->trail;
-    trail->end = line->stop.end;
-    if (!trail_is_real(trail))
+    struct bisect_result *bisected = hunt->bisected;
+    bisected->end = line->stop.end;
+    if (!bisect_is_real(bisected))
         return true;
-    alloc_replace(&trail->after, alloc_string(line->commits.items[line->stop.base]));
-    string_list_release(&trail->suspects);
+    alloc_replace(&bisected->after, alloc_string(line->commits.items[line->stop.base]));
+    string_list_release(&bisected->suspects);
     for (size_t i = line->stop.base + 1; i <= line->stop.head; i++)
-        string_list_add(&trail->suspects, line->commits.items[i]);
-    if (trail->end == TRAIL_CULPRIT || trail->end == TRAIL_HIDDEN) {
-        result_release(&trail->confirmation);
-        trail->confirmation = line->last.result;
+        string_list_add(&bisected->suspects, line->commits.items[i]);
+    if (bisected->end == BISECT_CULPRIT || bisected->end == BISECT_HIDDEN) {
+        result_release(&bisected->confirmation);
+        bisected->confirmation = line->last.result;
         line->last.result = (struct result){0};
     }
     double rest = scale_to_change(&hunt->scale, line->stop.rest);
     if (line->stop.rest != 0 && isfinite(rest))
-        trail->rest = (1 + trail->rest) * (1 + rest) - 1;
+        bisected->rest = (1 + bisected->rest) * (1 + rest) - 1;
     AUTO(revision) last = {0};
-    if (!git_resolve(hunt->request->repository, trail_last_suspect(trail), &last, err))
+    if (!git_resolve(hunt->request->repository, bisect_last_suspect(bisected), &last, err))
         return false;
-    alloc_replace(&trail->subject, alloc_string(last.subject));
+    alloc_replace(&bisected->subject, alloc_string(last.subject));
     return true;
 }
 
 /* If no commit of a merged branch makes the change by itself, the merge remains the culprit. */
 static bool search_merged_branches(struct hunt *hunt, struct error *err)
 {
-    struct trail *trail = hunt->trail;
+    struct bisect_result *bisected = hunt->bisected;
     const char *repository = hunt->request->repository;
     AUTO(revision) merge = {0};
-    if (!git_resolve(repository, trail_last_suspect(trail), &merge, err))
+    if (!git_resolve(repository, bisect_last_suspect(bisected), &merge, err))
         return false;
     FOR_EACH (parent, merge.parents.items, merge.parents.count) {
         AUTO(revision) fork = {0};
         AUTO(line) line = {0};
         struct error unrelated;
-        if (!git_merge_base(repository, trail->after, *parent, &fork, &unrelated) ||
+        if (!git_merge_base(repository, bisected->after, *parent, &fork, &unrelated) ||
             string_equal(fork.commit, *parent))
             continue;
         observer_note(hunt->bench->observer, NOTE_STEP, "%.10s is a merge; searching its branch",
@@ -238,10 +241,10 @@ static bool search_merged_branches(struct hunt *hunt, struct error *err)
         line.bisection = (struct bisection){line.commits.count, .threshold = hunt->threshold};
         if (!search(hunt, &line, err))
             return false;
-        if (line.stop.end != TRAIL_CULPRIT)
+        if (line.stop.end != BISECT_CULPRIT)
             continue;
-        if (!trail->merge)
-            trail->merge = alloc_string(merge.commit);
+        if (!bisected->merge)
+            bisected->merge = alloc_string(merge.commit);
         return conclude(hunt, &line, err) && search_merged_branches(hunt, err);
     }
     return true;
@@ -251,17 +254,17 @@ static bool search_merged_branches(struct hunt *hunt, struct error *err)
 static bool retry_base(struct hunt *hunt, const char *name, struct error *err)
 {
     const struct hunt_request *request = hunt->request;
-    struct benchmark *base = run_benchmark(&hunt->trail->ends.runs.items[0], name, 0);
+    struct benchmark *base = run_benchmark(&hunt->bisected->ends.runs.items[0], name, 0);
     if (base && (base->failure || base->metric_count))
         return true;
     AUTO(focus) focus = {0};
-    focus_init(&focus, request->config, side_of(&hunt->trail->ends, 1, name), NULL, 0, 1);
+    focus_init(&focus, request->config, side_of(&hunt->bisected->ends, 1, name), NULL, 0, 1);
     focus.benchmark.runs = 1;
     AUTO(probe) probe = {0};
     struct probe_request alone = {&focus.config, request->repository, NULL, request->good, NULL};
     if (!probe_run(hunt->bench, &alone, &probe, err))
         return false;
-    struct run *into = &hunt->trail->ends.runs.items[0];
+    struct run *into = &hunt->bisected->ends.runs.items[0];
     FOR_EACH (run, probe.result.runs.items, probe.result.runs.count) {
         FOR_EACH (benchmark, run->benchmarks, run->benchmark_count) {
             *ARRAY_PUSH(into->benchmarks, into->benchmark_count) = *benchmark;
@@ -271,24 +274,26 @@ static bool retry_base(struct hunt *hunt, const char *name, struct error *err)
     return true;
 }
 
-static void fail(struct trail *trail, const char *commit, const char *role, const char *why)
+static void fail(struct bisect_result *bisected, const char *commit, const char *role,
+                 const char *why)
 {
-    trail->end = TRAIL_FAILED;
-    alloc_replace(&trail->failure, alloc_format("at the %s commit, %.10s, %s", role, commit, why));
+    bisected->end = BISECT_FAILED;
+    alloc_replace(&bisected->failure,
+                  alloc_format("at the %s commit, %.10s, %s", role, commit, why));
 }
 
 /* Keeps the comparisons of benchmarks that work at the good commit. */
 static bool drop_incomparable(struct hunt *hunt, struct error *err)
 {
-    struct trail *trail = hunt->trail;
-    struct comparisons *all = &trail->ends.comparisons;
+    struct bisect_result *bisected = hunt->bisected;
+    struct comparisons *all = &bisected->ends.comparisons;
     struct comparisons kept = {0};
     bool ok = true;
     FOR_EACH (each, all->items, all->count) {
         ok = ok && (each->verdict != VERDICT_FAILED || retry_base(hunt, each->benchmark, err));
-        const struct benchmark *base = side_of(&trail->ends, 0, each->benchmark);
+        const struct benchmark *base = side_of(&bisected->ends, 0, each->benchmark);
         if (base && base->failure) {
-            fail(trail, hunt->request->good, "good", base->failure);
+            fail(bisected, hunt->request->good, "good", base->failure);
             observer_note(hunt->bench->observer, NOTE_WARNING,
                           "%s is left out, because it fails at %.10s", base->name,
                           hunt->request->good);
@@ -302,13 +307,14 @@ static bool drop_incomparable(struct hunt *hunt, struct error *err)
     return ok;
 }
 
-static enum trail_end end_with_nothing_to_follow(const struct trail *trail, const char *metric)
+static enum bisect_end end_with_nothing_to_follow(const struct bisect_result *bisected,
+                                                  const char *metric)
 {
-    FOR_EACH (each, trail->ends.comparisons.items, trail->ends.comparisons.count)
+    FOR_EACH (each, bisected->ends.comparisons.items, bisected->ends.comparisons.count)
         if (each->verdict == VERDICT_INCONCLUSIVE &&
             (metric ? string_equal(each->metric, metric) : each->decides))
-            return TRAIL_INCONCLUSIVE;
-    return TRAIL_NO_DIFFERENCE;
+            return BISECT_INCONCLUSIVE;
+    return BISECT_NO_DIFFERENCE;
 }
 
 static bool check_metric(const struct hunt_request *request, const struct result *ends,
@@ -329,7 +335,7 @@ static bool check_metric(const struct hunt_request *request, const struct result
 static bool compare_ends(struct hunt *hunt, struct error *err)
 {
     const struct hunt_request *request = hunt->request;
-    struct trail *trail = hunt->trail;
+    struct bisect_result *bisected = hunt->bisected;
     observer_note(hunt->bench->observer, NOTE_STEP, "comparing %.10s against %.10s", request->bad,
                   request->good);
     AUTO(probe) probe = {0};
@@ -338,26 +344,27 @@ static bool compare_ends(struct hunt *hunt, struct error *err)
     if (!probe_run(hunt->bench, &ends, &probe, err))
         return false;
     if (probe.unbuilt) {
-        fail(trail, probe.unbuilt, probe.unbuilt == request->bad ? "bad" : "good", probe.failure);
+        fail(bisected, probe.unbuilt, probe.unbuilt == request->bad ? "bad" : "good",
+             probe.failure);
         return true;
     }
-    trail->ends = probe.result;
+    bisected->ends = probe.result;
     probe.result = (struct result){0};
     if (!drop_incomparable(hunt, err))
         return false;
-    if (trail->failure && !trail->ends.comparisons.count)
+    if (bisected->failure && !bisected->ends.comparisons.count)
         return true;
-    alloc_replace(&trail->failure, NULL);
-    trail->end = end_with_nothing_to_follow(trail, request->metric);
-    trail->followed = quarry_choose(&trail->ends.comparisons, request->metric, request->sought,
-                                    result_head(&trail->ends));
-    return check_metric(request, &trail->ends, err);
+    alloc_replace(&bisected->failure, NULL);
+    bisected->end = end_with_nothing_to_follow(bisected, request->metric);
+    bisected->followed = quarry_choose(&bisected->ends.comparisons, request->metric,
+                                       request->sought, result_head(&bisected->ends));
+    return check_metric(request, &bisected->ends, err);
 }
 
 static void take_scent(struct hunt *hunt)
 {
-    const struct comparison *followed = hunt->trail->followed;
-    const struct result *ends = &hunt->trail->ends;
+    const struct comparison *followed = hunt->bisected->followed;
+    const struct result *ends = &hunt->bisected->ends;
     hunt->verdict = quarry_verdict(followed, result_head(ends));
     hunt->seen = side_of(ends, 0, followed->benchmark);
     hunt->symptom = side_of(ends, 1, followed->benchmark)->status;
@@ -374,23 +381,23 @@ static void take_scent(struct hunt *hunt)
                                                        : followed->metric);
 }
 
-bool hunt_run(struct bench *bench, const struct hunt_request *request, struct trail *trail,
-              struct error *err)
+bool hunt_run(struct bench *bench, const struct hunt_request *request,
+              struct bisect_result *bisected, struct error *err)
 {
-    struct hunt hunt = {.bench = bench, .request = request, .trail = trail};
+    struct hunt hunt = {.bench = bench, .request = request, .bisected = bisected};
     AUTO(line) line = {0};
     if (!git_path_between(request->repository, request->good, request->bad, &line.commits, err) ||
         !compare_ends(&hunt, err))
         return false;
-    trail->commits = line.commits.count - 1;
-    if (!trail->followed)
+    bisected->commits = line.commits.count - 1;
+    if (!bisected->followed)
         return true;
     take_scent(&hunt);
     line.bisection = (struct bisection){line.commits.count, .threshold = hunt.threshold};
     struct bisect_step first = bisection_next(&line.bisection);
-    bisection_record(&line.bisection, &first, take_size(&hunt, &trail->ends),
-                     trail->followed->verdict == hunt.verdict);
+    bisection_record(&line.bisection, &first, take_size(&hunt, &bisected->ends),
+                     bisected->followed->verdict == hunt.verdict);
     return search(&hunt, &line, err) && conclude(&hunt, &line, err) &&
-           (trail->end != TRAIL_CULPRIT || request->first_parent ||
+           (bisected->end != BISECT_CULPRIT || request->first_parent ||
             search_merged_branches(&hunt, err));
 }

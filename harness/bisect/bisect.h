@@ -20,5 +20,5 @@ struct hunt_request {
     void *context;
 };
 
-bool hunt_run(struct bench *bench, const struct hunt_request *request, struct trail *trail,
-              struct error *err);
+bool hunt_run(struct bench *bench, const struct hunt_request *request,
+              struct bisect_result *bisected, struct error *err);

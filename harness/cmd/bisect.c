@@ -37,17 +37,17 @@ static bool resolve_ends(struct invocation *invocation, struct revision *good, s
 }
 
 /* The config's webhooks are for the team's gates, and hear nothing of one person's search. */
-static bool post_culprit(struct invocation *invocation, const struct trail *trail,
+static bool post_culprit(struct invocation *invocation, const struct bisect_result *bisected,
                          struct error *err)
 {
     const char *webhook = options_value(&invocation->options, "webhook");
-    if (!webhook || !trail->confirmation.runs.count)
+    if (!webhook || !bisected->confirmation.runs.count)
         return true;
     struct courier *courier = invocation_courier(invocation);
-    struct notice notice = {.result = &trail->confirmation,
-                            .commit = trail_last_suspect(trail),
-                            .subject = trail->subject,
-                            .after = trail->end == TRAIL_CULPRIT ? NULL : trail->after};
+    struct notice notice = {.result = &bisected->confirmation,
+                            .commit = bisect_last_suspect(bisected),
+                            .subject = bisected->subject,
+                            .after = bisected->end == BISECT_CULPRIT ? NULL : bisected->after};
     receivers_release(&courier->receivers);
     return receivers_list(&(struct config){0}, webhook, NULL, courier->observer,
                           &courier->receivers, err) &&
@@ -61,12 +61,12 @@ static void keep(struct bench *bench, struct result *result)
         bench_store(bench, result->runs.items, result->runs.count);
 }
 
-static enum exit_status status_of(enum trail_end end, bool strict)
+static enum exit_status status_of(enum bisect_end end, bool strict)
 {
-    if (end == TRAIL_FAILED)
+    if (end == BISECT_FAILED)
         return STATUS_FAILED;
-    return strict && (end == TRAIL_INCONCLUSIVE || end == TRAIL_UNDECIDED) ? STATUS_INCONCLUSIVE
-                                                                           : STATUS_OK;
+    return strict && (end == BISECT_INCONCLUSIVE || end == BISECT_UNDECIDED) ? STATUS_INCONCLUSIVE
+                                                                             : STATUS_OK;
 }
 
 static bool bisect(struct invocation *invocation, struct error *err)
@@ -92,20 +92,20 @@ static bool bisect(struct invocation *invocation, struct error *err)
                    [VERDICT_IMPROVEMENT] = better},
         .first_parent = options_has(options, "first-parent"),
     };
-    AUTO(trail) trail = {0};
-    if (!hunt_run(&invocation->bench, &request, &trail, err))
+    AUTO(bisect_result) bisected = {0};
+    if (!hunt_run(&invocation->bench, &request, &bisected, err))
         return false;
     AUTO(text) out = {0};
     struct page page = output_page(invocation, &out);
     if (json)
-        trail_json(&trail, &out);
+        bisect_json(&bisected, &out);
     else
-        trail_page(&page, &trail);
-    invocation->status = status_of(trail.end, options_has(options, "strict"));
+        bisect_page(&page, &bisected);
+    invocation->status = status_of(bisected.end, options_has(options, "strict"));
     bool written = output_write(invocation, &out, err);
-    keep(&invocation->bench, &trail.ends);
-    keep(&invocation->bench, &trail.confirmation);
-    return post_culprit(invocation, &trail, err) && written;
+    keep(&invocation->bench, &bisected.ends);
+    keep(&invocation->bench, &bisected.confirmation);
+    return post_culprit(invocation, &bisected, err) && written;
 }
 
 const struct subcommand bisect_subcommand = {

@@ -289,12 +289,12 @@ static void weigh_finding(const struct watch_finding *finding, const struct pair
 {
     size_t good = query->series->points[step->good_point].commit;
     size_t bad = query->series->points[step->bad_point].commit;
-    bool traced = finding->outcome == TRAIL_CULPRIT || finding->outcome == TRAIL_HIDDEN;
+    bool traced = finding->outcome == BISECT_CULPRIT || finding->outcome == BISECT_HIDDEN;
     if (traced && finding->verdict == step->verdict && pair->commits[0] < bad &&
         pair->commits[1] > good) {
         confirm(step, &(struct comparison){.change = NAN});
         narrow(step, pair, query);
-    } else if (finding->outcome == TRAIL_NO_DIFFERENCE && !step->confirmed) {
+    } else if (finding->outcome == BISECT_NO_DIFFERENCE && !step->confirmed) {
         step->refuted |= pair->commits[0] < query->series->points[step->point].commit &&
                          pair->commits[1] >= query->series->points[step->point].commit;
     }

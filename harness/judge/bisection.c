@@ -123,7 +123,7 @@ static struct bisect_step compare(const struct bisection *bisection, struct bise
     return step;
 }
 
-static struct bisect_step stop_over_all(const struct bisection *bisection, enum trail_end end)
+static struct bisect_step stop_over_all(const struct bisection *bisection, enum bisect_end end)
 {
     return (struct bisect_step){BISECT_STOP, 0, bisection->count - 1, .end = end};
 }
@@ -138,18 +138,18 @@ static struct bisect_step stop_confirmed(const struct bisection *bisection,
     double rest = whole.value - own.value;
     bool more = fabs(rest) > fmax(bisection->threshold, CLEAR * hypot(whole.error, own.error));
     return (struct bisect_step){BISECT_STOP, last->from, last->to,
-                                .end = last->to == last->from + 1 ? TRAIL_CULPRIT : TRAIL_HIDDEN,
+                                .end = last->to == last->from + 1 ? BISECT_CULPRIT : BISECT_HIDDEN,
                                 .rest = more ? rest : 0};
 }
 
 static struct bisect_step stop_short(const struct bisection *bisection, const struct chart *chart,
-                                     enum trail_end end)
+                                     enum bisect_end end)
 {
     struct estimate whole = whole_rise(chart);
     if (!may_exceed(whole, bisection->threshold))
-        return stop_over_all(bisection, TRAIL_NO_DIFFERENCE);
+        return stop_over_all(bisection, BISECT_NO_DIFFERENCE);
     if (!chart->established || whole.value < CLEAR * whole.error)
-        return stop_over_all(bisection, TRAIL_INCONCLUSIVE);
+        return stop_over_all(bisection, BISECT_INCONCLUSIVE);
     struct bisect_step step = stop_over_all(bisection, end);
     FOR_EACH (base, chart->points, chart->count) {
         for (const size_t *head = base + 1; head < chart->points + chart->count; head++) {
@@ -169,9 +169,9 @@ static struct bisect_step establish(const struct bisection *bisection, const str
 {
     size_t last = bisection->count - 1;
     if (chart->count && !may_exceed(whole_rise(chart), bisection->threshold))
-        return stop_over_all(bisection, TRAIL_NO_DIFFERENCE);
+        return stop_over_all(bisection, BISECT_NO_DIFFERENCE);
     if (tries_of(bisection, 0, last) == MOST_TRIES_OF_THE_ENDS)
-        return stop_over_all(bisection, TRAIL_INCONCLUSIVE);
+        return stop_over_all(bisection, BISECT_INCONCLUSIVE);
     return compare(bisection, (struct bisect_step){BISECT_CONFIRM, 0, last,
                                                    .resolution = bisection->threshold});
 }
@@ -249,7 +249,7 @@ struct bisect_step bisection_next(const struct bisection *bisection)
     double least = fmin(bisection->threshold, fmax(whole_rise(&chart).value, 0) / 2);
     struct difference lead = {0};
     if (!find_lead(bisection, &chart, least, &lead))
-        return stop_short(bisection, &chart, TRAIL_SPREAD);
+        return stop_short(bisection, &chart, BISECT_SPREAD);
 
     double expected = fmax(lead.rise.value, least);
     struct bisect_step step = {BISECT_SEARCH, lead.from, lead.to, expected,
@@ -263,7 +263,7 @@ struct bisect_step bisection_next(const struct bisection *bisection)
     }
     if (out_of_tries(bisection) ||
         tries_of(bisection, step.base, step.head) == MOST_TRIES_OF_A_PAIR)
-        return stop_short(bisection, &chart, TRAIL_UNDECIDED);
+        return stop_short(bisection, &chart, BISECT_UNDECIDED);
     return compare(bisection, step);
 }
 

@@ -41,9 +41,9 @@ struct bisect_step {
     size_t head;
     double expected;
     double resolution;
-    unsigned effort;    /* the times that the usual budget may be spent */
-    enum trail_end end; /* at a stop */
-    double rest;        /* at a stop: what the commits outside base..head surely add; else 0 */
+    unsigned effort;     /* the times that the usual budget may be spent */
+    enum bisect_end end; /* at a stop */
+    double rest;         /* at a stop: what the commits outside base..head surely add; else 0 */
 };
 
 struct bisect_step bisection_next(const struct bisection *bisection);

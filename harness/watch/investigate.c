@@ -12,15 +12,15 @@ bool inquest_seeks(const struct inquest *inquest, enum verdict verdict)
 }
 
 static bool is_news(const struct inquest *inquest, const struct comparison *comparison,
-                    enum trail_end outcome)
+                    enum bisect_end outcome)
 {
     return comparison->gated &&
-           (outcome == TRAIL_FAILED ? comparison->verdict == VERDICT_FAILED
-                                    : inquest_seeks(inquest, comparison->verdict));
+           (outcome == BISECT_FAILED ? comparison->verdict == VERDICT_FAILED
+                                     : inquest_seeks(inquest, comparison->verdict));
 }
 
 static void keep_news(const struct inquest *inquest, struct comparisons *comparisons,
-                      enum trail_end outcome)
+                      enum bisect_end outcome)
 {
     struct comparisons kept = {0};
     FOR_EACH (each, comparisons->items, comparisons->count) {
@@ -51,7 +51,7 @@ static bool note_steps(const struct backfill *backfill, const struct comparisons
 }
 
 bool inquest_report(const struct inquest *inquest, struct result *result, struct stretch stretch,
-                    enum trail_end outcome, struct error *err)
+                    enum bisect_end outcome, struct error *err)
 {
     const struct backfill *backfill = inquest->backfill;
     char *after = backfill->commits.items[stretch.base];
@@ -62,7 +62,7 @@ bool inquest_report(const struct inquest *inquest, struct result *result, struct
     if (!git_resolve(backfill->repository, backfill->commits.items[stretch.head], &last, err))
         return false;
     /* What one commit owns up to does not excuse the creep of many. */
-    if (outcome != TRAIL_SPREAD &&
+    if (outcome != BISECT_SPREAD &&
         !acceptances_apply(&sources, after, result_head(result), &result->comparisons, err))
         return false;
     comparisons_sort_worst_first(&result->comparisons);
@@ -105,58 +105,58 @@ static bool was_throttled(const struct result *result)
 }
 
 /* A search that the circumstances spoiled is an error, so that it is made again. */
-static bool check_fruitless(const struct backfill *backfill, const struct trail *trail,
+static bool check_fruitless(const struct backfill *backfill, const struct bisect_result *bisected,
                             struct error *err)
 {
-    if (trail->end == TRAIL_FAILED && backfill->doubt_failures)
-        return error_set(err, "%s", trail->failure);
-    if (trail->end == TRAIL_FAILED)
+    if (bisected->end == BISECT_FAILED && backfill->doubt_failures)
+        return error_set(err, "%s", bisected->failure);
+    if (bisected->end == BISECT_FAILED)
         observer_note(backfill->bench->observer, NOTE_WARNING,
-                      "a suspected step cannot be confirmed, because %s", trail->failure);
-    return !was_throttled(&trail->ends) ||
+                      "a suspected step cannot be confirmed, because %s", bisected->failure);
+    return !was_throttled(&bisected->ends) ||
            error_set(err, "the machine was throttled while a step was being confirmed");
 }
 
 static bool shows(const struct inquest *inquest, const struct result *result, const char *benchmark)
 {
     FOR_EACH (each, result->comparisons.items, result->comparisons.count)
-        if (is_news(inquest, each, TRAIL_CULPRIT) && string_equal(each->benchmark, benchmark))
+        if (is_news(inquest, each, BISECT_CULPRIT) && string_equal(each->benchmark, benchmark))
             return true;
     return false;
 }
 
 /* The search measured one metric. One notice should hold all that its culprit changed. */
-static bool report_trail(const struct inquest *inquest, struct stretch whole, struct trail *trail,
-                         bool *suspected, struct error *err)
+static bool report_result(const struct inquest *inquest, struct stretch whole,
+                          struct bisect_result *bisected, bool *suspected, struct error *err)
 {
     const struct backfill *backfill = inquest->backfill;
     const struct config *config = backfill->config;
-    const char *last = trail_last_suspect(trail);
-    struct stretch found = {backfill_position(backfill, trail->after),
+    const char *last = bisect_last_suspect(bisected);
+    struct stretch found = {backfill_position(backfill, bisected->after),
                             backfill_position(backfill, last)};
-    size_t followed = benchmark_position(config, trail->followed->benchmark);
+    size_t followed = benchmark_position(config, bisected->followed->benchmark);
     const char *name = config->benchmarks[followed].name;
     for (size_t i = 0; i < config->benchmark_count; i++)
-        suspected[i] = i == followed || shows(inquest, &trail->ends, config->benchmarks[i].name);
+        suspected[i] = i == followed || shows(inquest, &bisected->ends, config->benchmarks[i].name);
 
     AUTO(probe) across = {0};
-    struct probe_request request = {config, backfill->repository, trail->after, last, suspected};
+    struct probe_request request = {config, backfill->repository, bisected->after, last, suspected};
     bool narrowed = found.base != whole.base || found.head != whole.head;
-    if ((narrowed || !shows(inquest, &trail->ends, name)) &&
+    if ((narrowed || !shows(inquest, &bisected->ends, name)) &&
         !probe_run(backfill->bench, &request, &across, err))
         return false;
     struct result *result = &across.result;
     if (!shows(inquest, result, name))
-        result =
-            !narrowed && shows(inquest, &trail->ends, name) ? &trail->ends : &trail->confirmation;
+        result = !narrowed && shows(inquest, &bisected->ends, name) ? &bisected->ends
+                                                                    : &bisected->confirmation;
     if (!shows(inquest, result, name)) {
-        result = &trail->ends;
+        result = &bisected->ends;
         found = whole;
     }
     suspected[followed] = false;
     for (size_t i = 0; i < config->benchmark_count; i++)
         suspected[i] = suspected[i] && !shows(inquest, result, config->benchmarks[i].name);
-    return inquest_report(inquest, result, found, trail->end, err);
+    return inquest_report(inquest, result, found, bisected->end, err);
 }
 
 static bool any_of(const bool *flags, size_t count)
@@ -168,7 +168,7 @@ static bool any_of(const bool *flags, size_t count)
 }
 
 bool inquest_trace(const struct inquest *inquest, struct stretch stretch, const bool *suspected,
-                   enum trail_end *end, struct error *err)
+                   enum bisect_end *end, struct error *err)
 {
     const struct backfill *backfill = inquest->backfill;
     size_t count = backfill->config->benchmark_count;
@@ -184,19 +184,19 @@ bool inquest_trace(const struct inquest *inquest, struct stretch stretch, const 
         .first_parent = true,
         .admit = admit,
         .context = &context};
-    *end = TRAIL_INCONCLUSIVE;
+    *end = BISECT_INCONCLUSIVE;
     while (any_of(left, count)) {
-        AUTO(trail) trail = {0};
-        if (!hunt_run(backfill->bench, &request, &trail, err))
+        AUTO(bisect_result) bisected = {0};
+        if (!hunt_run(backfill->bench, &request, &bisected, err))
             return false;
-        if (!trail_is_real(&trail) && !check_fruitless(backfill, &trail, err))
+        if (!bisect_is_real(&bisected) && !check_fruitless(backfill, &bisected, err))
             return false;
-        *end = trail.end;
-        if (!trail.followed)
+        *end = bisected.end;
+        if (!bisected.followed)
             break;
-        if (!trail_is_real(&trail))
-            left[benchmark_position(backfill->config, trail.followed->benchmark)] = false;
-        else if (!report_trail(inquest, stretch, &trail, left, err))
+        if (!bisect_is_real(&bisected))
+            left[benchmark_position(backfill->config, bisected.followed->benchmark)] = false;
+        else if (!report_result(inquest, stretch, &bisected, left, err))
             return false;
     }
     return true;

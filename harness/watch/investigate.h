@@ -25,10 +25,10 @@ struct stretch {
 /* Confirms, bisects and announces each step of the `suspected` benchmarks. *end is how the last
  * search ended, and inconclusive if there was none. */
 bool inquest_trace(const struct inquest *inquest, struct stretch stretch, const bool *suspected,
-                   enum trail_end *end, struct error *err);
+                   enum bisect_end *end, struct error *err);
 /* Announces and notes the comparisons of `result` that have changed or failed, and drops the rest.
  * `outcome` says how narrowly the stretch holds their cause. */
 bool inquest_report(const struct inquest *inquest, struct result *result, struct stretch stretch,
-                    enum trail_end outcome, struct error *err);
+                    enum bisect_end outcome, struct error *err);
 
 bool inquest_seeks(const struct inquest *inquest, enum verdict verdict);

@@ -131,7 +131,7 @@ static bool overlaps(const struct backfill *backfill, const struct watch_finding
 
 static bool is_vague(const struct watch_finding *step)
 {
-    return step->outcome == TRAIL_SPREAD || step->outcome == TRAIL_UNDECIDED;
+    return step->outcome == BISECT_SPREAD || step->outcome == BISECT_UNDECIDED;
 }
 
 /* A second step beside a known one comes to light when the gaps between them have been filled. So
@@ -190,8 +190,8 @@ static bool check_stretch(const struct inquest *inquest, const struct check *che
     }
     /* A failure that a later commit has mended is no news. */
     broke &= stretch.head + 1 == backfill->commits.count;
-    enum trail_end end;
-    return (!broke || inquest_report(inquest, &result, stretch, TRAIL_FAILED, err)) &&
+    enum bisect_end end;
+    return (!broke || inquest_report(inquest, &result, stretch, BISECT_FAILED, err)) &&
            inquest_trace(inquest, stretch, suspected, &end, err);
 }
 
@@ -271,17 +271,17 @@ static bool look_into(const struct inquest *inquest, const struct step *step, st
         return true;
     AUTO_FREE bool *suspected = alloc_zeroed(config->benchmark_count, sizeof *suspected);
     suspected[benchmark] = true;
-    enum trail_end end;
+    enum bisect_end end;
     if (!inquest_trace(inquest, stretch, suspected, &end, err))
         return false;
-    if (end != TRAIL_NO_DIFFERENCE)
-        end = TRAIL_INCONCLUSIVE;
+    if (end != BISECT_NO_DIFFERENCE)
+        end = BISECT_INCONCLUSIVE;
     struct watch_finding unreal = {.benchmark = step->benchmark,
                                    .metric = step->metric,
                                    .verdict = VERDICT_UNCHANGED,
                                    .after = backfill->commits.items[stretch.base],
                                    .commit = step->bad,
-                                   .outcome = step->kind == STEP_CREEP ? TRAIL_SPREAD : end,
+                                   .outcome = step->kind == STEP_CREEP ? BISECT_SPREAD : end,
                                    .change = NAN};
     return was_looked_into(backfill, step, stretch, &looked, err) &&
            (looked || watch_state_add_finding(backfill->bench->store, config->name,

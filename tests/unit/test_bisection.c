@@ -63,7 +63,7 @@ static struct bisect_step search(struct world *world)
 
 static bool names(struct bisect_step stop, size_t culprit)
 {
-    return stop.end == TRAIL_CULPRIT && stop.base == culprit - 1 && stop.head == culprit;
+    return stop.end == BISECT_CULPRIT && stop.base == culprit - 1 && stop.head == culprit;
 }
 
 TEST(exact_values_take_one_comparison_a_halving)
@@ -104,7 +104,7 @@ static struct rates rates_at(double error, double wild_share)
         }
         struct bisect_step stop = search(&world);
         rates.right += names(stop, culprit) / (double)TRIALS;
-        rates.wrong += (stop.end == TRAIL_CULPRIT && !names(stop, culprit)) / (double)TRIALS;
+        rates.wrong += (stop.end == BISECT_CULPRIT && !names(stop, culprit)) / (double)TRIALS;
         rates.comparisons += (double)world.comparisons / TRIALS;
     }
     print_message("error %g, wild %g: right %.3f, wrong %.3f, %.1f comparisons\n", error,
@@ -154,7 +154,7 @@ TEST(a_difference_that_was_a_fluke_is_taken_back)
     size_t accused = 0;
     for (uint64_t seed = 0; seed < TRIALS; seed++) {
         struct world world = {65, .error = 0.002, .lie_at = 1, .random = {seed}};
-        accused += search(&world).end != TRAIL_NO_DIFFERENCE;
+        accused += search(&world).end != BISECT_NO_DIFFERENCE;
     }
     assert_between((double)accused, 0, 0.02 * TRIALS);
 }
@@ -162,11 +162,11 @@ TEST(a_difference_that_was_a_fluke_is_taken_back)
 TEST(ends_that_do_not_differ_take_one_comparison_and_doubtful_ones_more_effort)
 {
     struct world same = {65, .error = 0.001};
-    assert_int_equal(search(&same).end, TRAIL_NO_DIFFERENCE);
+    assert_int_equal(search(&same).end, BISECT_NO_DIFFERENCE);
     assert_int_equal(same.comparisons, 1);
 
     struct world drowned = {65, .error = 0.2};
-    assert_int_equal(search(&drowned).end, TRAIL_INCONCLUSIVE);
+    assert_int_equal(search(&drowned).end, BISECT_INCONCLUSIVE);
     assert_int_equal(drowned.comparisons, 3);
     assert_int_equal(drowned.most_effort, 4);
 }
@@ -197,13 +197,13 @@ TEST(creep_has_no_culprit)
     struct world world = {.count = 65};
     for (size_t i = 1; i < world.count; i++)
         world.steps[i] = 0.0008;
-    assert_int_equal(search(&world).end, TRAIL_SPREAD);
+    assert_int_equal(search(&world).end, BISECT_SPREAD);
 
     world.error = 0.003;
     for (uint64_t seed = 0; seed < 100; seed++) {
         world.random.state = seed;
         struct bisect_step stop = search(&world);
-        assert_true(stop.end == TRAIL_SPREAD || stop.end == TRAIL_UNDECIDED);
+        assert_true(stop.end == BISECT_SPREAD || stop.end == BISECT_UNDECIDED);
         assert_true(rise_of(&world, stop.base, stop.head) > rise_of(&world, 0, 64) / 2);
     }
 }
@@ -212,7 +212,7 @@ TEST(commits_that_cannot_be_measured_hide_the_culprit_in_the_narrowest_range)
 {
     struct world world = {65, .steps = {[21] = 0.03}, .skip_costs = {[20] = 1, 1, 1, [32] = 1}};
     struct bisect_step stop = search(&world);
-    assert_int_equal(stop.end, TRAIL_HIDDEN);
+    assert_int_equal(stop.end, BISECT_HIDDEN);
     assert_int_equal(stop.base, 19);
     assert_int_equal(stop.head, 23);
 }
@@ -231,7 +231,7 @@ TEST(a_long_run_of_timeouts_is_not_walked_one_by_one)
     for (size_t i = 300; i < 700; i++)
         world.skip_costs[i] = 4;
     struct bisect_step stop = search(&world);
-    assert_int_equal(stop.end, TRAIL_HIDDEN);
+    assert_int_equal(stop.end, BISECT_HIDDEN);
     assert_int_equal(stop.base, 299);
     assert_int_equal(stop.head, 700);
     assert_between((double)world.skips, 1, 20);
@@ -246,7 +246,7 @@ TEST(comparisons_that_tell_nothing_come_to_an_end)
         assert_true(bisection.observation_count < 10);
         bisection_record(&bisection, &step, (struct estimate){0, INFINITY}, true);
     }
-    assert_int_equal(step.end, TRAIL_UNDECIDED);
+    assert_int_equal(step.end, BISECT_UNDECIDED);
 }
 
 TEST(a_search_step_gets_the_time_that_its_noise_needs_and_a_confirmation_all_of_it)

@@ -8,19 +8,19 @@
 
 enum { MOST_SUSPECTS_SHOWN = 20 };
 
-static bool follows_a_failure(const struct trail *trail)
+static bool follows_a_failure(const struct bisect_result *bisected)
 {
-    return trail->followed && trail->followed->verdict == VERDICT_FAILED;
+    return bisected->followed && bisected->followed->verdict == VERDICT_FAILED;
 }
 
 /* Across the suspects if that was confirmed, else across the whole. May be NULL. */
-static const struct comparison *found_change(const struct trail *trail)
+static const struct comparison *found_change(const struct bisect_result *bisected)
 {
     const struct comparison *confirmed =
-        trail->followed
-            ? comparisons_find(&trail->confirmation.comparisons, trail->followed->metric)
+        bisected->followed
+            ? comparisons_find(&bisected->confirmation.comparisons, bisected->followed->metric)
             : NULL;
-    return confirmed ? confirmed : trail->followed;
+    return confirmed ? confirmed : bisected->followed;
 }
 
 static void describe_change(struct text *line, const struct comparison *comparison)
@@ -35,54 +35,55 @@ static void describe_change(struct text *line, const struct comparison *comparis
         text_printf(line, " (%s)", wording_interval(comparison->low, comparison->high).text);
 }
 
-char *trail_headline(const struct trail *trail)
+char *bisect_headline(const struct bisect_result *bisected)
 {
     AUTO(text) line = {0};
-    const char *last = trail_last_suspect(trail);
-    size_t count = trail->suspects.count;
-    switch (trail->end) {
-    case TRAIL_CULPRIT:
+    const char *last = bisect_last_suspect(bisected);
+    size_t count = bisected->suspects.count;
+    switch (bisected->end) {
+    case BISECT_CULPRIT:
         text_printf(&line, "culprit: %.10s: ", last);
         break;
-    case TRAIL_HIDDEN:
-        text_printf(&line, "one of the %zu commits of %.10s..%.10s: ", count, trail->after, last);
-        break;
-    case TRAIL_SPREAD:
-        text_printf(&line,
-                    "no single culprit, but many small changes in %.10s..%.10s: ", trail->after,
+    case BISECT_HIDDEN:
+        text_printf(&line, "one of the %zu commits of %.10s..%.10s: ", count, bisected->after,
                     last);
         break;
-    case TRAIL_UNDECIDED:
-        text_printf(&line, "no culprit was confirmed in %.10s..%.10s: ", trail->after, last);
+    case BISECT_SPREAD:
+        text_printf(&line,
+                    "no single culprit, but many small changes in %.10s..%.10s: ", bisected->after,
+                    last);
         break;
-    case TRAIL_NO_DIFFERENCE:
+    case BISECT_UNDECIDED:
+        text_printf(&line, "no culprit was confirmed in %.10s..%.10s: ", bisected->after, last);
+        break;
+    case BISECT_NO_DIFFERENCE:
         return alloc_string("no real difference of the kind sought, so there is no culprit");
-    case TRAIL_INCONCLUSIVE:
+    case BISECT_INCONCLUSIVE:
         return alloc_string(
             "inconclusive: no real difference could be shown, so there is no culprit");
     default:
         return alloc_string("failed: the two commits cannot be compared");
     }
-    describe_change(&line, found_change(trail));
+    describe_change(&line, found_change(bisected));
     return text_take(&line);
 }
 
-static void put_ends(const struct page *page, const struct trail *trail)
+static void put_ends(const struct page *page, const struct bisect_result *bisected)
 {
-    const struct run *bad = result_head(&trail->ends);
+    const struct run *bad = result_head(&bisected->ends);
     if (!bad)
         return;
-    const struct run *good = &trail->ends.runs.items[0];
+    const struct run *good = &bisected->ends.runs.items[0];
     page_gap(page);
     page_span(page, TONE_STRONG, "%s on %s, over %zu commit%s", bad->suite, bad->machine.name,
-              trail->commits, trail->commits == 1 ? "" : "s");
+              bisected->commits, bisected->commits == 1 ? "" : "s");
     text_append_char(page->out, '\n');
     page_item(page, TONE_PLAIN, "good  %.10s  %s", good->commit, good->subject);
     page_item(page, TONE_PLAIN, "bad   %.10s  %s", bad->commit, bad->subject);
     AUTO(table) table =
         table_with_columns("benchmark,metric,good,bad,change,verdict,note", "llrrrll");
-    FOR_EACH (row, trail->ends.comparisons.items, trail->ends.comparisons.count) {
-        bool followed = row == trail->followed;
+    FOR_EACH (row, bisected->ends.comparisons.items, bisected->ends.comparisons.count) {
+        bool followed = row == bisected->followed;
         if (!followed && !row->gated && !page->verbose)
             continue;
         enum tone tone = followed ? TONE_STRONG : TONE_PLAIN;
@@ -96,30 +97,30 @@ static void put_ends(const struct page *page, const struct trail *trail)
     page_table(page, &table);
 }
 
-static void add_outcome_cell(struct table *table, const struct trail *trail,
-                             const struct trail_probe *probe)
+static void add_outcome_cell(struct table *table, const struct bisect_result *bisected,
+                             const struct bisect_comparison *probe)
 {
     if (probe->skipped)
         table_cell(table, TONE_DOUBTFUL, "skipped%s",
                    string_equal(probe->skipped, probe->base) ? " the base" : "");
-    else if (follows_a_failure(trail))
+    else if (follows_a_failure(bisected))
         table_cell(table, TONE_PLAIN, "%s", probe->failure ? "fails" : "works");
     else
-        table_cell(
-            table, TONE_PLAIN, "%s",
-            wording_size(probe->change, probe->delta, trail->followed->unit, trail->followed->exact)
-                .text);
+        table_cell(table, TONE_PLAIN, "%s",
+                   wording_size(probe->change, probe->delta, bisected->followed->unit,
+                                bisected->followed->exact)
+                       .text);
 }
 
-static void put_probes(const struct page *page, const struct trail *trail)
+static void put_probes(const struct page *page, const struct bisect_result *bisected)
 {
     AUTO(table) table =
         table_with_columns("step,base,head,change,95% interval,rounds,subject", "lllrrrl");
-    FOR_EACH (probe, trail->probes, trail->probe_count) {
+    FOR_EACH (probe, bisected->probes, bisected->probe_count) {
         table_cell(&table, TONE_PLAIN, "%s", probe->confirming ? "confirm" : "search");
         table_cell(&table, TONE_PLAIN, "%.10s", probe->base);
         table_cell(&table, TONE_PLAIN, "%.10s", probe->head);
-        add_outcome_cell(&table, trail, probe);
+        add_outcome_cell(&table, bisected, probe);
         TABLE_CELLS(&table, TONE_PLAIN,
                     probe->low < probe->high ? wording_interval(probe->low, probe->high).text : "",
                     probe->rounds ? number_grouped((double)probe->rounds, 0).text : "");
@@ -128,75 +129,76 @@ static void put_probes(const struct page *page, const struct trail *trail)
     page_table(page, &table);
 }
 
-static const char *why_skipped(const struct trail *trail, const char *commit)
+static const char *why_skipped(const struct bisect_result *bisected, const char *commit)
 {
-    FOR_EACH (probe, trail->probes, trail->probe_count)
+    FOR_EACH (probe, bisected->probes, bisected->probe_count)
         if (string_equal(probe->skipped, commit))
             return probe->failure;
     return NULL;
 }
 
-static void put_hidden_suspects(const struct page *page, const struct trail *trail)
+static void put_hidden_suspects(const struct page *page, const struct bisect_result *bisected)
 {
-    size_t hidden = trail->suspects.count - 1;
+    size_t hidden = bisected->suspects.count - 1;
     page_item(page, TONE_PLAIN, "commits that cannot be measured hide which it is:");
     for (size_t i = 0; i < hidden && i < MOST_SUSPECTS_SHOWN; i++) {
-        const char *why = why_skipped(trail, trail->suspects.items[i]);
+        const char *why = why_skipped(bisected, bisected->suspects.items[i]);
         why = why ? why : "not tried, as those around it failed";
-        page_item(page, TONE_PLAIN, "%s  %.*s", trail->suspects.items[i], (int)strcspn(why, "\n"),
-                  why);
+        page_item(page, TONE_PLAIN, "%s  %.*s", bisected->suspects.items[i],
+                  (int)strcspn(why, "\n"), why);
     }
     if (hidden > MOST_SUSPECTS_SHOWN)
         page_item(page, TONE_PLAIN, "and %zu more", hidden - MOST_SUSPECTS_SHOWN);
 }
 
-static void put_advice(const struct page *page, const struct trail *trail)
+static void put_advice(const struct page *page, const struct bisect_result *bisected)
 {
-    if (trail->end == TRAIL_UNDECIDED)
+    if (bisected->end == BISECT_UNDECIDED)
         page_item(page, TONE_PLAIN, "several commits may share it; else raise --budget");
-    FOR_EACH (row, trail->ends.comparisons.items, trail->ends.comparisons.count) {
+    FOR_EACH (row, bisected->ends.comparisons.items, bisected->ends.comparisons.count) {
         AUTO_FREE char *explanation = wording_explanation(row);
-        if (trail->end == TRAIL_INCONCLUSIVE && row->verdict == VERDICT_INCONCLUSIVE && explanation)
+        if (bisected->end == BISECT_INCONCLUSIVE && row->verdict == VERDICT_INCONCLUSIVE &&
+            explanation)
             page_item(page, TONE_PLAIN, "%s: %s: %s", row->benchmark, row->metric, explanation);
     }
-    if (!trail->followed && result_has(&trail->ends, VERDICT_IMPROVEMENT))
+    if (!bisected->followed && result_has(&bisected->ends, VERDICT_IMPROVEMENT))
         page_item(page, TONE_PLAIN, "the later commit is better; --improvement finds out why");
 }
 
-static void put_findings(const struct page *page, const struct trail *trail)
+static void put_findings(const struct page *page, const struct bisect_result *bisected)
 {
     page_gap(page);
-    if (trail->failure)
-        page_item(page, TONE_BAD, "%s", trail->failure);
-    if (trail->end == TRAIL_HIDDEN)
-        put_hidden_suspects(page, trail);
-    if (trail->end == TRAIL_CULPRIT || trail->end == TRAIL_HIDDEN)
-        page_item(page, TONE_STRONG, "%s  %s", trail_last_suspect(trail), trail->subject);
-    if (trail->end == TRAIL_CULPRIT)
-        page_item(page, TONE_PLAIN, "confirmed against its parent, %.10s", trail->after);
-    if (trail->merge)
-        page_item(page, TONE_PLAIN, "it came in with the merge %.10s", trail->merge);
-    if (follows_a_failure(trail) && trail_is_real(trail))
-        page_item(page, TONE_PLAIN, "%s", found_change(trail)->note);
-    if (trail->rest != 0)
+    if (bisected->failure)
+        page_item(page, TONE_BAD, "%s", bisected->failure);
+    if (bisected->end == BISECT_HIDDEN)
+        put_hidden_suspects(page, bisected);
+    if (bisected->end == BISECT_CULPRIT || bisected->end == BISECT_HIDDEN)
+        page_item(page, TONE_STRONG, "%s  %s", bisect_last_suspect(bisected), bisected->subject);
+    if (bisected->end == BISECT_CULPRIT)
+        page_item(page, TONE_PLAIN, "confirmed against its parent, %.10s", bisected->after);
+    if (bisected->merge)
+        page_item(page, TONE_PLAIN, "it came in with the merge %.10s", bisected->merge);
+    if (follows_a_failure(bisected) && bisect_is_real(bisected))
+        page_item(page, TONE_PLAIN, "%s", found_change(bisected)->note);
+    if (bisected->rest != 0)
         page_item(page, TONE_DOUBTFUL,
                   "other commits add %s; bisect the ranges on either side to find them",
-                  number_change(trail->rest).text);
-    put_advice(page, trail);
+                  number_change(bisected->rest).text);
+    put_advice(page, bisected);
 }
 
-void trail_page(const struct page *page, const struct trail *trail)
+void bisect_page(const struct page *page, const struct bisect_result *bisected)
 {
     /* A comment is read from the top, and a terminal from the bottom. */
-    AUTO_FREE char *headline = trail_headline(trail);
+    AUTO_FREE char *headline = bisect_headline(bisected);
     if (page->markdown) {
         page_heading(page, TONE_STRONG, "%s", headline);
-        put_findings(page, trail);
+        put_findings(page, bisected);
     }
-    put_ends(page, trail);
-    put_probes(page, trail);
+    put_ends(page, bisected);
+    put_probes(page, bisected);
     if (!page->markdown) {
-        put_findings(page, trail);
+        put_findings(page, bisected);
         page_heading(page, TONE_STRONG, "%s", headline);
     }
 }
@@ -209,7 +211,7 @@ static void put_change_json(struct json_writer *json, double change, double delt
     json_put_interval(json, low, high);
 }
 
-static void put_probe_json(struct json_writer *json, const struct trail_probe *probe)
+static void put_probe_json(struct json_writer *json, const struct bisect_comparison *probe)
 {
     json_open(json, NULL, '{');
     json_put_text(json, "step", probe->confirming ? "confirm" : "search");
@@ -230,29 +232,30 @@ static void put_result_json(struct json_writer *json, const char *key, const str
         json_put_text(json, key, NULL);
 }
 
-void trail_json(const struct trail *trail, struct text *out)
+void bisect_json(const struct bisect_result *bisected, struct text *out)
 {
     const struct comparison unknown = {.change = NAN, .delta = NAN, .low = NAN, .high = NAN};
-    const struct comparison *found = trail_is_real(trail) ? found_change(trail) : &unknown;
-    bool named = trail->end == TRAIL_CULPRIT;
+    const struct comparison *found = bisect_is_real(bisected) ? found_change(bisected) : &unknown;
+    bool named = bisected->end == BISECT_CULPRIT;
     struct json_writer json = json_begin(out, JSON_INDENTED);
-    json_put_text(&json, "outcome", trail_end_names[trail->end]);
-    json_put_text(&json, "culprit", named ? trail_last_suspect(trail) : NULL);
-    json_put_text(&json, "subject", named ? trail->subject : NULL);
-    json_put_text(&json, "merge", trail->merge);
-    json_put_text(&json, "after", trail->after);
-    json_put_texts(&json, "suspects", &trail->suspects);
+    json_put_text(&json, "outcome", bisect_end_names[bisected->end]);
+    json_put_text(&json, "culprit", named ? bisect_last_suspect(bisected) : NULL);
+    json_put_text(&json, "subject", named ? bisected->subject : NULL);
+    json_put_text(&json, "merge", bisected->merge);
+    json_put_text(&json, "after", bisected->after);
+    json_put_texts(&json, "suspects", &bisected->suspects);
     json_put_text(&json, "benchmark", found->benchmark);
-    json_put_text(&json, "metric", follows_a_failure(trail) ? NULL : found->metric);
+    json_put_text(&json, "metric", follows_a_failure(bisected) ? NULL : found->metric);
     put_change_json(&json, found->change, found->delta, found->low, found->high);
-    json_put_number(&json, "rest", trail->rest != 0 ? trail->rest : NAN);
+    json_put_number(&json, "rest", bisected->rest != 0 ? bisected->rest : NAN);
     json_put_text(&json, "reason",
-                  found->verdict == VERDICT_FAILED && found->note ? found->note : trail->failure);
+                  found->verdict == VERDICT_FAILED && found->note ? found->note
+                                                                  : bisected->failure);
     json_open(&json, "steps", '[');
-    FOR_EACH (probe, trail->probes, trail->probe_count)
+    FOR_EACH (probe, bisected->probes, bisected->probe_count)
         put_probe_json(&json, probe);
     json_close(&json, ']');
-    put_result_json(&json, "ends", &trail->ends);
-    put_result_json(&json, "confirmation", &trail->confirmation);
+    put_result_json(&json, "ends", &bisected->ends);
+    put_result_json(&json, "confirmation", &bisected->confirmation);
     json_close(&json, '}');
 }

@@ -5,6 +5,6 @@
 #include "harness/report/render/page.h"
 
 /* The answer on one line. The caller frees it. */
-char *trail_headline(const struct trail *trail);
-void trail_page(const struct page *page, const struct trail *trail);
-void trail_json(const struct trail *trail, struct text *out);
+char *bisect_headline(const struct bisect_result *bisected);
+void bisect_page(const struct page *page, const struct bisect_result *bisected);
+void bisect_json(const struct bisect_result *bisected, struct text *out);

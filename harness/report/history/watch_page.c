@@ -7,7 +7,7 @@ enum { LATEST_STEPS = 10 };
 
 static bool has_culprit(const struct watch_finding *step)
 {
-    return step->outcome == TRAIL_CULPRIT;
+    return step->outcome == BISECT_CULPRIT;
 }
 
 static void put_steps(const struct page *page, const struct watch_findings *steps)
@@ -77,7 +77,7 @@ static void put_step_json(struct json_writer *json, const struct watch_finding *
     json_put_text(json, "metric", step->verdict == VERDICT_FAILED ? NULL : step->metric);
     json_put_text(json, "verdict", verdict_names[step->verdict]);
     json_put_number(json, "change", step->change);
-    json_put_text(json, "outcome", trail_end_names[step->outcome]);
+    json_put_text(json, "outcome", bisect_end_names[step->outcome]);
     json_put_text(json, "culprit", has_culprit(step) ? step->commit : NULL);
     json_put_text(json, "after", step->after);
     json_put_text(json, "commit", step->commit);
