@@ -294,8 +294,8 @@ void import_table_release(struct import_table *table)
     struct intern_table *tables[] = {&table->origin_table, &table->kind_table,
                                      &table->series_table, &table->benchmark_table,
                                      &table->metric_table, &table->commits};
-    FOR_EACH (table, tables, COUNT_OF(tables))
-        intern_table_release(*table);
+    FOR_EACH (each, tables, COUNT_OF(tables))
+        intern_table_release(*each);
     distinct_names_release(&table->results);
     distinct_names_release(&table->record_metrics);
     string_list_release(&table->notes);
