@@ -25,7 +25,7 @@ struct series_walk {
     struct commit_line line;
     struct placed_run *runs; /* by row */
     size_t run_count;
-    struct tuples toolchains;
+    struct intern_table toolchains;
     struct tracks tracks;
     size_t next_track;
     struct point_rows point_rows;
@@ -92,7 +92,7 @@ static bool prepare(struct series_walk *walk, const struct history_filter *filte
         struct placed_run *run = &walk->runs[i];
         *run = (struct placed_run){runs.items[i].row, positions[i], runs.items[i].toolchain};
         if (run->toolchain)
-            tuples_adopt(&walk->toolchains, (const char **[]){&run->toolchain}, 1);
+            intern_adopt(&walk->toolchains, (const char **[]){&run->toolchain}, 1);
     }
     qsort(walk->runs, walk->run_count, sizeof *walk->runs, by_row);
     return true;
@@ -171,7 +171,7 @@ void series_walk_close(struct series_walk *walk)
     point_rows_release(&walk->point_rows);
     tracks_release(&walk->tracks);
     commit_line_release(&walk->line);
-    tuples_release(&walk->toolchains);
+    intern_table_release(&walk->toolchains);
     free(walk->runs);
     free(walk);
 }
