@@ -62,7 +62,7 @@ static bool send_request(struct github *github, const char *method, const char *
     string_list_add(&headers, "Accept: application/vnd.github+json");
     string_list_add(&headers, "X-GitHub-Api-Version: 2022-11-28");
     if (github->token)
-        string_list_add_owned(&headers, alloc_format("Authorization: Bearer %s", github->token));
+        string_list_printf(&headers, "Authorization: Bearer %s", github->token);
     AUTO(text) body = {0};
     if (key) {
         json_auto_t *object = json_pack("{ss}", key, value);

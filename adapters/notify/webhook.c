@@ -9,11 +9,11 @@ static void stamp(const struct http_request *request, struct string_list *header
 {
     const struct webhook_post *post = request->context;
     int64_t now = clock_unix_s();
-    string_list_add_owned(headers, alloc_format("webhook-id: %s", post->id));
-    string_list_add_owned(headers, alloc_format("webhook-timestamp: %" PRId64, now));
+    string_list_printf(headers, "webhook-id: %s", post->id);
+    string_list_printf(headers, "webhook-timestamp: %" PRId64, now);
     if (post->key->length) {
         AUTO_FREE char *signature = signature_sign(post->key, post->id, now, post->body);
-        string_list_add_owned(headers, alloc_format("webhook-signature: %s", signature));
+        string_list_printf(headers, "webhook-signature: %s", signature);
     }
 }
 

@@ -181,13 +181,12 @@ void tree_list_stamped(const char *root, const char *path, struct string_list *e
     if (lstat(full, &status) != 0)
         return;
     if (!S_ISDIR(status.st_mode)) {
-        string_list_add_owned(entries, alloc_format("%s\t%lld %lld.%09ld %o", path,
-                                                    (long long)status.st_size,
-                                                    (long long)status.st_mtim.tv_sec,
-                                                    (long)status.st_mtim.tv_nsec, status.st_mode));
+        string_list_printf(entries, "%s\t%lld %lld.%09ld %o", path, (long long)status.st_size,
+                           (long long)status.st_mtim.tv_sec, (long)status.st_mtim.tv_nsec,
+                           status.st_mode);
         return;
     }
-    string_list_add_owned(entries, alloc_format("%s\t" TREE_FOLDER_STAMP, path));
+    string_list_printf(entries, "%s\t" TREE_FOLDER_STAMP, path);
     AUTO(string_list) names = {0};
     folder_list(full, &names);
     FOR_EACH (name, names.items, names.count) {

@@ -1,7 +1,6 @@
 #include "adapters/perf/counter_probe.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 #include "adapters/perf/counter_set.h"
 

@@ -1,6 +1,5 @@
 /* Every call of a program built with -finstrument-functions, by path and thread. */
 #include <fcntl.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>

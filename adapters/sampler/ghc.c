@@ -1,6 +1,5 @@
 /* The cost centres of a Haskell program built with GHC's -prof. */
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "adapters/formats/profiles/profile_format.h"

@@ -23,7 +23,7 @@ static int compare_tasks(const void *left, const void *right)
 {
     const struct task *a = left;
     const struct task *b = right;
-    return (a->id > b->id) - (a->id < b->id);
+    return ORDER(a->id, b->id);
 }
 
 struct task *recording_task(struct recording *recording, uint32_t id)

@@ -55,16 +55,13 @@ static int compare_records(const void *left, const void *right)
 {
     const struct record *a = left;
     const struct record *b = right;
-    if (a->time_ns != b->time_ns)
-        return a->time_ns < b->time_ns ? -1 : 1;
-    return (a->serial > b->serial) - (a->serial < b->serial);
+    return a->time_ns != b->time_ns ? ORDER(a->time_ns, b->time_ns) : ORDER(a->serial, b->serial);
 }
 
 static void hand_over(struct ring_reader *reader, uint64_t until_ns)
 {
     struct records *recent = &reader->recent;
-    if (recent->count)
-        qsort(recent->items, recent->count, sizeof *recent->items, compare_records);
+    SORT(recent->items, recent->count, compare_records);
     pthread_mutex_lock(&reader->lock);
     while (reader->backlog_bytes > BACKLOG_LIMIT_BYTES)
         pthread_cond_wait(&reader->changed, &reader->lock);

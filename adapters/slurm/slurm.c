@@ -114,8 +114,8 @@ bool slurm_submit(const struct slurm_array *array, const struct string_list *env
      * Retrying is left to the caller, who can count it. */
     add_words(&argv, "sbatch --parsable --exclusive --nodes=1 --no-requeue --export=ALL "
                      "--output=/dev/null");
-    string_list_add_owned(&argv, alloc_format("--job-name=%s", array->name));
-    string_list_add_owned(&argv, alloc_format("--array=%s", array->indexes));
+    string_list_printf(&argv, "--job-name=%s", array->name);
+    string_list_printf(&argv, "--array=%s", array->indexes);
     string_list_extend(&argv, array->options);
     string_list_extend(&argv, array->script);
     AUTO(text) answer = {0};
@@ -151,7 +151,7 @@ static void read_task(char *line, struct slurm_tasks *tasks)
 static void add_cluster(struct string_list *argv, const struct slurm_job *job)
 {
     if (job->cluster[0])
-        string_list_add_owned(argv, alloc_format("--clusters=%s", job->cluster));
+        string_list_printf(argv, "--clusters=%s", job->cluster);
 }
 
 bool slurm_list(const struct slurm_job *job, const struct string_list *env,
@@ -160,7 +160,7 @@ bool slurm_list(const struct slurm_job *job, const struct string_list *env,
     AUTO(string_list) argv = {0};
     add_words(&argv, "squeue --noheader --array --states=all --format=%K|%T|%N|%r");
     add_cluster(&argv, job);
-    string_list_add_owned(&argv, alloc_format("--jobs=%s", job->id));
+    string_list_printf(&argv, "--jobs=%s", job->id);
     AUTO(text) answer = {0};
     if (!run_client(&argv, env, &answer, err))
         return strstr(err->message, "Invalid job id") != NULL;

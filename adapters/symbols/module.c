@@ -20,8 +20,7 @@ struct module *module_new(const char *path, const struct stat *status)
 {
     struct module *module = alloc_zeroed(1, sizeof *module);
     module->path = alloc_string(path);
-    const char *slash = strrchr(module->path, '/');
-    module->name = slash ? slash + 1 : module->path;
+    module->name = basename(module->path);
     module->status = *status;
     return module;
 }

@@ -16,7 +16,7 @@ static int compare_ranges(const void *left, const void *right)
 {
     const struct unit_range *a = left;
     const struct unit_range *b = right;
-    return (a->start > b->start) - (a->start < b->start);
+    return ORDER(a->start, b->start);
 }
 
 static int compare_with_range(const void *key, const void *element)
@@ -36,8 +36,7 @@ static void index_units(struct source_lines *lines, Dwarf *dwarf)
             if (start && start < end) /* the linker moves what it discards to 0 */
                 *ARRAY_PUSH(lines->ranges, lines->count) = (struct unit_range){start, end, unit};
     }
-    if (lines->count)
-        qsort(lines->ranges, lines->count, sizeof *lines->ranges, compare_ranges);
+    SORT(lines->ranges, lines->count, compare_ranges);
 }
 
 char *source_lines_find(struct source_lines *lines, Dwfl_Module *file, uint64_t address,

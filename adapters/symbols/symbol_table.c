@@ -61,8 +61,6 @@ static void add_plt_sections(struct symbol_table *table, Dwfl_Module *file)
     }
 }
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 /* Of several names for one address, the one that a programmer would write comes first. */
 static int compare_symbols(const void *left, const void *right)
 {
@@ -101,8 +99,7 @@ static void drop_overlaps(struct symbol_table *table)
 
 static void put_in_order(struct symbol_table *table)
 {
-    if (table->count)
-        qsort(table->items, table->count, sizeof *table->items, compare_symbols);
+    SORT(table->items, table->count, compare_symbols);
     drop_overlaps(table);
 }
 

@@ -9,6 +9,12 @@
 #define FOR_EACH(item, items, count)                                                               \
     for (__typeof__(*(items)) *(item) = (items); (item) && (item) < (items) + (count); (item)++)
 
+/* qsort(), for an array that may be NULL when it is empty. */
+#define SORT(items, count, compare)                                                                \
+    ((count) ? qsort(items, count, sizeof *(items), compare) : (void)0)
+/* -1, 0 or 1, as a function that compares gives. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
 /* `AUTO(text) t = {0};` is a `struct text` that text_release() frees when the scope ends. */
 #define AUTO(type) __attribute__((cleanup(type##_release))) struct type
 /* `AUTO_FREE char *s = ...;` is freed when the scope ends. */

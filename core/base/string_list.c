@@ -56,7 +56,7 @@ void string_list_sort_unique(struct string_list *list)
 {
     if (!list->count)
         return;
-    qsort(list->items, list->count, sizeof *list->items, by_bytes);
+    SORT(list->items, list->count, by_bytes);
     size_t kept = 1;
     for (size_t i = 1; i < list->count; i++) {
         if (strcmp(list->items[i], list->items[kept - 1]) == 0)

@@ -27,7 +27,7 @@ static int ascending(const void *left, const void *right)
 {
     double a = *(const double *)left;
     double b = *(const double *)right;
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 size_t samples_thin(double *samples, size_t count)
@@ -74,7 +74,7 @@ struct point point_of_sittings(const struct point *points, size_t count)
     double *medians[] = {&joint.value, &joint.low, &joint.high};
     for (size_t i = 0; i < COUNT_OF(medians); i++) {
         double *column = columns + i * count;
-        qsort(column, count, sizeof *column, ascending);
+        SORT(column, count, ascending);
         *medians[i] = column[(count - 1) / 2] / 2 + column[count / 2] / 2;
     }
     return joint;

@@ -124,7 +124,7 @@ bool ancestors_init(struct ancestors *ancestors, struct store *store, const char
             *ARRAY_PUSH(candidates.items, candidates.count) = run;
     if (!candidates.count || !revision->commit)
         return true;
-    qsort(candidates.items, candidates.count, sizeof *candidates.items, by_commit);
+    SORT(candidates.items, candidates.count, by_commit);
     return walk_first_parents(ancestors, &candidates, repository, revision->commit, inclusive,
                               err) &&
            (ancestors->count || ancestors->spoiled ||

@@ -30,7 +30,7 @@ void describe_commands(const char *role, const struct command *commands, size_t 
                        struct string_list *description)
 {
     FOR_EACH (command, commands, count) {
-        string_list_add_owned(description, alloc_format("%s %zu", role, command->argv.count));
+        string_list_printf(description, "%s %zu", role, command->argv.count);
         string_list_extend(description, &command->argv);
     }
 }

@@ -62,8 +62,7 @@ static void evict(const char *folder, double most_bytes)
         struct stat status = {0};
         bool finished = stat(manifest, &status) == 0;
         bytes += finished ? size_of(slot) : 0;
-        string_list_add_owned(
-            &by_age, alloc_format("%d%020lld %s", finished, (long long)status.st_mtime, slot));
+        string_list_printf(&by_age, "%d%020lld %s", finished, (long long)status.st_mtime, slot);
     }
     struct statvfs disk;
     if (statvfs(folder, &disk) == 0)
@@ -281,7 +280,7 @@ static bool fill(const struct cache_request *request, const struct revision *rev
         return true;
     string_list_add_owned(&after, seal_of(&after));
     AUTO(string_list) size = {0};
-    string_list_add_owned(&size, alloc_format("%.0f", tree_size(cached->slot)));
+    string_list_printf(&size, "%.0f", tree_size(cached->slot));
     cached->keep = write_list(cached->slot, "products", &cached->build.products, err) &&
                    write_list(cached->slot, "outside", &cached->build.outside_files, err) &&
                    write_list(cached->slot, "size", &size, err) &&

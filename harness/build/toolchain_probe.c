@@ -133,8 +133,7 @@ static void add_variables(const struct config *config, const char *root,
         if (string_list_value(&config->build_env, name))
             continue;
         AUTO_FREE char *digest = digest_strings(&(struct string_list){variable, 1});
-        string_list_add_owned(
-            entries, alloc_format("$%s=%s%s", name, shown ? "" : "#", shown ? value : digest));
+        string_list_printf(entries, "$%s=%s%s", name, shown ? "" : "#", shown ? value : digest);
     }
 }
 

@@ -37,9 +37,7 @@ static int heaviest_first(const void *left, const void *right)
 {
     const struct lot *a = left;
     const struct lot *b = right;
-    if (a->weight != b->weight)
-        return a->weight > b->weight ? -1 : 1;
-    return (a->position > b->position) - (a->position < b->position);
+    return a->weight != b->weight ? ORDER(b->weight, a->weight) : ORDER(a->position, b->position);
 }
 
 /* Each benchmark goes to the shard that has least so far. With equal budgets that deals them like
@@ -50,7 +48,7 @@ static size_t *deal(const struct config *config, size_t shard_count)
     AUTO_FREE struct lot *lots = alloc_zeroed(count, sizeof *lots);
     for (size_t i = 0; i < count; i++)
         lots[i] = (struct lot){i, 1 + llround(1000 * fmin(config->benchmarks[i].budget_s, 1e9))};
-    qsort(lots, count, sizeof *lots, heaviest_first);
+    SORT(lots, count, heaviest_first);
     AUTO_FREE int64_t *loads = alloc_zeroed(shard_count, sizeof *loads);
     size_t *shards = alloc_zeroed(count, sizeof *shards);
     FOR_EACH (lot, lots, count) {
@@ -69,11 +67,10 @@ static void seal(struct config *config, const size_t *shards)
     AUTO(string_list) parts = {0};
     for (size_t i = 0; i < config->benchmark_count; i++) {
         const struct benchmark_config *benchmark = &config->benchmarks[i];
-        string_list_add_owned(&parts, alloc_format("%zu %s", shards[i], benchmark->name));
+        string_list_printf(&parts, "%zu %s", shards[i], benchmark->name);
         string_list_add(&parts, benchmark->command.text ? benchmark->command.text : "");
         FOR_EACH (gate, benchmark->thresholds.items, benchmark->thresholds.count)
-            string_list_add_owned(
-                &parts, alloc_format("%s %d %.9g", gate->metric, gate->off, gate->fraction));
+            string_list_printf(&parts, "%s %d %.9g", gate->metric, gate->off, gate->fraction);
     }
     AUTO_FREE char *digest = digest_strings(&parts);
     snprintf(config->shard.digest, sizeof config->shard.digest, "%s", digest);

@@ -31,8 +31,7 @@ static void put_json(struct json_writer *json, const struct surveyed_event *even
 static void add_cells(struct table *table, const struct surveyed_event *event)
 {
     enum tone tone = event->reason ? TONE_FAINT : TONE_PLAIN;
-    table_cell(table, tone, "%s", event->name);
-    table_cell(table, tone, "%s", family_names[event->family]);
+    TABLE_CELLS(table, tone, event->name, family_names[event->family]);
     if (event->reason)
         table_cell(table, tone, "not supported: %s", event->reason);
     else

@@ -117,9 +117,7 @@ static int by_position(const void *left, const void *right)
 {
     const struct insertion *a = left;
     const struct insertion *b = right;
-    if (a->position != b->position)
-        return a->position < b->position ? -1 : 1;
-    return (a->order > b->order) - (a->order < b->order);
+    return a->position != b->position ? ORDER(a->position, b->position) : ORDER(a->order, b->order);
 }
 
 static void append_rewritten(struct text *out, struct rewriting *rewriting)

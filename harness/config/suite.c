@@ -195,7 +195,7 @@ static int by_name_then_order(const void *left, const void *right)
 {
     const struct origin *a = left, *b = right;
     int order = strcmp(a->name, b->name);
-    return order ? order : (a->index > b->index) - (a->index < b->index);
+    return order ? order : ORDER(a->index, b->index);
 }
 
 static bool check_names_unique(struct expansion *expansion)

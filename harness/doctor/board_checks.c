@@ -38,12 +38,11 @@ static void check_limits(const struct board *board, const struct board_state *st
                         "The firmware's flags stay set until a reboot. Until then, throttling of "
                         "that kind which starts and ends within one round cannot be seen.");
     if (board->vcgencmd_problem)
-        string_list_add_owned(
-            &findings->advice,
-            alloc_format("%s. It is the surest source on throttling: install raspi-utils (or "
-                         "libraspberrypi-bin), and let this user run it:\n"
-                         "  sudo usermod -aG video \"$USER\"",
-                         board->vcgencmd_problem));
+        string_list_printf(&findings->advice,
+                           "%s. It is the surest source on throttling: install raspi-utils (or "
+                           "libraspberrypi-bin), and let this user run it:\n"
+                           "  sudo usermod -aG video \"$USER\"",
+                           board->vcgencmd_problem);
 }
 
 static void check_heat(const struct board *board, const struct board_state *state,

@@ -17,11 +17,10 @@ static const double RADII_TO_CATCH = 2.1;
 
 static void advise_sysctl(struct findings *findings, const char *gain, const char *setting)
 {
-    string_list_add_owned(
-        &findings->advice,
-        alloc_format("%s, put this line in /etc/sysctl.d/60-benchreg.conf and run `sudo sysctl "
-                     "--system` (for a container, on its host):\n  kernel.%s",
-                     gain, setting));
+    string_list_printf(&findings->advice,
+                       "%s, put this line in /etc/sysctl.d/60-benchreg.conf and run `sudo sysctl "
+                       "--system` (for a container, on its host):\n  kernel.%s",
+                       gain, setting);
 }
 
 static void check_counters(const char *root, struct findings *findings)

@@ -153,7 +153,7 @@ static bool add_foreign(struct delivery *delivery, struct input *input, struct e
         return error_prefix(err, "%s", name);
     delivery->tally->format = table.format;
     FOR_EACH (note, table.notes.items, table.notes.count)
-        string_list_add_owned(request->warnings, alloc_format("%s: %s", name, *note));
+        string_list_printf(request->warnings, "%s: %s", name, *note);
     return true;
 }
 

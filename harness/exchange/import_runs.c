@@ -111,10 +111,10 @@ static void note_commits(struct import_table *table, const struct commits *commi
         }
     }
     if (unknown && in_repository)
-        string_list_add_owned(&table->notes,
-                              alloc_format("git does not know %zu of its commits, such as '%.40s', "
-                                           "so those keep the file's order",
-                                           unknown, example));
+        string_list_printf(&table->notes,
+                           "git does not know %zu of its commits, such as '%.40s', "
+                           "so those keep the file's order",
+                           unknown, example);
     if (unknown && conflict)
         string_list_add(&table->notes, "its benchmarks list the commits in different orders, so "
                                        "each commit stands where its first row does");
@@ -139,17 +139,14 @@ static void note_fallback(struct import_table *table, const struct revision *fal
 static void note_values(struct import_table *table, const struct import_kind *undirected)
 {
     if (table->missing_count)
-        string_list_add_owned(&table->notes,
-                              alloc_format("%zu of its values %s missing, and left out",
-                                           table->missing_count,
-                                           table->missing_count == 1 ? "is" : "are"));
+        string_list_printf(&table->notes, "%zu of its values %s missing, and left out",
+                           table->missing_count, table->missing_count == 1 ? "is" : "are");
     if (undirected)
-        string_list_add_owned(
-            &table->notes,
-            alloc_format("nothing says which way is better for '%.80s' of '%.200s', so lower is "
-                         "assumed there and for its like; if that is wrong, import again with "
-                         "--better",
-                         undirected->entry.metric, undirected->entry.benchmark));
+        string_list_printf(&table->notes,
+                           "nothing says which way is better for '%.80s' of '%.200s', so lower is "
+                           "assumed there and for its like; if that is wrong, import again with "
+                           "--better",
+                           undirected->entry.metric, undirected->entry.benchmark);
 }
 
 bool import_runs(struct import_table *table, const struct import_place *place, run_taker *take,

@@ -139,10 +139,9 @@ static int along_the_line(const void *left, const void *right)
     const struct place *a = left;
     const struct place *b = right;
     if (a->behind != b->behind)
-        return a->behind < b->behind ? -1 : 1;
+        return ORDER(a->behind, b->behind);
     int order = (b->standing == STANDING_ON_LINE) - (a->standing == STANDING_ON_LINE);
-    return order ? order
-                 : (a->commit->rank > b->commit->rank) - (a->commit->rank < b->commit->rank);
+    return order ? order : ORDER(a->commit->rank, b->commit->rank);
 }
 
 /* Moves git's commits from *taken up to `end` into the line. */
@@ -160,7 +159,7 @@ static void assemble(struct layout *layout, const struct runs *runs, struct comm
 {
     line->by_ancestry = layout->git.count > 0;
     line->left_out = count_standing(layout, STANDING_ASIDE);
-    qsort(layout->places, layout->commits.count, sizeof *layout->places, along_the_line);
+    SORT(layout->places, layout->commits.count, along_the_line);
     size_t taken = 0;
     FOR_EACH (place, layout->places, layout->commits.count) {
         if (!place->run || place->standing == STANDING_ASIDE)

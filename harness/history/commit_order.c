@@ -16,7 +16,7 @@ struct need {
 
 static int then_as_given(int order, const struct run *a, const struct run *b)
 {
-    return order ? order : (a > b) - (a < b);
+    return order ? order : ORDER(a, b);
 }
 
 static int by_commit(const void *left, const void *right)
@@ -57,7 +57,7 @@ static void group(struct commit_order *commits, const struct runs *runs, size_t 
     commits->runs = alloc_zeroed(runs->count, sizeof *commits->runs);
     for (size_t i = 0; i < runs->count; i++)
         commits->runs[i] = &runs->items[i];
-    qsort(commits->runs, runs->count, sizeof *commits->runs, by_commit);
+    SORT(commits->runs, runs->count, by_commit);
     commits->by_hash = alloc_zeroed(runs->count, sizeof *commits->by_hash);
     for (size_t i = 0; i < runs->count; i++) {
         const struct run *run = commits->runs[i];
@@ -97,7 +97,7 @@ static void require_files_order(const struct commit_order *commits, const struct
     for (size_t i = 0; i < runs->count; i++)
         if (runs->items[i].commit && !commits->by_hash[commit_of[i]].parent)
             orphans[count++] = &runs->items[i];
-    qsort(orphans, count, sizeof *orphans, by_source);
+    SORT(orphans, count, by_source);
     const struct run *previous = NULL;
     FOR_EACH (run, orphans, count) {
         size_t commit = commit_of[*run - runs->items];

@@ -22,10 +22,10 @@ static int oldest_first(const void *left, const void *right)
     const struct place *a = left;
     const struct place *b = right;
     if (a->age != b->age)
-        return a->age > b->age ? -1 : 1;
+        return ORDER(b->age, a->age);
     if (a->off_branch != b->off_branch)
         return a->off_branch - b->off_branch;
-    return (a->commit->rank > b->commit->rank) - (a->commit->rank < b->commit->rank);
+    return ORDER(a->commit->rank, b->commit->rank);
 }
 
 /* Where every commit is measured, the runs name the whole ancestry, and git need not unpack each
@@ -99,7 +99,7 @@ static bool arrange(struct run_list *run_list, const struct history_filter *filt
         if (!place->age)
             place->age = rank ? places[rank - 1].age : SIZE_MAX;
     }
-    qsort(places, commits.count, sizeof *places, oldest_first);
+    SORT(places, commits.count, oldest_first);
     FOR_EACH (place, places, commits.count)
         take_runs(run_list, place, filter);
     return true;
@@ -121,7 +121,7 @@ static int by_position(const void *left, const void *right)
 {
     const struct benchmark *a = left;
     const struct benchmark *b = right;
-    int order = (a->position > b->position) - (a->position < b->position);
+    int order = ORDER(a->position, b->position);
     return order ? order : strcmp(a->name, b->name);
 }
 

@@ -159,7 +159,7 @@ static int by_commit_then_status(const void *left, const void *right)
     const struct point_row *a = left;
     const struct point_row *b = right;
     if (a->commit != b->commit)
-        return a->commit < b->commit ? -1 : 1;
+        return ORDER(a->commit, b->commit);
     if (a->status != b->status)
         return (int)a->status - (int)b->status;
     int order = strcmp(a->definition, b->definition);
@@ -183,7 +183,7 @@ static int by_metric_then_age(const void *left, const void *right)
     size_t b_start = b->points[0].commit;
     const int orders[] = {(int)metric_rank(a->key.metric) - (int)metric_rank(b->key.metric),
                           strcmp(a->key.metric, b->key.metric),
-                          (a_start > b_start) - (a_start < b_start),
+                          ORDER(a_start, b_start),
                           strcmp(a->key.definition, b->key.definition),
                           strcmp(a->key.meter, b->key.meter),
                           strcmp(a->key.scope, b->key.scope),
@@ -201,7 +201,7 @@ void series_assemble(struct point_rows *point_rows, const struct series_key *ori
 {
     if (!point_rows->count)
         return;
-    qsort(point_rows->items, point_rows->count, sizeof *point_rows->items, by_commit_then_status);
+    SORT(point_rows->items, point_rows->count, by_commit_then_status);
     adopt_by_definition(point_rows);
     struct series_groups groups = {0};
     size_t latest = 0;

@@ -37,7 +37,7 @@ static int by_row(const void *left, const void *right)
 {
     int64_t a = ((const struct placed_run *)left)->row;
     int64_t b = ((const struct placed_run *)right)->row;
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 /* A machine is described as its latest run describes it. */
@@ -94,7 +94,7 @@ static bool prepare(struct series_walk *walk, const struct history_filter *filte
         if (run->toolchain)
             intern_adopt(&walk->toolchains, (const char **[]){&run->toolchain}, 1);
     }
-    qsort(walk->runs, walk->run_count, sizeof *walk->runs, by_row);
+    SORT(walk->runs, walk->run_count, by_row);
     return true;
 }
 

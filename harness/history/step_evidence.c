@@ -51,11 +51,11 @@ bool step_evidence_load(struct step_evidence *evidence, struct store *store,
         return false;
     if (runs->count < 2)
         return true;
-    qsort(runs->items, runs->count, sizeof *runs->items, by_sitting);
+    SORT(runs->items, runs->count, by_sitting);
     AUTO_FREE struct place *places = alloc_zeroed(line->count + 1, sizeof *places);
     for (size_t i = 0; i < line->count; i++)
         places[i] = (struct place){line->items[i].hash, i};
-    qsort(places, line->count, sizeof *places, by_hash);
+    SORT(places, line->count, by_hash);
     FOR_EACH (run, runs->items, runs->count - 1) {
         if (by_sitting(run, run + 1) != 0)
             continue;

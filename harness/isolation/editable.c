@@ -47,8 +47,7 @@ void editable_guess_files(const struct string_list *env, struct string_list *fil
     const char *path = string_or_empty(string_list_value(env, "PATH"));
     AUTO(string_list) programs = {0};
     string_list_split(&programs, path, strlen(path), ':');
-    string_list_add_owned(
-        &programs, alloc_format("%s/.local/bin", string_or_empty(string_list_value(env, "HOME"))));
+    string_list_printf(&programs, "%s/.local/bin", string_or_empty(string_list_value(env, "HOME")));
     FOR_EACH (folder, programs.items, programs.count) {
         AUTO_FREE char *prefix = path_parent(*folder);
         AUTO_FREE char *pattern =

@@ -139,7 +139,7 @@ static void fill(struct name_index *index)
         char *stamp = strrchr(*entry, '\t');
         *stamp = '\0';
         if (!string_equal(stamp + 1, TREE_FOLDER_STAMP))
-            string_list_add_owned(&index->entries, alloc_format("%s/%s", basename(*entry), *entry));
+            string_list_printf(&index->entries, "%s/%s", basename(*entry), *entry);
     }
     string_list_sort_unique(&index->entries);
     index->filled = true;

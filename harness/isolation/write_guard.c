@@ -215,8 +215,7 @@ void write_guard_report(struct write_guard *guard, struct outside_writes *writes
             (path_is_tool_state(*path, &guard->env) && !path_is_code(*path)))
             continue;
         AUTO_FREE char *digest = digest_file(*path);
-        string_list_add_owned(&writes->files,
-                              alloc_format("%s\t%s", *path, string_or_empty(digest)));
+        string_list_printf(&writes->files, "%s\t%s", *path, string_or_empty(digest));
     }
     pthread_mutex_unlock(&guard->lock);
 }

@@ -117,7 +117,7 @@ static int by_set(const void *left, const void *right)
     int order = strcmp(a->set, b->set);
     size_t a_index = a->head->shard.index;
     size_t b_index = b->head->shard.index;
-    return order ? order : (a_index > b_index) - (a_index < b_index);
+    return order ? order : ORDER(a_index, b_index);
 }
 
 /* Gives a part that its set has twice, or NULL. */
@@ -129,7 +129,7 @@ static const struct part *group(struct part *parts, size_t count, enum grouping 
                     : grouping == BY_CPU   ? machine->fingerprint
                                            : "";
     }
-    qsort(parts, count, sizeof *parts, by_set);
+    SORT(parts, count, by_set);
     for (size_t i = 1; i < count; i++)
         if (by_set(&parts[i - 1], &parts[i]) == 0)
             return &parts[i];

@@ -33,7 +33,7 @@ static void describe_written(const char *role, const struct command *commands, s
     FOR_EACH (command, commands, count) {
         AUTO(string_list) argv = {0};
         command_written_argv(command, &argv);
-        string_list_add_owned(parts, alloc_format("%s %zu", role, argv.count));
+        string_list_printf(parts, "%s %zu", role, argv.count);
         string_list_extend(parts, &argv);
     }
 }
@@ -53,9 +53,9 @@ static char *digest_of_work(const struct config *config, const struct benchmark_
     describe_written("command", &benchmark->command, 1, &parts);
     string_list_add(&parts, benchmark->cwd ? benchmark->cwd : "");
     string_list_add(&parts, benchmark->stdin_path ? benchmark->stdin_path : "");
-    string_list_add_owned(&parts, alloc_format("%d %d %d %d", benchmark->expect_exit,
-                                               benchmark->output == SINK_NULL,
-                                               benchmark->inherit_env, benchmark->cpu != CPU_ANY));
+    string_list_printf(&parts, "%d %d %d %d", benchmark->expect_exit,
+                       benchmark->output == SINK_NULL, benchmark->inherit_env,
+                       benchmark->cpu != CPU_ANY);
     if (config->tune)
         string_list_add(&parts, "tune");
     return digest_strings(&parts);

@@ -48,15 +48,14 @@ static char *make_id(const struct errand *errand, const struct receiver *receive
     if (errand->courier->again || notice->is_test)
         string_list_add_owned(&parts, system_unique_id());
     FOR_EACH (run, result->runs.items, result->runs.count)
-        string_list_add_owned(&parts, alloc_format("%s\n%s\n%s", run->suite, run->machine.name,
-                                                   notice->commit ? notice->commit
-                                                   : run->id      ? run->id
-                                                                  : ""));
+        string_list_printf(&parts, "%s\n%s\n%s", run->suite, run->machine.name,
+                           notice->commit ? notice->commit
+                           : run->id      ? run->id
+                                          : "");
     FOR_EACH (comparison, result->comparisons.items, result->comparisons.count) {
         const char *news = dedup_news(comparison, true);
         if (news || !notice->commit)
-            string_list_add_owned(&parts,
-                                  alloc_format("%s\n%s", comparison->benchmark, news ? news : "-"));
+            string_list_printf(&parts, "%s\n%s", comparison->benchmark, news ? news : "-");
     }
     string_list_sort_unique(&parts);
     AUTO_FREE char *digest = digest_strings(&parts);

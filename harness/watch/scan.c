@@ -67,9 +67,8 @@ static char *digest_of_bases(const struct backfill *backfill, size_t position, c
     const enum measurement_state *row = backfill_row(backfill, position);
     for (size_t i = 0; i < backfill->config->benchmark_count; i++)
         if (bases[i] != NONE && (!i || bases[i] != bases[i - 1] || row[i] != row[i - 1]))
-            string_list_add_owned(&parts,
-                                  alloc_format("%zu %s %d", i, backfill->commits.items[bases[i]],
-                                               row[i] == MEASUREMENT_DONE));
+            string_list_printf(&parts, "%zu %s %d", i, backfill->commits.items[bases[i]],
+                               row[i] == MEASUREMENT_DONE);
     return digest_strings(&parts);
 }
 

@@ -158,8 +158,7 @@ bool perf_frame_parse(char *line, struct perf_frame *frame)
         for (char *end = file; end > symbol && isblank((unsigned char)end[-1]);)
             *--end = '\0';
         cut_offset(file + 1);
-        const char *slash = strrchr(file + 1, '/');
-        const char *name = slash ? slash + 1 : file + 1;
+        const char *name = basename(file + 1);
         frame->has_file = true;
         if (!string_equal(name, "inlined") && !string_equal(name, "[unknown]"))
             frame->module = name;

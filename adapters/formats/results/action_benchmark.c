@@ -177,8 +177,7 @@ static bool read_history(json_t *root, struct import_table *table, struct error 
     json_t *suites = json_object_get(root, "entries");
     const char *suite;
     json_t *entries;
-    json_object_foreach(suites, suite, entries)
-    {
+    json_object_foreach (suites, suite, entries) {
         if (!json_is_array(entries))
             return error_set(err, "the suite '%.80s' should be a list of entries", suite);
         for (size_t i = 0; i < json_array_size(entries); i++)

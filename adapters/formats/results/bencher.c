@@ -46,8 +46,7 @@ static bool read_measures(const char *benchmark, json_t *all, struct import_tabl
                                  .record = table->row_count + 1};
     const char *name;
     json_t *measure;
-    json_object_foreach(all, name, measure)
-    {
+    json_object_foreach (all, name, measure) {
         if (!read_measure(entry, name, measure, table, err))
             return error_prefix(err, "%.80s of %.200s", name, benchmark);
     }
@@ -72,8 +71,7 @@ static bool read_benchmarks(json_t *root, struct import_table *table, struct err
 {
     const char *name;
     json_t *benchmark;
-    json_object_foreach(root, name, benchmark)
-    {
+    json_object_foreach (root, name, benchmark) {
         if (!json_is_array(benchmark) && !read_measures(name, benchmark, table, err))
             return false;
         for (size_t i = 0; i < json_array_size(benchmark); i++)
@@ -87,8 +85,7 @@ static bool recognises(json_t *root)
 {
     const char *name;
     json_t *benchmark;
-    json_object_foreach(root, name, benchmark)
-    {
+    json_object_foreach (root, name, benchmark) {
         if (json_object_get(json_array_get(benchmark, 0), "measures") ||
             json_object_get(json_object_iter_value(json_object_iter(benchmark)), "value"))
             return true;

@@ -1,7 +1,6 @@
 #include "adapters/formats/results/google_benchmark.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "adapters/formats/results/loose_json.h"
@@ -112,8 +111,7 @@ static bool add_counters(json_t *row, const struct import_entry *common, struct 
 {
     const char *key;
     json_t *value;
-    json_object_foreach(row, key, value)
-    {
+    json_object_foreach (row, key, value) {
         if (!(json_is_number(value) || json_is_null(value)) ||
             name_index(bookkeeping, COUNT_OF(bookkeeping), key) >= 0)
             continue;

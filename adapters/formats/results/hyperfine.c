@@ -13,8 +13,7 @@ static char *name_of(const json_t *result, const char *command)
     AUTO(text) unseen = {0};
     const char *key;
     json_t *value;
-    json_object_foreach(parameters, key, value)
-    {
+    json_object_foreach (parameters, key, value) {
         if (json_is_string(value) && !strstr(command, json_string_value(value))) {
             text_append_item(&unseen, ", ", key);
             text_printf(&unseen, "=%s", json_string_value(value));

@@ -1,5 +1,4 @@
 /* `perf stat -j`: an object a line. Where the decimal mark is a comma, it is not JSON. */
-#include <math.h>
 #include <string.h>
 
 #include "adapters/formats/lines.h"

@@ -1,6 +1,7 @@
 #include "harness/report/history/downsample.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "harness/report/result/default_metrics.h"
 
@@ -9,11 +10,6 @@ enum { MINOR_SHARE = 8, FEWEST_POINTS = 100, AROUND_A_STEP = 10, NEWEST_SHARE = 
 static bool is_minor(const struct series *series)
 {
     return metric_name_shown(series->key.metric) != SHOWN_BY_DEFAULT;
-}
-
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
 }
 
 void series_sizes_add(struct series_sizes *sizes, const struct series *series)
@@ -31,7 +27,7 @@ static uint64_t total_at(const struct series_sizes *sizes, struct allowance allo
 {
     uint64_t total = 0;
     FOR_EACH (entry, sizes->entries, sizes->count)
-        total += smaller(entry->points, entry->minor ? allowance.minor : allowance.major);
+        total += MIN(entry->points, entry->minor ? allowance.minor : allowance.major);
     return total;
 }
 
@@ -62,7 +58,7 @@ size_t allowance_for(struct allowance allowance, const struct series *series)
 
 static void mark_around(bool *marks, size_t count, size_t skipped, size_t place)
 {
-    for (size_t i = place - smaller(place, AROUND_A_STEP); i <= place + AROUND_A_STEP; i++)
+    for (size_t i = place - MIN(place, AROUND_A_STEP); i <= place + AROUND_A_STEP; i++)
         if (i >= skipped && i - skipped < count)
             marks[i - skipped] = true;
 }

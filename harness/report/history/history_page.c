@@ -35,7 +35,7 @@ static int by_section_then_age(const void *left, const void *right)
     const struct entry *a = left;
     const struct entry *b = right;
     int order = compare_sections(a, b);
-    return order ? order : (a->run > b->run) - (a->run < b->run);
+    return order ? order : ORDER(a->run, b->run);
 }
 
 static bool same_section(const struct entry *a, const struct entry *b)
@@ -212,7 +212,7 @@ void history_page(const struct page *page, const struct result *result)
         page_span(page, TONE_PLAIN, "Nothing is stored yet.");
         return;
     }
-    qsort(entries, count, sizeof *entries, by_section_then_age);
+    SORT(entries, count, by_section_then_age);
     for (struct span rest = {entries, count}, section; take_span(&rest, same_section, &section);)
         put_section(page, section);
 }

@@ -240,9 +240,7 @@ static int by_benchmark_then_standing(const void *left, const void *right)
 /* Each benchmark counts once, by the worst of its metrics. Reorders them. */
 static void count_benchmarks(struct comparisons *comparisons, size_t *counts)
 {
-    if (comparisons->count)
-        qsort(comparisons->items, comparisons->count, sizeof *comparisons->items,
-              by_benchmark_then_standing);
+    SORT(comparisons->items, comparisons->count, by_benchmark_then_standing);
     FOR_EACH (each, comparisons->items, comparisons->count)
         if (each == comparisons->items || !string_equal(each[-1].benchmark, each->benchmark))
             counts[standing_of(each)]++;

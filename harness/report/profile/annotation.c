@@ -63,22 +63,19 @@ static int by_source(const void *left, const void *right)
     const struct address_cost *a = left;
     const struct address_cost *b = right;
     int order = strcmp(a->file ? a->file : "", b->file ? b->file : "");
-    return order ? order : (a->line > b->line) - (a->line < b->line);
+    return order ? order : ORDER(a->line, b->line);
 }
 
 static int hotter_first(const void *left, const void *right)
 {
     const struct address_cost *a = left;
     const struct address_cost *b = right;
-    if (a->self != b->self)
-        return a->self > b->self ? -1 : 1;
-    return (a->address > b->address) - (a->address < b->address);
+    return a->self != b->self ? ORDER(b->self, a->self) : ORDER(a->address, b->address);
 }
 
 static void sum_lines(struct annotation *annotation)
 {
-    qsort(annotation->address_costs, annotation->address_cost_count,
-          sizeof *annotation->address_costs, by_source);
+    SORT(annotation->address_costs, annotation->address_cost_count, by_source);
     FOR_EACH (entry, annotation->address_costs, annotation->address_cost_count) {
         annotation->self += entry->self;
         if (!entry->file)
@@ -88,8 +85,7 @@ static void sum_lines(struct annotation *annotation)
                 (struct annotated_line){.file = entry->file, .line = entry->line};
         annotation->lines[annotation->line_count - 1].self += entry->self;
     }
-    qsort(annotation->address_costs, annotation->address_cost_count,
-          sizeof *annotation->address_costs, hotter_first);
+    SORT(annotation->address_costs, annotation->address_cost_count, hotter_first);
 }
 
 bool annotation_init(struct annotation *annotation, const struct profile *profile,
@@ -124,9 +120,8 @@ static enum tone add_share(struct table *table, const struct annotation *annotat
 
 static void add_place(struct table *table, const char *file, unsigned line)
 {
-    const char *slash = file ? strrchr(file, '/') : NULL;
     if (file)
-        table_cell(table, TONE_FAINT, "%s:%u", slash ? slash + 1 : file, line);
+        table_cell(table, TONE_FAINT, "%s:%u", basename(file), line);
     else
         table_cell(table, TONE_FAINT, "%s", "");
 }

@@ -67,7 +67,7 @@ static void lay_out(struct call_tree *tree)
     AUTO_FREE struct call_frame **order = alloc_zeroed(tree->frame_count + 1, sizeof *order);
     for (size_t i = 0; i < tree->frame_count; i++)
         order[i] = &tree->frames[i];
-    qsort(order, tree->frame_count, sizeof *order, by_parent_and_name);
+    SORT(order, tree->frame_count, by_parent_and_name);
     for (size_t i = 0; i < tree->frame_count; i++)
         order[i]->left = i && order[i - 1]->parent == order[i]->parent
                              ? order[i - 1]->left + order[i - 1]->width

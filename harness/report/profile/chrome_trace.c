@@ -12,10 +12,9 @@ static int in_order_of_entry(const void *left, const void *right)
     const struct profile_span *a = left;
     const struct profile_span *b = right;
     if (a->start_ns != b->start_ns)
-        return a->start_ns < b->start_ns ? -1 : 1;
-    if (a->duration_ns != b->duration_ns)
-        return a->duration_ns > b->duration_ns ? -1 : 1;
-    return (a->node > b->node) - (a->node < b->node);
+        return ORDER(a->start_ns, b->start_ns);
+    return a->duration_ns != b->duration_ns ? ORDER(b->duration_ns, a->duration_ns)
+                                            : ORDER(a->node, b->node);
 }
 
 static void begin_event(struct json_writer *json, const char *phase,
@@ -66,7 +65,7 @@ void chrome_trace_write(const struct page *page, const struct profile_view *view
     struct json_writer json = {.out = page->out, .layout = JSON_LINE_AN_ITEM};
     AUTO_FREE struct profile_span *spans =
         alloc_copy(profile->spans, profile->span_count, sizeof *spans);
-    qsort(spans, profile->span_count, sizeof *spans, in_order_of_entry);
+    SORT(spans, profile->span_count, in_order_of_entry);
     AUTO_FREE bool *named = alloc_zeroed(profile->thread_count, sizeof *named);
     AUTO_FREE char *omissions = describe_omissions(profile);
 

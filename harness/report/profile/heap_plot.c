@@ -39,9 +39,7 @@ static int heaviest_first(const void *left, const void *right)
 {
     const struct band *a = left;
     const struct band *b = right;
-    if (a->weight != b->weight)
-        return a->weight < b->weight ? 1 : -1;
-    return (a->node > b->node) - (a->node < b->node);
+    return a->weight != b->weight ? ORDER(b->weight, a->weight) : ORDER(a->node, b->node);
 }
 
 static void rank_bands(struct plot *plot)
@@ -53,7 +51,7 @@ static void rank_bands(struct plot *plot)
     FOR_EACH (snapshot, profile->snapshots, profile->snapshot_count)
         if (snapshot->node != PROFILE_ROOT)
             plot->bands[snapshot->node].weight += snapshot->bytes;
-    qsort(plot->bands, profile->node_count, sizeof *plot->bands, heaviest_first);
+    SORT(plot->bands, profile->node_count, heaviest_first);
 }
 
 static size_t band_of(const struct plot *plot, size_t node)

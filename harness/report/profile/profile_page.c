@@ -1,5 +1,4 @@
 /* A profile for people: the hottest functions, one function's lines, or what changed. */
-#include <stdlib.h>
 
 #include "core/profile/function_totals.h"
 #include "core/run/metric.h"

@@ -87,8 +87,7 @@ void folded_write(const struct page *page, const struct profile_view *view)
         text_append_char(&line, '\n');
         string_list_add_owned(&lines, text_take(&line));
     }
-    if (lines.count)
-        qsort(lines.items, lines.count, sizeof *lines.items, by_bytes);
+    SORT(lines.items, lines.count, by_bytes);
     FOR_EACH (line, lines.items, lines.count)
         text_append(page->out, *line);
 }
@@ -152,7 +151,7 @@ static int earlier_first(const void *left, const void *right)
 {
     const struct timed_sample *a = left;
     const struct timed_sample *b = right;
-    return (a->time_s > b->time_s) - (a->time_s < b->time_s);
+    return ORDER(a->time_s, b->time_s);
 }
 
 void perf_script_write(const struct page *page, const struct profile_view *view)
@@ -166,7 +165,7 @@ void perf_script_write(const struct page *page, const struct profile_view *view)
     }
     AUTO_FREE struct timed_sample *timed_samples =
         alloc_copy(profile->timed_samples, profile->timed_sample_count, sizeof *timed_samples);
-    qsort(timed_samples, profile->timed_sample_count, sizeof *timed_samples, earlier_first);
+    SORT(timed_samples, profile->timed_sample_count, earlier_first);
     FOR_EACH (sample, timed_samples, profile->timed_sample_count)
         write_sample(page->out, profile, sample);
 }

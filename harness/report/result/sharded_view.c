@@ -80,8 +80,7 @@ static void gather_runs(struct sharded_view *view, bool by_machine, const struct
     char *machines = keep(view, name_machines(result));
     FOR_EACH (run, runs->items, runs->count) {
         run->machine.name = machines;
-        if (run->benchmark_count)
-            qsort(run->benchmarks, run->benchmark_count, sizeof *run->benchmarks, by_name);
+        SORT(run->benchmarks, run->benchmark_count, by_name);
     }
 }
 

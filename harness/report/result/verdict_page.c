@@ -88,7 +88,7 @@ static void put_comparisons(const struct page *page, const struct result *result
     const struct run *head = result_head(result);
     AUTO_FREE struct benchmark *sorted =
         alloc_copy(head->benchmarks, head->benchmark_count, sizeof *sorted);
-    qsort(sorted, head->benchmark_count, sizeof *sorted, by_name);
+    SORT(sorted, head->benchmark_count, by_name);
     enum verdict overall = result_verdict(result);
     AUTO(table) table = table_of_verdicts();
     FOR_EACH (comparison, result->comparisons.items, result->comparisons.count)
