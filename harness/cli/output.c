@@ -1,11 +1,15 @@
 #include "harness/cli/output.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "adapters/os/files.h"
 #include "adapters/os/replacement.h"
 #include "adapters/os/signals.h"
+#include "harness/cli/config_file.h"
+#include "harness/judge/shard_join.h"
+#include "harness/judge/shard_set.h"
 #include "harness/report/result/wording.h"
 
 const char *output_path(const struct invocation *invocation)
@@ -79,6 +83,15 @@ bool output_write(const struct invocation *invocation, const struct text *conten
     return may_respell ? output_print_guarded(content, err) : output_print(content, err);
 }
 
+static bool write_result(const struct invocation *invocation, const struct result *result,
+                         struct error *err)
+{
+    AUTO(text) report = {0};
+    struct page page = output_page(invocation, &report);
+    invocation->format->write(&page, result);
+    return output_write(invocation, &report, err);
+}
+
 static enum exit_status status_of(const struct result *result, bool strict)
 {
     switch (result_verdict(result)) {
@@ -114,10 +127,7 @@ bool output_conclude(struct invocation *invocation, struct result *result, bool 
     if (head && head->shard.count && (!measured || signals_received()))
         result->runs.items[result->runs.count - 1].partial = true;
     comparisons_sort_worst_first(&result->comparisons);
-    AUTO(text) report = {0};
-    struct page page = output_page(invocation, &report);
-    invocation->format->write(&page, result);
-    bool written = output_write(invocation, &report, err);
+    bool written = write_result(invocation, result, err);
     if (!measured)
         return false;
     invocation->status = status_of(result, options_has(&invocation->options, "strict"));
@@ -136,4 +146,47 @@ bool output_conclude(struct invocation *invocation, struct result *result, bool 
                               &problem))
         courier_warn(&invocation->courier, &problem);
     return written && check_gates(result, err);
+}
+
+/* The shards have judged already. Only the config's `notify` is still of use. */
+static bool find_webhooks(struct invocation *invocation, struct error *err)
+{
+    if (invocation->config_path || options_has(&invocation->options, "no-notify"))
+        return true;
+    struct error none;
+    if (!config_file_find(invocation, NULL, &none))
+        observer_note(invocation_observer(invocation), NOTE_STEP,
+                      "no config's webhooks are told, because %s", none.message);
+    else if (!config_file_parse(invocation, err))
+        return false;
+    return invocation_prepare_webhooks(invocation, err);
+}
+
+bool output_conclude_shards(struct invocation *invocation, struct result *joined,
+                            const struct string_list *machines, struct error *err)
+{
+    if (!shard_set_check(joined, machines, err))
+        return error_prefix(err, "there is no verdict");
+    shards_drop_repeated_removals(joined);
+    return find_webhooks(invocation, err) && output_conclude(invocation, joined, true, err);
+}
+
+bool output_conclude_backfill(struct invocation *invocation, const struct result *result,
+                              const char *heading, const char *warning, struct error *err)
+{
+    AUTO(text) summary = {0};
+    struct page page = output_page(invocation, &summary);
+    page_heading(&page, TONE_STRONG, "%s", heading);
+    FOR_EACH (run, result->runs.items, result->runs.count) {
+        const struct benchmark *failed = run_first_failure(run);
+        if (failed)
+            invocation->status = STATUS_FAILED;
+        if (failed && run->commit)
+            page_item(&page, TONE_BAD, "%.10s: %.*s", run->commit,
+                      (int)strcspn(failed->failure, "\n"), failed->failure);
+    }
+    if (warning)
+        page_item(&page, TONE_DOUBTFUL, "%s", warning);
+    return invocation->format->for_people ? output_write(invocation, &summary, err)
+                                          : write_result(invocation, result, err);
 }

@@ -23,3 +23,10 @@ bool output_print_guarded(const struct text *content, struct error *err);
  * was finished is reported but not announced. */
 bool output_conclude(struct invocation *invocation, struct result *result, bool measured,
                      struct error *err);
+/* The same for joined shards, once they are stored. It is an error if one is missing, repeated, cut
+ * short or of something else. Each of `machines` must have run them all. It needs no config. */
+bool output_conclude_shards(struct invocation *invocation, struct result *joined,
+                            const struct string_list *machines, struct error *err);
+/* People get the heading, each commit that failed, and the warning, which may be NULL. */
+bool output_conclude_backfill(struct invocation *invocation, const struct result *result,
+                              const char *heading, const char *warning, struct error *err);

@@ -1,34 +1,36 @@
-/* Runs each shard as a task of a Slurm job array, and sees them all to their end.
+/* Runs each shard as a task of a Slurm job array, and stores each result as it comes.
  *
  * A task has finished once its status file is there. Slurm is asked only which tasks will never
  * write one, so this needs no accounting, and rides out a controller that is down. */
 #pragma once
 
-#include "core/base/observer.h"
-#include "core/verdict/result.h"
 #include "harness/cluster/job_folder.h"
+#include "harness/measure/sitting.h"
 
-/* Both may move the result's contents away, and may be called after a signal. */
-struct fanout_receiver {
-    /* Shards count from 1. */
-    bool (*finished)(void *context, size_t shard, struct result *result, struct error *err);
-    /* What a task wrote as it was lost or cancelled, if it had the time. */
-    bool (*cut_short)(void *context, struct result *result, struct error *err);
-    void *context;
-};
-
-struct fanout_request {
-    const struct parcel *parcel;
+struct job_array {
+    /* The caller's: */
+    const struct bench *bench;
     const char *repository;
+    struct parcel parcel;
     size_t shards;
     int attempts;
-    const struct string_list *command; /* benchreg's path, its command and their arguments */
-    const struct string_list *options; /* for sbatch */
-    const struct string_list *env;
-    struct observer *observer;
-    struct fanout_receiver receiver;
+    bool backfills;
+    struct string_list command; /* benchreg's path, its command and their arguments */
+    struct string_list options; /* for sbatch */
+    /* What comes of it: */
+    struct result *results; /* by their shard, so that the report's order is not left to chance */
+    struct runs salvaged;   /* what a backfill's lost tasks had finished */
+    bool may_be_running;    /* not all tasks are known to have ended, so the folder must stay */
+    /* Its own: */
+    struct task *tasks;
+    struct slurm_job *jobs;
+    size_t job_count;
+    size_t finished;
+    double last_answer_s;
+    double all_submitted_s; /* when last no task was left due */
+    bool cancelled;
 };
 
-/* On an error or a signal, it cancels what is left. *quiet is whether all tasks are known to have
- * ended, so that the parcel can go. */
-bool fanout_run(const struct fanout_request *request, bool *quiet, struct error *err);
+/* On an error or a signal, it cancels what is left. */
+bool job_array_run(struct job_array *array, struct error *err);
+void job_array_release(struct job_array *array);

@@ -1,10 +1,8 @@
-#include <string.h>
-
+#include "harness/watch/backfill.h"
 #include "adapters/git/range.h"
 #include "harness/cli/config_file.h"
 #include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
-#include "harness/watch/backfill.h"
 
 static const struct flag flags[] = {
     {"limit", 'n', "N", .help = "only the newest N commits of the range"},
@@ -52,25 +50,21 @@ static bool fill(struct invocation *invocation, struct backfill *backfill, struc
     return true;
 }
 
-static void summarise(const struct page *page, const struct backfill *backfill,
-                      const struct runs *runs)
+static bool conclude(struct invocation *invocation, const struct backfill *backfill,
+                     const struct result *result, struct error *err)
 {
+    size_t all = backfill->commits.count;
+    size_t stored = result->runs.count;
     size_t lacking = backfill_count(backfill, MEASUREMENT_MISSING);
     size_t broken = backfill_count(backfill, MEASUREMENT_FAILED);
     size_t throttled = backfill_count(backfill, MEASUREMENT_THROTTLED);
-    page_heading(page, TONE_STRONG, "%s on %s: %zu of %zu commits stored now, %zu before, %zu left",
-                 backfill->config->name, backfill->bench->machine->name, runs->count,
-                 backfill->commits.count, backfill->commits.count - runs->count - lacking, lacking);
-    FOR_EACH (run, runs->items, runs->count) {
-        const struct benchmark *failed = run_first_failure(run);
-        if (failed)
-            page_item(page, TONE_BAD, "%.10s: %.*s", run->commit,
-                      (int)strcspn(failed->failure, "\n"), failed->failure);
-    }
-    if (broken || throttled)
-        page_item(page, TONE_DOUBTFUL,
-                  "in all, %zu failed and %zu ran throttled; --retry tries them again", broken,
-                  throttled);
+    AUTO_FREE char *heading = alloc_format(
+        "%s on %s: %zu of %zu commits stored now, %zu before, %zu left", backfill->config->name,
+        invocation->machine.name, stored, all, all - stored - lacking, lacking);
+    AUTO_FREE char *warning = alloc_format(
+        "in all, %zu failed and %zu ran throttled; --retry tries them again", broken, throttled);
+    return output_conclude_backfill(invocation, result, heading,
+                                    broken || throttled ? warning : NULL, err);
 }
 
 static void put_oldest_first(const struct backfill *backfill, struct runs *runs)
@@ -105,16 +99,7 @@ static bool backfill_command(struct invocation *invocation, struct error *err)
     AUTO(result) result = {.kind = RESULT_HISTORY};
     bool finished = fill(invocation, &backfill, &result.runs, err);
     put_oldest_first(&backfill, &result.runs);
-    FOR_EACH (run, result.runs.items, result.runs.count)
-        if (run_first_failure(run))
-            invocation->status = STATUS_FAILED;
-    AUTO(text) out = {0};
-    struct page page = output_page(invocation, &out);
-    if (invocation->format->for_people)
-        summarise(&page, &backfill, &result.runs);
-    else
-        invocation->format->write(&page, &result);
-    return output_write(invocation, &out, err) && finished;
+    return conclude(invocation, &backfill, &result, err) && finished;
 }
 
 const struct subcommand backfill_subcommand = {

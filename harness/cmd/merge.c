@@ -3,8 +3,8 @@
 #include "adapters/os/files.h"
 #include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
-#include "harness/cmd/merge_shards.h"
 #include "harness/exchange/merge.h"
+#include "harness/judge/shard_join.h"
 #include "harness/report/render/json.h"
 
 static const struct flag flags[] = {
@@ -51,7 +51,7 @@ static bool add_inputs(struct invocation *invocation, struct merge_tally *tally,
         merge_add_files(invocation->store, &options->operands, judges ? results : NULL, tally, err);
     FOR_EACH (result, results, count) {
         if (ok && !shards->clash && result->runs.count)
-            shards->clash = !shard_verdict_add(&shards->joined, result, &shards->why);
+            shards->clash = !shards_join(&shards->joined, result, &shards->why);
         result_release(result);
     }
     return ok;
@@ -81,7 +81,7 @@ static bool merge(struct invocation *invocation, struct error *err)
     if (shards.clash || shards.joined.runs.count || options_has(options, "expect")) {
         observer_note(invocation_observer(invocation), NOTE_STEP, "%s", summary);
         return shards.clash ? error_set(err, "%s", shards.why.message)
-                            : shard_verdict_conclude(invocation, &shards.joined,
+                            : output_conclude_shards(invocation, &shards.joined,
                                                      options_values(options, "expect"), err);
     }
     AUTO(text) out = {0};

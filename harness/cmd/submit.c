@@ -1,12 +1,15 @@
-#include <stdlib.h>
+#include <sys/param.h>
 
 #include "adapters/git/range.h"
 #include "adapters/os/files.h"
 #include "adapters/os/signals.h"
+#include "core/verdict/sharded_result.h"
 #include "harness/cli/config_file.h"
+#include "harness/cli/output.h"
+#include "harness/cluster/job_array.h"
 #include "harness/cmd/compare.h"
 #include "harness/cmd/submit_flags.h"
-#include "harness/cmd/submit_results.h"
+#include "harness/judge/shard_join.h"
 
 enum { USUAL_SHARDS = 8, USUAL_ATTEMPTS = 3, MOST_ATTEMPTS = 100 };
 
@@ -27,22 +30,16 @@ static const struct flag flags[] = {
 
 struct submission {
     const struct subcommand *command;
-    struct string_list argv;
-    struct string_list sbatch_options;
     struct string_list operands; /* in full hashes, as branches move while tasks wait */
     struct revision tree;        /* with a commit, if the working tree is to be measured */
-    int shards;
-    int attempts;
-    struct parcel parcel;
+    struct job_array array;
 };
 
 static void submission_release(struct submission *submission)
 {
-    string_list_release(&submission->argv);
-    string_list_release(&submission->sbatch_options);
     string_list_release(&submission->operands);
     revision_release(&submission->tree);
-    parcel_release(&submission->parcel);
+    job_array_release(&submission->array);
 }
 
 static bool pin_operands(const struct invocation *invocation, struct submission *submission,
@@ -72,11 +69,13 @@ static bool pin_operands(const struct invocation *invocation, struct submission 
 static bool prepare(struct invocation *invocation, struct submission *submission, struct error *err)
 {
     const struct options *options = &invocation->options;
+    struct job_array *array = &submission->array;
+    int shards = USUAL_SHARDS;
     const struct subcommand *command = submission->command = submit_take_command(invocation, err);
-    if (!command || !options_integer(options, "shards", 1, MOST_SHARDS, &submission->shards, err) ||
-        !options_integer(options, "attempts", 1, MOST_ATTEMPTS, &submission->attempts, err) ||
-        !submit_node_command(invocation, command, &submission->argv, err) ||
-        !submit_sbatch_options(options, &submission->sbatch_options, err) ||
+    if (!command || !options_integer(options, "shards", 1, MOST_SHARDS, &shards, err) ||
+        !options_integer(options, "attempts", 1, MOST_ATTEMPTS, &array->attempts, err) ||
+        !submit_node_command(invocation, command, &array->command, err) ||
+        !submit_sbatch_options(options, &array->options, err) ||
         !invocation_locate(invocation, err))
         return false;
     if (!invocation->repository)
@@ -89,24 +88,25 @@ static bool prepare(struct invocation *invocation, struct submission *submission
         !invocation_open_store(invocation, STORE_WRITE, err))
         return false;
     invocation_prepare_children(invocation);
-    if ((size_t)submission->shards > invocation->config.benchmark_count)
-        submission->shards = (int)invocation->config.benchmark_count;
+    array->shards = MIN((size_t)shards, invocation->config.benchmark_count);
+    array->repository = invocation->repository;
+    array->backfills = command == &backfill_subcommand;
     return config_file_remember(invocation, err);
 }
 
 static bool pack(struct invocation *invocation, struct submission *submission, struct error *err)
 {
-    struct parcel *parcel = &submission->parcel;
+    struct parcel *parcel = &submission->array.parcel;
+    struct string_list *argv = &submission->array.command;
     const char *named = options_value(&invocation->options, "folder");
     AUTO_FREE char *parent =
         named ? alloc_string(named) : path_join(invocation->root, ".benchreg/jobs");
     if (!parcel_init(parcel, parent, invocation->config_path, err))
         return false;
-    string_list_add_owned(&submission->argv, alloc_format("--config=%s", parcel->config));
+    string_list_add_owned(argv, alloc_format("--config=%s", parcel->config));
     if (invocation->config.origin)
-        string_list_add_owned(&submission->argv,
-                              alloc_format("--origin=%s", invocation->config.origin));
-    string_list_extend(&submission->argv, &submission->operands);
+        string_list_add_owned(argv, alloc_format("--origin=%s", invocation->config.origin));
+    string_list_extend(argv, &submission->operands);
     return (!submission->tree.commit ||
             parcel_add_working_tree(parcel, invocation->repository, submission->tree.commit,
                                     &invocation->config, err)) &&
@@ -125,40 +125,54 @@ static bool holds_logs(const char *folder)
     return false;
 }
 
-static void tidy_up(struct invocation *invocation, const char *folder, bool ok, bool quiet)
+static void tidy_up(struct invocation *invocation, const char *folder, bool ok, bool in_use)
 {
     struct observer *observer = invocation_observer(invocation);
     struct error problem;
-    if (!quiet || options_has(&invocation->options, "keep") ||
+    if (in_use || options_has(&invocation->options, "keep") ||
         (!ok && !signals_received() && holds_logs(folder)))
         observer_note(observer, NOTE_STEP, "the tasks' logs and results are in %s", folder);
     else if (!tree_remove(folder, &problem))
         observer_note(observer, NOTE_WARNING, "%s", problem.message);
 }
 
+static bool conclude(struct invocation *invocation, struct job_array *array, struct error *err)
+{
+    AUTO(result) whole = {.kind = RESULT_HISTORY};
+    FOR_EACH (run, array->salvaged.items, array->salvaged.count)
+        runs_take(&whole.runs, run);
+    FOR_EACH (shard, array->results, array->shards) {
+        if (!array->backfills && !shards_join(&whole, shard, err))
+            return false;
+        FOR_EACH (run, shard->runs.items, shard->runs.count)
+            runs_take(&whole.runs, run);
+    }
+    AUTO(string_list) machines = {0};
+    sharded_list_machines(&whole, &machines);
+    if (machines.count > 1 && whole.kind != RESULT_COMPARE)
+        observer_note(invocation_observer(invocation), NOTE_WARNING,
+                      "each of the %zu nodes keeps a history of its own, and the next task may "
+                      "get another; let nodes that are alike share one with --machine NAME",
+                      machines.count);
+    if (!array->backfills)
+        return output_conclude_shards(invocation, &whole, &(struct string_list){0}, err);
+    AUTO(string_list) commits = {0};
+    FOR_EACH (run, whole.runs.items, whole.runs.count)
+        string_list_add(&commits, string_or_empty(run->commit));
+    string_list_sort_unique(&commits);
+    AUTO_FREE char *heading = alloc_format("%s: %zu commit%s stored now", invocation->config.name,
+                                           commits.count, commits.count == 1 ? "" : "s");
+    return output_conclude_backfill(invocation, &whole, heading, NULL, err);
+}
+
 static bool submit(struct invocation *invocation, struct error *err)
 {
-    AUTO(submission) submission = {.shards = USUAL_SHARDS, .attempts = USUAL_ATTEMPTS};
-    if (!prepare(invocation, &submission, err))
-        return false;
-    AUTO(submit_results) results = {invocation, &submission.parcel,
-                                    .backfills = submission.command == &backfill_subcommand};
-    struct fanout_request request = {
-        .parcel = &submission.parcel,
-        .repository = invocation->repository,
-        .shards = (size_t)submission.shards,
-        .attempts = submission.attempts,
-        .command = &submission.argv,
-        .options = &submission.sbatch_options,
-        .env = &invocation->environment,
-        .observer = invocation_observer(invocation),
-        .receiver = submit_results_receiver(&results, (size_t)submission.shards),
-    };
-    bool quiet = true;
-    bool ok = pack(invocation, &submission, err) && fanout_run(&request, &quiet, err) &&
-              submit_results_conclude(&results, err);
-    if (submission.parcel.folder)
-        tidy_up(invocation, submission.parcel.folder, ok, quiet);
+    AUTO(submission) submission = {.array = {&invocation->bench, .attempts = USUAL_ATTEMPTS}};
+    struct job_array *array = &submission.array;
+    bool ok = prepare(invocation, &submission, err) && pack(invocation, &submission, err) &&
+              job_array_run(array, err) && conclude(invocation, array, err);
+    if (array->parcel.folder)
+        tidy_up(invocation, array->parcel.folder, ok, array->may_be_running);
     return ok;
 }
 

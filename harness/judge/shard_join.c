@@ -1,16 +1,9 @@
-#include "harness/cmd/merge_shards.h"
+#include "harness/judge/shard_join.h"
 
 #include <stdlib.h>
 
+#include "core/base/text.h"
 #include "core/verdict/sharded_result.h"
-#include "harness/cli/config_file.h"
-#include "harness/cli/output.h"
-#include "harness/judge/shard_set.h"
-
-bool result_is_sharded(const struct result *result)
-{
-    return sharded_shard_count(result) > 0;
-}
 
 static bool holds_run(const struct result *joined, const char *id)
 {
@@ -37,7 +30,7 @@ static void move_into(struct result *joined, struct result *shard)
         runs_take(&joined->runs, run);
 }
 
-bool shard_verdict_add(struct result *joined, struct result *shard, struct error *err)
+bool shards_join(struct result *joined, struct result *shard, struct error *err)
 {
     if (!shard->runs.count || !sharded_run_is_judged(shard, shard->runs.count - 1))
         return error_set(err, "a shard lacks the run that was judged; run it again");
@@ -56,7 +49,7 @@ bool shard_verdict_add(struct result *joined, struct result *shard, struct error
 }
 
 /* A benchmark that has left the config belongs to no shard, so each that knew it reports it. */
-static void drop_repeated_removals(struct result *joined)
+void shards_drop_repeated_removals(struct result *joined)
 {
     bool by_machine = sharded_repeats_shards(joined);
     struct comparisons *all = &joined->comparisons;
@@ -75,27 +68,4 @@ static void drop_repeated_removals(struct result *joined)
     }
     free(all->items);
     *all = kept;
-}
-
-/* The shards have judged already. Only the config's `notify` is still of use. */
-static bool find_webhooks(struct invocation *invocation, struct error *err)
-{
-    if (invocation->config_path || options_has(&invocation->options, "no-notify"))
-        return true;
-    struct error none;
-    if (!config_file_find(invocation, NULL, &none))
-        observer_note(invocation_observer(invocation), NOTE_STEP,
-                      "no config's webhooks are told, because %s", none.message);
-    else if (!config_file_parse(invocation, err))
-        return false;
-    return invocation_prepare_webhooks(invocation, err);
-}
-
-bool shard_verdict_conclude(struct invocation *invocation, struct result *joined,
-                            const struct string_list *machines, struct error *err)
-{
-    if (!shard_set_check(joined, machines, err))
-        return error_prefix(err, "there is no verdict");
-    drop_repeated_removals(joined);
-    return find_webhooks(invocation, err) && output_conclude(invocation, joined, true, err);
 }
