@@ -119,6 +119,7 @@ void invocation_release(struct invocation *invocation)
     config_release(&invocation->config);
     machine_release(&invocation->machine);
     string_list_release(&invocation->environment);
+    string_list_release(&invocation->globs);
     free(invocation->config_path);
     free(invocation->repository);
     free(invocation->root);

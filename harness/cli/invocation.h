@@ -28,6 +28,7 @@ struct invocation {
     char *config_path;
     struct config config;
     struct store *store;
+    struct string_list globs; /* that pick among its benchmarks */
     bool unstored; /* it could not take a run, which is an error once the verdict is shown */
     const struct format *format;
 

@@ -130,6 +130,15 @@ bool options_count(const struct options *options, const char *name, size_t *coun
     return ok;
 }
 
+char *options_shift(struct options *options)
+{
+    struct string_list *operands = &options->operands;
+    char *first = operands->count ? operands->items[0] : NULL;
+    if (first) /* the rest move up, with the NULL that ends them */
+        memmove(operands->items, operands->items + 1, operands->count-- * sizeof *operands->items);
+    return first;
+}
+
 void options_add(struct options *options, const char *name, const char *value)
 {
     struct option *option = options_find(options, name);

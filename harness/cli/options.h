@@ -40,6 +40,8 @@ bool options_integer(const struct options *options, const char *name, int least,
                      int *number, struct error *err);
 bool options_count(const struct options *options, const char *name, size_t *count,
                    struct error *err);
+/* Takes the first operand away. The caller frees it. */
+char *options_shift(struct options *options);
 /* As if it had been given. A NULL value adds nothing. */
 void options_add(struct options *options, const char *name, const char *value);
 /* Adds the flag to `argv` once for each time that it was given. */

@@ -1,9 +1,8 @@
 #include <string.h>
 
 #include "adapters/git/git.h"
-#include "harness/cli/filter_flags.h"
+#include "harness/cli/history_flags.h"
 #include "harness/cli/output.h"
-#include "harness/cli/step_flags.h"
 #include "harness/cli/subcommand.h"
 #include "harness/history/series_walk.h"
 #include "harness/report/history/changes_document.h"
@@ -42,21 +41,6 @@ static bool check_usage(const struct options *options, struct error *err)
             return error_set(err, "--metric takes a whole name here; leave it out to accept all");
     return (reason && reason[strspn(reason, " \t\r\n")]) ||
            error_set(err, "say why the step is intended, with --reason TEXT");
-}
-
-static char *find_commit(const struct invocation *invocation, const struct acceptances *acceptances,
-                         struct error *err)
-{
-    AUTO(runs) runs = {0};
-    if (!store_list_runs(invocation->store, &runs, err))
-        return NULL;
-    AUTO(string_list) known = {0};
-    FOR_EACH (run, runs.items, runs.count)
-        if (run->commit)
-            string_list_add(&known, run->commit);
-    FOR_EACH (acceptance, acceptances->items, acceptances->count)
-        string_list_add(&known, acceptance->commit);
-    return stored_flags_commit(invocation, operand(invocation, 0), &known, SHORTEST_PREFIX, err);
 }
 
 static bool is_among(const struct string_list *names, const char *name)
@@ -155,10 +139,13 @@ static bool accept_step(struct invocation *invocation, struct error *err)
 {
     const struct options *options = &invocation->options;
     bool listing = options_has(options, "list");
-    struct step_survey survey;
+    if (!check_usage(options, err))
+        return false;
+    AUTO_FREE char *typed = options_shift(&invocation->options);
+    struct step_survey survey = {0};
     AUTO(acceptances) acceptances = {0};
-    if (!check_usage(options, err) || !step_flags_choose_format(invocation, "json", err) ||
-        !step_flags_read(invocation, listing ? STORE_READ : STORE_WRITE, &survey, err) ||
+    if (!history_flags_choose_format(invocation, "json", err) ||
+        !history_flags_survey(invocation, listing ? STORE_READ : STORE_WRITE, &survey, err) ||
         !store_list_acceptances(invocation->store, &acceptances, err))
         return false;
     AUTO(text) out = {0};
@@ -168,17 +155,16 @@ static bool accept_step(struct invocation *invocation, struct error *err)
             acceptances_page(&page, &acceptances);
         else
             acceptances_json(&acceptances, &out);
-        return step_flags_write(invocation, &out, err);
+        return history_flags_write(invocation, &out, err);
     }
 
-    AUTO(string_list) globs = {0};
-    FOR_EACH (glob, options->operands.items + 1, options->operands.count - 1)
-        string_list_add(&globs, *glob);
-    string_list_extend(&globs, options_values(options, "filter"));
-    if (!globs.count)
-        string_list_add(&globs, "*");
-    survey.filter.benchmarks = &globs;
-    AUTO_FREE char *commit = find_commit(invocation, &acceptances, err);
+    if (!invocation->globs.count)
+        string_list_add(&invocation->globs, "*");
+    AUTO(runs) runs = {0};
+    if (!store_list_runs(invocation->store, &runs, err))
+        return false;
+    AUTO_FREE char *commit =
+        history_flags_commit(invocation, typed, &runs, &acceptances, SHORTEST_PREFIX, err);
     if (!commit)
         return false;
     if (options_has(options, "undo"))
@@ -187,7 +173,7 @@ static bool accept_step(struct invocation *invocation, struct error *err)
     return check_names(invocation->store, &survey, err) &&
            record(invocation->store, &survey, commit, reason, err) &&
            show_covered(invocation, &survey, commit, &out, err) &&
-           (!out.length || step_flags_write(invocation, &out, err));
+           (!out.length || history_flags_write(invocation, &out, err));
 }
 
 const struct subcommand accept_subcommand = {

@@ -1,7 +1,6 @@
 #include "adapters/git/git.h"
-#include "harness/cli/filter_flags.h"
+#include "harness/cli/history_flags.h"
 #include "harness/cli/output.h"
-#include "harness/cli/step_flags.h"
 #include "harness/cli/subcommand.h"
 #include "harness/report/history/changes_document.h"
 #include "harness/report/history/changes_page.h"
@@ -29,22 +28,19 @@ static bool resolve_head(const struct invocation *invocation, struct revision *h
 static bool changes(struct invocation *invocation, struct error *err)
 {
     const struct options *options = &invocation->options;
-    AUTO(string_list) globs = {0};
-    stored_flags_globs(invocation, &globs);
     AUTO(config) flagged = {0};
     AUTO(revision) head = {0};
-    struct step_survey survey;
-    if (!step_flags_choose_format(invocation, "json and csv", err) ||
-        !step_flags_read(invocation, STORE_READ, &survey, err) ||
+    struct step_survey survey = {0};
+    if (!history_flags_choose_format(invocation, "json and csv", err) ||
+        !history_flags_survey(invocation, STORE_READ, &survey, err) ||
         !resolve_head(invocation, &head, err))
         return false;
-    survey.filter.benchmarks = &globs;
     survey.filter.tip = head.commit;
-    survey.thresholds = stored_flags_thresholds(options, &flagged, err);
+    survey.thresholds = history_flags_thresholds(options, &flagged, err);
     AUTO(steps) steps = {0};
     if (!survey.thresholds || !steps_survey(invocation->store, &survey, &steps, err))
         return false;
-    stored_flags_doubt_thresholds(invocation, survey.thresholds, &steps.metrics);
+    history_flags_warn_unused(invocation, survey.thresholds, &steps.metrics);
     if (steps.commits_left_out)
         observer_note(
             invocation_observer(invocation), NOTE_STEP,
@@ -61,7 +57,7 @@ static bool changes(struct invocation *invocation, struct error *err)
     } else {
         (string_equal(invocation->format->name, "json") ? changes_json : changes_csv)(&steps, &out);
     }
-    return step_flags_write(invocation, &out, err);
+    return history_flags_write(invocation, &out, err);
 }
 
 const struct subcommand changes_subcommand = {

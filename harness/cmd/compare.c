@@ -5,9 +5,9 @@
 #include "adapters/git/checkout.h"
 #include "harness/baseline/stored_compare.h"
 #include "harness/cli/config_file.h"
-#include "harness/cli/explain_flags.h"
-#include "harness/cli/filter_flags.h"
+#include "harness/cli/history_flags.h"
 #include "harness/cli/output.h"
+#include "harness/cli/profile_flags.h"
 #include "harness/cli/subcommand.h"
 #include "harness/history/acceptances.h"
 #include "harness/measure/base_fallback.h"
@@ -69,9 +69,9 @@ static bool check_thresholds(struct invocation *invocation, const struct run *st
         FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
             string_list_add(&metrics, metric->name);
     const struct thresholds *thresholds =
-        stored_flags_thresholds(&invocation->options, &flagged, err);
+        history_flags_thresholds(&invocation->options, &flagged, err);
     if (thresholds)
-        stored_flags_doubt_thresholds(invocation, thresholds, &metrics);
+        history_flags_warn_unused(invocation, thresholds, &metrics);
     return thresholds != NULL;
 }
 
@@ -166,7 +166,7 @@ static bool compare(struct invocation *invocation, struct error *err)
     const struct string_list *accept_flags = options_values(&invocation->options, "accept");
     if (!acceptances_check_flags(accept_flags, err) || !invocation_locate(invocation, err) ||
         !compare_resolve_sides(invocation, &base, &head, err) ||
-        !explain_flags_read(invocation, err))
+        !profile_flags_explain(invocation, err))
         return false;
     AUTO(result) result = {.kind = RESULT_COMPARE};
     bool stored = options_has(&invocation->options, "stored");

@@ -1,7 +1,7 @@
 #include <strings.h>
 
 #include "adapters/git/git.h"
-#include "harness/cli/filter_flags.h"
+#include "harness/cli/history_flags.h"
 #include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 #include "harness/exchange/export.h"
@@ -49,11 +49,8 @@ static void keep_commit(struct runs *runs, const char *hash, bool clean_only)
 static bool keep_named_commit(const struct invocation *invocation, struct runs *runs,
                               const char *name, struct error *err)
 {
-    AUTO(string_list) known = {0};
-    FOR_EACH (run, runs->items, runs->count)
-        if (run->commit)
-            string_list_add(&known, run->commit);
-    AUTO_FREE char *hash = stored_flags_commit(invocation, name, &known, 1, err);
+    AUTO_FREE char *hash =
+        history_flags_commit(invocation, name, runs, &(struct acceptances){0}, 1, err);
     if (!hash)
         return false;
     keep_commit(runs, hash, false);
@@ -107,20 +104,16 @@ static bool export_for_bencher(const struct invocation *invocation, struct run_l
 static bool export_command(struct invocation *invocation, struct error *err)
 {
     const struct options *options = &invocation->options;
-    AUTO(string_list) globs = {0};
-    stored_flags_globs(invocation, &globs);
-    struct history_filter filter = {.suite = options_value(options, "suite"),
-                                    .machine = options_value(options, "machine"),
-                                    .benchmarks = &globs};
+    struct history_filter filter;
     size_t commits = 0;
     enum target target = TARGET_JSON;
     if (!choose_target(invocation, &target, err) ||
         !options_count(options, "limit", &commits, err) ||
-        !stored_flags_open(invocation, STORE_READ, err))
+        !history_flags_open(invocation, STORE_READ, &filter, err))
         return false;
     /* The whole document is the same bytes in any checkout. */
-    if (target != TARGET_JSON || commits)
-        filter.repository = invocation->repository;
+    if (target == TARGET_JSON && !commits)
+        filter.repository = NULL;
     const char *commit = options_value(options, "commit");
     AUTO(run_list) run_list = {0};
     if (!run_list_init(&run_list, invocation->store, &filter, commits, err) ||

@@ -1,4 +1,4 @@
-#include "harness/cli/filter_flags.h"
+#include "harness/cli/history_flags.h"
 #include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 #include "harness/exchange/export.h"
@@ -35,17 +35,12 @@ static bool show(struct invocation *invocation, struct run_list *run_list, struc
 static bool history(struct invocation *invocation, struct error *err)
 {
     const struct options *options = &invocation->options;
-    AUTO(string_list) globs = {0};
-    stored_flags_globs(invocation, &globs);
-    struct history_filter filter = {.suite = options_value(options, "suite"),
-                                    .machine = options_value(options, "machine"),
-                                    .benchmarks = &globs};
+    struct history_filter filter;
     size_t commits =
         is_format(invocation, "json") || is_format(invocation, "csv") ? 0 : TABLE_COMMITS;
     if (!options_count(options, "limit", &commits, err) ||
-        !stored_flags_open(invocation, STORE_READ, err))
+        !history_flags_open(invocation, STORE_READ, &filter, err))
         return false;
-    filter.repository = invocation->repository;
     AUTO(run_list) run_list = {0};
     if (!run_list_init(&run_list, invocation->store, &filter, commits, err))
         return false;

@@ -9,7 +9,7 @@
 #include "core/profile/function_totals.h"
 #include "core/profile/profile_rewrite.h"
 #include "harness/cli/output.h"
-#include "harness/cli/sampling_flags.h"
+#include "harness/cli/profile_flags.h"
 #include "harness/cli/subcommand.h"
 #include "harness/cmd/profile_source.h"
 #include "harness/config/rename.h"
@@ -189,7 +189,7 @@ static bool profile(struct invocation *invocation, struct error *err)
     AUTO_FREE char *title = NULL;
     if (!check_view(options, writer, err) ||
         !options_integer(options, "limit", 0, INT_MAX, &limit, err) ||
-        !sampling_flags_read(options, &request, err) ||
+        !profile_flags_request(options, &request, err) ||
         (base_path && !profile_read_file(base_path, &base, err)) ||
         !profile_source_get(invocation, &found, &title, err))
         return false;

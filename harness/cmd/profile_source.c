@@ -8,7 +8,7 @@
 #include "adapters/sampler/choice.h"
 #include "harness/cli/adhoc.h"
 #include "harness/cli/config_file.h"
-#include "harness/cli/sampling_flags.h"
+#include "harness/cli/profile_flags.h"
 #include "harness/cli/subcommand.h"
 #include "harness/config/lifetime.h"
 #include "harness/profile/profiling.h"
@@ -182,7 +182,7 @@ bool profile_source_get(struct invocation *invocation, struct profile *profile, 
     bool adhoc = options->operands_after_dashes > 0;
     struct sampling sampling = {.request.event = event_flag(options)};
     if (!(adhoc ? configure_command : configure_benchmark)(invocation, err) ||
-        !sampling_flags_choose(invocation, sampler_name(invocation), &sampling, err))
+        !profile_flags_sampler(invocation, sampler_name(invocation), &sampling, err))
         return false;
     invocation_prepare_children(invocation);
     invocation->bench.shared_tmpdir = adhoc;

@@ -2,7 +2,7 @@
 #include <time.h>
 
 #include "adapters/os/clock.h"
-#include "harness/cli/filter_flags.h"
+#include "harness/cli/history_flags.h"
 #include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 #include "harness/history/prune.h"
@@ -66,21 +66,16 @@ static bool report(struct invocation *invocation, const struct prune_request *re
 static bool prune(struct invocation *invocation, struct error *err)
 {
     const struct options *options = &invocation->options;
-    AUTO(string_list) globs = {0};
-    stored_flags_globs(invocation, &globs);
-    struct prune_request request = {.filter = {.suite = options_value(options, "suite"),
-                                               .machine = options_value(options, "machine"),
-                                               .benchmarks = &globs},
-                                    .kept_commits = KEPT_COMMITS,
+    struct prune_request request = {.kept_commits = KEPT_COMMITS,
                                     .dry_run = options_has(options, "dry-run")};
     size_t days = 0;
     if (!options_count(options, "keep", &request.kept_commits, err) ||
         !options_count(options, "older-than", &days, err) ||
-        !stored_flags_open(invocation, request.dry_run ? STORE_PEEK : STORE_WRITE, err))
+        !history_flags_open(invocation, request.dry_run ? STORE_PEEK : STORE_WRITE, &request.filter,
+                            err))
         return false;
     AUTO_FREE char *before = days ? days_ago(days) : NULL;
     request.before = before;
-    request.filter.repository = invocation->repository;
     struct prune_tally tally = {0};
     return prune_samples(invocation->store, &request, &tally, err) &&
            report(invocation, &request, &tally, err);

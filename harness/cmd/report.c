@@ -1,9 +1,8 @@
 #include <stdint.h>
 #include <unistd.h>
 
-#include "harness/cli/filter_flags.h"
+#include "harness/cli/history_flags.h"
 #include "harness/cli/output.h"
-#include "harness/cli/step_flags.h"
 #include "harness/cli/subcommand.h"
 #include "harness/exchange/html_export.h"
 
@@ -46,12 +45,9 @@ static bool check_output(const struct invocation *invocation, struct error *err)
 static bool report(struct invocation *invocation, struct error *err)
 {
     const struct options *options = &invocation->options;
-    AUTO(string_list) globs = {0};
-    stored_flags_globs(invocation, &globs);
-    struct step_survey survey;
-    if (!step_flags_read(invocation, STORE_READ, &survey, err))
+    struct step_survey survey = {0};
+    if (!history_flags_survey(invocation, STORE_READ, &survey, err))
         return false;
-    survey.filter.benchmarks = &globs;
     struct html_export_request request = {
         .filter = survey.filter,
         .config = survey.config,

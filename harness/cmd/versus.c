@@ -1,6 +1,6 @@
 #include "harness/cli/adhoc.h"
-#include "harness/cli/explain_flags.h"
 #include "harness/cli/output.h"
+#include "harness/cli/profile_flags.h"
 #include "harness/cli/subcommand.h"
 
 static bool configure_side(const struct invocation *invocation, size_t side, struct config *config,
@@ -17,7 +17,7 @@ static bool versus(struct invocation *invocation, struct error *err)
     AUTO(config) base = {0};
     if (!configure_side(invocation, 0, &base, err) ||
         !configure_side(invocation, 1, &invocation->config, err) ||
-        !explain_flags_read(invocation, err) || !invocation_prepare_bench(invocation, err) ||
+        !profile_flags_explain(invocation, err) || !invocation_prepare_bench(invocation, err) ||
         (options_has(&invocation->options, "db") &&
          !invocation_open_store(invocation, STORE_WRITE, err)))
         return false;
