@@ -65,8 +65,8 @@ void comment_post(struct job *job, const struct pull_request_comment *review)
     if (job->event.trigger != TRIGGER_PULL || job_is(job, "comment", "never"))
         return;
     if (is_overtaken(job)) {
-        observer_note(invocation_observer(job->invocation), NOTE_STEP,
-                      "the pull request has moved on, so the comment is left to its newer job");
+        invocation_note(job->invocation, NOTE_STEP,
+                        "the pull request has moved on, so the comment is left to its newer job");
         return;
     }
     struct error err;

@@ -91,9 +91,9 @@ static void find_acceptances(struct job *job, const char *head)
     bool known = number ? github_get_pull(&job->github, number, &now, &err)
                         : github_commit_labels(&job->github, head, &now.labels, &err);
     if (!known)
-        observer_note(invocation_observer(job->invocation), NOTE_WARNING,
-                      "cannot ask for the labels, so only those in the event count: %s",
-                      err.message);
+        invocation_note(job->invocation, NOTE_WARNING,
+                        "cannot ask for the labels, so only those in the event count: %s",
+                        err.message);
     const struct string_list *labels = known ? &now.labels : &job->event.pull.labels;
     AUTO(text) acceptances = {0};
     FOR_EACH (label, labels->items, labels->count)
@@ -163,8 +163,8 @@ static void read_data_branch(const struct job *job, struct store *store)
     struct error err;
     bool fetched = data_branch_fetch(&branch, &paths, &err);
     if (fetched) {
-        observer_note(invocation_observer(job->invocation), NOTE_STEP, "%s has %zu new result%s",
-                      branch.name, paths.count, paths.count == 1 ? "" : "s");
+        invocation_note(job->invocation, NOTE_STEP, "%s has %zu new result%s", branch.name,
+                        paths.count, paths.count == 1 ? "" : "s");
         take_in(store, &paths);
     }
     if (!fetched || !data_branch_mark_read(&branch, &err))

@@ -7,9 +7,7 @@
 #include "harness/ci/arguments.h"
 #include "harness/ci/steps.h"
 #include "harness/cli/config_file.h"
-#include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
-#include "harness/exchange/unstored.h"
 
 static bool prepare(const struct job *job, struct invocation *inner, struct error *err)
 {
@@ -56,9 +54,9 @@ static const struct subcommand *choose(const struct job *job)
     if (!job_get(job, JOB_BASE) || (!job_get(job, "shard") && base_is_in_history(job)))
         return &run_subcommand;
     if (job_get(job, JOB_HISTORY) && !job_get(job, "shard"))
-        observer_note(invocation_observer(job->invocation), NOTE_STEP,
-                      "%.10s has no result on this kind of machine, so it is measured too",
-                      job_get(job, JOB_BASE));
+        invocation_note(job->invocation, NOTE_STEP,
+                        "%.10s has no result on this kind of machine, so it is measured too",
+                        job_get(job, JOB_BASE));
     return &compare_subcommand;
 }
 
@@ -112,10 +110,8 @@ bool step_measure(struct job *job, struct error *err)
         string_list_add(&inner.options.operands, "HEAD");
     }
     arguments_narrow(&inner.options, &subcommand->syntax);
-    if (!output_prepare(&inner, err) || !subcommand->run(&inner, err))
+    if (!subcommand_run(subcommand, &inner, err))
         return false;
-    if (inner.unstored)
-        return error_set(err, UNSTORED_ERROR);
     AUTO_FREE char *status = alloc_format("%d", (int)inner.status);
     job_set(job, JOB_STATUS, status);
     return true;

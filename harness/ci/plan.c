@@ -91,8 +91,8 @@ bool step_plan(struct job *job, struct error *err)
     if (!check_event(job, err) || !arguments_parse(job, &options, err))
         return false;
     if (job->event.trigger == TRIGGER_DELETION) {
-        observer_note(invocation_observer(job->invocation), NOTE_STEP,
-                      "this push deleted a branch, so there is nothing to measure");
+        invocation_note(job->invocation, NOTE_STEP,
+                        "this push deleted a branch, so there is nothing to measure");
         return runner_output("verdict", "skipped", err);
     }
     choose_names(job, &options);

@@ -114,8 +114,7 @@ static void extend_data_branch(const struct job *job, struct store *store,
     struct error err;
     if (export_runs(job, store, result, &document, &err) &&
         data_branch_publish(&branch, &document, subject, &err))
-        observer_note(invocation_observer(job->invocation), NOTE_STEP, "added the result to %s",
-                      branch.name);
+        invocation_note(job->invocation, NOTE_STEP, "added the result to %s", branch.name);
     else
         job_annotate("warning",
                      "the result is only in the cache; give the job the permission `contents: "
@@ -140,8 +139,7 @@ static bool record_history(struct job *job, const struct result *result, const c
     struct error ignored;
     options_release(&invocation->options); /* the step's own make way for the inputs */
     bool configured = arguments_parse(job, &invocation->options, &ignored) &&
-                      config_file_find(invocation, NULL, &ignored) &&
-                      config_file_load(invocation, &ignored);
+                      config_file_load(invocation, NULL, &ignored);
     struct html_export_request request = {.filter = {.repository = invocation->repository},
                                           .config = configured ? &invocation->config : NULL,
                                           .observer = invocation_observer(invocation)};

@@ -26,7 +26,7 @@ static bool try_path(struct invocation *invocation, const char *path, const char
     AUTO_FREE char *full = path_join(invocation->root, path);
     if (!file_exists(full))
         return false;
-    observer_note(invocation_observer(invocation), NOTE_STEP, "using %s%s", path, why);
+    invocation_note(invocation, NOTE_STEP, "using %s%s", path, why);
     AUTO_FREE char *here = realpath(".", NULL);
     invocation->config_path = alloc_string(string_equal(here, invocation->root) ? path : full);
     return true;
@@ -144,9 +144,17 @@ void config_files_withhold_secrets(void)
     }
 }
 
-bool config_file_load(struct invocation *invocation, struct error *err)
+bool config_file_prepare(struct invocation *invocation, const char *operand, struct error *err)
 {
-    return config_file_parse(invocation, err) &&
+    return config_file_load(invocation, operand, err) &&
+           invocation_prepare_bench(invocation, err) &&
+           invocation_open_store(invocation, STORE_WRITE, err) &&
+           config_file_remember(invocation, err);
+}
+
+bool config_file_load(struct invocation *invocation, const char *operand, struct error *err)
+{
+    return config_file_find(invocation, operand, err) && config_file_parse(invocation, err) &&
            options_apply(&invocation->options, &invocation->config, err);
 }
 

@@ -9,8 +9,10 @@
 bool config_file_find(struct invocation *invocation, const char *operand, struct error *err);
 /* Parses config_path. */
 bool config_file_parse(struct invocation *invocation, struct error *err);
-/* The same, and applies the flags. */
-bool config_file_load(struct invocation *invocation, struct error *err);
+/* Both, and applies the flags. */
+bool config_file_load(struct invocation *invocation, const char *operand, struct error *err);
+/* All that measuring a suite into the history needs: the config, the bench and the store. */
+bool config_file_prepare(struct invocation *invocation, const char *operand, struct error *err);
 /* Keeps from every child the secrets that the project's configs name, though none is in use. It
  * needs no invocation. */
 void config_files_withhold_secrets(void);

@@ -91,7 +91,7 @@ void history_flags_warn_unused(struct invocation *invocation, const struct thres
         error_set(&doubt, "--threshold has no effect on '%s', which is no metric here",
                   threshold->metric);
         suggestion_explain(&suggestion, &doubt);
-        observer_note(invocation_observer(invocation), NOTE_WARNING, "%s", doubt.message);
+        invocation_note(invocation, NOTE_WARNING, "%s", doubt.message);
     }
 }
 
@@ -105,8 +105,8 @@ bool history_flags_survey(struct invocation *invocation, enum store_access acces
     if (!configured && options_has(&invocation->options, "config"))
         return false;
     if (!configured)
-        observer_note(invocation_observer(invocation), found ? NOTE_WARNING : NOTE_STEP,
-                      "the default thresholds apply, because %s", err->message);
+        invocation_note(invocation, found ? NOTE_WARNING : NOTE_STEP,
+                        "the default thresholds apply, because %s", err->message);
     survey->config = configured ? &invocation->config : NULL;
     return true;
 }

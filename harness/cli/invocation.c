@@ -103,9 +103,10 @@ bool invocation_prepare_bench(struct invocation *invocation, struct error *err)
         !invocation_prepare_webhooks(invocation, err))
         return false;
     if (invocation->repository && !clock_is_plausible(clock_unix_s()))
-        observer_note(invocation_observer(invocation), NOTE_WARNING,
-                      "the clock is not set, so dates will be wrong, and TLS may fail; verdicts go "
-                      "by ancestry, and are not affected");
+        invocation_note(
+            invocation, NOTE_WARNING,
+            "the clock is not set, so dates will be wrong, and TLS may fail; verdicts go "
+            "by ancestry, and are not affected");
     invocation_prepare_children(invocation);
     return true;
 }
@@ -120,9 +121,7 @@ void invocation_release(struct invocation *invocation)
     machine_release(&invocation->machine);
     string_list_release(&invocation->environment);
     string_list_release(&invocation->globs);
-    free(invocation->config_path);
-    free(invocation->repository);
-    free(invocation->root);
+    FREE_EACH(invocation->config_path, invocation->repository, invocation->root);
     console_release(&invocation->console);
     options_release(&invocation->options);
 }

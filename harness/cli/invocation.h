@@ -60,3 +60,5 @@ static inline struct observer *invocation_observer(struct invocation *invocation
 {
     return &invocation->console.observer;
 }
+
+#define invocation_note(invocation, ...) observer_note(invocation_observer(invocation), __VA_ARGS__)

@@ -28,6 +28,11 @@ bool output_check_path(const char *path, struct error *err)
     return !path || file_check_writable(path, err);
 }
 
+bool output_is(const struct invocation *invocation, const char *format)
+{
+    return string_equal(invocation->format->name, format);
+}
+
 bool output_is_plain(const struct format *format)
 {
     return format->for_people || string_equal(format->name, "json");
@@ -135,11 +140,10 @@ bool output_conclude(struct invocation *invocation, struct result *result, bool 
         return written;
     AUTO_FREE char *headline = wording_headline(result);
     if (!written) {
-        observer_note(invocation_observer(invocation), NOTE_WARNING, "%s; the report is lost",
-                      headline);
+        invocation_note(invocation, NOTE_WARNING, "%s; the report is lost", headline);
     } else if (output_path(invocation)) {
-        observer_note(invocation_observer(invocation), NOTE_STEP, "%s; the report is in %s",
-                      headline, output_path(invocation));
+        invocation_note(invocation, NOTE_STEP, "%s; the report is in %s", headline,
+                        output_path(invocation));
     }
     struct error problem;
     if (!dispatch_and_deliver(invocation_courier(invocation), (struct notice){.result = result},
@@ -155,8 +159,8 @@ static bool find_webhooks(struct invocation *invocation, struct error *err)
         return true;
     struct error none;
     if (!config_file_find(invocation, NULL, &none))
-        observer_note(invocation_observer(invocation), NOTE_STEP,
-                      "no config's webhooks are told, because %s", none.message);
+        invocation_note(invocation, NOTE_STEP, "no config's webhooks are told, because %s",
+                        none.message);
     else if (!config_file_parse(invocation, err))
         return false;
     return invocation_prepare_webhooks(invocation, err);

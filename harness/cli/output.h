@@ -5,6 +5,7 @@
 
 /* Chooses the format, and checks that -o can be written. */
 bool output_prepare(struct invocation *invocation, struct error *err);
+bool output_is(const struct invocation *invocation, const char *format);
 /* Text, Markdown or JSON. */
 bool output_is_plain(const struct format *format);
 /* Whether an answer may be written there. NULL is standard output. */

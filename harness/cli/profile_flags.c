@@ -13,9 +13,8 @@ enum { MOST_HZ = 100000, MOST_FRAMES = 1000000 };
 bool profile_flags_request(const struct options *options, struct sampler_request *request,
                            struct error *err)
 {
-    static const char *const call_graphs[] = {"auto", "fp", "dwarf", NULL};
     const char *typed = options_value(options, "call-graph");
-    int call_graph = typed ? scalar_choice(typed, call_graphs) : CALL_GRAPH_AUTO;
+    int call_graph = typed ? scalar_choice(typed, NAMES("auto", "fp", "dwarf")) : CALL_GRAPH_AUTO;
     if (call_graph < 0)
         return error_set(err, "--call-graph must be fp, dwarf or auto, not '%s'", typed);
     int max_stack = 0;
@@ -40,8 +39,8 @@ bool profile_flags_sampler(struct invocation *invocation, const char *usual,
         !(sampling->kind = sampler_choose(name, &sampling->request, &passed_over, err)))
         return false;
     if (passed_over.length)
-        observer_note(invocation_observer(invocation), NOTE_WARNING,
-                      "using the %s sampler, and not %s", sampling->kind->name, passed_over.data);
+        invocation_note(invocation, NOTE_WARNING, "using the %s sampler, and not %s",
+                        sampling->kind->name, passed_over.data);
     return true;
 }
 
@@ -78,8 +77,8 @@ static bool choose_sampler(struct invocation *invocation, bool asked, struct err
     if (asked)
         return false;
     request->error = alloc_string(err->message);
-    observer_note(invocation_observer(invocation), NOTE_WARNING,
-                  "the page will have no flame graph: %s", err->message);
+    invocation_note(invocation, NOTE_WARNING, "the page will have no flame graph: %s",
+                    err->message);
     return true;
 }
 

@@ -1,7 +1,7 @@
-/* One of benchreg's commands. Each lives in the file of its name. */
+/* One of benchreg's commands, and what every one needs. Each lives in the file of its name. */
 #pragma once
 
-#include "harness/cli/invocation.h"
+#include "harness/cli/output.h"
 
 enum { ANY_OPERANDS = 1 << 30 };
 
@@ -27,6 +27,13 @@ extern const struct subcommand run_subcommand, compare_subcommand, stat_subcomma
 /* In the order in which help lists them. */
 extern const struct subcommand *const subcommands[];
 extern const size_t subcommand_count;
+
+/* `within` is "", or such as "submit " for the command that wraps it. */
+bool subcommand_check_operands(const struct subcommand *subcommand, const char *within,
+                               size_t count, struct error *err);
+/* After the options are parsed. */
+bool subcommand_run(const struct subcommand *subcommand, struct invocation *invocation,
+                    struct error *err);
 
 /* The operand at `index`, or NULL. */
 static inline const char *operand(const struct invocation *invocation, size_t index)

@@ -363,9 +363,7 @@ void job_array_release(struct job_array *array)
         free(task->name);
     FOR_EACH (result, array->results, array->shards)
         result_release(result);
-    free(array->tasks);
-    free(array->results);
-    free(array->jobs);
+    FREE_EACH(array->tasks, array->results, array->jobs);
     runs_release(&array->salvaged);
     string_list_release(&array->command);
     string_list_release(&array->options);

@@ -2,7 +2,6 @@
 
 #include "adapters/git/git.h"
 #include "harness/cli/history_flags.h"
-#include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 #include "harness/history/series_walk.h"
 #include "harness/report/history/changes_document.h"
@@ -70,8 +69,8 @@ static bool undo(struct invocation *invocation, const struct step_survey *survey
     if (!count)
         return error_set(err, "nothing like that is accepted at %s; see `benchreg accept --list`",
                          wording_commit(commit).text);
-    observer_note(invocation_observer(invocation), NOTE_STEP, "withdrew %zu acceptance%s", count,
-                  count == 1 ? "" : "s");
+    invocation_note(invocation, NOTE_STEP, "withdrew %zu acceptance%s", count,
+                    count == 1 ? "" : "s");
     return true;
 }
 
@@ -121,8 +120,8 @@ static bool show_covered(struct invocation *invocation, const struct step_survey
             step_release(step);
     steps.count = kept;
     if (!kept)
-        observer_note(
-            invocation_observer(invocation), NOTE_WARNING,
+        invocation_note(
+            invocation, NOTE_WARNING,
             "the history shows no such step at %s yet; it is accepted if one appears, and "
             "in `run` and `compare`. To take that back, add --undo",
             wording_commit(commit).text);

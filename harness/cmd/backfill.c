@@ -1,7 +1,6 @@
 #include "harness/watch/backfill.h"
 #include "adapters/git/range.h"
 #include "harness/cli/config_file.h"
-#include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 
 static const struct flag flags[] = {
@@ -39,8 +38,8 @@ static bool fill(struct invocation *invocation, struct backfill *backfill, struc
     size_t total = backfill_count(backfill, MEASUREMENT_MISSING);
     size_t position;
     for (size_t number = 1; backfill_next(backfill, &position); number++) {
-        observer_note(invocation_observer(invocation), NOTE_STEP, "commit %zu of %zu: %.10s",
-                      number, total, backfill->commits.items[position]);
+        invocation_note(invocation, NOTE_STEP, "commit %zu of %zu: %.10s", number, total,
+                        backfill->commits.items[position]);
         size_t before = runs->count;
         if (!backfill_measure(backfill, position, runs, err))
             return false;
@@ -85,7 +84,7 @@ static bool backfill_command(struct invocation *invocation, struct error *err)
     const struct options *options = &invocation->options;
     AUTO(string_list) commits = {0};
     if (!invocation_locate(invocation, err) || !list_commits(invocation, &commits, err) ||
-        !config_file_find(invocation, NULL, err) || !config_file_load(invocation, err) ||
+        !config_file_load(invocation, NULL, err) ||
         !plans_init(&invocation->plans, &invocation->config, err))
         return false;
     invocation_prepare_children(invocation);

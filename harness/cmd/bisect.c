@@ -1,6 +1,5 @@
 #include "harness/bisect/bisect.h"
 #include "harness/cli/config_file.h"
-#include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 #include "harness/report/history/bisect_page.h"
 
@@ -29,10 +28,10 @@ static bool resolve_ends(struct invocation *invocation, struct revision *good, s
         return error_set(err, "BAD is older than GOOD; name the older first, and add --improvement "
                               "if the later one is the better");
     if (!string_equal(good->commit, named.commit))
-        observer_note(invocation_observer(invocation), NOTE_WARNING,
-                      "%.10s is not an ancestor of %.10s, so the search starts from their merge "
-                      "base, %.10s",
-                      named.commit, bad->commit, good->commit);
+        invocation_note(invocation, NOTE_WARNING,
+                        "%.10s is not an ancestor of %.10s, so the search starts from their merge "
+                        "base, %.10s",
+                        named.commit, bad->commit, good->commit);
     return true;
 }
 
@@ -72,12 +71,10 @@ static enum exit_status status_of(enum bisect_end end, bool strict)
 static bool bisect(struct invocation *invocation, struct error *err)
 {
     const struct options *options = &invocation->options;
-    bool json = string_equal(invocation->format->name, "json");
     AUTO(revision) good = {0};
     AUTO(revision) bad = {0};
     if (!invocation_locate(invocation, err) || !resolve_ends(invocation, &good, &bad, err) ||
-        !config_file_find(invocation, NULL, err) || !config_file_load(invocation, err) ||
-        !invocation_prepare_bench(invocation, err) ||
+        !config_file_load(invocation, NULL, err) || !invocation_prepare_bench(invocation, err) ||
         !invocation_open_store(invocation, STORE_WRITE, err))
         return false;
     bool better = options_has(options, "improvement");
@@ -97,7 +94,7 @@ static bool bisect(struct invocation *invocation, struct error *err)
         return false;
     AUTO(text) out = {0};
     struct page page = output_page(invocation, &out);
-    if (json)
+    if (output_is(invocation, "json"))
         bisect_json(&bisected, &out);
     else
         bisect_page(&page, &bisected);

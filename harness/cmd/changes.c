@@ -1,6 +1,5 @@
 #include "adapters/git/git.h"
 #include "harness/cli/history_flags.h"
-#include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 #include "harness/report/history/changes_document.h"
 #include "harness/report/history/changes_page.h"
@@ -42,8 +41,8 @@ static bool changes(struct invocation *invocation, struct error *err)
         return false;
     history_flags_warn_unused(invocation, survey.thresholds, &steps.metrics);
     if (steps.commits_left_out)
-        observer_note(
-            invocation_observer(invocation), NOTE_STEP,
+        invocation_note(
+            invocation, NOTE_STEP,
             "%zu measured commit%s left out, as not among the first parents of %s; --head "
             "follows another branch",
             steps.commits_left_out, steps.commits_left_out == 1 ? " is" : "s are",
@@ -55,7 +54,7 @@ static bool changes(struct invocation *invocation, struct error *err)
         steps_sort_worst_first(&steps);
         changes_page(&page, &steps);
     } else {
-        (string_equal(invocation->format->name, "json") ? changes_json : changes_csv)(&steps, &out);
+        (output_is(invocation, "json") ? changes_json : changes_csv)(&steps, &out);
     }
     return history_flags_write(invocation, &out, err);
 }

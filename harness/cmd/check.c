@@ -1,12 +1,10 @@
 #include "harness/cli/config_file.h"
-#include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 
 static bool check(struct invocation *invocation, struct error *err)
 {
     if (!invocation_locate(invocation, err) ||
-        !config_file_find(invocation, operand(invocation, 0), err) ||
-        !config_file_load(invocation, err))
+        !config_file_load(invocation, operand(invocation, 0), err))
         return false;
     if (!plans_init(&invocation->plans, &invocation->config, err))
         return error_prefix(err, "%s", invocation->config_path);

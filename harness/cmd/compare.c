@@ -6,7 +6,6 @@
 #include "harness/baseline/stored_compare.h"
 #include "harness/cli/config_file.h"
 #include "harness/cli/history_flags.h"
-#include "harness/cli/output.h"
 #include "harness/cli/profile_flags.h"
 #include "harness/cli/subcommand.h"
 #include "harness/history/acceptances.h"
@@ -95,7 +94,8 @@ static bool compare_stored(struct invocation *invocation, const struct revision 
                          "--stored measures nothing, so there is nothing for --shard to split");
     struct error no_config;
     bool configured = config_file_find(invocation, NULL, &no_config);
-    if ((configured && !config_file_load(invocation, err)) ||
+    if ((configured &&
+         !(config_file_parse(invocation, err) && options_apply(options, config, err))) ||
         !invocation_open_store(invocation, STORE_READ, err) ||
         !invocation_prepare_bench(invocation, err))
         return false;
@@ -105,8 +105,8 @@ static bool compare_stored(struct invocation *invocation, const struct revision 
         !check_thresholds(invocation, result_head(result), err))
         return false;
     if (!configured) {
-        observer_note(invocation_observer(invocation), NOTE_STEP,
-                      "the default thresholds apply, because %s", no_config.message);
+        invocation_note(invocation, NOTE_STEP, "the default thresholds apply, because %s",
+                        no_config.message);
         const struct run *stored = result_head(result);
         config_init(config, stored->suite);
         FOR_EACH (benchmark, stored->benchmarks, stored->benchmark_count)
@@ -145,10 +145,7 @@ static bool compare_now(struct invocation *invocation, const struct revision *ba
     AUTO(built_pair) built = {0};
     AUTO(runs) others = {0};
     bool measured =
-        config_file_find(invocation, NULL, err) && config_file_load(invocation, err) &&
-        invocation_prepare_bench(invocation, err) &&
-        invocation_open_store(invocation, STORE_WRITE, err) &&
-        config_file_remember(invocation, err) &&
+        config_file_prepare(invocation, NULL, err) &&
         fallback_measure(&invocation->bench, &pair, &built, &result->runs, &others, err);
     if (result->runs.count)
         measured = judge_pair(invocation, result->runs.items, &others, measured, result, err);

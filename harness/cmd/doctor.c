@@ -1,6 +1,5 @@
 #include "adapters/os/host.h"
 #include "harness/cli/adhoc.h"
-#include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 #include "harness/doctor/checks.h"
 
@@ -61,7 +60,6 @@ static bool measure_noise(struct invocation *invocation, struct findings *findin
 static bool doctor(struct invocation *invocation, struct error *err)
 {
     const struct options *options = &invocation->options;
-    bool json = string_equal(invocation->format->name, "json");
     if (options->operands.count && !options_has(options, "noise"))
         return error_set(err, "doctor takes a command only with --noise");
     AUTO(findings) findings = {0};
@@ -70,7 +68,7 @@ static bool doctor(struct invocation *invocation, struct error *err)
         return false;
     AUTO(text) out = {0};
     struct page page = output_page(invocation, &out);
-    if (json)
+    if (output_is(invocation, "json"))
         doctor_json(&findings, &out);
     else
         doctor_page(&page, &findings);

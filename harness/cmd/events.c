@@ -1,7 +1,6 @@
 #include <string.h>
 
 #include "adapters/perf/counter_survey.h"
-#include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 #include "harness/report/render/json.h"
 
@@ -71,7 +70,6 @@ static void write_table(const struct page *page, const struct event_survey *surv
 static bool list_events(struct invocation *invocation, struct error *err)
 {
     const struct string_list *patterns = &invocation->options.operands;
-    bool json = string_equal(invocation->format->name, "json");
     AUTO(string_list) globs = {0};
     FOR_EACH (pattern, patterns->items, patterns->count)
         string_list_add_owned(&globs, strpbrk(*pattern, "*?[") ? alloc_string(*pattern)
@@ -86,10 +84,11 @@ static bool list_events(struct invocation *invocation, struct error *err)
     AUTO(counter_access) access = {0};
     counter_access_init(&access, "", NULL);
     FOR_EACH (paragraph, access.advice.items, access.advice.count)
-        observer_note(invocation_observer(invocation), NOTE_WARNING, "%s", *paragraph);
+        invocation_note(invocation, NOTE_WARNING, "%s", *paragraph);
     AUTO(text) out = {0};
     struct page page = output_page(invocation, &out);
-    (json ? write_json : write_table)(&page, &survey, options_has(&invocation->options, "all"));
+    (output_is(invocation, "json") ? write_json : write_table)(
+        &page, &survey, options_has(&invocation->options, "all"));
     return output_write(invocation, &out, err);
 }
 

@@ -1,10 +1,8 @@
-#include <strings.h>
-
+#include "harness/exchange/export.h"
 #include "adapters/git/git.h"
 #include "harness/cli/history_flags.h"
-#include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
-#include "harness/exchange/export.h"
+#include "harness/config/scalar.h"
 #include "harness/report/result/bencher.h"
 
 static const struct flag flags[] = {
@@ -22,17 +20,11 @@ static bool choose_target(const struct invocation *invocation, enum target *targ
 {
     const char *name = options_value(&invocation->options, "format");
     if (!name)
-        name = string_equal(invocation->format->name, "csv") ? "csv" : "json";
-    if (strcasecmp(name, "json") == 0)
-        *target = TARGET_JSON;
-    else if (strcasecmp(name, "csv") == 0)
-        *target = TARGET_CSV;
-    else if (strcasecmp(name, "bencher") == 0 || strcasecmp(name, "bmf") == 0)
-        *target = TARGET_BENCHER;
-    else
-        return error_set(err, "--format: there is no format '%s'; use one of json, csv, bencher",
-                         name);
-    return true;
+        name = output_is(invocation, "csv") ? "csv" : "json";
+    int found = scalar_choice(name, NAMES("json", "csv", "bencher", "bmf"));
+    *target = found < TARGET_BENCHER ? (enum target)found : TARGET_BENCHER;
+    return found >= 0 ||
+           error_set(err, "--format: there is no format '%s'; use one of json, csv, bencher", name);
 }
 
 static void keep_commit(struct runs *runs, const char *hash, bool clean_only)

@@ -1,6 +1,5 @@
 #include "harness/cli/completion.h"
 #include "harness/cli/manual.h"
-#include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 #include "harness/config/schema.h"
 

@@ -1,5 +1,4 @@
 #include "harness/cli/history_flags.h"
-#include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 #include "harness/exchange/export.h"
 
@@ -10,17 +9,12 @@ static const struct flag flags[] = {
     SHARED_FLAGS("filter", "history-limit", STORE_FLAGS, REPORT_FLAGS),
 };
 
-static bool is_format(const struct invocation *invocation, const char *name)
-{
-    return string_equal(invocation->format->name, name);
-}
-
 static bool show(struct invocation *invocation, struct run_list *run_list, struct error *err)
 {
     const char *path = output_path(invocation);
-    if (is_format(invocation, "json"))
+    if (output_is(invocation, "json"))
         return export_write(run_list, EXPORT_SHOWN_DOCUMENT, path, err);
-    if (is_format(invocation, "csv"))
+    if (output_is(invocation, "csv"))
         return export_write(run_list, EXPORT_SHOWN_CSV, path, err);
     if (invocation->format->for_people) {
         AUTO(text) out = {0};
@@ -37,7 +31,7 @@ static bool history(struct invocation *invocation, struct error *err)
     const struct options *options = &invocation->options;
     struct history_filter filter;
     size_t commits =
-        is_format(invocation, "json") || is_format(invocation, "csv") ? 0 : TABLE_COMMITS;
+        output_is(invocation, "json") || output_is(invocation, "csv") ? 0 : TABLE_COMMITS;
     if (!options_count(options, "limit", &commits, err) ||
         !history_flags_open(invocation, STORE_READ, &filter, err))
         return false;
@@ -45,8 +39,8 @@ static bool history(struct invocation *invocation, struct error *err)
     if (!run_list_init(&run_list, invocation->store, &filter, commits, err))
         return false;
     if (run_list.more)
-        observer_note(invocation_observer(invocation), NOTE_STEP,
-                      "showing the latest %zu commits; --limit 0 shows all", commits);
+        invocation_note(invocation, NOTE_STEP,
+                        "showing the latest %zu commits; --limit 0 shows all", commits);
     return show(invocation, &run_list, err);
 }
 

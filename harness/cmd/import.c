@@ -4,7 +4,6 @@
 #include "adapters/git/git.h"
 #include "adapters/os/host.h"
 #include "adapters/store/long_write.h"
-#include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 #include "harness/exchange/import.h"
 #include "harness/report/render/escape.h"
@@ -99,8 +98,8 @@ static bool find_revision(struct invocation *invocation, struct revision *revisi
     if (invocation->repository && git_resolve(invocation->repository, name, revision, &unknown))
         return true;
     if (invocation->repository)
-        observer_note(
-            invocation_observer(invocation), NOTE_WARNING,
+        invocation_note(
+            invocation, NOTE_WARNING,
             "git does not know '%s', so it is kept as a name, after those imported so far", name);
     alloc_replace(&revision->commit, alloc_string(name));
     return true;
@@ -195,13 +194,13 @@ static bool import(struct invocation *invocation, struct error *err)
     AUTO(string_list) lines = {0};
     bool added = add_files(&importing, &invocation->options.operands, &lines, err);
     FOR_EACH (warning, warnings.items, warnings.count)
-        observer_note(invocation_observer(invocation), NOTE_WARNING, "%s", *warning);
+        invocation_note(invocation, NOTE_WARNING, "%s", *warning);
     if (!added)
         return false;
     AUTO(text) out = {0};
     FOR_EACH (line, lines.items, lines.count) {
         if (shows_runs)
-            observer_note(invocation_observer(invocation), NOTE_STEP, "%s", *line);
+            invocation_note(invocation, NOTE_STEP, "%s", *line);
         (invocation->format->markdown ? escape_markdown_block : escape_line)(&out, *line);
         text_append_char(&out, '\n');
     }

@@ -3,7 +3,6 @@
 #include "adapters/os/files.h"
 #include "adapters/os/replacement.h"
 #include "harness/cli/config_file.h"
-#include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 #include "harness/config/starter.h"
 
@@ -49,8 +48,8 @@ static bool init(struct invocation *invocation, struct error *err)
         return error_set(err, "%s exists already; edit it, or start again with --force", existing);
     if (!file_replace(path, &content, err))
         return false;
-    observer_note(invocation_observer(invocation), NOTE_STEP,
-                  "wrote %s; edit its benchmarks, then use `benchreg run`", path);
+    invocation_note(invocation, NOTE_STEP, "wrote %s; edit its benchmarks, then use `benchreg run`",
+                    path);
     return true;
 }
 

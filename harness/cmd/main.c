@@ -8,9 +8,7 @@
 #include "adapters/os/temporary.h"
 #include "core/base/suggestion.h"
 #include "harness/cli/help.h"
-#include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
-#include "harness/exchange/unstored.h"
 
 /* Else the database could open as descriptor 2, and have warnings written into it. */
 static void fill_standard_descriptors(void)
@@ -53,13 +51,10 @@ static bool run_subcommand_named(struct invocation *invocation, char **argv, boo
         help_subcommand(subcommand, &help);
         return output_print(&help, err);
     }
-    size_t count = invocation->options.operands.count;
-    if (count < subcommand->fewest_operands || count > subcommand->most_operands)
-        return error_set(err, "too %s arguments; the usage is: benchreg %s [FLAGS] %s",
-                         count > subcommand->most_operands ? "many" : "few", argv[0],
-                         subcommand->operands);
+    if (!subcommand_check_operands(subcommand, "", invocation->options.operands.count, err))
+        return false;
     temporaries_sweep();
-    return output_prepare(invocation, err) && subcommand->run(invocation, err);
+    return subcommand_run(subcommand, invocation, err);
 }
 
 static bool dispatch(struct invocation *invocation, char **argv, struct error *err)
@@ -87,16 +82,13 @@ int main(int argc, char **argv)
     console_init(&invocation.console, &invocation.options);
     struct error err;
     bool ok = dispatch(&invocation, argv + (argc > 0), &err);
-    if (ok && invocation.unstored)
-        ok = error_set(&err, UNSTORED_ERROR);
     if (signals_received()) {
-        observer_note(invocation_observer(&invocation), NOTE_ERROR, "stopped by a signal (%s)%s",
-                      strsignal(signals_received()),
-                      invocation.store && !invocation.unstored ? "; what was finished is stored"
-                                                               : "");
+        invocation_note(
+            &invocation, NOTE_ERROR, "stopped by a signal (%s)%s", strsignal(signals_received()),
+            invocation.store && !invocation.unstored ? "; what was finished is stored" : "");
         return STATUS_SIGNALLED + signals_received();
     }
     if (!ok)
-        observer_note(invocation_observer(&invocation), NOTE_ERROR, "%s", err.message);
+        invocation_note(&invocation, NOTE_ERROR, "%s", err.message);
     return ok ? (int)invocation.status : STATUS_ERROR;
 }

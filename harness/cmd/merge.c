@@ -1,7 +1,6 @@
 #include <unistd.h>
 
 #include "adapters/os/files.h"
-#include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 #include "harness/exchange/merge.h"
 #include "harness/judge/shard_join.h"
@@ -29,19 +28,9 @@ static bool check_inputs(const struct options *options, struct error *err)
     return true;
 }
 
-struct shards {
-    struct result joined;
-    bool clash; /* they can give no verdict, which is no reason not to store them */
-    struct error why;
-};
-
-static void shards_release(struct shards *shards)
-{
-    result_release(&shards->joined);
-}
-
+/* `clash` says why shards can give no verdict, which is no reason not to store them. */
 static bool add_inputs(struct invocation *invocation, struct merge_tally *tally,
-                       struct shards *shards, struct error *err)
+                       struct result *joined, struct error *clash, struct error *err)
 {
     const struct options *options = &invocation->options;
     size_t count = options->operands.count;
@@ -50,8 +39,8 @@ static bool add_inputs(struct invocation *invocation, struct merge_tally *tally,
     bool ok =
         merge_add_files(invocation->store, &options->operands, judges ? results : NULL, tally, err);
     FOR_EACH (result, results, count) {
-        if (ok && !shards->clash && result->runs.count)
-            shards->clash = !shards_join(&shards->joined, result, &shards->why);
+        if (ok && !*clash->message && result->runs.count)
+            shards_join(joined, result, clash);
         result_release(result);
     }
     return ok;
@@ -72,20 +61,21 @@ static bool merge(struct invocation *invocation, struct error *err)
 {
     const struct options *options = &invocation->options;
     struct merge_tally tally = {0};
-    AUTO(shards) shards = {0};
+    AUTO(result) joined = {0};
+    struct error clash = {0};
     if (!check_inputs(options, err) || !invocation_locate(invocation, err) ||
         !invocation_open_store(invocation, STORE_WRITE, err) ||
-        !add_inputs(invocation, &tally, &shards, err))
+        !add_inputs(invocation, &tally, &joined, &clash, err))
         return false;
     AUTO_FREE char *summary = summary_of_merge(&tally);
-    if (shards.clash || shards.joined.runs.count || options_has(options, "expect")) {
-        observer_note(invocation_observer(invocation), NOTE_STEP, "%s", summary);
-        return shards.clash ? error_set(err, "%s", shards.why.message)
-                            : output_conclude_shards(invocation, &shards.joined,
-                                                     options_values(options, "expect"), err);
+    if (*clash.message || joined.runs.count || options_has(options, "expect")) {
+        invocation_note(invocation, NOTE_STEP, "%s", summary);
+        return *clash.message ? error_set(err, "%s", clash.message)
+                              : output_conclude_shards(invocation, &joined,
+                                                       options_values(options, "expect"), err);
     }
     AUTO(text) out = {0};
-    if (string_equal(invocation->format->name, "json")) {
+    if (output_is(invocation, "json")) {
         struct json_writer json = json_begin(&out, JSON_ONE_LINE);
         json_put_count(&json, "added", tally.added);
         json_put_count(&json, "completed", tally.completed);

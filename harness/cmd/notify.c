@@ -1,7 +1,6 @@
 #include "adapters/formats/document/result_document.h"
 #include "adapters/os/files.h"
 #include "harness/cli/config_file.h"
-#include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 #include "harness/notify/queued_body.h"
 
@@ -44,8 +43,7 @@ static bool open_outbox(struct invocation *invocation, bool create, struct error
         return !file_exists(path) || invocation_open_store(invocation, STORE_READ, err);
     struct error problem;
     if (!invocation_open_store(invocation, STORE_WRITE, &problem))
-        observer_note(invocation_observer(invocation), NOTE_WARNING, "cannot use the outbox: %s",
-                      problem.message);
+        invocation_note(invocation, NOTE_WARNING, "cannot use the outbox: %s", problem.message);
     return true;
 }
 

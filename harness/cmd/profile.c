@@ -8,7 +8,6 @@
 #include "adapters/os/files.h"
 #include "core/profile/function_totals.h"
 #include "core/profile/profile_rewrite.h"
-#include "harness/cli/output.h"
 #include "harness/cli/profile_flags.h"
 #include "harness/cli/subcommand.h"
 #include "harness/cmd/profile_source.h"

@@ -130,13 +130,14 @@ static bool configure_benchmark(struct invocation *invocation, struct error *err
     const char *hint = "\nTo profile a command, write: benchreg profile -- CMD...";
     return invocation_locate(invocation, err) &&
            (config_file_find(invocation, NULL, err) || error_append(err, "%s", hint)) &&
-           config_file_load(invocation, err) &&
+           config_file_parse(invocation, err) &&
+           options_apply(&invocation->options, &invocation->config, err) &&
            (keep_benchmarks(invocation, err) || error_append(err, "%s", hint));
 }
 
 static void note_failure(struct invocation *invocation, const char *failure)
 {
-    observer_note(invocation_observer(invocation), NOTE_ERROR, "%s", failure);
+    invocation_note(invocation, NOTE_ERROR, "%s", failure);
     invocation->status = STATUS_FAILED;
 }
 
@@ -154,8 +155,8 @@ static bool sample(struct invocation *invocation, const struct sampling *samplin
         .side_count = 1,
         .wanted_rounds = runs ? runs : 1,
         .budget_s = !runs && options_has(options, "budget") ? benchmark->budget_s : 0};
-    observer_note(invocation_observer(invocation), NOTE_STEP, "profiling %s with the %s sampler",
-                  benchmark->name, sampling->kind->name);
+    invocation_note(invocation, NOTE_STEP, "profiling %s with the %s sampler", benchmark->name,
+                    sampling->kind->name);
     bool ok = profiling_begin(&profiling, err);
     while (ok && !profiling_failure(&profiling) &&
            (profiling.rounds < profiling.wanted_rounds ||
@@ -192,8 +193,7 @@ bool profile_source_get(struct invocation *invocation, struct profile *profile, 
     if (!build.root)
         return error_set_errno(err, "cannot find the current folder");
     if (config->build.count)
-        observer_note(invocation_observer(invocation), NOTE_STEP, "%s the working tree",
-                      build_verb(config));
+        invocation_note(invocation, NOTE_STEP, "%s the working tree", build_verb(config));
     AUTO(revision) revision = {0};
     if ((config->prebuilt && !git_working_tree(invocation->repository, &revision, err)) ||
         !build_run(config, revision.dirty ? NULL : revision.commit, &invocation->environment,

@@ -3,7 +3,6 @@
 
 #include "adapters/os/clock.h"
 #include "harness/cli/history_flags.h"
-#include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 #include "harness/history/prune.h"
 #include "harness/report/render/number.h"
@@ -52,9 +51,9 @@ static bool report(struct invocation *invocation, const struct prune_request *re
     struct figure before = size_of(invocation->store);
     struct error problem;
     if (!request->dry_run && !store_compact(invocation->store, &problem))
-        observer_note(invocation_observer(invocation), NOTE_WARNING,
-                      "the space will be reused, but the file could not be shrunk: %s",
-                      problem.message);
+        invocation_note(invocation, NOTE_WARNING,
+                        "the space will be reused, but the file could not be shrunk: %s",
+                        problem.message);
     if (request->dry_run)
         text_append(&out, "Nothing was changed.\n");
     else

@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include "harness/cli/history_flags.h"
-#include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 #include "harness/exchange/html_export.h"
 

@@ -4,7 +4,6 @@
 #include "harness/baseline/checkout_watch.h"
 #include "harness/build/toolchain_probe.h"
 #include "harness/cli/config_file.h"
-#include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 #include "harness/history/acceptances.h"
 #include "harness/measure/revision_config.h"
@@ -66,9 +65,10 @@ static bool judge(struct invocation *invocation, const struct revision *revision
                         revision->dirty, run, err))
         return false;
     if (ancestors.shallow && !ancestors.count)
-        observer_note(invocation_observer(invocation), NOTE_WARNING,
-                      "this shallow clone ends before any measured commit, so there is no "
-                      "baseline; use `git fetch --unshallow` (in GitHub Actions, fetch-depth: 0)");
+        invocation_note(
+            invocation, NOTE_WARNING,
+            "this shallow clone ends before any measured commit, so there is no "
+            "baseline; use `git fetch --unshallow` (in GitHub Actions, fetch-depth: 0)");
     return baseline_judge(&invocation->bench, &request, run, result, err) &&
            acceptances_remember(invocation->store, run, &result->comparisons, err);
 }
@@ -78,15 +78,15 @@ static bool run(struct invocation *invocation, struct error *err)
     AUTO(revision) revision = {0};
     if (!acceptances_check_flags(options_values(&invocation->options, "accept"), err) ||
         !invocation_locate(invocation, err) ||
-        !config_file_find(invocation, operand(invocation, 0), err) ||
-        !config_file_load(invocation, err) || !invocation_prepare_bench(invocation, err) ||
+        !config_file_load(invocation, operand(invocation, 0), err) ||
+        !invocation_prepare_bench(invocation, err) ||
         !git_working_tree(invocation->repository, &revision, err) ||
         !invocation_open_store(invocation, STORE_WRITE, err) ||
         !config_file_remember(invocation, err))
         return false;
     if (!revision.commit)
-        observer_note(invocation_observer(invocation), NOTE_WARNING,
-                      "there is no git commit here, so this run is stored but has no baseline");
+        invocation_note(invocation, NOTE_WARNING,
+                        "there is no git commit here, so this run is stored but has no baseline");
 
     AUTO(runs) own = {0};
     AUTO(result) result = {.kind = RESULT_RUN};

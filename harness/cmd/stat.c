@@ -4,7 +4,6 @@
 
 #include "adapters/os/signals.h"
 #include "harness/cli/adhoc.h"
-#include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 #include "harness/config/scalar.h"
 #include "harness/report/result/perf_columns.h"
@@ -60,21 +59,15 @@ struct follower {
     struct interval_watch watch;
     struct invocation *invocation;
     bool prints;
-    bool keeps;
     bool begun;
-    struct timeline kept;
+    struct timeline *kept; /* or NULL */
 };
-
-static void follower_release(struct follower *follower)
-{
-    timeline_release(&follower->kept);
-}
 
 static void follow_slice(struct interval_watch *watch, const struct time_slice *slice)
 {
     struct follower *follower = (struct follower *)watch;
-    if (follower->keeps)
-        timeline_add(&follower->kept, slice);
+    if (follower->kept)
+        timeline_add(follower->kept, slice);
     if (!follower->prints)
         return;
     struct observer *observer = invocation_observer(follower->invocation);
@@ -110,11 +103,11 @@ static bool follower_init(struct follower *follower, struct invocation *invocati
         return error_set(err, "only counters can be read at intervals; leave out -I or --meter");
     benchmark->over_time = true;
     bool plots = invocation->format == &plot_format;
-    bool streams = !output_path(invocation) && !string_equal(invocation->format->name, "json");
+    bool streams = !output_path(invocation) && !output_is(invocation, "json");
     *follower = (struct follower){.watch = {interval_ms / 1e3, follow_slice},
                                   .invocation = invocation,
                                   .prints = streams || plots,
-                                  .keeps = !streams};
+                                  .kept = streams ? NULL : follower->kept};
     return true;
 }
 
@@ -138,7 +131,8 @@ static bool measure_command(struct invocation *invocation, struct error *err)
     benchmark->warmup = 0;
     benchmark->runs = !options_has(options, "budget");
     bool over_time = options_has(options, "interval-print");
-    AUTO(follower) follower = {0};
+    AUTO(timeline) timeline = {0};
+    struct follower follower = {.kept = &timeline};
     if (!choose_format(invocation, err) || !options_apply(options, &invocation->config, err) ||
         (over_time && !follower_init(&follower, invocation, err)) ||
         !invocation_prepare_bench(invocation, err) ||
@@ -146,7 +140,7 @@ static bool measure_command(struct invocation *invocation, struct error *err)
         return false;
     invocation->bench.shared_tmpdir = true;
     invocation->bench.watch = over_time ? &follower.watch : NULL;
-    AUTO(result) result = {.kind = RESULT_STAT, .timeline = over_time ? &follower.kept : NULL};
+    AUTO(result) result = {.kind = RESULT_STAT, .timeline = over_time ? &timeline : NULL};
     return output_conclude(invocation, &result, adhoc_measure(invocation, NULL, &result, err), err);
 }
 

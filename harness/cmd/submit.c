@@ -5,7 +5,6 @@
 #include "adapters/os/signals.h"
 #include "core/verdict/sharded_result.h"
 #include "harness/cli/config_file.h"
-#include "harness/cli/output.h"
 #include "harness/cluster/job_array.h"
 #include "harness/cmd/compare.h"
 #include "harness/cmd/submit_flags.h"
@@ -81,9 +80,9 @@ static bool prepare(struct invocation *invocation, struct submission *submission
     if (!invocation->repository)
         return error_set(err, "submit needs a git repository, from which the nodes get the code");
     /* Not invocation_prepare_bench(): what this host can count says nothing of the nodes. */
-    if (!config_file_find(invocation, command == &run_subcommand ? operand(invocation, 0) : NULL,
+    if (!config_file_load(invocation, command == &run_subcommand ? operand(invocation, 0) : NULL,
                           err) ||
-        !config_file_load(invocation, err) || !pin_operands(invocation, submission, err) ||
+        !pin_operands(invocation, submission, err) ||
         !invocation_prepare_webhooks(invocation, err) ||
         !invocation_open_store(invocation, STORE_WRITE, err))
         return false;
@@ -150,10 +149,10 @@ static bool conclude(struct invocation *invocation, struct job_array *array, str
     AUTO(string_list) machines = {0};
     sharded_list_machines(&whole, &machines);
     if (machines.count > 1 && whole.kind != RESULT_COMPARE)
-        observer_note(invocation_observer(invocation), NOTE_WARNING,
-                      "each of the %zu nodes keeps a history of its own, and the next task may "
-                      "get another; let nodes that are alike share one with --machine NAME",
-                      machines.count);
+        invocation_note(invocation, NOTE_WARNING,
+                        "each of the %zu nodes keeps a history of its own, and the next task may "
+                        "get another; let nodes that are alike share one with --machine NAME",
+                        machines.count);
     if (!array->backfills)
         return output_conclude_shards(invocation, &whole, &(struct string_list){0}, err);
     AUTO(string_list) commits = {0};

@@ -7,7 +7,6 @@
 
 #include "adapters/os/files.h"
 #include "adapters/slurm/slurm.h"
-#include "harness/cli/output.h"
 #include "harness/config/scalar.h"
 
 /* These are about the joint result, or name files that the nodes must not write. */
@@ -18,22 +17,12 @@ const struct subcommand *submit_take_command(struct invocation *invocation, stru
 {
     static const struct subcommand *const commands[] = {&run_subcommand, &compare_subcommand,
                                                         &backfill_subcommand};
-    struct string_list *operands = &invocation->options.operands;
-    const struct subcommand *command = NULL;
-    FOR_EACH (candidate, commands, COUNT_OF(commands))
-        if (string_equal(operands->items[0], (*candidate)->syntax.command))
-            command = *candidate;
-    if (!command) {
-        error_set(err, "submit takes run, compare or backfill, and not '%s'", operands->items[0]);
-        return NULL;
-    }
-    free(operands->items[0]); /* the rest move up, with the NULL that ends them */
-    memmove(operands->items, operands->items + 1, operands->count-- * sizeof *operands->items);
-    if (operands->count >= command->fewest_operands && operands->count <= command->most_operands)
-        return command;
-    error_set(err, "too %s arguments; the usage is: benchreg submit %s [FLAGS] %s",
-              operands->count > command->most_operands ? "many" : "few", command->syntax.command,
-              command->operands);
+    AUTO_FREE char *name = options_shift(&invocation->options);
+    size_t count = invocation->options.operands.count;
+    FOR_EACH (command, commands, COUNT_OF(commands))
+        if (string_equal(name, (*command)->syntax.command))
+            return subcommand_check_operands(*command, "submit ", count, err) ? *command : NULL;
+    error_set(err, "submit takes run, compare or backfill, and not '%s'", name);
     return NULL;
 }
 

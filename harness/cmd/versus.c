@@ -1,5 +1,4 @@
 #include "harness/cli/adhoc.h"
-#include "harness/cli/output.h"
 #include "harness/cli/profile_flags.h"
 #include "harness/cli/subcommand.h"
 

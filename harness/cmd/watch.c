@@ -5,7 +5,6 @@
 #include "adapters/os/digest.h"
 #include "adapters/os/files.h"
 #include "harness/cli/config_file.h"
-#include "harness/cli/output.h"
 #include "harness/cli/subcommand.h"
 #include "harness/config/scalar.h"
 #include "harness/report/history/watch_page.h"
@@ -108,10 +107,7 @@ static bool prepare(struct invocation *invocation, struct vigil *vigil, struct e
     if (!read_flags(invocation, vigil, err) ||
         !upstream_choose(&vigil->upstream, invocation->repository, options_value(options, "remote"),
                          options_value(options, "branch"), err) ||
-        !config_file_find(invocation, operand(invocation, 0), err) ||
-        !config_file_load(invocation, err) || !invocation_prepare_bench(invocation, err) ||
-        !invocation_open_store(invocation, STORE_WRITE, err) ||
-        !config_file_remember(invocation, err))
+        !config_file_prepare(invocation, operand(invocation, 0), err))
         return false;
     vigil->backfill = (struct backfill){&invocation->bench, &invocation->config,
                                         .repository = invocation->repository};
