@@ -34,6 +34,20 @@
 /* qsort(), for an array that is NULL while it is empty. */
 #define ARRAY_SORT(items, count, compare)                                                          \
     ((count) ? qsort(items, count, sizeof *(items), compare) : (void)0)
+/* By binary search, the first index below `count` at which `is_before` is false, or else `count`.
+ */
+#define PARTITION_POINT(index, count, is_before)                                                   \
+    ({                                                                                             \
+        size_t low_ = 0;                                                                           \
+        for (size_t high_ = (count); low_ < high_;) {                                              \
+            size_t index = low_ + (high_ - low_) / 2; /* NOLINT(bugprone-macro-parentheses) */     \
+            if (is_before)                                                                         \
+                low_ = (index) + 1;                                                                \
+            else                                                                                   \
+                high_ = (index);                                                                   \
+        }                                                                                          \
+        low_;                                                                                      \
+    })
 #define FREE_EACH(...) alloc_free_each((void *[]){__VA_ARGS__}, COUNT_OF(((void *[]){__VA_ARGS__})))
 
 /* Out of memory, these end the program with status 2, as this does. */

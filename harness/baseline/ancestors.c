@@ -27,25 +27,13 @@ static int by_commit(const void *left, const void *right)
     return order ? order : (a < b) - (a > b);
 }
 
-static size_t first_at(const struct candidates *candidates, const char *commit)
-{
-    size_t low = 0;
-    for (size_t high = candidates->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (strcmp(candidates->items[middle]->commit, commit) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 /* Returns one of the runs at the commit, or NULL. */
 static const struct run *add_runs_at(struct ancestors *ancestors,
                                      const struct candidates *candidates, const char *commit)
 {
     const struct run *found = NULL;
-    for (size_t i = first_at(candidates, commit);
+    for (size_t i = PARTITION_POINT(at, candidates->count,
+                                    strcmp(candidates->items[at]->commit, commit) < 0);
          i < candidates->count && string_equal(candidates->items[i]->commit, commit); i++) {
         found = candidates->items[i];
         if (!found->dirty)

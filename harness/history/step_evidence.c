@@ -80,15 +80,7 @@ void step_evidence_release(struct step_evidence *evidence)
 
 static size_t first_past(const struct step_evidence *evidence, size_t commit)
 {
-    size_t low = 0;
-    for (size_t high = evidence->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (evidence->items[middle].commits[1] <= commit)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return PARTITION_POINT(at, evidence->count, evidence->items[at].commits[1] <= commit);
 }
 
 char *evidence_name(const char *run_id, const char *benchmark)

@@ -151,14 +151,7 @@ void name_index_find(struct name_index *index, const char *path, struct string_l
         fill(index);
     AUTO_FREE char *prefix = alloc_format("%s/", basename(path));
     char *const *entries = index->entries.items;
-    size_t low = 0;
-    for (size_t high = index->entries.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (strcmp(entries[middle], prefix) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = PARTITION_POINT(at, index->entries.count, strcmp(entries[at], prefix) < 0);
     for (; low < index->entries.count && string_starts_with(entries[low], prefix); low++)
         string_list_add(found, entries[low] + strlen(prefix));
 }

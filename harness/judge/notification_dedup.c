@@ -100,19 +100,6 @@ static bool undoes(const struct announcement *told, const struct question *quest
             (now->verdict == VERDICT_UNCHANGED && spans(told, question)));
 }
 
-static size_t first_about(const struct announcement *told, size_t count, const char *benchmark)
-{
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-        if (strcmp(told[middle].benchmark, benchmark) < 0)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
 static void add(struct announcements *told, const struct comparison *now, const char *news,
                 const struct history_position *position)
 {
@@ -141,7 +128,8 @@ size_t dedup_update(struct announcements *told, const struct result *result, boo
         bool by_history = result->kind != RESULT_COMPARE && now->basis == BASIS_HISTORY;
         struct question question = {now, position, position->behind_base.count && !by_history};
         const char *news = dedup_news(now, any_change);
-        for (size_t i = first_about(told->items, known, now->benchmark);
+        for (size_t i =
+                 PARTITION_POINT(at, known, strcmp(told->items[at].benchmark, now->benchmark) < 0);
              i < known && string_equal(told->items[i].benchmark, now->benchmark); i++) {
             undone[i] |= undoes(&told->items[i], &question);
             if (repeats(&told->items[i], &question)) {
