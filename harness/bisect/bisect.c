@@ -356,8 +356,8 @@ static bool compare_ends(struct hunt *hunt, struct error *err)
         return true;
     alloc_replace(&bisected->failure, NULL);
     bisected->end = end_with_nothing_to_follow(bisected, request->metric);
-    bisected->followed = quarry_choose(&bisected->ends.comparisons, request->metric,
-                                       request->sought, result_head(&bisected->ends));
+    bisected->followed = bisect_target_choose(&bisected->ends.comparisons, request->metric,
+                                              request->sought, result_head(&bisected->ends));
     return check_metric(request, &bisected->ends, err);
 }
 
@@ -365,7 +365,7 @@ static void take_scent(struct hunt *hunt)
 {
     const struct comparison *followed = hunt->bisected->followed;
     const struct result *ends = &hunt->bisected->ends;
-    hunt->verdict = quarry_verdict(followed, result_head(ends));
+    hunt->verdict = bisect_target_verdict(followed, result_head(ends));
     hunt->seen = side_of(ends, 0, followed->benchmark);
     hunt->symptom = side_of(ends, 1, followed->benchmark)->status;
     bool failing = hunt->verdict == VERDICT_FAILED;

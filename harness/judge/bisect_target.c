@@ -4,7 +4,7 @@
 
 #include "core/base/text.h"
 
-enum verdict quarry_verdict(const struct comparison *comparison, const struct run *head)
+enum verdict bisect_target_verdict(const struct comparison *comparison, const struct run *head)
 {
     if (comparison->verdict != VERDICT_INCONCLUSIVE || !comparison->evidence)
         return comparison->verdict;
@@ -39,8 +39,9 @@ static int rank_of(const struct comparison *comparison)
     return comparison->verdict == VERDICT_INCONCLUSIVE ? VERDICT_COUNT : (int)comparison->verdict;
 }
 
-const struct comparison *quarry_choose(const struct comparisons *comparisons, const char *metric,
-                                       const bool sought[VERDICT_COUNT], const struct run *head)
+const struct comparison *bisect_target_choose(const struct comparisons *comparisons,
+                                              const char *metric, const bool sought[VERDICT_COUNT],
+                                              const struct run *head)
 {
     const struct comparison *best = NULL;
     FOR_EACH (each, comparisons->items, comparisons->count) {
@@ -50,7 +51,7 @@ const struct comparison *quarry_choose(const struct comparisons *comparisons, co
         /* Measuring does not wait for a metric that is not gated, so that may have had few runs. */
         bool promising = each->verdict != VERDICT_INCONCLUSIVE || !each->gated ||
                          size_of(each) > each->threshold;
-        if (eligible && promising && sought[quarry_verdict(each, head)] &&
+        if (eligible && promising && sought[bisect_target_verdict(each, head)] &&
             (!best || rank_of(each) < rank_of(best) ||
              (rank_of(each) == rank_of(best) && size_of(each) > size_of(best))))
             best = each;

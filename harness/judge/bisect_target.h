@@ -6,10 +6,11 @@
 
 /* Of the gated comparisons, or those of `metric`, with a verdict that is `sought`: the worst
  * verdict, and then the largest change. Failing that, an open one that may well turn out so. */
-const struct comparison *quarry_choose(const struct comparisons *comparisons, const char *metric,
-                                       const bool sought[VERDICT_COUNT], const struct run *head);
+const struct comparison *bisect_target_choose(const struct comparisons *comparisons,
+                                              const char *metric, const bool sought[VERDICT_COUNT],
+                                              const struct run *head);
 /* The verdict that a comparison has, or would have if its estimate were sure. */
-enum verdict quarry_verdict(const struct comparison *comparison, const struct run *head);
+enum verdict bisect_target_verdict(const struct comparison *comparison, const struct run *head);
 
 /* Sizes are the logarithms of ratios, or differences where the values are not all above 0. The
  * change between the two ends is always above 0. */

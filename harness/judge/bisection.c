@@ -201,7 +201,7 @@ static size_t choose_cut(const struct bisection *bisection, size_t base, size_t 
                 right = skip->position;
         double merit = (double)(right - left - 1);
         if (left != base && right != head)
-            merit *= cost < BISECT_PATIENCE ? ENCLOSED_WEIGHT : 0;
+            merit *= cost < BISECT_MOST_SKIP_COST ? ENCLOSED_WEIGHT : 0;
         if (merit > best) {
             best = merit;
             cut = left + (right - left) / 2;

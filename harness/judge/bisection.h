@@ -52,9 +52,9 @@ struct bisect_step bisection_next(const struct bisection *bisection);
 void bisection_record(struct bisection *bisection, const struct bisect_step *step,
                       struct estimate rise, bool sure);
 /* Leaves out a commit that cannot be measured. Those between two such are tried too, until the
- * costs of a stretch's skips add up to BISECT_PATIENCE. */
+ * costs of a stretch's skips add up to BISECT_MOST_SKIP_COST. */
 void bisection_skip(struct bisection *bisection, size_t position, unsigned cost);
-enum { BISECT_PATIENCE = 32 };
+enum { BISECT_MOST_SKIP_COST = 32 };
 
 /* What comparisons have cost, and how noisy they were. Zeroed, nothing is known. */
 struct pacing {
