@@ -171,11 +171,7 @@ static void close_meter(struct meter *meter)
 {
     struct custom_meter *custom = (struct custom_meter *)meter;
     pcre2_code_free(custom->regex);
-    free(custom->path);
-    free(custom->reason);
-    free(custom->unit);
-    free(custom->scaled_scope);
-    free(custom);
+    FREE_EACH(custom->path, custom->reason, custom->unit, custom->scaled_scope, custom);
 }
 
 struct meter *custom_meter_open(const struct custom_metric *metric, const char *path)

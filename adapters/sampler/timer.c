@@ -190,10 +190,7 @@ static void close_sampler(struct meter *meter)
         munmap(timer->buffer, buffer_bytes(timer));
     recording_release(&timer->recording);
     string_list_release(&timer->env);
-    free(timer->library_path);
-    free(timer->buffer_path);
-    free(timer->program);
-    free(timer);
+    FREE_EACH(timer->library_path, timer->buffer_path, timer->program, timer);
 }
 
 static bool check(const struct sampler_kind *kind, const struct sampler_request *request,

@@ -108,10 +108,6 @@ bool parcel_add_acceptances(const struct parcel *parcel, struct store *store, st
 
 void parcel_release(struct parcel *parcel)
 {
-    free(parcel->name);
-    free(parcel->folder);
-    free(parcel->script);
-    free(parcel->config);
-    free(parcel->config_source);
+    FREE_EACH(parcel->name, parcel->folder, parcel->script, parcel->config, parcel->config_source);
     *parcel = (struct parcel){0};
 }

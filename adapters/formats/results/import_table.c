@@ -299,11 +299,7 @@ void import_table_release(struct import_table *table)
     distinct_names_release(&table->results);
     distinct_names_release(&table->record_metrics);
     string_list_release(&table->notes);
-    free(table->rows);
-    free(table->renamed);
-    free(table->origins);
-    free(table->kinds);
-    free(table->series);
-    free(table->metric_counts);
+    FREE_EACH(table->rows, table->renamed, table->origins, table->kinds, table->series,
+              table->metric_counts);
     *table = (struct import_table){0};
 }

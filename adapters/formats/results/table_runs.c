@@ -125,9 +125,6 @@ const struct import_origin *table_runs_next(struct table_runs *runs, struct run 
 
 void table_runs_release(struct table_runs *runs)
 {
-    free(runs->rows);
-    free(runs->directions);
-    free(runs->metrics);
-    free(runs->benchmarks);
+    FREE_EACH(runs->rows, runs->directions, runs->metrics, runs->benchmarks);
     *runs = (struct table_runs){0};
 }
