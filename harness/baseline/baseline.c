@@ -375,7 +375,7 @@ bool baseline_judge(struct bench *bench, const struct baseline_request *request,
         if (entry->confirm_against)
             leave_unconfirmed(entry, request->confirm ? "benchreg was interrupted"
                                                       : "confirming was not asked for");
-        doubt_unsettled(entry->benchmark, &entry->comparisons);
+        caveats_check_unsettled(entry->benchmark, &entry->comparisons);
     }
     for (size_t i = 0; i < config->benchmark_count; i++) {
         if (ok && entries[i].comparisons.count)

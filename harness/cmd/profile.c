@@ -140,7 +140,7 @@ static bool find_difference(struct profile *base, struct profile *head, bool nor
     ledger_close_round(&base_ledger);
     ledger_close_round(&head_ledger);
     blame(&base_ledger, &head_ledger, NULL, 1, explanation);
-    doubt_both(base, head, &explanation->caveats);
+    caveats_of_both_profiles(base, head, &explanation->caveats);
     if (string_equal(head->event, "samples") && after.cost > MOST_LIKELY_SAMPLES)
         caveats_add(&explanation->caveats, CAVEAT_UNCONFIRMED,
                     "each count is taken for a sample; if they are periods, the noise is far "
@@ -197,7 +197,7 @@ static bool profile(struct invocation *invocation, struct error *err)
     struct profile *profiles[] = {&found, &base};
     FOR_EACH (each, profiles, base_path ? 2 : 1) {
         profile_rewrite(*each, renames_renamer(&invocation->config.renames), request.max_stack);
-        doubt_profile(*each);
+        caveats_check_profile(*each);
     }
 
     AUTO(annotation) annotation = {0};

@@ -5,7 +5,7 @@
 
 static const double TOLERANCE = 0.05;
 
-static void doubt_shape(struct benchmark *benchmark, const struct metric *metric)
+static void caveats_check_shape(struct benchmark *benchmark, const struct metric *metric)
 {
     struct shape shape = shape_of(metric->samples, metric->sample_count, TOLERANCE);
     if (shape.outliers)
@@ -25,21 +25,21 @@ static void doubt_shape(struct benchmark *benchmark, const struct metric *metric
                     metric->name, shape.low_cluster, shape.high_cluster, metric->unit);
 }
 
-void doubt_samples(struct benchmark *benchmark)
+void caveats_check_samples(struct benchmark *benchmark)
 {
     FOR_EACH (metric, benchmark->metrics, benchmark->metric_count) {
         if (metric->mode != ROUND_SOLO)
             continue;
         if (string_equal(metric->name, METRIC_WALL_TIME) ||
             string_equal(metric->meter, METER_REGEX))
-            doubt_shape(benchmark, metric);
+            caveats_check_shape(benchmark, metric);
         if (metric->status == METRIC_MISSING || metric->status == METRIC_NOT_COUNTED)
             caveats_add(&benchmark->caveats, CAVEAT_NOT_MEASURED, "%s has no value: %s",
                         metric->name, metric->reason);
     }
 }
 
-void doubt_unsettled(struct benchmark *benchmark, const struct comparisons *comparisons)
+void caveats_check_unsettled(struct benchmark *benchmark, const struct comparisons *comparisons)
 {
     bool changed = false;
     FOR_EACH (comparison, comparisons->items, comparisons->count)

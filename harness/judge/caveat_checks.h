@@ -4,6 +4,6 @@
 #include "core/verdict/result.h"
 
 /* Outliers, drift and two clusters in the benchmark's solo times, and metrics with no value. */
-void doubt_samples(struct benchmark *benchmark);
+void caveats_check_samples(struct benchmark *benchmark);
 /* The gated metrics that stayed open without holding up the verdict. */
-void doubt_unsettled(struct benchmark *benchmark, const struct comparisons *comparisons);
+void caveats_check_unsettled(struct benchmark *benchmark, const struct comparisons *comparisons);

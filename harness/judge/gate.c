@@ -151,8 +151,8 @@ static void leave_open(struct comparison *comparison)
     comparison->low = comparison->high = comparison->detectable = comparison->settling_budget = NAN;
 }
 
-void gate_doubt_if_scaled(const struct gate *gate, const struct metric *metric,
-                          struct comparison *comparison)
+void gate_check_scaled(const struct gate *gate, const struct metric *metric,
+                       struct comparison *comparison)
 {
     if (!(metric->uncounted_share > 0))
         return;
@@ -168,8 +168,8 @@ void gate_doubt_if_scaled(const struct gate *gate, const struct metric *metric,
                                gate->named ? "not judged; turn `multiplex` off" : "not gated"));
 }
 
-void gate_doubt_if_cut_off(const struct benchmark *base, const struct benchmark *head,
-                           struct comparison *comparison)
+void gate_check_cut_off(const struct benchmark *base, const struct benchmark *head,
+                        struct comparison *comparison)
 {
     if (comparison->verdict == VERDICT_REGRESSION || !comparison->gated ||
         !caveats_has(&head->caveats, CAVEAT_SURVIVORS) ||
@@ -203,7 +203,7 @@ void gate_declare_new(const struct gate *gate, const struct benchmark *benchmark
     struct comparison *comparison = gate_declare(gate, benchmark, metric, VERDICT_NEW, comparisons);
     if (measured_otherwise)
         comparison->note = alloc_string("measured in another way than before, so it starts afresh");
-    gate_doubt_if_scaled(gate, metric, comparison);
+    gate_check_scaled(gate, metric, comparison);
 }
 
 static struct comparison *declare_gone(const struct gate *gate, const struct benchmark *now,
@@ -357,7 +357,7 @@ struct comparison *gate_judge(const struct gate *gate, const struct benchmark *b
             gate->primary || !is_probably_unchanged(benchmark, metric, effect, threshold);
         forecast(gate, measured, threshold, benchmark->seconds, comparison);
     }
-    gate_doubt_if_scaled(gate, metric, comparison);
+    gate_check_scaled(gate, metric, comparison);
     return comparison;
 }
 

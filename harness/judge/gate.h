@@ -47,11 +47,11 @@ void gate_list_removed(const struct judge_rules *rules, const struct benchmark *
                        const struct benchmark *now, struct comparisons *comparisons);
 /* If the metric's counter was multiplexed, leaves a named gate open, lifts any other, and says why.
  */
-void gate_doubt_if_scaled(const struct gate *gate, const struct metric *metric,
-                          struct comparison *comparison);
+void gate_check_scaled(const struct gate *gate, const struct metric *metric,
+                       struct comparison *comparison);
 /* For a head whose work was cut off, where the base's was not: only a regression stands. */
-void gate_doubt_if_cut_off(const struct benchmark *base, const struct benchmark *head,
-                           struct comparison *comparison);
+void gate_check_cut_off(const struct benchmark *base, const struct benchmark *head,
+                        struct comparison *comparison);
 /* Adds the comparison that the effect supports. */
 struct comparison *gate_judge(const struct gate *gate, const struct benchmark *benchmark,
                               const struct metric *metric, const struct effect *effect,

@@ -188,7 +188,7 @@ void judge_history(const struct judge_rules *rules, const struct benchmark *past
     for (size_t i = first; i < comparisons->count; i++) {
         comparisons->items[i].basis = BASIS_HISTORY;
         if (nearest && comparisons->items[i].evidence)
-            gate_doubt_if_cut_off(nearest, now, &comparisons->items[i]);
+            gate_check_cut_off(nearest, now, &comparisons->items[i]);
     }
 }
 

@@ -8,7 +8,7 @@
 /* With fewer, a share of a half is uncertain by more than ten points. */
 enum { FEWEST_SAMPLES = 100 };
 
-void doubt_profile(struct profile *profile)
+void caveats_check_profile(struct profile *profile)
 {
     AUTO(function_totals) totals = function_totals_of(profile, ALL_THREADS);
     if (profile->lost_samples)
@@ -32,7 +32,8 @@ static bool has_caveat(const struct profile *profile, const struct caveat *wante
     return false;
 }
 
-void doubt_both(const struct profile *base, const struct profile *head, struct caveats *caveats)
+void caveats_of_both_profiles(const struct profile *base, const struct profile *head,
+                              struct caveats *caveats)
 {
     FOR_EACH (caveat, base->caveats.items, base->caveats.count)
         caveats_add(caveats, caveat->kind, "%s%s",

@@ -4,6 +4,7 @@
 #include "core/profile/profile.h"
 
 /* Adds a caveat for samples that were lost, and for too few. */
-void doubt_profile(struct profile *profile);
+void caveats_check_profile(struct profile *profile);
 /* Adds each of the sides' caveats, and says whose it is unless both have it. */
-void doubt_both(const struct profile *base, const struct profile *head, struct caveats *caveats);
+void caveats_of_both_profiles(const struct profile *base, const struct profile *head,
+                              struct caveats *caveats);

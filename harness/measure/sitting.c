@@ -253,7 +253,7 @@ bool sitting_measure(struct bench *bench, const struct sitting *sitting, struct 
     }
     struct run *head = &measured[sitting->side_count - 1];
     FOR_EACH (benchmark, head->benchmarks, head->benchmark_count) {
-        doubt_samples(benchmark);
+        caveats_check_samples(benchmark);
         if (turn.untuned)
             caveats_add(&benchmark->caveats, CAVEAT_NOT_TUNED, "%s", turn.untuned);
     }
@@ -285,7 +285,7 @@ void sitting_judge(const struct config *config, const struct run *base, struct r
         struct judge_rules rules = {&wanted->thresholds, config_suite_size(config)};
         struct comparisons own = {0};
         judge_paired(&rules, run_benchmark(base, wanted->name, i), benchmark, &own);
-        doubt_unsettled(benchmark, &own);
+        caveats_check_unsettled(benchmark, &own);
         comparisons_take(comparisons, &own);
     }
 }

@@ -228,11 +228,12 @@ static void inquire(struct inquiry *inquiry, struct string_list *stems)
         return;
     }
     FOR_EACH (profile, profiling->profiles, profiling->side_count) {
-        doubt_profile(profile);
+        caveats_check_profile(profile);
         /* The margins say so better. */
         caveats_remove(&profile->caveats, CAVEAT_FEW_SAMPLES);
     }
-    doubt_both(&profiling->profiles[0], &profiling->profiles[1], &explanation->caveats);
+    caveats_of_both_profiles(&profiling->profiles[0], &profiling->profiles[1],
+                             &explanation->caveats);
     if (explanation_culprit(explanation) && explanation->samples &&
         explanation->samples < profiling->side_count * profiling->rounds * FEWEST_SAMPLES_A_RUN)
         caveats_add(&explanation->caveats, CAVEAT_FEW_SAMPLES,

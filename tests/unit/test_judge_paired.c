@@ -331,7 +331,7 @@ TEST(an_open_lesser_metric_is_a_caveat_while_it_stays_near_its_threshold)
     assert_overall(judged(&pair), "unchanged");
     script_change(&pair, "cpu_time", 1, 1, 0.001);
     assert_overall(judged(&pair), "unchanged");
-    doubt_unsettled(&pair.head, &pair.result.comparisons);
+    caveats_check_unsettled(&pair.head, &pair.result.comparisons);
     assert_int_equal(pair.head.caveats.count, 1);
     assert_contains(pair.head.caveats.items->message, "not settled: rate");
     script_change(&pair, "instructions", 100, 100, 0.3);
@@ -443,12 +443,12 @@ TEST(doubtful_samples_get_caveats)
     AUTO(benchmark) benchmark = scripted_benchmark();
     script_swing(&benchmark, "wall_time", ROUND_SOLO, ROUNDS, 1, 0.1);
     script_absence(&benchmark, "cycles", METRIC_UNSUPPORTED, "no PMU");
-    doubt_samples(&benchmark);
+    caveats_check_samples(&benchmark);
     assert_int_equal(benchmark.caveats.count, 0);
     script_samples(&benchmark, "wall_time", ROUND_SOLO, VALUES(5));
     script_samples(&benchmark, "rate", ROUND_SOLO, VALUES(1, 9, 1, 1, 9, 9, 1, 9, 1, 9));
     script_absence(&benchmark, "size", METRIC_MISSING, "there is no such file");
-    doubt_samples(&benchmark);
+    caveats_check_samples(&benchmark);
     assert_int_equal(benchmark.caveats.count, 3);
     assert_string_equal(benchmark.caveats.items[0].kind, CAVEAT_OUTLIERS);
     assert_string_equal(benchmark.caveats.items[1].kind, CAVEAT_TWO_CLUSTERS);
