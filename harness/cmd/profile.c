@@ -135,11 +135,11 @@ static bool find_difference(struct profile *base, struct profile *head, bool nor
     AUTO(function_totals) after = function_totals_of(head, ALL_THREADS);
     if (normalize && before.cost > 0)
         profile_scale(base, after.cost / before.cost);
-    AUTO(ledger) base_ledger = {.profile = base};
-    AUTO(ledger) head_ledger = {.profile = head};
-    ledger_close_round(&base_ledger);
-    ledger_close_round(&head_ledger);
-    blame(&base_ledger, &head_ledger, NULL, 1, explanation);
+    AUTO(round_costs) base_costs = {.profile = base};
+    AUTO(round_costs) head_costs = {.profile = head};
+    round_costs_add_round(&base_costs);
+    round_costs_add_round(&head_costs);
+    profile_diff(&base_costs, &head_costs, NULL, 1, explanation);
     caveats_of_both_profiles(base, head, &explanation->caveats);
     if (string_equal(head->event, "samples") && after.cost > MOST_LIKELY_SAMPLES)
         caveats_add(&explanation->caveats, CAVEAT_UNCONFIRMED,

@@ -19,29 +19,29 @@ static const double MOST_OF_IT = 0.6;
 static const double MUCH_OF_IT = 0.25;
 enum { NORMAL_FREEDOM = 1000, MOST_CLIMB = 32, BASE = 0, HEAD = 1 };
 
-void ledger_close_round(struct ledger *ledger)
+void round_costs_add_round(struct round_costs *costs)
 {
-    const struct profile *profile = ledger->profile;
-    double *costs = alloc_zeroed(profile->function_count + 1, sizeof *costs);
+    const struct profile *profile = costs->profile;
+    double *totals = alloc_zeroed(profile->function_count + 1, sizeof *totals);
     FOR_EACH (node, profile->nodes, profile->node_count)
-        costs[node->function] += node->self;
+        totals[node->function] += node->self;
     for (size_t i = 0; i < profile->function_count; i++) {
-        double added = costs[i] - (i < ledger->booked_count ? ledger->booked[i] : 0);
+        double added = totals[i] - (i < costs->recorded_count ? costs->recorded[i] : 0);
         if (added > 0)
-            *ARRAY_PUSH(ledger->entries, ledger->entry_count) =
-                (struct ledger_entry){ledger->rounds, i, added};
+            *ARRAY_PUSH(costs->entries, costs->entry_count) =
+                (struct round_cost){costs->rounds, i, added};
     }
-    free(ledger->booked);
-    ledger->booked = costs;
-    ledger->booked_count = profile->function_count;
-    ledger->rounds++;
+    free(costs->recorded);
+    costs->recorded = totals;
+    costs->recorded_count = profile->function_count;
+    costs->rounds++;
 }
 
-void ledger_release(struct ledger *ledger)
+void round_costs_release(struct round_costs *costs)
 {
-    free(ledger->entries);
-    free(ledger->booked);
-    *ledger = (struct ledger){0};
+    free(costs->entries);
+    free(costs->recorded);
+    *costs = (struct round_costs){0};
 }
 
 /* One function of both builds, over all rounds. */
@@ -69,7 +69,7 @@ static void books_release(struct books *books)
     free(books->accounts);
 }
 
-static void open_accounts(struct books *books, const struct ledger *const *sides,
+static void open_accounts(struct books *books, const struct round_costs *const *sides,
                           const struct renamer *renamer)
 {
     books->accounts = alloc_zeroed(sides[BASE]->profile->function_count +
@@ -93,12 +93,12 @@ static void open_accounts(struct books *books, const struct ledger *const *sides
     }
 }
 
-static void pair_rounds(struct books *books, const struct ledger *const *sides)
+static void pair_rounds(struct books *books, const struct round_costs *const *sides)
 {
     size_t next[2] = {0};
     for (size_t round = 0; round < sides[HEAD]->rounds; round++) {
         for (size_t side = BASE; side <= HEAD; side++) {
-            const struct ledger_entry *entries = sides[side]->entries;
+            const struct round_cost *entries = sides[side]->entries;
             size_t i = next[side];
             for (; i < sides[side]->entry_count && entries[i].round == round; i++)
                 books->accounts[books->account_of[side][entries[i].function]].difference +=
@@ -136,7 +136,7 @@ static size_t caller_of(const struct profile *profile, const size_t *account_of,
     return nearest;
 }
 
-static void find_callers(struct books *books, const struct ledger *const *sides)
+static void find_callers(struct books *books, const struct round_costs *const *sides)
 {
     AUTO(profile) pairs = {0}; /* a node for each function and caller, with the cost added */
     for (size_t side = BASE; side <= HEAD; side++) {
@@ -183,7 +183,7 @@ static int most_added_first(const void *left, const void *right)
     return strcmp(a->function, b->function);
 }
 
-static void total_up(const struct books *books, const struct ledger *head,
+static void total_up(const struct books *books, const struct round_costs *head,
                      struct explanation *explanation)
 {
     alloc_replace(&explanation->source, alloc_string(head->profile->source));
@@ -199,10 +199,10 @@ static void total_up(const struct books *books, const struct ledger *head,
     }
 }
 
-void blame(const struct ledger *base, const struct ledger *head, const struct renamer *renamer,
-           size_t looks, struct explanation *explanation)
+void profile_diff(const struct round_costs *base, const struct round_costs *head,
+                  const struct renamer *renamer, size_t looks, struct explanation *explanation)
 {
-    const struct ledger *sides[] = {base, head};
+    const struct round_costs *sides[] = {base, head};
     AUTO(books) books = {0};
     open_accounts(&books, sides, renamer);
     pair_rounds(&books, sides);
@@ -234,7 +234,7 @@ void blame(const struct ledger *base, const struct ledger *head, const struct re
     ARRAY_SORT(explanation->changes, explanation->change_count, most_added_first);
 }
 
-bool blame_is_settled(const struct explanation *explanation)
+bool profile_diff_is_settled(const struct explanation *explanation)
 {
     return explanation_accounted(explanation) >= MOST_OF_IT * explanation->expected ||
            explanation_blind_spot(explanation) <= MUCH_OF_IT * explanation->expected;

@@ -5,26 +5,26 @@
 #include "core/profile/function_name.h"
 
 /* What each round added to a profile that grows. Zero all but `profile`. */
-struct ledger {
+struct round_costs {
     const struct profile *profile;
     size_t rounds;
-    struct ledger_entry {
+    struct round_cost {
         size_t round;
         size_t function;
         double cost;
     } * entries;
     size_t entry_count;
-    double *booked; /* by function */
-    size_t booked_count;
+    double *recorded; /* by function */
+    size_t recorded_count;
 };
 
-void ledger_close_round(struct ledger *ledger);
-void ledger_release(struct ledger *ledger);
+void round_costs_add_round(struct round_costs *costs);
+void round_costs_release(struct round_costs *costs);
 
-/* Replaces the explanation's figures. The ledgers have the same number of rounds; with one, only
- * the noise of sampling is known, and not the machine's. `looks` is how often the same rounds may
- * be judged as they grow. `renamer` may be NULL. */
-void blame(const struct ledger *base, const struct ledger *head, const struct renamer *renamer,
-           size_t looks, struct explanation *explanation);
+/* Replaces the explanation's figures. Both sides' costs have the same number of rounds; with one,
+ * only the noise of sampling is known, and not the machine's. `looks` is how often the same rounds
+ * may be judged as they grow. `renamer` may be NULL. */
+void profile_diff(const struct round_costs *base, const struct round_costs *head,
+                  const struct renamer *renamer, size_t looks, struct explanation *explanation);
 /* Whether most of the expected cost is accounted for, or no function can hold much of it. */
-bool blame_is_settled(const struct explanation *explanation);
+bool profile_diff_is_settled(const struct explanation *explanation);

@@ -30,14 +30,14 @@ struct inquiry {
     const struct renamer *renamer;
     struct sampling sampling;
     struct profiling profiling;
-    struct ledger ledgers[2];
+    struct round_costs costs[2];
     struct explanation *explanation;
 };
 
 static void inquiry_release(struct inquiry *inquiry)
 {
-    FOR_EACH (ledger, inquiry->ledgers, COUNT_OF(inquiry->ledgers))
-        ledger_release(ledger);
+    FOR_EACH (costs, inquiry->costs, COUNT_OF(inquiry->costs))
+        round_costs_release(costs);
     profiling_release(&inquiry->profiling);
 }
 
@@ -120,14 +120,14 @@ static double expected_cost(const struct comparison *lead, const struct explanat
 static bool look(struct inquiry *inquiry)
 {
     struct explanation *explanation = inquiry->explanation;
-    blame(&inquiry->ledgers[0], &inquiry->ledgers[1], inquiry->renamer, LOOKS, explanation);
+    profile_diff(&inquiry->costs[0], &inquiry->costs[1], inquiry->renamer, LOOKS, explanation);
     explanation->expected = expected_cost(inquiry->lead, explanation);
     /* A handful of samples clears no function, unless the time went to waiting. */
     explanation->starved = !inquiry->sampling.kind->exact &&
                            explanation->samples < FEWEST_SAMPLES && inquiry->lead->primary;
     if (explanation->starved && !explanation_culprit(explanation))
         return !explanation->samples && explanation->rounds > FEWEST_ROUNDS;
-    return blame_is_settled(explanation);
+    return profile_diff_is_settled(explanation);
 }
 
 static bool run_rounds(struct inquiry *inquiry, struct error *err)
@@ -150,8 +150,8 @@ static bool run_rounds(struct inquiry *inquiry, struct error *err)
                 next_look_s *= LOOK_RATIO;
         }
         ok = profiling_round(profiling, err);
-        FOR_EACH (ledger, inquiry->ledgers, COUNT_OF(inquiry->ledgers))
-            ledger_close_round(ledger);
+        FOR_EACH (costs, inquiry->costs, COUNT_OF(inquiry->costs))
+            round_costs_add_round(costs);
     }
     return ok && error_set(err, "%s", profiling_failure(profiling));
 }
@@ -265,11 +265,11 @@ static void plan_profiling(struct inquiry *inquiry, const struct sitting *sittin
         !inquiry->sampling.kind->exact &&
         metric_has_samples(benchmark_metric(measured, METRIC_CPU_TIME, ROUND_TANDEM));
     profiling->mode = inquiry->explanation->tandem ? ROUND_TANDEM : ROUND_SOLO;
-    profiling->side_count = COUNT_OF(inquiry->ledgers);
-    for (size_t i = 0; i < COUNT_OF(inquiry->ledgers); i++) {
+    profiling->side_count = COUNT_OF(inquiry->costs);
+    for (size_t i = 0; i < COUNT_OF(inquiry->costs); i++) {
         profiling->sides[i].config = &sitting->sides[i].config->benchmarks[index];
         profiling->sides[i].build = sitting->sides[i].build;
-        inquiry->ledgers[i].profile = &profiling->profiles[i];
+        inquiry->costs[i].profile = &profiling->profiles[i];
     }
 }
 

@@ -24,7 +24,7 @@ struct watch {
     pid_t child;
     bool ended;
     int64_t end_ns;
-    struct queue_ledger ledger;
+    struct queue_times times;
     bool queue_known;
     struct child_report report;
 };
@@ -68,7 +68,7 @@ static bool reap(struct watch *watch)
         if (is_child) {
             watch->end_ns = spawn_now_ns();
             watch->ended = true;
-            watch->queue_known = queue_ledger_note(&watch->ledger, watch->child);
+            watch->queue_known = queue_times_note(&watch->times, watch->child);
         }
         struct rusage usage = {0};
         wait4(info.si_pid, &status, 0, &usage);
@@ -101,7 +101,7 @@ static int64_t poll_tree(struct watch *watch)
     struct timespec before;
     struct timespec after;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &before);
-    queue_ledger_poll(&watch->ledger);
+    queue_times_poll(&watch->times);
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &after);
     /* However large the tree, polling takes no more than 2% of one CPU. */
     int64_t cost_ns = (after.tv_sec - before.tv_sec) * SECOND_NS + after.tv_nsec - before.tv_nsec;
@@ -122,7 +122,7 @@ static void await_child(struct watch *watch, int own_schedstat)
         others = reap(watch);
         if (watch->ended) {
             /* Our own wait for a CPU delayed the reading of the clock. */
-            watch->ledger.total_ns += tree_read_queue_ns(own_schedstat) - own_queue_ns;
+            watch->times.total_ns += tree_read_queue_ns(own_schedstat) - own_queue_ns;
         } else if (signal_number == SIGTERM) {
             stopped = true;
             deadline_ns = MIN(deadline_ns, spawn_now_ns() + request->grace_ns);
@@ -157,9 +157,8 @@ static struct child_report run(const struct launch *launch, struct launch_start 
     report.usage = watch.report.usage;
     add_usage(&report.usage, &start->usage, -1);
     report.usage.wall_ns = watch.end_ns - start->time_ns;
-    report.usage.queue_ns =
-        watch.queue_known ? watch.ledger.total_ns - MAX(start->queue_ns, 0) : -1;
-    queue_ledger_release(&watch.ledger);
+    report.usage.queue_ns = watch.queue_known ? watch.times.total_ns - MAX(start->queue_ns, 0) : -1;
+    queue_times_release(&watch.times);
     return report;
 }
 

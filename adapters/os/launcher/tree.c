@@ -82,7 +82,7 @@ static int by_thread(const void *a, const void *b)
     return ((const struct queue_entry *)a)->thread - ((const struct queue_entry *)b)->thread;
 }
 
-bool queue_ledger_note(struct queue_ledger *ledger, pid_t thread)
+bool queue_times_note(struct queue_times *times, pid_t thread)
 {
     int schedstat = tree_open_schedstat(thread);
     int64_t queue_ns = tree_read_queue_ns(schedstat);
@@ -94,29 +94,29 @@ bool queue_ledger_note(struct queue_ledger *ledger, pid_t thread)
     if (!fresh)
         return false;
     *fresh = (struct queue_entry){thread, 0};
-    struct queue_entry **entry = tsearch(fresh, &ledger->threads, by_thread);
+    struct queue_entry **entry = tsearch(fresh, &times->threads, by_thread);
     if (!entry || *entry != fresh)
         free(fresh);
     if (!entry)
         return false;
-    ledger->total_ns += queue_ns - (*entry)->queue_ns;
+    times->total_ns += queue_ns - (*entry)->queue_ns;
     (*entry)->queue_ns = queue_ns;
     return true;
 }
 
-static void note_thread(pid_t process, pid_t thread, void *ledger)
+static void note_thread(pid_t process, pid_t thread, void *times)
 {
     (void)process;
-    queue_ledger_note(ledger, thread);
+    queue_times_note(times, thread);
 }
 
-void queue_ledger_poll(struct queue_ledger *ledger)
+void queue_times_poll(struct queue_times *times)
 {
-    walk_children(getpid(), getpid(), note_thread, ledger);
+    walk_children(getpid(), getpid(), note_thread, times);
 }
 
-void queue_ledger_release(struct queue_ledger *ledger)
+void queue_times_release(struct queue_times *times)
 {
-    tdestroy(ledger->threads, free);
-    *ledger = (struct queue_ledger){0};
+    tdestroy(times->threads, free);
+    *times = (struct queue_times){0};
 }

@@ -13,12 +13,12 @@ int64_t tree_read_queue_ns(int schedstat);
 
 /* The kernel forgets a thread's queue time when it is reaped, and does not add it to the parent's.
  * So a tree's total is gathered by polling, and lacks each thread's last moments. */
-struct queue_ledger {
+struct queue_times {
     void *threads; /* a tsearch() tree of the last figure seen for each */
     int64_t total_ns;
 };
 
 /* False if the kernel does not say. */
-bool queue_ledger_note(struct queue_ledger *ledger, pid_t thread);
-void queue_ledger_poll(struct queue_ledger *ledger);
-void queue_ledger_release(struct queue_ledger *ledger);
+bool queue_times_note(struct queue_times *times, pid_t thread);
+void queue_times_poll(struct queue_times *times);
+void queue_times_release(struct queue_times *times);

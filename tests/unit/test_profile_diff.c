@@ -11,7 +11,7 @@ enum { FUNCTIONS = 20, GUILTY = 7, LOOKS = 8 };
 
 struct pair {
     struct profile profiles[2];
-    struct ledger ledgers[2];
+    struct round_costs costs[2];
     struct explanation explanation;
 };
 
@@ -20,14 +20,14 @@ static void pair_init(struct pair *pair, const char *unit)
     for (size_t side = 0; side < 2; side++) {
         profile_describe(&pair->profiles[side], "test", "event", unit);
         profile_thread(&pair->profiles[side], "test", 1, 1);
-        pair->ledgers[side].profile = &pair->profiles[side];
+        pair->costs[side].profile = &pair->profiles[side];
     }
 }
 
 static void pair_release(struct pair *pair)
 {
     for (size_t side = 0; side < 2; side++) {
-        ledger_release(&pair->ledgers[side]);
+        round_costs_release(&pair->costs[side]);
         profile_release(&pair->profiles[side]);
     }
     explanation_release(&pair->explanation);
@@ -48,13 +48,13 @@ static void charge(struct profile *profile, const char *stack, double cost, uint
 
 static void close_round(struct pair *pair)
 {
-    FOR_EACH (ledger, pair->ledgers, 2)
-        ledger_close_round(ledger);
+    FOR_EACH (costs, pair->costs, 2)
+        round_costs_add_round(costs);
 }
 
 static const struct function_change *judge(struct pair *pair, size_t looks)
 {
-    blame(&pair->ledgers[0], &pair->ledgers[1], NULL, looks, &pair->explanation);
+    profile_diff(&pair->costs[0], &pair->costs[1], NULL, looks, &pair->explanation);
     return explanation_culprit(&pair->explanation);
 }
 
@@ -110,7 +110,7 @@ static int simulate(const struct scenario *scenario, struct random *random)
     AUTO(pair) pair = {0};
     pair_init(&pair, UNIT_SECONDS);
     FOR_EACH (look, looks, LOOKS) {
-        while (pair.ledgers[0].rounds < *look) {
+        while (pair.costs[0].rounds < *look) {
             simulate_run(&pair.profiles[0], scenario, 0, random);
             simulate_run(&pair.profiles[1], scenario, scenario->added, random);
             close_round(&pair);
@@ -209,11 +209,11 @@ TEST(profiling_goes_on_only_while_a_culprit_could_be_hiding)
 {
     struct function_change changes[] = {{.base = 10, .head = 12, .margin = 3}};
     struct explanation explanation = {.expected = 5, .changes = changes, .change_count = 1};
-    assert_false(blame_is_settled(&explanation));
+    assert_false(profile_diff_is_settled(&explanation));
     changes[0] = (struct function_change){.base = 10, .head = 10, .margin = 1};
-    assert_true(blame_is_settled(&explanation));
+    assert_true(profile_diff_is_settled(&explanation));
     changes[0] = (struct function_change){.base = 10, .head = 14, .margin = 3, .certain = true};
-    assert_true(blame_is_settled(&explanation));
+    assert_true(profile_diff_is_settled(&explanation));
 }
 
 TEST(names_lose_what_differs_between_builds_and_nothing_else)
