@@ -3,7 +3,7 @@
 #include "adapters/git/git.h"
 #include "harness/cli/history_flags.h"
 #include "harness/cli/subcommand.h"
-#include "harness/history/series_walk.h"
+#include "harness/history/acceptances.h"
 #include "harness/report/history/changes_document.h"
 #include "harness/report/history/changes_page.h"
 #include "harness/report/result/wording.h"
@@ -42,29 +42,11 @@ static bool check_usage(const struct options *options, struct error *err)
            error_set(err, "say why the step is intended, with --reason TEXT");
 }
 
-static bool is_among(const struct string_list *names, const char *name)
-{
-    return !names->count || string_list_contains(names, name);
-}
-
-static bool undo(struct invocation *invocation, const struct step_survey *survey,
+static bool undo(struct invocation *invocation, const struct history_filter *filter,
                  const char *commit, const struct acceptances *acceptances, struct error *err)
 {
     size_t count = 0;
-    bool ok = store_begin(invocation->store, err);
-    FOR_EACH (it, acceptances->items, acceptances->count) {
-        if (!it->reason || !string_equal(it->commit, commit) ||
-            !string_list_matches(survey->filter.benchmarks, it->benchmark) ||
-            !is_among(survey->filter.metrics, it->metric) ||
-            (survey->filter.suite && !string_equal(survey->filter.suite, it->suite)) ||
-            (survey->filter.machine && !string_equal(survey->filter.machine, it->machine)))
-            continue;
-        struct acceptance withdrawn = *it;
-        withdrawn.reason = NULL;
-        ok = ok && store_accept(invocation->store, &withdrawn, err);
-        count++;
-    }
-    if (!store_end(invocation->store, ok, err))
+    if (!acceptances_withdraw(invocation->store, acceptances, filter, commit, &count, err))
         return false;
     if (!count)
         return error_set(err, "nothing like that is accepted at %s; see `benchreg accept --list`",
@@ -72,38 +54,6 @@ static bool undo(struct invocation *invocation, const struct step_survey *survey
     invocation_note(invocation, NOTE_STEP, "withdrew %zu acceptance%s", count,
                     count == 1 ? "" : "s");
     return true;
-}
-
-/* The walk refuses a name that matches nothing, and suggests another. */
-static bool check_names(struct store *store, const struct step_survey *survey, struct error *err)
-{
-    FOR_EACH (glob, survey->filter.benchmarks->items, survey->filter.benchmarks->count) {
-        struct history_filter one = survey->filter;
-        one.benchmarks = &(struct string_list){glob, 1};
-        one.repository = NULL;
-        struct series_walk *walk = series_walk_open(store, &one, err);
-        if (!walk)
-            return false;
-        series_walk_close(walk);
-    }
-    return true;
-}
-
-static bool record(struct store *store, const struct step_survey *survey, char *commit,
-                   char *reason, struct error *err)
-{
-    AUTO_FREE char *suite = alloc_string(survey->filter.suite);
-    AUTO_FREE char *machine = alloc_string(survey->filter.machine);
-    const struct string_list *metrics = survey->filter.metrics;
-    bool ok = store_begin(store, err);
-    FOR_EACH (glob, survey->filter.benchmarks->items, survey->filter.benchmarks->count)
-        for (size_t i = 0; ok && (i == 0 || i < metrics->count); i++) {
-            struct acceptance acceptance = {
-                suite,   *glob,  metrics->count ? metrics->items[i] : NULL,
-                machine, commit, .reason = reason};
-            ok = store_accept(store, &acceptance, err);
-        }
-    return store_end(store, ok, err);
 }
 
 static bool show_covered(struct invocation *invocation, const struct step_survey *survey,
@@ -167,10 +117,9 @@ static bool accept_step(struct invocation *invocation, struct error *err)
     if (!commit)
         return false;
     if (options_has(options, "undo"))
-        return undo(invocation, &survey, commit, &acceptances, err);
+        return undo(invocation, &survey.filter, commit, &acceptances, err);
     AUTO_FREE char *reason = alloc_string(options_value(options, "reason"));
-    return check_names(invocation->store, &survey, err) &&
-           record(invocation->store, &survey, commit, reason, err) &&
+    return acceptances_record(invocation->store, &survey.filter, commit, reason, err) &&
            show_covered(invocation, &survey, commit, &out, err) &&
            (!out.length || history_flags_write(invocation, &out, err));
 }

@@ -1,9 +1,7 @@
 #include "harness/exchange/export.h"
-#include "adapters/git/git.h"
 #include "harness/cli/history_flags.h"
 #include "harness/cli/subcommand.h"
 #include "harness/config/scalar.h"
-#include "harness/report/result/bencher.h"
 
 static const struct flag flags[] = {
     {"format", 0, "NAME", .help = "json, csv or bencher"},
@@ -27,70 +25,17 @@ static bool choose_target(const struct invocation *invocation, enum target *targ
            error_set(err, "--format: there is no format '%s'; use one of json, csv, bencher", name);
 }
 
-static void keep_commit(struct runs *runs, const char *hash, bool clean_only)
-{
-    AUTO_FREE char *wanted = alloc_string(hash);
-    struct runs kept = {0};
-    FOR_EACH (run, runs->items, runs->count)
-        if (string_equal(run->commit, wanted) && !(clean_only && run->dirty))
-            runs_take(&kept, run);
-    runs_release(runs);
-    *runs = kept;
-}
-
-static bool keep_named_commit(const struct invocation *invocation, struct runs *runs,
+static bool keep_named_commit(const struct invocation *invocation, struct run_list *run_list,
                               const char *name, struct error *err)
 {
     AUTO_FREE char *hash =
-        history_flags_commit(invocation, name, runs, &(struct acceptances){0}, 1, err);
+        history_flags_commit(invocation, name, &run_list->runs, &(struct acceptances){0}, 1, err);
     if (!hash)
         return false;
-    keep_commit(runs, hash, false);
-    return runs->count ||
+    run_list_keep_commit(run_list, hash, false);
+    return run_list->runs.count ||
            error_set(err, "no run of '%s' is stored; `benchreg history` shows those that are",
                      name);
-}
-
-static bool keep_latest_clean_commit(struct run_list *run_list, struct error *err)
-{
-    for (size_t i = run_list->runs.count; i-- > 0;) {
-        struct run *run = &run_list->runs.items[i];
-        if (run->dirty || run->off_branch)
-            continue;
-        if (!run_list_fill(run_list, run, err))
-            return false;
-        bool selected = run->benchmark_count > 0;
-        run_drop_benchmarks(run);
-        if (selected) {
-            keep_commit(&run_list->runs, run->commit, true);
-            return true;
-        }
-    }
-    return error_set(err, "no run of a commit without changes is stored");
-}
-
-static bool export_for_bencher(const struct invocation *invocation, struct run_list *run_list,
-                               struct error *err)
-{
-    AUTO(runs) runs = {0};
-    if (!keep_latest_clean_commit(run_list, err) || !run_list_take_all(run_list, &runs, err))
-        return false;
-    const struct run *first = runs.items;
-    FOR_EACH (run, runs.items, runs.count) {
-        if (!string_equal(run->suite, first->suite))
-            return error_set(err, "Bencher's format holds one suite; choose --suite %s or %s",
-                             first->suite, run->suite);
-        if (!machine_equal(&run->machine, &first->machine))
-            return error_set(err,
-                             "Bencher's format holds one machine, and there are %s (%s) and %s "
-                             "(%s); choose with --machine",
-                             first->machine.name, first->machine.cpu, run->machine.name,
-                             run->machine.cpu);
-    }
-    AUTO(text) out = {0};
-    if (!bencher_write(&runs, &out))
-        return error_set(err, "that commit has no value: its benchmarks failed or were throttled");
-    return output_write(invocation, &out, err);
 }
 
 static bool export_command(struct invocation *invocation, struct error *err)
@@ -109,14 +54,15 @@ static bool export_command(struct invocation *invocation, struct error *err)
     const char *commit = options_value(options, "commit");
     AUTO(run_list) run_list = {0};
     if (!run_list_init(&run_list, invocation->store, &filter, commits, err) ||
-        (commit && !keep_named_commit(invocation, &run_list.runs, commit, err)))
+        (commit && !keep_named_commit(invocation, &run_list, commit, err)))
         return false;
     if (target != TARGET_BENCHER)
         return export_write(&run_list, target == TARGET_CSV ? EXPORT_CSV : EXPORT_DOCUMENT,
                             output_path(invocation), err);
     FOR_EACH (run, run_list.runs.items, run_list.runs.count)
         run->off_branch &= !commit;
-    return export_for_bencher(invocation, &run_list, err);
+    AUTO(text) out = {0};
+    return export_for_bencher(&run_list, &out, err) && output_write(invocation, &out, err);
 }
 
 const struct subcommand export_subcommand = {

@@ -3,7 +3,6 @@
 
 #include "adapters/git/git.h"
 #include "adapters/os/host.h"
-#include "adapters/store/long_write.h"
 #include "harness/cli/subcommand.h"
 #include "harness/exchange/import.h"
 #include "harness/report/render/escape.h"
@@ -105,75 +104,6 @@ static bool find_revision(struct invocation *invocation, struct revision *revisi
     return true;
 }
 
-static void append_count(struct text *line, size_t count, const char *one, const char *many)
-{
-    if (count)
-        text_printf(line, "; %zu %s", count, count == 1 ? one : many);
-}
-
-static void describe(const char *path, const struct import_tally *tally, struct string_list *lines)
-{
-    struct text line = {0};
-    text_printf(&line, "%s: %zu sample%s in %zu run%s, read as %s", path, tally->samples,
-                tally->samples == 1 ? "" : "s", tally->runs, tally->runs == 1 ? "" : "s",
-                tally->format);
-    append_count(&line, tally->failures, "failed benchmark", "failed benchmarks");
-    append_count(&line, tally->merged.added, "run added", "runs added");
-    append_count(&line, tally->merged.completed, "run completed", "runs completed");
-    append_count(&line, tally->redirected, "run's directions corrected",
-                 "runs' directions corrected");
-    append_count(&line, tally->merged.known, "run was stored already", "runs were stored already");
-    append_count(&line, tally->merged.acceptances, "acceptance added", "acceptances added");
-    string_list_add_owned(lines, text_take(&line));
-}
-
-struct inputs {
-    const struct import_request *importing;
-    const struct string_list *paths;
-    struct input *piped; /* for each path */
-    struct string_list *lines;
-};
-
-static bool add_inputs(void *context, bool rehearsal, struct error *err)
-{
-    const struct inputs *inputs = context;
-    struct import_request importing = *inputs->importing;
-    string_list_release(inputs->lines);
-    string_list_release(importing.warnings);
-    if (importing.kept)
-        runs_release(importing.kept);
-    if (rehearsal)
-        importing.store = NULL;
-    for (size_t i = 0; i < inputs->paths->count; i++) {
-        const char *path = inputs->paths->items[i];
-        struct import_tally tally = {0};
-        if (!import_add_file(&importing, path, &inputs->piped[i], &tally, err))
-            return false;
-        describe(path, &tally, inputs->lines);
-    }
-    return true;
-}
-
-static bool add_files(const struct import_request *importing, const struct string_list *paths,
-                      struct string_list *lines, struct error *err)
-{
-    AUTO_FREE struct input *piped = alloc_zeroed(paths->count, sizeof *piped);
-    bool ok = true;
-    for (size_t i = 0; ok && i < paths->count; i++)
-        ok = import_read_pipe(paths->items[i], &piped[i], err);
-    struct inputs inputs = {importing, paths, piped, lines};
-    struct long_write write = {add_inputs, &inputs, .longest_s = LONG_WRITE_USUAL_S};
-    ok = ok && (importing->store ? store_write_long(importing->store, &write, err)
-                                 : add_inputs(&inputs, false, err));
-    FOR_EACH (input, piped, paths->count)
-        input_release(input);
-    if (!ok && write.partly_done)
-        error_append(err, ". A part was imported; importing again adds the rest");
-    else if (!ok && paths->count > 1)
-        error_append(err, ". Nothing was imported");
-    return ok;
-}
-
 static bool import(struct invocation *invocation, struct error *err)
 {
     bool dry = options_has(&invocation->options, "dry-run");
@@ -192,7 +122,7 @@ static bool import(struct invocation *invocation, struct error *err)
     AUTO(distinct_names) results = {0};
     importing.options.other_files = invocation->options.operands.count > 1 ? &results : NULL;
     AUTO(string_list) lines = {0};
-    bool added = add_files(&importing, &invocation->options.operands, &lines, err);
+    bool added = import_files(&importing, &invocation->options.operands, &lines, err);
     FOR_EACH (warning, warnings.items, warnings.count)
         invocation_note(invocation, NOTE_WARNING, "%s", *warning);
     if (!added)

@@ -1,24 +1,18 @@
 #include <limits.h>
-#include <math.h>
-#include <string.h>
 
-#include "adapters/formats/input.h"
 #include "adapters/formats/profiles/profile_file.h"
 #include "adapters/formats/profiles/profile_format.h"
-#include "adapters/os/files.h"
-#include "core/profile/function_totals.h"
 #include "core/profile/profile_rewrite.h"
 #include "harness/cli/profile_flags.h"
 #include "harness/cli/subcommand.h"
 #include "harness/cmd/profile_source.h"
 #include "harness/config/rename.h"
 #include "harness/judge/profile_caveats.h"
-#include "harness/judge/profile_diff.h"
+#include "harness/profile/difference.h"
+#include "harness/profile/source_lines.h"
 #include "harness/report/profile/profile_view.h"
 
 #define TITLE_LINE(title, format) "  " title "\n"
-
-enum { MOST_SOURCE_BYTES = 64 << 20, MOST_SOURCE_LINE = 200, MOST_LIKELY_SAMPLES = 1000000 };
 
 static bool check_view(const struct options *options, const struct profile_writer *writer,
                        struct error *err)
@@ -45,111 +39,6 @@ static bool check_view(const struct options *options, const struct profile_write
     }
     return options_has(options, "diff") || !options_has(options, "normalize") ||
            error_set(err, "--normalize scales the base of a difference; add --diff FILE");
-}
-
-/* The path comes from debug information, and could name a pipe or a device. */
-static void read_source(const char *path, struct input *source)
-{
-    struct stat status;
-    struct error ignored;
-    input_release(source);
-    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && input_open(source, path, &ignored))
-        input_read_all(source, MOST_SOURCE_BYTES, "", &ignored);
-}
-
-static char *line_of(const struct text *source, unsigned number)
-{
-    const char *line = number ? text_string(source) : NULL;
-    for (; line && number > 1; number--)
-        if ((line = strchr(line, '\n')))
-            line++;
-    if (!line)
-        return NULL;
-    line += strspn(line, " \t");
-    size_t length = strcspn(line, "\r\n");
-    char *copy = alloc_substring(line, length < MOST_SOURCE_LINE ? length : MOST_SOURCE_LINE);
-    for (char *tab = copy; (tab = strchr(tab, '\t'));)
-        *tab = ' ';
-    return copy;
-}
-
-static void add_sources(struct annotation *annotation, struct caveats *caveats)
-{
-    AUTO(input) source = {0};
-    FOR_EACH (line, annotation->lines, annotation->line_count) {
-        if (line == annotation->lines || !string_equal(line->file, line[-1].file))
-            read_source(line->file, &source);
-        if (source.text.length)
-            line->source = line_of(&source.text, line->line);
-        else
-            caveats_add(caveats, CAVEAT_NO_SOURCE, "%s cannot be read", line->file);
-    }
-}
-
-/* Folded stacks count either samples or their periods. Periods are in the thousands at least, so
- * the other side's total tells which. */
-static const char *scale_bare(struct profile *bare, const struct profile *other)
-{
-    AUTO(function_totals) own = function_totals_of(bare, ALL_THREADS);
-    AUTO(function_totals) others = function_totals_of(other, ALL_THREADS);
-    double unit = profile_least_unit(other);
-    double quantum = profile_quantum(other);
-    bool periods = own.cost * sqrt(unit * quantum) > others.cost;
-    profile_scale(bare, periods ? unit : quantum);
-    if (!periods)
-        return "samples";
-    FOR_EACH (node, bare->nodes, bare->node_count)
-        node->samples = (uint64_t)ceil(node->self / quantum);
-    return unit < 1 ? "nanoseconds" : "counts";
-}
-
-/* Folded stacks have lost their unit, and are taken to have the other side's. */
-static bool agree_on_unit(struct profile *base, struct profile *head, struct caveats *caveats,
-                          struct error *err)
-{
-    if (string_equal(base->event, head->event) && string_equal(base->unit, head->unit))
-        return true;
-    struct profile *bare = string_equal(base->event, "samples") ? base : head;
-    const struct profile *other = bare == base ? head : base;
-    if (string_equal(bare->event, "samples")) {
-        caveats_add(caveats, CAVEAT_UNLIKE_PROFILES,
-                    "the %s has bare counts, which are taken to be %s of %s, as on the other side",
-                    bare == base ? "base" : "head", scale_bare(bare, other), other->event);
-        alloc_replace(&bare->event, alloc_string(other->event));
-        alloc_replace(&bare->unit, alloc_string(other->unit));
-        return true;
-    }
-    caveats_add(caveats, CAVEAT_UNLIKE_PROFILES, "the base has %s, and the head has %s",
-                base->event, head->event);
-    return string_equal(base->unit, head->unit) ||
-           error_set(err, "the base's %s cannot be held against %s; profile both in one way",
-                     base->event, head->event);
-}
-
-static bool find_difference(struct profile *base, struct profile *head, bool normalize,
-                            struct explanation *explanation, struct error *err)
-{
-    if (!agree_on_unit(base, head, &explanation->caveats, err))
-        return false;
-    AUTO(function_totals) before = function_totals_of(base, ALL_THREADS);
-    AUTO(function_totals) after = function_totals_of(head, ALL_THREADS);
-    if (normalize && before.cost > 0)
-        profile_scale(base, after.cost / before.cost);
-    AUTO(round_costs) base_costs = {.profile = base};
-    AUTO(round_costs) head_costs = {.profile = head};
-    round_costs_add_round(&base_costs);
-    round_costs_add_round(&head_costs);
-    profile_diff(&base_costs, &head_costs, NULL, 1, explanation);
-    caveats_of_both_profiles(base, head, &explanation->caveats);
-    if (string_equal(head->event, "samples") && after.cost > MOST_LIKELY_SAMPLES)
-        caveats_add(&explanation->caveats, CAVEAT_UNCONFIRMED,
-                    "each count is taken for a sample; if they are periods, the noise is far "
-                    "greater than is shown, so compare `perf script` text");
-    if (before.samples || after.samples)
-        caveats_add(&explanation->caveats, CAVEAT_UNCONFIRMED,
-                    "two profiles show the noise of sampling, but not the machine's; `versus "
-                    "--explain` allows for both");
-    return true;
 }
 
 static bool show(struct invocation *invocation, const struct profile_writer *writer,
@@ -205,9 +94,9 @@ static bool profile(struct invocation *invocation, struct error *err)
     if ((writer->prepare && !writer->prepare(&found, err)) ||
         (annotated && !annotation_init(&annotation, &found, annotated, err)) ||
         (base_path &&
-         !find_difference(&base, &found, options_has(options, "normalize"), &explanation, err)))
+         !difference_find(&base, &found, options_has(options, "normalize"), &explanation, err)))
         return false;
-    add_sources(&annotation, &found.caveats);
+    source_lines_add(&annotation, &found.caveats);
     if (base_path)
         alloc_replace(&title, alloc_format("%s, against %s", title, base_path));
     struct profile_view view = {.profile = &found,

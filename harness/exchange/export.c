@@ -3,6 +3,7 @@
 #include "adapters/os/replacement.h"
 #include "adapters/os/signals.h"
 #include "harness/report/history/history_page.h"
+#include "harness/report/result/bencher.h"
 #include "harness/report/result/csv.h"
 #include "harness/report/result/document.h"
 
@@ -139,4 +140,26 @@ bool export_write_pages(struct run_list *run_list, const struct page *page, cons
         history_page(page, &(struct result){.kind = RESULT_HISTORY});
     text_append_char(page->out, '\n');
     return replacement_write(&file, page->out, err) && replacement_finish(&file, err);
+}
+
+bool export_for_bencher(struct run_list *run_list, struct text *out, struct error *err)
+{
+    AUTO(runs) runs = {0};
+    if (!run_list_keep_latest_clean_commit(run_list, err) ||
+        !run_list_take_all(run_list, &runs, err))
+        return false;
+    const struct run *first = runs.items;
+    FOR_EACH (run, runs.items, runs.count) {
+        if (!string_equal(run->suite, first->suite))
+            return error_set(err, "Bencher's format holds one suite; choose --suite %s or %s",
+                             first->suite, run->suite);
+        if (!machine_equal(&run->machine, &first->machine))
+            return error_set(err,
+                             "Bencher's format holds one machine, and there are %s (%s) and %s "
+                             "(%s); choose with --machine",
+                             first->machine.name, first->machine.cpu, run->machine.name,
+                             run->machine.cpu);
+    }
+    return bencher_write(&runs, out) ||
+           error_set(err, "that commit has no value: its benchmarks failed or were throttled");
 }

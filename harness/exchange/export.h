@@ -22,3 +22,5 @@ bool export_write(struct run_list *run_list, enum export_form form, const char *
 /* A page for each of its tracks, in the manner of `page`. */
 bool export_write_pages(struct run_list *run_list, const struct page *page, const char *path,
                         struct error *err);
+/* Of the latest commit that was measured without changes. */
+bool export_for_bencher(struct run_list *run_list, struct text *out, struct error *err);

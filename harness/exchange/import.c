@@ -10,6 +10,15 @@
 #include "adapters/store/long_write.h"
 #include "harness/history/series_walk.h"
 
+struct import_tally {
+    const char *format;
+    size_t runs;
+    size_t samples;
+    size_t failures;   /* benchmarks */
+    size_t redirected; /* stored runs whose directions were corrected */
+    struct merge_tally merged;
+};
+
 struct delivery {
     const struct import_request *request;
     struct import_tally *tally;
@@ -157,7 +166,8 @@ static bool add_foreign(struct delivery *delivery, struct input *input, struct e
     return true;
 }
 
-bool import_read_pipe(const char *path, struct input *piped, struct error *err)
+/* To its end, which must come before the history is locked. Leaves a plain file alone. */
+static bool read_pipe(const char *path, struct input *piped, struct error *err)
 {
     struct stat status;
     if ((string_equal(path, "-") ? fstat(STDIN_FILENO, &status) : stat(path, &status)) != 0 ||
@@ -170,7 +180,7 @@ bool import_read_pipe(const char *path, struct input *piped, struct error *err)
     return error_prefix(err, "%s", piped->name);
 }
 
-bool import_add_file(const struct import_request *request, const char *path, struct input *piped,
+static bool add_file(const struct import_request *request, const char *path, struct input *piped,
                      struct import_tally *tally, struct error *err)
 {
     struct delivery delivery = {request, tally};
@@ -183,4 +193,73 @@ bool import_add_file(const struct import_request *request, const char *path, str
     return request->options.format == RESULTS_AUTO && result_document_recognise(input)
                ? add_document(&delivery, input, err)
                : add_foreign(&delivery, input, err);
+}
+
+static void append_count(struct text *line, size_t count, const char *one, const char *many)
+{
+    if (count)
+        text_printf(line, "; %zu %s", count, count == 1 ? one : many);
+}
+
+static void describe(const char *path, const struct import_tally *tally, struct string_list *lines)
+{
+    struct text line = {0};
+    text_printf(&line, "%s: %zu sample%s in %zu run%s, read as %s", path, tally->samples,
+                tally->samples == 1 ? "" : "s", tally->runs, tally->runs == 1 ? "" : "s",
+                tally->format);
+    append_count(&line, tally->failures, "failed benchmark", "failed benchmarks");
+    append_count(&line, tally->merged.added, "run added", "runs added");
+    append_count(&line, tally->merged.completed, "run completed", "runs completed");
+    append_count(&line, tally->redirected, "run's directions corrected",
+                 "runs' directions corrected");
+    append_count(&line, tally->merged.known, "run was stored already", "runs were stored already");
+    append_count(&line, tally->merged.acceptances, "acceptance added", "acceptances added");
+    string_list_add_owned(lines, text_take(&line));
+}
+
+struct inputs {
+    const struct import_request *request;
+    const struct string_list *paths;
+    struct input *piped; /* for each path */
+    struct string_list *lines;
+};
+
+static bool add_inputs(void *context, bool rehearsal, struct error *err)
+{
+    const struct inputs *inputs = context;
+    struct import_request request = *inputs->request;
+    string_list_release(inputs->lines);
+    string_list_release(request.warnings);
+    if (request.kept)
+        runs_release(request.kept);
+    if (rehearsal)
+        request.store = NULL;
+    for (size_t i = 0; i < inputs->paths->count; i++) {
+        const char *path = inputs->paths->items[i];
+        struct import_tally tally = {0};
+        if (!add_file(&request, path, &inputs->piped[i], &tally, err))
+            return false;
+        describe(path, &tally, inputs->lines);
+    }
+    return true;
+}
+
+bool import_files(const struct import_request *request, const struct string_list *paths,
+                  struct string_list *lines, struct error *err)
+{
+    AUTO_FREE struct input *piped = alloc_zeroed(paths->count, sizeof *piped);
+    bool ok = true;
+    for (size_t i = 0; ok && i < paths->count; i++)
+        ok = read_pipe(paths->items[i], &piped[i], err);
+    struct inputs inputs = {request, paths, piped, lines};
+    struct long_write write = {add_inputs, &inputs, .longest_s = LONG_WRITE_USUAL_S};
+    ok = ok && (request->store ? store_write_long(request->store, &write, err)
+                               : add_inputs(&inputs, false, err));
+    FOR_EACH (input, piped, paths->count)
+        input_release(input);
+    if (!ok && write.partly_done)
+        error_append(err, ". A part was imported; importing again adds the rest");
+    else if (!ok && paths->count > 1)
+        error_append(err, ". Nothing was imported");
+    return ok;
 }

@@ -1,4 +1,4 @@
-/* Brings one file of results into a history: another tool's, or benchreg's own. */
+/* Brings files of results into a history: another tool's, or benchreg's own. */
 #pragma once
 
 #include "adapters/formats/input.h"
@@ -13,18 +13,7 @@ struct import_request {
     struct string_list *warnings; /* to show once the history is free again */
 };
 
-struct import_tally {
-    const char *format;
-    size_t runs;
-    size_t samples;
-    size_t failures;   /* benchmarks */
-    size_t redirected; /* stored runs whose directions were corrected */
-    struct merge_tally merged;
-};
-
-/* Reads a pipe to its end, which must come before the history is locked. Leaves a plain file alone.
- * "-" is standard input. */
-bool import_read_pipe(const char *path, struct input *piped, struct error *err);
-/* Call it in a long write. `piped` is what import_read_pipe() gave. */
-bool import_add_file(const struct import_request *request, const char *path, struct input *piped,
-                     struct import_tally *tally, struct error *err);
+/* All of the files or none, unless the error says otherwise. "-" is standard input. `lines` gets a
+ * summary of each. */
+bool import_files(const struct import_request *request, const struct string_list *paths,
+                  struct string_list *lines, struct error *err);

@@ -4,6 +4,7 @@
 
 #include "adapters/git/trailers.h"
 #include "core/base/text.h"
+#include "harness/history/series_walk.h"
 
 bool acceptances_check_flags(const struct string_list *flags, struct error *err)
 {
@@ -160,4 +161,63 @@ bool acceptances_remember(struct store *store, const struct run *head,
             return false;
     }
     return true;
+}
+
+static bool is_among(const struct string_list *names, const char *name)
+{
+    return !names->count || string_list_contains(names, name);
+}
+
+bool acceptances_withdraw(struct store *store, const struct acceptances *acceptances,
+                          const struct history_filter *filter, const char *commit, size_t *count,
+                          struct error *err)
+{
+    bool ok = store_begin(store, err);
+    FOR_EACH (it, acceptances->items, acceptances->count) {
+        if (!it->reason || !string_equal(it->commit, commit) ||
+            !string_list_matches(filter->benchmarks, it->benchmark) ||
+            !is_among(filter->metrics, it->metric) ||
+            (filter->suite && !string_equal(filter->suite, it->suite)) ||
+            (filter->machine && !string_equal(filter->machine, it->machine)))
+            continue;
+        struct acceptance withdrawn = *it;
+        withdrawn.reason = NULL;
+        ok = ok && store_accept(store, &withdrawn, err);
+        ++*count;
+    }
+    return store_end(store, ok, err);
+}
+
+/* The walk refuses a name that matches nothing, and suggests another. */
+static bool check_names(struct store *store, const struct history_filter *filter, struct error *err)
+{
+    FOR_EACH (glob, filter->benchmarks->items, filter->benchmarks->count) {
+        struct history_filter one = *filter;
+        one.benchmarks = &(struct string_list){glob, 1};
+        one.repository = NULL;
+        struct series_walk *walk = series_walk_open(store, &one, err);
+        if (!walk)
+            return false;
+        series_walk_close(walk);
+    }
+    return true;
+}
+
+bool acceptances_record(struct store *store, const struct history_filter *filter, char *commit,
+                        char *reason, struct error *err)
+{
+    if (!check_names(store, filter, err))
+        return false;
+    AUTO_FREE char *suite = alloc_string(filter->suite);
+    AUTO_FREE char *machine = alloc_string(filter->machine);
+    const struct string_list *metrics = filter->metrics;
+    bool ok = store_begin(store, err);
+    FOR_EACH (glob, filter->benchmarks->items, filter->benchmarks->count)
+        for (size_t i = 0; ok && (i == 0 || i < metrics->count); i++) {
+            struct acceptance acceptance = {
+                suite,   *glob,  metrics->count ? metrics->items[i] : NULL,
+                machine, commit, .reason = reason};
+            ok = store_accept(store, &acceptance, err);
+        }
+    return store_end(store, ok, err);
 }

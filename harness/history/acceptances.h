@@ -4,6 +4,7 @@
 #include "adapters/store/store.h"
 #include "core/base/observer.h"
 #include "core/verdict/result.h"
+#include "harness/history/filter.h"
 
 struct acceptance_sources {
     const char *repository;
@@ -21,3 +22,10 @@ bool acceptances_apply(const struct acceptance_sources *sources, const char *bas
 /* Stores the accepted regressions as acceptances of the head's commit, unless its tree is dirty. */
 bool acceptances_remember(struct store *store, const struct run *head,
                           const struct comparisons *comparisons, struct error *err);
+/* Accepts at the commit all that the filter picks. It is an error if a glob matches nothing. */
+bool acceptances_record(struct store *store, const struct history_filter *filter, char *commit,
+                        char *reason, struct error *err);
+/* Withdraws those of the commit's `acceptances` that the filter picks, and adds to *count. */
+bool acceptances_withdraw(struct store *store, const struct acceptances *acceptances,
+                          const struct history_filter *filter, const char *commit, size_t *count,
+                          struct error *err);

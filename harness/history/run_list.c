@@ -218,3 +218,32 @@ void run_list_release(struct run_list *run_list)
     tracks_release(&run_list->tracks);
     string_list_release(&run_list->names);
 }
+
+void run_list_keep_commit(struct run_list *run_list, const char *hash, bool clean_only)
+{
+    AUTO_FREE char *wanted = alloc_string(hash);
+    struct runs kept = {0};
+    FOR_EACH (run, run_list->runs.items, run_list->runs.count)
+        if (string_equal(run->commit, wanted) && !(clean_only && run->dirty))
+            runs_take(&kept, run);
+    runs_release(&run_list->runs);
+    run_list->runs = kept;
+}
+
+bool run_list_keep_latest_clean_commit(struct run_list *run_list, struct error *err)
+{
+    for (size_t i = run_list->runs.count; i-- > 0;) {
+        struct run *run = &run_list->runs.items[i];
+        if (run->dirty || run->off_branch)
+            continue;
+        if (!run_list_fill(run_list, run, err))
+            return false;
+        bool selected = run->benchmark_count > 0;
+        run_drop_benchmarks(run);
+        if (selected) {
+            run_list_keep_commit(run_list, run->commit, true);
+            return true;
+        }
+    }
+    return error_set(err, "no run of a commit without changes is stored");
+}

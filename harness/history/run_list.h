@@ -21,4 +21,7 @@ bool run_list_init(struct run_list *run_list, struct store *store,
 bool run_list_fill(const struct run_list *run_list, struct run *run, struct error *err);
 /* Moves out, filled, every run that has a selected benchmark. */
 bool run_list_take_all(struct run_list *run_list, struct runs *runs, struct error *err);
+/* These drop the runs of every other commit. */
+void run_list_keep_commit(struct run_list *run_list, const char *hash, bool clean_only);
+bool run_list_keep_latest_clean_commit(struct run_list *run_list, struct error *err);
 void run_list_release(struct run_list *run_list);
