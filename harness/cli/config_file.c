@@ -102,7 +102,7 @@ bool config_file_parse(struct invocation *invocation, struct error *err)
                       err))
         return false;
     invocation->config.origin = origin_of(invocation);
-    receivers_withhold(&invocation->config);
+    webhooks_withhold(&invocation->config);
     return true;
 }
 
@@ -140,7 +140,7 @@ void config_files_withhold_secrets(void)
             file_read(path, MOST_BYTES_READ, &yaml, &ignored) &&
             strstr(text_string(&yaml), "notify") &&
             config_parse(&config, path, yaml.data, yaml.length, &ignored))
-            receivers_withhold(&config);
+            webhooks_withhold(&config);
     }
 }
 

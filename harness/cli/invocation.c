@@ -53,7 +53,7 @@ void invocation_prepare_children(struct invocation *invocation)
 {
     const struct options *options = &invocation->options;
     const struct config *config = &invocation->config;
-    receivers_withhold(config);
+    webhooks_withhold(config);
     if (!invocation->config_path)
         config_files_withhold_secrets();
     environment_inherit(&invocation->environment);
@@ -83,18 +83,18 @@ static bool is_silenced(const struct invocation *invocation)
 bool invocation_prepare_webhooks(struct invocation *invocation, struct error *err)
 {
     return is_silenced(invocation) ||
-           receivers_list(&invocation->config, options_value(&invocation->options, "webhook"), NULL,
-                          invocation_observer(invocation), &invocation->courier.receivers, err);
+           webhooks_list(&invocation->config, options_value(&invocation->options, "webhook"), NULL,
+                         invocation_observer(invocation), &invocation->notifier.webhooks, err);
 }
 
-struct courier *invocation_courier(struct invocation *invocation)
+struct notifier *invocation_notifier(struct invocation *invocation)
 {
-    struct courier *courier = &invocation->courier;
-    courier->store = is_silenced(invocation) ? NULL : invocation->store;
-    courier->suite = invocation->config.name;
-    courier->repository = invocation->repository;
-    courier->observer = invocation_observer(invocation);
-    return courier;
+    struct notifier *notifier = &invocation->notifier;
+    notifier->store = is_silenced(invocation) ? NULL : invocation->store;
+    notifier->suite = invocation->config.name;
+    notifier->repository = invocation->repository;
+    notifier->observer = invocation_observer(invocation);
+    return notifier;
 }
 
 bool invocation_prepare_bench(struct invocation *invocation, struct error *err)
@@ -114,7 +114,7 @@ bool invocation_prepare_bench(struct invocation *invocation, struct error *err)
 void invocation_release(struct invocation *invocation)
 {
     store_close(invocation->store);
-    receivers_release(&invocation->courier.receivers);
+    webhooks_release(&invocation->notifier.webhooks);
     explain_request_release(&invocation->explain);
     plans_release(&invocation->plans);
     config_release(&invocation->config);

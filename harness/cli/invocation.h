@@ -37,7 +37,7 @@ struct invocation {
     struct machine machine;
     struct bench bench;
     struct explain_request explain;
-    struct courier courier; /* see invocation_courier() */
+    struct notifier notifier; /* see invocation_notifier() */
 };
 
 bool invocation_locate(struct invocation *invocation, struct error *err);
@@ -53,7 +53,7 @@ void invocation_prepare_children(struct invocation *invocation);
  * that is unset or malformed only warns, because CI gives a fork's job no secrets. */
 bool invocation_prepare_webhooks(struct invocation *invocation, struct error *err);
 /* Under --no-notify or --shard, it has neither webhooks nor an outbox. */
-struct courier *invocation_courier(struct invocation *invocation);
+struct notifier *invocation_notifier(struct invocation *invocation);
 void invocation_release(struct invocation *invocation);
 
 static inline struct observer *invocation_observer(struct invocation *invocation)

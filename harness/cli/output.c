@@ -146,9 +146,9 @@ bool output_conclude(struct invocation *invocation, struct result *result, bool 
                         output_path(invocation));
     }
     struct error problem;
-    if (!dispatch_and_deliver(invocation_courier(invocation), (struct notice){.result = result},
+    if (!dispatch_and_deliver(invocation_notifier(invocation), (struct notice){.result = result},
                               &problem))
-        courier_warn(&invocation->courier, &problem);
+        notifier_warn(&invocation->notifier, &problem);
     return written && check_gates(result, err);
 }
 

@@ -39,18 +39,18 @@ static bool resolve_ends(struct invocation *invocation, struct revision *good, s
 static bool post_culprit(struct invocation *invocation, const struct bisect_result *bisected,
                          struct error *err)
 {
-    const char *webhook = options_value(&invocation->options, "webhook");
-    if (!webhook || !bisected->confirmation.runs.count)
+    const char *flag_url = options_value(&invocation->options, "webhook");
+    if (!flag_url || !bisected->confirmation.runs.count)
         return true;
-    struct courier *courier = invocation_courier(invocation);
+    struct notifier *notifier = invocation_notifier(invocation);
     struct notice notice = {.result = &bisected->confirmation,
                             .commit = bisect_last_suspect(bisected),
                             .subject = bisected->subject,
                             .after = bisected->end == BISECT_CULPRIT ? NULL : bisected->after};
-    receivers_release(&courier->receivers);
-    return receivers_list(&(struct config){0}, webhook, NULL, courier->observer,
-                          &courier->receivers, err) &&
-           dispatch_and_deliver(courier, notice, err);
+    webhooks_release(&notifier->webhooks);
+    return webhooks_list(&(struct config){0}, flag_url, NULL, notifier->observer,
+                         &notifier->webhooks, err) &&
+           dispatch_and_deliver(notifier, notice, err);
 }
 
 /* By these two comparisons, `changes` confirms, refutes or narrows a step. */

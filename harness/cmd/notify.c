@@ -48,15 +48,15 @@ static bool open_outbox(struct invocation *invocation, bool create, struct error
 }
 
 /* `absent` says why there is no webhook, for when there is none. */
-static bool find_receivers(struct invocation *invocation, struct error *absent, struct error *err)
+static bool find_webhooks(struct invocation *invocation, struct error *absent, struct error *err)
 {
-    struct receivers *receivers = &invocation->courier.receivers;
+    struct webhooks *webhooks = &invocation->notifier.webhooks;
     const struct options *options = &invocation->options;
     const char *format = options_value(options, "format");
-    const char *webhook = options_value(options, "webhook");
-    if (format && !webhook) {
-        struct receiver *shown = ARRAY_PUSH(receivers->items, receivers->count);
-        *shown = (struct receiver){.label = alloc_string(format), .when = NOTIFY_ALWAYS};
+    const char *flag_url = options_value(options, "webhook");
+    if (format && !flag_url) {
+        struct webhook *shown = ARRAY_PUSH(webhooks->items, webhooks->count);
+        *shown = (struct webhook){.label = alloc_string(format), .when = NOTIFY_ALWAYS};
         return payload_format_named(format, &shown->format, err);
     }
     if (config_file_find(invocation, NULL, absent)) {
@@ -64,22 +64,22 @@ static bool find_receivers(struct invocation *invocation, struct error *absent, 
             return false;
         error_set(absent, "%s has no `notify` entry", invocation->config_path);
     }
-    return receivers_list(&invocation->config, webhook, format, invocation_observer(invocation),
-                          receivers, err);
+    return webhooks_list(&invocation->config, flag_url, format, invocation_observer(invocation),
+                         webhooks, err);
 }
 
-static bool show_waiting(struct courier *courier, struct text *out, struct error *err)
+static bool show_waiting(struct notifier *notifier, struct text *out, struct error *err)
 {
     AUTO(messages) messages = {0};
-    if (courier->store && !outbox_list(courier->store, &messages, err))
+    if (notifier->store && !outbox_list(notifier->store, &messages, err))
         return false;
     if (!messages.count)
-        observer_note(courier->observer, NOTE_STEP,
+        observer_note(notifier->observer, NOTE_STEP,
                       "nothing is waiting; to see a payload, name a result or add --test");
     FOR_EACH (message, messages.items, messages.count) {
         AUTO_FREE char *name = message_describe(message);
-        observer_note(courier->observer, NOTE_STEP, "waiting: %s", name);
-        if (!queued_body_read(courier->store, message, out, err))
+        observer_note(notifier->observer, NOTE_STEP, "waiting: %s", name);
+        if (!queued_body_read(notifier->store, message, out, err))
             return false;
     }
     return true;
@@ -95,20 +95,20 @@ static bool read_result(const char *path, struct result_document *document, stru
                       path));
 }
 
-static bool conclude(const struct invocation *invocation, struct courier *courier, bool has_news,
+static bool conclude(const struct invocation *invocation, struct notifier *notifier, bool has_news,
                      struct error *err)
 {
     AUTO(messages) before = {0};
-    if (!has_news && courier->store && !outbox_list(courier->store, &before, err))
+    if (!has_news && notifier->store && !outbox_list(notifier->store, &before, err))
         return false;
     if (!has_news && !before.count)
-        observer_note(courier->observer, NOTE_STEP, "nothing is waiting");
-    size_t waiting = options_has(&invocation->options, "test") ? 0 : courier_deliver(courier);
+        observer_note(notifier->observer, NOTE_STEP, "nothing is waiting");
+    size_t waiting = options_has(&invocation->options, "test") ? 0 : notifier_deliver(notifier);
     size_t unreachable = 0;
-    FOR_EACH (receiver, courier->receivers.items, courier->receivers.count)
-        unreachable += has_news && !receiver->url;
+    FOR_EACH (webhook, notifier->webhooks.items, notifier->webhooks.count)
+        unreachable += has_news && !webhook->url;
     return !options_has(&invocation->options, "strict") ||
-           !(waiting + courier->failures + unreachable) ||
+           !(waiting + notifier->failures + unreachable) ||
            error_set(err, "not everything was delivered");
 }
 
@@ -122,35 +122,35 @@ static bool notify_command(struct invocation *invocation, struct error *err)
     if (!check_flags(invocation, err) || (path && !read_result(path, &document, err)) ||
         !invocation_locate(invocation, err))
         return false;
-    struct receivers *receivers = &invocation->courier.receivers;
+    struct webhooks *webhooks = &invocation->notifier.webhooks;
     bool has_news = path || tests;
     bool only_outbox = !has_news && (dry || options_has(options, "discard"));
     struct error absent = {0};
-    if (!only_outbox && !find_receivers(invocation, &absent, err))
+    if (!only_outbox && !find_webhooks(invocation, &absent, err))
         return false;
-    if (has_news && !receivers->count && !dry)
+    if (has_news && !webhooks->count && !dry)
         return error_set(err, "there is no webhook to post to, so name one with --webhook: %s",
                          absent.message);
-    if (has_news && !receivers->count)
-        *ARRAY_PUSH(receivers->items, receivers->count) = (struct receiver){.when = NOTIFY_ALWAYS};
+    if (has_news && !webhooks->count)
+        *ARRAY_PUSH(webhooks->items, webhooks->count) = (struct webhook){.when = NOTIFY_ALWAYS};
     if (!tests && !open_outbox(invocation, path && !dry, err))
         return false;
-    struct courier *courier = invocation_courier(invocation);
+    struct notifier *notifier = invocation_notifier(invocation);
     if (options_has(options, "discard"))
-        return !courier->store || courier_discard(courier, err);
+        return !notifier->store || notifier_discard(notifier, err);
 
     AUTO(text) preview = {0};
-    courier->was_asked = true;
-    courier->again = options_has(options, "again");
-    courier->preview = dry ? &preview : NULL;
+    notifier->was_asked = true;
+    notifier->again = options_has(options, "again");
+    notifier->preview = dry ? &preview : NULL;
     struct notice notice = {.result = &document.result, .is_test = tests};
     struct error problem;
-    if (has_news && !dispatch_notice(courier, notice, &problem))
-        observer_note(courier->observer, NOTE_WARNING, "cannot use the outbox: %s",
+    if (has_news && !dispatch_notice(notifier, notice, &problem))
+        observer_note(notifier->observer, NOTE_WARNING, "cannot use the outbox: %s",
                       problem.message);
     if (!dry)
-        return conclude(invocation, courier, has_news, err);
-    return (has_news || show_waiting(courier, &preview, err)) && output_print(&preview, err);
+        return conclude(invocation, notifier, has_news, err);
+    return (has_news || show_waiting(notifier, &preview, err)) && output_print(&preview, err);
 }
 
 const struct subcommand notify_subcommand = {

@@ -111,7 +111,7 @@ static bool prepare(struct invocation *invocation, struct vigil *vigil, struct e
         return false;
     vigil->backfill = (struct backfill){&invocation->bench, &invocation->config,
                                         .repository = invocation->repository};
-    vigil->courier = invocation_courier(invocation);
+    vigil->notifier = invocation_notifier(invocation);
     identify(invocation, vigil);
     return prepare_outputs(invocation, vigil, err);
 }

@@ -21,9 +21,9 @@ enum {
 };
 
 /* One webhook's turn. */
-struct round {
-    struct courier *courier;
-    const struct receiver *receiver;
+struct posting {
+    struct notifier *notifier;
+    const struct webhook *webhook;
     double end_s;
     size_t failures;
 };
@@ -34,25 +34,25 @@ char *message_describe(const struct message *message)
                         message->variable ? message->variable : "a URL", message->summary);
 }
 
-bool courier_warn(struct courier *courier, const struct error *problem)
+bool notifier_warn(struct notifier *notifier, const struct error *problem)
 {
-    observer_note(courier->observer, NOTE_WARNING, "cannot use the outbox: %s", problem->message);
-    courier->failures++;
+    observer_note(notifier->observer, NOTE_WARNING, "cannot use the outbox: %s", problem->message);
+    notifier->failures++;
     return false;
 }
 
-static bool drop(struct courier *courier, const struct message *message, const char *why,
+static bool drop(struct notifier *notifier, const struct message *message, const char *why,
                  struct error *err)
 {
     /* Said first, so that not even a kill can make it silent. */
     AUTO_FREE char *name = message_describe(message);
-    observer_note(courier->observer, NOTE_WARNING, "dropped %s: %s", name, why);
-    courier->failures++;
-    return outbox_remove(courier->store, message->id, false, err);
+    observer_note(notifier->observer, NOTE_WARNING, "dropped %s: %s", name, why);
+    notifier->failures++;
+    return outbox_remove(notifier->store, message->id, false, err);
 }
 
 /* From the newest, which is kept whatever its size. */
-static bool keep_within_bounds(struct courier *courier, struct messages *messages,
+static bool keep_within_bounds(struct notifier *notifier, struct messages *messages,
                                struct error *err)
 {
     AUTO_FREE char *too_old = alloc_format("it has waited for more than %d days", MOST_DAYS);
@@ -67,12 +67,12 @@ static bool keep_within_bounds(struct courier *courier, struct messages *message
         bool misdated =
             !clock_is_plausible(message->created_s) || message->created_s > now_s + DAY_S;
         if (newer >= MOST_MESSAGES || (newer && bytes > (uint64_t)MOST_MEBIBYTES << 20)) {
-            ok = drop(courier, message, too_many, err);
+            ok = drop(notifier, message, too_many, err);
         } else if (misdated && clock_is_plausible(now_s)) {
             message->created_s = now_s;
-            ok = outbox_set_times(courier->store, message, err);
+            ok = outbox_set_times(notifier->store, message, err);
         } else if (!misdated && now_s - message->created_s > (int64_t)MOST_DAYS * DAY_S) {
-            ok = drop(courier, message, too_old, err);
+            ok = drop(notifier, message, too_old, err);
         }
     }
     return ok;
@@ -80,199 +80,202 @@ static bool keep_within_bounds(struct courier *courier, struct messages *message
 
 /* The URL that it was written for; or the same variable of the same suite, whose URL has been
  * replaced. NULL if neither is at hand, or if it could not be signed as it should be. */
-static const struct receiver *addressee(const struct courier *courier,
-                                        const struct message *message)
+static const struct webhook *webhook_for(const struct notifier *notifier,
+                                         const struct message *message)
 {
-    const struct receiver *best = NULL;
+    const struct webhook *best = NULL;
     int best_fit = 0;
-    FOR_EACH (receiver, courier->receivers.items, courier->receivers.count) {
-        if (!receiver->url || (message->is_signed && !receiver->key.length))
+    FOR_EACH (webhook, notifier->webhooks.items, notifier->webhooks.count) {
+        if (!webhook->url || (message->is_signed && !webhook->key.length))
             continue;
-        bool same_format = string_equal(notify_format_names[receiver->format], message->format);
+        bool same_format = string_equal(notify_format_names[webhook->format], message->format);
         bool same_variable = message->variable &&
-                             string_equal(receiver->variable, message->variable) &&
-                             string_equal(courier->suite, message->suite);
-        int fit = string_equal(receiver->url_digest, message->url_digest)
+                             string_equal(webhook->variable, message->variable) &&
+                             string_equal(notifier->suite, message->suite);
+        int fit = string_equal(webhook->url_digest, message->url_digest)
                       ? 2 + same_format + same_variable
                       : same_variable && same_format;
         if (fit > best_fit) {
-            best = receiver;
+            best = webhook;
             best_fit = fit;
         }
     }
     return best;
 }
 
-static bool post(const struct round *round, const struct message *message, const struct text *body,
-                 struct http_reply *reply, struct error *err)
+static bool post(const struct posting *posting, const struct message *message,
+                 const struct text *body, struct http_reply *reply, struct error *err)
 {
-    const struct receiver *receiver = round->receiver;
+    const struct webhook *webhook = posting->webhook;
     AUTO(text) url = {0};
-    text_append_bytes(&url, receiver->url, strcspn(receiver->url, "#"));
+    text_append_bytes(&url, webhook->url, strcspn(webhook->url, "#"));
     /* Without it, Discord answers 204 even for a message that it drops. */
     if (string_equal(message->format, notify_format_names[NOTIFY_DISCORD]) &&
         !strstr(url.data, "wait="))
         text_append(&url, strchr(url.data, '?') ? "&wait=true" : "?wait=true");
     struct http_retry_policy retries = http_usual_retries;
-    retries.total_s = round->end_s - clock_now_s();
-    retries.attempt_s = receiver->timeout_s / 2;
-    retries.attempts = round->failures ? 1 : retries.attempts;
-    struct webhook_post sending = {url.data, &receiver->key, message->id, body, &retries};
+    retries.total_s = posting->end_s - clock_now_s();
+    retries.attempt_s = webhook->timeout_s / 2;
+    retries.attempts = posting->failures ? 1 : retries.attempts;
+    struct webhook_post sending = {url.data, &webhook->key, message->id, body, &retries};
     if (!webhook_send(&sending, reply, err))
         return false;
-    observer_note(round->courier->observer, NOTE_STEP, "posted to %s: %s", receiver->label,
+    observer_note(posting->notifier->observer, NOTE_STEP, "posted to %s: %s", webhook->label,
                   message->summary);
     return true;
 }
 
-void courier_post(struct courier *courier, const struct receiver *receiver,
-                  const struct message *message, const struct text *body)
+void notifier_post(struct notifier *notifier, const struct webhook *webhook,
+                   const struct message *message, const struct text *body)
 {
-    struct round round = {courier, receiver, .end_s = clock_now_s() + receiver->timeout_s};
+    struct posting posting = {notifier, webhook, .end_s = clock_now_s() + webhook->timeout_s};
     AUTO(http_reply) reply = {0};
     struct error problem;
-    if (post(&round, message, body, &reply, &problem))
+    if (post(&posting, message, body, &reply, &problem))
         return;
-    observer_note(courier->observer, NOTE_WARNING,
-                  "could not post to %s: %s; the message is not kept", receiver->label,
+    observer_note(notifier->observer, NOTE_WARNING,
+                  "could not post to %s: %s; the message is not kept", webhook->label,
                   problem.message);
-    courier->failures++;
+    notifier->failures++;
 }
 
 /* *go_on: whether the next message has a chance. */
-static bool deliver(struct round *round, struct message *message, bool *go_on, struct error *err)
+static bool deliver(struct posting *posting, struct message *message, bool *go_on,
+                    struct error *err)
 {
-    struct courier *courier = round->courier;
+    struct notifier *notifier = posting->notifier;
     AUTO(text) body = {0};
-    if (!queued_body_read(courier->store, message, &body, err))
+    if (!queued_body_read(notifier->store, message, &body, err))
         return false;
     if (!body.length)
         return true;
     AUTO(http_reply) reply = {0};
     struct error problem;
-    if (post(round, message, &body, &reply, &problem))
-        return outbox_remove(courier->store, message->id, true, err);
-    observer_note(courier->observer, NOTE_WARNING, "could not post to %s: %s",
-                  round->receiver->label, problem.message);
+    if (post(posting, message, &body, &reply, &problem))
+        return outbox_remove(notifier->store, message->id, true, err);
+    observer_note(notifier->observer, NOTE_WARNING, "could not post to %s: %s",
+                  posting->webhook->label, problem.message);
     if (reply.outlook == HTTP_HOPELESS) {
         *go_on = reply.status != 404 && reply.status != 410;
-        return drop(courier, message, "trying again cannot help", err);
+        return drop(notifier, message, "trying again cannot help", err);
     }
-    *go_on = ++round->failures < MOST_FAILURES && reply.wait_s <= 0 &&
+    *go_on = ++posting->failures < MOST_FAILURES && reply.wait_s <= 0 &&
              (reply.status == 500 || reply.status == 403);
     message->not_before_s = clock_unix_s() + (int64_t)ceil(fmin(reply.wait_s, DAY_S));
-    return reply.wait_s <= 0 || outbox_set_times(courier->store, message, err);
+    return reply.wait_s <= 0 || outbox_set_times(notifier->store, message, err);
 }
 
-static bool is_held_back(const struct round *round, const struct messages *messages)
+static bool is_held_back(const struct posting *posting, const struct messages *messages)
 {
     int64_t now_s = clock_unix_s();
     FOR_EACH (message, messages->items, messages->count) {
         int64_t wait_s = message->not_before_s - now_s;
         /* More than was ever stored: the clock has been set back. */
-        if (addressee(round->courier, message) != round->receiver || wait_s <= 0 || wait_s > DAY_S)
+        if (webhook_for(posting->notifier, message) != posting->webhook || wait_s <= 0 ||
+            wait_s > DAY_S)
             continue;
-        observer_note(round->courier->observer, NOTE_STEP, "%s asked to be left for %d s more",
-                      round->receiver->label, (int)wait_s);
+        observer_note(posting->notifier->observer, NOTE_STEP, "%s asked to be left for %d s more",
+                      posting->webhook->label, (int)wait_s);
         return true;
     }
     return false;
 }
 
-static bool deliver_all(struct round *round, struct error *err)
+static bool deliver_all(struct posting *posting, struct error *err)
 {
-    struct courier *courier = round->courier;
+    struct notifier *notifier = posting->notifier;
     AUTO(messages) messages = {0};
-    if (!outbox_list(courier->store, &messages, err))
+    if (!outbox_list(notifier->store, &messages, err))
         return false;
-    bool go_on = courier->was_asked || !is_held_back(round, &messages);
+    bool go_on = notifier->was_asked || !is_held_back(posting, &messages);
     FOR_EACH (message, messages.items, messages.count)
-        if (go_on && clock_now_s() < round->end_s && !signals_received() &&
-            addressee(courier, message) == round->receiver && !deliver(round, message, &go_on, err))
+        if (go_on && clock_now_s() < posting->end_s && !signals_received() &&
+            webhook_for(notifier, message) == posting->webhook &&
+            !deliver(posting, message, &go_on, err))
             return false;
     return true;
 }
 
 /* A lock on a file, because the kernel frees that when its holder is killed. Where there can be
  * none, a message may be sent twice, under its one id. */
-static bool take_turn(struct round *round, struct error *err)
+static bool deliver_under_lock(struct posting *posting, struct error *err)
 {
-    struct observer *observer = round->courier->observer;
-    AUTO_FREE char *path = outbox_lock_path(round->courier->store);
+    struct observer *observer = posting->notifier->observer;
+    AUTO_FREE char *path = outbox_lock_path(posting->notifier->store);
     AUTO_CLOSE int lock = -1;
     struct error no_lock;
     for (bool said = false; file_try_lock(path, &lock, &no_lock) && lock < 0; said = true) {
         if (!said)
             observer_note(observer, NOTE_STEP, "waiting for another benchreg to finish posting");
-        if (clock_now_s() >= round->end_s || signals_received())
+        if (clock_now_s() >= posting->end_s || signals_received())
             return true;
         clock_sleep(0.05);
     }
     if (lock < 0)
         observer_note(observer, NOTE_DETAIL, "posting without a lock: %s", no_lock.message);
-    bool ok = deliver_all(round, err);
+    bool ok = deliver_all(posting, err);
     if (lock >= 0)
         unlink(path);
     return ok;
 }
 
-static size_t count_for(const struct courier *courier, const struct messages *messages,
-                        const struct receiver *receiver)
+static size_t count_for(const struct notifier *notifier, const struct messages *messages,
+                        const struct webhook *webhook)
 {
     size_t count = 0;
     FOR_EACH (message, messages->items, messages->count)
-        count += addressee(courier, message) == receiver;
+        count += webhook_for(notifier, message) == webhook;
     return count;
 }
 
-static void tell_what_waits(const struct courier *courier, const struct messages *messages)
+static void tell_what_waits(const struct notifier *notifier, const struct messages *messages)
 {
-    FOR_EACH (receiver, courier->receivers.items, courier->receivers.count) {
-        size_t count = count_for(courier, messages, receiver);
+    FOR_EACH (webhook, notifier->webhooks.items, notifier->webhooks.count) {
+        size_t count = count_for(notifier, messages, webhook);
         if (count)
-            observer_note(courier->observer, NOTE_WARNING,
+            observer_note(notifier->observer, NOTE_WARNING,
                           "%zu message%s for %s will wait for the next run, or `benchreg notify%s`",
-                          count, count == 1 ? "" : "s", receiver->label,
-                          receiver->label[0] == '-' ? " --webhook URL" : "");
+                          count, count == 1 ? "" : "s", webhook->label,
+                          webhook->label[0] == '-' ? " --webhook URL" : "");
     }
-    size_t strays = count_for(courier, messages, NULL);
+    size_t strays = count_for(notifier, messages, NULL);
     if (strays)
-        observer_note(courier->observer, courier->was_asked ? NOTE_WARNING : NOTE_STEP,
+        observer_note(notifier->observer, notifier->was_asked ? NOTE_WARNING : NOTE_STEP,
                       "%zu message%s for a webhook whose URL or secret is not given here; "
                       "`benchreg notify --dry-run` shows what waits, and --discard drops it",
                       strays, strays == 1 ? " waits" : "s wait");
 }
 
-size_t courier_deliver(struct courier *courier)
+size_t notifier_deliver(struct notifier *notifier)
 {
     AUTO(messages) messages = {0};
     struct error problem;
-    if (!courier->store ||
-        !(outbox_list(courier->store, &messages, &problem) || courier_warn(courier, &problem)))
+    if (!notifier->store ||
+        !(outbox_list(notifier->store, &messages, &problem) || notifier_warn(notifier, &problem)))
         return 0;
     if (!messages.count)
         return 0;
-    if (!keep_within_bounds(courier, &messages, &problem))
-        courier_warn(courier, &problem);
-    FOR_EACH (receiver, courier->receivers.items, courier->receivers.count) {
-        struct round round = {courier, receiver, .end_s = clock_now_s() + receiver->timeout_s};
-        if (count_for(courier, &messages, receiver) && !take_turn(&round, &problem))
-            courier_warn(courier, &problem);
+    if (!keep_within_bounds(notifier, &messages, &problem))
+        notifier_warn(notifier, &problem);
+    FOR_EACH (webhook, notifier->webhooks.items, notifier->webhooks.count) {
+        struct posting posting = {notifier, webhook, .end_s = clock_now_s() + webhook->timeout_s};
+        if (count_for(notifier, &messages, webhook) && !deliver_under_lock(&posting, &problem))
+            notifier_warn(notifier, &problem);
     }
     AUTO(messages) left = {0};
-    if (!outbox_list(courier->store, &left, &problem))
-        courier_warn(courier, &problem);
-    tell_what_waits(courier, &left);
+    if (!outbox_list(notifier->store, &left, &problem))
+        notifier_warn(notifier, &problem);
+    tell_what_waits(notifier, &left);
     return left.count;
 }
 
-bool courier_discard(struct courier *courier, struct error *err)
+bool notifier_discard(struct notifier *notifier, struct error *err)
 {
     AUTO(messages) messages = {0};
-    if (!outbox_list(courier->store, &messages, err))
+    if (!outbox_list(notifier->store, &messages, err))
         return false;
     FOR_EACH (message, messages.items, messages.count)
-        if (!drop(courier, message, "as --discard asks", err))
+        if (!drop(notifier, message, "as --discard asks", err))
             return false;
     return true;
 }

@@ -4,9 +4,9 @@
 #include "adapters/store/outbox.h"
 #include "harness/notify/webhooks.h"
 
-struct courier {
+struct notifier {
     struct store *store; /* NULL: there is no outbox */
-    struct receivers receivers;
+    struct webhooks webhooks;
     const char *suite;      /* the config's, or NULL */
     const char *repository; /* NULL outside git */
     struct observer *observer;
@@ -17,14 +17,14 @@ struct courier {
 };
 
 /* Says that the outbox cannot be used, counts that as a failure, and gives false. */
-bool courier_warn(struct courier *courier, const struct error *problem);
+bool notifier_warn(struct notifier *notifier, const struct error *problem);
 /* Spends at most its `timeout` on each webhook. Gives the number of messages still waiting. */
-size_t courier_deliver(struct courier *courier);
+size_t notifier_deliver(struct notifier *notifier);
 /* Posts a message that is in no outbox. */
-void courier_post(struct courier *courier, const struct receiver *receiver,
-                  const struct message *message, const struct text *body);
+void notifier_post(struct notifier *notifier, const struct webhook *webhook,
+                   const struct message *message, const struct text *body);
 /* Drops all that are waiting, and names each. */
-bool courier_discard(struct courier *courier, struct error *err);
+bool notifier_discard(struct notifier *notifier, struct error *err);
 
 /* Such as "msg_1f… for $HOOK (regression in dmd at 0123456789)". The caller frees it. */
 char *message_describe(const struct message *message);

@@ -9,6 +9,6 @@
  *
  * False if the database failed. What it could not take has then been posted without being kept,
  * unless it is a traced step, whose caller will come back with it. */
-bool dispatch_notice(struct courier *courier, struct notice notice, struct error *err);
+bool dispatch_notice(struct notifier *notifier, struct notice notice, struct error *err);
 /* The same, and then sends all that is waiting. A post that fails only warns. */
-bool dispatch_and_deliver(struct courier *courier, struct notice notice, struct error *err);
+bool dispatch_and_deliver(struct notifier *notifier, struct notice notice, struct error *err);

@@ -13,19 +13,19 @@
 
 #define FLAG_SECRET_ENV "BENCHREG_WEBHOOK_SECRET"
 
-void receivers_release(struct receivers *receivers)
+void webhooks_release(struct webhooks *webhooks)
 {
-    FOR_EACH (receiver, receivers->items, receivers->count) {
-        free(receiver->label);
-        free(receiver->url);
-        free(receiver->url_digest);
-        text_release(&receiver->key);
+    FOR_EACH (webhook, webhooks->items, webhooks->count) {
+        free(webhook->label);
+        free(webhook->url);
+        free(webhook->url_digest);
+        text_release(&webhook->key);
     }
-    free(receivers->items);
-    *receivers = (struct receivers){0};
+    free(webhooks->items);
+    *webhooks = (struct webhooks){0};
 }
 
-void receivers_withhold(const struct config *config)
+void webhooks_withhold(const struct config *config)
 {
     FOR_EACH (entry, config->notify, config->notify_count) {
         environment_withhold_value(entry->url);
@@ -35,23 +35,23 @@ void receivers_withhold(const struct config *config)
     environment_confine(false);
 }
 
-static void read_key(struct receiver *receiver, const char *name, struct observer *observer)
+static void read_key(struct webhook *webhook, const char *name, struct observer *observer)
 {
     struct error problem;
     error_set(&problem, "it is empty or not set");
     AUTO_FREE char *secret = environment_read(name);
-    if (!secret || !signature_key(secret, &receiver->key, &problem))
+    if (!secret || !signature_key(secret, &webhook->key, &problem))
         observer_note(observer, NOTE_WARNING, "posts to %s will not be signed with $%s: %s",
-                      receiver->label, name, problem.message);
+                      webhook->label, name, problem.message);
 }
 
 /* Takes over `label`. */
-static struct receiver *add_receiver(struct receivers *receivers, const struct notify_config *entry,
-                                     char *label, struct observer *observer)
+static struct webhook *add_webhook(struct webhooks *webhooks, const struct notify_config *entry,
+                                   char *label, struct observer *observer)
 {
     AUTO_FREE char *url = entry->url ? alloc_string(entry->url) : environment_read(entry->url_env);
-    struct receiver *receiver = ARRAY_PUSH(receivers->items, receivers->count);
-    *receiver = (struct receiver){
+    struct webhook *webhook = ARRAY_PUSH(webhooks->items, webhooks->count);
+    *webhook = (struct webhook){
         .label = label,
         .variable = entry->url_env,
         .format = notify_format_of(entry, url),
@@ -63,30 +63,30 @@ static struct receiver *add_receiver(struct receivers *receivers, const struct n
     if (!url || !http_check_url(url, &problem)) {
         observer_note(observer, NOTE_WARNING, "nothing will be posted to %s: %s", label,
                       problem.message);
-        return receiver;
+        return webhook;
     }
-    receiver->url = alloc_string(url);
-    receiver->url_digest = digest_strings(&(struct string_list){(char *[]){url, NULL}, 1});
+    webhook->url = alloc_string(url);
+    webhook->url_digest = digest_strings(&(struct string_list){(char *[]){url, NULL}, 1});
     if (entry->secret_env)
-        read_key(receiver, entry->secret_env, observer);
-    return receiver;
+        read_key(webhook, entry->secret_env, observer);
+    return webhook;
 }
 
-static bool add_flag(struct receivers *receivers, const char *webhook, const char *format,
+static bool add_flag(struct webhooks *webhooks, const char *flag_url, const char *format,
                      struct observer *observer, struct error *err)
 {
     AUTO(text) url = {0};
-    text_append(&url, webhook + strspn(webhook, " \t\r\n"));
+    text_append(&url, flag_url + strspn(flag_url, " \t\r\n"));
     text_trim_end(&url);
     if (!http_check_url(text_string(&url), err))
         return error_prefix(err, "--webhook");
-    struct receiver *same = NULL;
-    FOR_EACH (receiver, receivers->items, receivers->count)
-        if (string_equal(receiver->url, url.data))
-            same = receiver;
+    struct webhook *same = NULL;
+    FOR_EACH (webhook, webhooks->items, webhooks->count)
+        if (string_equal(webhook->url, url.data))
+            same = webhook;
     if (!same)
-        same = add_receiver(receivers, &(struct notify_config){.url = url.data},
-                            alloc_string("--webhook"), observer);
+        same = add_webhook(webhooks, &(struct notify_config){.url = url.data},
+                           alloc_string("--webhook"), observer);
     same->when = NOTIFY_ALWAYS;
     AUTO_FREE char *secret = environment_read(FLAG_SECRET_ENV);
     if (secret && !same->key.length)
@@ -94,21 +94,21 @@ static bool add_flag(struct receivers *receivers, const char *webhook, const cha
     return !format || payload_format_named(format, &same->format, err);
 }
 
-bool receivers_list(const struct config *config, const char *webhook, const char *format,
-                    struct observer *observer, struct receivers *receivers, struct error *err)
+bool webhooks_list(const struct config *config, const char *flag_url, const char *format,
+                   struct observer *observer, struct webhooks *webhooks, struct error *err)
 {
     FOR_EACH (entry, config->notify, config->notify_count)
-        add_receiver(receivers, entry,
-                     entry->url ? alloc_format("notify entry %td", entry - config->notify + 1)
-                                : alloc_format("$%s", entry->url_env),
-                     observer);
-    return !webhook || add_flag(receivers, webhook, format, observer, err);
+        add_webhook(webhooks, entry,
+                    entry->url ? alloc_format("notify entry %td", entry - config->notify + 1)
+                               : alloc_format("$%s", entry->url_env),
+                    observer);
+    return !flag_url || add_flag(webhooks, flag_url, format, observer, err);
 }
 
-char *receiver_identity(const struct receiver *receiver)
+char *webhook_identity(const struct webhook *webhook)
 {
-    return alloc_format("%s %s", receiver->variable ? receiver->variable : receiver->url_digest,
-                        notify_format_names[receiver->format]);
+    return alloc_format("%s %s", webhook->variable ? webhook->variable : webhook->url_digest,
+                        notify_format_names[webhook->format]);
 }
 
 bool payload_format_named(const char *name, enum notify_format *format, struct error *err)

@@ -6,7 +6,7 @@
 #include "harness/config/config.h"
 #include "harness/report/notify/notice.h"
 
-struct receiver {
+struct webhook {
     char *label;          /* stands for the URL in messages */
     const char *variable; /* that holds the URL, or NULL */
     char *url;            /* NULL if it is unset or malformed */
@@ -17,22 +17,22 @@ struct receiver {
     double timeout_s;
 };
 
-struct receivers {
-    struct receiver *items;
+struct webhooks {
+    struct webhook *items;
     size_t count;
 };
 
-/* `webhook` is --webhook, or NULL, and `format` its format's name, or NULL. Either is an error if
+/* `flag_url` is --webhook, or NULL, and `format` its format's name, or NULL. Either is an error if
  * it is malformed. A variable that is unset or malformed only warns. */
-bool receivers_list(const struct config *config, const char *webhook, const char *format,
-                    struct observer *observer, struct receivers *receivers, struct error *err);
-void receivers_release(struct receivers *receivers);
+bool webhooks_list(const struct config *config, const char *flag_url, const char *format,
+                   struct observer *observer, struct webhooks *webhooks, struct error *err);
+void webhooks_release(struct webhooks *webhooks);
 
 /* Keeps the config's URLs and secrets from all children, who may then see the rest. */
-void receivers_withhold(const struct config *config);
+void webhooks_withhold(const struct config *config);
 
 /* Names it in the database: by its variable, so that its URL may be replaced. Caller frees. */
-char *receiver_identity(const struct receiver *receiver);
+char *webhook_identity(const struct webhook *webhook);
 
 bool payload_format_named(const char *name, enum notify_format *format, struct error *err);
 /* On one line, with a line end. */

@@ -66,7 +66,7 @@ static bool measure(void *context, size_t position, struct error *err)
 static bool announce_found(void *context, struct notice notice, struct error *err)
 {
     struct vigil *vigil = context;
-    if (!dispatch_and_deliver(vigil->courier, notice, err))
+    if (!dispatch_and_deliver(vigil->notifier, notice, err))
         return false;
     vigil->saw_regression |= result_has(notice.result, VERDICT_REGRESSION);
     AUTO_FREE char *headline = wording_headline(notice.result);
@@ -196,7 +196,7 @@ bool vigil_pass(struct vigil *vigil)
     if (online && !vigil->set_aside_grew && !vigil->once)
         string_list_release(&vigil->set_aside);
     vigil->set_aside_grew = false;
-    courier_deliver(vigil->courier);
+    notifier_deliver(vigil->notifier);
 
     bool more = state->tip && !vigil->settled && work(vigil);
     if (signals_received())

@@ -8,7 +8,7 @@
 struct vigil {
     /* The caller's: */
     struct backfill backfill; /* not yet loaded */
-    struct courier *courier;
+    struct notifier *notifier;
     struct upstream upstream;
     struct watcher state;
     size_t depth;

@@ -87,20 +87,21 @@ static struct messages trace(const char *database, const char *const *commits, s
 {
     struct error err;
     struct observer quiet = {.note = ignore};
-    struct courier courier = {.store = store_open(database, STORE_WRITE, &err), .observer = &quiet};
-    assert_true(receivers_list(&(struct config){0}, "http://127.0.0.1:1/", NULL, &quiet,
-                               &courier.receivers, &err));
+    struct notifier notifier = {.store = store_open(database, STORE_WRITE, &err),
+                                .observer = &quiet};
+    assert_true(webhooks_list(&(struct config){0}, "http://127.0.0.1:1/", NULL, &quiet,
+                              &notifier.webhooks, &err));
     for (size_t i = 0; i < count; i++) {
         AUTO(result) result = timing(RESULT_COMPARE, i % 2 ? "wall_time" : "cpu_time", 100, 110);
         struct notice notice = {.result = &result, .commit = commits[i]};
-        assert_true(dispatch_notice(&courier, notice, &err));
+        assert_true(dispatch_notice(&notifier, notice, &err));
     }
     struct messages messages = {0};
-    assert_true(outbox_list(courier.store, &messages, &err));
+    assert_true(outbox_list(notifier.store, &messages, &err));
     FOR_EACH (message, messages.items, messages.count)
-        assert_true(outbox_remove(courier.store, message->id, true, &err));
-    store_close(courier.store);
-    receivers_release(&courier.receivers);
+        assert_true(outbox_remove(notifier.store, message->id, true, &err));
+    store_close(notifier.store);
+    webhooks_release(&notifier.webhooks);
     return messages;
 }
 
