@@ -43,93 +43,93 @@ static bool show_status(struct invocation *invocation, struct error *err)
     return output_write(invocation, &out, err);
 }
 
-static bool read_flags(struct invocation *invocation, struct vigil *vigil, struct error *err)
+static bool read_flags(struct invocation *invocation, struct watch *watch, struct error *err)
 {
     const struct options *options = &invocation->options;
     const char *interval = options_value(options, "interval");
 
     int depth = DEFAULT_DEPTH;
-    vigil->interval_s = DEFAULT_INTERVAL_S;
-    if (interval && !(scalar_duration(interval, &vigil->interval_s) && vigil->interval_s > 0))
+    watch->interval_s = DEFAULT_INTERVAL_S;
+    if (interval && !(scalar_duration(interval, &watch->interval_s) && watch->interval_s > 0))
         return error_set(err, "--interval must be a duration such as 30s or 5m, not '%s'",
                          interval);
     if (!options_integer(options, "depth", 1, INT_MAX, &depth, err))
         return false;
     if (options_has(options, "strict"))
         return error_set(err, "watch reports only confirmed steps, so --strict does not apply");
-    vigil->depth = (size_t)depth;
-    vigil->once = options_has(options, "once");
-    vigil->print =
+    watch->depth = (size_t)depth;
+    watch->once = options_has(options, "once");
+    watch->print =
         options_has(options, "format") || options_has(options, "output") ? NULL : output_print;
-    vigil->publish_branch = options_value(options, "publish-branch");
-    return vigil->once || vigil->print ||
+    watch->publish_branch = options_value(options, "publish-branch");
+    return watch->once || watch->print ||
            error_set(err, "--format and -o are for the status, so they need --status or --once; "
                           "--report names the HTML report");
 }
 
-static void identify(struct invocation *invocation, struct vigil *vigil)
+static void identify(struct invocation *invocation, struct watch *watch)
 {
     AUTO(string_list) parts = {0};
     string_list_add(&parts, invocation->config.name);
     string_list_add(&parts, invocation->machine.name);
-    string_list_add(&parts, vigil->upstream.label);
+    string_list_add(&parts, watch->upstream.label);
     string_list_extend(&parts, options_values(&invocation->options, "filter"));
     string_list_extend(&parts, options_values(&invocation->options, "shard"));
-    vigil->state =
+    watch->state =
         (struct watcher){digest_strings(&parts), alloc_string(parts.items[0]),
                          alloc_string(parts.items[1]), .source = alloc_string(parts.items[2])};
 }
 
-static bool prepare_outputs(struct invocation *invocation, struct vigil *vigil, struct error *err)
+static bool prepare_outputs(struct invocation *invocation, struct watch *watch, struct error *err)
 {
     const char *report = options_value(&invocation->options, "report");
     const char *folder = options_value(&invocation->options, "publish-folder");
     AUTO_FREE char *database = invocation_database_path(invocation);
     AUTO_FREE char *beside = path_parent(database);
-    vigil->report_path = report ? alloc_string(report) : path_join(beside, "report.html");
-    vigil->publish_workspace = watch_file(invocation->store, vigil->state.id, ".git");
-    if (string_equal(vigil->publish_branch, vigil->upstream.branch))
+    watch->report_path = report ? alloc_string(report) : path_join(beside, "report.html");
+    watch->publish_workspace = watch_file(invocation->store, watch->state.id, ".git");
+    if (string_equal(watch->publish_branch, watch->upstream.branch))
         return error_set(err, "--publish-branch must not be the branch that is watched; try %s",
                          DATA_BRANCH_DEFAULT);
     if (folder) {
         /* It may be a share that is not mounted yet, so only publishing looks at it. */
         AUTO_FREE char *here = realpath(".", NULL);
-        vigil->publish_folder = path_join(here ? here : ".", folder);
+        watch->publish_folder = path_join(here ? here : ".", folder);
     }
-    return output_check_path(vigil->report_path, err);
+    return output_check_path(watch->report_path, err);
 }
 
-static bool prepare(struct invocation *invocation, struct vigil *vigil, struct error *err)
+static bool prepare(struct invocation *invocation, struct watch *watch, struct error *err)
 {
     const struct options *options = &invocation->options;
     if (!invocation->repository)
         return error_set(err, "watch needs a git repository; run it in a clone of the project");
-    if (!read_flags(invocation, vigil, err) ||
-        !upstream_choose(&vigil->upstream, invocation->repository, options_value(options, "remote"),
+    if (!read_flags(invocation, watch, err) ||
+        !upstream_choose(&watch->upstream, invocation->repository, options_value(options, "remote"),
                          options_value(options, "branch"), err) ||
         !config_file_prepare(invocation, operand(invocation, 0), err))
         return false;
-    vigil->backfill = (struct backfill){&invocation->bench, &invocation->config,
+    watch->backfill = (struct backfill){&invocation->bench, &invocation->config,
                                         .repository = invocation->repository};
-    vigil->notifier = invocation_notifier(invocation);
-    identify(invocation, vigil);
-    return prepare_outputs(invocation, vigil, err);
+    watch->notifier = invocation_notifier(invocation);
+    identify(invocation, watch);
+    return prepare_outputs(invocation, watch, err);
 }
 
-static bool watch(struct invocation *invocation, struct error *err)
+static bool watch_command(struct invocation *invocation, struct error *err)
 {
     if (!invocation_locate(invocation, err))
         return false;
     if (options_has(&invocation->options, "status"))
         return show_status(invocation, err);
-    AUTO(vigil) vigil = {0};
-    if (!prepare(invocation, &vigil, err) || !watch_loop(&vigil, err))
+    AUTO(watch) watch = {0};
+    if (!prepare(invocation, &watch, err) || !watch_loop(&watch, err))
         return false;
-    invocation->status = vigil.saw_error        ? STATUS_ERROR
-                         : vigil.saw_failure    ? STATUS_FAILED
-                         : vigil.saw_regression ? STATUS_REGRESSION
+    invocation->status = watch.saw_error        ? STATUS_ERROR
+                         : watch.saw_failure    ? STATUS_FAILED
+                         : watch.saw_regression ? STATUS_REGRESSION
                                                 : STATUS_OK;
-    return vigil.print || show_status(invocation, err);
+    return watch.print || show_status(invocation, err);
 }
 
 const struct subcommand watch_subcommand = {
@@ -144,5 +144,5 @@ const struct subcommand watch_subcommand = {
     .examples = "  benchreg watch\n"
                 "  benchreg watch --once -q --branch main --publish-branch benchreg-data\n"
                 "  benchreg watch --status\n",
-    .run = watch,
+    .run = watch_command,
 };

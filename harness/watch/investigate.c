@@ -5,26 +5,26 @@
 #include "harness/bisect/probe.h"
 #include "harness/history/acceptances.h"
 
-bool inquest_seeks(const struct inquest *inquest, enum verdict verdict)
+bool investigation_seeks(const struct investigation *investigation, enum verdict verdict)
 {
     return verdict == VERDICT_REGRESSION ||
-           (verdict == VERDICT_IMPROVEMENT && inquest->improvements);
+           (verdict == VERDICT_IMPROVEMENT && investigation->improvements);
 }
 
-static bool is_news(const struct inquest *inquest, const struct comparison *comparison,
+static bool is_news(const struct investigation *investigation, const struct comparison *comparison,
                     enum bisect_end outcome)
 {
     return comparison->gated &&
            (outcome == BISECT_FAILED ? comparison->verdict == VERDICT_FAILED
-                                     : inquest_seeks(inquest, comparison->verdict));
+                                     : investigation_seeks(investigation, comparison->verdict));
 }
 
-static void keep_news(const struct inquest *inquest, struct comparisons *comparisons,
+static void keep_news(const struct investigation *investigation, struct comparisons *comparisons,
                       enum bisect_end outcome)
 {
     struct comparisons kept = {0};
     FOR_EACH (each, comparisons->items, comparisons->count) {
-        if (is_news(inquest, each, outcome)) {
+        if (is_news(investigation, each, outcome)) {
             *ARRAY_PUSH(kept.items, kept.count) = *each;
             *each = (struct comparison){0};
         }
@@ -50,16 +50,16 @@ static bool note_steps(const struct backfill *backfill, const struct comparisons
     return store_end(store, ok, err);
 }
 
-bool inquest_report(const struct inquest *inquest, struct result *result, struct stretch stretch,
-                    enum bisect_end outcome, struct error *err)
+bool investigation_report(const struct investigation *investigation, struct result *result,
+                          struct commit_range range, enum bisect_end outcome, struct error *err)
 {
-    const struct backfill *backfill = inquest->backfill;
-    char *after = backfill->commits.items[stretch.base];
+    const struct backfill *backfill = investigation->backfill;
+    char *after = backfill->commits.items[range.base];
     AUTO(revision) last = {0};
     struct acceptance_sources sources = {backfill->repository, backfill->bench->store,
                                          .observer = backfill->bench->observer};
-    keep_news(inquest, &result->comparisons, outcome);
-    if (!git_resolve(backfill->repository, backfill->commits.items[stretch.head], &last, err))
+    keep_news(investigation, &result->comparisons, outcome);
+    if (!git_resolve(backfill->repository, backfill->commits.items[range.head], &last, err))
         return false;
     /* What one commit owns up to does not excuse the creep of many. */
     if (outcome != BISECT_SPREAD &&
@@ -74,8 +74,8 @@ bool inquest_report(const struct inquest *inquest, struct result *result, struct
     struct notice notice = {.result = result,
                             .commit = last.commit,
                             .subject = last.subject,
-                            .after = stretch.head == stretch.base + 1 ? NULL : after};
-    return (!alerts || inquest->announce(inquest->context, notice, err)) &&
+                            .after = range.head == range.base + 1 ? NULL : after};
+    return (!alerts || investigation->announce(investigation->context, notice, err)) &&
            note_steps(backfill, &result->comparisons, step, err);
 }
 
@@ -84,12 +84,14 @@ bool inquest_report(const struct inquest *inquest, struct result *result, struct
 static bool admit(void *context, const char *commit, size_t benchmark, bool *admitted,
                   struct error *err)
 {
-    const struct inquest *inquest = context;
-    size_t position = backfill_position(inquest->backfill, commit);
+    const struct investigation *investigation = context;
+    size_t position = backfill_position(investigation->backfill, commit);
     if (position == SIZE_MAX)
         return error_set(err, "%.10s is not on the branch", commit);
-    const enum measurement_state *state = &backfill_row(inquest->backfill, position)[benchmark];
-    if (*state < MEASUREMENT_FAILED && !inquest->measure(inquest->context, position, err))
+    const enum measurement_state *state =
+        &backfill_row(investigation->backfill, position)[benchmark];
+    if (*state < MEASUREMENT_FAILED &&
+        !investigation->measure(investigation->context, position, err))
         return false;
     *admitted = *state > MEASUREMENT_FAILED;
     return true;
@@ -117,46 +119,49 @@ static bool check_fruitless(const struct backfill *backfill, const struct bisect
            error_set(err, "the machine was throttled while a step was being confirmed");
 }
 
-static bool shows(const struct inquest *inquest, const struct result *result, const char *benchmark)
+static bool shows(const struct investigation *investigation, const struct result *result,
+                  const char *benchmark)
 {
     FOR_EACH (each, result->comparisons.items, result->comparisons.count)
-        if (is_news(inquest, each, BISECT_CULPRIT) && string_equal(each->benchmark, benchmark))
+        if (is_news(investigation, each, BISECT_CULPRIT) &&
+            string_equal(each->benchmark, benchmark))
             return true;
     return false;
 }
 
 /* The search measured one metric. One notice should hold all that its culprit changed. */
-static bool report_result(const struct inquest *inquest, struct stretch whole,
+static bool report_result(const struct investigation *investigation, struct commit_range whole,
                           struct bisect_result *bisected, bool *suspected, struct error *err)
 {
-    const struct backfill *backfill = inquest->backfill;
+    const struct backfill *backfill = investigation->backfill;
     const struct config *config = backfill->config;
     const char *last = bisect_last_suspect(bisected);
-    struct stretch found = {backfill_position(backfill, bisected->after),
-                            backfill_position(backfill, last)};
+    struct commit_range found = {backfill_position(backfill, bisected->after),
+                                 backfill_position(backfill, last)};
     size_t followed = benchmark_position(config, bisected->followed->benchmark);
     const char *name = config->benchmarks[followed].name;
     for (size_t i = 0; i < config->benchmark_count; i++)
-        suspected[i] = i == followed || shows(inquest, &bisected->ends, config->benchmarks[i].name);
+        suspected[i] =
+            i == followed || shows(investigation, &bisected->ends, config->benchmarks[i].name);
 
     AUTO(probe) across = {0};
     struct probe_request request = {config, backfill->repository, bisected->after, last, suspected};
     bool narrowed = found.base != whole.base || found.head != whole.head;
-    if ((narrowed || !shows(inquest, &bisected->ends, name)) &&
+    if ((narrowed || !shows(investigation, &bisected->ends, name)) &&
         !probe_run(backfill->bench, &request, &across, err))
         return false;
     struct result *result = &across.result;
-    if (!shows(inquest, result, name))
-        result = !narrowed && shows(inquest, &bisected->ends, name) ? &bisected->ends
-                                                                    : &bisected->confirmation;
-    if (!shows(inquest, result, name)) {
+    if (!shows(investigation, result, name))
+        result = !narrowed && shows(investigation, &bisected->ends, name) ? &bisected->ends
+                                                                          : &bisected->confirmation;
+    if (!shows(investigation, result, name)) {
         result = &bisected->ends;
         found = whole;
     }
     suspected[followed] = false;
     for (size_t i = 0; i < config->benchmark_count; i++)
-        suspected[i] = suspected[i] && !shows(inquest, result, config->benchmarks[i].name);
-    return inquest_report(inquest, result, found, bisected->end, err);
+        suspected[i] = suspected[i] && !shows(investigation, result, config->benchmarks[i].name);
+    return investigation_report(investigation, result, found, bisected->end, err);
 }
 
 static bool any_of(const bool *flags, size_t count)
@@ -167,20 +172,21 @@ static bool any_of(const bool *flags, size_t count)
     return false;
 }
 
-bool inquest_trace(const struct inquest *inquest, struct stretch stretch, const bool *suspected,
-                   enum bisect_end *end, struct error *err)
+bool investigation_trace(const struct investigation *investigation, struct commit_range range,
+                         const bool *suspected, enum bisect_end *end, struct error *err)
 {
-    const struct backfill *backfill = inquest->backfill;
+    const struct backfill *backfill = investigation->backfill;
     size_t count = backfill->config->benchmark_count;
     AUTO_FREE bool *left = alloc_copy(suspected, count, sizeof *left);
-    struct inquest context = *inquest;
+    struct investigation context = *investigation;
     struct hunt_request request = {
         .config = backfill->config,
         .repository = backfill->repository,
-        .good = backfill->commits.items[stretch.base],
-        .bad = backfill->commits.items[stretch.head],
+        .good = backfill->commits.items[range.base],
+        .bad = backfill->commits.items[range.head],
         .chosen = left,
-        .sought = {[VERDICT_REGRESSION] = true, [VERDICT_IMPROVEMENT] = inquest->improvements},
+        .sought =
+            {[VERDICT_REGRESSION] = true, [VERDICT_IMPROVEMENT] = investigation->improvements},
         .first_parent = true,
         .admit = admit,
         .context = &context};
@@ -196,7 +202,7 @@ bool inquest_trace(const struct inquest *inquest, struct stretch stretch, const 
             break;
         if (!bisect_is_real(&bisected))
             left[benchmark_position(backfill->config, bisected.followed->benchmark)] = false;
-        else if (!report_result(inquest, stretch, &bisected, left, err))
+        else if (!report_result(investigation, range, &bisected, left, err))
             return false;
     }
     return true;

@@ -54,18 +54,18 @@ bool watch_status(struct store *store, struct watchers *watchers, struct error *
 }
 
 /* Takes up the state that an earlier process left. */
-static bool resume(struct vigil *vigil, struct error *err)
+static bool resume(struct watch *watch, struct error *err)
 {
     AUTO(watchers) earlier = {0};
-    bool ok = watch_state_list_watchers(vigil->backfill.bench->store, &earlier, err);
+    bool ok = watch_state_list_watchers(watch->backfill.bench->store, &earlier, err);
     FOR_EACH (watcher, earlier.items, earlier.count) {
-        if (!string_equal(watcher->id, vigil->state.id))
+        if (!string_equal(watcher->id, watch->state.id))
             continue;
-        watcher_release(&vigil->state);
-        vigil->state = *watcher;
+        watcher_release(&watch->state);
+        watch->state = *watcher;
         *watcher = (struct watcher){0};
     }
-    return ok && watch_state_save_watcher(vigil->backfill.bench->store, &vigil->state, err);
+    return ok && watch_state_save_watcher(watch->backfill.bench->store, &watch->state, err);
 }
 
 static void pause_for(double seconds)
@@ -76,8 +76,8 @@ static void pause_for(double seconds)
         clock_sleep(fmin(left_s, 1));
 }
 
-/* Unless `patient`, leaves *lock at -1 if another process keeps it. */
-static bool take_lock(const struct bench *bench, const char *id, bool patient, const char *holder,
+/* Unless it `waits`, leaves *lock at -1 if another process keeps it. */
+static bool take_lock(const struct bench *bench, const char *id, bool waits, const char *holder,
                       int *lock, struct error *err)
 {
     AUTO_FREE char *path = watch_file(bench->store, id, ".lock");
@@ -90,37 +90,38 @@ static bool take_lock(const struct bench *bench, const char *id, bool patient, c
         if (said || clock_now_s() < began_s + GRACE_S)
             continue;
         observer_note(bench->observer, NOTE_STEP, "%s; %s", holder,
-                      patient ? "waiting" : "leaving the work to it");
-        if (!patient)
+                      waits ? "waiting" : "leaving the work to it");
+        if (!waits)
             return true;
         said = true;
     }
     return false;
 }
 
-bool watch_loop(struct vigil *vigil, struct error *err)
+bool watch_loop(struct watch *watch, struct error *err)
 {
-    const struct bench *bench = vigil->backfill.bench;
-    AUTO_CLOSE int post = -1;
-    if (!take_lock(bench, vigil->state.id, !vigil->once,
-                   "another watch is following this branch with this database", &post, err))
+    const struct bench *bench = watch->backfill.bench;
+    AUTO_CLOSE int watcher_lock = -1;
+    if (!take_lock(bench, watch->state.id, !watch->once,
+                   "another watch is following this branch with this database", &watcher_lock, err))
         return false;
-    if (post < 0)
+    if (watcher_lock < 0)
         return true;
-    if (!resume(vigil, err))
+    if (!resume(watch, err))
         return false;
-    observer_note(bench->observer, NOTE_STEP, "watching %s", vigil->upstream.label);
-    for (bool more = true; (more || !vigil->once) && !signals_received();) {
-        AUTO_CLOSE int turn = -1;
-        if (!take_lock(bench, NULL, true, "another watch is at work on this database", &turn, err))
+    observer_note(bench->observer, NOTE_STEP, "watching %s", watch->upstream.label);
+    for (bool more = true; (more || !watch->once) && !signals_received();) {
+        AUTO_CLOSE int work_lock = -1;
+        if (!take_lock(bench, NULL, true, "another watch is at work on this database", &work_lock,
+                       err))
             return false;
-        more = vigil_pass(vigil);
-        descriptor_close(&turn);
-        if (vigil->refused)
+        more = watch_pass(watch);
+        descriptor_close(&work_lock);
+        if (watch->refused)
             break;
         /* Even a busy watcher pauses for long enough to let one that is waiting have its turn. */
-        if (more || !vigil->once)
-            pause_for(more ? 2 * POLL_S : vigil->interval_s);
+        if (more || !watch->once)
+            pause_for(more ? 2 * POLL_S : watch->interval_s);
     }
     return true;
 }

@@ -5,7 +5,7 @@
 #include "harness/watch/pass.h"
 
 /* Until a signal or a refusal, or with `once` until it has caught up. */
-bool watch_loop(struct vigil *vigil, struct error *err);
+bool watch_loop(struct watch *watch, struct error *err);
 /* Every watcher that the database knows, with what is only for showing. */
 bool watch_status(struct store *store, struct watchers *watchers, struct error *err);
 /* A file beside the database, by whatever path that was reached: of one watcher, or with no `id`

@@ -5,7 +5,7 @@
 #include "harness/notify/dispatch.h"
 #include "harness/watch/investigate.h"
 
-struct vigil {
+struct watch {
     /* The caller's: */
     struct backfill backfill; /* not yet loaded */
     struct notifier *notifier;
@@ -34,5 +34,5 @@ struct vigil {
 
 /* Fetches, measures the newest commit, traces steps, fills gaps for about one interval, and brings
  * the report and the published results up to date. True if more is waiting. */
-bool vigil_pass(struct vigil *vigil);
-void vigil_release(struct vigil *vigil);
+bool watch_pass(struct watch *watch);
+void watch_release(struct watch *watch);

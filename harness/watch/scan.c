@@ -28,7 +28,7 @@ static char *scope_of(const struct backfill *backfill)
     return digest_strings(&parts);
 }
 
-bool patrol_load(struct backfill *backfill, const char *tip, size_t depth, struct error *err)
+bool scan_load(struct backfill *backfill, const char *tip, size_t depth, struct error *err)
 {
     AUTO(string_list) line = {0};
     if (!git_range(backfill->repository, tip, MAX(depth, (size_t)MOST_REACH), &line, err))
@@ -119,13 +119,14 @@ static bool list_known(const struct backfill *backfill, struct watch_findings *k
                                      backfill->bench->machine->name, known, err);
 }
 
-/* False if the step is not on this branch, or does not reach into the stretch. */
+/* False if the step is not on this branch, or does not reach into the range. */
 static bool overlaps(const struct backfill *backfill, const struct watch_finding *step,
-                     struct stretch stretch, struct stretch *its)
+                     struct commit_range range, struct commit_range *its)
 {
     size_t base = backfill_position(backfill, step->after);
-    *its = (struct stretch){base == NONE ? 0 : base, backfill_position(backfill, step->commit)};
-    return its->head != NONE && its->head > stretch.base && its->base < stretch.head;
+    *its =
+        (struct commit_range){base == NONE ? 0 : base, backfill_position(backfill, step->commit)};
+    return its->head != NONE && its->head > range.base && its->base < range.head;
 }
 
 static bool is_vague(const struct watch_finding *step)
@@ -136,62 +137,61 @@ static bool is_vague(const struct watch_finding *step)
 /* A second step beside a known one comes to light when the gaps between them have been filled. So
  * may the culprit of one that was known only by a wide range. */
 static bool is_known(const struct backfill *backfill, const struct watch_findings *known,
-                     const char *benchmark, bool failure, struct stretch stretch)
+                     const char *benchmark, bool failure, struct commit_range range)
 {
     FOR_EACH (step, known->items, known->count) {
-        struct stretch its;
+        struct commit_range its;
         if (string_equal(step->benchmark, benchmark) && step->verdict != VERDICT_UNCHANGED &&
-            (step->verdict == VERDICT_FAILED) == failure &&
-            overlaps(backfill, step, stretch, &its) &&
-            (!is_vague(step) || (its.base >= stretch.base && its.head <= stretch.head)))
+            (step->verdict == VERDICT_FAILED) == failure && overlaps(backfill, step, range, &its) &&
+            (!is_vague(step) || (its.base >= range.base && its.head <= range.head)))
             return true;
     }
     return false;
 }
 
-static bool judge_by_history(const struct backfill *backfill, struct stretch stretch,
+static bool judge_by_history(const struct backfill *backfill, struct commit_range range,
                              struct result *result, struct error *err)
 {
     AUTO(revision) base = {0};
     AUTO(revision) head = {0};
     struct stored_request request = {backfill->repository, &base, &head, backfill->config,
                                      backfill->bench->machine->name};
-    return git_resolve(backfill->repository, backfill->commits.items[stretch.base], &base, err) &&
-           git_resolve(backfill->repository, backfill->commits.items[stretch.head], &head, err) &&
+    return git_resolve(backfill->repository, backfill->commits.items[range.base], &base, err) &&
+           git_resolve(backfill->repository, backfill->commits.items[range.head], &head, err) &&
            stored_load(backfill->bench, &request, &result->runs, err) &&
            stored_judge(backfill->bench, &request, backfill->config, false, result, err);
 }
 
-static bool check_stretch(const struct inquest *inquest, const struct check *check,
-                          struct stretch stretch, struct error *err)
+static bool check_range(const struct investigation *investigation, const struct check *check,
+                        struct commit_range range, struct error *err)
 {
-    const struct backfill *backfill = inquest->backfill;
+    const struct backfill *backfill = investigation->backfill;
     const struct config *config = backfill->config;
-    const enum measurement_state *row = backfill_row(backfill, stretch.head);
+    const enum measurement_state *row = backfill_row(backfill, range.head);
     AUTO(watch_findings) known = {0};
     AUTO(result) result = {.kind = RESULT_COMPARE};
-    if (!list_known(backfill, &known, err) || !judge_by_history(backfill, stretch, &result, err))
+    if (!list_known(backfill, &known, err) || !judge_by_history(backfill, range, &result, err))
         return false;
     AUTO_FREE bool *suspected = alloc_zeroed(config->benchmark_count, sizeof *suspected);
     bool broke = false;
     FOR_EACH (each, result.comparisons.items, result.comparisons.count) {
         size_t i = benchmark_position(config, each->benchmark);
         bool failure = each->verdict == VERDICT_FAILED;
-        bool doubtful =
-            each->verdict == VERDICT_INCONCLUSIVE || inquest_seeks(inquest, each->verdict);
+        bool doubtful = each->verdict == VERDICT_INCONCLUSIVE ||
+                        investigation_seeks(investigation, each->verdict);
         /* Only what is gated is reported. */
         each->gated = each->decides && (failure || doubtful) && i < config->benchmark_count &&
-                      check->bases[i] == stretch.base &&
-                      !is_known(backfill, &known, each->benchmark, failure, stretch);
+                      check->bases[i] == range.base &&
+                      !is_known(backfill, &known, each->benchmark, failure, range);
         broke |= each->gated && failure && row[i] == MEASUREMENT_FAILED;
         if (each->gated && doubtful)
             suspected[i] = row[i] == MEASUREMENT_DONE;
     }
     /* A failure that a later commit has mended is no news. */
-    broke &= stretch.head + 1 == backfill->commits.count;
+    broke &= range.head + 1 == backfill->commits.count;
     enum bisect_end end;
-    return (!broke || inquest_report(inquest, &result, stretch, BISECT_FAILED, err)) &&
-           inquest_trace(inquest, stretch, suspected, &end, err);
+    return (!broke || investigation_report(investigation, &result, range, BISECT_FAILED, err)) &&
+           investigation_trace(investigation, range, suspected, &end, err);
 }
 
 static bool is_first_with_its_base(const struct check *check, size_t benchmark)
@@ -202,9 +202,9 @@ static bool is_first_with_its_base(const struct check *check, size_t benchmark)
     return check->bases[benchmark] != NONE;
 }
 
-bool patrol_commits(const struct inquest *inquest, struct error *err)
+bool scan_commits(const struct investigation *investigation, struct error *err)
 {
-    const struct backfill *backfill = inquest->backfill;
+    const struct backfill *backfill = investigation->backfill;
     AUTO_FREE char *scope = scope_of(backfill);
     for (;;) {
         AUTO(check) check = {0};
@@ -215,8 +215,8 @@ bool patrol_commits(const struct inquest *inquest, struct error *err)
         const char *commit = backfill->commits.items[check.position];
         for (size_t i = 0; i < backfill->config->benchmark_count; i++)
             if (is_first_with_its_base(&check, i) &&
-                !check_stretch(inquest, &check, (struct stretch){check.bases[i], check.position},
-                               err))
+                !check_range(investigation, &check,
+                             (struct commit_range){check.bases[i], check.position}, err))
                 return error_prefix(err, "cannot judge %.10s", commit);
         if (!watch_state_set_check(backfill->bench->store, scope, commit, check.against, err))
             return false;
@@ -225,71 +225,72 @@ bool patrol_commits(const struct inquest *inquest, struct error *err)
 
 /* Creep spans many commits, so it neither hides the sudden steps among them nor is hidden. */
 static bool was_looked_into(const struct backfill *backfill, const struct step *step,
-                            struct stretch stretch, bool *looked, struct error *err)
+                            struct commit_range range, bool *looked, struct error *err)
 {
     AUTO(watch_findings) known = {0};
     bool ok = list_known(backfill, &known, err);
     *looked = false;
     FOR_EACH (its, known.items, known.count) {
-        struct stretch range;
+        struct commit_range its_range;
         bool alike = its->verdict == VERDICT_UNCHANGED ? string_equal(its->metric, step->metric)
                                                        : its->verdict == step->verdict;
         *looked |= string_equal(its->benchmark, step->benchmark) && alike &&
                    is_vague(its) == (step->kind == STEP_CREEP) &&
-                   overlaps(backfill, its, stretch, &range);
+                   overlaps(backfill, its, range, &its_range);
     }
     return ok;
 }
 
 /* A step may reach back further than the commits that are kept measured. */
-static struct stretch stretch_of(const struct backfill *backfill, const struct step *step,
-                                 size_t benchmark)
+static struct commit_range range_of(const struct backfill *backfill, const struct step *step,
+                                    size_t benchmark)
 {
-    struct stretch stretch = {backfill_position(backfill, step->good),
-                              backfill_position(backfill, step->bad)};
-    if (stretch.base == NONE && stretch.head != NONE)
-        for (stretch.base = 0; stretch.base < stretch.head; stretch.base++)
-            if (backfill_row(backfill, stretch.base)[benchmark] == MEASUREMENT_DONE)
+    struct commit_range range = {backfill_position(backfill, step->good),
+                                 backfill_position(backfill, step->bad)};
+    if (range.base == NONE && range.head != NONE)
+        for (range.base = 0; range.base < range.head; range.base++)
+            if (backfill_row(backfill, range.base)[benchmark] == MEASUREMENT_DONE)
                 break;
-    return stretch;
+    return range;
 }
 
-static bool look_into(const struct inquest *inquest, const struct step *step, struct error *err)
+static bool look_into(const struct investigation *investigation, const struct step *step,
+                      struct error *err)
 {
-    const struct backfill *backfill = inquest->backfill;
+    const struct backfill *backfill = investigation->backfill;
     const struct config *config = backfill->config;
     size_t benchmark = benchmark_position(config, step->benchmark);
     if (benchmark == config->benchmark_count)
         return true;
-    struct stretch stretch = stretch_of(backfill, step, benchmark);
-    bool looked = stretch.head == NONE || stretch.base >= stretch.head ||
-                  backfill_row(backfill, stretch.head)[benchmark] != MEASUREMENT_DONE;
-    if (!looked && !was_looked_into(backfill, step, stretch, &looked, err))
+    struct commit_range range = range_of(backfill, step, benchmark);
+    bool looked = range.head == NONE || range.base >= range.head ||
+                  backfill_row(backfill, range.head)[benchmark] != MEASUREMENT_DONE;
+    if (!looked && !was_looked_into(backfill, step, range, &looked, err))
         return false;
     if (looked)
         return true;
     AUTO_FREE bool *suspected = alloc_zeroed(config->benchmark_count, sizeof *suspected);
     suspected[benchmark] = true;
     enum bisect_end end;
-    if (!inquest_trace(inquest, stretch, suspected, &end, err))
+    if (!investigation_trace(investigation, range, suspected, &end, err))
         return false;
     if (end != BISECT_NO_DIFFERENCE)
         end = BISECT_INCONCLUSIVE;
     struct watch_finding unreal = {.benchmark = step->benchmark,
                                    .metric = step->metric,
                                    .verdict = VERDICT_UNCHANGED,
-                                   .after = backfill->commits.items[stretch.base],
+                                   .after = backfill->commits.items[range.base],
                                    .commit = step->bad,
                                    .outcome = step->kind == STEP_CREEP ? BISECT_SPREAD : end,
                                    .change = NAN};
-    return was_looked_into(backfill, step, stretch, &looked, err) &&
+    return was_looked_into(backfill, step, range, &looked, err) &&
            (looked || watch_state_add_finding(backfill->bench->store, config->name,
                                               backfill->bench->machine->name, &unreal, err));
 }
 
-bool patrol_history(const struct inquest *inquest, struct error *err)
+bool scan_history(const struct investigation *investigation, struct error *err)
 {
-    const struct backfill *backfill = inquest->backfill;
+    const struct backfill *backfill = investigation->backfill;
     struct step_survey survey = {
         .filter = {.repository = backfill->repository,
                    .tip = backfill->commits.items[backfill->commits.count - 1],
@@ -301,8 +302,8 @@ bool patrol_history(const struct inquest *inquest, struct error *err)
         return false;
     steps_sort_worst_first(&steps);
     FOR_EACH (step, steps.items, steps.count)
-        if (step_alerts(step) && inquest_seeks(inquest, step->verdict) &&
-            !look_into(inquest, step, err))
+        if (step_alerts(step) && investigation_seeks(investigation, step->verdict) &&
+            !look_into(investigation, step, err))
             return false;
     return true;
 }
