@@ -40,7 +40,7 @@ static size_t shard_of(const struct job_array *array, const struct task *task)
 static char *task_file(const struct job_array *array, const struct task *task,
                        const char *extension)
 {
-    return alloc_format("%s/%s-%zu.%s", array->parcel.folder, array->jobs[task->job].id,
+    return alloc_format("%s/%s-%zu.%s", array->job_folder.path, array->jobs[task->job].id,
                         shard_of(array, task), extension);
 }
 
@@ -64,12 +64,12 @@ static bool submit_due(struct job_array *array, struct error *err)
     if (!indexes.length)
         return true;
     AUTO(string_list) script = {0};
-    string_list_add(&script, array->parcel.script);
-    string_list_add(&script, array->parcel.folder);
+    string_list_add(&script, array->job_folder.script);
+    string_list_add(&script, array->job_folder.path);
     string_list_add(&script, array->repository);
     string_list_add_owned(&script, alloc_format("%zu", array->shards));
     string_list_extend(&script, &array->command);
-    struct slurm_array batch = {array->parcel.name, indexes.data, &array->options, &script};
+    struct slurm_array batch = {array->job_folder.name, indexes.data, &array->options, &script};
     struct slurm_job job;
     if (!slurm_submit(&batch, array->bench->inherited, &job, err))
         return false;
@@ -118,7 +118,8 @@ static bool salvage(struct job_array *array, struct result *result, struct error
         if (!run->partial && !run_first_failure(run))
             runs_take(&sound, run);
     store_runs(array->bench, &sound);
-    bool stored = !sound.count || parcel_add_history(&array->parcel, array->bench->store, err);
+    bool stored =
+        !sound.count || job_folder_add_history(&array->job_folder, array->bench->store, err);
     FOR_EACH (run, sound.items, sound.count)
         runs_take(&array->salvaged, run);
     return stored;
@@ -191,7 +192,7 @@ static bool collect(struct job_array *array, struct error *err)
 {
     /* Listing the folder makes NFS look again, as asking for a name that was absent would not. */
     AUTO(string_list) names = {0};
-    folder_list(array->parcel.folder, &names);
+    folder_list(array->job_folder.path, &names);
     FOR_EACH (task, array->tasks, array->shards) {
         if (task->state != TASK_QUEUED)
             continue;
@@ -367,5 +368,5 @@ void job_array_release(struct job_array *array)
     runs_release(&array->salvaged);
     string_list_release(&array->command);
     string_list_release(&array->options);
-    parcel_release(&array->parcel);
+    job_folder_release(&array->job_folder);
 }

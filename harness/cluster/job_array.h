@@ -11,7 +11,7 @@ struct job_array {
     /* The caller's: */
     const struct bench *bench;
     const char *repository;
-    struct parcel parcel;
+    struct job_folder job_folder;
     size_t shards;
     int attempts;
     bool backfills;

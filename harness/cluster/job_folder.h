@@ -5,23 +5,26 @@
 #include "adapters/store/store.h"
 #include "harness/config/config.h"
 
-struct parcel {
+struct job_folder {
     char *name;
-    char *folder; /* absolute, as are the next two */
+    char *path; /* absolute, as are the next two */
     char *script;
     char *config;
     char *config_source; /* the real path of the file that it is a copy of */
 };
 
 /* Makes a private folder in `parent`, with the batch script and a copy of the config. */
-bool parcel_init(struct parcel *parcel, const char *parent, const char *config_path,
-                 struct error *err);
+bool job_folder_init(struct job_folder *job_folder, const char *parent, const char *config_path,
+                     struct error *err);
 /* With the config's `inputs`. `commit` is HEAD's. */
-bool parcel_add_working_tree(const struct parcel *parcel, const char *repository,
-                             const char *commit, const struct config *config, struct error *err);
+bool job_folder_add_working_tree(const struct job_folder *job_folder, const char *repository,
+                                 const char *commit, const struct config *config,
+                                 struct error *err);
 /* May be repeated while tasks are starting. */
-bool parcel_add_history(const struct parcel *parcel, struct store *store, struct error *err);
+bool job_folder_add_history(const struct job_folder *job_folder, struct store *store,
+                            struct error *err);
 /* In place of that, for tasks that judge without a history. */
-bool parcel_add_acceptances(const struct parcel *parcel, struct store *store, struct error *err);
+bool job_folder_add_acceptances(const struct job_folder *job_folder, struct store *store,
+                                struct error *err);
 /* Leaves the folder. */
-void parcel_release(struct parcel *parcel);
+void job_folder_release(struct job_folder *job_folder);

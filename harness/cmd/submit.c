@@ -95,23 +95,23 @@ static bool prepare(struct invocation *invocation, struct submission *submission
 
 static bool pack(struct invocation *invocation, struct submission *submission, struct error *err)
 {
-    struct parcel *parcel = &submission->array.parcel;
+    struct job_folder *job_folder = &submission->array.job_folder;
     struct string_list *argv = &submission->array.command;
     const char *named = options_value(&invocation->options, "folder");
     AUTO_FREE char *parent =
         named ? alloc_string(named) : path_join(invocation->root, ".benchreg/jobs");
-    if (!parcel_init(parcel, parent, invocation->config_path, err))
+    if (!job_folder_init(job_folder, parent, invocation->config_path, err))
         return false;
-    string_list_add_owned(argv, alloc_format("--config=%s", parcel->config));
+    string_list_add_owned(argv, alloc_format("--config=%s", job_folder->config));
     if (invocation->config.origin)
         string_list_add_owned(argv, alloc_format("--origin=%s", invocation->config.origin));
     string_list_extend(argv, &submission->operands);
     return (!submission->tree.commit ||
-            parcel_add_working_tree(parcel, invocation->repository, submission->tree.commit,
-                                    &invocation->config, err)) &&
+            job_folder_add_working_tree(job_folder, invocation->repository, submission->tree.commit,
+                                        &invocation->config, err)) &&
            (submission->command == &compare_subcommand
-                ? parcel_add_acceptances(parcel, invocation->store, err)
-                : parcel_add_history(parcel, invocation->store, err));
+                ? job_folder_add_acceptances(job_folder, invocation->store, err)
+                : job_folder_add_history(job_folder, invocation->store, err));
 }
 
 static bool holds_logs(const char *folder)
@@ -170,8 +170,8 @@ static bool submit(struct invocation *invocation, struct error *err)
     struct job_array *array = &submission.array;
     bool ok = prepare(invocation, &submission, err) && pack(invocation, &submission, err) &&
               job_array_run(array, err) && conclude(invocation, array, err);
-    if (array->parcel.folder)
-        tidy_up(invocation, array->parcel.folder, ok, array->may_be_running);
+    if (array->job_folder.path)
+        tidy_up(invocation, array->job_folder.path, ok, array->may_be_running);
     return ok;
 }
 
