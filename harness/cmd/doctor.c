@@ -13,7 +13,7 @@ static const struct flag flags[] = {
 static const double DEFAULT_BUDGET_S = 10;
 
 static bool measure_in_mode(struct invocation *invocation, enum compare_mode mode,
-                            struct findings *findings, bool *tandem, struct error *err)
+                            struct doctor_report *report, bool *tandem, struct error *err)
 {
     invocation->config.benchmarks[0].mode = mode;
     AUTO(result) result = {.kind = RESULT_COMPARE};
@@ -24,16 +24,16 @@ static bool measure_in_mode(struct invocation *invocation, enum compare_mode mod
     *tandem = cpu && cpu->basis == BASIS_TANDEM;
     if (benchmark->failure || !cpu) {
         invocation->status = STATUS_FAILED;
-        findings_add(findings, "noise", TONE_BAD, "not measured, because the command failed");
+        doctor_report_add(report, "noise", TONE_BAD, "not measured, because the command failed");
         return true;
     }
-    checkup_noise(cpu, benchmark->seconds, findings);
+    doctor_check_noise(cpu, benchmark->seconds, report);
     if (mode == MODE_AUTO && !*tandem && benchmark->method)
-        string_list_add(&findings->advice, benchmark->method);
+        string_list_add(&report->advice, benchmark->method);
     return true;
 }
 
-static bool measure_noise(struct invocation *invocation, struct findings *findings,
+static bool measure_noise(struct invocation *invocation, struct doctor_report *report,
                           struct error *err)
 {
     struct command command = {0};
@@ -41,7 +41,7 @@ static bool measure_noise(struct invocation *invocation, struct findings *findin
         adhoc_command(&command, &invocation->options.operands);
     else
         command_init_string(&command, BUSY_LOOP);
-    findings_add(findings, "noise command", TONE_PLAIN, "%s", command.text);
+    doctor_report_add(report, "noise command", TONE_PLAIN, "%s", command.text);
     struct benchmark_config *benchmark =
         adhoc_config(&invocation->config, "noise", "the command against itself", &command);
     benchmark->budget_s = DEFAULT_BUDGET_S;
@@ -53,8 +53,8 @@ static bool measure_noise(struct invocation *invocation, struct findings *findin
         return false;
     benchmark->budget_s /= 2;
     bool tandem = false;
-    return measure_in_mode(invocation, MODE_AUTO, findings, &tandem, err) &&
-           (!tandem || measure_in_mode(invocation, MODE_INTERLEAVED, findings, &tandem, err));
+    return measure_in_mode(invocation, MODE_AUTO, report, &tandem, err) &&
+           (!tandem || measure_in_mode(invocation, MODE_INTERLEAVED, report, &tandem, err));
 }
 
 static bool doctor(struct invocation *invocation, struct error *err)
@@ -62,16 +62,16 @@ static bool doctor(struct invocation *invocation, struct error *err)
     const struct options *options = &invocation->options;
     if (options->operands.count && !options_has(options, "noise"))
         return error_set(err, "doctor takes a command only with --noise");
-    AUTO(findings) findings = {0};
-    checkup_machine(host_root(), options_value(options, "machine"), &findings);
-    if (options_has(options, "noise") && !measure_noise(invocation, &findings, err))
+    AUTO(doctor_report) report = {0};
+    doctor_check_machine(host_root(), options_value(options, "machine"), &report);
+    if (options_has(options, "noise") && !measure_noise(invocation, &report, err))
         return false;
     AUTO(text) out = {0};
     struct page page = output_page(invocation, &out);
     if (output_is(invocation, "json"))
-        doctor_json(&findings, &out);
+        doctor_json(&report, &out);
     else
-        doctor_page(&page, &findings);
+        doctor_page(&page, &report);
     return output_write(invocation, &out, err);
 }
 

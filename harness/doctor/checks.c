@@ -15,70 +15,70 @@
  * (2.5 for the gate + 1.65 for the power) / 1.96. */
 static const double RADII_TO_CATCH = 2.1;
 
-static void advise_sysctl(struct findings *findings, const char *gain, const char *setting)
+static void advise_sysctl(struct doctor_report *report, const char *gain, const char *setting)
 {
-    string_list_printf(&findings->advice,
+    string_list_printf(&report->advice,
                        "%s, put this line in /etc/sysctl.d/60-benchreg.conf and run `sudo sysctl "
                        "--system` (for a container, on its host):\n  kernel.%s",
                        gain, setting);
 }
 
-static void check_counters(const char *root, struct findings *findings)
+static void check_counters(const char *root, struct doctor_report *report)
 {
     AUTO(counter_access) access = {0};
     counter_access_init(&access, root, NULL);
     AUTO_FREE char *pmus = string_list_join(&access.cpu_pmus, ", ");
-    findings_add(findings, "PMU", access.hardware ? TONE_GOOD : TONE_DOUBTFUL, "%s",
-                 access.cpu_pmus.count ? pmus : "none is exposed");
-    findings_add(findings, "counters", access.hardware ? TONE_GOOD : TONE_DOUBTFUL, "%s%s",
-                 access.hardware   ? "hardware and software events"
-                 : access.software ? "software events only"
-                                   : "none; times, memory and faults come from rusage",
-                 access.software && !access.kernel ? ", outside the kernel" : "");
-    string_list_extend(&findings->advice, &access.advice);
+    doctor_report_add(report, "PMU", access.hardware ? TONE_GOOD : TONE_DOUBTFUL, "%s",
+                      access.cpu_pmus.count ? pmus : "none is exposed");
+    doctor_report_add(report, "counters", access.hardware ? TONE_GOOD : TONE_DOUBTFUL, "%s%s",
+                      access.hardware   ? "hardware and software events"
+                      : access.software ? "software events only"
+                                        : "none; times, memory and faults come from rusage",
+                      access.software && !access.kernel ? ", outside the kernel" : "");
+    string_list_extend(&report->advice, &access.advice);
 
     if (access.paranoid_known)
-        findings_add(findings, "perf_event_paranoid",
-                     access.paranoid > 2 ? TONE_DOUBTFUL : TONE_PLAIN, "%d", access.paranoid);
+        doctor_report_add(report, "perf_event_paranoid",
+                          access.paranoid > 2 ? TONE_DOUBTFUL : TONE_PLAIN, "%d", access.paranoid);
     else
-        findings_add(findings, "perf_event_paranoid", TONE_PLAIN, "unreadable");
+        doctor_report_add(report, "perf_event_paranoid", TONE_PLAIN, "unreadable");
     if (access.paranoid_known && access.paranoid > 1 && access.kernel)
-        advise_sysctl(findings, "To let users other than root count work in the kernel too",
+        advise_sysctl(report, "To let users other than root count work in the kernel too",
                       "perf_event_paranoid = 1");
 
     AUTO_FREE char *restriction = file_read_value("%s/proc/sys/kernel/kptr_restrict", root);
-    findings_add(findings, "kptr_restrict", TONE_PLAIN, "%s",
-                 restriction ? restriction : "unreadable");
+    doctor_report_add(report, "kptr_restrict", TONE_PLAIN, "%s",
+                      restriction ? restriction : "unreadable");
     if (restriction && !string_equal(restriction, "0"))
-        advise_sysctl(findings, "Counting needs no kernel symbols. To show them to profilers",
+        advise_sysctl(report, "Counting needs no kernel symbols. To show them to profilers",
                       "kptr_restrict = 0");
 }
 
-static void check_methods(struct findings *findings)
+static void check_methods(struct doctor_report *report)
 {
     bool traces = tracing_is_allowed();
-    findings_add(findings, "tandem", traces ? TONE_GOOD : TONE_DOUBTFUL, "%s",
-                 traces ? "chosen by itself where it is safe"
-                        : "only with --mode tandem, because warm-ups cannot be traced here");
+    doctor_report_add(report, "tandem", traces ? TONE_GOOD : TONE_DOUBTFUL, "%s",
+                      traces ? "chosen by itself where it is safe"
+                             : "only with --mode tandem, because warm-ups cannot be traced here");
     struct error missing;
     bool installed = cachegrind_meter.check(&missing);
-    findings_add(findings, "cachegrind", installed ? TONE_GOOD : TONE_PLAIN, "%s",
-                 installed ? "--meter cachegrind counts instructions with no PMU"
-                           : "install valgrind to count instructions with no PMU");
+    doctor_report_add(report, "cachegrind", installed ? TONE_GOOD : TONE_PLAIN, "%s",
+                      installed ? "--meter cachegrind counts instructions with no PMU"
+                                : "install valgrind to count instructions with no PMU");
 }
 
-static void check_surroundings(const char *root, struct findings *findings)
+static void check_surroundings(const char *root, struct doctor_report *report)
 {
     AUTO_FREE char *container = host_container(root);
-    findings_add(findings, "container", TONE_PLAIN, "%s", container ? container : "none seen");
+    doctor_report_add(report, "container", TONE_PLAIN, "%s", container ? container : "none seen");
 
     AUTO_FREE char *governors = host_governors(root);
     bool scaling = governors && !string_equal(governors, "performance");
-    findings_add(findings, "governor", scaling ? TONE_DOUBTFUL : TONE_PLAIN, "%s",
-                 governors ? governors : "no frequency scaling is exposed");
+    doctor_report_add(report, "governor", scaling ? TONE_DOUBTFUL : TONE_PLAIN, "%s",
+                      governors ? governors : "no frequency scaling is exposed");
     if (scaling)
         string_list_add(
-            &findings->advice,
+            &report->advice,
             "The CPU's frequency follows its load, which adds noise to solo runs. To "
             "hold it steady, set `tune: true`, which needs leave to write to the files under "
             "/sys/devices/system/cpu/cpufreq, or run:\n  sudo cpupower frequency-set -g "
@@ -87,33 +87,34 @@ static void check_surroundings(const char *root, struct findings *findings)
     double load = host_load(root);
     bool busy = load > 0.5 * host_cpu_count();
     if (load < 0)
-        findings_add(findings, "load", TONE_PLAIN, "unreadable");
+        doctor_report_add(report, "load", TONE_PLAIN, "unreadable");
     else
-        findings_add(findings, "load", busy ? TONE_DOUBTFUL : TONE_PLAIN, "%.2f on %d CPUs%s", load,
-                     host_cpu_count(), busy ? "; verdicts will take longer" : "");
+        doctor_report_add(report, "load", busy ? TONE_DOUBTFUL : TONE_PLAIN, "%.2f on %d CPUs%s",
+                          load, host_cpu_count(), busy ? "; verdicts will take longer" : "");
 }
 
-void checkup_machine(const char *system_root, const char *machine_name, struct findings *findings)
+void doctor_check_machine(const char *system_root, const char *machine_name,
+                          struct doctor_report *report)
 {
     AUTO(machine) machine = {0};
     host_describe(system_root, machine_name, &machine);
-    findings_add(findings, "machine", TONE_PLAIN, "%s (fingerprint %s)", machine.name,
-                 machine.fingerprint);
-    findings_add(findings, "CPU", TONE_PLAIN, "%s", machine.cpu);
-    findings_add(findings, "system", TONE_PLAIN, "%s", machine.system);
-    check_counters(system_root, findings);
-    check_methods(findings);
-    check_surroundings(system_root, findings);
-    checkup_board(system_root, clock_unix_s(), findings);
+    doctor_report_add(report, "machine", TONE_PLAIN, "%s (fingerprint %s)", machine.name,
+                      machine.fingerprint);
+    doctor_report_add(report, "CPU", TONE_PLAIN, "%s", machine.cpu);
+    doctor_report_add(report, "system", TONE_PLAIN, "%s", machine.system);
+    check_counters(system_root, report);
+    check_methods(report);
+    check_surroundings(system_root, report);
+    doctor_check_board(system_root, clock_unix_s(), report);
 }
 
-void checkup_noise(const struct comparison *cpu, double seconds, struct findings *findings)
+void doctor_check_noise(const struct comparison *cpu, double seconds, struct doctor_report *report)
 {
     static const double times_s[] = {5, 30, 300};
     const char *name = cpu->basis == BASIS_TANDEM ? "noise in tandem" : "noise taking turns";
     double radius = (cpu->high - cpu->low) / 2;
     if (!isfinite(radius)) {
-        findings_add(findings, name, TONE_DOUBTFUL, "too few rounds to tell; raise --budget");
+        doctor_report_add(report, name, TONE_DOUBTFUL, "too few rounds to tell; raise --budget");
         return;
     }
     AUTO(text) reach = {0};
@@ -121,7 +122,7 @@ void checkup_noise(const struct comparison *cpu, double seconds, struct findings
         text_printf(&reach, "%s%s in %s", reach.length ? ", " : "",
                     number_percent(RADII_TO_CATCH * radius * sqrt(seconds / *time_s)).text,
                     number_duration(*time_s).text);
-    findings_add(findings, name, TONE_STRONG,
-                 "can see a change in CPU time of about %s (from %zu rounds in %.0f s)", reach.data,
-                 cpu->evidence, seconds);
+    doctor_report_add(report, name, TONE_STRONG,
+                      "can see a change in CPU time of about %s (from %zu rounds in %.0f s)",
+                      reach.data, cpu->evidence, seconds);
 }

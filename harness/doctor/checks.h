@@ -5,8 +5,9 @@
 #include "harness/report/doctor_page.h"
 
 /* `system_root` is "", or a folder that stands in for / in tests. */
-void checkup_machine(const char *system_root, const char *machine_name, struct findings *findings);
+void doctor_check_machine(const char *system_root, const char *machine_name,
+                          struct doctor_report *report);
 /* The part of that which is about boards, with the time now. */
-void checkup_board(const char *system_root, int64_t unix_s, struct findings *findings);
+void doctor_check_board(const char *system_root, int64_t unix_s, struct doctor_report *report);
 /* What size of change can be seen, by the CPU time of a command that was held against itself. */
-void checkup_noise(const struct comparison *cpu, double seconds, struct findings *findings);
+void doctor_check_noise(const struct comparison *cpu, double seconds, struct doctor_report *report);

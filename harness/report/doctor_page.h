@@ -4,8 +4,8 @@
 #include "core/base/string_list.h"
 #include "harness/report/render/page.h"
 
-struct findings {
-    struct finding {
+struct doctor_report {
+    struct doctor_row {
         const char *name;
         char *value;
         enum tone tone;
@@ -14,8 +14,8 @@ struct findings {
     struct string_list advice;
 };
 
-void findings_add(struct findings *findings, const char *name, enum tone tone, const char *format,
-                  ...) PRINTF_LIKE(4, 5);
-void doctor_page(const struct page *page, const struct findings *findings);
-void doctor_json(const struct findings *findings, struct text *out);
-void findings_release(struct findings *findings);
+void doctor_report_add(struct doctor_report *report, const char *name, enum tone tone,
+                       const char *format, ...) PRINTF_LIKE(4, 5);
+void doctor_page(const struct page *page, const struct doctor_report *report);
+void doctor_json(const struct doctor_report *report, struct text *out);
+void doctor_report_release(struct doctor_report *report);

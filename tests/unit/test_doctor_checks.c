@@ -14,10 +14,10 @@ static void put(const char *path, const char *content)
 
 static char *report_on(const char *root)
 {
-    AUTO(findings) findings = {0};
+    AUTO(doctor_report) report = {0};
     AUTO(text) out = {0};
-    checkup_machine(root, "box", &findings);
-    doctor_json(&findings, &out);
+    doctor_check_machine(root, "box", &report);
+    doctor_json(&report, &out);
     return text_take(&out);
 }
 
@@ -47,12 +47,12 @@ TEST(what_cannot_be_read_is_not_made_up)
 
 TEST(a_clock_in_1970_is_named_with_what_it_breaks)
 {
-    AUTO(findings) findings = {0};
-    checkup_board("empty", INT64_C(1800000000), &findings);
-    assert_int_equal(findings.count, 0);
-    checkup_board("empty", 600, &findings);
-    assert_string_equal(findings.items[0].name, "clock");
-    assert_contains(findings.advice.items[0], "TLS");
+    AUTO(doctor_report) report = {0};
+    doctor_check_board("empty", INT64_C(1800000000), &report);
+    assert_int_equal(report.count, 0);
+    doctor_check_board("empty", 600, &report);
+    assert_string_equal(report.items[0].name, "clock");
+    assert_contains(report.advice.items[0], "TLS");
 }
 
 int main(void)
