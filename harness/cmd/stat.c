@@ -55,7 +55,7 @@ static bool choose_format(struct invocation *invocation, struct error *err)
 }
 
 /* Prints each interval as it ends, or keeps it for the report, or both. */
-struct follower {
+struct interval_sink {
     struct interval_watch watch;
     struct invocation *invocation;
     bool prints;
@@ -63,20 +63,20 @@ struct follower {
     struct timeline *kept; /* or NULL */
 };
 
-static void follow_slice(struct interval_watch *watch, const struct time_slice *slice)
+static void take_slice(struct interval_watch *watch, const struct time_slice *slice)
 {
-    struct follower *follower = (struct follower *)watch;
-    if (follower->kept)
-        timeline_add(follower->kept, slice);
-    if (!follower->prints)
+    struct interval_sink *sink = (struct interval_sink *)watch;
+    if (sink->kept)
+        timeline_add(sink->kept, slice);
+    if (!sink->prints)
         return;
-    struct observer *observer = invocation_observer(follower->invocation);
+    struct observer *observer = invocation_observer(sink->invocation);
     observer->progress(observer, NULL);
     AUTO(text) lines = {0};
-    struct page page = output_page(follower->invocation, &lines);
-    if (!follower->begun)
+    struct page page = output_page(sink->invocation, &lines);
+    if (!sink->begun)
         timeline_page_header(&page);
-    follower->begun = true;
+    sink->begun = true;
     timeline_page_slice(&page, slice);
     struct error err;
     if (output_print(&lines, &err))
@@ -84,12 +84,12 @@ static void follow_slice(struct interval_watch *watch, const struct time_slice *
     /* Nobody would see the rest. */
     if (errno != EPIPE)
         observer_note(observer, NOTE_ERROR, "%s", err.message);
-    follower->prints = false;
+    sink->prints = false;
     signals_stop_as(SIGPIPE);
 }
 
-static bool follower_init(struct follower *follower, struct invocation *invocation,
-                          struct error *err)
+static bool interval_sink_init(struct interval_sink *sink, struct invocation *invocation,
+                               struct error *err)
 {
     struct benchmark_config *benchmark = invocation->config.benchmarks;
     int interval_ms;
@@ -104,10 +104,10 @@ static bool follower_init(struct follower *follower, struct invocation *invocati
     benchmark->over_time = true;
     bool plots = invocation->format == &plot_format;
     bool streams = !output_path(invocation) && !output_is(invocation, "json");
-    *follower = (struct follower){.watch = {interval_ms / 1e3, follow_slice},
-                                  .invocation = invocation,
-                                  .prints = streams || plots,
-                                  .kept = streams ? NULL : follower->kept};
+    *sink = (struct interval_sink){.watch = {interval_ms / 1e3, take_slice},
+                                   .invocation = invocation,
+                                   .prints = streams || plots,
+                                   .kept = streams ? NULL : sink->kept};
     return true;
 }
 
@@ -132,14 +132,14 @@ static bool measure_command(struct invocation *invocation, struct error *err)
     benchmark->runs = !options_has(options, "budget");
     bool over_time = options_has(options, "interval-print");
     AUTO(timeline) timeline = {0};
-    struct follower follower = {.kept = &timeline};
+    struct interval_sink sink = {.kept = &timeline};
     if (!choose_format(invocation, err) || !options_apply(options, &invocation->config, err) ||
-        (over_time && !follower_init(&follower, invocation, err)) ||
+        (over_time && !interval_sink_init(&sink, invocation, err)) ||
         !invocation_prepare_bench(invocation, err) ||
         (over_time && !check_something_counts(invocation, err)))
         return false;
     invocation->bench.shared_tmpdir = true;
-    invocation->bench.watch = over_time ? &follower.watch : NULL;
+    invocation->bench.watch = over_time ? &sink.watch : NULL;
     AUTO(result) result = {.kind = RESULT_STAT, .timeline = over_time ? &timeline : NULL};
     return output_conclude(invocation, &result, adhoc_measure(invocation, NULL, &result, err), err);
 }
