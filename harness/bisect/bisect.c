@@ -14,9 +14,9 @@
 /* What it takes to learn that a commit cannot be measured. */
 enum { COST_KNOWN = 0, COST_FAILURE = 1, COST_TIMEOUT = 4 };
 
-struct hunt {
+struct bisect {
     struct bench *bench;
-    const struct hunt_request *request;
+    const struct bisect_request *request;
     struct bisect_result *bisected;
     enum verdict verdict;          /* that is followed */
     const struct benchmark *seen;  /* as it worked at one of the ends */
@@ -47,39 +47,39 @@ static const struct benchmark *side_of(const struct result *result, size_t side,
 }
 
 /* A failure with no symptom in the benchmark's status is the loss of the metric. */
-static bool has_failed(const struct hunt *hunt, const struct benchmark *side)
+static bool has_failed(const struct bisect *bisect, const struct benchmark *side)
 {
-    const char *metric = hunt->bisected->followed->metric;
+    const char *metric = bisect->bisected->followed->metric;
     return side->status != BENCHMARK_OK ||
-           (hunt->symptom == BENCHMARK_OK &&
+           (bisect->symptom == BENCHMARK_OK &&
             !metric_has_samples(benchmark_leading_metric(side, metric)));
 }
 
 /* A verdict's interval allows for repeated looks, and so overstates the error. */
-static struct estimate take_size(struct hunt *hunt, const struct result *result)
+static struct estimate take_size(struct bisect *bisect, const struct result *result)
 {
-    const struct benchmark *base = side_of(result, 0, hunt->seen->name);
-    const struct benchmark *head = side_of(result, 1, hunt->seen->name);
-    if (hunt->verdict == VERDICT_FAILED)
-        return (struct estimate){has_failed(hunt, head), 0};
+    const struct benchmark *base = side_of(result, 0, bisect->seen->name);
+    const struct benchmark *head = side_of(result, 1, bisect->seen->name);
+    if (bisect->verdict == VERDICT_FAILED)
+        return (struct estimate){has_failed(bisect, head), 0};
     if (caveats_has(&head->caveats, CAVEAT_THROTTLED))
         return (struct estimate){0, INFINITY};
     AUTO(comparisons) comparisons = {0};
-    judge_paired_size(base, head, hunt->bisected->followed->metric, &comparisons);
+    judge_paired_size(base, head, bisect->bisected->followed->metric, &comparisons);
     const struct comparison *found =
-        comparisons_find(&comparisons, hunt->bisected->followed->metric);
+        comparisons_find(&comparisons, bisect->bisected->followed->metric);
     if (!found || !found->evidence)
         return (struct estimate){0, INFINITY};
-    struct estimate size = scale_size(&hunt->scale, found);
-    pacing_add(&hunt->pacing, size, found->evidence, head->seconds);
+    struct estimate size = scale_size(&bisect->scale, found);
+    pacing_add(&bisect->pacing, size, found->evidence, head->seconds);
     return size;
 }
 
-static struct bisect_comparison *log_probe(struct hunt *hunt, const struct line *line,
+static struct bisect_comparison *log_probe(struct bisect *bisect, const struct line *line,
                                            const struct bisect_step *step)
 {
     struct bisect_comparison *entry =
-        ARRAY_PUSH(hunt->bisected->probes, hunt->bisected->probe_count);
+        ARRAY_PUSH(bisect->bisected->probes, bisect->bisected->probe_count);
     *entry = (struct bisect_comparison){.base = alloc_string(line->commits.items[step->base]),
                                         .head = alloc_string(line->commits.items[step->head]),
                                         .subject = alloc_string(line->last.subject),
@@ -88,13 +88,13 @@ static struct bisect_comparison *log_probe(struct hunt *hunt, const struct line 
     return entry;
 }
 
-static void skip(struct hunt *hunt, struct line *line, const struct bisect_step *step,
+static void skip(struct bisect *bisect, struct line *line, const struct bisect_step *step,
                  size_t position, unsigned cost, const char *why)
 {
-    struct bisect_comparison *entry = log_probe(hunt, line, step);
+    struct bisect_comparison *entry = log_probe(bisect, line, step);
     entry->skipped = alloc_string(line->commits.items[position]);
     entry->failure = alloc_string(why);
-    observer_note(hunt->bench->observer, NOTE_STEP, "skipping %.10s: %.*s", entry->skipped,
+    observer_note(bisect->bench->observer, NOTE_STEP, "skipping %.10s: %.*s", entry->skipped,
                   (int)strcspn(why, "\n"), why);
     if (position == 0 || position == line->commits.count - 1)
         bisection_record(&line->bisection, step, (struct estimate){0, INFINITY}, false);
@@ -103,19 +103,21 @@ static void skip(struct hunt *hunt, struct line *line, const struct bisect_step 
 }
 
 /* A benchmark that fails says nothing of its speed, unless its failing so is what is sought. */
-static bool skip_if_unusable(struct hunt *hunt, struct line *line, const struct bisect_step *step)
+static bool skip_if_unusable(struct bisect *bisect, struct line *line,
+                             const struct bisect_step *step)
 {
     const struct probe *probe = &line->last;
     size_t positions[] = {step->base, step->head};
     for (size_t side = 2; side-- > 0;) {
-        const struct benchmark *benchmark = side_of(&probe->result, side, hunt->seen->name);
+        const struct benchmark *benchmark = side_of(&probe->result, side, bisect->seen->name);
         if (probe->unbuilt == line->commits.items[positions[side]]) {
-            skip(hunt, line, step, positions[side], probe->timed_out ? COST_TIMEOUT : COST_FAILURE,
-                 probe->failure);
+            skip(bisect, line, step, positions[side],
+                 probe->timed_out ? COST_TIMEOUT : COST_FAILURE, probe->failure);
             return true;
         }
-        if (benchmark && benchmark->failure && (side == 0 || benchmark->status != hunt->symptom)) {
-            skip(hunt, line, step, positions[side],
+        if (benchmark && benchmark->failure &&
+            (side == 0 || benchmark->status != bisect->symptom)) {
+            skip(bisect, line, step, positions[side],
                  benchmark->status == BENCHMARK_TIMEOUT ? COST_TIMEOUT : COST_FAILURE,
                  benchmark->failure);
             return true;
@@ -124,79 +126,80 @@ static bool skip_if_unusable(struct hunt *hunt, struct line *line, const struct 
     return false;
 }
 
-static void record(struct hunt *hunt, struct line *line, const struct bisect_step *step)
+static void record(struct bisect *bisect, struct line *line, const struct bisect_step *step)
 {
     const struct result *result = &line->last.result;
-    const struct benchmark *head = side_of(result, 1, hunt->seen->name);
+    const struct benchmark *head = side_of(result, 1, bisect->seen->name);
     const struct comparison *found =
-        comparisons_find(&result->comparisons, hunt->bisected->followed->metric);
-    if (!head || (hunt->verdict != VERDICT_FAILED && (!found || !found->evidence))) {
+        comparisons_find(&result->comparisons, bisect->bisected->followed->metric);
+    if (!head || (bisect->verdict != VERDICT_FAILED && (!found || !found->evidence))) {
         /* The base has been measured before, so it is the head that lacks the metric. */
-        skip(hunt, line, step, step->head, COST_FAILURE, "it gives no value for the metric");
+        skip(bisect, line, step, step->head, COST_FAILURE, "it gives no value for the metric");
         return;
     }
-    struct bisect_comparison *entry = log_probe(hunt, line, step);
+    struct bisect_comparison *entry = log_probe(bisect, line, step);
     entry->failure = alloc_string(head->failure);
-    if (hunt->verdict != VERDICT_FAILED) {
+    if (bisect->verdict != VERDICT_FAILED) {
         entry->change = found->change;
         entry->delta = found->delta;
         entry->low = found->low;
         entry->high = found->high;
         entry->rounds = found->evidence;
-        observer_note(hunt->bench->observer, NOTE_STEP, "%.10s..%.10s: %s", entry->base,
+        observer_note(bisect->bench->observer, NOTE_STEP, "%.10s..%.10s: %s", entry->base,
                       entry->head, wording_change(found).text);
     }
-    bisection_record(&line->bisection, step, take_size(hunt, result),
-                     hunt->verdict == VERDICT_FAILED ? has_failed(hunt, head)
-                                                     : found->verdict == hunt->verdict);
+    bisection_record(&line->bisection, step, take_size(bisect, result),
+                     bisect->verdict == VERDICT_FAILED ? has_failed(bisect, head)
+                                                       : found->verdict == bisect->verdict);
 }
 
-static bool take_step(struct hunt *hunt, struct line *line, const struct bisect_step *step,
+static bool take_step(struct bisect *bisect, struct line *line, const struct bisect_step *step,
                       struct error *err)
 {
-    const struct hunt_request *request = hunt->request;
+    const struct bisect_request *request = bisect->request;
     const char *base = line->commits.items[step->base];
     const char *head = line->commits.items[step->head];
     probe_release(&line->last);
     bool admitted = true;
     if (request->admit &&
         !request->admit(request->context, head,
-                        benchmark_position(request->config, hunt->seen->name), &admitted, err))
+                        benchmark_position(request->config, bisect->seen->name), &admitted, err))
         return false;
     if (!admitted) {
-        skip(hunt, line, step, step->head, COST_KNOWN, "it is known to fail");
+        skip(bisect, line, step, step->head, COST_KNOWN, "it is known to fail");
         return true;
     }
-    observer_note(hunt->bench->observer, NOTE_STEP, "%s %.10s against %.10s",
+    observer_note(bisect->bench->observer, NOTE_STEP, "%s %.10s against %.10s",
                   step->action == BISECT_CONFIRM ? "confirming" : "bisecting:", head, base);
-    bool failing = hunt->verdict == VERDICT_FAILED;
-    AUTO(focus) focus = {0};
-    focus_init(&focus, request->config, hunt->seen,
-               failing ? NULL : hunt->bisected->followed->metric,
-               scale_to_threshold(&hunt->scale, step->resolution), step->effort);
-    focus.benchmark.budget_s = fmin(focus.benchmark.budget_s, pacing_budget_s(&hunt->pacing, step));
-    struct probe_request probe = {&focus.config, request->repository, base, head, NULL};
-    if (!probe_run(hunt->bench, &probe, &line->last, err))
+    bool failing = bisect->verdict == VERDICT_FAILED;
+    AUTO(single_config) single = {0};
+    single_config_init(&single, request->config, bisect->seen,
+                       failing ? NULL : bisect->bisected->followed->metric,
+                       scale_to_threshold(&bisect->scale, step->resolution), step->effort);
+    single.benchmark.budget_s =
+        fmin(single.benchmark.budget_s, pacing_budget_s(&bisect->pacing, step));
+    struct probe_request probe = {&single.config, request->repository, base, head, NULL};
+    if (!probe_run(bisect->bench, &probe, &line->last, err))
         return false;
-    if (!skip_if_unusable(hunt, line, step))
-        record(hunt, line, step);
+    if (!skip_if_unusable(bisect, line, step))
+        record(bisect, line, step);
     return true;
 }
 
-static bool search(struct hunt *hunt, struct line *line, struct error *err)
+static bool search(struct bisect *bisect, struct line *line, struct error *err)
 {
     for (;;) {
         line->stop = bisection_next(&line->bisection);
         if (line->stop.action == BISECT_STOP)
             return true;
-        if (!take_step(hunt, line, &line->stop, err))
+        if (!take_step(bisect, line, &line->stop, err))
             return false;
     }
 }
 
-static bool conclude(struct hunt *hunt, struct line *line, struct error *err)
+static bool conclude(struct bisect *bisect, struct line *line, struct error *err)
 {
-    struct bisect_result *bisected = hunt->bisected;
+    struct bisect_result *bisected = bisect->bisected;
     bisected->end = line->stop.end;
     if (!bisect_is_real(bisected))
         return true;
@@ -209,21 +212,21 @@ static bool conclude(struct hunt *hunt, struct line *line, struct error *err)
         bisected->confirmation = line->last.result;
         line->last.result = (struct result){0};
     }
-    double rest = scale_to_change(&hunt->scale, line->stop.rest);
+    double rest = scale_to_change(&bisect->scale, line->stop.rest);
     if (line->stop.rest != 0 && isfinite(rest))
         bisected->rest = (1 + bisected->rest) * (1 + rest) - 1;
     AUTO(revision) last = {0};
-    if (!git_resolve(hunt->request->repository, bisect_last_suspect(bisected), &last, err))
+    if (!git_resolve(bisect->request->repository, bisect_last_suspect(bisected), &last, err))
         return false;
     alloc_replace(&bisected->subject, alloc_string(last.subject));
     return true;
 }
 
 /* If no commit of a merged branch makes the change by itself, the merge remains the culprit. */
-static bool search_merged_branches(struct hunt *hunt, struct error *err)
+static bool search_merged_branches(struct bisect *bisect, struct error *err)
 {
-    struct bisect_result *bisected = hunt->bisected;
-    const char *repository = hunt->request->repository;
+    struct bisect_result *bisected = bisect->bisected;
+    const char *repository = bisect->request->repository;
     AUTO(revision) merge = {0};
     if (!git_resolve(repository, bisect_last_suspect(bisected), &merge, err))
         return false;
@@ -234,37 +237,38 @@ static bool search_merged_branches(struct hunt *hunt, struct error *err)
         if (!git_merge_base(repository, bisected->after, *parent, &fork, &unrelated) ||
             string_equal(fork.commit, *parent))
             continue;
-        observer_note(hunt->bench->observer, NOTE_STEP, "%.10s is a merge; searching its branch",
+        observer_note(bisect->bench->observer, NOTE_STEP, "%.10s is a merge; searching its branch",
                       merge.commit);
         if (!git_path_between(repository, fork.commit, *parent, &line.commits, err))
             return false;
-        line.bisection = (struct bisection){line.commits.count, .threshold = hunt->threshold};
-        if (!search(hunt, &line, err))
+        line.bisection = (struct bisection){line.commits.count, .threshold = bisect->threshold};
+        if (!search(bisect, &line, err))
             return false;
         if (line.stop.end != BISECT_CULPRIT)
             continue;
         if (!bisected->merge)
             bisected->merge = alloc_string(merge.commit);
-        return conclude(hunt, &line, err) && search_merged_branches(hunt, err);
+        return conclude(bisect, &line, err) && search_merged_branches(bisect, err);
     }
     return true;
 }
 
 /* Where the head fails the base may not have had its turn. One that fails on both is no news. */
-static bool retry_base(struct hunt *hunt, const char *name, struct error *err)
+static bool retry_base(struct bisect *bisect, const char *name, struct error *err)
 {
-    const struct hunt_request *request = hunt->request;
-    struct benchmark *base = run_benchmark(&hunt->bisected->ends.runs.items[0], name, 0);
+    const struct bisect_request *request = bisect->request;
+    struct benchmark *base = run_benchmark(&bisect->bisected->ends.runs.items[0], name, 0);
     if (base && (base->failure || base->metric_count))
         return true;
-    AUTO(focus) focus = {0};
-    focus_init(&focus, request->config, side_of(&hunt->bisected->ends, 1, name), NULL, 0, 1);
-    focus.benchmark.runs = 1;
+    AUTO(single_config) single = {0};
+    single_config_init(&single, request->config, side_of(&bisect->bisected->ends, 1, name), NULL, 0,
+                       1);
+    single.benchmark.runs = 1;
     AUTO(probe) probe = {0};
-    struct probe_request alone = {&focus.config, request->repository, NULL, request->good, NULL};
-    if (!probe_run(hunt->bench, &alone, &probe, err))
+    struct probe_request alone = {&single.config, request->repository, NULL, request->good, NULL};
+    if (!probe_run(bisect->bench, &alone, &probe, err))
         return false;
-    struct run *into = &hunt->bisected->ends.runs.items[0];
+    struct run *into = &bisect->bisected->ends.runs.items[0];
     FOR_EACH (run, probe.result.runs.items, probe.result.runs.count) {
         FOR_EACH (benchmark, run->benchmarks, run->benchmark_count) {
             *ARRAY_PUSH(into->benchmarks, into->benchmark_count) = *benchmark;
@@ -283,20 +287,20 @@ static void fail(struct bisect_result *bisected, const char *commit, const char 
 }
 
 /* Keeps the comparisons of benchmarks that work at the good commit. */
-static bool drop_incomparable(struct hunt *hunt, struct error *err)
+static bool drop_incomparable(struct bisect *bisect, struct error *err)
 {
-    struct bisect_result *bisected = hunt->bisected;
+    struct bisect_result *bisected = bisect->bisected;
     struct comparisons *all = &bisected->ends.comparisons;
     struct comparisons kept = {0};
     bool ok = true;
     FOR_EACH (each, all->items, all->count) {
-        ok = ok && (each->verdict != VERDICT_FAILED || retry_base(hunt, each->benchmark, err));
+        ok = ok && (each->verdict != VERDICT_FAILED || retry_base(bisect, each->benchmark, err));
         const struct benchmark *base = side_of(&bisected->ends, 0, each->benchmark);
         if (base && base->failure) {
-            fail(bisected, hunt->request->good, "good", base->failure);
-            observer_note(hunt->bench->observer, NOTE_WARNING,
+            fail(bisected, bisect->request->good, "good", base->failure);
+            observer_note(bisect->bench->observer, NOTE_WARNING,
                           "%s is left out, because it fails at %.10s", base->name,
-                          hunt->request->good);
+                          bisect->request->good);
         } else if (base) {
             *ARRAY_PUSH(kept.items, kept.count) = *each;
             *each = (struct comparison){0};
@@ -317,7 +321,7 @@ static enum bisect_end end_with_nothing_to_follow(const struct bisect_result *bi
     return BISECT_NO_DIFFERENCE;
 }
 
-static bool check_metric(const struct hunt_request *request, const struct result *ends,
+static bool check_metric(const struct bisect_request *request, const struct result *ends,
                          struct error *err)
 {
     if (!request->metric || result_has(ends, VERDICT_FAILED) ||
@@ -332,16 +336,16 @@ static bool check_metric(const struct hunt_request *request, const struct result
 }
 
 /* Leaves `followed` NULL if there is nothing to follow. */
-static bool compare_ends(struct hunt *hunt, struct error *err)
+static bool compare_ends(struct bisect *bisect, struct error *err)
 {
-    const struct hunt_request *request = hunt->request;
-    struct bisect_result *bisected = hunt->bisected;
-    observer_note(hunt->bench->observer, NOTE_STEP, "comparing %.10s against %.10s", request->bad,
+    const struct bisect_request *request = bisect->request;
+    struct bisect_result *bisected = bisect->bisected;
+    observer_note(bisect->bench->observer, NOTE_STEP, "comparing %.10s against %.10s", request->bad,
                   request->good);
     AUTO(probe) probe = {0};
     struct probe_request ends = {request->config, request->repository, request->good, request->bad,
                                  request->chosen};
-    if (!probe_run(hunt->bench, &ends, &probe, err))
+    if (!probe_run(bisect->bench, &ends, &probe, err))
         return false;
     if (probe.unbuilt) {
         fail(bisected, probe.unbuilt, probe.unbuilt == request->bad ? "bad" : "good",
@@ -350,7 +354,7 @@ static bool compare_ends(struct hunt *hunt, struct error *err)
     }
     bisected->ends = probe.result;
     probe.result = (struct result){0};
-    if (!drop_incomparable(hunt, err))
+    if (!drop_incomparable(bisect, err))
         return false;
     if (bisected->failure && !bisected->ends.comparisons.count)
         return true;
@@ -361,43 +365,43 @@ static bool compare_ends(struct hunt *hunt, struct error *err)
     return check_metric(request, &bisected->ends, err);
 }
 
-static void take_scent(struct hunt *hunt)
+static void set_target(struct bisect *bisect)
 {
-    const struct comparison *followed = hunt->bisected->followed;
-    const struct result *ends = &hunt->bisected->ends;
-    hunt->verdict = bisect_target_verdict(followed, result_head(ends));
-    hunt->seen = side_of(ends, 0, followed->benchmark);
-    hunt->symptom = side_of(ends, 1, followed->benchmark)->status;
-    bool failing = hunt->verdict == VERDICT_FAILED;
+    const struct comparison *followed = bisect->bisected->followed;
+    const struct result *ends = &bisect->bisected->ends;
+    bisect->verdict = bisect_target_verdict(followed, result_head(ends));
+    bisect->seen = side_of(ends, 0, followed->benchmark);
+    bisect->symptom = side_of(ends, 1, followed->benchmark)->status;
+    bool failing = bisect->verdict == VERDICT_FAILED;
     /* A failure is a change of size 1. */
-    hunt->scale = (struct scale){.direction = 1};
-    hunt->threshold = 0.5;
+    bisect->scale = (struct scale){.direction = 1};
+    bisect->threshold = 0.5;
     if (!failing) {
-        hunt->scale = scale_of(followed);
-        hunt->threshold = scale_from_threshold(&hunt->scale, followed->threshold);
+        bisect->scale = scale_of(followed);
+        bisect->threshold = scale_from_threshold(&bisect->scale, followed->threshold);
     }
-    observer_note(hunt->bench->observer, NOTE_STEP, "following %s: %s", followed->benchmark,
-                  comparison_fails_benchmark(followed) ? benchmark_status_names[hunt->symptom]
+    observer_note(bisect->bench->observer, NOTE_STEP, "following %s: %s", followed->benchmark,
+                  comparison_fails_benchmark(followed) ? benchmark_status_names[bisect->symptom]
                                                        : followed->metric);
 }
 
-bool hunt_run(struct bench *bench, const struct hunt_request *request,
-              struct bisect_result *bisected, struct error *err)
+bool bisect_run(struct bench *bench, const struct bisect_request *request,
+                struct bisect_result *bisected, struct error *err)
 {
-    struct hunt hunt = {.bench = bench, .request = request, .bisected = bisected};
+    struct bisect bisect = {.bench = bench, .request = request, .bisected = bisected};
     AUTO(line) line = {0};
     if (!git_path_between(request->repository, request->good, request->bad, &line.commits, err) ||
-        !compare_ends(&hunt, err))
+        !compare_ends(&bisect, err))
         return false;
     bisected->commits = line.commits.count - 1;
     if (!bisected->followed)
         return true;
-    take_scent(&hunt);
-    line.bisection = (struct bisection){line.commits.count, .threshold = hunt.threshold};
+    set_target(&bisect);
+    line.bisection = (struct bisection){line.commits.count, .threshold = bisect.threshold};
     struct bisect_step first = bisection_next(&line.bisection);
-    bisection_record(&line.bisection, &first, take_size(&hunt, &bisected->ends),
-                     bisected->followed->verdict == hunt.verdict);
-    return search(&hunt, &line, err) && conclude(&hunt, &line, err) &&
+    bisection_record(&line.bisection, &first, take_size(&bisect, &bisected->ends),
+                     bisected->followed->verdict == bisect.verdict);
+    return search(&bisect, &line, err) && conclude(&bisect, &line, err) &&
            (bisected->end != BISECT_CULPRIT || request->first_parent ||
-            search_merged_branches(&hunt, err));
+            search_merged_branches(&bisect, err));
 }

@@ -4,7 +4,7 @@
 #include "core/verdict/bisect_result.h"
 #include "harness/measure/sitting.h"
 
-struct hunt_request {
+struct bisect_request {
     const struct config *config;
     const char *repository;
     const char *good; /* full hashes; the one is an ancestor of the other */
@@ -20,5 +20,5 @@ struct hunt_request {
     void *context;
 };
 
-bool hunt_run(struct bench *bench, const struct hunt_request *request,
-              struct bisect_result *bisected, struct error *err);
+bool bisect_run(struct bench *bench, const struct bisect_request *request,
+                struct bisect_result *bisected, struct error *err);

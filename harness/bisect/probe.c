@@ -56,10 +56,11 @@ size_t benchmark_position(const struct config *config, const char *name)
     return position;
 }
 
-void focus_init(struct focus *focus, const struct config *config, const struct benchmark *seen,
-                const char *metric, double threshold, unsigned effort)
+void single_config_init(struct single_config *single, const struct config *config,
+                        const struct benchmark *seen, const char *metric, double threshold,
+                        unsigned effort)
 {
-    struct benchmark_config *benchmark = &focus->benchmark;
+    struct benchmark_config *benchmark = &single->benchmark;
     *benchmark = config->benchmarks[benchmark_position(config, seen->name)];
     benchmark->runs *= (int)effort;
     benchmark->budget_s *= effort;
@@ -70,14 +71,14 @@ void focus_init(struct focus *focus, const struct config *config, const struct b
         thresholds_set(&benchmark->thresholds, metric, threshold, false);
     else
         benchmark->mode = MODE_INTERLEAVED; /* in tandem, a run is slower and may time out */
-    focus->config = *config;
-    focus->config.benchmarks = benchmark;
-    focus->config.benchmark_count = 1;
-    focus->config.filtered_count = 0;
-    focus->config.shard = (struct shard){0};
+    single->config = *config;
+    single->config.benchmarks = benchmark;
+    single->config.benchmark_count = 1;
+    single->config.filtered_count = 0;
+    single->config.shard = (struct shard){0};
 }
 
-void focus_release(struct focus *focus)
+void single_config_release(struct single_config *single)
 {
-    thresholds_release(&focus->benchmark.thresholds);
+    thresholds_release(&single->benchmark.thresholds);
 }

@@ -25,16 +25,17 @@ void probe_release(struct probe *probe);
 
 /* A suite of one benchmark, which is measured for the sake of one metric. It borrows from the
  * config that it was cut from, and must not be moved. */
-struct focus {
+struct single_config {
     struct config config;
     struct benchmark_config benchmark;
 };
 
 /* Lifts the gates on all that `seen` measured, and sets one on `metric`, which may be NULL. The
  * budget, and any fixed number of runs, grow `effort` times. */
-void focus_init(struct focus *focus, const struct config *config, const struct benchmark *seen,
-                const char *metric, double threshold, unsigned effort);
-void focus_release(struct focus *focus);
+void single_config_init(struct single_config *single, const struct config *config,
+                        const struct benchmark *seen, const char *metric, double threshold,
+                        unsigned effort);
+void single_config_release(struct single_config *single);
 
 /* The position of the benchmark in the config, or the number of its benchmarks. */
 size_t benchmark_position(const struct config *config, const char *name);

@@ -78,7 +78,7 @@ static bool bisect(struct invocation *invocation, struct error *err)
         !invocation_open_store(invocation, STORE_WRITE, err))
         return false;
     bool better = options_has(options, "improvement");
-    struct hunt_request request = {
+    struct bisect_request request = {
         .config = &invocation->config,
         .repository = invocation->repository,
         .good = good.commit,
@@ -90,7 +90,7 @@ static bool bisect(struct invocation *invocation, struct error *err)
         .first_parent = options_has(options, "first-parent"),
     };
     AUTO(bisect_result) bisected = {0};
-    if (!hunt_run(&invocation->bench, &request, &bisected, err))
+    if (!bisect_run(&invocation->bench, &request, &bisected, err))
         return false;
     AUTO(text) out = {0};
     struct page page = output_page(invocation, &out);

@@ -179,7 +179,7 @@ bool investigation_trace(const struct investigation *investigation, struct commi
     size_t count = backfill->config->benchmark_count;
     AUTO_FREE bool *left = alloc_copy(suspected, count, sizeof *left);
     struct investigation context = *investigation;
-    struct hunt_request request = {
+    struct bisect_request request = {
         .config = backfill->config,
         .repository = backfill->repository,
         .good = backfill->commits.items[range.base],
@@ -193,7 +193,7 @@ bool investigation_trace(const struct investigation *investigation, struct commi
     *end = BISECT_INCONCLUSIVE;
     while (any_of(left, count)) {
         AUTO(bisect_result) bisected = {0};
-        if (!hunt_run(backfill->bench, &request, &bisected, err))
+        if (!bisect_run(backfill->bench, &request, &bisected, err))
             return false;
         if (!bisect_is_real(&bisected) && !check_fruitless(backfill, &bisected, err))
             return false;
