@@ -28,10 +28,15 @@ bool clock_is_plausible(int64_t unix_s)
 
 char *clock_timestamp(void)
 {
-    time_t now = time(NULL);
+    return clock_timestamp_of(clock_unix_s());
+}
+
+char *clock_timestamp_of(int64_t unix_s)
+{
+    time_t then = (time_t)unix_s;
     struct tm parts;
     char timestamp[32];
-    strftime(timestamp, sizeof timestamp, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
+    strftime(timestamp, sizeof timestamp, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&then, &parts));
     return alloc_string(timestamp);
 }
 

@@ -11,6 +11,7 @@ int64_t clock_unix_s(void);
 bool clock_is_plausible(int64_t unix_s);
 /* Now, as 2026-01-31T12:00:00Z. The caller frees it. */
 char *clock_timestamp(void);
+char *clock_timestamp_of(int64_t unix_s);
 /* False, within a quarter of a second, if a signal has asked benchreg to stop. */
 bool clock_sleep(double seconds);
 

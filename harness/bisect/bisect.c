@@ -26,19 +26,19 @@ struct bisect {
     struct pacing pacing;
 };
 
-/* One line of commits, and its search. */
-struct line {
+/* One path of commits, and its search. */
+struct commit_path {
     struct string_list commits;
     struct bisection bisection;
     struct probe last;
     struct bisect_step stop;
 };
 
-static void line_release(struct line *line)
+static void commit_path_release(struct commit_path *path)
 {
-    string_list_release(&line->commits);
-    bisection_release(&line->bisection);
-    probe_release(&line->last);
+    string_list_release(&path->commits);
+    bisection_release(&path->bisection);
+    probe_release(&path->last);
 }
 
 static const struct benchmark *side_of(const struct result *result, size_t side, const char *name)
@@ -75,49 +75,49 @@ static struct estimate take_size(struct bisect *bisect, const struct result *res
     return size;
 }
 
-static struct bisect_comparison *log_probe(struct bisect *bisect, const struct line *line,
+static struct bisect_comparison *log_probe(struct bisect *bisect, const struct commit_path *path,
                                            const struct bisect_step *step)
 {
     struct bisect_comparison *entry =
         ARRAY_PUSH(bisect->bisected->probes, bisect->bisected->probe_count);
-    *entry = (struct bisect_comparison){.base = alloc_string(line->commits.items[step->base]),
-                                        .head = alloc_string(line->commits.items[step->head]),
-                                        .subject = alloc_string(line->last.subject),
+    *entry = (struct bisect_comparison){.base = alloc_string(path->commits.items[step->base]),
+                                        .head = alloc_string(path->commits.items[step->head]),
+                                        .subject = alloc_string(path->last.subject),
                                         .confirming = step->action == BISECT_CONFIRM};
     entry->change = entry->delta = entry->low = entry->high = NAN;
     return entry;
 }
 
-static void skip(struct bisect *bisect, struct line *line, const struct bisect_step *step,
+static void skip(struct bisect *bisect, struct commit_path *path, const struct bisect_step *step,
                  size_t position, unsigned cost, const char *why)
 {
-    struct bisect_comparison *entry = log_probe(bisect, line, step);
-    entry->skipped = alloc_string(line->commits.items[position]);
+    struct bisect_comparison *entry = log_probe(bisect, path, step);
+    entry->skipped = alloc_string(path->commits.items[position]);
     entry->failure = alloc_string(why);
     observer_note(bisect->bench->observer, NOTE_STEP, "skipping %.10s: %.*s", entry->skipped,
                   (int)strcspn(why, "\n"), why);
-    if (position == 0 || position == line->commits.count - 1)
-        bisection_record(&line->bisection, step, (struct estimate){0, INFINITY}, false);
+    if (position == 0 || position == path->commits.count - 1)
+        bisection_record(&path->bisection, step, (struct estimate){0, INFINITY}, false);
     else
-        bisection_skip(&line->bisection, position, cost);
+        bisection_skip(&path->bisection, position, cost);
 }
 
 /* A benchmark that fails says nothing of its speed, unless its failing so is what is sought. */
-static bool skip_if_unusable(struct bisect *bisect, struct line *line,
+static bool skip_if_unusable(struct bisect *bisect, struct commit_path *path,
                              const struct bisect_step *step)
 {
-    const struct probe *probe = &line->last;
+    const struct probe *probe = &path->last;
     size_t positions[] = {step->base, step->head};
     for (size_t side = 2; side-- > 0;) {
         const struct benchmark *benchmark = side_of(&probe->result, side, bisect->seen->name);
-        if (probe->unbuilt == line->commits.items[positions[side]]) {
-            skip(bisect, line, step, positions[side],
+        if (probe->unbuilt == path->commits.items[positions[side]]) {
+            skip(bisect, path, step, positions[side],
                  probe->timed_out ? COST_TIMEOUT : COST_FAILURE, probe->failure);
             return true;
         }
         if (benchmark && benchmark->failure &&
             (side == 0 || benchmark->status != bisect->symptom)) {
-            skip(bisect, line, step, positions[side],
+            skip(bisect, path, step, positions[side],
                  benchmark->status == BENCHMARK_TIMEOUT ? COST_TIMEOUT : COST_FAILURE,
                  benchmark->failure);
             return true;
@@ -126,18 +126,18 @@ static bool skip_if_unusable(struct bisect *bisect, struct line *line,
     return false;
 }
 
-static void record(struct bisect *bisect, struct line *line, const struct bisect_step *step)
+static void record(struct bisect *bisect, struct commit_path *path, const struct bisect_step *step)
 {
-    const struct result *result = &line->last.result;
+    const struct result *result = &path->last.result;
     const struct benchmark *head = side_of(result, 1, bisect->seen->name);
     const struct comparison *found =
         comparisons_find(&result->comparisons, bisect->bisected->followed->metric);
     if (!head || (bisect->verdict != VERDICT_FAILED && (!found || !found->evidence))) {
         /* The base has been measured before, so it is the head that lacks the metric. */
-        skip(bisect, line, step, step->head, COST_FAILURE, "it gives no value for the metric");
+        skip(bisect, path, step, step->head, COST_FAILURE, "it gives no value for the metric");
         return;
     }
-    struct bisect_comparison *entry = log_probe(bisect, line, step);
+    struct bisect_comparison *entry = log_probe(bisect, path, step);
     entry->failure = alloc_string(head->failure);
     if (bisect->verdict != VERDICT_FAILED) {
         entry->change = found->change;
@@ -148,25 +148,25 @@ static void record(struct bisect *bisect, struct line *line, const struct bisect
         observer_note(bisect->bench->observer, NOTE_STEP, "%.10s..%.10s: %s", entry->base,
                       entry->head, wording_change(found).text);
     }
-    bisection_record(&line->bisection, step, take_size(bisect, result),
+    bisection_record(&path->bisection, step, take_size(bisect, result),
                      bisect->verdict == VERDICT_FAILED ? has_failed(bisect, head)
                                                        : found->verdict == bisect->verdict);
 }
 
-static bool take_step(struct bisect *bisect, struct line *line, const struct bisect_step *step,
-                      struct error *err)
+static bool take_step(struct bisect *bisect, struct commit_path *path,
+                      const struct bisect_step *step, struct error *err)
 {
     const struct bisect_request *request = bisect->request;
-    const char *base = line->commits.items[step->base];
-    const char *head = line->commits.items[step->head];
-    probe_release(&line->last);
+    const char *base = path->commits.items[step->base];
+    const char *head = path->commits.items[step->head];
+    probe_release(&path->last);
     bool admitted = true;
     if (request->admit &&
         !request->admit(request->context, head,
                         benchmark_position(request->config, bisect->seen->name), &admitted, err))
         return false;
     if (!admitted) {
-        skip(bisect, line, step, step->head, COST_KNOWN, "it is known to fail");
+        skip(bisect, path, step, step->head, COST_KNOWN, "it is known to fail");
         return true;
     }
     observer_note(bisect->bench->observer, NOTE_STEP, "%s %.10s against %.10s",
@@ -179,41 +179,41 @@ static bool take_step(struct bisect *bisect, struct line *line, const struct bis
     single.benchmark.budget_s =
         fmin(single.benchmark.budget_s, pacing_budget_s(&bisect->pacing, step));
     struct probe_request probe = {&single.config, request->repository, base, head, NULL};
-    if (!probe_run(bisect->bench, &probe, &line->last, err))
+    if (!probe_run(bisect->bench, &probe, &path->last, err))
         return false;
-    if (!skip_if_unusable(bisect, line, step))
-        record(bisect, line, step);
+    if (!skip_if_unusable(bisect, path, step))
+        record(bisect, path, step);
     return true;
 }
 
-static bool search(struct bisect *bisect, struct line *line, struct error *err)
+static bool search(struct bisect *bisect, struct commit_path *path, struct error *err)
 {
     for (;;) {
-        line->stop = bisection_next(&line->bisection);
-        if (line->stop.action == BISECT_STOP)
+        path->stop = bisection_next(&path->bisection);
+        if (path->stop.action == BISECT_STOP)
             return true;
-        if (!take_step(bisect, line, &line->stop, err))
+        if (!take_step(bisect, path, &path->stop, err))
             return false;
     }
 }
 
-static bool conclude(struct bisect *bisect, struct line *line, struct error *err)
+static bool conclude(struct bisect *bisect, struct commit_path *path, struct error *err)
 {
     struct bisect_result *bisected = bisect->bisected;
-    bisected->end = line->stop.end;
+    bisected->end = path->stop.end;
     if (!bisect_is_real(bisected))
         return true;
-    alloc_replace(&bisected->after, alloc_string(line->commits.items[line->stop.base]));
+    alloc_replace(&bisected->after, alloc_string(path->commits.items[path->stop.base]));
     string_list_release(&bisected->suspects);
-    for (size_t i = line->stop.base + 1; i <= line->stop.head; i++)
-        string_list_add(&bisected->suspects, line->commits.items[i]);
+    for (size_t i = path->stop.base + 1; i <= path->stop.head; i++)
+        string_list_add(&bisected->suspects, path->commits.items[i]);
     if (bisected->end == BISECT_CULPRIT || bisected->end == BISECT_HIDDEN) {
         result_release(&bisected->confirmation);
-        bisected->confirmation = line->last.result;
-        line->last.result = (struct result){0};
+        bisected->confirmation = path->last.result;
+        path->last.result = (struct result){0};
     }
-    double rest = scale_to_change(&bisect->scale, line->stop.rest);
-    if (line->stop.rest != 0 && isfinite(rest))
+    double rest = scale_to_change(&bisect->scale, path->stop.rest);
+    if (path->stop.rest != 0 && isfinite(rest))
         bisected->rest = (1 + bisected->rest) * (1 + rest) - 1;
     AUTO(revision) last = {0};
     if (!git_resolve(bisect->request->repository, bisect_last_suspect(bisected), &last, err))
@@ -232,23 +232,23 @@ static bool search_merged_branches(struct bisect *bisect, struct error *err)
         return false;
     FOR_EACH (parent, merge.parents.items, merge.parents.count) {
         AUTO(revision) fork = {0};
-        AUTO(line) line = {0};
+        AUTO(commit_path) path = {0};
         struct error unrelated;
         if (!git_merge_base(repository, bisected->after, *parent, &fork, &unrelated) ||
             string_equal(fork.commit, *parent))
             continue;
         observer_note(bisect->bench->observer, NOTE_STEP, "%.10s is a merge; searching its branch",
                       merge.commit);
-        if (!git_path_between(repository, fork.commit, *parent, &line.commits, err))
+        if (!git_path_between(repository, fork.commit, *parent, &path.commits, err))
             return false;
-        line.bisection = (struct bisection){line.commits.count, .threshold = bisect->threshold};
-        if (!search(bisect, &line, err))
+        path.bisection = (struct bisection){path.commits.count, .threshold = bisect->threshold};
+        if (!search(bisect, &path, err))
             return false;
-        if (line.stop.end != BISECT_CULPRIT)
+        if (path.stop.end != BISECT_CULPRIT)
             continue;
         if (!bisected->merge)
             bisected->merge = alloc_string(merge.commit);
-        return conclude(bisect, &line, err) && search_merged_branches(bisect, err);
+        return conclude(bisect, &path, err) && search_merged_branches(bisect, err);
     }
     return true;
 }
@@ -389,19 +389,19 @@ bool bisect_run(struct bench *bench, const struct bisect_request *request,
                 struct bisect_result *bisected, struct error *err)
 {
     struct bisect bisect = {.bench = bench, .request = request, .bisected = bisected};
-    AUTO(line) line = {0};
-    if (!git_path_between(request->repository, request->good, request->bad, &line.commits, err) ||
+    AUTO(commit_path) path = {0};
+    if (!git_path_between(request->repository, request->good, request->bad, &path.commits, err) ||
         !compare_ends(&bisect, err))
         return false;
-    bisected->commits = line.commits.count - 1;
+    bisected->commits = path.commits.count - 1;
     if (!bisected->followed)
         return true;
     set_target(&bisect);
-    line.bisection = (struct bisection){line.commits.count, .threshold = bisect.threshold};
-    struct bisect_step first = bisection_next(&line.bisection);
-    bisection_record(&line.bisection, &first, take_size(&bisect, &bisected->ends),
+    path.bisection = (struct bisection){path.commits.count, .threshold = bisect.threshold};
+    struct bisect_step first = bisection_next(&path.bisection);
+    bisection_record(&path.bisection, &first, take_size(&bisect, &bisected->ends),
                      bisected->followed->verdict == bisect.verdict);
-    return search(&bisect, &line, err) && conclude(&bisect, &line, err) &&
+    return search(&bisect, &path, err) && conclude(&bisect, &path, err) &&
            (bisected->end != BISECT_CULPRIT || request->first_parent ||
             search_merged_branches(&bisect, err));
 }

@@ -150,8 +150,8 @@ void option_repeat(const struct option *option, struct string_list *argv)
 {
     const struct flag *flag = option->flag;
     FOR_EACH (value, option->values.items, option->values.count)
-        string_list_add_owned(argv, flag->argument ? alloc_format("--%s=%s", flag->name, *value)
-                                                   : alloc_format("--%s", flag->name));
+        string_list_printf(argv, "--%s%s%s", flag->name, flag->argument ? "=" : "",
+                           flag->argument ? *value : "");
 }
 
 bool options_apply(const struct options *options, struct config *config, struct error *err)

@@ -16,7 +16,7 @@
 
 #define HISTORY_NAME "history.db"
 
-static bool make_folder(struct job_folder *job_folder, const char *parent, struct error *err)
+static bool make_folder(struct job_folder *job, const char *parent, struct error *err)
 {
     if (!folder_make(parent, err))
         return false;
@@ -24,76 +24,75 @@ static bool make_folder(struct job_folder *job_folder, const char *parent, struc
     if (!absolute)
         return error_set_errno(err, "cannot find %s", parent);
     AUTO_FREE char *id = system_unique_id();
-    job_folder->name = alloc_format("benchreg-%.8s", id);
-    AUTO_FREE char *folder = path_join(absolute, job_folder->name);
+    job->name = alloc_format("benchreg-%.8s", id);
+    AUTO_FREE char *folder = path_join(absolute, job->name);
     if (mkdir(folder, 0700) != 0)
         return error_set_errno(err, "cannot make %s", folder);
-    job_folder->path = alloc_string(folder);
+    job->path = alloc_string(folder);
     return folder_make_ignored(folder, err);
 }
 
 /* It keeps its file's name, which may be the suite's. */
-static bool add_config(struct job_folder *job_folder, const char *path, struct error *err)
+static bool add_config(struct job_folder *job, const char *path, struct error *err)
 {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return error_set(err, "the nodes cannot read the config from %s; save it to a file", path);
     const char *slash = strrchr(path, '/');
-    AUTO_FREE char *folder = path_join(job_folder->path, "config");
-    job_folder->config = path_join(folder, slash ? slash + 1 : path);
-    job_folder->config_source = realpath(path, NULL);
+    AUTO_FREE char *folder = path_join(job->path, "config");
+    job->config = path_join(folder, slash ? slash + 1 : path);
+    job->config_source = realpath(path, NULL);
     AUTO(text) content = {0};
     return config_copy_without_urls(path, &content, err) && folder_make(folder, err) &&
-           file_write(job_folder->config, &content, err);
+           file_write(job->config, &content, err);
 }
 
-bool job_folder_init(struct job_folder *job_folder, const char *parent, const char *config_path,
+bool job_folder_init(struct job_folder *job, const char *parent, const char *config_path,
                      struct error *err)
 {
-    if (!make_folder(job_folder, parent, err))
+    if (!make_folder(job, parent, err))
         return error_append(err, "; --folder names one that you and the nodes can write in");
-    job_folder->script = path_join(job_folder->path, "task.sh");
+    job->script = path_join(job->path, "task.sh");
     AUTO(text) script = {0};
     text_append(&script, slurm_task_script());
-    return file_write(job_folder->script, &script, err) && add_config(job_folder, config_path, err);
+    return file_write(job->script, &script, err) && add_config(job, config_path, err);
 }
 
 /* The working tree's copy of the config loses its webhooks' URLs as well. */
-static bool remove_urls(const struct job_folder *job_folder, const char *repository,
-                        const char *tree, struct error *err)
+static bool remove_urls(const struct job_folder *job, const char *repository, const char *tree,
+                        struct error *err)
 {
     size_t length = strlen(repository);
-    const char *source = job_folder->config_source;
+    const char *source = job->config_source;
     if (!source || !string_starts_with(source, repository) || source[length] != '/')
         return true;
     const char *path = source + length + 1;
     AUTO_FREE char *copy = path_join(tree, path);
     AUTO_FREE char *copy_digest = digest_file(copy);
-    AUTO_FREE char *clean_digest = digest_file(job_folder->config);
+    AUTO_FREE char *clean_digest = digest_file(job->config);
     AUTO(text) clean = {0};
     return !file_exists(copy) || string_equal(copy_digest, clean_digest) ||
-           (file_read(job_folder->config, SIZE_MAX, &clean, err) &&
+           (file_read(job->config, SIZE_MAX, &clean, err) &&
             git_snapshot_substitute(tree, path, &clean, err));
 }
 
-bool job_folder_add_working_tree(const struct job_folder *job_folder, const char *repository,
+bool job_folder_add_working_tree(const struct job_folder *job, const char *repository,
                                  const char *commit, const struct config *config, struct error *err)
 {
-    AUTO_FREE char *tree = path_join(job_folder->path, "tree");
+    AUTO_FREE char *tree = path_join(job->path, "tree");
     return (git_snapshot(repository, commit, tree, err) &&
             tree_copy(repository, &config->inputs, tree, true, err) &&
-            remove_urls(job_folder, repository, tree, err)) ||
+            remove_urls(job, repository, tree, err)) ||
            error_prefix(err, "cannot copy the working tree for the nodes");
 }
 
-bool job_folder_add_history(const struct job_folder *job_folder, struct store *store,
-                            struct error *err)
+bool job_folder_add_history(const struct job_folder *job, struct store *store, struct error *err)
 {
-    AUTO_FREE char *path = path_join(job_folder->path, HISTORY_NAME);
+    AUTO_FREE char *path = path_join(job->path, HISTORY_NAME);
     return store_snapshot(store, path, err);
 }
 
-bool job_folder_add_acceptances(const struct job_folder *job_folder, struct store *store,
+bool job_folder_add_acceptances(const struct job_folder *job, struct store *store,
                                 struct error *err)
 {
     AUTO(acceptances) acceptances = {0};
@@ -101,16 +100,15 @@ bool job_folder_add_acceptances(const struct job_folder *job_folder, struct stor
         return false;
     if (!acceptances.count)
         return true;
-    AUTO_FREE char *path = path_join(job_folder->path, HISTORY_NAME);
+    AUTO_FREE char *path = path_join(job->path, HISTORY_NAME);
     struct store *copy = store_open(path, STORE_WRITE, err);
     bool ok = copy && merge_add(copy, &(struct runs){0}, &acceptances, NULL, err);
     store_close(copy);
     return ok;
 }
 
-void job_folder_release(struct job_folder *job_folder)
+void job_folder_release(struct job_folder *job)
 {
-    FREE_EACH(job_folder->name, job_folder->path, job_folder->script, job_folder->config,
-              job_folder->config_source);
-    *job_folder = (struct job_folder){0};
+    FREE_EACH(job->name, job->path, job->script, job->config, job->config_source);
+    *job = (struct job_folder){0};
 }

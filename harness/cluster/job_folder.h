@@ -14,17 +14,16 @@ struct job_folder {
 };
 
 /* Makes a private folder in `parent`, with the batch script and a copy of the config. */
-bool job_folder_init(struct job_folder *job_folder, const char *parent, const char *config_path,
+bool job_folder_init(struct job_folder *job, const char *parent, const char *config_path,
                      struct error *err);
 /* With the config's `inputs`. `commit` is HEAD's. */
-bool job_folder_add_working_tree(const struct job_folder *job_folder, const char *repository,
+bool job_folder_add_working_tree(const struct job_folder *job, const char *repository,
                                  const char *commit, const struct config *config,
                                  struct error *err);
 /* May be repeated while tasks are starting. */
-bool job_folder_add_history(const struct job_folder *job_folder, struct store *store,
-                            struct error *err);
+bool job_folder_add_history(const struct job_folder *job, struct store *store, struct error *err);
 /* In place of that, for tasks that judge without a history. */
-bool job_folder_add_acceptances(const struct job_folder *job_folder, struct store *store,
+bool job_folder_add_acceptances(const struct job_folder *job, struct store *store,
                                 struct error *err);
 /* Leaves the folder. */
-void job_folder_release(struct job_folder *job_folder);
+void job_folder_release(struct job_folder *job);

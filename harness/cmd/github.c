@@ -6,14 +6,6 @@ static const struct step_entry {
     bool (*run)(struct job *job, struct error *err);
 } later_steps[] = {{"fetch", step_fetch}, {"measure", step_measure}, {"publish", step_publish}};
 
-static bool plan(struct job *job, struct error *err)
-{
-    if (job_begin(job, err) && step_plan(job, err) && job_save(job, err))
-        return true;
-    job_annotate("error", "%s", err->message);
-    return false;
-}
-
 /* A step's error is saved, for `publish` to report where the verdict would have been. */
 static bool carry_on(struct job *job, const struct step_entry *step, const char *folder,
                      struct error *err)
@@ -33,8 +25,12 @@ static bool github(struct invocation *invocation, struct error *err)
     const char *name = operand(invocation, 0);
     const char *folder = operand(invocation, 1);
     AUTO(job) job = {.invocation = invocation};
-    if (string_equal(name, "plan") && !folder)
-        return plan(&job, err);
+    if (string_equal(name, "plan") && !folder) {
+        bool ok = job_begin(&job, err) && step_plan(&job, err) && job_save(&job, err);
+        if (!ok)
+            job_annotate("error", "%s", err->message);
+        return ok;
+    }
     FOR_EACH (step, later_steps, COUNT_OF(later_steps))
         if (string_equal(name, step->name) && folder)
             return carry_on(&job, step, folder, err);

@@ -1,5 +1,4 @@
 #include <sys/stat.h>
-#include <time.h>
 
 #include "adapters/os/clock.h"
 #include "harness/cli/history_flags.h"
@@ -16,17 +15,6 @@ static const struct flag flags[] = {
     {"suite", 0, "NAME", .help = "only this suite"},
     SHARED_FLAGS("filter", STORE_FLAGS),
 };
-
-/* As a run's start is written. The caller frees it. */
-static char *days_ago(size_t days)
-{
-    int64_t seconds = clock_unix_s() - (int64_t)days * DAY_S;
-    time_t then = (time_t)(seconds > 0 ? seconds : 0);
-    struct tm parts;
-    char timestamp[32];
-    strftime(timestamp, sizeof timestamp, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&then, &parts));
-    return alloc_string(timestamp);
-}
 
 static struct figure size_of(const struct store *store)
 {
@@ -73,7 +61,8 @@ static bool prune(struct invocation *invocation, struct error *err)
         !history_flags_open(invocation, request.dry_run ? STORE_PEEK : STORE_WRITE, &request.filter,
                             err))
         return false;
-    AUTO_FREE char *before = days ? days_ago(days) : NULL;
+    int64_t then_s = clock_unix_s() - (int64_t)days * DAY_S;
+    AUTO_FREE char *before = days ? clock_timestamp_of(then_s > 0 ? then_s : 0) : NULL;
     request.before = before;
     struct prune_tally tally = {0};
     return prune_samples(invocation->store, &request, &tally, err) &&

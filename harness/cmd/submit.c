@@ -102,9 +102,9 @@ static bool pack(struct invocation *invocation, struct submission *submission, s
         named ? alloc_string(named) : path_join(invocation->root, ".benchreg/jobs");
     if (!job_folder_init(job_folder, parent, invocation->config_path, err))
         return false;
-    string_list_add_owned(argv, alloc_format("--config=%s", job_folder->config));
+    string_list_printf(argv, "--config=%s", job_folder->config);
     if (invocation->config.origin)
-        string_list_add_owned(argv, alloc_format("--origin=%s", invocation->config.origin));
+        string_list_printf(argv, "--origin=%s", invocation->config.origin);
     string_list_extend(argv, &submission->operands);
     return (!submission->tree.commit ||
             job_folder_add_working_tree(job_folder, invocation->repository, submission->tree.commit,

@@ -52,7 +52,7 @@ static void add_graphs(const struct invocation *invocation, struct string_list *
                      !string_starts_with(report, "/dev/")))
         return;
     AUTO_FREE char *path = from_here(folder ? folder : report);
-    string_list_add_owned(argv, alloc_format("--graphs=%s%s", path, folder ? "" : ".graphs"));
+    string_list_printf(argv, "--graphs=%s%s", path, folder ? "" : ".graphs");
 }
 
 bool submit_node_command(const struct invocation *invocation, const struct subcommand *command,
@@ -88,9 +88,9 @@ bool submit_sbatch_options(const struct options *options, struct string_list *ar
         /* To Slurm a bare number is minutes, and it knows no units. */
         if (value && string_equal(*name, "time") && strpbrk(value, "smhSMH") &&
             scalar_duration(value, &seconds))
-            string_list_add_owned(argv, alloc_format("--time=%.0f", fmax(ceil(seconds / 60), 1)));
+            string_list_printf(argv, "--time=%.0f", fmax(ceil(seconds / 60), 1));
         else if (value)
-            string_list_add_owned(argv, alloc_format("--%s=%s", *name, value));
+            string_list_printf(argv, "--%s=%s", *name, value);
     }
     const struct string_list *others = options_values(options, "sbatch");
     FOR_EACH (option, others->items, others->count)

@@ -68,21 +68,13 @@ static bool resume(struct watch *watch, struct error *err)
     return ok && watch_state_save_watcher(watch->backfill.bench->store, &watch->state, err);
 }
 
-static void pause_for(double seconds)
-{
-    /* In slices, because a signal that comes just before a sleep does not cut it short. */
-    for (double end_s = clock_now_s() + seconds, left_s = seconds;
-         left_s > 0 && !signals_received(); left_s = end_s - clock_now_s())
-        clock_sleep(fmin(left_s, 1));
-}
-
 /* Unless it `waits`, leaves *lock at -1 if another process keeps it. */
 static bool take_lock(const struct bench *bench, const char *id, bool waits, const char *holder,
                       int *lock, struct error *err)
 {
     AUTO_FREE char *path = watch_file(bench->store, id, ".lock");
     double began_s = clock_now_s();
-    for (bool said = false; !signals_received(); pause_for(POLL_S)) {
+    for (bool said = false; !signals_received(); clock_sleep(POLL_S)) {
         if (!file_try_lock(path, lock, err))
             return false;
         if (*lock >= 0)
@@ -121,7 +113,7 @@ bool watch_loop(struct watch *watch, struct error *err)
             break;
         /* Even a busy watcher pauses for long enough to let one that is waiting have its turn. */
         if (more || !watch->once)
-            pause_for(more ? 2 * POLL_S : watch->interval_s);
+            clock_sleep(more ? 2 * POLL_S : watch->interval_s);
     }
     return true;
 }

@@ -49,13 +49,13 @@ bool scan_load(struct backfill *backfill, const char *tip, size_t depth, struct 
 }
 
 /* One commit, and for each benchmark the nearest ancestor at which it was measured. */
-struct check {
+struct due_commit {
     size_t position;
     size_t *bases;
     char *against;
 };
 
-static void check_release(struct check *check)
+static void due_commit_release(struct due_commit *check)
 {
     free(check->bases);
     free(check->against);
@@ -73,7 +73,7 @@ static char *digest_of_bases(const struct backfill *backfill, size_t position, c
 }
 
 /* Leaves the newest that is due in `due`, whose `against` stays NULL if none is. */
-static bool find_due(const struct backfill *backfill, const char *scope, struct check *due,
+static bool find_due(const struct backfill *backfill, const char *scope, struct due_commit *due,
                      struct error *err)
 {
     size_t count = backfill->config->benchmark_count;
@@ -98,9 +98,9 @@ static bool find_due(const struct backfill *backfill, const char *scope, struct 
                                        backfill->commits.items[position], &done, err))
                 return false;
             if (!done || (has_profile && !string_equal(done, against))) {
-                check_release(due);
-                *due = (struct check){position, alloc_copy(bases, count, sizeof *bases),
-                                      alloc_string(against)};
+                due_commit_release(due);
+                *due = (struct due_commit){position, alloc_copy(bases, count, sizeof *bases),
+                                           alloc_string(against)};
             }
         }
         for (size_t i = 0; i < count; i++) {
@@ -162,7 +162,7 @@ static bool judge_by_history(const struct backfill *backfill, struct commit_rang
            stored_judge(backfill->bench, &request, backfill->config, false, result, err);
 }
 
-static bool check_range(const struct investigation *investigation, const struct check *check,
+static bool check_range(const struct investigation *investigation, const struct due_commit *check,
                         struct commit_range range, struct error *err)
 {
     const struct backfill *backfill = investigation->backfill;
@@ -194,7 +194,7 @@ static bool check_range(const struct investigation *investigation, const struct 
            investigation_trace(investigation, range, suspected, &end, err);
 }
 
-static bool is_first_with_its_base(const struct check *check, size_t benchmark)
+static bool is_first_with_its_base(const struct due_commit *check, size_t benchmark)
 {
     for (size_t i = 0; i < benchmark; i++)
         if (check->bases[i] == check->bases[benchmark])
@@ -207,7 +207,7 @@ bool scan_commits(const struct investigation *investigation, struct error *err)
     const struct backfill *backfill = investigation->backfill;
     AUTO_FREE char *scope = scope_of(backfill);
     for (;;) {
-        AUTO(check) check = {0};
+        AUTO(due_commit) check = {0};
         if (!find_due(backfill, scope, &check, err))
             return false;
         if (!check.against)
