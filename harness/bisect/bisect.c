@@ -1,7 +1,6 @@
 #include "harness/bisect/bisect.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "adapters/git/range.h"

@@ -1,7 +1,6 @@
 #include "harness/cli/invocation.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "adapters/git/git.h"

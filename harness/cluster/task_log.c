@@ -1,7 +1,6 @@
 #include "harness/cluster/task_log.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/quotation.h"

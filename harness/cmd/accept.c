@@ -1,6 +1,5 @@
 #include <string.h>
 
-#include "adapters/git/git.h"
 #include "harness/cli/history_flags.h"
 #include "harness/cli/subcommand.h"
 #include "harness/history/acceptances.h"

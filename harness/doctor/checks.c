@@ -6,7 +6,6 @@
 #include "adapters/os/clock.h"
 #include "adapters/os/files.h"
 #include "adapters/os/host.h"
-#include "adapters/os/launcher.h"
 #include "adapters/os/tracer.h"
 #include "adapters/perf/counter_survey.h"
 #include "harness/report/render/number.h"

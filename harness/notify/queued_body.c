@@ -1,7 +1,6 @@
 #include "harness/notify/queued_body.h"
 
 #include <jansson.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/base/quotation.h"

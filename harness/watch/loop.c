@@ -1,7 +1,6 @@
 #include "harness/watch/loop.h"
 
 #include <fcntl.h>
-#include <math.h>
 #include <stdlib.h>
 #include <sys/file.h>
 
