@@ -2,12 +2,14 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
 from support.github import READ_ONLY
+from support.pages import Page
 from support.site import NO_COMMIT, example, sizes_in
-from support.suites import sized
+from support.suites import UNTIMED, sized
 
 
 def modes(job):
@@ -132,6 +134,14 @@ def test_a_bad_file_on_the_data_branch_costs_only_itself(site):
     site.caches.clear()
     job = site.job(pushed(site, 120), status=1, args="--no-confirm")
     assert modes(job) == {"history"} and "torn.json" in job.annotations("warning")[0]
+
+
+def test_the_report_has_the_configs_thresholds_whatever_the_args(site):
+    site.project.config(sized(thresholds={**UNTIMED, "size": "7%"}))
+    site.job(pushed(site, 100), args="--no-confirm")
+    job = site.job(pushed(site, 120), status=1, args="--no-confirm")
+    (step,) = Page(Path(job.outputs["report"])).series("bench", "size")["steps"]
+    assert step["threshold"] == 0.07
 
 
 def test_the_pages_example_publishes_a_regression_too(site):
