@@ -13,7 +13,7 @@
 #include "harness/judge/caveat_checks.h"
 #include "harness/judge/history.h"
 #include "harness/judge/paired.h"
-#include "harness/measure/base_fallback.h"
+#include "harness/revisions/base_fallback.h"
 
 /* One for each benchmark of the config. */
 struct benchmark_verdict {

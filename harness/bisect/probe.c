@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "harness/measure/revisions.h"
+#include "harness/revisions/revisions.h"
 
 bool probe_run(struct bench *bench, const struct probe_request *request, struct probe *probe,
                struct error *err)

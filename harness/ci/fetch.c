@@ -6,7 +6,7 @@
 #include "adapters/os/files.h"
 #include "harness/ci/steps.h"
 #include "harness/exchange/merge.h"
-#include "harness/measure/base_fallback.h"
+#include "harness/revisions/base_fallback.h"
 
 /* Enough ancestors for `run` to find its baseline among, where only some were measured. */
 enum { HISTORY_DEPTH = 256 };

@@ -9,7 +9,7 @@
 #include "harness/cli/profile_flags.h"
 #include "harness/cli/subcommand.h"
 #include "harness/history/acceptances.h"
-#include "harness/measure/base_fallback.h"
+#include "harness/revisions/base_fallback.h"
 
 static bool resolve_from_merge_base(const char *root, const char *range, struct revision *base,
                                     struct revision *head, struct error *err)

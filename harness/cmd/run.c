@@ -6,7 +6,7 @@
 #include "harness/cli/config_file.h"
 #include "harness/cli/subcommand.h"
 #include "harness/history/acceptances.h"
-#include "harness/measure/revision_config.h"
+#include "harness/revisions/revision_config.h"
 
 static const double CONFIRMING_SHARE = 0.7;
 

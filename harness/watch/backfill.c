@@ -4,7 +4,7 @@
 
 #include "harness/exchange/unstored.h"
 #include "harness/judge/spacing.h"
-#include "harness/measure/revisions.h"
+#include "harness/revisions/revisions.h"
 
 enum measurement_state *backfill_row(const struct backfill *backfill, size_t position)
 {

@@ -1,4 +1,4 @@
-#include "harness/measure/base_fallback.h"
+#include "harness/revisions/base_fallback.h"
 
 #include <stdlib.h>
 #include <string.h>

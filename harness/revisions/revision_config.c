@@ -1,4 +1,4 @@
-#include "harness/measure/revision_config.h"
+#include "harness/revisions/revision_config.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
  * that works, so that a lost download or one broken commit lets no regression through. */
 #pragma once
 
-#include "harness/measure/revisions.h"
+#include "harness/revisions/revisions.h"
 
 enum { FALLBACK_MOST_ANCESTORS = 5 };
 

@@ -1,4 +1,4 @@
-#include "harness/measure/revisions.h"
+#include "harness/revisions/revisions.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "harness/build/cache.h"
-#include "harness/measure/revision_config.h"
 #include "harness/measure/sitting.h"
+#include "harness/revisions/revision_config.h"
 
 struct revision_pair {
     const struct config *config;
