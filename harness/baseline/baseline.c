@@ -41,14 +41,15 @@ static void predecessor_release(struct predecessor *predecessor)
 }
 
 /* For a benchmark that has no history: it may have had another name, suite or machine. */
-static bool may_have_existed(struct bench *bench, const struct baseline_request *request,
+static bool may_have_existed(struct measure_context *context,
+                             const struct baseline_request *request,
                              const struct benchmark_config *benchmark, struct predecessor *before)
 {
     if (!before->commit || before->removed.count)
         return before->commit != NULL;
     if (!before->config_read)
         revision_config_read(
-            &(struct config_sources){request->config, request->repository, bench->observer},
+            &(struct config_sources){request->config, request->repository, context->observer},
             before->commit, &before->config);
     before->config_read = true;
     const struct config *committed = before->config.committed;
@@ -119,16 +120,16 @@ static void note_unlikeness(const struct run *then, const struct run *now,
                     "the run of %.10s had another definition, and is no baseline", then->commit);
 }
 
-static bool judge_by_history(struct bench *bench, const struct baseline_request *request,
-                             const struct run *run, const struct benchmark_config *config,
-                             struct predecessor *before, struct benchmark_verdict *entry,
-                             struct error *err)
+static bool judge_by_history(struct measure_context *context,
+                             const struct baseline_request *request, const struct run *run,
+                             const struct benchmark_config *config, struct predecessor *before,
+                             struct benchmark_verdict *entry, struct error *err)
 {
     AUTO(baseline_samples) samples = {0};
-    bool read = store_begin_reading(bench->store, err) &&
-                baseline_samples_load(&samples, bench->store, request->ancestors, entry->benchmark,
-                                      run->toolchain, err);
-    if (!store_end(bench->store, read, err))
+    bool read = store_begin_reading(context->store, err) &&
+                baseline_samples_load(&samples, context->store, request->ancestors,
+                                      entry->benchmark, run->toolchain, err);
+    if (!store_end(context->store, read, err))
         return false;
     struct judge_rules rules = {&config->thresholds, config_suite_size(request->config)};
     judge_history(&rules, samples.sittings.benchmarks, samples.sittings.benchmark_count,
@@ -143,7 +144,7 @@ static bool judge_by_history(struct bench *bench, const struct baseline_request 
         entry->confirm_against = samples.latest->commit;
         entry->unlike = true;
     } else if (!samples.latest) {
-        entry->unlike = may_have_existed(bench, request, config, before);
+        entry->unlike = may_have_existed(context, request, config, before);
         entry->confirm_against = entry->unlike ? before->commit : spoiled;
     } else if (request->distrusted || spoiled || history_needs_confirming(&entry->comparisons) ||
                has_exact_change(request, config, entry) || has_new_gate(entry, &samples)) {
@@ -249,7 +250,7 @@ static void adopt_fresh_verdict(struct benchmark_verdict *entry, const struct co
 }
 
 /* What worked in the user's tree and failed in a fresh one says nothing about its commit. */
-static void store_what_worked(const struct bench *bench, struct run *sides)
+static void store_what_worked(const struct measure_context *context, struct run *sides)
 {
     FOR_EACH (side, sides, 2) {
         FOR_EACH (benchmark, side->benchmarks, side->benchmark_count)
@@ -257,12 +258,12 @@ static void store_what_worked(const struct bench *bench, struct run *sides)
         run_drop_blank_benchmarks(side);
     }
     if (sides[1].benchmark_count)
-        bench_store(bench, sides, 2);
+        measure_store(context, sides, 2);
 }
 
 /* Confirms, in one sitting, every benchmark whose baseline is `commit`. A refusal is left in
  * `refusal`, and is no error yet. */
-static void confirm(struct bench *bench, const struct baseline_request *request,
+static void confirm(struct measure_context *context, const struct baseline_request *request,
                     struct benchmark_verdict *entries, const char *commit, struct runs *runs,
                     struct error *refusal)
 {
@@ -270,22 +271,22 @@ static void confirm(struct bench *bench, const struct baseline_request *request,
     AUTO_FREE bool *chosen = alloc_zeroed(config->benchmark_count, sizeof *chosen);
     for (size_t i = 0; i < config->benchmark_count; i++)
         chosen[i] = entries[i].benchmark && string_equal(entries[i].confirm_against, commit);
-    observer_note(bench->observer, NOTE_STEP,
+    observer_note(context->observer, NOTE_STEP,
                   "history alone cannot settle this; confirming against %.10s", commit);
     AUTO(revision) base = {0};
     struct revision_pair pair = {
         config,           request->repository, &base, request->revision, chosen,
         request->rebuild, .must_build = true};
     struct error problem;
-    struct bench unstored = *bench;
+    struct measure_context unstored = *context;
     unstored.store = NULL;
     AUTO(built_pair) built = {0};
     AUTO(runs) fresh = {0};
     AUTO(runs) others = {0};
     bool measured = git_resolve(request->repository, commit, &base, &problem) &&
                     fallback_measure(&unstored, &pair, &built, &fresh, &others, &problem);
-    bench->time_left_s = unstored.time_left_s;
-    bench->seed = unstored.seed;
+    context->time_left_s = unstored.time_left_s;
+    context->seed = unstored.seed;
     if (!measured && problem.refused)
         *refusal = problem;
     AUTO_FREE char *why =
@@ -304,7 +305,7 @@ static void confirm(struct bench *bench, const struct baseline_request *request,
     FOR_EACH (side, others.items, others.count)
         runs_take(runs, side);
     for (size_t i = first; i < runs->count; i += 2)
-        store_what_worked(bench, &runs->items[i]);
+        store_what_worked(context, &runs->items[i]);
 }
 
 static bool find_predecessor(struct store *store, const struct baseline_request *request,
@@ -334,7 +335,7 @@ static bool find_predecessor(struct store *store, const struct baseline_request 
 }
 
 /* Moves to `all` the comparisons of the entries that have the same base as the first. */
-static bool accept_by_base(struct bench *bench, const struct baseline_request *request,
+static bool accept_by_base(struct measure_context *context, const struct baseline_request *request,
                            const struct run *run, struct benchmark_verdict *entries, size_t count,
                            struct comparisons *all, struct error *err)
 {
@@ -342,36 +343,37 @@ static bool accept_by_base(struct bench *bench, const struct baseline_request *r
     FOR_EACH (entry, entries, count)
         if (string_equal(entry->base, entries->base))
             comparisons_take(&alike, &entry->comparisons);
-    struct acceptance_sources sources = {request->repository, bench->store, request->accept_flags,
-                                         bench->observer};
+    struct acceptance_sources sources = {request->repository, context->store, request->accept_flags,
+                                         context->observer};
     bool ok = acceptances_apply(&sources, entries->base, run, &alike, err);
     comparisons_take(all, &alike);
     return ok;
 }
 
-bool baseline_judge(struct bench *bench, const struct baseline_request *request, struct run *run,
-                    struct result *result, struct error *err)
+bool baseline_judge(struct measure_context *context, const struct baseline_request *request,
+                    struct run *run, struct result *result, struct error *err)
 {
     const struct config *config = request->config;
     AUTO_FREE struct benchmark_verdict *entries =
         alloc_zeroed(config->benchmark_count, sizeof *entries);
     AUTO(predecessor) before = {0};
     struct error refusal = {0};
-    bool ok = find_predecessor(bench->store, request, &before, err);
+    bool ok = find_predecessor(context->store, request, &before, err);
     FOR_EACH (name, before.removed.items, request->whole_suite ? before.removed.count : 0)
         gate_declare_whole(&(struct benchmark){.name = *name}, VERDICT_REMOVED,
                            &result->comparisons)
             ->basis = BASIS_HISTORY;
     for (size_t i = 0; ok && i < config->benchmark_count; i++) {
         entries[i].benchmark = run_benchmark(run, config->benchmarks[i].name, i);
-        ok = !entries[i].benchmark || judge_by_history(bench, request, run, &config->benchmarks[i],
-                                                       &before, &entries[i], err);
+        ok =
+            !entries[i].benchmark || judge_by_history(context, request, run, &config->benchmarks[i],
+                                                      &before, &entries[i], err);
     }
     FOR_EACH (entry, entries, config->benchmark_count) {
         if (!entry->benchmark)
             continue;
         if (ok && entry->confirm_against && request->confirm && !signals_received())
-            confirm(bench, request, entries, entry->confirm_against, &result->runs, &refusal);
+            confirm(context, request, entries, entry->confirm_against, &result->runs, &refusal);
         if (entry->confirm_against)
             leave_unconfirmed(entry, request->confirm ? "benchreg was interrupted"
                                                       : "confirming was not asked for");
@@ -379,7 +381,7 @@ bool baseline_judge(struct bench *bench, const struct baseline_request *request,
     }
     for (size_t i = 0; i < config->benchmark_count; i++) {
         if (ok && entries[i].comparisons.count)
-            ok = accept_by_base(bench, request, run, &entries[i], config->benchmark_count - i,
+            ok = accept_by_base(context, request, run, &entries[i], config->benchmark_count - i,
                                 &result->comparisons, err);
         comparisons_take(&result->comparisons, &entries[i].comparisons);
     }
@@ -389,7 +391,7 @@ bool baseline_judge(struct bench *bench, const struct baseline_request *request,
         return error_refuse(err, "%s", refusal.message);
     if (!result_has(result, VERDICT_REGRESSION) && !result_has(result, VERDICT_FAILED))
         return error_refuse(err, "a change could not be ruled out: %s", refusal.message);
-    observer_note(bench->observer, NOTE_WARNING, "the verdict could not be confirmed: %s",
+    observer_note(context->observer, NOTE_WARNING, "the verdict could not be confirmed: %s",
                   refusal.message);
     return true;
 }

@@ -20,5 +20,5 @@ struct baseline_request {
 /* Adds the comparisons, and the runs that confirming measured, to `result`. Regressions that an
  * acceptance covers are marked as accepted. If confirming is refused, and nothing has failed or
  * regressed without it, that is the error. */
-bool baseline_judge(struct bench *bench, const struct baseline_request *request, struct run *run,
-                    struct result *result, struct error *err);
+bool baseline_judge(struct measure_context *context, const struct baseline_request *request,
+                    struct run *run, struct result *result, struct error *err);

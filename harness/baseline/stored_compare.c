@@ -107,11 +107,11 @@ static bool add_other_shards(struct store *store, const struct stored_request *r
     return true;
 }
 
-bool stored_load(const struct bench *bench, const struct stored_request *request, struct runs *runs,
-                 struct error *err)
+bool stored_load(const struct measure_context *context, const struct stored_request *request,
+                 struct runs *runs, struct error *err)
 {
     AUTO(runs) all = {0};
-    if (!store_list_runs(bench->store, &all, err))
+    if (!store_list_runs(context->store, &all, err))
         return false;
     struct run *chosen[2] = {NULL, NULL};
     uint64_t best = 1;
@@ -119,11 +119,11 @@ bool stored_load(const struct bench *bench, const struct stored_request *request
         if (!is_of(head, request->head, request))
             continue;
         size_t covered;
-        if (!count_covered(bench->store, head, request->config, &covered, err))
+        if (!count_covered(context->store, head, request->config, &covered, err))
             return false;
         FOR_EACH (base, all.items, all.count) {
             uint64_t its = is_of(base, request->base, request)
-                               ? merit(base, head, covered, bench->machine)
+                               ? merit(base, head, covered, context->machine)
                                : 0;
             if (its >= best) {
                 best = its;
@@ -135,11 +135,11 @@ bool stored_load(const struct bench *bench, const struct stored_request *request
     if (!chosen[0])
         return explain_absence(&all, request, err);
     FOR_EACH (run, chosen, COUNT_OF(chosen)) {
-        if (!store_load_benchmarks(bench->store, *run, NULL, err))
+        if (!store_load_benchmarks(context->store, *run, NULL, err))
             return false;
         runs_take(runs, *run);
     }
-    return add_other_shards(bench->store, request, &all, &runs->items[runs->count - 2], err);
+    return add_other_shards(context->store, request, &all, &runs->items[runs->count - 2], err);
 }
 
 static void list_unmeasured(const struct config *config, const struct run *head,
@@ -155,14 +155,14 @@ static void list_unmeasured(const struct config *config, const struct run *head,
     }
 }
 
-bool stored_judge(struct bench *bench, const struct stored_request *request,
+bool stored_judge(struct measure_context *context, const struct stored_request *request,
                   const struct config *config, bool whole_suite, struct result *result,
                   struct error *err)
 {
     const struct run *base = &result->runs.items[0];
     struct run *head = &result->runs.items[1];
     if (head->dirty)
-        observer_note(bench->observer, NOTE_WARNING,
+        observer_note(context->observer, NOTE_WARNING,
                       "the head is a run of uncommitted changes from %s, which may not be those "
                       "that are here now",
                       head->started);
@@ -170,7 +170,7 @@ bool stored_judge(struct bench *bench, const struct stored_request *request,
     /* Pruned samples no longer pair up by round. */
     bool pruned = run_is_pruned(base) || run_is_pruned(head);
     if (pruned)
-        observer_note(bench->observer, NOTE_WARNING,
+        observer_note(context->observer, NOTE_WARNING,
                       "the samples were pruned, so only their medians and quartiles are judged");
     if (string_equal(base->sitting, head->sitting) && !pruned) {
         sitting_judge(config, base, head, &result->comparisons);
@@ -179,7 +179,7 @@ bool stored_judge(struct bench *bench, const struct stored_request *request,
     AUTO(ancestors) ancestors = {0};
     struct baseline_request baseline = {config, request->repository, request->head, &ancestors,
                                         .whole_suite = whole_suite};
-    return ancestors_init(&ancestors, bench->store, request->repository, request->base, true, head,
-                          err) &&
-           baseline_judge(bench, &baseline, head, result, err);
+    return ancestors_init(&ancestors, context->store, request->repository, request->base, true,
+                          head, err) &&
+           baseline_judge(context, &baseline, head, result, err);
 }

@@ -14,9 +14,9 @@ struct stored_request {
 
 /* Adds the base's run and the head's. Of those that cover the most benchmarks, it prefers two from
  * one sitting, and then the latest. */
-bool stored_load(const struct bench *bench, const struct stored_request *request, struct runs *runs,
-                 struct error *err);
+bool stored_load(const struct measure_context *context, const struct stored_request *request,
+                 struct runs *runs, struct error *err);
 /* Judges the runs that stored_load() put in `result`. */
-bool stored_judge(struct bench *bench, const struct stored_request *request,
+bool stored_judge(struct measure_context *context, const struct stored_request *request,
                   const struct config *config, bool whole_suite, struct result *result,
                   struct error *err);

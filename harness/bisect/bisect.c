@@ -14,7 +14,7 @@
 enum { COST_KNOWN = 0, COST_FAILURE = 1, COST_TIMEOUT = 4 };
 
 struct bisect {
-    struct bench *bench;
+    struct measure_context *context;
     const struct bisect_request *request;
     struct bisect_result *bisected;
     enum verdict verdict;          /* that is followed */
@@ -93,7 +93,7 @@ static void skip(struct bisect *bisect, struct commit_path *path, const struct b
     struct bisect_comparison *entry = log_probe(bisect, path, step);
     entry->skipped = alloc_string(path->commits.items[position]);
     entry->failure = alloc_string(why);
-    observer_note(bisect->bench->observer, NOTE_STEP, "skipping %.10s: %.*s", entry->skipped,
+    observer_note(bisect->context->observer, NOTE_STEP, "skipping %.10s: %.*s", entry->skipped,
                   (int)strcspn(why, "\n"), why);
     if (position == 0 || position == path->commits.count - 1)
         bisection_record(&path->bisection, step, (struct estimate){0, INFINITY}, false);
@@ -144,7 +144,7 @@ static void record(struct bisect *bisect, struct commit_path *path, const struct
         entry->low = found->low;
         entry->high = found->high;
         entry->rounds = found->evidence;
-        observer_note(bisect->bench->observer, NOTE_STEP, "%.10s..%.10s: %s", entry->base,
+        observer_note(bisect->context->observer, NOTE_STEP, "%.10s..%.10s: %s", entry->base,
                       entry->head, wording_change(found).text);
     }
     bisection_record(&path->bisection, step, take_size(bisect, result),
@@ -168,7 +168,7 @@ static bool take_step(struct bisect *bisect, struct commit_path *path,
         skip(bisect, path, step, step->head, COST_KNOWN, "it is known to fail");
         return true;
     }
-    observer_note(bisect->bench->observer, NOTE_STEP, "%s %.10s against %.10s",
+    observer_note(bisect->context->observer, NOTE_STEP, "%s %.10s against %.10s",
                   step->action == BISECT_CONFIRM ? "confirming" : "bisecting:", head, base);
     bool failing = bisect->verdict == VERDICT_FAILED;
     AUTO(single_config) single = {0};
@@ -178,7 +178,7 @@ static bool take_step(struct bisect *bisect, struct commit_path *path,
     single.benchmark.budget_s =
         fmin(single.benchmark.budget_s, pacing_budget_s(&bisect->pacing, step));
     struct probe_request probe = {&single.config, request->repository, base, head, NULL};
-    if (!probe_run(bisect->bench, &probe, &path->last, err))
+    if (!probe_run(bisect->context, &probe, &path->last, err))
         return false;
     if (!skip_if_unusable(bisect, path, step))
         record(bisect, path, step);
@@ -236,8 +236,8 @@ static bool search_merged_branches(struct bisect *bisect, struct error *err)
         if (!git_merge_base(repository, bisected->after, *parent, &fork, &unrelated) ||
             string_equal(fork.commit, *parent))
             continue;
-        observer_note(bisect->bench->observer, NOTE_STEP, "%.10s is a merge; searching its branch",
-                      merge.commit);
+        observer_note(bisect->context->observer, NOTE_STEP,
+                      "%.10s is a merge; searching its branch", merge.commit);
         if (!git_path_between(repository, fork.commit, *parent, &path.commits, err))
             return false;
         path.bisection = (struct bisection){path.commits.count, .threshold = bisect->threshold};
@@ -265,7 +265,7 @@ static bool retry_base(struct bisect *bisect, const char *name, struct error *er
     single.benchmark.runs = 1;
     AUTO(probe) probe = {0};
     struct probe_request alone = {&single.config, request->repository, NULL, request->good, NULL};
-    if (!probe_run(bisect->bench, &alone, &probe, err))
+    if (!probe_run(bisect->context, &alone, &probe, err))
         return false;
     struct run *into = &bisect->bisected->ends.runs.items[0];
     FOR_EACH (run, probe.result.runs.items, probe.result.runs.count) {
@@ -297,7 +297,7 @@ static bool drop_incomparable(struct bisect *bisect, struct error *err)
         const struct benchmark *base = side_of(&bisected->ends, 0, each->benchmark);
         if (base && base->failure) {
             fail(bisected, bisect->request->good, "good", base->failure);
-            observer_note(bisect->bench->observer, NOTE_WARNING,
+            observer_note(bisect->context->observer, NOTE_WARNING,
                           "%s is left out, because it fails at %.10s", base->name,
                           bisect->request->good);
         } else if (base) {
@@ -339,12 +339,12 @@ static bool compare_ends(struct bisect *bisect, struct error *err)
 {
     const struct bisect_request *request = bisect->request;
     struct bisect_result *bisected = bisect->bisected;
-    observer_note(bisect->bench->observer, NOTE_STEP, "comparing %.10s against %.10s", request->bad,
-                  request->good);
+    observer_note(bisect->context->observer, NOTE_STEP, "comparing %.10s against %.10s",
+                  request->bad, request->good);
     AUTO(probe) probe = {0};
     struct probe_request ends = {request->config, request->repository, request->good, request->bad,
                                  request->chosen};
-    if (!probe_run(bisect->bench, &ends, &probe, err))
+    if (!probe_run(bisect->context, &ends, &probe, err))
         return false;
     if (probe.unbuilt) {
         fail(bisected, probe.unbuilt, probe.unbuilt == request->bad ? "bad" : "good",
@@ -379,15 +379,15 @@ static void set_target(struct bisect *bisect)
         bisect->scale = scale_of(followed);
         bisect->threshold = scale_from_threshold(&bisect->scale, followed->threshold);
     }
-    observer_note(bisect->bench->observer, NOTE_STEP, "following %s: %s", followed->benchmark,
+    observer_note(bisect->context->observer, NOTE_STEP, "following %s: %s", followed->benchmark,
                   comparison_fails_benchmark(followed) ? benchmark_status_names[bisect->symptom]
                                                        : followed->metric);
 }
 
-bool bisect_run(struct bench *bench, const struct bisect_request *request,
+bool bisect_run(struct measure_context *context, const struct bisect_request *request,
                 struct bisect_result *bisected, struct error *err)
 {
-    struct bisect bisect = {.bench = bench, .request = request, .bisected = bisected};
+    struct bisect bisect = {.context = context, .request = request, .bisected = bisected};
     AUTO(commit_path) path = {0};
     if (!git_path_between(request->repository, request->good, request->bad, &path.commits, err) ||
         !compare_ends(&bisect, err))

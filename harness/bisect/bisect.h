@@ -20,5 +20,5 @@ struct bisect_request {
     void *context;
 };
 
-bool bisect_run(struct bench *bench, const struct bisect_request *request,
+bool bisect_run(struct measure_context *context, const struct bisect_request *request,
                 struct bisect_result *bisected, struct error *err);

@@ -4,8 +4,8 @@
 
 #include "harness/revisions/revisions.h"
 
-bool probe_run(struct bench *bench, const struct probe_request *request, struct probe *probe,
-               struct error *err)
+bool probe_run(struct measure_context *context, const struct probe_request *request,
+               struct probe *probe, struct error *err)
 {
     AUTO(revision) base = {0};
     AUTO(revision) head = {0};
@@ -18,7 +18,7 @@ bool probe_run(struct bench *bench, const struct probe_request *request, struct 
                                  .blames_commits = true};
     if ((request->base && !git_resolve(request->repository, request->base, &base, err)) ||
         !git_resolve(request->repository, request->head, &head, err) ||
-        !revisions_build(bench, &pair, &built, err))
+        !revisions_build(context, &pair, &built, err))
         return false;
     probe->subject = alloc_string(head.subject);
     const struct build *build = built.head.build.failure ? &built.head.build : &built.base.build;
@@ -30,7 +30,7 @@ bool probe_run(struct bench *bench, const struct probe_request *request, struct 
     }
     struct result *result = &probe->result;
     result->kind = RESULT_COMPARE;
-    if (!built_pair_try(bench, &built, &result->runs, err))
+    if (!built_pair_try(context, &built, &result->runs, err))
         return false;
     if (request->base)
         sitting_judge(request->config, &result->runs.items[0], &result->runs.items[1],

@@ -19,8 +19,8 @@ struct probe {
     bool timed_out;
 };
 
-bool probe_run(struct bench *bench, const struct probe_request *request, struct probe *probe,
-               struct error *err);
+bool probe_run(struct measure_context *context, const struct probe_request *request,
+               struct probe *probe, struct error *err);
 void probe_release(struct probe *probe);
 
 /* A suite of one benchmark, which is measured for the sake of one metric. It borrows from the

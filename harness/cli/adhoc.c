@@ -36,11 +36,11 @@ bool adhoc_measure(struct invocation *invocation, const struct config *base, str
         if (!text[strspn(text, " \t\n")])
             return error_set(err, "the command to measure is empty");
     }
-    bool measured = sitting_measure(&invocation->bench, &sitting, &result->runs, err);
+    bool measured = sitting_measure(&invocation->context, &sitting, &result->runs, err);
     if (base)
         sitting_judge(&invocation->config, &result->runs.items[0], &result->runs.items[1],
                       &result->comparisons);
     if (base && measured)
-        explain_sitting(&invocation->bench, &sitting, &invocation->explain, result);
+        explain_sitting(&invocation->context, &sitting, &invocation->explain, result);
     return measured;
 }

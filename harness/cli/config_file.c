@@ -147,7 +147,7 @@ void config_files_withhold_secrets(void)
 bool config_file_prepare(struct invocation *invocation, const char *operand, struct error *err)
 {
     return config_file_load(invocation, operand, err) &&
-           invocation_prepare_bench(invocation, err) &&
+           invocation_prepare_measuring(invocation, err) &&
            invocation_open_store(invocation, STORE_WRITE, err) &&
            config_file_remember(invocation, err);
 }

@@ -43,7 +43,7 @@ bool invocation_open_store(struct invocation *invocation, enum store_access acce
         !make_own_folder(invocation->root, err))
         return false;
     AUTO_FREE char *path = invocation_database_path(invocation);
-    invocation->bench.store = invocation->store = store_open(path, access, err);
+    invocation->context.store = invocation->store = store_open(path, access, err);
     /* Again, as the database may not have been there before. */
     return invocation->store && output_check_path(output_path(invocation), err);
 }
@@ -58,7 +58,7 @@ void invocation_prepare_children(struct invocation *invocation)
     environment_inherit(&invocation->environment);
     git_forget_location(&invocation->environment);
     host_describe("", options_value(options, "machine"), &invocation->machine);
-    invocation->bench = (struct bench){
+    invocation->context = (struct measure_context){
         .inherited = &invocation->environment,
         .plans = &invocation->plans,
         .machine = &invocation->machine,
@@ -96,7 +96,7 @@ struct notifier *invocation_notifier(struct invocation *invocation)
     return notifier;
 }
 
-bool invocation_prepare_bench(struct invocation *invocation, struct error *err)
+bool invocation_prepare_measuring(struct invocation *invocation, struct error *err)
 {
     if (!plans_init(&invocation->plans, &invocation->config, err) ||
         !invocation_prepare_webhooks(invocation, err))

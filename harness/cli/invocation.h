@@ -35,7 +35,7 @@ struct invocation {
     struct string_list environment;
     struct plans plans;
     struct machine machine;
-    struct bench bench;
+    struct measure_context context;
     struct explain_request explain;
     struct notifier notifier; /* see invocation_notifier() */
 };
@@ -46,7 +46,7 @@ char *invocation_database_path(const struct invocation *invocation);
 bool invocation_open_store(struct invocation *invocation, enum store_access access,
                            struct error *err);
 /* After the config is final: checks it against this machine, and fills in `bench`. */
-bool invocation_prepare_bench(struct invocation *invocation, struct error *err);
+bool invocation_prepare_measuring(struct invocation *invocation, struct error *err);
 /* The same with no checks, for a command that neither counts events nor notifies. */
 void invocation_prepare_children(struct invocation *invocation);
 /* Looks up the config's webhooks and --webhook, which is an error if it is malformed. A variable

@@ -71,15 +71,15 @@ static bool submit_due(struct job_array *array, struct error *err)
     string_list_extend(&script, &array->command);
     struct slurm_array batch = {array->job_folder.name, indexes.data, &array->options, &script};
     struct slurm_job job;
-    if (!slurm_submit(&batch, array->bench->inherited, &job, err))
+    if (!slurm_submit(&batch, array->context->inherited, &job, err))
         return false;
     FOR_EACH (task, array->tasks, array->shards)
         if (task->state == TASK_DUE)
             *task = (struct task){task->name, TASK_QUEUED, array->job_count,
                                   .attempts = task->attempts + 1};
     *ARRAY_PUSH(array->jobs, array->job_count) = job;
-    observer_note(array->bench->observer, NOTE_STEP, "submitted job %s, with the tasks %s", job.id,
-                  indexes.data);
+    observer_note(array->context->observer, NOTE_STEP, "submitted job %s, with the tasks %s",
+                  job.id, indexes.data);
     return true;
 }
 
@@ -87,7 +87,7 @@ static void relay_log(const struct job_array *array, struct task *task)
 {
     AUTO_FREE char *log = task_file(array, task, "log");
     if (!array->cancelled)
-        task_log_relay(log, &task->relayed, task->name, array->bench->observer);
+        task_log_relay(log, &task->relayed, task->name, array->context->observer);
 }
 
 /* From memory, because a signal stops the reading of a file, and this goes on after one. */
@@ -99,13 +99,13 @@ static bool read_result(const char *path, struct result_document *document, stru
 }
 
 /* Not by merging, which a signal stops: these runs are new, and worth keeping after a Ctrl-C. */
-static void store_runs(const struct bench *bench, struct runs *runs)
+static void store_runs(const struct measure_context *context, struct runs *runs)
 {
     for (size_t first = 0, end = 0; first < runs->count; first = end + 1) {
         for (end = first; end < runs->count && runs->items[end].benchmark_count;)
             end++;
         if (end > first)
-            bench_store(bench, &runs->items[first], end - first);
+            measure_store(context, &runs->items[first], end - first);
     }
 }
 
@@ -117,9 +117,9 @@ static bool salvage(struct job_array *array, struct result *result, struct error
     FOR_EACH (run, result->runs.items, result->runs.count)
         if (!run->partial && !run_first_failure(run))
             runs_take(&sound, run);
-    store_runs(array->bench, &sound);
+    store_runs(array->context, &sound);
     bool stored =
-        !sound.count || job_folder_add_history(&array->job_folder, array->bench->store, err);
+        !sound.count || job_folder_add_history(&array->job_folder, array->context->store, err);
     FOR_EACH (run, sound.items, sound.count)
         runs_take(&array->salvaged, run);
     return stored;
@@ -141,7 +141,7 @@ static bool lose(struct job_array *array, struct task *task, const char *state, 
     if (array->cancelled)
         return true;
     if (task->attempts < array->attempts) {
-        observer_note(array->bench->observer, NOTE_WARNING,
+        observer_note(array->context->observer, NOTE_WARNING,
                       "%s was lost (%s); attempt %d of %d follows", task->name, how,
                       task->attempts + 1, array->attempts);
         task->state = TASK_DUE;
@@ -178,12 +178,13 @@ static bool finish(struct job_array *array, struct task *task, const char *statu
     struct result *result = &array->results[task - array->tasks];
     *result = document.result;
     document.result = (struct result){0};
-    store_runs(array->bench, &result->runs);
+    store_runs(array->context, &result->runs);
     /* What `run` accepts on a node is stored there only in a copy. */
     if (result->kind == RESULT_RUN && result->runs.count &&
-        !acceptances_remember(array->bench->store, result_head(result), &result->comparisons, err))
+        !acceptances_remember(array->context->store, result_head(result), &result->comparisons,
+                              err))
         return false;
-    observer_note(array->bench->observer, NOTE_STEP, "%s has finished (%zu of %zu)", task->name,
+    observer_note(array->context->observer, NOTE_STEP, "%s has finished (%zu of %zu)", task->name,
                   ++array->finished, array->shards);
     return true;
 }
@@ -209,7 +210,7 @@ static bool collect(struct job_array *array, struct error *err)
 static void report_change(const struct job_array *array, const struct task *task,
                           const struct slurm_task *now)
 {
-    struct observer *observer = array->bench->observer;
+    struct observer *observer = array->context->observer;
     if (array->cancelled ||
         (now->phase == task->seen.phase && string_equal(now->place, task->seen.place)))
         return;
@@ -244,9 +245,9 @@ static bool review(struct job_array *array, struct task *task, const struct slur
 static bool review_job(struct job_array *array, size_t job, struct error *err)
 {
     AUTO(slurm_tasks) listed = {0};
-    if (!slurm_list(&array->jobs[job], array->bench->inherited, &listed, err)) {
+    if (!slurm_list(&array->jobs[job], array->context->inherited, &listed, err)) {
         if (!signals_received())
-            observer_note(array->bench->observer, NOTE_WARNING, "still waiting, though %s",
+            observer_note(array->context->observer, NOTE_WARNING, "still waiting, though %s",
                           err->message);
         return clock_now_s() - array->last_answer_s < LONGEST_OUTAGE_S;
     }
@@ -287,7 +288,7 @@ static bool submit_again(struct job_array *array, struct error *err)
         array->all_submitted_s = clock_now_s();
         return true;
     }
-    observer_note(array->bench->observer, NOTE_WARNING, "still trying, though %s", err->message);
+    observer_note(array->context->observer, NOTE_WARNING, "still trying, though %s", err->message);
     return clock_now_s() - array->all_submitted_s < LONGEST_OUTAGE_S;
 }
 
@@ -319,13 +320,13 @@ static bool cancel_job(const struct job_array *array, const struct slurm_job *jo
     struct error problem;
     for (int try = 0; try < CANCEL_TRIES; try++) {
         signals_forget_repeats(); /* a second Ctrl-C must not leave the job behind */
-        if (slurm_cancel(job, array->bench->inherited, &problem)) {
-            observer_note(array->bench->observer, NOTE_STEP, "cancelled job %s", job->id);
+        if (slurm_cancel(job, array->context->inherited, &problem)) {
+            observer_note(array->context->observer, NOTE_STEP, "cancelled job %s", job->id);
             return true;
         }
     }
     /* Another cluster may have given the same id to another job. */
-    observer_note(array->bench->observer, NOTE_ERROR, "run `scancel%s%s %s` yourself, as %s",
+    observer_note(array->context->observer, NOTE_ERROR, "run `scancel%s%s %s` yourself, as %s",
                   job->cluster[0] ? " --clusters=" : "", job->cluster, job->id, problem.message);
     return false;
 }

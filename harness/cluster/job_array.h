@@ -9,7 +9,7 @@
 
 struct job_array {
     /* The caller's: */
-    const struct bench *bench;
+    const struct measure_context *context;
     const char *repository;
     struct job_folder job_folder;
     size_t shards;

@@ -88,7 +88,7 @@ static bool backfill_command(struct invocation *invocation, struct error *err)
         !plans_init(&invocation->plans, &invocation->config, err))
         return false;
     invocation_prepare_children(invocation);
-    AUTO(backfill) backfill = {&invocation->bench, &invocation->config, invocation->repository,
+    AUTO(backfill) backfill = {&invocation->context, &invocation->config, invocation->repository,
                                .retry = options_has(options, "retry"),
                                .rebuild = options_has(options, "rebuild")};
     if (!invocation_open_store(invocation, STORE_WRITE, err) ||

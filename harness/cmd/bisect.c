@@ -54,10 +54,10 @@ static bool post_culprit(struct invocation *invocation, const struct bisect_resu
 }
 
 /* By these two comparisons, `changes` confirms, refutes or narrows a step. */
-static void keep(struct bench *bench, struct result *result)
+static void keep(struct measure_context *context, struct result *result)
 {
     if (result->runs.count)
-        bench_store(bench, result->runs.items, result->runs.count);
+        measure_store(context, result->runs.items, result->runs.count);
 }
 
 static enum exit_status status_of(enum bisect_end end, bool strict)
@@ -74,7 +74,8 @@ static bool bisect(struct invocation *invocation, struct error *err)
     AUTO(revision) good = {0};
     AUTO(revision) bad = {0};
     if (!invocation_locate(invocation, err) || !resolve_ends(invocation, &good, &bad, err) ||
-        !config_file_load(invocation, NULL, err) || !invocation_prepare_bench(invocation, err) ||
+        !config_file_load(invocation, NULL, err) ||
+        !invocation_prepare_measuring(invocation, err) ||
         !invocation_open_store(invocation, STORE_WRITE, err))
         return false;
     bool better = options_has(options, "improvement");
@@ -90,7 +91,7 @@ static bool bisect(struct invocation *invocation, struct error *err)
         .first_parent = options_has(options, "first-parent"),
     };
     AUTO(bisect_result) bisected = {0};
-    if (!bisect_run(&invocation->bench, &request, &bisected, err))
+    if (!bisect_run(&invocation->context, &request, &bisected, err))
         return false;
     AUTO(text) out = {0};
     struct page page = output_page(invocation, &out);
@@ -100,8 +101,8 @@ static bool bisect(struct invocation *invocation, struct error *err)
         bisect_page(&page, &bisected);
     invocation->status = status_of(bisected.end, options_has(options, "strict"));
     bool written = output_write(invocation, &out, err);
-    keep(&invocation->bench, &bisected.ends);
-    keep(&invocation->bench, &bisected.confirmation);
+    keep(&invocation->context, &bisected.ends);
+    keep(&invocation->context, &bisected.confirmation);
     return post_culprit(invocation, &bisected, err) && written;
 }
 

@@ -97,11 +97,11 @@ static bool compare_stored(struct invocation *invocation, const struct revision 
     if ((configured &&
          !(config_file_parse(invocation, err) && options_apply(options, config, err))) ||
         !invocation_open_store(invocation, STORE_READ, err) ||
-        !invocation_prepare_bench(invocation, err))
+        !invocation_prepare_measuring(invocation, err))
         return false;
     struct stored_request request = {invocation->repository, base, head, configured ? config : NULL,
                                      options_value(options, "machine")};
-    if (!stored_load(&invocation->bench, &request, &result->runs, err) ||
+    if (!stored_load(&invocation->context, &request, &result->runs, err) ||
         !check_thresholds(invocation, result_head(result), err))
         return false;
     if (!configured) {
@@ -114,7 +114,7 @@ static bool compare_stored(struct invocation *invocation, const struct revision 
         if (!options_apply(options, config, err))
             return false;
     }
-    return stored_judge(&invocation->bench, &request, config, !options_has(options, "filter"),
+    return stored_judge(&invocation->context, &request, config, !options_has(options, "filter"),
                         result, err) &&
            mark_accepted(invocation, base->commit, result_head(result), &result->comparisons, err);
 }
@@ -146,13 +146,13 @@ static bool compare_now(struct invocation *invocation, const struct revision *ba
     AUTO(runs) others = {0};
     bool measured =
         config_file_prepare(invocation, NULL, err) &&
-        fallback_measure(&invocation->bench, &pair, &built, &result->runs, &others, err);
+        fallback_measure(&invocation->context, &pair, &built, &result->runs, &others, err);
     if (result->runs.count)
         measured = judge_pair(invocation, result->runs.items, &others, measured, result, err);
     for (size_t i = 0; i < others.count; i += 2)
         measured = judge_pair(invocation, &others.items[i], &others, measured, result, err);
     if (measured)
-        explain_sitting(&invocation->bench, &built.sitting, &invocation->explain, result);
+        explain_sitting(&invocation->context, &built.sitting, &invocation->explain, result);
     return measured;
 }
 

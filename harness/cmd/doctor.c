@@ -49,7 +49,7 @@ static bool measure_noise(struct invocation *invocation, struct doctor_report *r
     /* A question that can never be settled uses all of the time. */
     thresholds_set(&benchmark->thresholds, THRESHOLD_PRIMARY, 0, false);
     if (!options_apply(&invocation->options, &invocation->config, err) ||
-        !invocation_prepare_bench(invocation, err))
+        !invocation_prepare_measuring(invocation, err))
         return false;
     benchmark->budget_s /= 2;
     bool tandem = false;

@@ -149,7 +149,7 @@ static bool sample(struct invocation *invocation, const struct sampling *samplin
     /* The config's `runs` and `budget` are what a verdict needs, and a profile does not. */
     size_t runs = options_has(options, "runs") ? (size_t)benchmark->runs : 0;
     AUTO(profiling) profiling = {
-        .options = {&invocation->bench, sampling, invocation->config.build_timeout_s},
+        .options = {&invocation->context, sampling, invocation->config.build_timeout_s},
         .sides = {{benchmark, build}},
         .profiles = {*profile},
         .side_count = 1,
@@ -186,7 +186,7 @@ bool profile_source_get(struct invocation *invocation, struct profile *profile, 
         !profile_flags_sampler(invocation, sampler_name(invocation), &sampling, err))
         return false;
     invocation_prepare_children(invocation);
-    invocation->bench.shared_tmpdir = adhoc;
+    invocation->context.shared_tmpdir = adhoc;
     const struct config *config = &invocation->config;
     *title = alloc_string(config->benchmark_count > 1 ? config->name : config->benchmarks->name);
     AUTO(build) build = {.root = adhoc ? getcwd(NULL, 0) : alloc_string(invocation->root)};

@@ -24,7 +24,7 @@ static bool measure_working_tree(struct invocation *invocation, const struct rev
     struct sitting sitting = {
         .sides = {{config, revision, &build}}, .side_count = 1, .toolchain = toolchain};
     if (!config->benchmark_count) /* an empty shard */
-        return sitting_measure(&invocation->bench, &sitting, runs, err);
+        return sitting_measure(&invocation->context, &sitting, runs, err);
     bool clean = revision->commit && !revision->dirty;
     if (clean) {
         sitting.inspect = checkout_watch_mark;
@@ -37,7 +37,7 @@ static bool measure_working_tree(struct invocation *invocation, const struct rev
               build_run(config, clean ? revision->commit : NULL, &invocation->environment, observer,
                         &build, err) &&
               (!clean || checkout_watch_built(watch, err)) &&
-              sitting_measure(&invocation->bench, &sitting, runs, err);
+              sitting_measure(&invocation->context, &sitting, runs, err);
     if (watch->reason)
         observer_note(observer, NOTE_WARNING, "this run is no baseline, because %s", watch->reason);
     return ok && (!revision->commit || checkout_watch_remember(watch, err));
@@ -69,7 +69,7 @@ static bool judge(struct invocation *invocation, const struct revision *revision
             invocation, NOTE_WARNING,
             "this shallow clone ends before any measured commit, so there is no "
             "baseline; use `git fetch --unshallow` (in GitHub Actions, fetch-depth: 0)");
-    return baseline_judge(&invocation->bench, &request, run, result, err) &&
+    return baseline_judge(&invocation->context, &request, run, result, err) &&
            acceptances_remember(invocation->store, run, &result->comparisons, err);
 }
 
@@ -79,7 +79,7 @@ static bool run(struct invocation *invocation, struct error *err)
     if (!acceptances_check_flags(options_values(&invocation->options, "accept"), err) ||
         !invocation_locate(invocation, err) ||
         !config_file_load(invocation, operand(invocation, 0), err) ||
-        !invocation_prepare_bench(invocation, err) ||
+        !invocation_prepare_measuring(invocation, err) ||
         !git_working_tree(invocation->repository, &revision, err) ||
         !invocation_open_store(invocation, STORE_WRITE, err) ||
         !config_file_remember(invocation, err))
@@ -91,7 +91,7 @@ static bool run(struct invocation *invocation, struct error *err)
     AUTO(runs) own = {0};
     AUTO(result) result = {.kind = RESULT_RUN};
     /* Confirming is what settles a timing, so it keeps most of a total budget. */
-    double *left_s = &invocation->bench.time_left_s;
+    double *left_s = &invocation->context.time_left_s;
     bool may_confirm = !options_has(&invocation->options, "no-confirm") && isfinite(*left_s);
     double reserve_s = may_confirm ? *left_s * CONFIRMING_SHARE : 0;
     *left_s -= reserve_s;

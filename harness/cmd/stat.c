@@ -135,11 +135,11 @@ static bool measure_command(struct invocation *invocation, struct error *err)
     struct interval_sink sink = {.kept = &timeline};
     if (!choose_format(invocation, err) || !options_apply(options, &invocation->config, err) ||
         (over_time && !interval_sink_init(&sink, invocation, err)) ||
-        !invocation_prepare_bench(invocation, err) ||
+        !invocation_prepare_measuring(invocation, err) ||
         (over_time && !check_something_counts(invocation, err)))
         return false;
-    invocation->bench.shared_tmpdir = true;
-    invocation->bench.watch = over_time ? &sink.watch : NULL;
+    invocation->context.shared_tmpdir = true;
+    invocation->context.watch = over_time ? &sink.watch : NULL;
     AUTO(result) result = {.kind = RESULT_STAT, .timeline = over_time ? &timeline : NULL};
     return output_conclude(invocation, &result, adhoc_measure(invocation, NULL, &result, err), err);
 }

@@ -79,7 +79,7 @@ static bool prepare(struct invocation *invocation, struct submission *submission
         return false;
     if (!invocation->repository)
         return error_set(err, "submit needs a git repository, from which the nodes get the code");
-    /* Not invocation_prepare_bench(): what this host can count says nothing of the nodes. */
+    /* Not invocation_prepare_measuring(): what this host can count says nothing of the nodes. */
     if (!config_file_load(invocation, command == &run_subcommand ? operand(invocation, 0) : NULL,
                           err) ||
         !pin_operands(invocation, submission, err) ||
@@ -166,7 +166,7 @@ static bool conclude(struct invocation *invocation, struct job_array *array, str
 
 static bool submit(struct invocation *invocation, struct error *err)
 {
-    AUTO(submission) submission = {.array = {&invocation->bench, .attempts = USUAL_ATTEMPTS}};
+    AUTO(submission) submission = {.array = {&invocation->context, .attempts = USUAL_ATTEMPTS}};
     struct job_array *array = &submission.array;
     bool ok = prepare(invocation, &submission, err) && pack(invocation, &submission, err) &&
               job_array_run(array, err) && conclude(invocation, array, err);

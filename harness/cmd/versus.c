@@ -16,7 +16,7 @@ static bool versus(struct invocation *invocation, struct error *err)
     AUTO(config) base = {0};
     if (!configure_side(invocation, 0, &base, err) ||
         !configure_side(invocation, 1, &invocation->config, err) ||
-        !profile_flags_explain(invocation, err) || !invocation_prepare_bench(invocation, err) ||
+        !profile_flags_explain(invocation, err) || !invocation_prepare_measuring(invocation, err) ||
         (options_has(&invocation->options, "db") &&
          !invocation_open_store(invocation, STORE_WRITE, err)))
         return false;

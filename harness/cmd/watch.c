@@ -109,7 +109,7 @@ static bool prepare(struct invocation *invocation, struct watch *watch, struct e
                          options_value(options, "branch"), err) ||
         !config_file_prepare(invocation, operand(invocation, 0), err))
         return false;
-    watch->backfill = (struct backfill){&invocation->bench, &invocation->config,
+    watch->backfill = (struct backfill){&invocation->context, &invocation->config,
                                         .repository = invocation->repository};
     watch->notifier = invocation_notifier(invocation);
     identify(invocation, watch);

@@ -33,7 +33,7 @@ static void set_method(struct benchmark_task *task, bool tandem, const char *why
     if (!tandem)
         task->pace.rounds[ROUND_TANDEM] = 0;
     if (why)
-        observer_note(task->options.bench->observer, NOTE_STEP, "%s: %s", task->config->name,
+        observer_note(task->options.context->observer, NOTE_STEP, "%s: %s", task->config->name,
                       method);
 }
 
@@ -97,7 +97,7 @@ static void review_method(struct benchmark_task *task, const struct executor *ex
         reason = alloc_string("tandem needs both sides on one CPU, and pinning is refused here");
     } else if (is_undecided(task)) {
         reason = tandem_check_load(task->sides, task->side_count,
-                                   host_available_memory(task->options.bench->system_root));
+                                   host_available_memory(task->options.context->system_root));
         if (!reason)
             set_method(task, true, "it is serial, and the sides share nothing that they write");
     }
@@ -150,7 +150,7 @@ static bool run_cool_round(struct benchmark_task *task, struct executor *executo
     AUTO_FREE char *cause = climate_taint(task->climate);
     *repeats = cause ? *repeats + 1 : 0;
     if (cause && *repeats <= MOST_REPEATS && task->pace.head_count) {
-        observer_note(task->options.bench->observer, NOTE_STEP, "%s: repeating a round: %s",
+        observer_note(task->options.context->observer, NOTE_STEP, "%s: repeating a round: %s",
                       task->config->name, cause);
         forget_round(task, mode);
     } else if (cause) {

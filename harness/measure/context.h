@@ -6,12 +6,12 @@
 #include "harness/measure/counter_plans.h"
 #include "harness/measure/intervals.h"
 
-struct bench {
+struct measure_context {
     const struct string_list *inherited; /* the environment, less its secrets */
     const struct plans *plans;
     const struct machine *machine;
     struct store *store; /* or NULL */
-    bool *unstored;      /* see bench_store() */
+    bool *unstored;      /* see measure_store() */
     /* As store_or_set_aside(), which writes a report, and so is above this layer. */
     bool (*save)(struct store *store, struct run *runs, size_t count, struct observer *observer);
     struct observer *observer;

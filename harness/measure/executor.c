@@ -164,14 +164,14 @@ static bool open_isolated_runners(struct executor *executor, struct error *err)
 
 bool executor_open(struct executor *executor, bool isolate, struct error *err)
 {
-    const struct bench *bench = executor->options.bench;
+    const struct measure_context *context = executor->options.context;
     const struct benchmark_side *last = &executor->sides[executor->side_count - 1];
-    held_output_init(&executor->held, bench->observer);
+    held_output_init(&executor->held, context->observer);
     executor->options.observer = &executor->held.observer;
     executor->options.compared = executor->side_count > 1;
     executor->cpu = last->config->cpu != CPU_ANY || executor->side_count == 1
                         ? last->config->cpu
-                        : host_pick_cpu(bench->system_root, random_next(executor->random));
+                        : host_pick_cpu(context->system_root, random_next(executor->random));
     bool ok = isolate && last->build->redirects ? open_isolated_runners(executor, err)
                                                 : open_runners(executor, err);
     held_output_show(&executor->held);

@@ -92,7 +92,7 @@ static bool make_environment(struct runner *runner, struct error *err)
 {
     const struct benchmark_config *config = runner->config;
     struct redirects *redirects = runner->build->redirects;
-    build_environment(runner->options.bench->inherited, config->inherit_env, &config->env, NULL,
+    build_environment(runner->options.context->inherited, config->inherit_env, &config->env, NULL,
                       &runner->plain_env);
     if (redirects) {
         output_folders_foresee(NULL, &runner->plain_env, &redirects->moves);
@@ -106,7 +106,7 @@ static bool make_environment(struct runner *runner, struct error *err)
     redirect_command(runner, &config->command, &runner->argv);
     if (string_list_value(&runner->env, "PWD") && !string_list_value(&config->env, "PWD"))
         string_list_assign(&runner->env, "PWD", runner->cwd);
-    if (runner->options.bench->shared_tmpdir || string_list_value(&config->env, "TMPDIR"))
+    if (runner->options.context->shared_tmpdir || string_list_value(&config->env, "TMPDIR"))
         return true;
     AUTO_FREE char *tmpdir = path_join(runner->scratch.path, "tmp");
     string_list_assign(&runner->env, "TMPDIR", tmpdir);
@@ -205,7 +205,7 @@ static bool hold(struct runner *runner, struct error *err)
         .cwd = runner->cwd,
         .stdin_path = runner->stdin_path,
         .stdout_path = config->output == SINK_NULL ? "/dev/null" : NULL,
-        .echo = runner->options.bench->show_output,
+        .echo = runner->options.context->show_output,
         /* Each sharer gets its part of the CPU, and of its caches. */
         .timeout_s = config->timeout_s * (setting->sharers ? 1.25 * (double)setting->sharers : 1),
         .pinned = setting->sharers || config->cpu != CPU_ANY,
@@ -316,7 +316,7 @@ bool runners_run(struct runner *const *runners, size_t count, const struct ticke
             return false;
     }
     struct interval_watch *watch =
-        runners[0]->setting.metered ? runners[0]->options.bench->watch : NULL;
+        runners[0]->setting.metered ? runners[0]->options.context->watch : NULL;
     bool ok = watch ? intervals_finish(launchers[0], runners[0]->counter_meter, watch, err)
                     : launchers_finish(launchers, count, ticker, err);
     FOR_EACH (runner, runners, count)

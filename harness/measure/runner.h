@@ -23,7 +23,7 @@ struct benchmark_side {
 };
 
 struct runner_options {
-    const struct bench *bench;
+    const struct measure_context *context;
     const struct sampling *sampling; /* or NULL; it takes the place of every meter */
     double hook_timeout_s;           /* for setup and cleanup */
     struct observer *observer;       /* is shown what a failed command printed */

@@ -14,7 +14,7 @@
 static const double SAVING_SHARE = 0.02;
 
 struct schedule {
-    struct bench *bench;
+    struct measure_context *context;
     struct run *runs;
     size_t run_count;
     struct benchmark_task *tasks;
@@ -71,7 +71,7 @@ char *sitting_workload(const struct config *config, const struct benchmark_confi
     return digest_of_work(config, benchmark, false);
 }
 
-static void begin_run(const struct bench *bench, const struct sitting *sitting,
+static void begin_run(const struct measure_context *context, const struct sitting *sitting,
                       const struct sitting_side *side, const char *sitting_id, struct run *run)
 {
     const struct config *config = side->config;
@@ -86,7 +86,7 @@ static void begin_run(const struct bench *bench, const struct sitting *sitting,
                         .shard = config->shard,
                         .started = clock_timestamp()};
     string_list_extend(&run->parents, &side->revision->parents);
-    machine_copy(&run->machine, bench->machine);
+    machine_copy(&run->machine, context->machine);
     FOR_EACH (wanted, config->benchmarks, config->benchmark_count) {
         struct benchmark *benchmark = ARRAY_PUSH(run->benchmarks, run->benchmark_count);
         benchmark->name = alloc_string(wanted->name);
@@ -104,13 +104,13 @@ static void begin_run(const struct bench *bench, const struct sitting *sitting,
 
 static void plan_task(struct schedule *schedule, const struct sitting *sitting, size_t index)
 {
-    const struct bench *bench = schedule->bench;
+    const struct measure_context *context = schedule->context;
     const struct config *config = sitting->sides[sitting->side_count - 1].config;
     const struct benchmark_config *benchmark = &config->benchmarks[index];
     struct benchmark_task *task = ARRAY_PUSH(schedule->tasks, schedule->task_count);
     *task = (struct benchmark_task){
         .config = benchmark,
-        .options = {bench, .hook_timeout_s = config->build_timeout_s},
+        .options = {context, .hook_timeout_s = config->build_timeout_s},
         .rules = {&benchmark->thresholds, config_suite_size(config)},
         .random = &schedule->random,
         .climate = benchmark_only_counts(benchmark) ? NULL : schedule->climate,
@@ -123,16 +123,16 @@ static void plan_task(struct schedule *schedule, const struct sitting *sitting, 
     if (sitting->identical_builds)
         caveats_add(&schedule->runs[1].benchmarks[index].caveats, CAVEAT_IDENTICAL_BUILDS,
                     "the two builds are byte-identical, so only scripts or data can differ");
-    const struct counter_plan *counters = plans_find(bench->plans, benchmark);
+    const struct counter_plan *counters = plans_find(context->plans, benchmark);
     const struct string_list *advice = counters ? counter_plan_advice(counters) : NULL;
     FOR_EACH (paragraph, advice ? advice->items : NULL, advice->count)
-        observer_note(bench->observer, NOTE_WARNING, "%s", *paragraph);
+        observer_note(context->observer, NOTE_WARNING, "%s", *paragraph);
 }
 
-void bench_store(const struct bench *bench, struct run *runs, size_t count)
+void measure_store(const struct measure_context *context, struct run *runs, size_t count)
 {
-    if (!bench->save(bench->store, runs, count, bench->observer))
-        *bench->unstored = true;
+    if (!context->save(context->store, runs, count, context->observer))
+        *context->unstored = true;
 }
 
 /* False if there is nothing to store, or nowhere. */
@@ -145,7 +145,7 @@ static bool prepare_to_store(struct schedule *schedule)
     FOR_EACH (run, schedule->runs, schedule->run_count)
         FOR_EACH (benchmark, run->benchmarks, run->benchmark_count)
             any |= !benchmark_is_blank(benchmark);
-    return any && schedule->bench->store;
+    return any && schedule->context->store;
 }
 
 /* If this fails, measuring goes on: the last save stores it all, or sets it aside. */
@@ -154,7 +154,7 @@ static void save_so_far(struct schedule *schedule)
     double began_s = clock_now_s();
     struct error ignored;
     if (prepare_to_store(schedule))
-        store_save(schedule->bench->store, schedule->runs, schedule->run_count, &ignored);
+        store_save(schedule->context->store, schedule->runs, schedule->run_count, &ignored);
     double took_s = clock_now_s() - began_s;
     schedule->next_save_s = began_s + took_s / SAVING_SHARE;
     schedule->deadline_s += took_s; /* it may have waited for another writer */
@@ -168,7 +168,7 @@ static double allowance_s(const struct schedule *schedule, size_t sharers)
 static bool run_task(struct schedule *schedule, struct benchmark_task *task, size_t sharers,
                      struct error *err)
 {
-    struct observer *observer = schedule->bench->observer;
+    struct observer *observer = schedule->context->observer;
     bool has_work = false;
     FOR_EACH_HEAD(side, task)
     has_work |= !side->record->failure;
@@ -217,33 +217,33 @@ static bool run_schedule(struct schedule *schedule, struct error *err)
     return true;
 }
 
-bool sitting_measure(struct bench *bench, const struct sitting *sitting, struct runs *runs,
-                     struct error *err)
+bool sitting_measure(struct measure_context *context, const struct sitting *sitting,
+                     struct runs *runs, struct error *err)
 {
     const struct config *config = sitting->sides[sitting->side_count - 1].config;
     struct run measured[COUNT_OF(sitting->sides)] = {0};
     AUTO(turn) turn = {0};
-    if (!turn_take(&turn, LOCK_TO_MEASURE, bench->observer, err))
+    if (!turn_take(&turn, LOCK_TO_MEASURE, context->observer, err))
         return false;
-    turn_tune(&turn, bench->system_root, config->tune, bench->observer);
+    turn_tune(&turn, context->system_root, config->tune, context->observer);
     AUTO(climate) climate = {0};
-    climate_init(&climate, bench->system_root, config, bench->inherited, bench->observer);
-    struct schedule schedule = {bench,
+    climate_init(&climate, context->system_root, config, context->inherited, context->observer);
+    struct schedule schedule = {context,
                                 measured,
                                 sitting->side_count,
-                                .random = {bench->seed++},
+                                .random = {context->seed++},
                                 .climate = &climate,
                                 .sitting = sitting};
     AUTO_FREE char *sitting_id = system_unique_id();
     for (size_t i = 0; i < sitting->side_count; i++)
-        begin_run(bench, sitting, &sitting->sides[i], sitting_id, &measured[i]);
+        begin_run(context, sitting, &sitting->sides[i], sitting_id, &measured[i]);
     for (size_t index = 0; index < config->benchmark_count; index++)
         if (!sitting->chosen || sitting->chosen[index])
             plan_task(&schedule, sitting, index);
 
-    schedule.deadline_s = clock_now_s() + bench->time_left_s;
+    schedule.deadline_s = clock_now_s() + context->time_left_s;
     bool finished = run_schedule(&schedule, err);
-    bench->time_left_s = allowance_s(&schedule, 1);
+    context->time_left_s = allowance_s(&schedule, 1);
     FOR_EACH (task, schedule.tasks, schedule.task_count)
         free(task->sides);
     free(schedule.tasks);
@@ -258,19 +258,19 @@ bool sitting_measure(struct bench *bench, const struct sitting *sitting, struct 
             caveats_add(&benchmark->caveats, CAVEAT_NOT_TUNED, "%s", turn.untuned);
     }
     if (prepare_to_store(&schedule))
-        bench_store(bench, schedule.runs, schedule.run_count);
+        measure_store(context, schedule.runs, schedule.run_count);
     FOR_EACH (run, measured, sitting->side_count)
         runs_take(runs, run);
     return finished;
 }
 
-bool sitting_measure_unstored(struct bench *bench, const struct sitting *sitting, struct runs *runs,
-                              struct error *err)
+bool sitting_measure_unstored(struct measure_context *context, const struct sitting *sitting,
+                              struct runs *runs, struct error *err)
 {
-    struct store *store = bench->store;
-    bench->store = NULL;
-    bool ok = sitting_measure(bench, sitting, runs, err);
-    bench->store = store;
+    struct store *store = context->store;
+    context->store = NULL;
+    bool ok = sitting_measure(context, sitting, runs, err);
+    context->store = store;
     return ok;
 }
 

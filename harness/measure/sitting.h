@@ -8,7 +8,7 @@
 
 /* If the history cannot take the runs, they are set aside and *unstored is set. The command goes on
  * to its verdict. */
-void bench_store(const struct bench *bench, struct run *runs, size_t count);
+void measure_store(const struct measure_context *context, struct run *runs, size_t count);
 
 struct sitting_side {
     const struct config *config; /* the sides' configs list the same benchmarks */
@@ -29,11 +29,11 @@ struct sitting {
 
 /* Waits for its turn at the machine. From then on it adds a run for each side, also when it fails
  * or is interrupted: they hold what was finished. */
-bool sitting_measure(struct bench *bench, const struct sitting *sitting, struct runs *runs,
-                     struct error *err);
+bool sitting_measure(struct measure_context *context, const struct sitting *sitting,
+                     struct runs *runs, struct error *err);
 /* The same, but it stores nothing. */
-bool sitting_measure_unstored(struct bench *bench, const struct sitting *sitting, struct runs *runs,
-                              struct error *err);
+bool sitting_measure_unstored(struct measure_context *context, const struct sitting *sitting,
+                              struct runs *runs, struct error *err);
 /* A hash of what changes the work, but not of how often or by which meter it is measured. */
 char *sitting_definition(const struct config *config, const struct benchmark_config *benchmark);
 /* The same, less `build` and `env`: those may be each commit's own. */

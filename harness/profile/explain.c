@@ -189,7 +189,8 @@ static void save_graph(const struct inquiry *inquiry, const char *stem, enum gra
     if (file_replace(path, &picture, &err))
         string_list_add(&explanation->graphs, path);
     else
-        observer_note(inquiry->profiling.options.bench->observer, NOTE_WARNING, "%s", err.message);
+        observer_note(inquiry->profiling.options.context->observer, NOTE_WARNING, "%s",
+                      err.message);
 }
 
 static void save_graphs(struct inquiry *inquiry, struct string_list *stems)
@@ -214,7 +215,7 @@ static void inquire(struct inquiry *inquiry, struct string_list *stems)
 {
     struct profiling *profiling = &inquiry->profiling;
     struct explanation *explanation = inquiry->explanation;
-    struct observer *observer = profiling->options.bench->observer;
+    struct observer *observer = profiling->options.context->observer;
     observer_note(observer, NOTE_STEP, "profiling %s with the %s sampler, to explain its %s",
                   explanation->benchmark, inquiry->sampling.kind->name, inquiry->lead->metric);
     struct error err;
@@ -273,7 +274,7 @@ static void plan_profiling(struct inquiry *inquiry, const struct sitting *sittin
     }
 }
 
-void explain_sitting(const struct bench *bench, const struct sitting *sitting,
+void explain_sitting(const struct measure_context *context, const struct sitting *sitting,
                      const struct explain_request *request, struct result *result)
 {
     if (request->occasion == EXPLAIN_NEVER)
@@ -285,7 +286,7 @@ void explain_sitting(const struct bench *bench, const struct sitting *sitting,
         const struct comparison *lead = find_lead(result, name, request->occasion);
         if (!lead)
             continue;
-        AUTO(inquiry) inquiry = {request, lead, .profiling.options.bench = bench};
+        AUTO(inquiry) inquiry = {request, lead, .profiling.options.context = context};
         inquiry.explanation = ARRAY_PUSH(result->explanations, result->explanation_count);
         inquiry.explanation->benchmark = alloc_string(name);
         inquiry.explanation->metric = alloc_string(lead->metric);
@@ -300,6 +301,6 @@ void explain_sitting(const struct bench *bench, const struct sitting *sitting,
         [EXPLAIN_CHANGED] = "nothing clearly changed; --explain=always profiles anyway",
         [EXPLAIN_ALWAYS] = "no benchmark ran on both sides"};
     if (!result->explanation_count && !signals_received())
-        observer_note(bench->observer, NOTE_STEP, "nothing was profiled, because %s",
+        observer_note(context->observer, NOTE_STEP, "nothing was profiled, because %s",
                       reasons[request->occasion]);
 }

@@ -24,6 +24,6 @@ struct explain_request {
 
 /* `result` has the sitting's runs and verdicts. What cannot be explained says why in its
  * explanation, and spoils no verdict. A zeroed request asks for nothing. */
-void explain_sitting(const struct bench *bench, const struct sitting *sitting,
+void explain_sitting(const struct measure_context *context, const struct sitting *sitting,
                      const struct explain_request *request, struct result *result);
 void explain_request_release(struct explain_request *request);

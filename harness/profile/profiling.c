@@ -23,15 +23,15 @@ const char *profiling_failure(const struct profiling *profiling)
 
 bool profiling_begin(struct profiling *profiling, struct error *err)
 {
-    const struct bench *bench = profiling->options.bench;
+    const struct measure_context *context = profiling->options.context;
     struct executor *executor = &profiling->executor;
     for (size_t i = 0; i < profiling->side_count; i++)
         profiling->sides[i].record = &profiling->records[i];
-    profiling->random = (struct random){bench->seed};
+    profiling->random = (struct random){context->seed};
     *executor = (struct executor){profiling->sides,   profiling->side_count,
                                   profiling->options, &profiling->random,
                                   forecast_s,         .caller = profiling};
-    bool ok = turn_take(&profiling->turn, LOCK_TO_MEASURE, bench->observer, err) &&
+    bool ok = turn_take(&profiling->turn, LOCK_TO_MEASURE, context->observer, err) &&
               executor_open(executor, false, err) && executor_warm_up(executor, false, err);
     executor->origin_s = clock_now_s();
     return ok;

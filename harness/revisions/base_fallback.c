@@ -13,7 +13,7 @@
 enum { MOST_TRIES = 1 + FALLBACK_MOST_ANCESTORS, TIMEOUT_TRIES = 3 };
 
 struct search {
-    struct bench *bench;
+    struct measure_context *context;
     const struct revision_pair *pair;
     struct built_pair *built;
     struct revision candidate; /* the last that was tried */
@@ -104,8 +104,8 @@ static bool narrow_to_hopeful(const struct search *search, bool *wanted)
     const char *commit = search->candidate.commit;
     AUTO(revision_config) own = {0};
     revision_config_read(
-        &(struct config_sources){given, search->pair->repository, search->bench->observer}, commit,
-        &own);
+        &(struct config_sources){given, search->pair->repository, search->context->observer},
+        commit, &own);
     AUTO(string_list) words = {0};
     FOR_EACH (step, own.config.build.items, own.committed ? 0 : own.config.build.count)
         command_words(step->text, &words);
@@ -137,10 +137,10 @@ static bool build_candidate(struct search *search, bool *wanted, struct built_pa
         return true;
     bool again =
         string_equal(search->candidate.commit, search->built->sitting.sides[0].revision->commit);
-    observer_note(search->bench->observer, NOTE_STEP, "the base failed; trying %.10s%s",
+    observer_note(search->context->observer, NOTE_STEP, "the base failed; trying %.10s%s",
                   search->candidate.commit, again ? " again" : " in its place");
-    if (!revisions_build_other(search->bench, search->pair, search->built, search->candidate.commit,
-                               other, err))
+    if (!revisions_build_other(search->context, search->pair, search->built,
+                               search->candidate.commit, other, err))
         return false;
     pay_for(search, other->base.build.status);
     return true;
@@ -189,8 +189,8 @@ static void note_replacement(struct benchmark *head, const char *base, const cha
 
 static void store(const struct search *search, struct run *sides)
 {
-    if (search->bench->store)
-        bench_store(search->bench, sides, 2);
+    if (search->context->store)
+        measure_store(search->context, sides, 2);
 }
 
 static void swap_benchmarks(struct benchmark *a, struct benchmark *b)
@@ -216,8 +216,8 @@ static bool try_candidate(struct search *search, bool *pending, struct run *main
     struct sitting sitting = again ? search->built->sitting : other.sitting;
     sitting.chosen = wanted;
     if (again)
-        observer_note(search->bench->observer, NOTE_STEP, "the base failed; trying it again");
-    if (!sitting_measure_unstored(search->bench, &sitting, &fresh, err))
+        observer_note(search->context->observer, NOTE_STEP, "the base failed; trying it again");
+    if (!sitting_measure_unstored(search->context, &sitting, &fresh, err))
         return false;
 
     size_t answered = 0;
@@ -311,21 +311,22 @@ static void point_to_others(const struct runs *others, struct run *head)
     }
 }
 
-bool fallback_measure(struct bench *bench, const struct revision_pair *pair,
+bool fallback_measure(struct measure_context *context, const struct revision_pair *pair,
                       struct built_pair *built, struct runs *runs, struct runs *others,
                       struct error *err)
 {
     size_t count = pair->config->benchmark_count;
-    AUTO(search) search = {bench, pair, built, .tries_left = MOST_TRIES};
-    if (!revisions_build(bench, pair, built, err) ||
+    AUTO(search) search = {context, pair, built, .tries_left = MOST_TRIES};
+    if (!revisions_build(context, pair, built, err) ||
         !git_resolve(pair->repository, pair->base->commit, &search.candidate, err))
         return false;
     AUTO(revision_config) asked = {0};
-    revision_config_read(&(struct config_sources){pair->config, pair->repository, bench->observer},
-                         pair->base->commit, &asked);
+    revision_config_read(
+        &(struct config_sources){pair->config, pair->repository, context->observer},
+        pair->base->commit, &asked);
     size_t first = runs->count;
     if ((built->base.build.failure && !find_base_that_builds(&search, err)) ||
-        !sitting_measure(bench, &built->sitting, runs, err))
+        !sitting_measure(context, &built->sitting, runs, err))
         return false;
 
     struct run *main = &runs->items[first];

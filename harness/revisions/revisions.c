@@ -16,13 +16,13 @@ static bool builds_alike(const struct config *a, const struct config *b)
 }
 
 /* `may_fail`: a commit that cannot be checked out counts as one that does not build. */
-static bool get_build(const struct bench *bench, const struct revision_pair *pair,
+static bool get_build(const struct measure_context *context, const struct revision_pair *pair,
                       const struct sitting_side *side, bool may_fail, struct cached_build *cached,
                       struct error *err)
 {
-    AUTO_FREE char *recipe = recipe_digest(side->config, pair->repository, bench->inherited, err);
-    struct cache_request request = {side->config,     pair->repository, recipe,
-                                    bench->inherited, pair->rebuild,    bench->observer};
+    AUTO_FREE char *recipe = recipe_digest(side->config, pair->repository, context->inherited, err);
+    struct cache_request request = {side->config,       pair->repository, recipe,
+                                    context->inherited, pair->rebuild,    context->observer};
     if (!recipe)
         return false;
     if (cached_build_get(&request, side->revision, cached, err))
@@ -37,7 +37,7 @@ static bool get_build(const struct bench *bench, const struct revision_pair *pai
         return false;
     cached->build.status = BENCHMARK_FAILED;
     alloc_replace(&cached->build.failure, quotation_removed(err->message));
-    observer_note(bench->observer, NOTE_OUTPUT, "%s", err->message);
+    observer_note(context->observer, NOTE_OUTPUT, "%s", err->message);
     return true;
 }
 
@@ -47,7 +47,7 @@ static void seat_base(struct built_pair *built, const struct revision *revision)
         (struct sitting_side){&built->base_config.config, revision, &built->base.build};
 }
 
-bool revisions_build(const struct bench *bench, const struct revision_pair *pair,
+bool revisions_build(const struct measure_context *context, const struct revision_pair *pair,
                      struct built_pair *built, struct error *err)
 {
     const struct revision *revisions[] = {pair->base, pair->head};
@@ -55,9 +55,10 @@ bool revisions_build(const struct bench *bench, const struct revision_pair *pair
     struct cached_build *builds[] = {&built->base, &built->head};
     size_t first = pair->base ? 0 : 1;
     size_t count = COUNT_OF(revisions) - first;
-    revision_configs_load(&(struct config_sources){pair->config, pair->repository, bench->observer},
-                          revisions + first, count, configs + first);
-    built->toolchain = toolchain_probe(pair->config, pair->repository, bench->inherited);
+    revision_configs_load(
+        &(struct config_sources){pair->config, pair->repository, context->observer},
+        revisions + first, count, configs + first);
+    built->toolchain = toolchain_probe(pair->config, pair->repository, context->inherited);
     struct sitting *sitting = &built->sitting;
     *sitting = (struct sitting){
         .side_count = count, .chosen = pair->chosen, .toolchain = built->toolchain};
@@ -66,7 +67,7 @@ bool revisions_build(const struct bench *bench, const struct revision_pair *pair
             (struct sitting_side){&configs[i]->config, revisions[i], &builds[i]->build};
     /* The head is first: if it does not build, there is nothing that another side could change. */
     for (size_t i = count; i-- > 0 && !built->head.build.failure;)
-        if (!get_build(bench, pair, &sitting->sides[i], pair->blames_commits || i + 1 < count,
+        if (!get_build(context, pair, &sitting->sides[i], pair->blames_commits || i + 1 < count,
                        builds[first + i], err))
             return false;
     if (pair->must_build && built->head.build.failure)
@@ -75,18 +76,18 @@ bool revisions_build(const struct bench *bench, const struct revision_pair *pair
     return true;
 }
 
-bool revisions_build_other(const struct bench *bench, const struct revision_pair *pair,
+bool revisions_build_other(const struct measure_context *context, const struct revision_pair *pair,
                            const struct built_pair *built, const char *commit,
                            struct built_pair *other, struct error *err)
 {
     if (!git_resolve(pair->repository, commit, &other->other_base, err))
         return false;
     revision_config_load_beside(
-        &(struct config_sources){pair->config, pair->repository, bench->observer},
+        &(struct config_sources){pair->config, pair->repository, context->observer},
         &other->other_base, &built->head_config, &other->base_config);
     other->sitting = built->sitting;
     seat_base(other, &other->other_base);
-    if (!get_build(bench, pair, &other->sitting.sides[0], true, &other->base, err))
+    if (!get_build(context, pair, &other->sitting.sides[0], true, &other->base, err))
         return false;
     other->sitting.identical_builds = cached_builds_identical(&other->base, &built->head);
     return true;
@@ -114,12 +115,12 @@ void built_pair_release(struct built_pair *built)
     free(built->toolchain);
 }
 
-bool built_pair_try(struct bench *bench, const struct built_pair *built, struct runs *runs,
-                    struct error *err)
+bool built_pair_try(struct measure_context *context, const struct built_pair *built,
+                    struct runs *runs, struct error *err)
 {
-    double time_left_s = bench->time_left_s;
-    bool ok = sitting_measure_unstored(bench, &built->sitting, runs, err);
-    bench->time_left_s = time_left_s;
+    double time_left_s = context->time_left_s;
+    bool ok = sitting_measure_unstored(context, &built->sitting, runs, err);
+    context->time_left_s = time_left_s;
     /* A signal to our whole process group also ends children, which is no failure of theirs. */
     if (ok && signals_received())
         return error_set(err, "stopped by a signal");

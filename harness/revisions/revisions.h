@@ -30,10 +30,10 @@ struct built_pair {
     struct sitting sitting;
 };
 
-bool revisions_build(const struct bench *bench, const struct revision_pair *pair,
+bool revisions_build(const struct measure_context *context, const struct revision_pair *pair,
                      struct built_pair *built, struct error *err);
 /* Builds `commit` as another base for the head of `built`, which `other` borrows. */
-bool revisions_build_other(const struct bench *bench, const struct revision_pair *pair,
+bool revisions_build_other(const struct measure_context *context, const struct revision_pair *pair,
                            const struct built_pair *built, const char *commit,
                            struct built_pair *other, struct error *err);
 /* Makes that the base of `built`. `other` is left with the former one, only to be released. */
@@ -41,5 +41,5 @@ void built_pair_take_base(struct built_pair *built, struct built_pair *other);
 void built_pair_release(struct built_pair *built);
 
 /* For a pair that `blames_commits`. It stores nothing, and leaves the total budget as it was. */
-bool built_pair_try(struct bench *bench, const struct built_pair *built, struct runs *runs,
-                    struct error *err);
+bool built_pair_try(struct measure_context *context, const struct built_pair *built,
+                    struct runs *runs, struct error *err);

@@ -14,7 +14,7 @@ enum measurement_state *backfill_row(const struct backfill *backfill, size_t pos
 static bool read_row(struct backfill *backfill, size_t position, bool retry, struct error *err)
 {
     enum measurement_state *row = backfill_row(backfill, position);
-    if (!measured_commits_read(backfill->bench->store, &backfill->query,
+    if (!measured_commits_read(backfill->context->store, &backfill->query,
                                backfill->commits.items[position], row, err))
         return false;
     FOR_EACH (state, row, backfill->config->benchmark_count)
@@ -30,7 +30,7 @@ bool backfill_load(struct backfill *backfill, struct string_list *commits, struc
     backfill->commits = *commits;
     *commits = (struct string_list){0};
     backfill->query.suite = config->name;
-    backfill->query.machine = backfill->bench->machine;
+    backfill->query.machine = backfill->context->machine;
     FOR_EACH (benchmark, config->benchmarks, config->benchmark_count) {
         string_list_add(&backfill->query.names, benchmark->name);
         string_list_add_owned(&backfill->query.definitions, sitting_definition(config, benchmark));
@@ -83,14 +83,15 @@ static bool measure_chosen(struct backfill *backfill, const char *commit, const 
                                   .rebuild = backfill->rebuild,
                                   .blames_commits = true};
     if (!git_resolve(backfill->repository, commit, &revision, err) ||
-        !revisions_build(backfill->bench, &alone, &built, err) ||
-        !built_pair_try(backfill->bench, &built, &measured, err))
+        !revisions_build(backfill->context, &alone, &built, err) ||
+        !built_pair_try(backfill->context, &built, &measured, err))
         return false;
     const struct benchmark *failed = run_first_failure(measured.items);
     if (failed && backfill->doubt_failures)
         return error_set(err, "this may be the network's fault, and is not yet held against it: %s",
                          failed->failure);
-    if (!store_or_set_aside(backfill->bench->store, measured.items, 1, backfill->bench->observer))
+    if (!store_or_set_aside(backfill->context->store, measured.items, 1,
+                            backfill->context->observer))
         return error_set(err, UNSTORED_ERROR);
     runs_take(runs, measured.items);
     return true;

@@ -7,7 +7,7 @@
 
 struct backfill {
     /* The caller's: */
-    struct bench *bench;
+    struct measure_context *context;
     const struct config *config;
     const char *repository;
     bool retry;          /* what failed, or was throttled, counts as missing */

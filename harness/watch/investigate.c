@@ -36,7 +36,7 @@ static void keep_news(const struct investigation *investigation, struct comparis
 static bool note_steps(const struct backfill *backfill, const struct comparisons *comparisons,
                        struct watch_finding step, struct error *err)
 {
-    struct store *store = backfill->bench->store;
+    struct store *store = backfill->context->store;
     bool ok = store_begin(store, err);
     FOR_EACH (each, comparisons->items, comparisons->count) {
         step.benchmark = each->benchmark;
@@ -45,7 +45,7 @@ static bool note_steps(const struct backfill *backfill, const struct comparisons
         step.change = each->change;
         step.accepted = each->accepted;
         ok = ok && watch_state_add_finding(store, backfill->config->name,
-                                           backfill->bench->machine->name, &step, err);
+                                           backfill->context->machine->name, &step, err);
     }
     return store_end(store, ok, err);
 }
@@ -56,8 +56,8 @@ bool investigation_report(const struct investigation *investigation, struct resu
     const struct backfill *backfill = investigation->backfill;
     char *after = backfill->commits.items[range.base];
     AUTO(revision) last = {0};
-    struct acceptance_sources sources = {backfill->repository, backfill->bench->store,
-                                         .observer = backfill->bench->observer};
+    struct acceptance_sources sources = {backfill->repository, backfill->context->store,
+                                         .observer = backfill->context->observer};
     keep_news(investigation, &result->comparisons, outcome);
     if (!git_resolve(backfill->repository, backfill->commits.items[range.head], &last, err))
         return false;
@@ -113,7 +113,7 @@ static bool check_fruitless(const struct backfill *backfill, const struct bisect
     if (bisected->end == BISECT_FAILED && backfill->doubt_failures)
         return error_set(err, "%s", bisected->failure);
     if (bisected->end == BISECT_FAILED)
-        observer_note(backfill->bench->observer, NOTE_WARNING,
+        observer_note(backfill->context->observer, NOTE_WARNING,
                       "a suspected step cannot be confirmed, because %s", bisected->failure);
     return !was_throttled(&bisected->ends) ||
            error_set(err, "the machine was throttled while a step was being confirmed");
@@ -148,7 +148,7 @@ static bool report_result(const struct investigation *investigation, struct comm
     struct probe_request request = {config, backfill->repository, bisected->after, last, suspected};
     bool narrowed = found.base != whole.base || found.head != whole.head;
     if ((narrowed || !shows(investigation, &bisected->ends, name)) &&
-        !probe_run(backfill->bench, &request, &across, err))
+        !probe_run(backfill->context, &request, &across, err))
         return false;
     struct result *result = &across.result;
     if (!shows(investigation, result, name))
@@ -193,7 +193,7 @@ bool investigation_trace(const struct investigation *investigation, struct commi
     *end = BISECT_INCONCLUSIVE;
     while (any_of(left, count)) {
         AUTO(bisect_result) bisected = {0};
-        if (!bisect_run(backfill->bench, &request, &bisected, err))
+        if (!bisect_run(backfill->context, &request, &bisected, err))
             return false;
         if (!bisect_is_real(&bisected) && !check_fruitless(backfill, &bisected, err))
             return false;

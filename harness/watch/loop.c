@@ -56,7 +56,7 @@ bool watch_status(struct store *store, struct watchers *watchers, struct error *
 static bool resume(struct watch *watch, struct error *err)
 {
     AUTO(watchers) earlier = {0};
-    bool ok = watch_state_list_watchers(watch->backfill.bench->store, &earlier, err);
+    bool ok = watch_state_list_watchers(watch->backfill.context->store, &earlier, err);
     FOR_EACH (watcher, earlier.items, earlier.count) {
         if (!string_equal(watcher->id, watch->state.id))
             continue;
@@ -64,14 +64,14 @@ static bool resume(struct watch *watch, struct error *err)
         watch->state = *watcher;
         *watcher = (struct watcher){0};
     }
-    return ok && watch_state_save_watcher(watch->backfill.bench->store, &watch->state, err);
+    return ok && watch_state_save_watcher(watch->backfill.context->store, &watch->state, err);
 }
 
 /* Unless it `waits`, leaves *lock at -1 if another process keeps it. */
-static bool take_lock(const struct bench *bench, const char *id, bool waits, const char *holder,
-                      int *lock, struct error *err)
+static bool take_lock(const struct measure_context *context, const char *id, bool waits,
+                      const char *holder, int *lock, struct error *err)
 {
-    AUTO_FREE char *path = watch_file(bench->store, id, ".lock");
+    AUTO_FREE char *path = watch_file(context->store, id, ".lock");
     double began_s = clock_now_s();
     for (bool said = false; !signals_received(); clock_sleep(POLL_S)) {
         if (!file_try_lock(path, lock, err))
@@ -80,7 +80,7 @@ static bool take_lock(const struct bench *bench, const char *id, bool waits, con
             return true;
         if (said || clock_now_s() < began_s + GRACE_S)
             continue;
-        observer_note(bench->observer, NOTE_STEP, "%s; %s", holder,
+        observer_note(context->observer, NOTE_STEP, "%s; %s", holder,
                       waits ? "waiting" : "leaving the work to it");
         if (!waits)
             return true;
@@ -91,19 +91,19 @@ static bool take_lock(const struct bench *bench, const char *id, bool waits, con
 
 bool watch_loop(struct watch *watch, struct error *err)
 {
-    const struct bench *bench = watch->backfill.bench;
+    const struct measure_context *context = watch->backfill.context;
     AUTO_CLOSE int watcher_lock = -1;
-    if (!take_lock(bench, watch->state.id, !watch->once,
+    if (!take_lock(context, watch->state.id, !watch->once,
                    "another watch is following this branch with this database", &watcher_lock, err))
         return false;
     if (watcher_lock < 0)
         return true;
     if (!resume(watch, err))
         return false;
-    observer_note(bench->observer, NOTE_STEP, "watching %s", watch->upstream.label);
+    observer_note(context->observer, NOTE_STEP, "watching %s", watch->upstream.label);
     for (bool more = true; (more || !watch->once) && !signals_received();) {
         AUTO_CLOSE int work_lock = -1;
-        if (!take_lock(bench, NULL, true, "another watch is at work on this database", &work_lock,
+        if (!take_lock(context, NULL, true, "another watch is at work on this database", &work_lock,
                        err))
             return false;
         more = watch_pass(watch);

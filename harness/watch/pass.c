@@ -18,7 +18,7 @@ static bool check(struct watch *watch, bool ok, const struct error *err)
         return ok;
     /* An outage of a week should not fill the log with one line. */
     if (!watch->saw_error || !state->failing || !string_equal(state->error, err->message))
-        observer_note(watch->backfill.bench->observer, NOTE_ERROR, "%s", err->message);
+        observer_note(watch->backfill.context->observer, NOTE_ERROR, "%s", err->message);
     alloc_replace(&state->error, alloc_string(err->message));
     alloc_replace(&state->erred, clock_timestamp());
     watch->refused |= err->lasting;
@@ -36,7 +36,8 @@ static void save_state(struct watch *watch)
         watch->state.broken = backfill_count(backfill, MEASUREMENT_FAILED);
     }
     struct error err;
-    check(watch, watch_state_save_watcher(watch->backfill.bench->store, &watch->state, &err), &err);
+    check(watch, watch_state_save_watcher(watch->backfill.context->store, &watch->state, &err),
+          &err);
 }
 
 /* One commit's error must not hold up the others. */
@@ -53,7 +54,7 @@ static bool measure(void *context, size_t position, struct error *err)
     }
     FOR_EACH (run, runs.items, runs.count) {
         bool failed = run_first_failure(run) != NULL;
-        observer_note(watch->backfill.bench->observer, NOTE_STEP, "stored %.10s%s: %s", commit,
+        observer_note(watch->backfill.context->observer, NOTE_STEP, "stored %.10s%s: %s", commit,
                       failed ? ", which fails" : "", run->subject);
         alloc_replace(&watch->state.measured, alloc_string(commit));
         watch->saw_failure |= failed;
@@ -152,20 +153,21 @@ static void refresh_report(struct watch *watch)
         .config = watch->backfill.config,
         .remote = watch->upstream.remote};
     struct error err;
-    watch->reported = check(
-        watch, html_export_write(watch->backfill.bench->store, &request, watch->report_path, &err),
-        &err);
+    watch->reported =
+        check(watch,
+              html_export_write(watch->backfill.context->store, &request, watch->report_path, &err),
+              &err);
 }
 
 static void publish(struct watch *watch, const char *folder, const struct data_branch *branch)
 {
-    struct publication publication = {watch->backfill.bench->store, watch->state.suite,
+    struct publication publication = {watch->backfill.context->store, watch->state.suite,
                                       watch->state.machine, folder, branch};
     size_t count = 0;
     struct error err;
     check(watch, publish_pending(&publication, &count, &err), &err);
     if (count)
-        observer_note(watch->backfill.bench->observer, NOTE_STEP, "published %zu run%s to %s",
+        observer_note(watch->backfill.context->observer, NOTE_STEP, "published %zu run%s to %s",
                       count, count == 1 ? "" : "s", branch ? branch->name : folder);
 }
 
@@ -180,7 +182,7 @@ static bool follow(struct watch *watch)
     if (!string_equal(tip, state->tip)) {
         watch->settled = watch->reported = false;
         if (tip)
-            observer_note(watch->backfill.bench->observer, NOTE_STEP, "%s is at %.10s",
+            observer_note(watch->backfill.context->observer, NOTE_STEP, "%s is at %.10s",
                           watch->upstream.label, tip);
     }
     alloc_replace(&state->tip, tip);

@@ -19,8 +19,8 @@ static char *scope_of(const struct backfill *backfill)
 {
     AUTO(string_list) parts = {0};
     string_list_add(&parts, backfill->config->name);
-    string_list_add(&parts, backfill->bench->machine->name);
-    string_list_add(&parts, backfill->bench->machine->fingerprint);
+    string_list_add(&parts, backfill->context->machine->name);
+    string_list_add(&parts, backfill->context->machine->fingerprint);
     FOR_EACH (benchmark, backfill->config->benchmarks, backfill->config->benchmark_count) {
         string_list_add(&parts, benchmark->name);
         string_list_add_owned(&parts, sitting_definition(backfill->config, benchmark));
@@ -37,7 +37,8 @@ bool scan_load(struct backfill *backfill, const char *tip, size_t depth, struct 
     size_t first = 0;
     for (; first + depth < line.count; first++) {
         AUTO_FREE char *against = NULL;
-        if (!watch_state_get_check(backfill->bench->store, scope, line.items[first], &against, err))
+        if (!watch_state_get_check(backfill->context->store, scope, line.items[first], &against,
+                                   err))
             return false;
         if (against)
             break;
@@ -94,7 +95,7 @@ static bool find_due(const struct backfill *backfill, const char *scope, struct 
         if (stored && (has_profile || (based && position + 1 == backfill->commits.count))) {
             AUTO_FREE char *done = NULL;
             AUTO_FREE char *against = digest_of_bases(backfill, position, bases);
-            if (!watch_state_get_check(backfill->bench->store, scope,
+            if (!watch_state_get_check(backfill->context->store, scope,
                                        backfill->commits.items[position], &done, err))
                 return false;
             if (!done || (has_profile && !string_equal(done, against))) {
@@ -115,8 +116,8 @@ static bool find_due(const struct backfill *backfill, const char *scope, struct 
 static bool list_known(const struct backfill *backfill, struct watch_findings *known,
                        struct error *err)
 {
-    return watch_state_list_findings(backfill->bench->store, backfill->config->name,
-                                     backfill->bench->machine->name, known, err);
+    return watch_state_list_findings(backfill->context->store, backfill->config->name,
+                                     backfill->context->machine->name, known, err);
 }
 
 /* False if the step is not on this branch, or does not reach into the range. */
@@ -155,11 +156,11 @@ static bool judge_by_history(const struct backfill *backfill, struct commit_rang
     AUTO(revision) base = {0};
     AUTO(revision) head = {0};
     struct stored_request request = {backfill->repository, &base, &head, backfill->config,
-                                     backfill->bench->machine->name};
+                                     backfill->context->machine->name};
     return git_resolve(backfill->repository, backfill->commits.items[range.base], &base, err) &&
            git_resolve(backfill->repository, backfill->commits.items[range.head], &head, err) &&
-           stored_load(backfill->bench, &request, &result->runs, err) &&
-           stored_judge(backfill->bench, &request, backfill->config, false, result, err);
+           stored_load(backfill->context, &request, &result->runs, err) &&
+           stored_judge(backfill->context, &request, backfill->config, false, result, err);
 }
 
 static bool check_range(const struct investigation *investigation, const struct due_commit *check,
@@ -218,7 +219,7 @@ bool scan_commits(const struct investigation *investigation, struct error *err)
                 !check_range(investigation, &check,
                              (struct commit_range){check.bases[i], check.position}, err))
                 return error_prefix(err, "cannot judge %.10s", commit);
-        if (!watch_state_set_check(backfill->bench->store, scope, commit, check.against, err))
+        if (!watch_state_set_check(backfill->context->store, scope, commit, check.against, err))
             return false;
     }
 }
@@ -284,8 +285,8 @@ static bool look_into(const struct investigation *investigation, const struct st
                                    .outcome = step->kind == STEP_CREEP ? BISECT_SPREAD : end,
                                    .change = NAN};
     return was_looked_into(backfill, step, range, &looked, err) &&
-           (looked || watch_state_add_finding(backfill->bench->store, config->name,
-                                              backfill->bench->machine->name, &unreal, err));
+           (looked || watch_state_add_finding(backfill->context->store, config->name,
+                                              backfill->context->machine->name, &unreal, err));
 }
 
 bool scan_history(const struct investigation *investigation, struct error *err)
@@ -295,10 +296,10 @@ bool scan_history(const struct investigation *investigation, struct error *err)
         .filter = {.repository = backfill->repository,
                    .tip = backfill->commits.items[backfill->commits.count - 1],
                    .suite = backfill->config->name,
-                   .machine = backfill->bench->machine->name},
+                   .machine = backfill->context->machine->name},
         .config = backfill->config};
     AUTO(steps) steps = {0};
-    if (!steps_survey(backfill->bench->store, &survey, &steps, err))
+    if (!steps_survey(backfill->context->store, &survey, &steps, err))
         return false;
     steps_sort_worst_first(&steps);
     FOR_EACH (step, steps.items, steps.count)
