@@ -28,7 +28,7 @@ static const double AFTERTHOUGHT_SHARE = 0.1;
 static const double LARGE_EXCESS = 0.05;
 
 /* The gated metrics that are still open, by the kind of round that informs them. */
-struct doubts {
+struct open_metrics {
     bool open[ROUND_MODE_COUNT];
     size_t fewest[ROUND_MODE_COUNT];   /* the rounds without which a suspicion cannot be judged */
     size_t settling[ROUND_MODE_COUNT]; /* the most that a large change may take */
@@ -36,19 +36,19 @@ struct doubts {
     bool cpu_is_large; /* or another tandem metric */
 };
 
-static struct next_step stop(enum benchmark_stop why)
+static struct next_round stop(enum benchmark_stop why)
 {
-    return (struct next_step){.stop = true, .why = why};
+    return (struct next_round){.stop = true, .why = why};
 }
 
-static struct next_step run(enum round_mode mode)
+static struct next_round run(enum round_mode mode)
 {
-    return (struct next_step){.mode = mode};
+    return (struct next_round){.mode = mode};
 }
 
-static void add_doubt(const struct pace *pace, const struct benchmark *head,
-                      const struct comparison *comparison, double cpu_change, bool regression,
-                      struct doubts *doubts)
+static void add_open_metric(const struct stopping_rule *stopping, const struct benchmark *head,
+                            const struct comparison *comparison, double cpu_change, bool regression,
+                            struct open_metrics *open_metrics)
 {
     enum round_mode mode = comparison->basis == BASIS_TANDEM ? ROUND_TANDEM : ROUND_SOLO;
     bool wall = string_equal(comparison->metric, METRIC_WALL_TIME);
@@ -56,29 +56,30 @@ static void add_doubt(const struct pace *pace, const struct benchmark *head,
     /* Wall time that only follows CPU time has nothing of its own to reveal. */
     double own_size = wall ? fmin(size, fabs(comparison->change - cpu_change)) : size;
     if (regression && own_size <= comparison->threshold &&
-        pace->spent_s > AFTERTHOUGHT_SHARE * pace->budget_s)
+        stopping->spent_s > AFTERTHOUGHT_SHARE * stopping->budget_s)
         return;
-    doubts->open[mode] = true;
+    open_metrics->open[mode] = true;
     if (mode == ROUND_SOLO)
-        doubts->solo_reach = fmax(doubts->solo_reach, own_size / comparison->threshold);
+        open_metrics->solo_reach = fmax(open_metrics->solo_reach, own_size / comparison->threshold);
     if (size <= comparison->threshold || regression)
         return;
     const struct metric *metric = benchmark_leading_metric(head, comparison->metric);
-    size_t fewest = gate_fewest_rounds(gate_of(pace->rules, head, metric).sure_alpha);
+    size_t fewest = gate_fewest_rounds(gate_of(stopping->rules, head, metric).sure_alpha);
     size_t settling = size > comparison->threshold + LARGE_EXCESS ? SETTLING_FACTOR * fewest : 0;
     for (int kind = 0; kind < ROUND_MODE_COUNT; kind++) {
-        if (kind != (int)mode && !(wall && pace->tandem))
+        if (kind != (int)mode && !(wall && stopping->tandem))
             continue;
-        doubts->fewest[kind] = MAX(doubts->fewest[kind], fewest);
-        doubts->settling[kind] = MAX(doubts->settling[kind], settling);
+        open_metrics->fewest[kind] = MAX(open_metrics->fewest[kind], fewest);
+        open_metrics->settling[kind] = MAX(open_metrics->settling[kind], settling);
     }
-    doubts->cpu_is_large |= settling && mode == ROUND_TANDEM;
+    open_metrics->cpu_is_large |= settling && mode == ROUND_TANDEM;
 }
 
-static void add_doubts(const struct pace *pace, const struct benchmark *head, struct doubts *doubts)
+static void add_open_metrics(const struct stopping_rule *stopping, const struct benchmark *head,
+                             struct open_metrics *open_metrics)
 {
     AUTO(comparisons) comparisons = {0};
-    judge_paired_gates(pace->rules, pace->base, head, &comparisons);
+    judge_paired_gates(stopping->rules, stopping->base, head, &comparisons);
     bool regression = false;
     double cpu_change = NAN;
     FOR_EACH (comparison, comparisons.items, comparisons.count) {
@@ -89,15 +90,16 @@ static void add_doubts(const struct pace *pace, const struct benchmark *head, st
     FOR_EACH (comparison, comparisons.items, comparisons.count)
         if (comparison->gated && comparison->verdict == VERDICT_INCONCLUSIVE &&
             comparison->evidence)
-            add_doubt(pace, head, comparison, cpu_change, regression, doubts);
+            add_open_metric(stopping, head, comparison, cpu_change, regression, open_metrics);
 }
 
-static bool lone_sitting_suffices(const struct pace *pace, const struct benchmark *head)
+static bool lone_sitting_suffices(const struct stopping_rule *stopping,
+                                  const struct benchmark *head)
 {
-    if (pace->rounds[ROUND_SOLO] >= MOST_LONE_RUNS)
+    if (stopping->rounds[ROUND_SOLO] >= MOST_LONE_RUNS)
         return true;
     FOR_EACH (metric, head->metrics, head->metric_count) {
-        struct gate gate = gate_of(pace->rules, head, metric);
+        struct gate gate = gate_of(stopping->rules, head, metric);
         if (!gate.on || !metric_has_samples(metric))
             continue;
         struct summary summary = summary_of(metric->samples, metric->sample_count);
@@ -105,7 +107,7 @@ static bool lone_sitting_suffices(const struct pace *pace, const struct benchmar
         if (!(radius <= fmax(gate.fraction * fabs(summary.mean), gate.least_delta)))
             return false;
     }
-    return pace->rounds[ROUND_SOLO] >= FEWEST_ROUNDS;
+    return stopping->rounds[ROUND_SOLO] >= FEWEST_ROUNDS;
 }
 
 /* Threads, clocks and random seeds can move a program's own counts, so those must first repeat. */
@@ -133,94 +135,97 @@ static bool counts_itself(const struct benchmark *benchmark)
     return false;
 }
 
-static bool at_the_limit(const struct pace *pace)
+static bool at_the_limit(const struct stopping_rule *stopping)
 {
-    return pace->spent_s + pace->round_s > pace->limit_s ||
-           pace->rounds[ROUND_SOLO] + pace->rounds[ROUND_TANDEM] >= MOST_ROUNDS;
+    return stopping->spent_s + stopping->round_s > stopping->limit_s ||
+           stopping->rounds[ROUND_SOLO] + stopping->rounds[ROUND_TANDEM] >= MOST_ROUNDS;
 }
 
-static bool out_of_time(const struct pace *pace)
+static bool out_of_time(const struct stopping_rule *stopping)
 {
-    size_t rounds = pace->rounds[pace->tandem ? ROUND_TANDEM : ROUND_SOLO];
-    return at_the_limit(pace) ||
-           (pace->spent_s + pace->round_s > pace->budget_s && rounds >= FEWEST_ROUNDS);
+    size_t rounds = stopping->rounds[stopping->tandem ? ROUND_TANDEM : ROUND_SOLO];
+    return at_the_limit(stopping) ||
+           (stopping->spent_s + stopping->round_s > stopping->budget_s && rounds >= FEWEST_ROUNDS);
 }
 
-static struct next_step finish(const struct pace *pace, const struct doubts *doubts)
+static struct next_round finish(const struct stopping_rule *stopping,
+                                const struct open_metrics *open_metrics)
 {
     bool due[ROUND_MODE_COUNT];
     for (int mode = 0; mode < ROUND_MODE_COUNT; mode++)
-        due[mode] = pace->rounds[mode] <
-                    MAX(doubts->settling[mode], at_the_limit(pace) ? 0 : doubts->fewest[mode]);
+        due[mode] =
+            stopping->rounds[mode] < MAX(open_metrics->settling[mode],
+                                         at_the_limit(stopping) ? 0 : open_metrics->fewest[mode]);
     if (!due[ROUND_SOLO] && !due[ROUND_TANDEM])
         return stop(STOP_BUDGET);
     /* Tandem rounds settle a change soonest. Wall time needs both kinds. */
-    bool tandem = due[ROUND_TANDEM] && (!due[ROUND_SOLO] || doubts->cpu_is_large ||
-                                        pace->rounds[ROUND_TANDEM] < pace->rounds[ROUND_SOLO]);
-    return (struct next_step){.mode = tandem ? ROUND_TANDEM : ROUND_SOLO, .overruns = true};
+    bool tandem =
+        due[ROUND_TANDEM] && (!due[ROUND_SOLO] || open_metrics->cpu_is_large ||
+                              stopping->rounds[ROUND_TANDEM] < stopping->rounds[ROUND_SOLO]);
+    return (struct next_round){.mode = tandem ? ROUND_TANDEM : ROUND_SOLO, .overruns = true};
 }
 
-static struct next_step next_paired(const struct pace *pace)
+static struct next_round next_paired(const struct stopping_rule *stopping)
 {
-    size_t solo = pace->rounds[ROUND_SOLO];
-    size_t tandem = pace->rounds[ROUND_TANDEM];
-    struct doubts doubts = {0};
-    FOR_EACH (head, pace->heads, pace->head_count)
-        add_doubts(pace, *head, &doubts);
-    if (!doubts.open[ROUND_SOLO] && !doubts.open[ROUND_TANDEM])
+    size_t solo = stopping->rounds[ROUND_SOLO];
+    size_t tandem = stopping->rounds[ROUND_TANDEM];
+    struct open_metrics open_metrics = {0};
+    FOR_EACH (head, stopping->heads, stopping->head_count)
+        add_open_metrics(stopping, *head, &open_metrics);
+    if (!open_metrics.open[ROUND_SOLO] && !open_metrics.open[ROUND_TANDEM])
         return stop(STOP_EARLY);
-    if (out_of_time(pace))
-        return finish(pace, &doubts);
-    if (!pace->tandem)
+    if (out_of_time(stopping))
+        return finish(stopping, &open_metrics);
+    if (!stopping->tandem)
         return run(ROUND_SOLO);
     /* Wall time needs both kinds: neither is starved, and a suspicion gets enough of each. */
-    if (!doubts.open[ROUND_TANDEM]) {
-        size_t wanted = MIN(solo, 2 * doubts.fewest[ROUND_TANDEM]);
+    if (!open_metrics.open[ROUND_TANDEM]) {
+        size_t wanted = MIN(solo, 2 * open_metrics.fewest[ROUND_TANDEM]);
         bool tandem_due = tandem < MAX(FEWEST_ROUNDS, wanted) || tandem * SOLO_PER_TANDEM < solo;
         return run(tandem_due ? ROUND_TANDEM : ROUND_SOLO);
     }
-    size_t tandem_per_solo = doubts.solo_reach > 1     ? 1
-                             : doubts.solo_reach > 0.5 ? TANDEM_PER_UNEASY_SOLO
-                                                       : TANDEM_PER_CALM_SOLO;
+    size_t tandem_per_solo = open_metrics.solo_reach > 1     ? 1
+                             : open_metrics.solo_reach > 0.5 ? TANDEM_PER_UNEASY_SOLO
+                                                             : TANDEM_PER_CALM_SOLO;
     return run(solo * tandem_per_solo < tandem ? ROUND_SOLO : ROUND_TANDEM);
 }
 
 /* Judging takes time in proportion to the rounds so far, and an interim look is seldom due. */
-static bool worth_a_look(const struct pace *pace)
+static bool worth_a_look(const struct stopping_rule *stopping)
 {
-    size_t rounds = pace->rounds[ROUND_SOLO] + pace->rounds[ROUND_TANDEM];
-    return rounds % (rounds / 32 + 1) == 0 || out_of_time(pace);
+    size_t rounds = stopping->rounds[ROUND_SOLO] + stopping->rounds[ROUND_TANDEM];
+    return rounds % (rounds / 32 + 1) == 0 || out_of_time(stopping);
 }
 
-struct next_step pace_next(const struct pace *pace)
+struct next_round stopping_rule_next(const struct stopping_rule *stopping)
 {
-    size_t solo = pace->rounds[ROUND_SOLO];
-    bool tandem_behind = pace->tandem && pace->rounds[ROUND_TANDEM] < solo;
-    if (pace->fixed_runs && !tandem_behind && solo >= pace->fixed_runs)
+    size_t solo = stopping->rounds[ROUND_SOLO];
+    bool tandem_behind = stopping->tandem && stopping->rounds[ROUND_TANDEM] < solo;
+    if (stopping->fixed_runs && !tandem_behind && solo >= stopping->fixed_runs)
         return stop(STOP_FIXED);
-    if (pace->fixed_runs || !solo || (tandem_behind && !pace->rounds[ROUND_TANDEM]))
+    if (stopping->fixed_runs || !solo || (tandem_behind && !stopping->rounds[ROUND_TANDEM]))
         return run(tandem_behind ? ROUND_TANDEM : ROUND_SOLO);
-    bool exact = !pace->base || all_exact(pace->base);
-    bool suffices = !pace->base;
-    FOR_EACH (head, pace->heads, pace->head_count) {
+    bool exact = !stopping->base || all_exact(stopping->base);
+    bool suffices = !stopping->base;
+    FOR_EACH (head, stopping->heads, stopping->head_count) {
         exact = exact && all_exact(*head);
-        suffices = suffices && lone_sitting_suffices(pace, *head);
+        suffices = suffices && lone_sitting_suffices(stopping, *head);
     }
     if (exact)
         return stop(STOP_EARLY);
-    if (solo < REPEATS_OF_A_COUNT && counts_itself(pace->heads[0]))
+    if (solo < REPEATS_OF_A_COUNT && counts_itself(stopping->heads[0]))
         return run(ROUND_SOLO);
-    if (pace->base)
-        return worth_a_look(pace) ? next_paired(pace)
-                                  : run(pace->tandem ? pace->last_mode : ROUND_SOLO);
+    if (stopping->base)
+        return worth_a_look(stopping) ? next_paired(stopping)
+                                      : run(stopping->tandem ? stopping->last_mode : ROUND_SOLO);
     if (suffices)
         return stop(STOP_EARLY);
-    return out_of_time(pace) ? stop(STOP_BUDGET) : run(ROUND_SOLO);
+    return out_of_time(stopping) ? stop(STOP_BUDGET) : run(ROUND_SOLO);
 }
 
-size_t pace_most_rounds(const struct pace *pace)
+size_t stopping_rule_most_rounds(const struct stopping_rule *stopping)
 {
-    if (pace->fixed_runs)
-        return pace->fixed_runs * (pace->tandem ? 2 : 1);
-    return pace->base ? MOST_ROUNDS : MOST_LONE_RUNS;
+    if (stopping->fixed_runs)
+        return stopping->fixed_runs * (stopping->tandem ? 2 : 1);
+    return stopping->base ? MOST_ROUNDS : MOST_LONE_RUNS;
 }

@@ -4,7 +4,7 @@
 #include "harness/judge/gate.h"
 
 /* One benchmark's measuring so far. */
-struct pace {
+struct stopping_rule {
     const struct judge_rules *rules;
     const struct benchmark *base; /* NULL: each head stands alone */
     const struct benchmark *heads[MOST_SIDES];
@@ -19,13 +19,13 @@ struct pace {
     double limit_s;  /* gives way to one round of each kind, and to settling a large change */
 };
 
-struct next_step {
+struct next_round {
     bool stop;
     enum benchmark_stop why;
     enum round_mode mode;
     bool overruns; /* the time is up, but a suspected change needs this round */
 };
 
-struct next_step pace_next(const struct pace *pace);
+struct next_round stopping_rule_next(const struct stopping_rule *stopping);
 /* The rounds, of both kinds together, after which it stops whatever the answer. */
-size_t pace_most_rounds(const struct pace *pace);
+size_t stopping_rule_most_rounds(const struct stopping_rule *stopping);

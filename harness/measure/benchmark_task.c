@@ -10,18 +10,18 @@ enum { MOST_REPEATS = 3 };
 
 static double forecast_s(const struct executor *executor)
 {
-    const struct pace *pace = executor->caller;
-    size_t rounds = pace->rounds[ROUND_SOLO] + pace->rounds[ROUND_TANDEM];
-    size_t most = pace_most_rounds(pace);
-    double whole_s = pace->fixed_runs ? NAN : fmin(pace->budget_s, pace->limit_s);
+    const struct stopping_rule *stopping = executor->caller;
+    size_t rounds = stopping->rounds[ROUND_SOLO] + stopping->rounds[ROUND_TANDEM];
+    size_t most = stopping_rule_most_rounds(stopping);
+    double whole_s = stopping->fixed_runs ? NAN : fmin(stopping->budget_s, stopping->limit_s);
     return rounds && most >= rounds
-               ? fmin(whole_s, pace->spent_s + (double)(most - rounds) * pace->round_s)
+               ? fmin(whole_s, stopping->spent_s + (double)(most - rounds) * stopping->round_s)
                : whole_s;
 }
 
 static void set_method(struct benchmark_task *task, bool tandem, const char *why)
 {
-    task->pace.tandem = tandem;
+    task->stopping.tandem = tandem;
     task->method_chosen = true;
     AUTO_FREE char *method =
         why ? alloc_format("%s: %s", tandem ? "tandem" : "taking turns", why) : NULL;
@@ -31,7 +31,7 @@ static void set_method(struct benchmark_task *task, bool tandem, const char *why
             benchmark_drop_metrics(side->record, ROUND_TANDEM);
     }
     if (!tandem)
-        task->pace.rounds[ROUND_TANDEM] = 0;
+        task->stopping.rounds[ROUND_TANDEM] = 0;
     if (why)
         observer_note(task->options.context->observer, NOTE_STEP, "%s: %s", task->config->name,
                       method);
@@ -40,23 +40,23 @@ static void set_method(struct benchmark_task *task, bool tandem, const char *why
 /* A repair must be able to pass, so the heads go on without a base that has failed. */
 static void drop_failed_sides(struct benchmark_task *task)
 {
-    struct pace *pace = &task->pace;
-    pace->head_count = 0;
+    struct stopping_rule *stopping = &task->stopping;
+    stopping->head_count = 0;
     FOR_EACH_HEAD(side, task)
     if (!side->record->failure)
-        pace->heads[pace->head_count++] = side->record;
-    if (!pace->base || !pace->base->failure)
+        stopping->heads[stopping->head_count++] = side->record;
+    if (!stopping->base || !stopping->base->failure)
         return;
     FOR_EACH_HEAD(side, task)
     caveats_add(&side->record->caveats, CAVEAT_BASE_FAILED, "it is new, because on the base %s",
-                pace->base->failure);
+                stopping->base->failure);
     set_method(task, false, NULL);
-    pace->base = NULL;
+    stopping->base = NULL;
 }
 
 static bool is_undecided(const struct benchmark_task *task)
 {
-    return task->pace.base && task->pace.head_count && !task->method_chosen;
+    return task->stopping.base && task->stopping.head_count && !task->method_chosen;
 }
 
 static void choose_method_by_config(struct benchmark_task *task)
@@ -112,10 +112,10 @@ static bool run_round(struct benchmark_task *task, struct executor *executor, en
     if (!executor_round(executor, mode, err))
         return false;
     double took_s = clock_now_s() - began_s;
-    struct pace *pace = &task->pace;
-    pace->round_s = pace->round_s > 0 ? 0.7 * pace->round_s + 0.3 * took_s : took_s;
-    pace->last_mode = mode;
-    pace->rounds[mode]++;
+    struct stopping_rule *stopping = &task->stopping;
+    stopping->round_s = stopping->round_s > 0 ? 0.7 * stopping->round_s + 0.3 * took_s : took_s;
+    stopping->last_mode = mode;
+    stopping->rounds[mode]++;
     drop_failed_sides(task);
     review_method(task, executor, mode);
     return true;
@@ -128,7 +128,7 @@ static bool is_throttled(const struct benchmark_task *task)
 
 static void forget_round(struct benchmark_task *task, enum round_mode mode)
 {
-    size_t *rounds = &task->pace.rounds[mode];
+    size_t *rounds = &task->stopping.rounds[mode];
     *rounds -= *rounds > 0; /* a change of method may have dropped them all */
     FOR_EACH (side, task->sides, task->side_count)
         FOR_EACH (metric, side->record->metrics, side->record->metric_count)
@@ -144,12 +144,12 @@ static bool run_cool_round(struct benchmark_task *task, struct executor *executo
     bool ok = climate_await(task->climate, &task->max_wait_s, err);
     /* Waiting is not measuring, so it comes out of the suite's time alone. */
     executor->origin_s += max_wait_s - task->max_wait_s;
-    task->pace.limit_s -= max_wait_s - task->max_wait_s;
+    task->stopping.limit_s -= max_wait_s - task->max_wait_s;
     if (!ok || !run_round(task, executor, mode, err))
         return false;
     AUTO_FREE char *cause = climate_taint(task->climate);
     *repeats = cause ? *repeats + 1 : 0;
-    if (cause && *repeats <= MOST_REPEATS && task->pace.head_count) {
+    if (cause && *repeats <= MOST_REPEATS && task->stopping.head_count) {
         observer_note(task->options.context->observer, NOTE_STEP, "%s: repeating a round: %s",
                       task->config->name, cause);
         forget_round(task, mode);
@@ -165,21 +165,21 @@ static void mark_stop(struct benchmark_task *task, enum benchmark_stop why)
 {
     FOR_EACH (side, task->sides, task->side_count) {
         side->record->stop = why;
-        side->record->seconds = task->pace.spent_s;
+        side->record->seconds = task->stopping.spent_s;
     }
 }
 
 static bool run_rounds(struct benchmark_task *task, struct executor *executor, struct error *err)
 {
     size_t repeats = 0; /* throttled rounds in a row */
-    while (task->pace.head_count) {
-        task->pace.spent_s = executor_spent_s(executor);
+    while (task->stopping.head_count) {
+        task->stopping.spent_s = executor_spent_s(executor);
         mark_stop(task, STOP_EARLY);
-        struct next_step next = pace_next(&task->pace);
+        struct next_round next = stopping_rule_next(&task->stopping);
         if (next.stop)
             mark_stop(task, next.why);
         /* Once it is throttled, more rounds could settle nothing. */
-        if (next.stop || (is_throttled(task) && !task->pace.fixed_runs))
+        if (next.stop || (is_throttled(task) && !task->stopping.fixed_runs))
             break;
         FOR_EACH_HEAD(side, task)
         if (next.overruns)
@@ -195,26 +195,27 @@ static bool run_rounds(struct benchmark_task *task, struct executor *executor, s
 
 bool benchmark_task_run(struct benchmark_task *task, double allowance_s, struct error *err)
 {
-    struct pace *pace = &task->pace;
+    struct stopping_rule *stopping = &task->stopping;
     if (!task->begun)
-        *pace = (struct pace){.rules = &task->rules,
-                              .base = task->side_count > 1 ? task->sides[0].record : NULL,
-                              .fixed_runs = (size_t)task->config->runs,
-                              .budget_s = task->config->budget_s};
+        *stopping =
+            (struct stopping_rule){.rules = &task->rules,
+                                   .base = task->side_count > 1 ? task->sides[0].record : NULL,
+                                   .fixed_runs = (size_t)task->config->runs,
+                                   .budget_s = task->config->budget_s};
     struct executor executor = {task->sides,
                                 task->side_count,
                                 task->options,
                                 task->random,
                                 forecast_s,
-                                pace,
+                                stopping,
                                 .survives_collisions = task->config->mode == MODE_AUTO};
     double deadline_s = clock_now_s() + allowance_s;
-    pace->limit_s = pace->spent_s + allowance_s;
+    stopping->limit_s = stopping->spent_s + allowance_s;
     bool ok = executor_open(&executor, !task->begun, err);
     task->begun = true;
     task->setup_s = executor.setup_s;
-    executor.origin_s -= pace->spent_s;
-    pace->limit_s = deadline_s - executor.origin_s;
+    executor.origin_s -= stopping->spent_s;
+    stopping->limit_s = deadline_s - executor.origin_s;
     ok = ok && warm_up(task, &executor, err) && run_rounds(task, &executor, err);
     executor_close(&executor);
     return ok;
@@ -222,9 +223,10 @@ bool benchmark_task_run(struct benchmark_task *task, double allowance_s, struct 
 
 bool benchmark_task_wants_more(const struct benchmark_task *task, double allowance_s)
 {
-    const struct pace *pace = &task->pace;
-    double entry_s = pace->round_s * (task->config->warmup + 1);
-    return pace->head_count && !is_throttled(task) && pace->heads[0]->stop == STOP_BUDGET &&
-           entry_s < fmin(allowance_s - task->setup_s, pace->budget_s - pace->spent_s) &&
-           pace->rounds[ROUND_SOLO] + pace->rounds[ROUND_TANDEM] < pace_most_rounds(pace);
+    const struct stopping_rule *stopping = &task->stopping;
+    double entry_s = stopping->round_s * (task->config->warmup + 1);
+    return stopping->head_count && !is_throttled(task) && stopping->heads[0]->stop == STOP_BUDGET &&
+           entry_s < fmin(allowance_s - task->setup_s, stopping->budget_s - stopping->spent_s) &&
+           stopping->rounds[ROUND_SOLO] + stopping->rounds[ROUND_TANDEM] <
+               stopping_rule_most_rounds(stopping);
 }

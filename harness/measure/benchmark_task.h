@@ -15,7 +15,7 @@ struct benchmark_task {
     struct climate *climate; /* NULL: the machine's speed does not matter */
     double max_wait_s;       /* left for waiting for the board to cool */
     /* Kept from one turn to the next: */
-    struct pace pace;
+    struct stopping_rule stopping;
     bool begun;
     bool method_chosen;
     double setup_s;

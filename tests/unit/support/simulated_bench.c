@@ -87,29 +87,30 @@ struct simulated simulate(const struct scenario *scenario, struct random *random
     head->name = alloc_string("simulated");
     struct judge_rules rules = {&scenario->thresholds, scenario->suite_size};
     double round_s = scenario->run_s * (2 + scenario->more_work);
-    struct pace pace = {.rules = &rules,
-                        .base = &machine.sides[0],
-                        .heads = {head},
-                        .head_count = 1,
-                        .tandem = scenario->tandem,
-                        .fixed_runs = scenario->fixed_runs,
-                        .round_s = round_s,
-                        .spent_s = round_s,
-                        .budget_s = scenario->budget_s,
-                        .limit_s = scenario->limit_s > 0 ? scenario->limit_s : INFINITY};
-    struct next_step next;
-    while (!(next = pace_next(&pace)).stop) {
-        run_round(&machine, next.mode, pace.rounds[next.mode]++);
-        pace.last_mode = next.mode;
-        head->seconds = pace.spent_s += round_s;
+    struct stopping_rule stopping = {.rules = &rules,
+                                     .base = &machine.sides[0],
+                                     .heads = {head},
+                                     .head_count = 1,
+                                     .tandem = scenario->tandem,
+                                     .fixed_runs = scenario->fixed_runs,
+                                     .round_s = round_s,
+                                     .spent_s = round_s,
+                                     .budget_s = scenario->budget_s,
+                                     .limit_s =
+                                         scenario->limit_s > 0 ? scenario->limit_s : INFINITY};
+    struct next_round next;
+    while (!(next = stopping_rule_next(&stopping)).stop) {
+        run_round(&machine, next.mode, stopping.rounds[next.mode]++);
+        stopping.last_mode = next.mode;
+        head->seconds = stopping.spent_s += round_s;
     }
     head->stop = next.why;
 
     struct simulated simulated = {.result = {.kind = RESULT_COMPARE},
-                                  .rounds = {pace.rounds[0], pace.rounds[1]},
+                                  .rounds = {stopping.rounds[0], stopping.rounds[1]},
                                   .stop = next.why,
-                                  .seconds = pace.spent_s};
-    judge_paired(&rules, pace.base, head, &simulated.result.comparisons);
+                                  .seconds = stopping.spent_s};
+    judge_paired(&rules, stopping.base, head, &simulated.result.comparisons);
     FOR_EACH (side, machine.sides, COUNT_OF(machine.sides))
         benchmark_release(side);
     return simulated;

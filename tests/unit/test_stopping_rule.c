@@ -31,10 +31,11 @@ TEST(no_tandem_round_follows_a_fall_back_to_turns)
     AUTO(benchmark) side = scripted_benchmark();
     struct judge_rules rules = {&(struct thresholds){0}, 1};
     script_swing(&side, "cpu_time", ROUND_SOLO, 100, 1, 0.5);
-    struct pace pace = {&rules,        &side,       {&side}, 1, .last_mode = ROUND_TANDEM,
-                        .budget_s = 9, .limit_s = 9};
-    for (pace.rounds[ROUND_SOLO] = 1; pace.rounds[ROUND_SOLO] <= 100; pace.rounds[ROUND_SOLO]++)
-        assert_int_equal(pace_next(&pace).mode, ROUND_SOLO);
+    struct stopping_rule stopping = {
+        &rules, &side, {&side}, 1, .last_mode = ROUND_TANDEM, .budget_s = 9, .limit_s = 9};
+    for (stopping.rounds[ROUND_SOLO] = 1; stopping.rounds[ROUND_SOLO] <= 100;
+         stopping.rounds[ROUND_SOLO]++)
+        assert_int_equal(stopping_rule_next(&stopping).mode, ROUND_SOLO);
 }
 
 TEST(no_change_stops_once_every_gate_is_settled)
@@ -120,19 +121,19 @@ static size_t lone_runs(const char *metric, double swing, double budget_s)
 {
     AUTO(benchmark) head = scripted_benchmark();
     struct judge_rules rules = {&(struct thresholds){0}, 1};
-    struct pace pace = {.rules = &rules,
-                        .heads = {&head},
-                        .head_count = 1,
-                        .round_s = 1,
-                        .budget_s = budget_s,
-                        .limit_s = INFINITY};
-    while (!pace_next(&pace).stop) {
-        double sign = pace.rounds[ROUND_SOLO]++ % 2 ? 1 : -1;
+    struct stopping_rule stopping = {.rules = &rules,
+                                     .heads = {&head},
+                                     .head_count = 1,
+                                     .round_s = 1,
+                                     .budget_s = budget_s,
+                                     .limit_s = INFINITY};
+    while (!stopping_rule_next(&stopping).stop) {
+        double sign = stopping.rounds[ROUND_SOLO]++ % 2 ? 1 : -1;
         script_samples(&head, metric, ROUND_SOLO, VALUES(1 + sign * swing));
-        pace.spent_s++;
+        stopping.spent_s++;
     }
-    assert_true(pace.rounds[ROUND_SOLO] <= pace_most_rounds(&pace));
-    return pace.rounds[ROUND_SOLO];
+    assert_true(stopping.rounds[ROUND_SOLO] <= stopping_rule_most_rounds(&stopping));
+    return stopping.rounds[ROUND_SOLO];
 }
 
 TEST(a_lone_sitting_stops_when_more_runs_would_not_help)
