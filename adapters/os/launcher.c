@@ -260,15 +260,15 @@ static bool list_channels(struct launcher *const *launchers, size_t count,
     return any;
 }
 
-bool launchers_finish(struct launcher *const *launchers, size_t count, const struct ticker *ticker,
-                      struct error *err)
+bool launchers_finish(struct launcher *const *launchers, size_t count,
+                      const struct progress_timer *timer, struct error *err)
 {
     for (size_t i = 0; i < count; i++)
         if (launchers[i]->running && write(launchers[i]->channels[GATE], "", 1) != 1)
             return error_set_errno(err, "cannot reach the launcher process");
 
     bool stopping = false;
-    double next_tick_s = ticker ? clock_now_s() + ticker->interval_s : INFINITY;
+    double next_tick_s = timer ? clock_now_s() + timer->interval_s : INFINITY;
     struct pollfd watched[MOST_CHILDREN][CHANNEL_COUNT];
     while (list_channels(launchers, count, watched)) {
         /* Never for long: a signal may have come just before the call. */
@@ -283,10 +283,10 @@ bool launchers_finish(struct launcher *const *launchers, size_t count, const str
                 stopping = true;
             }
         }
-        if (ticker && clock_now_s() >= next_tick_s) {
-            ticker->tick(ticker->context);
-            next_tick_s += ticker->interval_s *
-                           (1 + floor((clock_now_s() - next_tick_s) / ticker->interval_s));
+        if (timer && clock_now_s() >= next_tick_s) {
+            timer->tick(timer->context);
+            next_tick_s +=
+                timer->interval_s * (1 + floor((clock_now_s() - next_tick_s) / timer->interval_s));
         }
     }
     return !stopping || error_set(err, "interrupted");

@@ -23,7 +23,7 @@ void launcher_close(struct launcher *launcher);
 bool launcher_hold(struct launcher *launcher, const struct child_spec *spec,
                    struct child_outcome *outcome, pid_t *held, struct error *err);
 
-struct ticker {
+struct progress_timer {
     double interval_s;
     void (*tick)(void *context);
     void *context;
@@ -31,9 +31,9 @@ struct ticker {
 
 enum { MOST_CHILDREN = 16 };
 
-/* Releases the held children in the order given, and waits for all. `ticker` may be NULL. */
-bool launchers_finish(struct launcher *const *launchers, size_t count, const struct ticker *ticker,
-                      struct error *err);
+/* Releases the held children in the order given, and waits for all. `timer` may be NULL. */
+bool launchers_finish(struct launcher *const *launchers, size_t count,
+                      const struct progress_timer *timer, struct error *err);
 
 bool launcher_run(struct launcher *launcher, const struct child_spec *spec,
                   struct child_outcome *outcome, struct error *err);

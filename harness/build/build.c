@@ -46,8 +46,8 @@ const char *build_verb(const struct config *config)
 static bool run_steps(const struct config *config, const struct string_list *env, bool will_retry,
                       struct observer *observer, struct build *build, struct error *err)
 {
-    AUTO(turn) turn = {0};
-    if (config->build.count && !turn_take(&turn, LOCK_TO_BUILD, observer, err))
+    AUTO(machine_turn) turn = {0};
+    if (config->build.count && !machine_turn_take(&turn, LOCK_TO_BUILD, observer, err))
         return false;
     build->status = BENCHMARK_OK;
     alloc_replace(&build->failure, NULL);

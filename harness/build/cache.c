@@ -301,7 +301,7 @@ bool cached_build_get(const struct cache_request *request, const struct revision
     AUTO(string_list) identity = {0};
     string_list_add(&identity, request->repository); /* whose objects the checkout borrows */
     string_list_add(&identity, revision->commit);
-    string_list_add(&identity, request->recipe);
+    string_list_add(&identity, request->settings);
     if (changes.count)
         string_list_add_owned(&identity, system_unique_id());
     AUTO_FREE char *key = digest_strings(&identity);

@@ -7,7 +7,7 @@
 struct cache_request {
     const struct config *config;
     const char *repository;
-    const char *recipe; /* from recipe_digest() */
+    const char *settings; /* from cache_key_settings() */
     const struct string_list *inherited;
     bool rebuild;
     struct observer *observer;

@@ -120,8 +120,8 @@ static void describe_toolchain(const struct config *config, const char *root,
     }
 }
 
-char *recipe_digest(const struct config *config, const char *root,
-                    const struct string_list *inherited, struct error *err)
+char *cache_key_settings(const struct config *config, const char *root,
+                         const struct string_list *inherited, struct error *err)
 {
     AUTO(string_list) description = {0};
     FOR_EACH (input, config->inputs.items, config->inputs.count) {

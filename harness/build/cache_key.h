@@ -5,5 +5,5 @@
 
 /* A hash of the build's steps, its environment, its inputs and the toolchain on PATH, for the
  * caller to free. Fails if an input is missing from `root`. */
-char *recipe_digest(const struct config *config, const char *root,
-                    const struct string_list *inherited, struct error *err);
+char *cache_key_settings(const struct config *config, const char *root,
+                         const struct string_list *inherited, struct error *err);

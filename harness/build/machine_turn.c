@@ -15,7 +15,8 @@ static void announce_wait(pid_t holder, struct observer *observer)
                   who);
 }
 
-bool turn_take(struct turn *turn, enum lock_use use, struct observer *observer, struct error *err)
+bool machine_turn_take(struct machine_turn *turn, enum lock_use use, struct observer *observer,
+                       struct error *err)
 {
     const char *path = machine_lock_path();
     if (!path)
@@ -38,7 +39,8 @@ bool turn_take(struct turn *turn, enum lock_use use, struct observer *observer, 
     return true;
 }
 
-void turn_tune(struct turn *turn, const char *system_root, bool wanted, struct observer *observer)
+void machine_turn_tune(struct machine_turn *turn, const char *system_root, bool wanted,
+                       struct observer *observer)
 {
     struct error problem;
     AUTO_FREE char *folder = path_of_own_cache(&problem);
@@ -57,11 +59,11 @@ void turn_tune(struct turn *turn, const char *system_root, bool wanted, struct o
     observer_note(observer, NOTE_WARNING, "%s; see `benchreg doctor`", turn->untuned);
 }
 
-void turn_release(struct turn *turn)
+void machine_turn_release(struct machine_turn *turn)
 {
     tuning_release(&turn->tuning);
     if (turn->locked)
         descriptor_close(&turn->lock);
     free(turn->untuned);
-    *turn = (struct turn){0};
+    *turn = (struct machine_turn){0};
 }

@@ -5,7 +5,7 @@
 #include "adapters/os/tuning.h"
 #include "core/base/observer.h"
 
-struct turn {
+struct machine_turn {
     bool locked;
     int lock;
     struct tuning tuning;
@@ -13,7 +13,9 @@ struct turn {
 };
 
 /* Waits, and says so. False only if a signal ends the wait. A process takes one turn at a time. */
-bool turn_take(struct turn *turn, enum lock_use use, struct observer *observer, struct error *err);
+bool machine_turn_take(struct machine_turn *turn, enum lock_use use, struct observer *observer,
+                       struct error *err);
 /* Undoes any tuning that a killed benchreg left, and then tunes if `wanted`. A failure warns. */
-void turn_tune(struct turn *turn, const char *system_root, bool wanted, struct observer *observer);
-void turn_release(struct turn *turn);
+void machine_turn_tune(struct machine_turn *turn, const char *system_root, bool wanted,
+                       struct observer *observer);
+void machine_turn_release(struct machine_turn *turn);

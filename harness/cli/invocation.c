@@ -98,7 +98,7 @@ struct notifier *invocation_notifier(struct invocation *invocation)
 
 bool invocation_prepare_measuring(struct invocation *invocation, struct error *err)
 {
-    if (!plans_init(&invocation->plans, &invocation->config, err) ||
+    if (!counter_plans_init(&invocation->plans, &invocation->config, err) ||
         !invocation_prepare_webhooks(invocation, err))
         return false;
     if (invocation->repository && !clock_is_plausible(clock_unix_s()))
@@ -115,7 +115,7 @@ void invocation_release(struct invocation *invocation)
     store_close(invocation->store);
     webhooks_release(&invocation->notifier.webhooks);
     explain_request_release(&invocation->explain);
-    plans_release(&invocation->plans);
+    counter_plans_release(&invocation->plans);
     config_release(&invocation->config);
     machine_release(&invocation->machine);
     string_list_release(&invocation->environment);

@@ -33,7 +33,7 @@ struct invocation {
     const struct format *format;
 
     struct string_list environment;
-    struct plans plans;
+    struct counter_plans plans;
     struct machine machine;
     struct measure_context context;
     struct explain_request explain;

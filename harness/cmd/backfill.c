@@ -85,7 +85,7 @@ static bool backfill_command(struct invocation *invocation, struct error *err)
     AUTO(string_list) commits = {0};
     if (!invocation_locate(invocation, err) || !list_commits(invocation, &commits, err) ||
         !config_file_load(invocation, NULL, err) ||
-        !plans_init(&invocation->plans, &invocation->config, err))
+        !counter_plans_init(&invocation->plans, &invocation->config, err))
         return false;
     invocation_prepare_children(invocation);
     AUTO(backfill) backfill = {&invocation->context, &invocation->config, invocation->repository,

@@ -6,7 +6,7 @@ static bool check(struct invocation *invocation, struct error *err)
     if (!invocation_locate(invocation, err) ||
         !config_file_load(invocation, operand(invocation, 0), err))
         return false;
-    if (!plans_init(&invocation->plans, &invocation->config, err))
+    if (!counter_plans_init(&invocation->plans, &invocation->config, err))
         return error_prefix(err, "%s", invocation->config_path);
     const struct config *config = &invocation->config;
     AUTO(text) out = {0};

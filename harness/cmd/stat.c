@@ -113,7 +113,8 @@ static bool interval_sink_init(struct interval_sink *sink, struct invocation *in
 
 static bool check_something_counts(const struct invocation *invocation, struct error *err)
 {
-    const struct counter_plan *plan = plans_find(&invocation->plans, invocation->config.benchmarks);
+    const struct counter_plan *plan =
+        counter_plans_find(&invocation->plans, invocation->config.benchmarks);
     if (counter_plan_counts(plan, NULL))
         return true;
     AUTO_FREE char *advice = string_list_join(counter_plan_advice(plan), " ");

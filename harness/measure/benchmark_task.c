@@ -141,13 +141,13 @@ static bool run_cool_round(struct benchmark_task *task, struct executor *executo
                            enum round_mode mode, size_t *repeats, struct error *err)
 {
     double max_wait_s = task->max_wait_s;
-    bool ok = climate_await(task->climate, &task->max_wait_s, err);
+    bool ok = thermal_await(task->thermal, &task->max_wait_s, err);
     /* Waiting is not measuring, so it comes out of the suite's time alone. */
     executor->origin_s += max_wait_s - task->max_wait_s;
     task->stopping.limit_s -= max_wait_s - task->max_wait_s;
     if (!ok || !run_round(task, executor, mode, err))
         return false;
-    AUTO_FREE char *cause = climate_taint(task->climate);
+    AUTO_FREE char *cause = thermal_throttling(task->thermal);
     *repeats = cause ? *repeats + 1 : 0;
     if (cause && *repeats <= MOST_REPEATS && task->stopping.head_count) {
         observer_note(task->options.context->observer, NOTE_STEP, "%s: repeating a round: %s",
@@ -185,7 +185,7 @@ static bool run_rounds(struct benchmark_task *task, struct executor *executor, s
         if (next.overruns)
             caveats_add(&side->record->caveats, CAVEAT_OVER_BUDGET,
                         "measuring went on past the budget, to settle a suspected change");
-        if (!(task->climate && !is_throttled(task)
+        if (!(task->thermal && !is_throttled(task)
                   ? run_cool_round(task, executor, next.mode, &repeats, err)
                   : run_round(task, executor, next.mode, err)))
             return false;

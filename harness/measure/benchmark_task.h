@@ -12,7 +12,7 @@ struct benchmark_task {
     struct runner_options options;
     struct judge_rules rules;
     struct random *random;
-    struct climate *climate; /* NULL: the machine's speed does not matter */
+    struct thermal *thermal; /* NULL: the machine's speed does not matter */
     double max_wait_s;       /* left for waiting for the board to cool */
     /* Kept from one turn to the next: */
     struct stopping_rule stopping;

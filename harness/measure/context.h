@@ -8,7 +8,7 @@
 
 struct measure_context {
     const struct string_list *inherited; /* the environment, less its secrets */
-    const struct plans *plans;
+    const struct counter_plans *plans;
     const struct machine *machine;
     struct store *store; /* or NULL */
     bool *unstored;      /* see measure_store() */

@@ -12,7 +12,7 @@ static char *request_of(const struct benchmark_config *benchmark)
     return alloc_format("%d %d %s", benchmark->topdown, benchmark->multiplex, events);
 }
 
-static const struct counter_plan *find(const struct plans *plans,
+static const struct counter_plan *find(const struct counter_plans *plans,
                                        const struct benchmark_config *benchmark)
 {
     AUTO_FREE char *request = request_of(benchmark);
@@ -28,13 +28,13 @@ static bool has_counters(const struct benchmark_config *benchmark)
     return meter_kind_of(benchmark)->with_counters && !benchmark->results.declared;
 }
 
-const struct counter_plan *plans_find(const struct plans *plans,
-                                      const struct benchmark_config *benchmark)
+const struct counter_plan *counter_plans_find(const struct counter_plans *plans,
+                                              const struct benchmark_config *benchmark)
 {
     return has_counters(benchmark) ? find(plans, benchmark) : NULL;
 }
 
-static bool add_plan(struct plans *plans, const struct benchmark_config *benchmark,
+static bool add_plan(struct counter_plans *plans, const struct benchmark_config *benchmark,
                      struct error *err)
 {
     if (!has_counters(benchmark) || find(plans, benchmark))
@@ -71,7 +71,7 @@ static bool check_threshold(const struct threshold *threshold, const struct stri
     return false;
 }
 
-bool plans_init(struct plans *plans, const struct config *config, struct error *err)
+bool counter_plans_init(struct counter_plans *plans, const struct config *config, struct error *err)
 {
     AUTO(string_list) known = {0};
     bool all_known = true; /* the names of reported results come only with a run */
@@ -98,12 +98,12 @@ bool plans_init(struct plans *plans, const struct config *config, struct error *
     return true;
 }
 
-void plans_release(struct plans *plans)
+void counter_plans_release(struct counter_plans *plans)
 {
     FOR_EACH (shared, plans->items, plans->count) {
         free(shared->request);
         counter_plan_free(shared->plan);
     }
     free(plans->items);
-    *plans = (struct plans){0};
+    *plans = (struct counter_plans){0};
 }

@@ -4,7 +4,7 @@
 #include "adapters/perf/counters.h"
 #include "harness/config/config.h"
 
-struct plans {
+struct counter_plans {
     struct shared_plan {
         char *request;
         struct counter_plan *plan;
@@ -13,8 +13,9 @@ struct plans {
 };
 
 /* Fails for an unknown event, a threshold on no metric, or a meter that is not installed. */
-bool plans_init(struct plans *plans, const struct config *config, struct error *err);
+bool counter_plans_init(struct counter_plans *plans, const struct config *config,
+                        struct error *err);
 /* NULL if the benchmark's meter uses no counters. */
-const struct counter_plan *plans_find(const struct plans *plans,
-                                      const struct benchmark_config *benchmark);
-void plans_release(struct plans *plans);
+const struct counter_plan *counter_plans_find(const struct counter_plans *plans,
+                                              const struct benchmark_config *benchmark);
+void counter_plans_release(struct counter_plans *plans);

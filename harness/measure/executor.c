@@ -85,7 +85,7 @@ static bool run_round(struct executor *executor, const struct round_strategy *st
 {
     struct runner *live[MOST_SIDES];
     struct round round = {live, 0, metered, executor->cpu,
-                          &(struct ticker){TICK_S, show_progress, executor}};
+                          &(struct progress_timer){TICK_S, show_progress, executor}};
     const size_t *order = choose_order(executor, strategy->mode);
     FOR_EACH (side, order, executor->side_count)
         if (is_live(executor, *side))

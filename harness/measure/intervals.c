@@ -25,8 +25,8 @@ bool intervals_finish(struct launcher *launcher, struct meter *counters,
                       struct interval_watch *watch, struct error *err)
 {
     struct slicer slicer = {counters, watch, clock_now_s(), 0};
-    struct ticker ticker = {watch->interval_s, end_slice, &slicer};
-    bool finished = launchers_finish(&launcher, 1, &ticker, err);
+    struct progress_timer timer = {watch->interval_s, end_slice, &slicer};
+    bool finished = launchers_finish(&launcher, 1, &timer, err);
     end_slice(&slicer);
     return finished;
 }

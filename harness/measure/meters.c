@@ -118,7 +118,8 @@ bool meters_open(struct runner *runner, struct error *err)
         struct meter_request request = {runner->meter_folder, runner->options.compared};
         add_meter(runner, meter_kind_of(config)->open(&request));
     }
-    const struct counter_plan *counters = plans_find(runner->options.context->plans, config);
+    const struct counter_plan *counters =
+        counter_plans_find(runner->options.context->plans, config);
     if (counters)
         runner->counter_meter = add_meter(runner, counter_meter_open(counters));
     open_custom_meters(runner);

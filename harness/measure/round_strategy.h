@@ -8,7 +8,7 @@ struct round {
     size_t count;
     bool metered;
     int cpu; /* for sides that share one */
-    const struct ticker *ticker;
+    const struct progress_timer *timer;
 };
 
 /* A strategy leaves what went wrong in each runner's `failure`. */

@@ -9,7 +9,7 @@ static bool run(const struct round *round, struct error *err)
         if ((*runner)->failure.message)
             return true;
     }
-    return runners_run(round->runners, round->count, round->ticker, err);
+    return runners_run(round->runners, round->count, round->timer, err);
 }
 
 const struct round_strategy tandem_round = {run, ROUND_TANDEM, true};

@@ -306,7 +306,7 @@ static bool collect(struct runner *runner, struct error *err)
     return true;
 }
 
-bool runners_run(struct runner *const *runners, size_t count, const struct ticker *ticker,
+bool runners_run(struct runner *const *runners, size_t count, const struct progress_timer *timer,
                  struct error *err)
 {
     struct launcher *launchers[MOST_CHILDREN] = {0};
@@ -318,17 +318,17 @@ bool runners_run(struct runner *const *runners, size_t count, const struct ticke
     struct interval_watch *watch =
         runners[0]->setting.metered ? runners[0]->options.context->watch : NULL;
     bool ok = watch ? intervals_finish(launchers[0], runners[0]->counter_meter, watch, err)
-                    : launchers_finish(launchers, count, ticker, err);
+                    : launchers_finish(launchers, count, timer, err);
     FOR_EACH (runner, runners, count)
         ok = ok && collect(*runner, err);
     return ok;
 }
 
 bool runner_run(struct runner *runner, const struct run_setting *setting,
-                const struct ticker *ticker, struct error *err)
+                const struct progress_timer *timer, struct error *err)
 {
     return runner_prepare(runner, setting, err) &&
-           (runner->failure.message || runners_run(&runner, 1, ticker, err));
+           (runner->failure.message || runners_run(&runner, 1, timer, err));
 }
 
 bool runner_take_profile(struct runner *runner, struct profile *profile, struct error *err)

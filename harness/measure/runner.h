@@ -102,11 +102,11 @@ struct write_guard *runner_new_guard(const struct runner *runner, enum guarded_k
 bool runner_prepare(struct runner *runner, const struct run_setting *setting, struct error *err);
 /* Holds each one's command, attaches its meters, releases them in this order, waits and collects.
  */
-bool runners_run(struct runner *const *runners, size_t count, const struct ticker *ticker,
+bool runners_run(struct runner *const *runners, size_t count, const struct progress_timer *timer,
                  struct error *err);
 /* Both, for one that runs alone. */
 bool runner_run(struct runner *runner, const struct run_setting *setting,
-                const struct ticker *ticker, struct error *err);
+                const struct progress_timer *timer, struct error *err);
 
 /* Adds the latest metered run to the profile, even if a signal cut that run short. */
 bool runner_take_profile(struct runner *runner, struct profile *profile, struct error *err);

@@ -20,7 +20,7 @@ struct schedule {
     struct benchmark_task *tasks;
     size_t task_count;
     struct random random;
-    struct climate *climate;
+    struct thermal *thermal;
     double deadline_s;
     double next_save_s;
     const struct sitting *sitting;
@@ -113,7 +113,7 @@ static void plan_task(struct schedule *schedule, const struct sitting *sitting, 
         .options = {context, .hook_timeout_s = config->build_timeout_s},
         .rules = {&benchmark->thresholds, config_suite_size(config)},
         .random = &schedule->random,
-        .climate = benchmark_only_counts(benchmark) ? NULL : schedule->climate,
+        .thermal = benchmark_only_counts(benchmark) ? NULL : schedule->thermal,
         .max_wait_s = config->cool_down_s,
     };
     for (size_t i = 0; i < sitting->side_count; i++)
@@ -123,7 +123,7 @@ static void plan_task(struct schedule *schedule, const struct sitting *sitting, 
     if (sitting->identical_builds)
         caveats_add(&schedule->runs[1].benchmarks[index].caveats, CAVEAT_IDENTICAL_BUILDS,
                     "the two builds are byte-identical, so only scripts or data can differ");
-    const struct counter_plan *counters = plans_find(context->plans, benchmark);
+    const struct counter_plan *counters = counter_plans_find(context->plans, benchmark);
     const struct string_list *advice = counters ? counter_plan_advice(counters) : NULL;
     FOR_EACH (paragraph, advice ? advice->items : NULL, advice->count)
         observer_note(context->observer, NOTE_WARNING, "%s", *paragraph);
@@ -222,17 +222,17 @@ bool sitting_measure(struct measure_context *context, const struct sitting *sitt
 {
     const struct config *config = sitting->sides[sitting->side_count - 1].config;
     struct run measured[COUNT_OF(sitting->sides)] = {0};
-    AUTO(turn) turn = {0};
-    if (!turn_take(&turn, LOCK_TO_MEASURE, context->observer, err))
+    AUTO(machine_turn) turn = {0};
+    if (!machine_turn_take(&turn, LOCK_TO_MEASURE, context->observer, err))
         return false;
-    turn_tune(&turn, context->system_root, config->tune, context->observer);
-    AUTO(climate) climate = {0};
-    climate_init(&climate, context->system_root, config, context->inherited, context->observer);
+    machine_turn_tune(&turn, context->system_root, config->tune, context->observer);
+    AUTO(thermal) thermal = {0};
+    thermal_init(&thermal, context->system_root, config, context->inherited, context->observer);
     struct schedule schedule = {context,
                                 measured,
                                 sitting->side_count,
                                 .random = {context->seed++},
-                                .climate = &climate,
+                                .thermal = &thermal,
                                 .sitting = sitting};
     AUTO_FREE char *sitting_id = system_unique_id();
     for (size_t i = 0; i < sitting->side_count; i++)

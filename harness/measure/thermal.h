@@ -1,11 +1,11 @@
-/* Watches a board around each round: waits for it to cool, and says when a round was tainted. */
+/* Watches a board around each round: waits for it to cool, and says when a round was throttled. */
 #pragma once
 
 #include "adapters/os/board.h"
 #include "core/base/observer.h"
 #include "harness/config/config.h"
 
-struct climate {
+struct thermal {
     bool watched; /* it is a Raspberry Pi, or the config sets a temperature */
     struct board board;
     struct observer *observer;
@@ -14,14 +14,14 @@ struct climate {
     struct board_state before;
 };
 
-void climate_init(struct climate *climate, const char *system_root, const struct config *config,
+void thermal_init(struct thermal *thermal, const char *system_root, const struct config *config,
                   const struct string_list *env, struct observer *observer);
-/* Before a round. Waits while the board is hot, for at most *patience_s, which it uses up. False
+/* Before a round. Waits while the board is hot, for at most *max_wait_s, which it uses up. False
  * only if a signal ends the wait. */
-bool climate_await(struct climate *climate, double *patience_s, struct error *err);
+bool thermal_await(struct thermal *thermal, double *max_wait_s, struct error *err);
 /* After it: what slowed the board, which the caller frees, or NULL. */
-char *climate_taint(struct climate *climate);
-void climate_release(struct climate *climate);
+char *thermal_throttling(struct thermal *thermal);
+void thermal_release(struct thermal *thermal);
 
 /* Where a Pi's firmware starts to lower the clock. */
 #define PI_THROTTLING_CELSIUS 80

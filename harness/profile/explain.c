@@ -24,7 +24,7 @@ enum { BRIEF_RUN_HZ = 4999, FEWEST_SAMPLES = 100, FEWEST_SAMPLES_A_RUN = 3 };
 static const double BRIEF_RUN_S = 0.02;
 static const double LOOK_RATIO = 1.5;
 
-struct inquiry {
+struct explainer {
     const struct explain_request *request;
     const struct comparison *lead;
     const struct renamer *renamer;
@@ -34,11 +34,11 @@ struct inquiry {
     struct explanation *explanation;
 };
 
-static void inquiry_release(struct inquiry *inquiry)
+static void explainer_release(struct explainer *explainer)
 {
-    FOR_EACH (costs, inquiry->costs, COUNT_OF(inquiry->costs))
+    FOR_EACH (costs, explainer->costs, COUNT_OF(explainer->costs))
         round_costs_release(costs);
-    profiling_release(&inquiry->profiling);
+    profiling_release(&explainer->profiling);
 }
 
 void explain_request_release(struct explain_request *request)
@@ -117,40 +117,41 @@ static double expected_cost(const struct comparison *lead, const struct explanat
     return fmin(fabs(lead->change), 1) * explanation->base;
 }
 
-static bool look(struct inquiry *inquiry)
+static bool look(struct explainer *explainer)
 {
-    struct explanation *explanation = inquiry->explanation;
-    profile_diff(&inquiry->costs[0], &inquiry->costs[1], inquiry->renamer, LOOKS, explanation);
-    explanation->expected = expected_cost(inquiry->lead, explanation);
+    struct explanation *explanation = explainer->explanation;
+    profile_diff(&explainer->costs[0], &explainer->costs[1], explainer->renamer, LOOKS,
+                 explanation);
+    explanation->expected = expected_cost(explainer->lead, explanation);
     /* A handful of samples clears no function, unless the time went to waiting. */
-    explanation->starved = !inquiry->sampling.kind->exact &&
-                           explanation->samples < FEWEST_SAMPLES && inquiry->lead->primary;
+    explanation->starved = !explainer->sampling.kind->exact &&
+                           explanation->samples < FEWEST_SAMPLES && explainer->lead->primary;
     if (explanation->starved && !explanation_culprit(explanation))
         return !explanation->samples && explanation->rounds > FEWEST_ROUNDS;
     return profile_diff_is_settled(explanation);
 }
 
-static bool run_rounds(struct inquiry *inquiry, struct error *err)
+static bool run_rounds(struct explainer *explainer, struct error *err)
 {
-    struct profiling *profiling = &inquiry->profiling;
+    struct profiling *profiling = &explainer->profiling;
     bool ok = profiling_begin(profiling, err);
     double next_look_s = profiling->budget_s / pow(LOOK_RATIO, LOOKS - 2);
     while (ok && !profiling_failure(profiling)) {
         /* A heap profile is of one run, and further runs add nothing to it. */
         if (profiling->profiles[0].snapshot_count) {
-            look(inquiry);
+            look(explainer);
             return true;
         }
         double spent_s = executor_spent_s(&profiling->executor);
         if (profiling->rounds == FEWEST_ROUNDS ||
             (profiling->rounds > FEWEST_ROUNDS && spent_s >= next_look_s)) {
-            if (look(inquiry) || spent_s >= profiling->budget_s)
+            if (look(explainer) || spent_s >= profiling->budget_s)
                 return true;
             while (next_look_s <= spent_s)
                 next_look_s *= LOOK_RATIO;
         }
         ok = profiling_round(profiling, err);
-        FOR_EACH (costs, inquiry->costs, COUNT_OF(inquiry->costs))
+        FOR_EACH (costs, explainer->costs, COUNT_OF(explainer->costs))
             round_costs_add_round(costs);
     }
     return ok && error_set(err, "%s", profiling_failure(profiling));
@@ -170,17 +171,17 @@ static char *graph_stem(const char *prefix, const char *benchmark, struct string
     return stem;
 }
 
-static void save_graph(const struct inquiry *inquiry, const char *stem, enum graph_kind which,
+static void save_graph(const struct explainer *explainer, const char *stem, enum graph_kind which,
                        struct profile_view view)
 {
-    struct explanation *explanation = inquiry->explanation;
+    struct explanation *explanation = explainer->explanation;
     const char *kind = graph_kind_names[which];
     AUTO_FREE char *title =
         alloc_format("%s: %s", explanation->benchmark, view.base ? "head against base" : kind);
     view.title = title;
     AUTO(text) picture = {0};
     flame_graph_write(&(struct page){.out = &picture}, &view);
-    if (inquiry->request->keeps_pictures)
+    if (explainer->request->keeps_pictures)
         explanation->pictures[which] = alloc_string(picture.data);
     if (!stem)
         return;
@@ -189,37 +190,37 @@ static void save_graph(const struct inquiry *inquiry, const char *stem, enum gra
     if (file_replace(path, &picture, &err))
         string_list_add(&explanation->graphs, path);
     else
-        observer_note(inquiry->profiling.options.context->observer, NOTE_WARNING, "%s",
+        observer_note(explainer->profiling.options.context->observer, NOTE_WARNING, "%s",
                       err.message);
 }
 
-static void save_graphs(struct inquiry *inquiry, struct string_list *stems)
+static void save_graphs(struct explainer *explainer, struct string_list *stems)
 {
-    struct profile *profiles = inquiry->profiling.profiles;
-    FOR_EACH (profile, profiles, inquiry->profiling.side_count) {
-        profile_rewrite(profile, inquiry->renamer, inquiry->sampling.request.max_stack);
-        profile_scale(profile, 1 / (double)inquiry->profiling.rounds);
+    struct profile *profiles = explainer->profiling.profiles;
+    FOR_EACH (profile, profiles, explainer->profiling.side_count) {
+        profile_rewrite(profile, explainer->renamer, explainer->sampling.request.max_stack);
+        profile_scale(profile, 1 / (double)explainer->profiling.rounds);
     }
     const struct profile *base = &profiles[0];
     const struct profile *head = &profiles[1];
-    const char *prefix = inquiry->request->graph_prefix;
+    const char *prefix = explainer->request->graph_prefix;
     AUTO_FREE char *stem =
-        prefix ? graph_stem(prefix, inquiry->explanation->benchmark, stems) : NULL;
-    save_graph(inquiry, stem, GRAPH_DIFF,
-               (struct profile_view){head, .base = base, .explanation = inquiry->explanation});
-    save_graph(inquiry, stem, GRAPH_BASE, (struct profile_view){.profile = base});
-    save_graph(inquiry, stem, GRAPH_HEAD, (struct profile_view){.profile = head});
+        prefix ? graph_stem(prefix, explainer->explanation->benchmark, stems) : NULL;
+    save_graph(explainer, stem, GRAPH_DIFF,
+               (struct profile_view){head, .base = base, .explanation = explainer->explanation});
+    save_graph(explainer, stem, GRAPH_BASE, (struct profile_view){.profile = base});
+    save_graph(explainer, stem, GRAPH_HEAD, (struct profile_view){.profile = head});
 }
 
-static void inquire(struct inquiry *inquiry, struct string_list *stems)
+static void explain_benchmark(struct explainer *explainer, struct string_list *stems)
 {
-    struct profiling *profiling = &inquiry->profiling;
-    struct explanation *explanation = inquiry->explanation;
+    struct profiling *profiling = &explainer->profiling;
+    struct explanation *explanation = explainer->explanation;
     struct observer *observer = profiling->options.context->observer;
     observer_note(observer, NOTE_STEP, "profiling %s with the %s sampler, to explain its %s",
-                  explanation->benchmark, inquiry->sampling.kind->name, inquiry->lead->metric);
+                  explanation->benchmark, explainer->sampling.kind->name, explainer->lead->metric);
     struct error err;
-    bool ran = run_rounds(inquiry, &err);
+    bool ran = run_rounds(explainer, &err);
     profiling_end(profiling);
     if (!ran) {
         explanation_drop_changes(explanation);
@@ -240,37 +241,37 @@ static void inquire(struct inquiry *inquiry, struct string_list *stems)
         caveats_add(&explanation->caveats, CAVEAT_FEW_SAMPLES,
                     "a run is so brief that its samples tend to fall at the same points, which can "
                     "mislead; give it more work");
-    if (inquiry->lead->verdict != VERDICT_REGRESSION)
+    if (explainer->lead->verdict != VERDICT_REGRESSION)
         explanation->expected = 0;
-    if (inquiry->request->graph_prefix || inquiry->request->keeps_pictures)
-        save_graphs(inquiry, stems);
+    if (explainer->request->graph_prefix || explainer->request->keeps_pictures)
+        save_graphs(explainer, stems);
 }
 
-static void plan_profiling(struct inquiry *inquiry, const struct sitting *sitting, size_t index,
+static void plan_profiling(struct explainer *explainer, const struct sitting *sitting, size_t index,
                            const struct benchmark *measured)
 {
-    const struct explain_request *request = inquiry->request;
+    const struct explain_request *request = explainer->request;
     const struct config *config = sitting->sides[1].config;
-    struct profiling *profiling = &inquiry->profiling;
-    inquiry->renamer = renames_renamer(&config->renames);
-    inquiry->sampling =
-        sampling_for(request, benchmark_leading_metric(measured, inquiry->lead->metric));
-    quicken_if_brief(&inquiry->sampling, benchmark_leading_metric(measured, METRIC_CPU_TIME));
-    profiling->options.sampling = &inquiry->sampling;
+    struct profiling *profiling = &explainer->profiling;
+    explainer->renamer = renames_renamer(&config->renames);
+    explainer->sampling =
+        sampling_for(request, benchmark_leading_metric(measured, explainer->lead->metric));
+    quicken_if_brief(&explainer->sampling, benchmark_leading_metric(measured, METRIC_CPU_TIME));
+    profiling->options.sampling = &explainer->sampling;
     profiling->options.hook_timeout_s = config->build_timeout_s;
     profiling->wanted_rounds = FEWEST_ROUNDS;
     profiling->budget_s =
         request->budget_s > 0 ? request->budget_s : config->benchmarks[index].budget_s;
     /* The timed rounds have shown whether the sides can run at once. */
-    inquiry->explanation->tandem =
-        !inquiry->sampling.kind->exact &&
+    explainer->explanation->tandem =
+        !explainer->sampling.kind->exact &&
         metric_has_samples(benchmark_metric(measured, METRIC_CPU_TIME, ROUND_TANDEM));
-    profiling->mode = inquiry->explanation->tandem ? ROUND_TANDEM : ROUND_SOLO;
-    profiling->side_count = COUNT_OF(inquiry->costs);
-    for (size_t i = 0; i < COUNT_OF(inquiry->costs); i++) {
+    profiling->mode = explainer->explanation->tandem ? ROUND_TANDEM : ROUND_SOLO;
+    profiling->side_count = COUNT_OF(explainer->costs);
+    for (size_t i = 0; i < COUNT_OF(explainer->costs); i++) {
         profiling->sides[i].config = &sitting->sides[i].config->benchmarks[index];
         profiling->sides[i].build = sitting->sides[i].build;
-        inquiry->costs[i].profile = &profiling->profiles[i];
+        explainer->costs[i].profile = &profiling->profiles[i];
     }
 }
 
@@ -286,15 +287,15 @@ void explain_sitting(const struct measure_context *context, const struct sitting
         const struct comparison *lead = find_lead(result, name, request->occasion);
         if (!lead)
             continue;
-        AUTO(inquiry) inquiry = {request, lead, .profiling.options.context = context};
-        inquiry.explanation = ARRAY_PUSH(result->explanations, result->explanation_count);
-        inquiry.explanation->benchmark = alloc_string(name);
-        inquiry.explanation->metric = alloc_string(lead->metric);
-        inquiry.explanation->failure = quotation_removed(request->error);
+        AUTO(explainer) explainer = {request, lead, .profiling.options.context = context};
+        explainer.explanation = ARRAY_PUSH(result->explanations, result->explanation_count);
+        explainer.explanation->benchmark = alloc_string(name);
+        explainer.explanation->metric = alloc_string(lead->metric);
+        explainer.explanation->failure = quotation_removed(request->error);
         if (request->error)
             continue;
-        plan_profiling(&inquiry, sitting, i, run_benchmark(result_head(result), name, i));
-        inquire(&inquiry, &stems);
+        plan_profiling(&explainer, sitting, i, run_benchmark(result_head(result), name, i));
+        explain_benchmark(&explainer, &stems);
     }
     static const char *const reasons[] = {
         [EXPLAIN_REGRESSED] = "nothing regressed; --explain=always profiles anyway",

@@ -31,7 +31,7 @@ bool profiling_begin(struct profiling *profiling, struct error *err)
     *executor = (struct executor){profiling->sides,   profiling->side_count,
                                   profiling->options, &profiling->random,
                                   forecast_s,         .caller = profiling};
-    bool ok = turn_take(&profiling->turn, LOCK_TO_MEASURE, context->observer, err) &&
+    bool ok = machine_turn_take(&profiling->turn, LOCK_TO_MEASURE, context->observer, err) &&
               executor_open(executor, false, err) && executor_warm_up(executor, false, err);
     executor->origin_s = clock_now_s();
     return ok;
@@ -62,7 +62,7 @@ void profiling_end(struct profiling *profiling)
             if (!string_equal(caveat->kind, CAVEAT_MEMORY_FLOOR))
                 caveats_add(&profiling->profiles[i].caveats, caveat->kind, "%s", caveat->message);
     }
-    turn_release(&profiling->turn);
+    machine_turn_release(&profiling->turn);
 }
 
 void profiling_release(struct profiling *profiling)

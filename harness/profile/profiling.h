@@ -20,7 +20,7 @@ struct profiling {
     struct benchmark records[MOST_PROFILED_SIDES];
     struct executor executor;
     struct random random;
-    struct turn turn;
+    struct machine_turn turn;
 };
 
 /* These return false only when the tool cannot work, or is interrupted. */

@@ -20,10 +20,11 @@ static bool get_build(const struct measure_context *context, const struct revisi
                       const struct sitting_side *side, bool may_fail, struct cached_build *cached,
                       struct error *err)
 {
-    AUTO_FREE char *recipe = recipe_digest(side->config, pair->repository, context->inherited, err);
-    struct cache_request request = {side->config,       pair->repository, recipe,
+    AUTO_FREE char *settings =
+        cache_key_settings(side->config, pair->repository, context->inherited, err);
+    struct cache_request request = {side->config,       pair->repository, settings,
                                     context->inherited, pair->rebuild,    context->observer};
-    if (!recipe)
+    if (!settings)
         return false;
     if (cached_build_get(&request, side->revision, cached, err))
         return true;
