@@ -7,7 +7,8 @@
 #include "core/base/text.h"
 
 const char *const metric_status_names[] = {"ok", "unsupported", "not_counted", "missing"};
-const char *const round_mode_names[] = {"solo", "tandem"};
+#define ROUND_NAME(constant, name, strategy) name,
+const char *const round_mode_names[] = {ROUND_TABLE(ROUND_NAME)};
 
 const char *const metric_builtin_names[] = {
     METRIC_WALL_TIME,   METRIC_CPU_TIME,         METRIC_USER_TIME,

@@ -41,11 +41,15 @@ enum metric_status {
     METRIC_STATUS_COUNT
 };
 
-enum round_mode {
-    ROUND_SOLO,   /* the command had the machine to itself */
-    ROUND_TANDEM, /* it shared one CPU with the other side */
-    ROUND_MODE_COUNT
-};
+/* The kinds of round, whose samples never mix. A row has the name in documents, and the `struct
+ * round_strategy` that runs it. In a solo round the command has the machine to itself; in a tandem
+ * round it shares one CPU with the other sides. */
+#define ROUND_TABLE(ROW)                                                                           \
+    ROW(ROUND_SOLO, "solo", solo_round)                                                            \
+    ROW(ROUND_TANDEM, "tandem", tandem_round)
+
+#define ROUND_CONSTANT(constant, name, strategy) constant,
+enum round_mode { ROUND_TABLE(ROUND_CONSTANT) ROUND_MODE_COUNT };
 
 extern const char *const metric_status_names[METRIC_STATUS_COUNT];
 extern const char *const round_mode_names[ROUND_MODE_COUNT];

@@ -11,6 +11,9 @@ _Static_assert((int)MOST_SIDES <= (int)MOST_CHILDREN, "a round may release every
 enum { MOST_PADDING = 4096, MOST_TRIES = 4 };
 static const double TICK_S = 0.25;
 
+#define STRATEGY(constant, name, strategy) &(strategy),
+static const struct round_strategy *const strategies[] = {ROUND_TABLE(STRATEGY)};
+
 static bool is_live(const struct executor *executor, size_t side)
 {
     return executor->sides[side].record->status == BENCHMARK_OK;
@@ -81,12 +84,12 @@ static void record_failures(struct executor *executor, bool at_once)
 }
 
 static bool run_round(struct executor *executor, const struct round_strategy *strategy,
-                      bool metered, struct error *err)
+                      enum round_mode mode, bool metered, struct error *err)
 {
     struct runner *live[MOST_SIDES];
     struct round round = {live, 0, metered, executor->cpu,
                           &(struct progress_timer){TICK_S, show_progress, executor}};
-    const size_t *order = choose_order(executor, strategy->mode);
+    const size_t *order = choose_order(executor, mode);
     FOR_EACH (side, order, executor->side_count)
         if (is_live(executor, *side))
             live[round.count++] = &executor->runners[*side];
@@ -99,14 +102,14 @@ static bool run_round(struct executor *executor, const struct round_strategy *st
     show_progress(executor);
     if (!strategy->run(&round, err))
         return false;
-    executor->rounds[strategy->mode] += metered;
+    executor->rounds[mode] += metered;
     record_failures(executor, strategy->at_once);
     return true;
 }
 
 bool executor_round(struct executor *executor, enum round_mode mode, struct error *err)
 {
-    return run_round(executor, round_strategies[mode], true, err);
+    return run_round(executor, strategies[mode], mode, true, err);
 }
 
 bool executor_warm_up(struct executor *executor, bool trace, struct error *err)
@@ -114,7 +117,8 @@ bool executor_warm_up(struct executor *executor, bool trace, struct error *err)
     /* The last is traced: the first may fill caches that later runs only read. */
     int left = executor->sides[0].config->warmup - executor->warmups_done;
     for (; left > 0 && executor_has_work(executor); left--)
-        if (!run_round(executor, trace && left == 1 ? &traced_round : &solo_round, false, err))
+        if (!run_round(executor, trace && left == 1 ? &traced_round : &solo_round, ROUND_SOLO,
+                       false, err))
             return false;
     return true;
 }
@@ -154,7 +158,8 @@ static bool open_isolated_runners(struct executor *executor, struct error *err)
         forget_try(executor);
         again = tries < MOST_TRIES;
         if (!open_runners(executor, err) ||
-            (executor->warmups_done && !run_round(executor, &traced_round, false, err)) ||
+            (executor->warmups_done &&
+             !run_round(executor, &traced_round, ROUND_SOLO, false, err)) ||
             !isolation_check(executor->runners, executor->side_count, &again,
                              &executor->options.traces_setup, err))
             return false;

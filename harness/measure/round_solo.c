@@ -33,4 +33,4 @@ static bool run(const struct round *round, struct error *err)
     return true;
 }
 
-const struct round_strategy solo_round = {run, ROUND_SOLO, false};
+const struct round_strategy solo_round = {run, false};

@@ -12,4 +12,4 @@ static bool run(const struct round *round, struct error *err)
     return runners_run(round->runners, round->count, round->timer, err);
 }
 
-const struct round_strategy tandem_round = {run, ROUND_TANDEM, true};
+const struct round_strategy tandem_round = {run, true};

@@ -31,4 +31,4 @@ static bool run(const struct round *round, struct error *err)
     return true;
 }
 
-const struct round_strategy traced_round = {run, ROUND_SOLO, false};
+const struct round_strategy traced_round = {run, false};
