@@ -32,7 +32,7 @@ EMBEDDED := $(foreach kind,sql yaml sh css js html json roff, \
 	$(shell find adapters harness -name '*.$(kind)'))
 OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAIN) $(PAYLOAD_ONLY),$(SOURCES))) \
 	$(EMBEDDED:%=$(BUILD)/%.o) $(PAYLOADS:%=%.o) $(BUILD)/dygraph.js.o
-UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*/test_*.c))
 TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/support/*.c))
 
 .PHONY: all packages missing-packages unit-tests test test-toolchains test-sanitized \
@@ -129,4 +129,4 @@ clean:
 	rm -rf $(BUILD)
 
 -include ci/arm.mk ci/install.mk ci/fuzz.mk
--include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(wildcard tests/unit/*.c tests/unit/support/*.c))
+-include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES) $(wildcard tests/unit/*/*.c))

@@ -28,7 +28,7 @@ arm-packages:
 
 # -Wconversion finds what a 32-bit long or size_t would cut short.
 test-arm: WERROR = 1
-test-arm: armel_EXTRAS = $(addprefix $(BUILD)/armel/tests/unit/test_, \
+test-arm: armel_EXTRAS = $(addprefix $(BUILD)/armel/tests/unit/perf/test_, \
 	counter_plan counter_reports event_names topdown)
 test-arm: all $(ARM_ARCHITECTURES)
 	BENCHREG_BUILD=$(abspath $(BUILD)) BENCHREG_ARM_CACHE=$(abspath $(ARM_CACHE)) \

@@ -10,6 +10,6 @@ PROGRAMS = ["test_counter_plan", "test_counter_reports", "test_event_names", "te
 
 @pytest.mark.parametrize("program", PROGRAMS)
 def test_program_passes_on_armv6(program, project):
-    printed = project.shell(*emulator("armel"), BUILD / "armel/tests/unit" / program,
+    printed = project.shell(*emulator("armel"), BUILD / "armel/tests/unit/perf" / program,
                             env={"BENCHREG_SOURCE": str(ROOT)})
     assert "[       OK ]" in printed

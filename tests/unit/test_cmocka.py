@@ -1,4 +1,4 @@
-"""Runs each cmocka program in this folder."""
+"""Runs each cmocka program under this folder."""
 
 import subprocess
 
@@ -6,7 +6,8 @@ import pytest
 
 from support import BUILD, ROOT
 
-PROGRAMS = sorted(source.stem for source in (ROOT / "tests/unit").glob("test_*.c"))
+PROGRAMS = sorted(f"{source.parent.name}/{source.stem}"
+                  for source in (ROOT / "tests/unit").glob("*/test_*.c"))
 
 
 @pytest.mark.parametrize("program", PROGRAMS)

@@ -1,4 +1,4 @@
-"""`bisect`, on exact sizes. tests/unit/test_bisection.c has the noise."""
+"""`bisect`, on exact sizes. tests/unit/judge/test_bisection.c has the noise."""
 
 import pytest
 

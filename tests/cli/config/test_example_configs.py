@@ -36,7 +36,7 @@ def run_example(project, name):
 
 
 def test_each_example_has_a_test():
-    tests = "".join(path.read_text() for path in (ROOT / "tests").glob("*/test_*.py"))
+    tests = "".join(path.read_text() for path in (ROOT / "tests").rglob("test_*.py"))
     for config in (ROOT / "configs").glob("*.yaml"):
         assert f"def test_{config.stem.replace('-', '_')}(" in tests
 

@@ -1,4 +1,4 @@
-"""Configs as the commands meet them. tests/unit/test_config*.c cover the parser itself."""
+"""Configs as the commands meet them. tests/unit/config covers the parser itself."""
 
 import re
 

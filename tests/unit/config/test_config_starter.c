@@ -1,4 +1,4 @@
-/* Which command a starter picks for a manifest. tests/cli/test_init.py runs them. */
+/* Which command a starter picks for a manifest. tests/cli/config/test_init.py runs them. */
 #include "core/base/text.h"
 #include "harness/config/config.h"
 #include "harness/config/starter.h"
