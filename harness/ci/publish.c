@@ -33,11 +33,11 @@ static bool load_result(const struct job *job, struct result_document *document,
     return result_head(&document->result) || error_set(err, "the result holds no run");
 }
 
-static struct text render(const char *format_name, const struct result *result)
+static const struct text *render(const char *format_name, const struct result *result,
+                                 struct text *out)
 {
-    struct text out = {0};
     struct error ignored;
-    format_choose(format_name, NULL, &ignored)->write(&(struct page){.out = &out}, result);
+    format_choose(format_name, NULL, &ignored)->write(&(struct page){.out = out}, result);
     return out;
 }
 
@@ -151,10 +151,10 @@ static void keep_result(struct job *job, const struct result *result)
 {
     AUTO_FREE char *report = job_path(job, SAVED_FOLDER "/index.html");
     struct error err;
-    bool has_history = job_get(job, JOB_HISTORY);
-    AUTO(text) page = has_history ? (struct text){0} : render("html", result);
-    bool written =
-        has_history ? record_history(job, result, report, &err) : file_write(report, &page, &err);
+    AUTO(text) page = {0};
+    bool written = job_get(job, JOB_HISTORY)
+                       ? record_history(job, result, report, &err)
+                       : file_write(report, render("html", result, &page), &err);
     if (!written || !runner_output("report", report, &err))
         job_annotate("warning", "there is no report: %s", err.message);
 }
@@ -208,9 +208,10 @@ bool step_publish(struct job *job, struct error *err)
     AUTO(result_document) document = {0};
     struct error failure = {0};
     const struct result *result = load_result(job, &document, &failure) ? &document.result : NULL;
-    AUTO(text) page = result ? render("text", result) : (struct text){0};
+    AUTO(text) page = {0};
     if (!set_outputs(job, result, err) ||
-        !(result ? output_print_guarded(&page, err) : report_failure(job, failure.message, err)))
+        !(result ? output_print_guarded(render("text", result, &page), err)
+                 : report_failure(job, failure.message, err)))
         return false;
     if (job_get(job, "shard"))
         return true;
