@@ -45,7 +45,7 @@ void explanation_release(struct explanation *explanation)
 {
     explanation_drop_changes(explanation);
     free(explanation->machine);
-    FREE_EACH(explanation->benchmark, explanation->metric, explanation->failure,
+    FREE_EACH(explanation->side, explanation->benchmark, explanation->metric, explanation->failure,
               explanation->source, explanation->event, explanation->unit);
     FOR_EACH (picture, explanation->pictures, GRAPH_KIND_COUNT)
         free(*picture);

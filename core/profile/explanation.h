@@ -22,6 +22,7 @@ extern const char *const graph_kind_names[GRAPH_KIND_COUNT];
 
 struct explanation {
     char *machine; /* its name; NULL: the head's */
+    char *side;    /* as in its comparison */
     char *benchmark;
     char *metric;  /* whose change it set out to explain */
     char *failure; /* why there is nothing below, or NULL */

@@ -164,8 +164,8 @@ void run_drop_benchmarks(struct run *run)
 void run_release(struct run *run)
 {
     run_drop_benchmarks(run);
-    FREE_EACH(run->id, run->sitting, run->suite, run->commit, run->subject, run->dirty_reason,
-              run->toolchain, run->started);
+    FREE_EACH(run->id, run->sitting, run->side, run->suite, run->commit, run->subject,
+              run->dirty_reason, run->toolchain, run->started);
     string_list_release(&run->parents);
     machine_release(&run->machine);
     *run = (struct run){0};

@@ -71,9 +71,14 @@ void benchmark_drop_metrics(struct benchmark *benchmark, enum round_mode mode);
 void benchmark_fail(struct benchmark *benchmark, enum benchmark_status status, const char *why);
 void benchmark_release(struct benchmark *benchmark);
 
+/* What a run was to its sitting. */
+enum run_role { ROLE_SINGLE, ROLE_BASE, ROLE_HEAD, ROLE_COUNT };
+
 struct run {
     char *id;
-    char *sitting; /* the same for the two sides of a comparison, whose samples pair up by round */
+    char *sitting; /* the same for all sides of a comparison, whose samples pair up by round */
+    enum run_role role;
+    char *side; /* its name, unique in its sitting; NULL for a single run */
     char *suite;
     char *commit; /* NULL outside git */
     struct string_list parents;

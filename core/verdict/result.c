@@ -80,8 +80,8 @@ void comparisons_sort_worst_first(struct comparisons *comparisons)
 void comparisons_release(struct comparisons *comparisons)
 {
     FOR_EACH (comparison, comparisons->items, comparisons->count)
-        FREE_EACH(comparison->machine, comparison->benchmark, comparison->metric, comparison->unit,
-                  comparison->note, comparison->accepted);
+        FREE_EACH(comparison->machine, comparison->side, comparison->benchmark, comparison->metric,
+                  comparison->unit, comparison->note, comparison->accepted);
     free(comparisons->items);
     *comparisons = (struct comparisons){0};
 }
@@ -163,6 +163,7 @@ const struct explanation *result_explanation(const struct result *result,
     FOR_EACH (explanation, result->explanations, result->explanation_count)
         if (strcmp(explanation->benchmark, comparison->benchmark) == 0 &&
             string_equal(explanation->machine, comparison->machine) &&
+            string_equal(explanation->side, comparison->side) &&
             (comparison->verdict == VERDICT_REGRESSION ||
              strcmp(explanation->metric, comparison->metric) == 0))
             return explanation;

@@ -28,6 +28,7 @@ extern const char *const basis_names[BASIS_COUNT];
 /* One metric of one benchmark, head against base. A number that is not known is NaN. */
 struct comparison {
     char *machine; /* its name; NULL: the head's */
+    char *side;    /* the head's; NULL if that is a single run */
     char *benchmark;
     char *metric;
     char *unit;
@@ -74,7 +75,7 @@ void comparisons_release(struct comparisons *comparisons);
 enum result_kind {
     RESULT_STAT,    /* one run, not judged */
     RESULT_RUN,     /* the last run against history; any before it served to confirm */
-    RESULT_COMPARE, /* the base's run, then the head's */
+    RESULT_COMPARE, /* the base's run, then each head's */
     RESULT_HISTORY, /* stored runs, oldest first */
 };
 
@@ -83,7 +84,7 @@ struct result {
     struct runs runs;
     struct comparisons comparisons;   /* all of the last run's suite and machine */
     const struct timeline *timeline;  /* of `stat -I`, less what is already printed; else NULL */
-    struct explanation *explanations; /* at most one for each benchmark */
+    struct explanation *explanations; /* at most one for each benchmark and side */
     size_t explanation_count;
 };
 

@@ -15,6 +15,8 @@
 #include "harness/judge/paired.h"
 #include "harness/revisions/base_fallback.h"
 
+static const double LARGE_EXCESS = 0.3;
+
 /* One for each benchmark of the config. */
 struct benchmark_verdict {
     struct benchmark *benchmark; /* NULL if it was not measured */
@@ -245,6 +247,8 @@ static void adopt_fresh_verdict(struct benchmark_verdict *entry, const struct co
     entry->base = base->commit;
     caveats_remove(&entry->benchmark->caveats, CAVEAT_BASE_FAILED);
     copy_caveats(after, CAVEAT_IDENTICAL_BUILDS, entry->benchmark);
+    copy_caveats(after, CAVEAT_DATA_DIFFERS, entry->benchmark);
+    copy_caveats(after, CAVEAT_NOT_TRACED, entry->benchmark);
     copy_caveats(after, CAVEAT_OVER_BUDGET, entry->benchmark);
     copy_caveats(after, CAVEAT_BASE_REPLACED, entry->benchmark);
 }
@@ -261,6 +265,19 @@ static void store_what_worked(const struct measure_context *context, struct run 
         measure_store(context, sides, 2);
 }
 
+/* History could not settle it, but noise between sittings seldom goes that far. */
+static bool looks_much_worse(const struct benchmark_verdict *entry)
+{
+    FOR_EACH (each, entry->comparisons.items, entry->comparisons.count) {
+        const struct metric *metric = benchmark_leading_metric(entry->benchmark, each->metric);
+        if (each->gated && each->verdict == VERDICT_INCONCLUSIVE && metric &&
+            (metric->higher_is_better ? 1 / (1 + each->change) - 1 : each->change) >
+                each->threshold + LARGE_EXCESS)
+            return true;
+    }
+    return false;
+}
+
 /* Confirms, in one sitting, every benchmark whose baseline is `commit`. A refusal is left in
  * `refusal`, and is no error yet. */
 static void confirm(struct measure_context *context, const struct baseline_request *request,
@@ -274,13 +291,17 @@ static void confirm(struct measure_context *context, const struct baseline_reque
     observer_note(context->observer, NOTE_STEP,
                   "history alone cannot settle this; confirming against %.10s", commit);
     AUTO(revision) base = {0};
-    struct revision_pair pair = {
-        config,           request->repository, &base, request->revision, chosen,
-        request->rebuild, .must_build = true};
+    struct revision_request pair = {config,
+                                    request->repository,
+                                    {{&base, NULL}, {request->revision, NULL}},
+                                    2,
+                                    chosen,
+                                    request->rebuild,
+                                    .must_build = true};
     struct error problem;
     struct measure_context unstored = *context;
     unstored.store = NULL;
-    AUTO(built_pair) built = {0};
+    AUTO(built_sides) built = {0};
     AUTO(runs) fresh = {0};
     AUTO(runs) others = {0};
     bool measured = git_resolve(request->repository, commit, &base, &problem) &&
@@ -293,11 +314,19 @@ static void confirm(struct measure_context *context, const struct baseline_reque
         measured ? NULL : alloc_format("it could not be measured again: %s", problem.message);
     for (size_t i = 0; i < config->benchmark_count; i++) {
         const struct run *sides =
-            fallback_pair_of(fresh.items, &others, config->benchmarks[i].name);
+            fallback_sides_of(fresh.items, &others, 2, config->benchmarks[i].name);
         if (chosen[i] && measured)
             adopt_fresh_verdict(&entries[i], config, i, &sides[0], &sides[1]);
         else if (chosen[i])
             leave_unconfirmed(&entries[i], why);
+        if (chosen[i] && !refusal->refused && !signals_received() &&
+            looks_much_worse(&entries[i]) &&
+            caveats_has(&entries[i].benchmark->caveats, CAVEAT_UNCONFIRMED))
+            error_refuse(
+                refusal,
+                "%s looks much worse than its history, and could not be compared with %.10s in "
+                "fresh checkouts; `benchreg compare %.10s` shows why",
+                config->benchmarks[i].name, commit, commit);
     }
     size_t first = runs->count;
     FOR_EACH (side, fresh.items, fresh.count)

@@ -173,7 +173,7 @@ bool stored_judge(struct measure_context *context, const struct stored_request *
         observer_note(context->observer, NOTE_WARNING,
                       "the samples were pruned, so only their medians and quartiles are judged");
     if (string_equal(base->sitting, head->sitting) && !pruned) {
-        sitting_judge(config, base, head, &result->comparisons);
+        sitting_judge(config, base, head, 1, &result->comparisons);
         return true;
     }
     AUTO(ancestors) ancestors = {0};

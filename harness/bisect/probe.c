@@ -9,31 +9,32 @@ bool probe_run(struct measure_context *context, const struct probe_request *requ
 {
     AUTO(revision) base = {0};
     AUTO(revision) head = {0};
-    AUTO(built_pair) built = {0};
-    struct revision_pair pair = {.config = request->config,
-                                 .repository = request->repository,
-                                 .base = request->base ? &base : NULL,
-                                 .head = &head,
-                                 .chosen = request->chosen,
-                                 .blames_commits = true};
+    AUTO(built_sides) built = {0};
+    struct revision_request sides = {.config = request->config,
+                                     .repository = request->repository,
+                                     .sides = {{request->base ? &base : &head}, {&head}},
+                                     .side_count = request->base ? 2 : 1,
+                                     .chosen = request->chosen,
+                                     .blames_commits = true};
     if ((request->base && !git_resolve(request->repository, request->base, &base, err)) ||
         !git_resolve(request->repository, request->head, &head, err) ||
-        !revisions_build(context, &pair, &built, err))
+        !revisions_build(context, &sides, &built, err))
         return false;
     probe->subject = alloc_string(head.subject);
-    const struct build *build = built.head.build.failure ? &built.head.build : &built.base.build;
+    const struct build *of_head = &built.builds[sides.side_count - 1].build;
+    const struct build *build = of_head->failure ? of_head : &built.builds[0].build;
     if (build->failure) {
-        probe->unbuilt = built.head.build.failure ? request->head : request->base;
+        probe->unbuilt = of_head->failure ? request->head : request->base;
         probe->failure = alloc_string(build->failure);
         probe->timed_out = build->status == BENCHMARK_TIMEOUT;
         return true;
     }
     struct result *result = &probe->result;
     result->kind = RESULT_COMPARE;
-    if (!built_pair_try(context, &built, &result->runs, err))
+    if (!built_sides_try(context, &built, &result->runs, err))
         return false;
     if (request->base)
-        sitting_judge(request->config, &result->runs.items[0], &result->runs.items[1],
+        sitting_judge(request->config, &result->runs.items[0], &result->runs.items[1], 1,
                       &result->comparisons);
     comparisons_sort_worst_first(&result->comparisons);
     return true;

@@ -20,27 +20,25 @@ struct benchmark_config *adhoc_config(struct config *config, const char *suite, 
     return config_add_benchmark(config, name, command);
 }
 
-bool adhoc_measure(struct invocation *invocation, const struct config *base, struct result *result,
-                   struct error *err)
+bool adhoc_measure(struct invocation *invocation, const struct config *const *configs, size_t count,
+                   struct result *result, struct error *err)
 {
     AUTO(build) here = {.root = getcwd(NULL, 0)};
     if (!here.root)
         return error_set_errno(err, "cannot find the current folder");
     const struct revision none = {0};
-    struct sitting sitting = {0};
-    if (base)
-        sitting.sides[sitting.side_count++] = (struct sitting_side){base, &none, &here};
-    sitting.sides[sitting.side_count++] = (struct sitting_side){&invocation->config, &none, &here};
-    FOR_EACH (side, sitting.sides, sitting.side_count) {
-        const char *text = side->config->benchmarks[0].command.text;
+    struct sitting sitting = {.side_count = count};
+    for (size_t i = 0; i < count; i++) {
+        const char *text = configs[i]->benchmarks[0].command.text;
         if (!text[strspn(text, " \t\n")])
             return error_set(err, "the command to measure is empty");
+        sitting.sides[i] = (struct sitting_side){configs[i], &none, &here, .name = text};
     }
     bool measured = sitting_measure(&invocation->context, &sitting, &result->runs, err);
-    if (base)
-        sitting_judge(&invocation->config, &result->runs.items[0], &result->runs.items[1],
-                      &result->comparisons);
-    if (base && measured)
+    for (size_t i = 1; i < result->runs.count; i++)
+        sitting_judge(&invocation->config, &result->runs.items[0], &result->runs.items[i],
+                      count - 1, &result->comparisons);
+    if (count > 1 && measured)
         explain_sitting(&invocation->context, &sitting, &invocation->explain, result);
     return measured;
 }

@@ -8,6 +8,6 @@ void adhoc_command(struct command *command, const struct string_list *words);
 /* Makes a suite of one benchmark, which takes over `command`. The flags are not yet applied. */
 struct benchmark_config *adhoc_config(struct config *config, const char *suite, const char *name,
                                       struct command *command);
-/* Measures the invocation's config, against `base` if that is not NULL, and then judges it. */
-bool adhoc_measure(struct invocation *invocation, const struct config *base, struct result *result,
-                   struct error *err);
+/* Measures the configs in the current folder. Of several, each is judged against the first. */
+bool adhoc_measure(struct invocation *invocation, const struct config *const *configs, size_t count,
+                   struct result *result, struct error *err);

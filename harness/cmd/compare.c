@@ -38,25 +38,43 @@ static bool resolve_working_tree(const struct invocation *invocation, struct rev
     return listed;
 }
 
-bool compare_resolve_sides(const struct invocation *invocation, struct revision *base,
-                           struct revision *head, struct error *err)
+bool compare_resolve_sides(const struct invocation *invocation, struct compared_revisions *compared,
+                           struct error *err)
 {
     const char *root = invocation->repository;
-    const char *first = operand(invocation, 0);
-    const char *second = operand(invocation, 1);
+    const struct string_list *operands = &invocation->options.operands;
+    const char *first = operands->items[0];
+    struct revision *revisions = compared->revisions;
+    compared->count = operands->count > 1 ? operands->count : 2;
     if (!root)
         return error_set(err, "compare needs a git repository; for two commands, use `benchreg "
                               "versus 'CMD A' 'CMD B'`");
-    if (strstr(first, "...") && !second)
-        return resolve_from_merge_base(root, first, base, head, err);
+    const char *dots = strstr(first, "...");
+    if (dots && operands->count == 1) {
+        string_list_add(&compared->names, "merge base");
+        string_list_add(&compared->names, dots[3] ? dots + 3 : "HEAD");
+        return resolve_from_merge_base(root, first, &revisions[0], &revisions[1], err);
+    }
     if (strstr(first, ".."))
         return error_set(err,
                          "'%s' cannot be the base; write `BASE HEAD`, or `BASE...HEAD` alone to "
                          "start from their merge base",
                          first);
-    return git_resolve(root, first, base, err) &&
-           (second ? git_resolve(root, second, head, err)
-                   : resolve_working_tree(invocation, head, err));
+    string_list_extend(&compared->names, operands);
+    for (size_t i = 0; i < operands->count; i++)
+        if (!git_resolve(root, operands->items[i], &revisions[i], err))
+            return false;
+    if (operands->count > 1)
+        return true;
+    string_list_add(&compared->names, "working tree");
+    return resolve_working_tree(invocation, &revisions[1], err);
+}
+
+void compared_revisions_release(struct compared_revisions *compared)
+{
+    FOR_EACH (revision, compared->revisions, compared->count)
+        revision_release(revision);
+    string_list_release(&compared->names);
 }
 
 static bool check_thresholds(struct invocation *invocation, const struct run *stored,
@@ -84,9 +102,13 @@ static bool mark_accepted(struct invocation *invocation, const char *base, const
 }
 
 /* With no config to be found, the stored suite is judged by the default thresholds. */
-static bool compare_stored(struct invocation *invocation, const struct revision *base,
-                           const struct revision *head, struct result *result, struct error *err)
+static bool compare_stored(struct invocation *invocation, const struct compared_revisions *compared,
+                           struct result *result, struct error *err)
 {
+    const struct revision *base = &compared->revisions[0];
+    const struct revision *head = &compared->revisions[1];
+    if (compared->count > 2)
+        return error_set(err, "--stored takes one head");
     const struct options *options = &invocation->options;
     struct config *config = &invocation->config;
     if (options_has(options, "shard"))
@@ -119,38 +141,45 @@ static bool compare_stored(struct invocation *invocation, const struct revision 
            mark_accepted(invocation, base->commit, result_head(result), &result->comparisons, err);
 }
 
-/* Judges the benchmarks for which `sides` is the pair that counts. */
-static bool judge_pair(struct invocation *invocation, struct run *sides, const struct runs *others,
-                       bool finished, struct result *result, struct error *err)
+/* Judges the benchmarks for which `sides` are the runs that count. */
+static bool judge_sides(struct invocation *invocation, struct run *sides, const struct runs *others,
+                        bool finished, struct result *result, struct error *err)
 {
-    AUTO(comparisons) all = {0};
-    struct comparisons own = {0};
-    sitting_judge(&invocation->config, &sides[0], &sides[1], &all);
-    FOR_EACH (each, all.items, all.count) {
-        if (fallback_pair_of(result->runs.items, others, each->benchmark) != sides)
-            continue;
-        *ARRAY_PUSH(own.items, own.count) = *each;
-        *each = (struct comparison){0};
+    size_t count = result->runs.count;
+    FOR_EACH (head, sides + 1, count - 1) {
+        AUTO(comparisons) all = {0};
+        struct comparisons own = {0};
+        sitting_judge(&invocation->config, sides, head, count - 1, &all);
+        FOR_EACH (each, all.items, all.count) {
+            if (fallback_sides_of(result->runs.items, others, count, each->benchmark) != sides)
+                continue;
+            *ARRAY_PUSH(own.items, own.count) = *each;
+            *each = (struct comparison){0};
+        }
+        finished = finished && mark_accepted(invocation, sides->commit, head, &own, err);
+        comparisons_take(&result->comparisons, &own);
     }
-    bool ok = finished && mark_accepted(invocation, sides[0].commit, &sides[1], &own, err);
-    comparisons_take(&result->comparisons, &own);
-    return ok;
+    return finished;
 }
 
-static bool compare_now(struct invocation *invocation, const struct revision *base,
-                        const struct revision *head, struct result *result, struct error *err)
+static bool compare_now(struct invocation *invocation, const struct compared_revisions *compared,
+                        struct result *result, struct error *err)
 {
-    struct revision_pair pair = {&invocation->config, invocation->repository, base, head,
-                                 .rebuild = options_has(&invocation->options, "rebuild")};
-    AUTO(built_pair) built = {0};
+    struct revision_request request = {&invocation->config, invocation->repository,
+                                       .side_count = compared->count,
+                                       .rebuild = options_has(&invocation->options, "rebuild")};
+    for (size_t i = 0; i < compared->count; i++)
+        request.sides[i] =
+            (struct revision_side){&compared->revisions[i], compared->names.items[i]};
+    AUTO(built_sides) built = {0};
     AUTO(runs) others = {0};
     bool measured =
         config_file_prepare(invocation, NULL, err) &&
-        fallback_measure(&invocation->context, &pair, &built, &result->runs, &others, err);
+        fallback_measure(&invocation->context, &request, &built, &result->runs, &others, err);
     if (result->runs.count)
-        measured = judge_pair(invocation, result->runs.items, &others, measured, result, err);
-    for (size_t i = 0; i < others.count; i += 2)
-        measured = judge_pair(invocation, &others.items[i], &others, measured, result, err);
+        measured = judge_sides(invocation, result->runs.items, &others, measured, result, err);
+    for (size_t i = 0; i < others.count; i += compared->count)
+        measured = judge_sides(invocation, &others.items[i], &others, measured, result, err);
     if (measured)
         explain_sitting(&invocation->context, &built.sitting, &invocation->explain, result);
     return measured;
@@ -158,16 +187,15 @@ static bool compare_now(struct invocation *invocation, const struct revision *ba
 
 static bool compare(struct invocation *invocation, struct error *err)
 {
-    AUTO(revision) base = {0};
-    AUTO(revision) head = {0};
+    AUTO(compared_revisions) compared = {0};
     const struct string_list *accept_flags = options_values(&invocation->options, "accept");
     if (!acceptances_check_flags(accept_flags, err) || !invocation_locate(invocation, err) ||
-        !compare_resolve_sides(invocation, &base, &head, err) ||
+        !compare_resolve_sides(invocation, &compared, err) ||
         !profile_flags_explain(invocation, err))
         return false;
     AUTO(result) result = {.kind = RESULT_COMPARE};
     bool stored = options_has(&invocation->options, "stored");
-    bool measured = (stored ? compare_stored : compare_now)(invocation, &base, &head, &result, err);
+    bool measured = (stored ? compare_stored : compare_now)(invocation, &compared, &result, err);
     return output_conclude(invocation, &result, measured, err);
 }
 
@@ -175,14 +203,15 @@ static const struct flag flags[] = {SHARED_FLAGS(COMPARE_FLAGS, SHARD_FLAGS)};
 
 const struct subcommand compare_subcommand = {
     .syntax = {"compare", .flags = flags},
-    .operands = "BASE [HEAD]",
+    .operands = "BASE [HEAD...]",
     .fewest_operands = 1,
-    .most_operands = 2,
-    .summary = "Build two revisions and measure them against each other",
+    .most_operands = MOST_SIDES,
+    .summary = "Build revisions and measure them against the first",
     .details =
         "With no HEAD, the head is the working tree. BASE...HEAD starts from their merge base.\n"
-        "Both are built outside your tree, each by the `build` and `env` of its own config.\n",
+        "All are built outside your tree, each by the `build` and `env` of its own config.\n",
     .examples = "  benchreg compare HEAD~1 HEAD\n"
+                "  benchreg compare HEAD~2 HEAD~1 HEAD\n"
                 "  benchreg compare main...HEAD --threshold 2% --format markdown\n"
                 "  benchreg compare HEAD~1 HEAD --explain --graphs flames\n"
                 "  benchreg compare HEAD        # what have my uncommitted changes done?\n",

@@ -3,6 +3,13 @@
 
 #include "harness/cli/invocation.h"
 
+struct compared_revisions {
+    struct revision revisions[MOST_SIDES]; /* the base is the first */
+    struct string_list names;              /* as the user gave them */
+    size_t count;
+};
+
 /* After invocation_locate(). */
-bool compare_resolve_sides(const struct invocation *invocation, struct revision *base,
-                           struct revision *head, struct error *err);
+bool compare_resolve_sides(const struct invocation *invocation, struct compared_revisions *compared,
+                           struct error *err);
+void compared_revisions_release(struct compared_revisions *compared);

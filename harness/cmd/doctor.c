@@ -17,7 +17,8 @@ static bool measure_in_mode(struct invocation *invocation, enum compare_mode mod
 {
     invocation->config.benchmarks[0].mode = mode;
     AUTO(result) result = {.kind = RESULT_COMPARE};
-    if (!adhoc_measure(invocation, &invocation->config, &result, err))
+    const struct config *twice[] = {&invocation->config, &invocation->config};
+    if (!adhoc_measure(invocation, twice, COUNT_OF(twice), &result, err))
         return false;
     const struct benchmark *benchmark = result_head(&result)->benchmarks;
     const struct comparison *cpu = comparisons_find(&result.comparisons, METRIC_CPU_TIME);

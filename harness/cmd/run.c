@@ -17,7 +17,7 @@ static bool measure_working_tree(struct invocation *invocation, const struct rev
     AUTO(revision_config) own = {0};
     revision_configs_load(
         &(struct config_sources){&invocation->config, invocation->repository, observer}, &revision,
-        1, &(struct revision_config *){&own});
+        1, &own);
     const struct config *config = &own.config;
     AUTO_FREE char *toolchain = toolchain_probe(config, invocation->root, &invocation->environment);
     AUTO(build) build = {.root = alloc_string(invocation->root)};

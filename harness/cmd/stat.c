@@ -142,7 +142,9 @@ static bool measure_command(struct invocation *invocation, struct error *err)
     invocation->context.shared_tmpdir = true;
     invocation->context.watch = over_time ? &sink.watch : NULL;
     AUTO(result) result = {.kind = RESULT_STAT, .timeline = over_time ? &timeline : NULL};
-    return output_conclude(invocation, &result, adhoc_measure(invocation, NULL, &result, err), err);
+    const struct config *alone = &invocation->config;
+    return output_conclude(invocation, &result, adhoc_measure(invocation, &alone, 1, &result, err),
+                           err);
 }
 
 static const struct flag flags[] = {

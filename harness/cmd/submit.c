@@ -54,13 +54,16 @@ static bool pin_operands(const struct invocation *invocation, struct submission 
             string_list_add_owned(&submission->operands, range);
         return range != NULL;
     }
-    AUTO(revision) base = {0};
-    if (!compare_resolve_sides(invocation, &base, head, err))
+    AUTO(compared_revisions) compared = {0};
+    if (!compare_resolve_sides(invocation, &compared, err))
         return false;
-    string_list_add(&submission->operands, base.commit);
-    if (!head->dirty) {
-        string_list_add(&submission->operands, head->commit);
-        revision_release(head);
+    FOR_EACH (revision, compared.revisions, compared.count) {
+        if (!revision->dirty) {
+            string_list_add(&submission->operands, revision->commit);
+            continue;
+        }
+        *head = *revision;
+        *revision = (struct revision){0};
     }
     return true;
 }
@@ -177,7 +180,7 @@ static bool submit(struct invocation *invocation, struct error *err)
 
 const struct subcommand submit_subcommand = {
     .syntax = {"submit", .flags = flags, .wraps_subcommand = true},
-    .operands = "run [CONFIG] | compare BASE [HEAD] | backfill RANGE",
+    .operands = "run [CONFIG] | compare BASE [HEAD...] | backfill RANGE",
     .fewest_operands = 1,
     .most_operands = ANY_OPERANDS,
     .summary = "Split a run, compare or backfill over a Slurm cluster, and give one verdict",

@@ -71,6 +71,25 @@ char *sitting_workload(const struct config *config, const struct benchmark_confi
     return digest_of_work(config, benchmark, false);
 }
 
+static void name_sides(const struct sitting *sitting, struct run *runs)
+{
+    AUTO(string_list) taken = {0};
+    for (size_t i = 0; i < sitting->side_count && sitting->side_count > 1; i++) {
+        const char *name = sitting->sides[i].name ? sitting->sides[i].name : i ? "head" : "base";
+        runs[i].role = i ? ROLE_HEAD : ROLE_BASE;
+        runs[i].side = alloc_string(name);
+        for (int number = 2; string_list_contains(&taken, runs[i].side); number++)
+            alloc_replace(&runs[i].side, alloc_format("%s #%d", name, number));
+        string_list_add(&taken, runs[i].side);
+    }
+}
+
+static struct judge_rules rules_of(const struct config *config, size_t index, size_t head_count)
+{
+    return (struct judge_rules){&config->benchmarks[index].thresholds,
+                                config_suite_size(config) * head_count};
+}
+
 static void begin_run(const struct measure_context *context, const struct sitting *sitting,
                       const struct sitting_side *side, const char *sitting_id, struct run *run)
 {
@@ -111,7 +130,7 @@ static void plan_task(struct schedule *schedule, const struct sitting *sitting, 
     *task = (struct benchmark_task){
         .config = benchmark,
         .options = {context, .hook_timeout_s = config->build_timeout_s},
-        .rules = {&benchmark->thresholds, config_suite_size(config)},
+        .rules = rules_of(config, index, sitting->side_count - (sitting->side_count > 1)),
         .random = &schedule->random,
         .thermal = benchmark_only_counts(benchmark) ? NULL : schedule->thermal,
         .max_wait_s = config->cool_down_s,
@@ -120,9 +139,10 @@ static void plan_task(struct schedule *schedule, const struct sitting *sitting, 
         *ARRAY_PUSH(task->sides, task->side_count) =
             (struct benchmark_side){&sitting->sides[i].config->benchmarks[index],
                                     sitting->sides[i].build, &schedule->runs[i].benchmarks[index]};
-    if (sitting->identical_builds)
-        caveats_add(&schedule->runs[1].benchmarks[index].caveats, CAVEAT_IDENTICAL_BUILDS,
-                    "the two builds are byte-identical, so only scripts or data can differ");
+    for (size_t i = 0; i < sitting->side_count; i++)
+        if (sitting->sides[i].built_as_base)
+            caveats_add(&schedule->runs[i].benchmarks[index].caveats, CAVEAT_IDENTICAL_BUILDS,
+                        "the two builds are byte-identical, so only scripts or data can differ");
     const struct counter_plan *counters = counter_plans_find(context->plans, benchmark);
     const struct string_list *advice = counters ? counter_plan_advice(counters) : NULL;
     FOR_EACH (paragraph, advice ? advice->items : NULL, advice->count)
@@ -237,6 +257,7 @@ bool sitting_measure(struct measure_context *context, const struct sitting *sitt
     AUTO_FREE char *sitting_id = system_unique_id();
     for (size_t i = 0; i < sitting->side_count; i++)
         begin_run(context, sitting, &sitting->sides[i], sitting_id, &measured[i]);
+    name_sides(sitting, measured);
     for (size_t index = 0; index < config->benchmark_count; index++)
         if (!sitting->chosen || sitting->chosen[index])
             plan_task(&schedule, sitting, index);
@@ -251,12 +272,13 @@ bool sitting_measure(struct measure_context *context, const struct sitting *sitt
         run->partial = !finished;
         run_drop_blank_benchmarks(run);
     }
-    struct run *head = &measured[sitting->side_count - 1];
-    FOR_EACH (benchmark, head->benchmarks, head->benchmark_count) {
-        caveats_check_samples(benchmark);
-        if (turn.untuned)
-            caveats_add(&benchmark->caveats, CAVEAT_NOT_TUNED, "%s", turn.untuned);
-    }
+    FOR_EACH (head, measured, sitting->side_count)
+        FOR_EACH (benchmark, head->benchmarks,
+                  head->role == ROLE_BASE ? 0 : head->benchmark_count) {
+            caveats_check_samples(benchmark);
+            if (turn.untuned)
+                caveats_add(&benchmark->caveats, CAVEAT_NOT_TUNED, "%s", turn.untuned);
+        }
     if (prepare_to_store(&schedule))
         measure_store(context, schedule.runs, schedule.run_count);
     FOR_EACH (run, measured, sitting->side_count)
@@ -275,17 +297,19 @@ bool sitting_measure_unstored(struct measure_context *context, const struct sitt
 }
 
 void sitting_judge(const struct config *config, const struct run *base, struct run *head,
-                   struct comparisons *comparisons)
+                   size_t head_count, struct comparisons *comparisons)
 {
     for (size_t i = 0; i < config->benchmark_count; i++) {
         const struct benchmark_config *wanted = &config->benchmarks[i];
         struct benchmark *benchmark = run_benchmark(head, wanted->name, i);
         if (!benchmark)
             continue;
-        struct judge_rules rules = {&wanted->thresholds, config_suite_size(config)};
+        struct judge_rules rules = rules_of(config, i, head_count);
         struct comparisons own = {0};
         judge_paired(&rules, run_benchmark(base, wanted->name, i), benchmark, &own);
         caveats_check_unsettled(benchmark, &own);
+        FOR_EACH (comparison, own.items, own.count)
+            comparison->side = alloc_string(head->side);
         comparisons_take(comparisons, &own);
     }
 }

@@ -1,4 +1,5 @@
-/* A sitting: a suite measured on one side, or on two against each other, and stored as it goes. */
+/* A sitting: a suite measured on one side, or on several against the first, and stored as it goes.
+ */
 #pragma once
 
 #include "adapters/git/git.h"
@@ -14,13 +15,14 @@ struct sitting_side {
     const struct config *config; /* the sides' configs list the same benchmarks */
     const struct revision *revision;
     const struct build *build;
+    const char *name;   /* NULL: it is called after its role */
+    bool built_as_base; /* byte for byte */
 };
 
 struct sitting {
     struct sitting_side sides[MOST_SIDES]; /* of several, the first is the base */
     size_t side_count;
-    const bool *chosen; /* by position in the config; NULL: all */
-    bool identical_builds;
+    const bool *chosen;    /* by position in the config; NULL: all */
     const char *toolchain; /* or NULL */
     /* Or NULL. It is called with the head's run before each time that it is stored. */
     void (*inspect)(void *inspector, struct run *run);
@@ -38,6 +40,7 @@ bool sitting_measure_unstored(struct measure_context *context, const struct sitt
 char *sitting_definition(const struct config *config, const struct benchmark_config *benchmark);
 /* The same, less `build` and `env`: those may be each commit's own. */
 char *sitting_workload(const struct config *config, const struct benchmark_config *benchmark);
-/* Judges each benchmark of `head` that the config lists, against the same sitting's `base`. */
+/* Judges each benchmark of `head` that the config lists, against the same sitting's `base`. That
+ * had `head_count` heads, which share the allowance of false alarms. */
 void sitting_judge(const struct config *config, const struct run *base, struct run *head,
-                   struct comparisons *comparisons);
+                   size_t head_count, struct comparisons *comparisons);

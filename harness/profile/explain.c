@@ -48,14 +48,14 @@ void explain_request_release(struct explain_request *request)
 }
 
 /* The comparison to explain: the primary metric if that regressed, else another gate that did. */
-static struct comparison *find_lead(const struct result *result, const char *benchmark,
-                                    enum explain_occasion occasion)
+static struct comparison *find_lead(const struct result *result, const char *side,
+                                    const char *benchmark, enum explain_occasion occasion)
 {
     struct comparison *primary = NULL;
     struct comparison *lead = NULL;
     struct comparison *moved = NULL;
     FOR_EACH (each, result->comparisons.items, result->comparisons.count) {
-        if (!string_equal(each->benchmark, benchmark))
+        if (!string_equal(each->benchmark, benchmark) || !string_equal(each->side, side))
             continue;
         if (each->primary && isfinite(each->base) && isfinite(each->head))
             primary = each;
@@ -247,11 +247,11 @@ static void explain_benchmark(struct explainer *explainer, struct string_list *s
         save_graphs(explainer, stems);
 }
 
-static void plan_profiling(struct explainer *explainer, const struct sitting *sitting, size_t index,
-                           const struct benchmark *measured)
+static void plan_profiling(struct explainer *explainer, const struct sitting *sitting, size_t head,
+                           size_t index, const struct benchmark *measured)
 {
     const struct explain_request *request = explainer->request;
-    const struct config *config = sitting->sides[1].config;
+    const struct config *config = sitting->sides[head].config;
     struct profiling *profiling = &explainer->profiling;
     explainer->renamer = renames_renamer(&config->renames);
     explainer->sampling =
@@ -269,8 +269,8 @@ static void plan_profiling(struct explainer *explainer, const struct sitting *si
     profiling->mode = explainer->explanation->tandem ? ROUND_TANDEM : ROUND_SOLO;
     profiling->side_count = COUNT_OF(explainer->costs);
     for (size_t i = 0; i < COUNT_OF(explainer->costs); i++) {
-        profiling->sides[i].config = &sitting->sides[i].config->benchmarks[index];
-        profiling->sides[i].build = sitting->sides[i].build;
+        profiling->sides[i].config = &sitting->sides[i ? head : 0].config->benchmarks[index];
+        profiling->sides[i].build = sitting->sides[i ? head : 0].build;
         explainer->costs[i].profile = &profiling->profiles[i];
     }
 }
@@ -282,21 +282,24 @@ void explain_sitting(const struct measure_context *context, const struct sitting
         return;
     const struct config *config = sitting->sides[1].config;
     AUTO(string_list) stems = {0};
-    for (size_t i = 0; i < config->benchmark_count && !signals_received(); i++) {
-        const char *name = config->benchmarks[i].name;
-        const struct comparison *lead = find_lead(result, name, request->occasion);
-        if (!lead)
-            continue;
-        AUTO(explainer) explainer = {request, lead, .profiling.options.context = context};
-        explainer.explanation = ARRAY_PUSH(result->explanations, result->explanation_count);
-        explainer.explanation->benchmark = alloc_string(name);
-        explainer.explanation->metric = alloc_string(lead->metric);
-        explainer.explanation->failure = quotation_removed(request->error);
-        if (request->error)
-            continue;
-        plan_profiling(&explainer, sitting, i, run_benchmark(result_head(result), name, i));
-        explain_benchmark(&explainer, &stems);
-    }
+    FOR_EACH (head, result->runs.items + 1, sitting->side_count - 1)
+        for (size_t i = 0; i < config->benchmark_count && !signals_received(); i++) {
+            const char *name = config->benchmarks[i].name;
+            const struct comparison *lead = find_lead(result, head->side, name, request->occasion);
+            if (!lead)
+                continue;
+            AUTO(explainer) explainer = {request, lead, .profiling.options.context = context};
+            explainer.explanation = ARRAY_PUSH(result->explanations, result->explanation_count);
+            explainer.explanation->side = alloc_string(head->side);
+            explainer.explanation->benchmark = alloc_string(name);
+            explainer.explanation->metric = alloc_string(lead->metric);
+            explainer.explanation->failure = quotation_removed(request->error);
+            if (request->error)
+                continue;
+            plan_profiling(&explainer, sitting, (size_t)(head - result->runs.items), i,
+                           run_benchmark(head, name, i));
+            explain_benchmark(&explainer, &stems);
+        }
     static const char *const reasons[] = {
         [EXPLAIN_REGRESSED] = "nothing regressed; --explain=always profiles anyway",
         [EXPLAIN_CHANGED] = "nothing clearly changed; --explain=always profiles anyway",

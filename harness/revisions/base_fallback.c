@@ -14,8 +14,9 @@ enum { MOST_TRIES = 1 + FALLBACK_MOST_ANCESTORS, TIMEOUT_TRIES = 3 };
 
 struct search {
     struct measure_context *context;
-    const struct revision_pair *pair;
-    struct built_pair *built;
+    const struct revision_request *request;
+    struct built_sides *built;
+    size_t head;               /* the last that was built, which tells what a benchmark needs */
     struct revision candidate; /* the last that was tried */
     bool retried;              /* it has had its second try, or has no claim to one */
     int tries_left;
@@ -44,7 +45,7 @@ static bool advance(struct search *search)
     search->retried = true;
     revision_release(&search->candidate);
     struct error absent;
-    return git_resolve(search->pair->repository, commit, &search->candidate, &absent);
+    return git_resolve(search->request->repository, commit, &search->candidate, &absent);
 }
 
 static bool is_product(const struct cached_build *cached, const char *full)
@@ -57,33 +58,35 @@ static bool is_product(const struct cached_build *cached, const char *full)
     return false;
 }
 
-static bool is_heads_own(const struct revision_pair *pair, const char *path)
+static bool is_heads_own(const struct search *search, const char *path)
 {
-    AUTO_FREE char *full = path_join(pair->repository, path);
+    const struct revision_request *request = search->request;
+    const struct revision *head = request->sides[search->head].revision;
+    AUTO_FREE char *full = path_join(request->repository, path);
     AUTO(string_list) changes = {0};
     struct error ignored;
-    if (pair->head->working_tree)
-        git_list_changes(pair->repository, &changes, &ignored);
+    if (head->working_tree)
+        git_list_changes(request->repository, &changes, &ignored);
     FOR_EACH (change, changes.items, changes.count) {
-        AUTO_FREE char *changed = path_join(pair->repository, *change);
+        AUTO_FREE char *changed = path_join(request->repository, *change);
         if (paths_name_one_file(changed, full))
             return true;
     }
-    return git_commit_has(pair->repository, pair->head->commit, path);
+    return git_commit_has(request->repository, head->commit, path);
 }
 
 /* Whether the words name a file that the head has from its checkout, and the commit lacks. */
 static bool lacks_named_file(const struct search *search, const char *commit, const char *folder,
                              struct string_list *words)
 {
-    const struct revision_pair *pair = search->pair;
+    const struct revision_request *request = search->request;
     string_list_sort_unique(words);
     FOR_EACH (word, words->items, words->count) {
         AUTO_FREE char *path = alloc_format("./%s/%s", folder ? folder : ".", *word);
-        AUTO_FREE char *full = path_join(search->built->head.build.root, path);
+        AUTO_FREE char *full = path_join(search->built->builds[search->head].build.root, path);
         if ((*word)[0] != '/' && file_exists(full) && !folder_exists(full) &&
-            !is_product(&search->built->head, full) && is_heads_own(pair, path) &&
-            !git_commit_has(pair->repository, commit, path))
+            !is_product(&search->built->builds[search->head], full) && is_heads_own(search, path) &&
+            !git_commit_has(request->repository, commit, path))
             return true;
     }
     return false;
@@ -100,11 +103,11 @@ static bool lacks_workload(const struct search *search, const char *commit,
 /* Of the benchmarks that are `wanted`, keeps those that git gives a chance at the candidate. */
 static bool narrow_to_hopeful(const struct search *search, bool *wanted)
 {
-    const struct config *given = search->pair->config;
+    const struct config *given = search->request->config;
     const char *commit = search->candidate.commit;
     AUTO(revision_config) own = {0};
     revision_config_read(
-        &(struct config_sources){given, search->pair->repository, search->context->observer},
+        &(struct config_sources){given, search->request->repository, search->context->observer},
         commit, &own);
     AUTO(string_list) words = {0};
     FOR_EACH (step, own.config.build.items, own.committed ? 0 : own.config.build.count)
@@ -124,13 +127,13 @@ static bool is_added(const struct search *search, const struct revision_config *
                      const struct benchmark_config *benchmark)
 {
     if (base->committed)
-        return revision_config_lacks(base, search->pair->config, benchmark);
-    return search->built->head_config.committed &&
-           lacks_workload(search, search->pair->base->commit, benchmark);
+        return revision_config_lacks(base, search->request->config, benchmark);
+    return search->built->configs[search->head].committed &&
+           lacks_workload(search, search->request->sides[0].revision->commit, benchmark);
 }
 
 /* Leaves `other` empty if git tells that the candidate can run none of what is `wanted`. */
-static bool build_candidate(struct search *search, bool *wanted, struct built_pair *other,
+static bool build_candidate(struct search *search, bool *wanted, struct built_sides *other,
                             struct error *err)
 {
     if (!narrow_to_hopeful(search, wanted))
@@ -139,38 +142,38 @@ static bool build_candidate(struct search *search, bool *wanted, struct built_pa
         string_equal(search->candidate.commit, search->built->sitting.sides[0].revision->commit);
     observer_note(search->context->observer, NOTE_STEP, "the base failed; trying %.10s%s",
                   search->candidate.commit, again ? " again" : " in its place");
-    if (!revisions_build_other(search->context, search->pair, search->built,
+    if (!revisions_build_other(search->context, search->request, search->built,
                                search->candidate.commit, other, err))
         return false;
-    pay_for(search, other->base.build.status);
+    pay_for(search, other->builds[0].build.status);
     return true;
 }
 
-static bool is_built(const struct built_pair *other)
+static bool is_built(const struct built_sides *other)
 {
-    return other->sitting.side_count && !other->base.build.failure;
+    return other->sitting.side_count && !other->builds[0].build.failure;
 }
 
-static bool *choose_all(const struct revision_pair *pair)
+static bool *choose_all(const struct revision_request *request)
 {
-    bool *chosen = alloc_zeroed(pair->config->benchmark_count + 1, sizeof *chosen);
-    for (size_t i = 0; i < pair->config->benchmark_count; i++)
-        chosen[i] = !pair->chosen || pair->chosen[i];
+    bool *chosen = alloc_zeroed(request->config->benchmark_count + 1, sizeof *chosen);
+    for (size_t i = 0; i < request->config->benchmark_count; i++)
+        chosen[i] = !request->chosen || request->chosen[i];
     return chosen;
 }
 
 static bool find_base_that_builds(struct search *search, struct error *err)
 {
-    struct built_pair *built = search->built;
-    search->build_failure = alloc_string(built->base.build.failure);
-    pay_for(search, built->base.build.status);
+    struct built_sides *built = search->built;
+    search->build_failure = alloc_string(built->builds[0].build.failure);
+    pay_for(search, built->builds[0].build.status);
     while (advance(search)) {
-        AUTO(built_pair) other = {0};
-        AUTO_FREE bool *wanted = choose_all(search->pair);
+        AUTO(built_sides) other = {0};
+        AUTO_FREE bool *wanted = choose_all(search->request);
         if (!build_candidate(search, wanted, &other, err))
             return false;
         if (is_built(&other)) {
-            built_pair_take_base(built, &other);
+            built_sides_take_base(built, &other);
             search->retried = false;
             break;
         }
@@ -190,7 +193,19 @@ static void note_replacement(struct benchmark *head, const char *base, const cha
 static void store(const struct search *search, struct run *sides)
 {
     if (search->context->store)
-        measure_store(search->context, sides, 2);
+        measure_store(search->context, sides, search->request->side_count);
+}
+
+/* Whether the base failed where a head did not. */
+static bool lacks_base(const struct run *sides, size_t count, const char *name, size_t hint)
+{
+    const struct benchmark *before = run_benchmark(&sides[0], name, hint);
+    FOR_EACH (head, sides + 1, before && before->failure ? count - 1 : 0) {
+        const struct benchmark *after = run_benchmark(head, name, hint);
+        if (after && !after->failure)
+            return true;
+    }
+    return false;
 }
 
 static void swap_benchmarks(struct benchmark *a, struct benchmark *b)
@@ -204,9 +219,9 @@ static void swap_benchmarks(struct benchmark *a, struct benchmark *b)
 static bool try_candidate(struct search *search, bool *pending, struct run *main,
                           struct runs *others, struct error *err)
 {
-    const struct config *config = search->pair->config;
+    const struct config *config = search->request->config;
     AUTO_FREE bool *wanted = alloc_copy(pending, config->benchmark_count, sizeof *wanted);
-    AUTO(built_pair) other = {0};
+    AUTO(built_sides) other = {0};
     AUTO(runs) fresh = {0};
     bool again = string_equal(search->candidate.commit, main[0].commit);
     if (again ? !narrow_to_hopeful(search, wanted) : !build_candidate(search, wanted, &other, err))
@@ -225,20 +240,21 @@ static bool try_candidate(struct search *search, bool *pending, struct run *main
     for (size_t i = 0; i < config->benchmark_count; i++) {
         const char *name = config->benchmarks[i].name;
         struct benchmark *before = run_benchmark(&fresh.items[0], name, i);
-        struct benchmark *after = run_benchmark(&fresh.items[1], name, i);
-        if (!after || !before || (before->failure && !after->failure)) {
+        if (!before || lacks_base(fresh.items, fresh.count, name, i)) {
             worst = before && before->status > worst ? before->status : worst;
             continue;
         }
         answered++;
         pending[i] = false;
-        struct benchmark *failed = run_benchmark(&main[0], name, i);
-        note_replacement(after, search->pair->base->commit,
-                         search->build_failure ? search->build_failure : failed->failure,
-                         fresh.items[0].commit);
-        if (again) {
-            swap_benchmarks(failed, before);
-            swap_benchmarks(run_benchmark(&main[1], name, i), after);
+        const char *failure = search->build_failure ? search->build_failure
+                                                    : run_benchmark(&main[0], name, i)->failure;
+        for (size_t side = fresh.count; side-- > 0;) {
+            struct benchmark *after = run_benchmark(&fresh.items[side], name, i);
+            if (side && after)
+                note_replacement(after, search->request->sides[0].revision->commit, failure,
+                                 fresh.items[0].commit);
+            if (again && after)
+                swap_benchmarks(run_benchmark(&main[side], name, i), after);
         }
     }
     pay_for(search, worst);
@@ -257,7 +273,7 @@ static bool try_candidate(struct search *search, bool *pending, struct run *main
         fresh.items[side] = (struct run){0};
     }
     if (whole)
-        built_pair_take_base(search->built, &other);
+        built_sides_take_base(search->built, &other);
     return true;
 }
 
@@ -269,41 +285,41 @@ static bool any_of(const bool *flags, size_t count)
     return false;
 }
 
-/* Sorts the head's benchmarks by how their base did. Returns whether it changed a caveat. */
-static bool list_pending(struct search *search, const bool *added, struct run *main, bool *pending)
+/* Sorts a head's benchmarks by how their base did. Returns whether it changed a caveat. */
+static bool list_pending(struct search *search, const bool *added, const struct run *base,
+                         struct run *head, bool *pending, enum benchmark_status *worst)
 {
-    const struct config *config = search->pair->config;
-    enum benchmark_status worst = BENCHMARK_OK;
+    const struct config *config = search->request->config;
     bool changed = search->build_failure != NULL;
     for (size_t i = 0; i < config->benchmark_count; i++) {
-        const struct benchmark *before = run_benchmark(&main[0], config->benchmarks[i].name, i);
-        struct benchmark *after = run_benchmark(&main[1], config->benchmarks[i].name, i);
+        const struct benchmark *before = run_benchmark(base, config->benchmarks[i].name, i);
+        struct benchmark *after = run_benchmark(head, config->benchmarks[i].name, i);
         if (!before || !after || after->failure)
             continue;
         if (!before->failure) {
-            note_replacement(after, search->pair->base->commit, search->build_failure,
-                             main[0].commit);
+            note_replacement(after, search->request->sides[0].revision->commit,
+                             search->build_failure, base->commit);
         } else if (added[i]) {
             caveats_remove(&after->caveats, CAVEAT_BASE_FAILED);
             caveats_add(&after->caveats, CAVEAT_ADDED, "the base does not have it yet");
             changed = true;
         } else {
-            pending[i] = !search->built->base.build.failure;
-            worst = before->status > worst ? before->status : worst;
+            pending[i] = !search->built->builds[0].build.failure;
+            *worst = before->status > *worst ? before->status : *worst;
         }
     }
-    pay_for(search, worst);
     return changed;
 }
 
-/* A pair in `others` may also hold benchmarks whose base failed there too. */
-static void point_to_others(const struct runs *others, struct run *head)
+/* A sitting in `others` may also hold benchmarks whose base failed there too. */
+static void point_to_others(const struct runs *others, struct run *main, size_t count, size_t side)
 {
+    struct run *head = &main[side];
     FOR_EACH (benchmark, head->benchmarks, head->benchmark_count) {
-        const struct run *sides = fallback_pair_of(NULL, others, benchmark->name);
+        const struct run *sides = fallback_sides_of(NULL, others, count, benchmark->name);
         if (!sides)
             continue;
-        const struct caveats *its = &run_benchmark(&sides[1], benchmark->name, 0)->caveats;
+        const struct caveats *its = &run_benchmark(&sides[side], benchmark->name, 0)->caveats;
         caveats_remove(&benchmark->caveats, CAVEAT_BASE_FAILED);
         FOR_EACH (caveat, its->items, its->count)
             if (string_equal(caveat->kind, CAVEAT_BASE_REPLACED))
@@ -311,21 +327,25 @@ static void point_to_others(const struct runs *others, struct run *head)
     }
 }
 
-bool fallback_measure(struct measure_context *context, const struct revision_pair *pair,
-                      struct built_pair *built, struct runs *runs, struct runs *others,
+bool fallback_measure(struct measure_context *context, const struct revision_request *request,
+                      struct built_sides *built, struct runs *runs, struct runs *others,
                       struct error *err)
 {
-    size_t count = pair->config->benchmark_count;
-    AUTO(search) search = {context, pair, built, .tries_left = MOST_TRIES};
-    if (!revisions_build(context, pair, built, err) ||
-        !git_resolve(pair->repository, pair->base->commit, &search.candidate, err))
+    size_t count = request->config->benchmark_count;
+    AUTO(search) search = {context, request, built, .tries_left = MOST_TRIES};
+    if (!revisions_build(context, request, built, err) ||
+        !git_resolve(request->repository, request->sides[0].revision->commit, &search.candidate,
+                     err))
         return false;
+    search.head = request->side_count - 1;
+    while (search.head > 1 && built->builds[search.head].build.failure)
+        search.head--;
     AUTO(revision_config) asked = {0};
     revision_config_read(
-        &(struct config_sources){pair->config, pair->repository, context->observer},
-        pair->base->commit, &asked);
+        &(struct config_sources){request->config, request->repository, context->observer},
+        request->sides[0].revision->commit, &asked);
     size_t first = runs->count;
-    if ((built->base.build.failure && !find_base_that_builds(&search, err)) ||
+    if ((built->builds[0].build.failure && !find_base_that_builds(&search, err)) ||
         !sitting_measure(context, &built->sitting, runs, err))
         return false;
 
@@ -333,26 +353,33 @@ bool fallback_measure(struct measure_context *context, const struct revision_pai
     AUTO_FREE bool *added = alloc_zeroed(count + 1, sizeof *added);
     AUTO_FREE bool *pending = alloc_zeroed(count + 1, sizeof *pending);
     for (size_t i = 0; i < count; i++) {
-        const struct benchmark *before = run_benchmark(main, pair->config->benchmarks[i].name, i);
+        const struct benchmark *before =
+            run_benchmark(main, request->config->benchmarks[i].name, i);
         added[i] =
-            before && before->failure && is_added(&search, &asked, &pair->config->benchmarks[i]);
+            before && before->failure && is_added(&search, &asked, &request->config->benchmarks[i]);
     }
-    if (list_pending(&search, added, main, pending))
+    enum benchmark_status worst = BENCHMARK_OK;
+    bool changed = false;
+    FOR_EACH (head, main + 1, request->side_count - 1)
+        changed |= list_pending(&search, added, main, head, pending, &worst);
+    pay_for(&search, worst);
+    if (changed)
         store(&search, main);
     bool ok = true;
     while (ok && any_of(pending, count) && advance(&search))
         ok = try_candidate(&search, pending, main, others, err);
-    point_to_others(others, &main[1]);
+    for (size_t side = 1; side < request->side_count; side++)
+        point_to_others(others, main, request->side_count, side);
     return ok;
 }
 
-struct run *fallback_pair_of(struct run *main, const struct runs *others, const char *benchmark)
+struct run *fallback_sides_of(struct run *main, const struct runs *others, size_t side_count,
+                              const char *benchmark)
 {
-    for (size_t i = 0; i + 1 < others->count; i += 2) {
-        const struct benchmark *before = run_benchmark(&others->items[i], benchmark, 0);
-        const struct benchmark *after = run_benchmark(&others->items[i + 1], benchmark, 0);
-        if (before && after && (!before->failure || after->failure))
-            return &others->items[i];
+    for (size_t i = 0; i < others->count; i += side_count) {
+        struct run *sides = &others->items[i];
+        if (run_benchmark(sides, benchmark, 0) && !lacks_base(sides, side_count, benchmark, 0))
+            return sides;
     }
     return main;
 }

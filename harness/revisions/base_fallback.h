@@ -6,11 +6,12 @@
 
 enum { FALLBACK_MOST_ANCESTORS = 5 };
 
-/* Builds and measures, and adds the base's run and the head's to `runs`. The base is an ancestor if
- * the one asked for measured nothing. Benchmarks that alone needed an ancestor are in further pairs
- * of runs, which are added to `others`. */
-bool fallback_measure(struct measure_context *context, const struct revision_pair *pair,
-                      struct built_pair *built, struct runs *runs, struct runs *others,
+/* Builds and measures, and adds each side's run to `runs`. The base is an ancestor if
+ * the one asked for measured nothing. Benchmarks that alone needed an ancestor are in further
+ * sittings, whose runs are added to `others`. */
+bool fallback_measure(struct measure_context *context, const struct revision_request *request,
+                      struct built_sides *built, struct runs *runs, struct runs *others,
                       struct error *err);
-/* The two runs by which the benchmark is to be judged: a pair of `others`, or else `main`. */
-struct run *fallback_pair_of(struct run *main, const struct runs *others, const char *benchmark);
+/* The runs by which the benchmark is to be judged: a sitting of `others`, or else `main`. */
+struct run *fallback_sides_of(struct run *main, const struct runs *others, size_t side_count,
+                              const char *benchmark);

@@ -152,15 +152,15 @@ static void settle(const struct config_sources *sources, const struct revision *
 
 /* They do so only where that hides no difference between commits: among sides that have one
  * recipe, or for a commit that is measured alone, if it has the recipe that was edited. */
-static bool edits_apply(const struct config_sources *sources,
-                        struct revision_config *const *configs, size_t count)
+static bool edits_apply(const struct config_sources *sources, struct revision_config *configs,
+                        size_t count)
 {
-    const char *shared = configs[count - 1]->recipe;
+    const char *shared = configs[count - 1].recipe;
     AUTO_FREE char *given = shared ? recipe_of(sources->given) : NULL;
     if (string_equal(shared, given))
         return false;
     FOR_EACH (other, configs, count)
-        if ((*other)->recipe && !string_equal((*other)->recipe, shared))
+        if (other->recipe && !string_equal(other->recipe, shared))
             return false;
     AUTO(revision_config) checked_out = {0};
     revision_config_read(sources, "HEAD", &checked_out);
@@ -177,17 +177,17 @@ static void settle_beside(const struct config_sources *sources, const struct rev
 
 void revision_configs_load(const struct config_sources *sources,
                            const struct revision *const *revisions, size_t count,
-                           struct revision_config *const *configs)
+                           struct revision_config *configs)
 {
     for (size_t i = 0; i < count; i++)
-        revision_config_read(sources, revisions[i]->commit, configs[i]);
-    struct revision_config *head = configs[count - 1];
+        revision_config_read(sources, revisions[i]->commit, &configs[i]);
+    struct revision_config *head = &configs[count - 1];
     bool as_it_is = revisions[count - 1]->working_tree;
     head->edits_apply = !as_it_is && edits_apply(sources, configs, count);
     settle(sources, revisions[count - 1], as_it_is || head->edits_apply ? NULL : head->source,
            head);
     for (size_t i = 0; i + 1 < count; i++)
-        settle_beside(sources, revisions[i], head, configs[i]);
+        settle_beside(sources, revisions[i], head, &configs[i]);
 }
 
 void revision_config_load_beside(const struct config_sources *sources,

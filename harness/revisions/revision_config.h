@@ -24,10 +24,10 @@ struct config_sources {
 /* With the commit's own recipe, or the given one if it has none. */
 void revision_config_read(const struct config_sources *sources, const char *commit,
                           struct revision_config *own);
-/* Fills in one for each revision. The head is the last. */
+/* Fills in one for each revision. The last is the newest, by which the others are settled. */
 void revision_configs_load(const struct config_sources *sources,
                            const struct revision *const *revisions, size_t count,
-                           struct revision_config *const *configs);
+                           struct revision_config *configs);
 /* One more, to be measured against `head`. */
 void revision_config_load_beside(const struct config_sources *sources,
                                  const struct revision *revision,

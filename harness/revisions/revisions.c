@@ -16,20 +16,20 @@ static bool builds_alike(const struct config *a, const struct config *b)
 }
 
 /* `may_fail`: a commit that cannot be checked out counts as one that does not build. */
-static bool get_build(const struct measure_context *context, const struct revision_pair *pair,
+static bool get_build(const struct measure_context *context, const struct revision_request *request,
                       const struct sitting_side *side, bool may_fail, struct cached_build *cached,
                       struct error *err)
 {
     AUTO_FREE char *settings =
-        cache_key_settings(side->config, pair->repository, context->inherited, err);
-    struct cache_request request = {side->config,       pair->repository, settings,
-                                    context->inherited, pair->rebuild,    context->observer};
+        cache_key_settings(side->config, request->repository, context->inherited, err);
+    struct cache_request wanted = {side->config,       request->repository, settings,
+                                   context->inherited, request->rebuild,    context->observer};
     if (!settings)
         return false;
-    if (cached_build_get(&request, side->revision, cached, err))
+    if (cached_build_get(&wanted, side->revision, cached, err))
         return true;
     if (err->lasting && side->config->recipe_source == RECIPE_COMMITTED &&
-        !builds_alike(side->config, pair->config))
+        !builds_alike(side->config, request->config))
         error_append(err,
                      "\n  That is the `build` of %.10s's own config. To build every side by yours, "
                      "name a copy of it outside the repository with -c.",
@@ -42,82 +42,97 @@ static bool get_build(const struct measure_context *context, const struct revisi
     return true;
 }
 
-static void seat_base(struct built_pair *built, const struct revision *revision)
+static void seat_base(struct built_sides *built, const struct revision *revision)
 {
-    built->sitting.sides[0] =
-        (struct sitting_side){&built->base_config.config, revision, &built->base.build};
+    built->sitting.sides[0] = (struct sitting_side){.config = &built->configs[0].config,
+                                                    .revision = revision,
+                                                    .build = &built->builds[0].build};
 }
 
-bool revisions_build(const struct measure_context *context, const struct revision_pair *pair,
-                     struct built_pair *built, struct error *err)
+static void compare_builds(const struct cached_build *base, const struct built_sides *built,
+                           struct sitting *sitting)
 {
-    const struct revision *revisions[] = {pair->base, pair->head};
-    struct revision_config *configs[] = {&built->base_config, &built->head_config};
-    struct cached_build *builds[] = {&built->base, &built->head};
-    size_t first = pair->base ? 0 : 1;
-    size_t count = COUNT_OF(revisions) - first;
-    revision_configs_load(
-        &(struct config_sources){pair->config, pair->repository, context->observer},
-        revisions + first, count, configs + first);
-    built->toolchain = toolchain_probe(pair->config, pair->repository, context->inherited);
+    for (size_t i = 1; i < sitting->side_count; i++)
+        sitting->sides[i].built_as_base = cached_builds_identical(base, &built->builds[i]);
+}
+
+bool revisions_build(const struct measure_context *context, const struct revision_request *request,
+                     struct built_sides *built, struct error *err)
+{
+    size_t count = request->side_count;
     struct sitting *sitting = &built->sitting;
+    built->toolchain = toolchain_probe(request->config, request->repository, context->inherited);
     *sitting = (struct sitting){
-        .side_count = count, .chosen = pair->chosen, .toolchain = built->toolchain};
-    for (size_t i = first; i < COUNT_OF(revisions); i++)
-        sitting->sides[i - first] =
-            (struct sitting_side){&configs[i]->config, revisions[i], &builds[i]->build};
-    /* The head is first: if it does not build, there is nothing that another side could change. */
-    for (size_t i = count; i-- > 0 && !built->head.build.failure;)
-        if (!get_build(context, pair, &sitting->sides[i], pair->blames_commits || i + 1 < count,
-                       builds[first + i], err))
+        .side_count = count, .chosen = request->chosen, .toolchain = built->toolchain};
+    const struct revision *revisions[MOST_SIDES] = {0};
+    for (size_t i = 0; i < count; i++) {
+        revisions[i] = request->sides[i].revision;
+        sitting->sides[i] =
+            (struct sitting_side){&built->configs[i].config, revisions[i], &built->builds[i].build,
+                                  .name = request->sides[i].name};
+    }
+    revision_configs_load(
+        &(struct config_sources){request->config, request->repository, context->observer},
+        revisions, count, built->configs);
+    /* The base is last: if no head builds, there is nothing that it could change. */
+    bool any_head = false;
+    for (size_t i = count; i-- > 0;) {
+        bool is_base = !i && count > 1;
+        if ((!is_base || any_head) &&
+            !get_build(context, request, &sitting->sides[i], request->blames_commits || is_base,
+                       &built->builds[i], err))
             return false;
-    if (pair->must_build && built->head.build.failure)
-        return error_set(err, "%s", built->head.build.failure);
-    sitting->identical_builds = cached_builds_identical(&built->base, &built->head);
+        const char *failure = built->builds[i].build.failure;
+        if (failure && !is_base && request->must_build)
+            return error_set(err, "%s", failure);
+        any_head |= !failure;
+    }
+    compare_builds(&built->builds[0], built, sitting);
     return true;
 }
 
-bool revisions_build_other(const struct measure_context *context, const struct revision_pair *pair,
-                           const struct built_pair *built, const char *commit,
-                           struct built_pair *other, struct error *err)
+bool revisions_build_other(const struct measure_context *context,
+                           const struct revision_request *request, const struct built_sides *built,
+                           const char *commit, struct built_sides *other, struct error *err)
 {
-    if (!git_resolve(pair->repository, commit, &other->other_base, err))
+    if (!git_resolve(request->repository, commit, &other->other_base, err))
         return false;
     revision_config_load_beside(
-        &(struct config_sources){pair->config, pair->repository, context->observer},
-        &other->other_base, &built->head_config, &other->base_config);
+        &(struct config_sources){request->config, request->repository, context->observer},
+        &other->other_base, &built->configs[request->side_count - 1], &other->configs[0]);
     other->sitting = built->sitting;
     seat_base(other, &other->other_base);
-    if (!get_build(context, pair, &other->sitting.sides[0], true, &other->base, err))
+    if (!get_build(context, request, &other->sitting.sides[0], true, &other->builds[0], err))
         return false;
-    other->sitting.identical_builds = cached_builds_identical(&other->base, &built->head);
+    compare_builds(&other->builds[0], built, &other->sitting);
     return true;
 }
 
-void built_pair_take_base(struct built_pair *built, struct built_pair *other)
+void built_sides_take_base(struct built_sides *built, struct built_sides *other)
 {
-    struct built_pair former = {
-        .base = built->base, .base_config = built->base_config, .other_base = built->other_base};
-    built->base = other->base;
-    built->base_config = other->base_config;
+    struct built_sides former = {.builds = {built->builds[0]},
+                                 .configs = {built->configs[0]},
+                                 .other_base = built->other_base};
+    built->builds[0] = other->builds[0];
+    built->configs[0] = other->configs[0];
     built->other_base = other->other_base;
-    built->sitting.identical_builds = other->sitting.identical_builds;
+    built->sitting = other->sitting;
     seat_base(built, &built->other_base);
     *other = former;
 }
 
-void built_pair_release(struct built_pair *built)
+void built_sides_release(struct built_sides *built)
 {
-    cached_build_release(&built->head);
-    cached_build_release(&built->base);
-    revision_config_release(&built->base_config);
-    revision_config_release(&built->head_config);
+    for (size_t i = MOST_SIDES; i-- > 0;)
+        cached_build_release(&built->builds[i]);
+    FOR_EACH (config, built->configs, MOST_SIDES)
+        revision_config_release(config);
     revision_release(&built->other_base);
     free(built->toolchain);
 }
 
-bool built_pair_try(struct measure_context *context, const struct built_pair *built,
-                    struct runs *runs, struct error *err)
+bool built_sides_try(struct measure_context *context, const struct built_sides *built,
+                     struct runs *runs, struct error *err)
 {
     double time_left_s = context->time_left_s;
     bool ok = sitting_measure_unstored(context, &built->sitting, runs, err);

@@ -74,17 +74,18 @@ static bool measure_chosen(struct backfill *backfill, const char *commit, const 
                            struct runs *runs, struct error *err)
 {
     AUTO(revision) revision = {0};
-    AUTO(built_pair) built = {0};
+    AUTO(built_sides) built = {0};
     AUTO(runs) measured = {0};
-    struct revision_pair alone = {.config = backfill->config,
-                                  .repository = backfill->repository,
-                                  .head = &revision,
-                                  .chosen = chosen,
-                                  .rebuild = backfill->rebuild,
-                                  .blames_commits = true};
+    struct revision_request alone = {.config = backfill->config,
+                                     .repository = backfill->repository,
+                                     .sides = {{&revision}},
+                                     .side_count = 1,
+                                     .chosen = chosen,
+                                     .rebuild = backfill->rebuild,
+                                     .blames_commits = true};
     if (!git_resolve(backfill->repository, commit, &revision, err) ||
         !revisions_build(backfill->context, &alone, &built, err) ||
-        !built_pair_try(backfill->context, &built, &measured, err))
+        !built_sides_try(backfill->context, &built, &measured, err))
         return false;
     const struct benchmark *failed = run_first_failure(measured.items);
     if (failed && backfill->doubt_failures)

@@ -289,3 +289,24 @@ def test_a_filter_may_leave_out_the_benchmark_that_a_threshold_is_for(project):
     outcome = run(project, "--filter", "[bd]")
     assert [each["name"] for each in outcome.json["runs"][0]["benchmarks"]] == ["b", "d"]
     project.benchreg("run", "--filter", "b", "--threshold", "szie=1%", status=2)
+
+
+@pytest.mark.parametrize("value, status", [(11, 0), (20, 2)])
+def test_a_large_change_that_cannot_be_confirmed_does_not_pass(project, value, status):
+    """The readings scatter so widely that history is sure of nothing."""
+    project.write(".gitignore", "local")
+    project.write("local", "")
+    scatter = 'echo >> "$TMPDIR/n"; cat local; echo $(($(cat data) * $(wc -l < "$TMPDIR/n")))'
+    project.config(untimed(scatter, runs=3, metrics={"n": {"regex": r"(\d+)"}}))
+    project.commit({"data": 10})
+    run(project)
+    project.commit({"data": value})
+    assert run(project, status=status).comparison("n")["verdict"] == "inconclusive"
+
+
+def test_a_confirmed_change_names_the_data_that_differs(project):
+    project.config(untimed("cat data", warmup=1, metrics={"n": {"regex": r"(\d+)"}}))
+    project.commit({"data": 10})
+    run(project)
+    project.commit({"data": 20})
+    assert "data;" in caveats_in(run(project, status=1))["data-differs"]
