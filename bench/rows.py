@@ -13,6 +13,7 @@ from bench.load import bursty_load
 from bench.report import report_opening
 from bench.sampling import sampling_agreement, sampling_cost, sampling_to_svg
 from bench.scale import scale
+from bench.sides import many_sides, tracing
 from bench.steps import steps
 from bench.tools import Trial
 from bench.workloads import compile_spinner
@@ -128,6 +129,8 @@ ROWS: dict[str, Callable[[Lab], Iterator[Line]]] = {
     "half-percent": half_percent,
     "two-percent": two_percent,
     "no-change": no_change,
+    "many-sides": many_sides,
+    "tracing": tracing,
     "steps": steps,
     "bisect": bisect_rate,
     "large-import": large_import,
