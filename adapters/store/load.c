@@ -9,7 +9,8 @@
 #include "core/base/quotation.h"
 
 #define SELECT_RUNS                                                                                \
-    "SELECT id, uid, sitting, suite, commit_hash, parents, subject, dirty, partial, started,"      \
+    "SELECT id, uid, sitting, role, side,"                                                         \
+    " suite, commit_hash, parents, subject, dirty, partial, started,"                              \
     " machine, fingerprint, cpu, system, toolchain, dirty_reason, ordinal, shard_index,"           \
     " shard_count, suite_size, shard_digest FROM runs"
 
@@ -18,6 +19,8 @@ static void read_run(struct query *rows, struct run *run)
     run->row = query_integer(rows);
     run->id = query_copy(rows);
     run->sitting = query_copy(rows);
+    run->role = (enum run_role)query_word(rows, run_role_names, ROLE_COUNT, ROLE_SINGLE);
+    run->side = alloc_string(query_text(rows));
     run->suite = query_copy(rows);
     run->commit = alloc_string(query_text(rows));
     const char *parents = string_or_empty(query_text(rows));

@@ -80,6 +80,21 @@ static bool find_place(struct store *store, const struct run *run, int64_t *row,
     return true;
 }
 
+/* Files from before roles were recorded list a comparison's runs as single ones, in any order and
+ * perhaps not all in one file. Of runs that share a sitting, the base is the earliest. */
+static bool complete_roles(struct store *store, const struct run *run, struct error *err)
+{
+    return !run->sitting || !*run->sitting ||
+           database_write(
+               store,
+               "UPDATE runs SET role = CASE WHEN EXISTS ("
+               "  SELECT 1 FROM runs AS other WHERE other.sitting = ?1"
+               "  AND (other.ordinal, other.uid) < (runs.ordinal, runs.uid))"
+               " THEN 'head' ELSE 'base' END WHERE sitting = ?1 AND role = 'single' AND EXISTS ("
+               "  SELECT 1 FROM runs AS other WHERE other.sitting = ?1 AND other.id != runs.id)",
+               BIND(TEXT(run->sitting)), err);
+}
+
 /* A run that is replaced keeps its row, by which a reader in another process may know it. */
 static bool save_run(struct store *store, const struct run *run, int64_t *order, struct error *err)
 {
@@ -92,22 +107,23 @@ static bool save_run(struct store *store, const struct run *run, int64_t *order,
         store,
         "INSERT INTO runs (id, uid, sitting, suite, commit_hash, parents, subject, dirty,"
         " partial, started, machine, fingerprint, cpu, system, ordinal, shard_index,"
-        " shard_count, suite_size, shard_digest, toolchain, dirty_reason)"
-        " VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        " shard_count, suite_size, shard_digest, role, side, toolchain, dirty_reason)"
+        " VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         BIND(INTEGER(row), TEXT(run->id), TEXT_OR_EMPTY(run->sitting), TEXT(run->suite),
              TEXT(run->commit), TEXT(parents), TEXT(run->subject), INTEGER(run->dirty),
              INTEGER(run->partial), TEXT_OR_EMPTY(run->started), TEXT(run->machine.name),
              TEXT_OR_EMPTY(run->machine.fingerprint), TEXT_OR_EMPTY(run->machine.cpu),
              TEXT_OR_EMPTY(run->machine.system), INTEGER(*order), INTEGER(run->shard.index),
              INTEGER(run->shard.count), INTEGER(run->shard.suite_size), TEXT(run->shard.digest),
-             TEXT(run->toolchain), TEXT(run->dirty_reason)),
+             TEXT(run_role_names[run->role]), TEXT(run->side), TEXT(run->toolchain),
+             TEXT(run->dirty_reason)),
         err);
     row = database_last_id(store);
     size_t place = 0;
     FOR_EACH (benchmark, run->benchmarks, run->benchmark_count)
         if (ok && !benchmark_is_blank(benchmark))
             ok = save_benchmark(store, run, row, benchmark, ++place, err);
-    return ok;
+    return ok && complete_roles(store, run, err);
 }
 
 bool store_put(struct store *store, const struct run *run, struct error *err)

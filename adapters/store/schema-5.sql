@@ -9,3 +9,15 @@ ALTER TABLE runs ADD COLUMN dirty_reason TEXT;
 -- `env`, or the definition itself if the run did not use the commit's. Else NULL.
 ALTER TABLE benchmarks ADD COLUMN series TEXT;
 ALTER TABLE points ADD COLUMN series TEXT;
+
+-- What a run was to its sitting: single, base or head.
+ALTER TABLE runs ADD COLUMN role TEXT NOT NULL DEFAULT 'single';
+-- The name of a base or a head, unique in its sitting. NULL if it is single, or was not recorded.
+ALTER TABLE runs ADD COLUMN side TEXT;
+CREATE INDEX runs_by_sitting ON runs (sitting, role);
+-- In format 4, a comparison stored its base first.
+UPDATE runs SET role = CASE WHEN EXISTS (
+        SELECT 1 FROM runs AS other WHERE other.sitting = runs.sitting
+        AND (other.ordinal, other.uid) < (runs.ordinal, runs.uid)) THEN 'head' ELSE 'base' END
+    WHERE sitting != '' AND EXISTS (
+        SELECT 1 FROM runs AS other WHERE other.sitting = runs.sitting AND other.id != runs.id);

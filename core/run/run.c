@@ -1,12 +1,14 @@
 #include "core/run/run.h"
 
 #include <stdlib.h>
+#include <strings.h>
 #include <time.h>
 
 #include "core/base/quotation.h"
 #include "core/base/text.h"
 
 const char *const benchmark_status_names[] = {"ok", "failed", "timeout"};
+const char *const run_role_names[] = {"single", "base", "head"};
 const char *const benchmark_stop_names[] = {"early", "budget", "fixed"};
 
 void machine_copy(struct machine *copy, const struct machine *machine)
@@ -101,6 +103,28 @@ void benchmark_release(struct benchmark *benchmark)
               benchmark->series, benchmark->sink, benchmark->method, benchmark->failure);
     caveats_release(&benchmark->caveats);
     *benchmark = (struct benchmark){0};
+}
+
+enum run_role run_role_named(const char *name)
+{
+    enum run_role role = ROLE_SINGLE;
+    while (role < ROLE_COUNT && strcasecmp(name, run_role_names[role]) != 0)
+        role++;
+    return role;
+}
+
+void run_name_sides(struct run *sides, const char *const *names, size_t count)
+{
+    AUTO(string_list) taken = {0};
+    for (size_t i = 0; i < count; i++) {
+        struct run *run = &sides[i];
+        run->role = i ? ROLE_HEAD : ROLE_BASE;
+        const char *name = names && names[i] ? names[i] : run_role_names[run->role];
+        alloc_replace(&run->side, alloc_string(name));
+        for (int number = 2; string_list_contains(&taken, run->side); number++)
+            alloc_replace(&run->side, alloc_format("%s #%d", name, number));
+        string_list_add(&taken, run->side);
+    }
 }
 
 struct benchmark *run_benchmark(const struct run *run, const char *name, size_t hint)

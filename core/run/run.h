@@ -73,12 +73,16 @@ void benchmark_release(struct benchmark *benchmark);
 
 /* What a run was to its sitting. */
 enum run_role { ROLE_SINGLE, ROLE_BASE, ROLE_HEAD, ROLE_COUNT };
+extern const char *const run_role_names[ROLE_COUNT];
+/* In any letter case. ROLE_COUNT if there is none. */
+enum run_role run_role_named(const char *name);
 
 struct run {
     char *id;
     char *sitting; /* the same for all sides of a comparison, whose samples pair up by round */
     enum run_role role;
-    char *side; /* its name, unique in its sitting; NULL for a single run */
+    char *side; /* its name, unique in its sitting; NULL for a single run, or if not recorded */
+    bool from_history; /* read back to be compared, with the role and side of that comparison */
     char *suite;
     char *commit; /* NULL outside git */
     struct string_list parents;
@@ -99,6 +103,9 @@ struct run {
     size_t benchmark_count;
 };
 
+/* Makes the first a base and the rest its heads, each under a name of its own. Without a name, or
+ * if `names` is NULL, a side is called after its role. */
+void run_name_sides(struct run *sides, const char *const *names, size_t count);
 /* `hint` is where it probably is, which spares a search when two runs list the same suite. */
 struct benchmark *run_benchmark(const struct run *run, const char *name, size_t hint);
 /* No order is higher, which leaves room to count on from any. */

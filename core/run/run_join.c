@@ -199,7 +199,10 @@ bool run_join(struct run *own, const struct run *other)
     own->order = other->order > own->order ? other->order : own->order;
     own->dirty |= other->dirty;
     own->partial = own->partial && other->partial;
+    gained |= other->role > own->role;
+    own->role = other->role > own->role ? other->role : own->role;
     gained |= join_text(&own->sitting, other->sitting);
+    gained |= join_text(&own->side, other->side);
     gained |= join_text(&own->subject, other->subject);
     gained |= join_text(&own->dirty_reason, other->dirty_reason);
     gained |= join_text(&own->toolchain, other->toolchain);

@@ -88,7 +88,54 @@ void comparisons_release(struct comparisons *comparisons)
 
 const struct run *result_head(const struct result *result)
 {
-    return result->runs.count ? &result->runs.items[result->runs.count - 1] : NULL;
+    enum run_role judged = result->kind == RESULT_COMPARE ? ROLE_HEAD : ROLE_SINGLE;
+    for (size_t i = result->runs.count; i-- > 0;)
+        if (result->kind == RESULT_HISTORY || result->runs.items[i].role == judged)
+            return &result->runs.items[i];
+    return NULL;
+}
+
+const struct run *result_base_of(const struct result *result, const struct run *head)
+{
+    const struct run *run = head;
+    while (run && run->role == ROLE_HEAD && run > result->runs.items)
+        run--;
+    return run != head && run->role == ROLE_BASE ? run : NULL;
+}
+
+size_t result_count_heads(const struct result *result, const struct run *base)
+{
+    if (!base || base->role != ROLE_BASE)
+        return 0;
+    size_t count = 0;
+    while (base + count + 1 < result->runs.items + result->runs.count &&
+           base[count + 1].role == ROLE_HEAD)
+        count++;
+    return count;
+}
+
+const struct run *result_base(const struct result *result)
+{
+    return result_base_of(result, result_head(result));
+}
+
+static void rename_side(char **side, const struct string_list *before, const struct runs *runs)
+{
+    int index = name_index((const char *const *)before->items, before->count, *side);
+    if (index >= 0)
+        alloc_replace(side, alloc_string(runs->items[index].side));
+}
+
+void result_rename_sides(struct result *result, const char *const *names)
+{
+    AUTO(string_list) before = {0};
+    FOR_EACH (run, result->runs.items, result->runs.count)
+        string_list_add(&before, string_or_empty(run->side));
+    run_name_sides(result->runs.items, names, result->runs.count);
+    FOR_EACH (comparison, result->comparisons.items, result->comparisons.count)
+        rename_side(&comparison->side, &before, &result->runs);
+    FOR_EACH (explanation, result->explanations, result->explanation_count)
+        rename_side(&explanation->side, &before, &result->runs);
 }
 
 bool result_has(const struct result *result, enum verdict verdict)

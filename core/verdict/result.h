@@ -74,7 +74,7 @@ void comparisons_release(struct comparisons *comparisons);
 
 enum result_kind {
     RESULT_STAT,    /* one run, not judged */
-    RESULT_RUN,     /* the last run against history; any before it served to confirm */
+    RESULT_RUN,     /* a single run against history, after any bases and heads that confirmed it */
     RESULT_COMPARE, /* the base's run, then each head's */
     RESULT_HISTORY, /* stored runs, oldest first */
 };
@@ -88,8 +88,16 @@ struct result {
     size_t explanation_count;
 };
 
-/* The run that is being judged, or NULL. */
+/* The run that is being judged, or NULL. Of several, and in a history, it is the last. */
 const struct run *result_head(const struct result *result);
+/* The base that `head`, one of the result's runs, was held against; NULL if it is no head. */
+const struct run *result_base_of(const struct result *result, const struct run *head);
+/* How many heads were held against `base`, one of the result's runs or NULL. They follow it. */
+size_t result_count_heads(const struct result *result, const struct run *base);
+/* The base of a comparison, or NULL. */
+const struct run *result_base(const struct result *result);
+/* Gives each run of one comparison another name, wherever the result has it. */
+void result_rename_sides(struct result *result, const char *const *names);
 enum verdict result_verdict(const struct result *result);
 /* Whether any deciding comparison has this verdict. */
 bool result_has(const struct result *result, enum verdict verdict);

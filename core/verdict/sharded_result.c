@@ -4,11 +4,10 @@
 
 bool sharded_run_is_judged(const struct result *result, size_t index)
 {
-    if (result->kind != RESULT_RUN)
-        return result->kind == RESULT_COMPARE && index % 2 == 1;
     const struct run *run = &result->runs.items[index];
-    return !(index > 0 && string_equal(run->sitting, run[-1].sitting)) &&
-           !(index + 1 < result->runs.count && string_equal(run->sitting, run[1].sitting));
+    if (result->kind != RESULT_COMPARE)
+        return result->kind == RESULT_RUN && run->role == ROLE_SINGLE;
+    return run->role == ROLE_HEAD && !(index + 1 < result->runs.count && run[1].role == ROLE_HEAD);
 }
 
 size_t sharded_shard_count(const struct result *result)

@@ -3,8 +3,8 @@
 
 #include "core/verdict/result.h"
 
-/* Whether the run at `index` is one that was judged, and so ends its shard's runs. The others are
- * bases, or served to confirm. */
+/* Whether the run at `index` is the judged run that ends its shard's: a single run, or the last
+ * head of a comparison. */
 bool sharded_run_is_judged(const struct result *result, size_t index);
 /* The number of judged runs that are shards. */
 size_t sharded_shard_count(const struct result *result);

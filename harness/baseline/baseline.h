@@ -15,6 +15,7 @@ struct baseline_request {
                       */
     bool rebuild;
     const struct string_list *accept_flags; /* of --accept; may be NULL */
+    size_t other_heads;                     /* with which it shares the allowance of false alarms */
 };
 
 /* Adds the comparisons, and the runs that confirming measured, to `result`. Regressions that an

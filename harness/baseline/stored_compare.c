@@ -31,8 +31,7 @@ static bool count_covered(struct store *store, const struct run *run, const stru
 static uint64_t merit(const struct run *base, const struct run *head, size_t covered,
                       const struct machine *here)
 {
-    if (base == head || !string_equal(base->suite, head->suite) ||
-        !machine_equal(&base->machine, &head->machine))
+    if (!string_equal(base->suite, head->suite) || !machine_equal(&base->machine, &head->machine))
         return 0;
     return (uint64_t)machine_equal(&head->machine, here) << 40 | (uint64_t)covered << 3 |
            (uint64_t)(!base->partial && !head->partial) << 2 |
@@ -42,16 +41,15 @@ static uint64_t merit(const struct run *base, const struct run *head, size_t cov
 static bool explain_absence(const struct runs *all, const struct stored_request *request,
                             struct error *err)
 {
-    const struct revision *sides[] = {request->base, request->head};
-    FOR_EACH (side, sides, COUNT_OF(sides)) {
+    FOR_EACH (side, request->revisions, request->count) {
         bool found = false;
         FOR_EACH (run, all->items, all->count)
-            found |= is_of(run, *side, request);
+            found |= is_of(run, side, request);
         if (!found)
             return error_set(err,
                              "no run of %.10s%s is stored%s%s; leave out --stored to measure it",
-                             (*side)->commit ? (*side)->commit : "the working tree",
-                             (*side)->dirty ? " with uncommitted changes" : "",
+                             side->commit ? side->commit : "the working tree",
+                             side->dirty ? " with uncommitted changes" : "",
                              request->config ? " for the suite " : "",
                              request->config ? request->config->name : "");
     }
@@ -79,67 +77,146 @@ static bool borrow_benchmark(struct store *store, const struct run *from, const 
     return ok;
 }
 
-/* Completes a shard from the latest of the others that its machine measured. A pair from one
- * sitting takes only other such pairs, as its samples are judged round by round. */
-static bool add_other_shards(struct store *store, const struct stored_request *request,
-                             const struct runs *all, struct run *sides, struct error *err)
+static const struct run *find_in_sitting(const struct runs *all, const struct run *with,
+                                         const struct revision *revision,
+                                         const struct stored_request *request,
+                                         const struct run *except)
 {
-    bool paired = string_equal(sides[0].sitting, sides[1].sitting);
+    FOR_EACH (run, all->items, all->count)
+        if (run != except && string_equal(run->sitting, with->sitting) &&
+            is_of(run, revision, request))
+            return run;
+    return NULL;
+}
+
+/* Sides from one sitting are judged round by round, so they take a shard only from a sitting that
+ * has them all. Gives its base, or NULL. */
+static const struct run *base_of_shard(const struct stored_request *request, const struct runs *all,
+                                       const struct run *sides, const struct run *head)
+{
+    for (size_t i = 1; i < request->count; i++)
+        if (string_equal(sides[0].sitting, sides[i].sitting) &&
+            !find_in_sitting(all, head, &request->revisions[i], request, NULL))
+            return NULL;
+    return find_in_sitting(all, head, &request->revisions[0], request, head);
+}
+
+/* Completes a head's shard from the latest of the others that its machine measured. */
+static bool add_other_shards(struct store *store, const struct stored_request *request,
+                             const struct runs *all, struct run *sides, size_t side,
+                             struct error *err)
+{
+    bool paired = string_equal(sides[0].sitting, sides[side].sitting);
     for (size_t i = all->count; i-- > 0;) {
-        struct run *head = &all->items[i];
-        if (!is_fellow_shard(head, &sides[1], request->head, request))
+        const struct run *head = &all->items[i];
+        if (!is_fellow_shard(head, &sides[side], &request->revisions[side], request))
             continue;
-        struct run *base = NULL;
-        FOR_EACH (run, all->items, paired ? all->count : 0)
-            if (run != head && string_equal(run->sitting, head->sitting) &&
-                is_of(run, request->base, request))
-                base = run;
+        const struct run *base = paired ? base_of_shard(request, all, sides, head) : NULL;
         AUTO(string_list) names = {0};
         if ((base || !paired) && !store_list_benchmarks(store, head, &names, err))
             return false;
         FOR_EACH (name, names.items, names.count)
-            if (!run_benchmark(&sides[1], *name, 0) &&
-                !(borrow_benchmark(store, head, *name, &sides[1], err) &&
-                  (!base || borrow_benchmark(store, base, *name, &sides[0], err))))
+            if (!run_benchmark(&sides[side], *name, 0) &&
+                !(borrow_benchmark(store, head, *name, &sides[side], err) &&
+                  (!base || run_benchmark(sides, *name, 0) ||
+                   borrow_benchmark(store, base, *name, sides, err))))
                 return false;
     }
-    sides[0].shard = sides[1].shard = (struct shard){0};
     return true;
+}
+
+struct candidate {
+    struct run *run;
+    size_t side;
+    size_t covered;
+};
+
+struct choice {
+    struct run *runs[MOST_SIDES];
+    uint64_t merit;  /* 0 if some head has no run to hold against this base */
+    size_t lateness; /* of the heads' runs */
+};
+
+static bool is_chosen(const struct choice *choice, size_t count, const struct run *run)
+{
+    FOR_EACH (chosen, choice->runs, count)
+        if (*chosen == run)
+            return true;
+    return false;
+}
+
+static struct choice choose_heads(struct run *base, const struct candidate *heads, size_t count,
+                                  size_t side_count, const struct machine *here)
+{
+    struct choice choice = {.runs = {base}};
+    for (size_t side = 1; side < side_count; side++) {
+        uint64_t best = 1;
+        size_t place = 0;
+        FOR_EACH (head, heads, count) {
+            uint64_t its = head->side == side && !is_chosen(&choice, side, head->run)
+                               ? merit(base, head->run, head->covered, here)
+                               : 0;
+            if (its >= best) {
+                best = its;
+                place = (size_t)(head - heads);
+                choice.runs[side] = head->run;
+            }
+        }
+        if (!choice.runs[side])
+            return (struct choice){0};
+        choice.merit += best;
+        choice.lateness += place;
+    }
+    return choice;
+}
+
+static bool choose_runs(const struct measure_context *context, const struct stored_request *request,
+                        const struct runs *all, struct choice *best, struct error *err)
+{
+    AUTO_FREE struct candidate *heads = NULL;
+    size_t count = 0;
+    FOR_EACH (run, all->items, all->count) {
+        for (size_t side = 1; side < request->count; side++) {
+            if (!is_of(run, &request->revisions[side], request))
+                continue;
+            struct candidate *head = ARRAY_PUSH(heads, count);
+            *head = (struct candidate){run, side, 0};
+            if (!count_covered(context->store, run, request->config, &head->covered, err))
+                return false;
+        }
+    }
+    FOR_EACH (base, all->items, all->count) {
+        if (!is_of(base, &request->revisions[0], request))
+            continue;
+        struct choice its = choose_heads(base, heads, count, request->count, context->machine);
+        if (its.merit > best->merit || (its.merit == best->merit && its.lateness >= best->lateness))
+            *best = its;
+    }
+    return best->merit || explain_absence(all, request, err);
 }
 
 bool stored_load(const struct measure_context *context, const struct stored_request *request,
                  struct runs *runs, struct error *err)
 {
     AUTO(runs) all = {0};
-    if (!store_list_runs(context->store, &all, err))
+    struct choice choice = {0};
+    if (!store_list_runs(context->store, &all, err) ||
+        !choose_runs(context, request, &all, &choice, err))
         return false;
-    struct run *chosen[2] = {NULL, NULL};
-    uint64_t best = 1;
-    FOR_EACH (head, all.items, all.count) {
-        if (!is_of(head, request->head, request))
-            continue;
-        size_t covered;
-        if (!count_covered(context->store, head, request->config, &covered, err))
-            return false;
-        FOR_EACH (base, all.items, all.count) {
-            uint64_t its = is_of(base, request->base, request)
-                               ? merit(base, head, covered, context->machine)
-                               : 0;
-            if (its >= best) {
-                best = its;
-                chosen[0] = base;
-                chosen[1] = head;
-            }
-        }
-    }
-    if (!chosen[0])
-        return explain_absence(&all, request, err);
-    FOR_EACH (run, chosen, COUNT_OF(chosen)) {
+    FOR_EACH (run, choice.runs, request->count) {
         if (!store_load_benchmarks(context->store, *run, NULL, err))
             return false;
+        (*run)->from_history = true;
         runs_take(runs, *run);
     }
-    return add_other_shards(context->store, request, &all, &runs->items[runs->count - 2], err);
+    struct run *sides = &runs->items[runs->count - request->count];
+    run_name_sides(sides, request->names, request->count);
+    for (size_t side = 1; side < request->count; side++)
+        if (!add_other_shards(context->store, request, &all, sides, side, err))
+            return false;
+    FOR_EACH (side, sides, request->count)
+        side->shard = (struct shard){0};
+    return true;
 }
 
 static void list_unmeasured(const struct config *config, const struct run *head,
@@ -155,12 +232,11 @@ static void list_unmeasured(const struct config *config, const struct run *head,
     }
 }
 
-bool stored_judge(struct measure_context *context, const struct stored_request *request,
-                  const struct config *config, bool whole_suite, struct result *result,
-                  struct error *err)
+static bool judge_head(struct measure_context *context, const struct stored_request *request,
+                       struct baseline_request baseline, const struct run *base, struct run *head,
+                       struct result *result, struct error *err)
 {
-    const struct run *base = &result->runs.items[0];
-    struct run *head = &result->runs.items[1];
+    const struct config *config = baseline.config;
     if (head->dirty)
         observer_note(context->observer, NOTE_WARNING,
                       "the head is a run of uncommitted changes from %s, which may not be those "
@@ -173,13 +249,32 @@ bool stored_judge(struct measure_context *context, const struct stored_request *
         observer_note(context->observer, NOTE_WARNING,
                       "the samples were pruned, so only their medians and quartiles are judged");
     if (string_equal(base->sitting, head->sitting) && !pruned) {
-        sitting_judge(config, base, head, 1, &result->comparisons);
+        sitting_judge(config, base, head, request->count - 1, &result->comparisons);
         return true;
     }
     AUTO(ancestors) ancestors = {0};
-    struct baseline_request baseline = {config, request->repository, request->head, &ancestors,
-                                        .whole_suite = whole_suite};
-    return ancestors_init(&ancestors, context->store, request->repository, request->base, true,
-                          head, err) &&
+    baseline.ancestors = &ancestors;
+    return ancestors_init(&ancestors, context->store, request->repository, &request->revisions[0],
+                          true, head, err) &&
            baseline_judge(context, &baseline, head, result, err);
+}
+
+bool stored_judge(struct measure_context *context, const struct stored_request *request,
+                  const struct config *config, bool whole_suite, struct result *result,
+                  struct error *err)
+{
+    const struct run *base = result_base(result);
+    bool ok = true;
+    for (size_t side = 1; ok && side < request->count; side++) {
+        struct run *head = &result->runs.items[side];
+        struct baseline_request baseline = {config, request->repository, &request->revisions[side],
+                                            .whole_suite = whole_suite,
+                                            .other_heads = request->count - 2};
+        AUTO(result) own = {0};
+        ok = judge_head(context, request, baseline, base, head, &own, err);
+        FOR_EACH (comparison, own.comparisons.items, own.comparisons.count)
+            alloc_replace(&comparison->side, alloc_string(head->side));
+        comparisons_take(&result->comparisons, &own.comparisons);
+    }
+    return ok;
 }

@@ -130,7 +130,7 @@ bool output_conclude(struct invocation *invocation, struct result *result, bool 
         return false;
     /* Its judging was not finished, which only the file can tell `merge`. */
     if (head && head->shard.count && (!measured || signals_received()))
-        result->runs.items[result->runs.count - 1].partial = true;
+        result->runs.items[head - result->runs.items].partial = true;
     comparisons_sort_worst_first(&result->comparisons);
     bool written = write_result(invocation, result, err);
     if (!measured)

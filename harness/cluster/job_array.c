@@ -178,6 +178,8 @@ static bool finish(struct job_array *array, struct task *task, const char *statu
     struct result *result = &array->results[task - array->tasks];
     *result = document.result;
     document.result = (struct result){0};
+    if (array->sides.count && array->sides.count == result->runs.count)
+        result_rename_sides(result, (const char *const *)array->sides.items);
     store_runs(array->context, &result->runs);
     /* What `run` accepts on a node is stored there only in a copy. */
     if (result->kind == RESULT_RUN && result->runs.count &&
@@ -369,5 +371,6 @@ void job_array_release(struct job_array *array)
     runs_release(&array->salvaged);
     string_list_release(&array->command);
     string_list_release(&array->options);
+    string_list_release(&array->sides);
     job_folder_release(&array->job_folder);
 }

@@ -17,6 +17,7 @@ struct job_array {
     bool backfills;
     struct string_list command; /* benchreg's path, its command and their arguments */
     struct string_list options; /* for sbatch */
+    struct string_list sides; /* of a comparison: their names, as the tasks are given only hashes */
     /* What comes of it: */
     struct result *results; /* by their shard, so that the report's order is not left to chance */
     struct runs salvaged;   /* what a backfill's lost tasks had finished */

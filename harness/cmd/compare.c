@@ -77,14 +77,15 @@ void compared_revisions_release(struct compared_revisions *compared)
     string_list_release(&compared->names);
 }
 
-static bool check_thresholds(struct invocation *invocation, const struct run *stored,
+static bool check_thresholds(struct invocation *invocation, const struct run *heads, size_t count,
                              struct error *err)
 {
     AUTO(config) flagged = {0};
     AUTO(string_list) metrics = {0};
-    FOR_EACH (benchmark, stored->benchmarks, stored->benchmark_count)
-        FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
-            string_list_add(&metrics, metric->name);
+    FOR_EACH (head, heads, count)
+        FOR_EACH (benchmark, head->benchmarks, head->benchmark_count)
+            FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
+                string_list_add(&metrics, metric->name);
     const struct thresholds *thresholds =
         history_flags_thresholds(&invocation->options, &flagged, err);
     if (thresholds)
@@ -101,14 +102,41 @@ static bool mark_accepted(struct invocation *invocation, const char *base, const
     return acceptances_apply(&sources, base, head, comparisons, err);
 }
 
+static bool mark_each_accepted(struct invocation *invocation, struct result *result,
+                               struct error *err)
+{
+    const struct run *base = result_base(result);
+    struct comparisons *all = &result->comparisons;
+    size_t end = 0;
+    FOR_EACH (head, base + 1, result_count_heads(result, base)) {
+        size_t first = end;
+        while (end < all->count && string_equal(all->items[end].side, head->side))
+            end++;
+        if (end > first &&
+            !mark_accepted(invocation, base->commit, head,
+                           &(struct comparisons){all->items + first, end - first}, err))
+            return false;
+    }
+    return true;
+}
+
+static void list_stored_benchmarks(const struct run *heads, size_t count, struct config *config)
+{
+    FOR_EACH (head, heads, count) {
+        for (size_t i = 0; i < head->benchmark_count; i++) {
+            bool listed = false;
+            FOR_EACH (earlier, heads, head - heads)
+                listed = listed || run_benchmark(earlier, head->benchmarks[i].name, i);
+            if (!listed)
+                config_add_benchmark(config, head->benchmarks[i].name, &(struct command){0});
+        }
+    }
+}
+
 /* With no config to be found, the stored suite is judged by the default thresholds. */
 static bool compare_stored(struct invocation *invocation, const struct compared_revisions *compared,
                            struct result *result, struct error *err)
 {
-    const struct revision *base = &compared->revisions[0];
-    const struct revision *head = &compared->revisions[1];
-    if (compared->count > 2)
-        return error_set(err, "--stored takes one head");
     const struct options *options = &invocation->options;
     struct config *config = &invocation->config;
     if (options_has(options, "shard"))
@@ -121,24 +149,29 @@ static bool compare_stored(struct invocation *invocation, const struct compared_
         !invocation_open_store(invocation, STORE_READ, err) ||
         !invocation_prepare_measuring(invocation, err))
         return false;
-    struct stored_request request = {invocation->repository, base, head, configured ? config : NULL,
+    struct stored_request request = {invocation->repository,
+                                     compared->revisions,
+                                     (const char *const *)compared->names.items,
+                                     compared->count,
+                                     configured ? config : NULL,
                                      options_value(options, "machine")};
-    if (!stored_load(&invocation->context, &request, &result->runs, err) ||
-        !check_thresholds(invocation, result_head(result), err))
+    if (!stored_load(&invocation->context, &request, &result->runs, err))
+        return false;
+    const struct run *base = result_base(result);
+    size_t head_count = result_count_heads(result, base);
+    if (!check_thresholds(invocation, base + 1, head_count, err))
         return false;
     if (!configured) {
         invocation_note(invocation, NOTE_STEP, "the default thresholds apply, because %s",
                         no_config.message);
-        const struct run *stored = result_head(result);
-        config_init(config, stored->suite);
-        FOR_EACH (benchmark, stored->benchmarks, stored->benchmark_count)
-            config_add_benchmark(config, benchmark->name, &(struct command){0});
+        config_init(config, base->suite);
+        list_stored_benchmarks(base + 1, head_count, config);
         if (!options_apply(options, config, err))
             return false;
     }
     return stored_judge(&invocation->context, &request, config, !options_has(options, "filter"),
                         result, err) &&
-           mark_accepted(invocation, base->commit, result_head(result), &result->comparisons, err);
+           mark_each_accepted(invocation, result, err);
 }
 
 /* Judges the benchmarks for which `sides` are the runs that count. */

@@ -57,6 +57,7 @@ static bool pin_operands(const struct invocation *invocation, struct submission 
     AUTO(compared_revisions) compared = {0};
     if (!compare_resolve_sides(invocation, &compared, err))
         return false;
+    string_list_extend(&submission->array.sides, &compared.names);
     FOR_EACH (revision, compared.revisions, compared.count) {
         if (!revision->dirty) {
             string_list_add(&submission->operands, revision->commit);

@@ -97,6 +97,8 @@ static void complete(const struct import_origin *origin, const struct revision *
     run->sitting = alloc_string(exported ? origin->sitting : run->id);
     run->started = alloc_string(exported || *origin->started ? origin->started : now);
     run->order = origin->order;
+    run->role = *origin->role ? run_role_named(origin->role) : ROLE_SINGLE;
+    run->side = *origin->side ? alloc_string(origin->side) : NULL;
 }
 
 static void note_commits(struct import_table *table, const struct commits *commits,

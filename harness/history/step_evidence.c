@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "core/base/text.h"
 #include "harness/judge/history.h"
@@ -33,7 +34,11 @@ static int by_newer_side(const void *left, const void *right)
     const struct pair *b = right;
     if (a->commits[1] != b->commits[1])
         return a->commits[1] < b->commits[1] ? -1 : 1;
-    return strcmp(a->sides[0]->sitting, b->sides[0]->sitting);
+    /* The closest pairs say most about where a step is. */
+    if (a->commits[0] != b->commits[0])
+        return a->commits[0] > b->commits[0] ? -1 : 1;
+    int order = strcmp(a->sides[0]->id, b->sides[0]->id);
+    return order ? order : strcmp(a->sides[1]->id, b->sides[1]->id);
 }
 
 static const struct place *place_of(const struct run *run, const struct place *places, size_t count)
@@ -56,16 +61,21 @@ bool step_evidence_load(struct step_evidence *evidence, struct store *store,
     for (size_t i = 0; i < line->count; i++)
         places[i] = (struct place){line->items[i].hash, i};
     SORT(places, line->count, by_hash);
-    FOR_EACH (run, runs->items, runs->count - 1) {
-        if (by_sitting(run, run + 1) != 0)
-            continue;
-        const struct place *a = place_of(run, places, line->count);
-        const struct place *b = place_of(run + 1, places, line->count);
-        if (a && b && a != b)
-            *ARRAY_PUSH(evidence->items, evidence->count) =
-                a->position < b->position
-                    ? (struct pair){{run, run + 1}, {a->position, b->position}}
-                    : (struct pair){{run + 1, run}, {b->position, a->position}};
+    /* All sides of a sitting share its rounds, so two heads are a pair too. */
+    for (size_t i = 0; i < runs->count; i++) {
+        struct run *run = &runs->items[i];
+        const struct place *a =
+            run->role == ROLE_SINGLE ? NULL : place_of(run, places, line->count);
+        FOR_EACH (other, run + 1, a ? MIN(runs->count - i, MOST_SIDES) - 1 : 0) {
+            if (by_sitting(run, other) != 0)
+                break;
+            const struct place *b = place_of(other, places, line->count);
+            if (b && a != b)
+                *ARRAY_PUSH(evidence->items, evidence->count) =
+                    a->position < b->position
+                        ? (struct pair){{run, other}, {a->position, b->position}}
+                        : (struct pair){{other, run}, {b->position, a->position}};
+        }
     }
     ARRAY_SORT(evidence->items, evidence->count, by_newer_side);
     return true;

@@ -123,7 +123,8 @@ size_t dedup_update(struct announcements *told, const struct result *result, boo
     AUTO_FREE bool *repeated = alloc_zeroed(known + 1, sizeof *repeated);
     AUTO_FREE bool *undone = alloc_zeroed(known + 1, sizeof *undone);
     FOR_EACH (now, result->comparisons.items, result->comparisons.count) {
-        if (!string_equal(dedup_machine(result, now), position->machine))
+        if (!string_equal(dedup_machine(result, now), position->machine) ||
+            (position->side && !string_equal(now->side, position->side)))
             continue;
         bool by_history = result->kind != RESULT_COMPARE && now->basis == BASIS_HISTORY;
         struct question question = {now, position, position->behind_base.count && !by_history};

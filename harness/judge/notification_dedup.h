@@ -8,7 +8,8 @@
 struct history_position {
     const char *commit;
     bool dirty;
-    const char *machine; /* only its comparisons are looked at */
+    const char *machine; /* only its comparisons are looked at, */
+    const char *side;    /* and only this head's, unless it is NULL */
     struct string_list behind_head;
     struct string_list behind_base; /* empty if there is no base commit */
     bool traced;                    /* the step is known to have come in at `commit` */

@@ -62,6 +62,7 @@ void shards_drop_repeated_removals(struct result *joined)
                                     string_equal(kept.items[i].benchmark, row->benchmark);)
             repeated = kept.items[i].verdict == VERDICT_REMOVED &&
                        string_equal(kept.items[i].metric, row->metric) &&
+                       string_equal(kept.items[i].side, row->side) &&
                        (!by_machine || string_equal(kept.items[i].machine, row->machine));
         struct comparisons *into = repeated ? &dropped : &kept;
         *ARRAY_PUSH(into->items, into->count) = *row;

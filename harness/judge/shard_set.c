@@ -13,6 +13,7 @@ enum grouping { ALL_TOGETHER, BY_MACHINE, BY_CPU };
 struct part {
     const struct run *head;
     const char *base; /* of a comparison */
+    size_t heads;     /* `head` is the last of them */
     const char *set;  /* what the parts of one whole suite have in common */
 };
 
@@ -25,8 +26,14 @@ static char *describe_shard(const struct run *head)
 static char *describe_subject(const struct part *part)
 {
     const struct run *head = part->head;
-    return alloc_format("%s at %.12s%s%s%.12s", head->suite,
-                        head->commit ? head->commit : "no commit",
+    AUTO(text) commits = {0};
+    FOR_EACH (run, head + 1 - part->heads, part->heads) {
+        text_printf(&commits, "%s%.12s", commits.length ? ", " : "",
+                    run->commit ? run->commit : "no commit");
+        if (part->heads > 1)
+            text_printf(&commits, " as '%s'", string_or_empty(run->side));
+    }
+    return alloc_format("%s at %s%s%s%.12s", head->suite, text_string(&commits),
                         head->dirty ? " with changes" : "", part->base ? " against " : "",
                         part->base ? part->base : "");
 }
@@ -37,12 +44,26 @@ static bool is_edited(const struct run *head)
 }
 
 /* Where the base fails, each shard finds the ancestor that works for it. */
-static bool base_may_differ(const struct run *head)
+static bool base_may_differ(const struct part *part)
 {
-    FOR_EACH (benchmark, head->benchmarks, head->benchmark_count)
-        if (caveats_has(&benchmark->caveats, CAVEAT_BASE_REPLACED))
-            return true;
+    FOR_EACH (head, part->head + 1 - part->heads, part->heads)
+        FOR_EACH (benchmark, head->benchmarks, head->benchmark_count)
+            if (caveats_has(&benchmark->caveats, CAVEAT_BASE_REPLACED))
+                return true;
     return false;
+}
+
+/* Several heads are told apart by their names, so those must agree too. */
+static bool has_same_heads(const struct part *a, const struct part *b)
+{
+    bool same = a->heads == b->heads;
+    for (size_t i = 0; same && i < a->heads; i++) {
+        const struct run *one = a->head - i;
+        const struct run *other = b->head - i;
+        same = string_equal(one->commit, other->commit) && is_edited(one) == is_edited(other) &&
+               (a->heads == 1 || string_equal(one->side, other->side));
+    }
+    return same;
 }
 
 static bool check_part(const struct part *part, const struct part *first, struct error *err)
@@ -53,11 +74,9 @@ static bool check_part(const struct part *part, const struct part *first, struct
         return error_set(err, "the run %s is among shards, but is not one", head->id);
     if (head->partial)
         return error_set(err, "%s was cut short; run it again", name);
-    if (string_equal(head->suite, first->head->suite) &&
-        string_equal(head->commit, first->head->commit) &&
-        is_edited(head) == is_edited(first->head) &&
+    if (string_equal(head->suite, first->head->suite) && has_same_heads(part, first) &&
         (string_equal(part->base, first->base) ||
-         (part->base && first->base && (base_may_differ(head) || base_may_differ(first->head)))))
+         (part->base && first->base && (base_may_differ(part) || base_may_differ(first)))))
         return true;
     AUTO_FREE char *subject = describe_subject(part);
     AUTO_FREE char *first_name = describe_shard(first->head);
@@ -183,9 +202,10 @@ bool shard_set_check(const struct result *joined, const struct string_list *expe
     size_t count = 0;
     for (size_t i = 0; i < joined->runs.count; i++) {
         const struct run *run = &joined->runs.items[i];
+        const struct run *base = result_base_of(joined, run);
         if (sharded_run_is_judged(joined, i))
-            *ARRAY_PUSH(parts, count) =
-                (struct part){run, joined->kind == RESULT_COMPARE ? run[-1].commit : NULL, ""};
+            *ARRAY_PUSH(parts, count) = (struct part){
+                run, base ? base->commit : NULL, base ? result_count_heads(joined, base) : 1, ""};
     }
     return count ? check_parts(parts, count, expected->count > 0, err)
                  : error_set(err, "no shard was given");

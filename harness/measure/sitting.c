@@ -73,15 +73,11 @@ char *sitting_workload(const struct config *config, const struct benchmark_confi
 
 static void name_sides(const struct sitting *sitting, struct run *runs)
 {
-    AUTO(string_list) taken = {0};
-    for (size_t i = 0; i < sitting->side_count && sitting->side_count > 1; i++) {
-        const char *name = sitting->sides[i].name ? sitting->sides[i].name : i ? "head" : "base";
-        runs[i].role = i ? ROLE_HEAD : ROLE_BASE;
-        runs[i].side = alloc_string(name);
-        for (int number = 2; string_list_contains(&taken, runs[i].side); number++)
-            alloc_replace(&runs[i].side, alloc_format("%s #%d", name, number));
-        string_list_add(&taken, runs[i].side);
-    }
+    const char *names[MOST_SIDES] = {0};
+    for (size_t i = 0; i < sitting->side_count; i++)
+        names[i] = sitting->sides[i].name;
+    if (sitting->side_count > 1)
+        run_name_sides(runs, names, sitting->side_count);
 }
 
 static struct judge_rules rules_of(const struct config *config, size_t index, size_t head_count)

@@ -12,7 +12,9 @@
 struct dispatch {
     struct notifier *notifier;
     const struct notice *notice;
-    struct history_position position; /* its lists are filled when they are first needed */
+    struct history_position position;
+    const struct run *head;
+    /* whose position that is */ /* its lists are filled when they are first needed */
 };
 
 /* A commit that git does not know has the parents that its run names. */
@@ -33,9 +35,10 @@ static void look_back(struct dispatch *dispatch)
     struct history_position *position = &dispatch->position;
     if (position->traced || position->behind_head.count)
         return;
-    list_behind(dispatch->notifier->repository, result_head(result), &position->behind_head);
-    if (result->runs.count > 1 && result->runs.items->commit)
-        list_behind(dispatch->notifier->repository, result->runs.items, &position->behind_base);
+    list_behind(dispatch->notifier->repository, dispatch->head, &position->behind_head);
+    FOR_EACH (run, result->runs.items, result->runs.count)
+        if (run->role == ROLE_BASE && run->commit && !position->behind_base.count)
+            list_behind(dispatch->notifier->repository, run, &position->behind_base);
 }
 
 /* The same news for the same webhook gets the same id, in any process and any database. */
@@ -114,23 +117,42 @@ static bool record_for_machine(struct dispatch *dispatch, const struct webhook *
                                  err);
 }
 
-/* Inside a transaction, so that of two processes with one step only one finds it new. */
-static bool record_steps(struct dispatch *dispatch, const struct webhook *webhook, const char *id,
-                         bool *is_new, struct error *err)
+static bool record_for_head(struct dispatch *dispatch, const struct webhook *webhook,
+                            const char *id, size_t *added, struct error *err)
 {
     const struct result *result = dispatch->notice->result;
     AUTO(string_list) machines = {0};
-    size_t added = 0;
     FOR_EACH (comparison, result->comparisons.items, result->comparisons.count) {
         dispatch->position.machine = dedup_machine(result, comparison);
         if (string_list_contains(&machines, dispatch->position.machine))
             continue;
         string_list_add(&machines, dispatch->position.machine);
-        if (!record_for_machine(dispatch, webhook, id, &added, err))
+        if (!record_for_machine(dispatch, webhook, id, added, err))
             return false;
     }
-    *is_new = added;
     return true;
+}
+
+/* Inside a transaction, so that of two processes with one step only one finds it new. */
+static bool record_steps(struct dispatch *dispatch, const struct webhook *webhook, const char *id,
+                         bool *is_new, struct error *err)
+{
+    const struct result *result = dispatch->notice->result;
+    const struct run *base = result_base(result);
+    size_t heads = result_count_heads(result, base);
+    size_t added = 0;
+    bool ok = heads > 1 || record_for_head(dispatch, webhook, id, &added, err);
+    /* Each of several heads has its own place in history. */
+    for (size_t i = 1; ok && heads > 1 && i <= heads; i++) {
+        const struct run *head = &base[i];
+        struct dispatch own = {dispatch->notifier, dispatch->notice,
+                               .position = {head->commit, head->dirty, .side = head->side},
+                               .head = head};
+        ok = !head->commit || record_for_head(&own, webhook, id, &added, err);
+        history_position_release(&own.position);
+    }
+    *is_new = added;
+    return ok;
 }
 
 /* *due is false on return if the webhook has heard it all. */
@@ -189,7 +211,8 @@ bool dispatch_notice(struct notifier *notifier, struct notice notice, struct err
     notice.timestamp = timestamp;
     notice.link = link;
     const struct run *head = result_head(notice.result);
-    struct dispatch dispatch = {notifier, &notice, .position = {.traced = notice.commit}};
+    struct dispatch dispatch = {notifier, &notice, .position = {.traced = notice.commit},
+                                .head = head};
     if (head) {
         dispatch.position.commit = notice.commit ? notice.commit : head->commit;
         dispatch.position.dirty = !notice.commit && head->dirty;

@@ -155,11 +155,17 @@ static bool judge_by_history(const struct backfill *backfill, struct commit_rang
 {
     AUTO(revision) base = {0};
     AUTO(revision) head = {0};
-    struct stored_request request = {backfill->repository, &base, &head, backfill->config,
+    if (!git_resolve(backfill->repository, backfill->commits.items[range.base], &base, err) ||
+        !git_resolve(backfill->repository, backfill->commits.items[range.head], &head, err))
+        return false;
+    const struct revision sides[] = {base, head};
+    struct stored_request request = {backfill->repository,
+                                     sides,
+                                     NULL,
+                                     COUNT_OF(sides),
+                                     backfill->config,
                                      backfill->context->machine->name};
-    return git_resolve(backfill->repository, backfill->commits.items[range.base], &base, err) &&
-           git_resolve(backfill->repository, backfill->commits.items[range.head], &head, err) &&
-           stored_load(backfill->context, &request, &result->runs, err) &&
+    return stored_load(backfill->context, &request, &result->runs, err) &&
            stored_judge(backfill->context, &request, backfill->config, false, result, err);
 }
 

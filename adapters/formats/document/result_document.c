@@ -39,6 +39,17 @@ static bool is_judged(const struct result *result)
     return result->kind == RESULT_RUN || result->kind == RESULT_COMPARE;
 }
 
+/* A role that `compare --stored` gave is not the one that the run was measured in. */
+static struct run as_measured(const struct run *run)
+{
+    struct run measured = *run;
+    if (run->from_history) {
+        measured.role = ROLE_SINGLE;
+        measured.side = NULL;
+    }
+    return measured;
+}
+
 static bool read_run(struct reader *reader, json_t *value, struct error *err)
 {
     AUTO(run) run = {0};
@@ -50,7 +61,8 @@ static bool read_run(struct reader *reader, json_t *value, struct error *err)
     reader->last_order = run.order;
     struct result *result = &reader->document->result;
     if (reader->receive) {
-        reader->receiver_failed = !reader->receive(reader->context, &run, err);
+        struct run measured = as_measured(&run);
+        reader->receiver_failed = !reader->receive(reader->context, &measured, err);
         reader->dropped_runs |= reader->has_kind ? !is_judged(result) : !run.shard.count;
         if (reader->receiver_failed || reader->dropped_runs)
             return !reader->receiver_failed;
@@ -149,6 +161,40 @@ static enum result_kind apparent_kind(const struct result *result)
                : RESULT_RUN;
 }
 
+/* Before roles were recorded, a result listed each base just before its one head. */
+static void complete_roles(struct result *result)
+{
+    struct runs *runs = &result->runs;
+    FOR_EACH (run, runs->items, runs->count)
+        if (run->role != ROLE_SINGLE)
+            return;
+    for (size_t i = 0; i + 1 < runs->count; i++) {
+        struct run *pair = &runs->items[i];
+        if (pair->role == ROLE_SINGLE &&
+            (result->kind == RESULT_COMPARE ||
+             (i + 2 < runs->count && string_equal(pair[0].sitting, pair[1].sitting)))) {
+            pair[0].role = ROLE_BASE;
+            pair[1].role = ROLE_HEAD;
+        }
+    }
+}
+
+static bool has_its_runs(const struct result *result)
+{
+    const struct run *head = result_head(result);
+    if (result->kind == RESULT_HISTORY)
+        return head || !result->comparisons.count;
+    size_t heads = 0;
+    FOR_EACH (run, result->runs.items, result->runs.count) {
+        if (run->role == ROLE_HEAD && (run == result->runs.items || run[-1].role == ROLE_SINGLE))
+            return false;
+        heads = run->role == ROLE_HEAD ? heads + 1 : 0;
+        if (heads >= MOST_SIDES)
+            return false;
+    }
+    return head != NULL;
+}
+
 static bool conclude(struct reader *reader, struct error *err)
 {
     struct result *result = &reader->document->result;
@@ -161,10 +207,9 @@ static bool conclude(struct reader *reader, struct error *err)
         result_release(result);
         *result = (struct result){.kind = RESULT_HISTORY};
     }
-    size_t fewest = result->kind == RESULT_COMPARE ? 2 : result->kind != RESULT_HISTORY;
-    if (result->runs.count < fewest || (result->comparisons.count && !result->runs.count))
-        return error_set(err, "it lacks the runs that it is the result of");
-    return true;
+    if (is_judged(result))
+        complete_roles(result);
+    return has_its_runs(result) || error_set(err, "it lacks the runs that it is the result of");
 }
 
 bool result_document_stream(struct input *input, run_receiver *receive, void *context,

@@ -193,6 +193,10 @@ bool result_part_run(json_t *value, struct run *run, struct error *err)
     struct fields fields = fields_of(value, err);
     run->id = fields_name(&fields, "id");
     run->sitting = fields_text(&fields, "sitting", run->id);
+    run->role =
+        (enum run_role)fields_word(&fields, "role", run_role_names, ROLE_COUNT, ROLE_SINGLE);
+    run->side = fields_text(&fields, "side", NULL);
+    run->from_history = fields_boolean(&fields, "from_history", false);
     run->suite = fields_name(&fields, "suite");
     read_commit(&fields, run);
     read_toolchain(&fields, run);

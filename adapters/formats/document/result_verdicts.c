@@ -70,7 +70,8 @@ static void add_explanation(struct fields *fields, const struct comparison *comp
         return;
     FOR_EACH (known, result->explanations, result->explanation_count) {
         if (!string_equal(known->benchmark, comparison->benchmark) ||
-            !string_equal(known->machine, comparison->machine))
+            !string_equal(known->machine, comparison->machine) ||
+            !string_equal(known->side, comparison->side))
             continue;
         if (comparison->verdict != VERDICT_REGRESSION)
             alloc_replace(&known->metric, alloc_string(comparison->metric));
@@ -78,6 +79,7 @@ static void add_explanation(struct fields *fields, const struct comparison *comp
     }
     struct explanation *explanation = ARRAY_PUSH(result->explanations, result->explanation_count);
     explanation->machine = alloc_string(comparison->machine);
+    explanation->side = alloc_string(comparison->side);
     explanation->benchmark = alloc_string(comparison->benchmark);
     explanation->metric = alloc_string(comparison->metric);
     fields_adopt(fields, read_explanation(details, culprits, explanation, fields->err),
@@ -113,6 +115,7 @@ bool result_part_comparison(json_t *value, struct result *result, struct error *
     comparison->metric = fields_name(&fields, "metric");
     comparison->unit = fields_text(&fields, "unit", "");
     comparison->machine = fields_text(&fields, "machine", NULL);
+    comparison->side = fields_text(&fields, "side", NULL);
     comparison->verdict =
         (enum verdict)fields_word(&fields, "verdict", verdict_names, VERDICT_COUNT, -1);
     comparison->basis =

@@ -230,6 +230,8 @@ static bool read_origin(const struct csv_table *csv, const struct import_table *
         .started = cell(csv, COLUMN_STARTED),
         .id = cell(csv, COLUMN_RUN),
         .sitting = cell(csv, COLUMN_SITTING),
+        .role = cell(csv, COLUMN_ROLE),
+        .side = cell(csv, COLUMN_SIDE),
         .fingerprint = cell(csv, COLUMN_FINGERPRINT),
     };
     /* If a spreadsheet has rounded it, the order of the rows serves. */
@@ -238,6 +240,8 @@ static bool read_origin(const struct csv_table *csv, const struct import_table *
     origin->order = *end || order < 0 || order > INT64_MAX / 2 ? 0 : order;
     if (!*origin->commit && !*origin->id && !table->options->has_commit)
         return error_set(err, "the commit is empty; fill it in, or name one with --commit");
+    if (*origin->role && run_role_named(origin->role) == ROLE_COUNT)
+        return error_set(err, "role should be single, base or head, but is '%.40s'", origin->role);
     if (is_mangled(origin->commit))
         return error_set(err,
                          "the commit '%.40s' is a hash that a spreadsheet took for a number; "

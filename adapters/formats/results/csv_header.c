@@ -9,7 +9,7 @@ enum { MOST_LINES_ABOVE = 100 };
 const char *const csv_column_names[] = {
     "benchmark", "metric", "value",       "commit",  "unit",       "machine", "suite",  "better",
     "dirty",     "exact",  "run",         "meter",   "definition", "status",  "reason", "caveats",
-    "scope",     "mode",   "fingerprint", "sitting", "started",    "order",
+    "scope",     "mode",   "fingerprint", "sitting", "started",    "order",   "role",   "side",
 };
 
 static void name_columns(const struct csv_rows *rows, struct csv_header *header)

@@ -31,6 +31,8 @@ enum csv_column {
     COLUMN_SITTING,
     COLUMN_STARTED,
     COLUMN_ORDER,
+    COLUMN_ROLE,
+    COLUMN_SIDE,
     COLUMN_COUNT
 };
 

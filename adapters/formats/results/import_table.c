@@ -41,9 +41,10 @@ static bool add_origin(struct import_table *table, struct import_origin *origin,
     origin->suite = either(origin->suite, table->options->suite);
     origin->machine = either(origin->machine, table->options->machine);
     const char *dirty = origin->dirty ? "dirty" : "";
-    const char **fields[] = {&origin->suite,   &origin->machine,     &origin->commit,
-                             &origin->subject, &origin->started,     &origin->id,
-                             &origin->sitting, &origin->fingerprint, &dirty};
+    const char **fields[] = {
+        &origin->suite, &origin->machine, &origin->commit, &origin->subject, &origin->started,
+        &origin->id,    &origin->sitting, &origin->role,   &origin->side,    &origin->fingerprint,
+        &dirty};
     size_t known = table->origin_table.count;
     if ((*number = intern_adopt(&table->origin_table, fields, COUNT_OF(fields))) < known)
         return true;

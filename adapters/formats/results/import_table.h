@@ -41,6 +41,8 @@ struct import_origin {
     /* From benchreg's own export. Rows with an id are taken as they are, units too. */
     const char *id;
     const char *sitting;
+    const char *role;
+    const char *side;
     const char *fingerprint;
     int64_t order;
     size_t commit_number; /* the table's own */

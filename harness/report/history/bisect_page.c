@@ -73,7 +73,7 @@ static void put_ends(const struct page *page, const struct bisect_result *bisect
     const struct run *bad = result_head(&bisected->ends);
     if (!bad)
         return;
-    const struct run *good = &bisected->ends.runs.items[0];
+    const struct run *good = result_base(&bisected->ends);
     page_gap(page);
     page_span(page, TONE_STRONG, "%s on %s, over %zu commit%s", bad->suite, bad->machine.name,
               bisected->commits, bisected->commits == 1 ? "" : "s");

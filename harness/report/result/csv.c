@@ -38,7 +38,9 @@ static void put_details(struct text *out, const struct run *run, const struct be
                   caveats.data, "", "", "");
     CSV_TEXTS(out, benchmark->definition, run->machine.fingerprint, run->id, run->sitting,
               run->started);
-    text_printf(out, "%" PRId64, run->order);
+    text_printf(out, "%" PRId64 ",", run->order);
+    CSV_TEXTS(out, run_role_names[run->role], run->side);
+    csv_end_row(out);
 }
 
 /* A row for each sample; in full detail, also one for there being none. */
@@ -52,7 +54,8 @@ static void put_rows(struct text *out, enum csv_detail detail, const struct run 
               benchmark->name, metric ? metric->name : NULL, metric ? metric->unit : NULL);
     if (detail == CSV_FULL)
         put_details(&after, run, benchmark, metric);
-    text_append_char(&after, '\n');
+    else
+        text_append_char(&after, '\n');
     size_t count = metric ? metric->sample_count : 0;
     for (size_t i = 0; i < count || (!i && detail == CSV_FULL); i++) {
         text_append_bytes(out, before.data, before.length);
@@ -67,7 +70,7 @@ void csv_begin_samples(struct text *out, enum csv_detail detail)
     text_append(out, "suite,commit,dirty,machine,benchmark,metric,unit,value");
     if (detail == CSV_FULL)
         text_append(out, ",better,exact,status,reason,caveats,meter,scope,mode,definition,"
-                         "fingerprint,run,sitting,started,order");
+                         "fingerprint,run,sitting,started,order,role,side");
     text_append_char(out, '\n');
 }
 

@@ -141,6 +141,10 @@ void document_add_run(struct document_writer *document, const struct run *run)
     json_open(json, NULL, '{');
     json_put_text(json, "id", run->id);
     json_put_text(json, "sitting", run->sitting);
+    json_put_text(json, "role", run_role_names[run->role]);
+    json_put_text(json, "side", run->side);
+    if (run->from_history)
+        json_put_boolean(json, "from_history", true);
     json_put_text(json, "suite", run->suite);
     json_put_text(json, "commit", run->commit);
     json_put_texts(json, "parents", &run->parents);
@@ -177,6 +181,7 @@ static void put_comparison(struct json_writer *json, const struct comparison *co
     json_open(json, NULL, '{');
     json_put_text(json, "suite", head->suite);
     json_put_text(json, "machine", comparison->machine ? comparison->machine : head->machine.name);
+    json_put_text(json, "side", comparison->side);
     json_put_text(json, "benchmark", comparison->benchmark);
     json_put_text(json, "metric", comparison->metric);
     json_put_boolean(json, "gated", comparison->gated);

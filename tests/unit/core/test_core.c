@@ -178,7 +178,7 @@ TEST(the_overall_verdict_is_the_worst_that_a_gate_has)
 TEST(an_interrupted_run_is_not_called_unchanged)
 {
     AUTO(result) result = {.kind = RESULT_COMPARE};
-    runs_take(&result.runs, &(struct run){.partial = true});
+    runs_take(&result.runs, &(struct run){.role = ROLE_HEAD, .partial = true});
     add(&result, "a", VERDICT_UNCHANGED, true);
     assert_overall(&result, "inconclusive");
     add(&result, "b", VERDICT_REGRESSION, true);

@@ -10,7 +10,8 @@
 static struct result timing(enum result_kind kind, const char *metric, double base, double head)
 {
     struct result result = {.kind = kind};
-    runs_take(&result.runs, &(struct run){.suite = alloc_string("suite"),
+    runs_take(&result.runs, &(struct run){.role = kind == RESULT_RUN ? ROLE_SINGLE : ROLE_HEAD,
+                                          .suite = alloc_string("suite"),
                                           .machine = {.name = alloc_string("board")}});
     struct comparison *comparison = comparisons_add(&result.comparisons, "parse", metric, "s");
     comparison->basis = kind == RESULT_RUN ? BASIS_HISTORY : BASIS_TANDEM;

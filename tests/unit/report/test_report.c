@@ -37,6 +37,8 @@ static struct run *add_run(struct result *result, const char *commit, const char
                       .commit = alloc_string(commit),
                       .subject = alloc_string(subject),
                       .started = alloc_string("2026-01-31T12:00:00Z")};
+    if (result->kind == RESULT_COMPARE)
+        run.role = result->runs.count ? ROLE_HEAD : ROLE_BASE;
     machine_copy(&run.machine, &(struct machine){"ci", "f00d", "Test CPU", "Linux"});
     runs_take(&result->runs, &run);
     return &result->runs.items[result->runs.count - 1];
