@@ -18,7 +18,7 @@ struct comparison *comparisons_add(struct comparisons *comparisons, const char *
     added->metric = alloc_string(metric);
     added->unit = alloc_string(unit);
     added->base = added->head = added->change = added->delta = added->low = added->high = NAN;
-    added->threshold = added->detectable = added->settling_budget = NAN;
+    added->threshold = added->detectable = added->settling_budget = added->term.margin = NAN;
     return added;
 }
 
@@ -81,7 +81,8 @@ void comparisons_release(struct comparisons *comparisons)
 {
     FOR_EACH (comparison, comparisons->items, comparisons->count)
         FREE_EACH(comparison->machine, comparison->side, comparison->benchmark, comparison->metric,
-                  comparison->unit, comparison->note, comparison->accepted);
+                  comparison->unit, comparison->note, comparison->accepted,
+                  comparison->term.inner_metric, comparison->term.excuse);
     free(comparisons->items);
     *comparisons = (struct comparisons){0};
 }
@@ -143,7 +144,39 @@ bool result_has(const struct result *result, enum verdict verdict)
     FOR_EACH (comparison, result->comparisons.items, result->comparisons.count)
         if (comparison->decides && comparison->verdict == verdict)
             return true;
+    FOR_EACH (mean, result->summary.items, result->summary.count)
+        if (mean->decides && mean->verdict == verdict)
+            return true;
     return false;
+}
+
+static bool repeats_a_benchmark(const struct result *result, const struct comparison *mean)
+{
+    if (mean->verdict != VERDICT_REGRESSION)
+        return false;
+    FOR_EACH (row, result->comparisons.items, result->comparisons.count)
+        if (row->verdict == VERDICT_REGRESSION &&
+            (row->decides || (row->accepted && mean->accepted)) &&
+            string_equal(row->side, mean->side) &&
+            (!mean->machine || string_equal(row->machine, mean->machine)))
+            return true;
+    return false;
+}
+
+struct findings result_findings(const struct result *result)
+{
+    struct findings rows = {0};
+    FOR_EACH (row, result->comparisons.items, result->comparisons.count)
+        *ARRAY_PUSH(rows.items, rows.count) = *row;
+    FOR_EACH (mean, result->summary.items, result->summary.count)
+        if (mean->gated && mean->evidence > 1 && !repeats_a_benchmark(result, mean))
+            *ARRAY_PUSH(rows.items, rows.count) = *mean;
+    return rows;
+}
+
+void findings_release(struct findings *findings)
+{
+    free(findings->items);
 }
 
 enum verdict result_verdict(const struct result *result)
@@ -224,4 +257,5 @@ void result_release(struct result *result)
     free(result->explanations);
     runs_release(&result->runs);
     comparisons_release(&result->comparisons);
+    comparisons_release(&result->summary);
 }

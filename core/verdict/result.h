@@ -25,6 +25,16 @@ extern const char *const verdict_names[VERDICT_COUNT];
 enum basis { BASIS_TANDEM, BASIS_INTERLEAVED, BASIS_HISTORY, BASIS_COUNT };
 extern const char *const basis_names[BASIS_COUNT];
 
+/* What a comparison brings to the geometric mean over its suite. */
+struct mean_term {
+    double margin;      /* half the width of the 95% interval of log(head / base); NaN: left out */
+    char *inner_metric; /* METRIC, for a benchmark's own result "INNER METRIC"; else NULL */
+    bool higher_is_better;
+    enum benchmark_stop stop;
+    char *excuse; /* why it may make the mean regress; or NULL */
+    size_t mean;  /* the position in the summary, from 1, of the mean that it is part of; or 0 */
+};
+
 /* One metric of one benchmark, head against base. A number that is not known is NaN. */
 struct comparison {
     char *machine; /* its name; NULL: the head's */
@@ -51,7 +61,11 @@ struct comparison {
     double settling_budget; /* the seconds that would probably settle it */
     char *note;
     char *accepted; /* why this regression is intended, and so decides nothing; or NULL */
+    struct mean_term term;
 };
+
+/* Stands for the benchmark in a comparison that is a mean over the suite. */
+#define SUMMARY_NAME "(geomean)"
 
 /* Whether its whole benchmark failed, as against losing this metric, which the base has. */
 bool comparison_fails_benchmark(const struct comparison *comparison);
@@ -82,7 +96,9 @@ enum result_kind {
 struct result {
     enum result_kind kind;
     struct runs runs;
-    struct comparisons comparisons;   /* all of the last run's suite and machine */
+    struct comparisons comparisons; /* all of the last run's suite and machine */
+    /* For each head and metric, the geometric mean of those. Its `evidence` counts benchmarks. */
+    struct comparisons summary;
     const struct timeline *timeline;  /* of `stat -I`, less what is already printed; else NULL */
     struct explanation *explanations; /* at most one for each benchmark and side */
     size_t explanation_count;
@@ -99,8 +115,19 @@ const struct run *result_base(const struct result *result);
 /* Gives each run of one comparison another name, wherever the result has it. */
 void result_rename_sides(struct result *result, const char *const *names);
 enum verdict result_verdict(const struct result *result);
-/* Whether any deciding comparison has this verdict. */
+/* Whether any deciding comparison or mean has this verdict. */
 bool result_has(const struct result *result, enum verdict verdict);
+
+/* Copies that share their strings with the result. */
+struct findings {
+    struct comparison *items;
+    size_t count;
+};
+
+/* The comparisons, and then the gated means, but for those that repeat a benchmark's verdict. */
+struct findings result_findings(const struct result *result);
+void findings_release(struct findings *findings);
+
 /* Whether it is inconclusive, or has a gate that is `new` although there was something before. */
 bool result_is_open(const struct result *result);
 /* Whether it has gates, and not one of them could be measured. */

@@ -226,7 +226,8 @@ static void adopt_fresh_verdict(struct benchmark_verdict *entry, const struct co
         return;
     }
     struct comparisons fresh = {0};
-    struct judge_rules rules = {&config->benchmarks[index].thresholds, config_suite_size(config)};
+    struct judge_rules rules = {&config->benchmarks[index].thresholds,
+                                .suite_size = config_suite_size(config)};
     judge_paired(&rules, before, after, &fresh);
     if (!says_enough(&fresh)) {
         comparisons_release(&fresh);

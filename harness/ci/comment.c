@@ -30,7 +30,8 @@ static bool has_news(const struct result *result)
 {
     if (!result)
         return true;
-    FOR_EACH (row, result->comparisons.items, result->comparisons.count)
+    AUTO(findings) findings = result_findings(result);
+    FOR_EACH (row, findings.items, findings.count)
         if (row->accepted)
             return true;
     return result_has(result, VERDICT_FAILED) || result_has(result, VERDICT_REGRESSION) ||

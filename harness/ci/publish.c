@@ -72,12 +72,12 @@ static void annotate_row(const char *level, const struct comparison *row, bool j
 
 static void annotate(const struct result *result)
 {
-    const struct comparisons *rows = &result->comparisons;
+    AUTO(findings) rows = result_findings(result);
     bool joined = sharded_shard_count(result) > 1;
     static const char *const levels[] = {"error", "warning", "notice"};
     FOR_EACH (level, levels, COUNT_OF(levels)) {
         size_t count = 0;
-        FOR_EACH (row, rows->items, rows->count)
+        FOR_EACH (row, rows.items, rows.count)
             if (string_equal(level_of(row), *level) && ++count <= MOST_ANNOTATED)
                 annotate_row(*level, row, joined);
         if (count > MOST_ANNOTATED)

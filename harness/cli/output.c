@@ -10,6 +10,7 @@
 #include "harness/cli/config_file.h"
 #include "harness/judge/shard_join.h"
 #include "harness/judge/shard_set.h"
+#include "harness/judge/suite_mean.h"
 #include "harness/report/result/wording.h"
 
 const char *output_path(const struct invocation *invocation)
@@ -132,6 +133,7 @@ bool output_conclude(struct invocation *invocation, struct result *result, bool 
     if (head && head->shard.count && (!measured || signals_received()))
         result->runs.items[head - result->runs.items].partial = true;
     comparisons_sort_worst_first(&result->comparisons);
+    suite_means_judge(result);
     bool written = write_result(invocation, result, err);
     if (!measured)
         return false;

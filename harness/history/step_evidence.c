@@ -130,7 +130,7 @@ static bool judge_pair(const struct pair *pair, const struct evidence_query *que
             !is_of_series(&both.benchmarks[side], query->series, pair->commits[side]))
             return true;
     }
-    judge_paired(&(struct judge_rules){query->thresholds, 1}, &both.benchmarks[0],
+    judge_paired(&(struct judge_rules){query->thresholds, .suite_size = 1}, &both.benchmarks[0],
                  &both.benchmarks[1], comparisons);
     return true;
 }

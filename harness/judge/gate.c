@@ -11,6 +11,8 @@
 
 /* The chance that a whole suite with no change reports a regression, at worst. */
 static const double SUITE_FALSE_ALARMS = 0.01;
+/* The part of it for the means over a suite of several benchmarks or inner results. */
+static const double MEANS_SHARE = 0.05;
 static const double PRIMARY_SHARE = 0.8;
 /* A lesser metric that is open decides nothing while its interval is within so many thresholds. */
 static const double NEAR_THRESHOLDS = 3;
@@ -134,8 +136,16 @@ struct gate gate_of(const struct judge_rules *rules, const struct benchmark *ben
         }
         share = (1 - PRIMARY_SHARE) / fmax(sharers, 1);
     }
+    if (rules->suite_size > 1 || meter_is_results(metric->meter))
+        share *= 1 - MEANS_SHARE;
     gate.sure_alpha = 2 * SUITE_FALSE_ALARMS * share / fmax((double)rules->suite_size, 1);
     return gate;
+}
+
+double gate_mean_alpha(bool primary, size_t sharers)
+{
+    double share = MEANS_SHARE * (primary ? PRIMARY_SHARE : 1 - PRIMARY_SHARE);
+    return 2 * SUITE_FALSE_ALARMS * share / fmax((double)sharers, 1);
 }
 
 size_t gate_fewest_rounds(double sure_alpha)
@@ -149,6 +159,7 @@ static void leave_open(struct comparison *comparison)
     comparison->verdict = VERDICT_INCONCLUSIVE;
     comparison->decides = comparison->gated;
     comparison->low = comparison->high = comparison->detectable = comparison->settling_budget = NAN;
+    comparison->term.margin = NAN;
 }
 
 void gate_check_scaled(const struct gate *gate, const struct metric *metric,
@@ -157,6 +168,7 @@ void gate_check_scaled(const struct gate *gate, const struct metric *metric,
     if (!(metric->uncounted_share > 0))
         return;
     comparison->gated = comparison->decides = gate->named;
+    comparison->term.margin = NAN;
     if (gate->named) {
         leave_open(comparison);
         comparison->evidence = 0;
@@ -243,8 +255,9 @@ void gate_list_removed(const struct judge_rules *rules, const struct benchmark *
     }
 }
 
-static enum verdict verdict_of(const struct effect *effect, double threshold, bool higher_is_better)
+enum verdict gate_verdict(const struct effect *effect, double threshold, bool higher_is_better)
 {
+    threshold *= 1 + 1e-9; /* so that rounding cannot push a change of exactly that past it */
     double least = effect->last_word ? effect->estimate : effect->stated.low;
     double most = effect->last_word ? effect->estimate : effect->stated.high;
     if (effect->sure.low > 0 && least > threshold)
@@ -324,6 +337,27 @@ static bool is_probably_unchanged(const struct benchmark *benchmark, const struc
            (follows_cpu || reach <= NEAR_THRESHOLDS * threshold);
 }
 
+/* The last word of "INNER METRIC", but for the " #2" that tells equal names apart. */
+static char *inner_metric_of(const char *name)
+{
+    const char *end = strrchr(name, ' ');
+    end = end && end[1] == '#' ? end : name + strlen(name);
+    const char *start = end;
+    while (start > name && start[-1] != ' ')
+        start--;
+    return alloc_substring(start, (size_t)(end - start));
+}
+
+static struct mean_term term_of(const struct benchmark *benchmark, const struct metric *metric,
+                                struct interval stated)
+{
+    return (struct mean_term){
+        .margin = stated.low > -1 ? (log1p(stated.high) - log1p(stated.low)) / 2 : INFINITY,
+        .inner_metric = meter_is_results(metric->meter) ? inner_metric_of(metric->name) : NULL,
+        .higher_is_better = metric->higher_is_better,
+        .stop = benchmark->stop};
+}
+
 struct comparison *gate_judge(const struct gate *gate, const struct benchmark *benchmark,
                               const struct metric *metric, const struct effect *measured,
                               struct comparisons *comparisons)
@@ -332,8 +366,7 @@ struct comparison *gate_judge(const struct gate *gate, const struct benchmark *b
     const struct effect *effect = &tidy;
     double scale = effect->base == 0 ? 1 : fabs(effect->base);
     double threshold = fmax(effect->base == 0 ? 0 : gate->fraction, gate->least_delta / scale);
-    /* So that rounding cannot push a change of exactly the threshold past it. */
-    enum verdict verdict = verdict_of(effect, threshold * (1 + 1e-9), metric->higher_is_better);
+    enum verdict verdict = gate_verdict(effect, threshold, metric->higher_is_better);
     struct comparison *comparison = gate_declare(gate, benchmark, metric, verdict, comparisons);
     comparison->base = effect->base;
     comparison->head = effect->head;
@@ -342,6 +375,7 @@ struct comparison *gate_judge(const struct gate *gate, const struct benchmark *b
     if (effect->base != 0) {
         comparison->threshold = threshold;
         comparison->change = effect->estimate;
+        comparison->term = term_of(benchmark, metric, effect->stated);
         struct interval shown = shown_interval(effect, threshold, verdict);
         if (isfinite(shown.low) && isfinite(shown.high)) {
             comparison->low = shown.low;

@@ -24,6 +24,8 @@ struct gate {
 
 struct gate gate_of(const struct judge_rules *rules, const struct benchmark *benchmark,
                     const struct metric *metric);
+/* The sure_alpha of a mean over the suite, one of `sharers` primary ones or of so many others. */
+double gate_mean_alpha(bool primary, size_t sharers);
 /* With fewer paired rounds, no change of any size may be sure. */
 size_t gate_fewest_rounds(double sure_alpha);
 
@@ -37,6 +39,8 @@ struct effect {
     size_t evidence;
     bool last_word; /* no more will be measured */
 };
+
+enum verdict gate_verdict(const struct effect *effect, double threshold, bool higher_is_better);
 
 /* For a metric that has no baseline, or only one from another meter or scope. */
 void gate_declare_new(const struct gate *gate, const struct benchmark *benchmark,

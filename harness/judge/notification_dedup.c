@@ -122,7 +122,8 @@ size_t dedup_update(struct announcements *told, const struct result *result, boo
     size_t known = told->count;
     AUTO_FREE bool *repeated = alloc_zeroed(known + 1, sizeof *repeated);
     AUTO_FREE bool *undone = alloc_zeroed(known + 1, sizeof *undone);
-    FOR_EACH (now, result->comparisons.items, result->comparisons.count) {
+    AUTO(findings) findings = result_findings(result);
+    FOR_EACH (now, findings.items, findings.count) {
         if (!string_equal(dedup_machine(result, now), position->machine) ||
             (position->side && !string_equal(now->side, position->side)))
             continue;

@@ -80,7 +80,7 @@ static struct gate gate_for(const struct step_rules *rules, const struct series_
     struct benchmark alone = {.name = key->benchmark, .metrics = &metric, .metric_count = 1};
     struct thresholds defaults = {0};
     const struct thresholds *thresholds = rules->thresholds ? rules->thresholds : &defaults;
-    return gate_of(&(struct judge_rules){thresholds, 1}, &alone, &metric);
+    return gate_of(&(struct judge_rules){thresholds, .suite_size = 1}, &alone, &metric);
 }
 
 void step_place(struct step *step, const struct commit_line *line, const struct series *series,

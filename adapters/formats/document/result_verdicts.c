@@ -107,37 +107,76 @@ static bool would_decide(const struct comparison *comparison)
             !(fabs(comparison->change) <= comparison->threshold));
 }
 
+/* What a comparison and a mean have in common. */
+static void read_verdict(struct fields *fields, struct comparison *comparison)
+{
+    comparison->metric = fields_name(fields, "metric");
+    comparison->unit = fields_text(fields, "unit", "");
+    comparison->machine = fields_text(fields, "machine", NULL);
+    comparison->side = fields_text(fields, "side", NULL);
+    comparison->verdict =
+        (enum verdict)fields_word(fields, "verdict", verdict_names, VERDICT_COUNT, -1);
+    comparison->basis =
+        (enum basis)fields_word(fields, "mode", basis_names, BASIS_COUNT, BASIS_HISTORY);
+    comparison->base = fields_number(fields, "base", NAN);
+    comparison->head = fields_number(fields, "head", NAN);
+    comparison->change = fields_number(fields, "change", NAN);
+    comparison->delta = fields_number(fields, "delta", NAN);
+    comparison->threshold = fields_number(fields, "threshold", NAN);
+    comparison->detectable = fields_number(fields, "detectable", NAN);
+    comparison->settling_budget = fields_number(fields, "settling_budget", NAN);
+    comparison->evidence = (size_t)fields_count(fields, "evidence", INT32_MAX);
+    read_interval(fields, comparison);
+    comparison->note = fields_remark(fields, "note", NULL);
+    comparison->accepted = fields_text(fields, "accepted", NULL);
+    comparison->gated = fields_boolean(fields, "gated", true);
+    comparison->exact = fields_boolean(fields, "exact", false);
+    comparison->primary =
+        fields_boolean(fields, "primary", string_equal(comparison->metric, METRIC_CPU_TIME));
+    comparison->decides =
+        fields_boolean(fields, "decides", would_decide(comparison)) && !comparison->accepted;
+}
+
+static bool higher_is_better(struct fields *fields)
+{
+    static const char *const directions[] = {"lower", "higher"};
+    return fields_word(fields, "better", directions, COUNT_OF(directions), 0);
+}
+
+static bool read_term(json_t *value, struct mean_term *term, struct error *err)
+{
+    struct fields fields = fields_of(value, err);
+    term->margin = fields_number(&fields, "margin", INFINITY);
+    term->higher_is_better = higher_is_better(&fields);
+    term->stop = (enum benchmark_stop)fields_word(&fields, "stop", benchmark_stop_names, STOP_COUNT,
+                                                  STOP_EARLY);
+    term->inner_metric = fields_text(&fields, "inner_metric", NULL);
+    term->excuse = fields_text(&fields, "excuse", NULL);
+    return fields.ok;
+}
+
 bool result_part_comparison(json_t *value, struct result *result, struct error *err)
 {
     struct fields fields = fields_of(value, err);
     struct comparison *comparison = comparisons_add(&result->comparisons, NULL, NULL, NULL);
     comparison->benchmark = fields_name(&fields, "benchmark");
-    comparison->metric = fields_name(&fields, "metric");
-    comparison->unit = fields_text(&fields, "unit", "");
-    comparison->machine = fields_text(&fields, "machine", NULL);
-    comparison->side = fields_text(&fields, "side", NULL);
-    comparison->verdict =
-        (enum verdict)fields_word(&fields, "verdict", verdict_names, VERDICT_COUNT, -1);
-    comparison->basis =
-        (enum basis)fields_word(&fields, "mode", basis_names, BASIS_COUNT, BASIS_HISTORY);
-    comparison->base = fields_number(&fields, "base", NAN);
-    comparison->head = fields_number(&fields, "head", NAN);
-    comparison->change = fields_number(&fields, "change", NAN);
-    comparison->delta = fields_number(&fields, "delta", NAN);
-    comparison->threshold = fields_number(&fields, "threshold", NAN);
-    comparison->detectable = fields_number(&fields, "detectable", NAN);
-    comparison->settling_budget = fields_number(&fields, "settling_budget", NAN);
-    comparison->evidence = (size_t)fields_count(&fields, "evidence", INT32_MAX);
-    read_interval(&fields, comparison);
-    comparison->note = fields_remark(&fields, "note", NULL);
-    comparison->accepted = fields_text(&fields, "accepted", NULL);
-    comparison->gated = fields_boolean(&fields, "gated", true);
-    comparison->exact = fields_boolean(&fields, "exact", false);
-    comparison->primary =
-        fields_boolean(&fields, "primary", string_equal(comparison->metric, METRIC_CPU_TIME));
-    comparison->decides =
-        fields_boolean(&fields, "decides", would_decide(comparison)) && !comparison->accepted;
+    read_verdict(&fields, comparison);
+    json_t *term = fields_object(&fields, "mean_term", SIZE_MAX);
+    if (term && fields.ok)
+        fields_adopt(&fields, read_term(term, &comparison->term, err), "mean_term");
     add_explanation(&fields, comparison, result);
+    return fields.ok;
+}
+
+bool result_part_mean(json_t *value, struct result *result, struct error *err)
+{
+    struct fields fields = fields_of(value, err);
+    struct comparison *mean = comparisons_add(&result->summary, SUMMARY_NAME, NULL, NULL);
+    read_verdict(&fields, mean);
+    mean->delta = mean->head - mean->base;
+    mean->evidence = (size_t)fields_count(&fields, "benchmarks", INT32_MAX);
+    mean->term.higher_is_better = higher_is_better(&fields);
+    mean->decides &= mean->verdict == VERDICT_REGRESSION;
     return fields.ok;
 }
 

@@ -7,11 +7,12 @@
 #include "harness/report/render/escape.h"
 #include "harness/report/result/document.h"
 #include "harness/report/result/sharded_view.h"
+#include "harness/report/result/suite_mean_page.h"
 #include "harness/report/result/topdown_tree.h"
 #include "harness/report/result/wording.h"
 
 /* Of a quoted text, in bytes once a service's escapes are added. Names often differ at the end. */
-enum { KEPT_START = 110, KEPT_END = 40, MOST_CULPRITS = 3 };
+enum { KEPT_START = 110, KEPT_END = 40, MOST_CULPRITS = 3, MOST_MEANS = 3 };
 
 /* Worst first. */
 enum standing { FAILED, REGRESSED, ACCEPTED, OPEN, IMPROVED, UNCHANGED, NEW, REMOVED, UNGATED };
@@ -133,6 +134,19 @@ static void describe_origin(const struct notice *notice, const struct result *re
     }
     if (head->partial)
         start_line(origin, "Measuring was cut short.");
+}
+
+static void describe_means(const struct result *result, struct passage *passage)
+{
+    AUTO(findings) shown = suite_means_shown(result, false);
+    FOR_EACH (mean, shown.items, shown.count < MOST_MEANS ? shown.count : MOST_MEANS) {
+        AUTO_FREE char *subject = suite_mean_subject(result, mean);
+        AUTO_FREE char *figures = suite_mean_figures(mean);
+        start_line(passage, "Geometric mean of ");
+        quote(passage, subject);
+        say(passage, ": ");
+        add_span(passage, mean->decides ? SPAN_STRONG : SPAN_PLAIN, figures);
+    }
 }
 
 static void describe_numbers(const struct comparison *comparison, struct passage *row)
@@ -289,6 +303,7 @@ void notice_lay_out(const struct notice *notice, struct notice_layout *layout)
     count_benchmarks(&comparisons, counts);
     write_title(notice, counts, layout);
     describe_origin(notice, result, &layout->origin);
+    describe_means(result, &layout->origin);
     layout->link = notice->link;
     comparisons_sort_worst_first(&comparisons);
     for (enum standing standing = FAILED; standing < UNCHANGED; standing++)

@@ -6,10 +6,24 @@
 #include "core/base/decimal.h"
 #include "harness/report/render/csv_row.h"
 
+/* In columns, because a row of its own would be taken for a benchmark. */
+static void put_mean(struct text *out, const struct result *result, size_t position)
+{
+    if (!position) {
+        CSV_TEXTS(out, "", "", "", "", "");
+        return;
+    }
+    const struct comparison *mean = &result->summary.items[position - 1];
+    CSV_NUMBERS(out, mean->change, mean->low, mean->high, (double)mean->evidence);
+    CSV_TEXTS(out, verdict_names[mean->verdict]);
+}
+
 static void write_comparisons(struct text *out, const struct result *result)
 {
-    text_append(out, "suite,machine,benchmark,metric,unit,gated,mode,verdict,"
-                     "base,head,change,delta,low,high\n");
+    text_append(out,
+                "suite,machine,benchmark,metric,unit,gated,mode,verdict,"
+                "base,head,change,delta,low,high,"
+                "summary_change,summary_low,summary_high,summary_benchmarks,summary_verdict\n");
     const struct run *head = result_head(result);
     FOR_EACH (row, result->comparisons.items, result->comparisons.count) {
 
@@ -17,6 +31,7 @@ static void write_comparisons(struct text *out, const struct result *result)
                   row->benchmark, row->metric, row->unit, csv_truth(row->gated),
                   basis_names[row->basis], verdict_names[row->verdict]);
         CSV_NUMBERS(out, row->base, row->head, row->change, row->delta, row->low, row->high);
+        put_mean(out, result, row->term.mean);
         csv_end_row(out);
     }
 }

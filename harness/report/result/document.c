@@ -174,6 +174,41 @@ void document_add_run(struct document_writer *document, const struct run *run)
     json_close(json, '}');
 }
 
+/* What `merge` needs for the means over the whole suite. */
+static void put_term(struct json_writer *json, const struct mean_term *term)
+{
+    json_open(json, "mean_term", '{');
+    json_put_number(json, "margin", term->margin);
+    json_put_text(json, "better", term->higher_is_better ? "higher" : "lower");
+    json_put_text(json, "stop", benchmark_stop_names[term->stop]);
+    put_text_if_any(json, "inner_metric", term->inner_metric);
+    put_text_if_any(json, "excuse", term->excuse);
+    json_close(json, '}');
+}
+
+static void put_mean(struct json_writer *json, const struct comparison *mean)
+{
+    json_open(json, NULL, '{');
+    json_put_text(json, "metric", mean->metric);
+    json_put_text(json, "side", mean->side);
+    put_text_if_any(json, "machine", mean->machine);
+    json_put_number(json, "change", mean->change);
+    json_put_interval(json, mean->low, mean->high);
+    json_put_count(json, "benchmarks", mean->evidence);
+    json_put_text(json, "verdict", verdict_names[mean->verdict]);
+    put_text_if_any(json, "accepted", mean->accepted);
+    json_put_boolean(json, "gated", mean->gated);
+    json_put_boolean(json, "decides", mean->decides);
+    json_put_boolean(json, "primary", mean->primary);
+    json_put_text(json, "better", mean->term.higher_is_better ? "higher" : "lower");
+    json_put_text(json, "mode", basis_names[mean->basis]);
+    json_put_number(json, "threshold", mean->threshold);
+    json_put_text(json, "unit", mean->unit);
+    json_put_number(json, "base", mean->base);
+    json_put_number(json, "head", mean->head);
+    json_close(json, '}');
+}
+
 static void put_comparison(struct json_writer *json, const struct comparison *comparison,
                            const struct result *result)
 {
@@ -205,6 +240,8 @@ static void put_comparison(struct json_writer *json, const struct comparison *co
         json_put_number(json, "settling_budget", comparison->settling_budget);
     }
     put_text_if_any(json, "note", comparison->note);
+    if (head->shard.count && !isnan(comparison->term.margin))
+        put_term(json, &comparison->term);
     const struct explanation *explanation = result_explanation(result, comparison);
     if (explanation)
         explanation_put_json(json, explanation);
@@ -250,6 +287,12 @@ void document_end(struct document_writer *document, const struct result *result,
     FOR_EACH (comparison, result->comparisons.items, result->comparisons.count)
         put_comparison(json, comparison, result);
     json_close(json, ']');
+    if (result->kind == RESULT_RUN || result->kind == RESULT_COMPARE) {
+        json_open(json, "summary", '[');
+        FOR_EACH (mean, result->summary.items, result->summary.count)
+            put_mean(json, mean);
+        json_close(json, ']');
+    }
     if (result->timeline)
         timeline_put_json(json, result->timeline);
     if (acceptances)

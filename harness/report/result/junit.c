@@ -5,6 +5,7 @@
 
 #include "harness/report/render/escape.h"
 #include "harness/report/result/sharded_view.h"
+#include "harness/report/result/suite_mean_page.h"
 #include "harness/report/result/wording.h"
 
 enum outcome { OUTCOME_PASS, OUTCOME_FAILURE, OUTCOME_ERROR, OUTCOME_SKIP, OUTCOME_COUNT };
@@ -74,6 +75,13 @@ void junit_write(const struct page *page, const struct result *result)
             continue;
         AUTO_FREE char *report = report_of(comparison);
         add_case(&cases, comparison->benchmark, comparison->metric, outcome_of(comparison), report);
+    }
+    FOR_EACH (mean, result->summary.items, result->summary.count) {
+        if (!mean->gated || mean->evidence < 2)
+            continue;
+        AUTO_FREE char *subject = suite_mean_subject(result, mean);
+        AUTO_FREE char *figures = suite_mean_figures(mean);
+        add_case(&cases, SUMMARY_NAME, subject, outcome_of(mean), figures);
     }
     const struct run *head = result_head(result);
     if (head && !result->comparisons.count)

@@ -5,6 +5,7 @@
 #include "harness/report/profile/explanation_page.h"
 #include "harness/report/render/escape.h"
 #include "harness/report/result/sharded_view.h"
+#include "harness/report/result/suite_mean_page.h"
 #include "harness/report/result/summary_page.h"
 #include "harness/report/result/verdict_page.h"
 #include "harness/report/result/wording.h"
@@ -96,6 +97,7 @@ static void put_result(const struct page *page, const struct result *result,
     verdict_sides(page, result);
     name_benchmarks(rows->items, shown, &shown_names);
     put_rows(page, rows->items, shown);
+    suite_mean_page(page, result);
     put_caveats(page, result, &shown_names, &(struct string_list){0});
     put_culprits(page, result, &shown_names);
     if (folded) {

@@ -8,6 +8,7 @@
 #include "harness/report/result/benchmark_html.h"
 #include "harness/report/result/distribution_plot.h"
 #include "harness/report/result/sharded_view.h"
+#include "harness/report/result/suite_mean_page.h"
 #include "harness/report/result/verdict_page.h"
 #include "harness/report/result/wording.h"
 
@@ -129,6 +130,7 @@ static void put_judged(const struct page *page, const struct result *result)
     choose_cards(&cards, &result->comparisons);
     if (cards.count)
         put_table(page, result, &cards);
+    suite_mean_page(page, result);
     put_cards(page, result, &cards);
 }
 

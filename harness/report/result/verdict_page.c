@@ -7,6 +7,7 @@
 #include "harness/report/profile/explanation_page.h"
 #include "harness/report/result/default_metrics.h"
 #include "harness/report/result/sharded_view.h"
+#include "harness/report/result/suite_mean_page.h"
 #include "harness/report/result/summary_page.h"
 #include "harness/report/result/topdown_tree.h"
 #include "harness/report/result/wording.h"
@@ -170,6 +171,7 @@ void verdict_page(const struct page *page, const struct result *result)
     if (result->kind == RESULT_RUN)
         summary_table(page, result_head(result));
     put_comparisons(page, result);
+    suite_mean_page(page, result);
     describe_evidence(page, result);
     summary_remarks(page, result_head(result), true);
     FOR_EACH (explanation, result->explanations, result->explanation_count)

@@ -58,7 +58,8 @@ static void name_causes(struct text *line, const struct result *result, enum ver
                         bool accepted)
 {
     size_t causes = 0;
-    FOR_EACH (comparison, result->comparisons.items, result->comparisons.count) {
+    AUTO(findings) findings = result_findings(result);
+    FOR_EACH (comparison, findings.items, findings.count) {
         if (!(accepted ? comparison->accepted != NULL : comparison->decides) ||
             comparison->verdict != verdict || ++causes > MOST_NAMED)
             continue;
@@ -78,7 +79,8 @@ char *wording_headline(const struct result *result)
     result = sharded_view_of(&view, result);
     const struct run *head = result_head(result);
     bool accepted = false;
-    FOR_EACH (comparison, result->comparisons.items, result->comparisons.count)
+    AUTO(findings) findings = result_findings(result);
+    FOR_EACH (comparison, findings.items, findings.count)
         accepted |= comparison->accepted && comparison->verdict == VERDICT_REGRESSION;
     enum verdict verdict = result_verdict(result);
     AUTO(text) line = {0};

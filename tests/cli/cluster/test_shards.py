@@ -126,7 +126,7 @@ def test_the_joint_verdict_comes_in_every_format(project):
     assert {row["benchmark"]: row["machine"] for row in rows} == {
         "a": "left", "b": "right", "c": "left", "d": "right", "e": "left"}
     suite = xml.fromstring(report("junit"))[0]
-    assert (suite.get("tests"), suite.get("failures")) == ("5", "1")
+    assert (suite.get("tests"), suite.get("failures")) == ("6", "1")  # the sixth is the mean
     stored = project.benchreg_json("history").json["runs"]
     assert {(run["machine"]["name"], benchmark["name"]) for run in stored
             for benchmark in run["benchmarks"]} == {(row["machine"], row["benchmark"])

@@ -41,9 +41,9 @@ static const struct result *judged(struct record *record)
 {
     result_release(&record->result);
     record->result.kind = RESULT_RUN;
-    judge_history(&(struct judge_rules){&(struct thresholds){0}, 1}, record->past.benchmarks,
-                  record->past.benchmark_count, record->recent, &record->now,
-                  &record->result.comparisons);
+    judge_history(&(struct judge_rules){&(struct thresholds){0}, .suite_size = 1},
+                  record->past.benchmarks, record->past.benchmark_count, record->recent,
+                  &record->now, &record->result.comparisons);
     return &record->result;
 }
 

@@ -33,8 +33,8 @@ static const struct result *judged(struct pair *pair)
 {
     result_release(&pair->result);
     pair->result.kind = RESULT_COMPARE;
-    judge_paired(&(struct judge_rules){&pair->thresholds, pair->suite_size}, &pair->base,
-                 &pair->head, &pair->result.comparisons);
+    judge_paired(&(struct judge_rules){&pair->thresholds, .suite_size = pair->suite_size},
+                 &pair->base, &pair->head, &pair->result.comparisons);
     return &pair->result;
 }
 
@@ -60,8 +60,11 @@ TEST(a_wide_benchmark_shares_out_its_false_alarms)
     FOR_EACH (each, cases, COUNT_OF(cases)) {
         FOR_EACH (metric, metrics, WIDTH)
             *metric = (struct metric){"m", UNIT_SECONDS, each->meter, .sample_count = 1};
-        struct gate gate = gate_of(&(struct judge_rules){&thresholds, 1}, &wide, metrics);
-        assert_near(gate.sure_alpha * WIDTH, 0.02 * each->share, 1e-12);
+        struct gate gate =
+            gate_of(&(struct judge_rules){&thresholds, .suite_size = 1}, &wide, metrics);
+        /* Inner results have a mean, which takes its part. */
+        double kept = meter_is_results(metrics->meter) ? 0.95 : 1;
+        assert_near(gate.sure_alpha * WIDTH, 0.02 * kept * each->share, 1e-12);
     }
 }
 
@@ -198,7 +201,7 @@ TEST(a_failed_or_absent_base_makes_it_new)
     assert_overall(judged(&pair), "new");
     assert_true(isnan(comparison_for(&pair.result, "cpu_time")->change));
     result_release(&pair.result);
-    judge_paired(&(struct judge_rules){&pair.thresholds, 1}, NULL, &pair.head,
+    judge_paired(&(struct judge_rules){&pair.thresholds, .suite_size = 1}, NULL, &pair.head,
                  &pair.result.comparisons);
     assert_verdict(&pair.result, "cpu_time", "new");
 }

@@ -1,8 +1,9 @@
-/* Error rates and power of the real pace and judge, on made-up noise with fixed seeds.
+/* Error rates and power of the real stopping rule and judge, on made-up noise with fixed seeds.
  * SIMULATION_SCALE=100 runs a hundred times as many trials, which tightens every bound. */
 #include <stdlib.h>
 
 #include "harness/judge/history.h"
+#include "harness/judge/suite_mean.h"
 #include "tests/unit/support/scripted_samples.h"
 #include "tests/unit/support/simulated_bench.h"
 #include "tests/unit/support/unit.h"
@@ -23,11 +24,21 @@ struct tally {
     double seconds;
 };
 
+static size_t scaled(size_t trials)
+{
+    const char *scale = getenv("SIMULATION_SCALE");
+    return trials * (scale ? strtoul(scale, NULL, 10) : 1);
+}
+
+static bool misses(const struct comparison *row, double truth)
+{
+    return !(row->low <= truth && truth <= row->high);
+}
+
 static void add_trials(struct tally *tally, const struct scenario *scenario, size_t trials,
                        struct random *random)
 {
-    const char *scale = getenv("SIMULATION_SCALE");
-    for (trials *= scale ? strtoul(scale, NULL, 10) : 1; trials > 0; trials--) {
+    for (trials = scaled(trials); trials > 0; trials--) {
         AUTO(simulated) outcome = simulate(scenario, random);
         const struct comparison *cpu = comparison_for(&outcome.result, "cpu_time");
         tally->trials++;
@@ -35,7 +46,7 @@ static void add_trials(struct tally *tally, const struct scenario *scenario, siz
         tally->wall_regressions +=
             comparison_for(&outcome.result, "wall_time")->verdict == VERDICT_REGRESSION;
         tally->early_stops += outcome.stop == STOP_EARLY;
-        tally->misses += !(cpu->low <= scenario->more_work && scenario->more_work <= cpu->high);
+        tally->misses += misses(cpu, scenario->more_work);
         tally->seconds += outcome.seconds;
     }
 }
@@ -170,8 +181,8 @@ static void judge_random_history(const struct scenario *scenario, struct random 
         script_swing(sitting, "cpu_time", ROUND_SOLO, 5, level, 0.002);
         script_swing(sitting, "wall_time", ROUND_SOLO, 5, level, 0.002);
     }
-    judge_history(&(struct judge_rules){&scenario->thresholds, scenario->suite_size}, sittings + 1,
-                  count - 1, NULL, sittings, comparisons);
+    judge_history(&(struct judge_rules){&scenario->thresholds, .suite_size = scenario->suite_size},
+                  sittings + 1, count - 1, NULL, sittings, comparisons);
     FOR_EACH (sitting, sittings, count)
         benchmark_release(sitting);
 }
@@ -267,6 +278,206 @@ TEST(added_sleep_and_lost_parallelism_are_caught_under_load)
     assert_between(tally.wall_regressions / tally.trials, 0.95, 1);
 }
 
+/* The heads share their base, so one unlucky base misleads all four at once. */
+TEST(five_unchanged_sides_fail_at_most_1_time_in_100)
+{
+    for (enum noise noise = 0; noise < NOISE_COUNT; noise++) {
+        struct random random = {noise};
+        struct tally tally = {0};
+        for (int kind = 0; kind < 3; kind++) {
+            struct scenario scenario = usual;
+            scenario.noise = noise;
+            scenario.other_heads = 3;
+            scenario.tandem = kind != 1;
+            scenario.tandem_spread = 0.05;
+            scenario.budget_s = 3 + 10 * kind;
+            add_trials(&tally, &scenario, 100, &random);
+        }
+        assert_rate_at_most(noise_names[noise], tally.verdicts[VERDICT_REGRESSION], tally.trials,
+                            0.01);
+    }
+}
+
+/* Each head is measured until the last one is settled, which must not spoil its interval. */
+TEST(of_five_sides_the_changed_one_is_caught_and_all_are_covered)
+{
+    for (enum noise noise = 0; noise < NOISE_COUNT; noise++) {
+        struct random random = {noise};
+        struct scenario scenario = usual;
+        scenario.noise = noise;
+        scenario.other_heads = 3;
+        scenario.run_s = 0.2;
+        scenario.tandem_spread = 0.004;
+        scenario.more_work = 0.02;
+        scenario.budget_s = 30;
+        double trials = (double)scaled(50);
+        double caught = 0;
+        double blamed = 0;
+        double missed = 0;
+        for (size_t left = scaled(50); left > 0; left--) {
+            AUTO(simulated) outcome = simulate(&scenario, &random);
+            FOR_EACH (row, outcome.result.comparisons.items, outcome.result.comparisons.count) {
+                if (!row->primary)
+                    continue;
+                *(row->side ? &blamed : &caught) += row->verdict == VERDICT_REGRESSION;
+                missed += misses(row, row->side ? 0 : scenario.more_work);
+            }
+        }
+        print_message("%s\n", noise_names[noise]);
+        assert_rate_at_most("  not caught", trials - caught, trials, 0.05);
+        assert_rate_at_most("  another blamed", blamed, trials, 0.01);
+        assert_rate_at_most("  intervals missed", missed, 4 * trials, 0.05);
+    }
+}
+
+struct suite_tally {
+    double suites;
+    double misses; /* of the interval of cpu_time's mean */
+    double regressions;
+    double sure_means;
+    double sure_benchmarks;
+    double unsure;         /* suites in which no single benchmark regressed */
+    double caught_by_mean; /* of those */
+};
+
+static void assert_mean_agrees(const struct comparison *mean)
+{
+    assert_false(mean->change < mean->low || mean->change > mean->high);
+    assert_int_equal(mean->verdict == VERDICT_REGRESSION, mean->low > mean->threshold);
+    assert_int_equal(mean->verdict == VERDICT_IMPROVEMENT, mean->high < -mean->threshold);
+    assert_int_equal(mean->verdict == VERDICT_UNCHANGED,
+                     mean->low >= -mean->threshold && mean->high <= mean->threshold);
+    assert_int_equal(mean->decides, mean->gated && mean->verdict == VERDICT_REGRESSION);
+}
+
+static void tally_suite(struct suite_tally *tally, const struct result *result, double truth)
+{
+    FOR_EACH (mean, result->summary.items, result->summary.count)
+        assert_mean_agrees(mean);
+    const struct comparison *cpu = comparisons_find(&result->summary, "cpu_time");
+    bool regressed = result_verdict(result) == VERDICT_REGRESSION;
+    double sure = 0;
+    FOR_EACH (row, result->comparisons.items, result->comparisons.count)
+        sure += row->decides && row->verdict == VERDICT_REGRESSION;
+    bool unsure = sure == 0;
+    tally->sure_benchmarks += sure;
+    tally->sure_means += cpu->decides;
+    tally->suites++;
+    tally->misses += cpu->low > truth || cpu->high < truth;
+    tally->regressions += regressed;
+    tally->unsure += unsure;
+    tally->caught_by_mean += unsure && regressed;
+}
+
+static void add_suites(struct suite_tally *tally, const struct scenario *scenario, size_t suites,
+                       struct random *random)
+{
+    for (suites = scaled(suites); suites > 0; suites--) {
+        AUTO(simulated) suite = simulate_suite(scenario, random);
+        assert_true(comparisons_find(&suite.result.summary, "cpu_time")->low > -1);
+        tally_suite(tally, &suite.result, scenario->more_work);
+    }
+}
+
+/* Like benchmarks are all biased the same way by their stopping, and a large suite shows it. */
+TEST(the_interval_of_the_mean_covers_however_the_benchmarks_stop)
+{
+    static const struct {
+        double change;
+        double spread;
+        double budget_s;
+    } cases[] = {{0.005, 0.002, 12}, {0.015, 0.002, 12}, {0.03, 0.01, 12}, {0.08, 0.05, 1}};
+    for (enum noise noise = 0; noise < NOISE_COUNT; noise++)
+        for (size_t size = 2; size <= 50; size *= 25) {
+            struct random random = {noise};
+            struct suite_tally tally = {0};
+            FOR_EACH (each, cases, COUNT_OF(cases)) {
+                struct scenario scenario = usual;
+                scenario.noise = noise;
+                scenario.more_work = each->change;
+                scenario.tandem_spread = each->spread;
+                scenario.budget_s = each->budget_s;
+                scenario.suite_size = size;
+                add_suites(&tally, &scenario, size == 2 ? 30 : 4, &random);
+            }
+            assert_rate_at_most(noise_names[noise], tally.misses, tally.suites, 0.05);
+        }
+}
+
+TEST(the_means_and_the_benchmarks_together_fail_at_most_1_time_in_100)
+{
+    for (enum noise noise = 0; noise < NOISE_COUNT; noise++) {
+        struct random random = {noise};
+        struct suite_tally tally = {0};
+        for (int kind = 0; kind < 6; kind++) {
+            struct scenario scenario = usual;
+            scenario.noise = noise;
+            scenario.tandem = kind % 3 != 1;
+            scenario.tandem_spread = 0.1;
+            scenario.budget_s = 1 + 4 * (kind % 3);
+            scenario.suite_size = kind < 3 ? 2 : 6;
+            scenario.other_heads = kind == 0 ? 3 : 0;
+            add_suites(&tally, &scenario, kind < 3 ? 60 : 20, &random);
+        }
+        assert_rate_at_most(noise_names[noise], tally.regressions, tally.suites, 0.01);
+        assert_rate_at_most("  by a mean alone", tally.caught_by_mean, tally.suites, 0.0005);
+    }
+}
+
+/* In two clusters, most rounds lie close to the change, so some benchmark is always sure. */
+TEST(a_suite_that_is_a_little_slower_throughout_is_caught_by_its_mean)
+{
+    for (enum noise noise = 0; noise < NOISE_COUNT; noise++) {
+        struct scenario scenario = usual;
+        scenario.noise = noise;
+        scenario.more_work = 0.02;
+        scenario.tandem_spread = noise == NOISE_TWO_CLUSTERS ? 0.04 : 0.08;
+        scenario.suite_size = 60;
+        struct suite_tally tally = {0};
+        add_suites(&tally, &scenario, 5, &(struct random){noise});
+        print_message("%s: no benchmark is sure in %.0f of %.0f\n", noise_names[noise],
+                      tally.unsure, tally.suites);
+        assert_true(tally.unsure > 0 || noise == NOISE_TWO_CLUSTERS);
+        assert_between(tally.sure_benchmarks / tally.suites, 0, 12);
+        assert_rate_at_most("  the mean is not sure", tally.suites - tally.sure_means, tally.suites,
+                            0.1);
+        assert_rate_at_most("  nothing is sure", tally.unsure - tally.caught_by_mean, tally.unsure,
+                            0.1);
+    }
+}
+
+/* A slow day makes every benchmark of a sitting slow, and is no change of the code. */
+TEST(by_history_the_mean_allows_for_noise_that_a_sitting_shares)
+{
+    struct random random = {3};
+    struct suite_tally tally = {0};
+    for (size_t left = scaled(200); left > 0; left--) {
+        AUTO(result) result = {.kind = RESULT_RUN};
+        struct benchmark sittings[11];
+        double days[COUNT_OF(sittings)];
+        FOR_EACH (day, days, COUNT_OF(days))
+            *day = 0.05 * simulated_normal(&random);
+        const struct judge_rules rules = {&(struct thresholds){0}, .suite_size = 10};
+        for (size_t i = 0; i < rules.suite_size; i++) {
+            FOR_EACH (sitting, sittings, COUNT_OF(sittings)) {
+                *sitting = scripted_benchmark();
+                alloc_replace(&sitting->name, alloc_format("benchmark %zu", i));
+                script_swing(sitting, "cpu_time", ROUND_SOLO, 5,
+                             exp(days[sitting - sittings] + 0.02 * simulated_normal(&random)),
+                             0.002);
+            }
+            judge_history(&rules, sittings + 1, COUNT_OF(sittings) - 1, NULL, sittings,
+                          &result.comparisons);
+            FOR_EACH (sitting, sittings, COUNT_OF(sittings))
+                benchmark_release(sitting);
+        }
+        suite_means_judge(&result);
+        tally_suite(&tally, &result, 0);
+    }
+    assert_rate_at_most("missed", tally.misses, tally.suites, 0.05);
+    assert_rate_at_most("false alarms", tally.regressions, tally.suites, 0.01);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -280,6 +491,12 @@ int main(void)
         cmocka_unit_test(half_a_percent_is_caught_at_a_threshold_of_a_quarter),
         cmocka_unit_test(twenty_percent_is_settled_in_a_few_rounds),
         cmocka_unit_test(added_sleep_and_lost_parallelism_are_caught_under_load),
+        cmocka_unit_test(five_unchanged_sides_fail_at_most_1_time_in_100),
+        cmocka_unit_test(of_five_sides_the_changed_one_is_caught_and_all_are_covered),
+        cmocka_unit_test(the_interval_of_the_mean_covers_however_the_benchmarks_stop),
+        cmocka_unit_test(the_means_and_the_benchmarks_together_fail_at_most_1_time_in_100),
+        cmocka_unit_test(a_suite_that_is_a_little_slower_throughout_is_caught_by_its_mean),
+        cmocka_unit_test(by_history_the_mean_allows_for_noise_that_a_sitting_shares),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -29,7 +29,7 @@ TEST(a_fixed_number_of_runs_is_exact_for_both_kinds_of_round)
 TEST(no_tandem_round_follows_a_fall_back_to_turns)
 {
     AUTO(benchmark) side = scripted_benchmark();
-    struct judge_rules rules = {&(struct thresholds){0}, 1};
+    struct judge_rules rules = {&(struct thresholds){0}, .suite_size = 1};
     script_swing(&side, "cpu_time", ROUND_SOLO, 100, 1, 0.5);
     struct stopping_rule stopping = {
         &rules, &side, {&side}, 1, .last_mode = ROUND_TANDEM, .budget_s = 9, .limit_s = 9};
@@ -120,7 +120,7 @@ TEST(the_total_budget_gives_way_to_one_round_of_each_kind_and_to_a_large_change)
 static size_t lone_runs(const char *metric, double swing, double budget_s)
 {
     AUTO(benchmark) head = scripted_benchmark();
-    struct judge_rules rules = {&(struct thresholds){0}, 1};
+    struct judge_rules rules = {&(struct thresholds){0}, .suite_size = 1};
     struct stopping_rule stopping = {.rules = &rules,
                                      .heads = {&head},
                                      .head_count = 1,

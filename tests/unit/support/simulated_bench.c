@@ -1,8 +1,10 @@
 #include "tests/unit/support/simulated_bench.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "harness/judge/paired.h"
+#include "harness/judge/suite_mean.h"
 
 const char *const noise_names[] = {"normal", "heavy-tailed", "two-cluster", "drifting"};
 
@@ -10,8 +12,9 @@ struct simulated_machine {
     const struct scenario *scenario;
     struct random *random;
     double slowness; /* a logarithm, which wanders under NOISE_DRIFT */
-    struct benchmark sides[2];
-    size_t first_side[ROUND_MODE_COUNT];
+    struct benchmark sides[MOST_SIDES];
+    size_t side_count;
+    size_t order[ROUND_MODE_COUNT][MOST_SIDES];
 };
 
 static double uniform(struct random *random)
@@ -56,41 +59,45 @@ static void run_side(struct simulated_machine *machine, size_t side, enum round_
 {
     const struct scenario *scenario = machine->scenario;
     struct benchmark *benchmark = &machine->sides[side];
+    bool changed = side + 1 == machine->side_count;
     double spread = mode == ROUND_TANDEM ? scenario->tandem_spread : scenario->solo_spread;
     double cpu =
-        scenario->run_s * (1 + (side ? scenario->more_work : 0)) * slowdown(machine, spread);
+        scenario->run_s * (1 + (changed ? scenario->more_work : 0)) * slowdown(machine, spread);
     record(benchmark, mode, METRIC_CPU_TIME, cpu);
     record(benchmark, mode, METRIC_MAX_RSS, 40e6 + 1e5 * simulated_normal(machine->random));
     if (mode == ROUND_TANDEM)
         return;
     double queue = cpu * scenario->queue_share * -log(uniform(machine->random));
     double sleep = scenario->run_s *
-                   ((side ? scenario->more_sleep : 0) - 0.005 * log(uniform(machine->random)));
-    double threads = side ? 1 : fmax(scenario->base_threads, 1);
+                   ((changed ? scenario->more_sleep : 0) - 0.005 * log(uniform(machine->random)));
+    double threads = changed ? 1 : fmax(scenario->base_threads, 1);
     record(benchmark, mode, METRIC_QUEUE_TIME, queue);
     record(benchmark, mode, METRIC_WALL_TIME, (cpu + queue) / threads + sleep);
 }
 
-/* As in a real trial, each two rounds have both orders. */
+/* As in the executor, the order is random, and then the reverse. */
 static void run_round(struct simulated_machine *machine, enum round_mode mode, size_t round)
 {
-    size_t *first = &machine->first_side[mode];
-    *first = round % 2 ? 1 - *first : (size_t)random_below(machine->random, 2);
-    run_side(machine, *first, mode);
-    run_side(machine, 1 - *first, mode);
+    size_t *order = machine->order[mode];
+    size_t count = machine->side_count;
+    for (size_t i = 0; i < count && round % 2 == 0; i++) {
+        size_t place = i ? (size_t)random_below(machine->random, i + 1) : 0;
+        order[i] = order[place];
+        order[place] = i;
+    }
+    for (size_t i = 0; i < count; i++)
+        run_side(machine, order[round % 2 ? count - 1 - i : i], mode);
 }
 
 struct simulated simulate(const struct scenario *scenario, struct random *random)
 {
-    struct simulated_machine machine = {.scenario = scenario, .random = random};
-    struct benchmark *head = &machine.sides[1];
-    head->name = alloc_string("simulated");
-    struct judge_rules rules = {&scenario->thresholds, scenario->suite_size};
-    double round_s = scenario->run_s * (2 + scenario->more_work);
+    size_t head_count = 1 + scenario->other_heads;
+    struct simulated_machine machine = {scenario, random, .side_count = 1 + head_count};
+    struct benchmark *heads = &machine.sides[1];
+    struct judge_rules rules = {&scenario->thresholds, MAX(scenario->suite_size, 1) * head_count};
+    double round_s = scenario->run_s * ((double)machine.side_count + scenario->more_work);
     struct stopping_rule stopping = {.rules = &rules,
                                      .base = &machine.sides[0],
-                                     .heads = {head},
-                                     .head_count = 1,
                                      .tandem = scenario->tandem,
                                      .fixed_runs = scenario->fixed_runs,
                                      .round_s = round_s,
@@ -98,22 +105,46 @@ struct simulated simulate(const struct scenario *scenario, struct random *random
                                      .budget_s = scenario->budget_s,
                                      .limit_s =
                                          scenario->limit_s > 0 ? scenario->limit_s : INFINITY};
+    FOR_EACH (head, heads, head_count) {
+        head->name = alloc_string("simulated");
+        stopping.heads[stopping.head_count++] = head;
+    }
     struct next_round next;
     while (!(next = stopping_rule_next(&stopping)).stop) {
         run_round(&machine, next.mode, stopping.rounds[next.mode]++);
         stopping.last_mode = next.mode;
-        head->seconds = stopping.spent_s += round_s;
+        stopping.spent_s += round_s;
     }
-    head->stop = next.why;
 
     struct simulated simulated = {.result = {.kind = RESULT_COMPARE},
                                   .rounds = {stopping.rounds[0], stopping.rounds[1]},
                                   .stop = next.why,
                                   .seconds = stopping.spent_s};
-    judge_paired(&rules, stopping.base, head, &simulated.result.comparisons);
-    FOR_EACH (side, machine.sides, COUNT_OF(machine.sides))
+    for (size_t i = head_count; i-- > 0;) {
+        heads[i].stop = next.why;
+        heads[i].seconds = stopping.spent_s;
+        struct comparisons own = {0};
+        judge_paired(&rules, stopping.base, &heads[i], &own);
+        FOR_EACH (row, own.items, i < scenario->other_heads ? own.count : 0)
+            row->side = alloc_format("head %zu", i + 1);
+        comparisons_take(&simulated.result.comparisons, &own);
+    }
+    FOR_EACH (side, machine.sides, machine.side_count)
         benchmark_release(side);
     return simulated;
+}
+
+struct simulated simulate_suite(const struct scenario *scenario, struct random *random)
+{
+    struct simulated suite = {.result = {.kind = RESULT_COMPARE}};
+    for (size_t i = 0; i < scenario->suite_size; i++) {
+        AUTO(simulated) one = simulate(scenario, random);
+        FOR_EACH (row, one.result.comparisons.items, one.result.comparisons.count)
+            alloc_replace(&row->benchmark, alloc_format("benchmark %zu", i));
+        comparisons_take(&suite.result.comparisons, &one.result.comparisons);
+    }
+    suite_means_judge(&suite.result);
+    return suite;
 }
 
 void simulated_release(struct simulated *simulated)

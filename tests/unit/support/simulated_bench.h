@@ -1,4 +1,5 @@
-/* A made-up machine that runs two sides for as long as the real pace asks, for the real judge. */
+/* A made-up machine that runs sides for as long as the real stopping rule asks, for the real judge.
+ */
 #pragma once
 
 #include "harness/judge/stopping_rule.h"
@@ -16,6 +17,7 @@ struct scenario {
     double queue_share; /* the mean wait for a CPU, as a part of a solo run */
     double more_work;   /* in the head, as parts of run_s */
     double more_sleep;
+    size_t other_heads;  /* before that one, in the same rounds; they are as the base is */
     double base_threads; /* 0 is 1; the head is always serial */
     double budget_s;
     double limit_s; /* 0: none */
@@ -25,13 +27,15 @@ struct scenario {
 };
 
 struct simulated {
-    struct result result; /* the comparisons alone */
+    struct result result; /* the comparisons alone; the changed head's side is NULL */
     size_t rounds[ROUND_MODE_COUNT];
     enum benchmark_stop stop;
     double seconds; /* with a warm-up */
 };
 
 struct simulated simulate(const struct scenario *scenario, struct random *random);
+/* Of `suite_size` such benchmarks, with their summary. It has no rounds, stop or seconds. */
+struct simulated simulate_suite(const struct scenario *scenario, struct random *random);
 void simulated_release(struct simulated *simulated);
 
 double simulated_normal(struct random *random);
