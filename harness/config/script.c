@@ -24,10 +24,17 @@ static const char WATCHING[] =
     "__pass() { __ok=1; return $1; }; "
     "__check() { [ -z \"$__said\" ] || printf '%s\\n' \"$__said\" >&2; "
     "case $__ok:$1:$- in 1:* | :0:*) return 0;; *e*) ;; *) return 0;; esac; "
-    "case $1:$__said in 141:* | *[Bb]roken*[Pp]ipe* | *EPIPE*) (echo) 2>/dev/null || return 0;; "
+    "case $1:$__said in 141:* | *[Bb]roken*[Pp]ipe* | *EPIPE* | *signal?13*) "
+    "(echo) 2>/dev/null || return 0;; "
     "esac; kill -s URG $$; "
     "echo \"line $2: a command exited with status $1; if it may, write { COMMAND || true; }\" >&2; "
     "}; ";
+
+/* Within a function, the trap has its turn before the shell is replaced. */
+static const char EXEC[] = "__exec() { :; exec \"$@\"; }; ";
+static const char WAIT[] =
+    "__wait() { [ $# != 0 ] || wait; __worst=0; for __job; do wait \"$__job\" || __worst=$?; "
+    "done; return $__worst; }; ";
 
 struct insertion {
     size_t position;
@@ -44,6 +51,8 @@ struct rewriting {
     bool may_listen; /* descriptor 9 is free */
     bool watches;
     bool chains;
+    bool execs;
+    bool waits;
 };
 
 static size_t line_at(struct rewriting *rewriting, size_t position)
@@ -105,6 +114,11 @@ static void check_part(struct rewriting *rewriting, const struct shell_part *par
             surround(rewriting, part, " ; __status $? ", "");
         rewriting->chains |= unhandled;
         break;
+    case PART_EXEC:
+    case PART_WAIT:
+        surround(rewriting, part, "__", "");
+        *(part->kind == PART_EXEC ? &rewriting->execs : &rewriting->waits) = true;
+        break;
     case PART_INSPECTED:
         surround(rewriting, part, "", " && :");
         break;
@@ -165,6 +179,7 @@ char *script_with_checks(const char *script, int expected)
     text_append(&out, "set -e; ");
     if (rewriting.chains)
         text_append(&out, "__status() { return $1; }; ");
+    text_printf(&out, "%s%s", rewriting.execs ? EXEC : "", rewriting.waits ? WAIT : "");
     if (rewriting.watches)
         text_printf(&out, "trap 'exit %d' URG; %s", failure, WATCHING);
     /* A line that fails with the very status that is expected must not pass for the script's end.

@@ -16,9 +16,13 @@ enum { MOST_DEPTH = 100, GLIMPSE_BYTES = 200, MOST_FUNCTIONS = 256 };
 
 /* Commands whose status is an answer, as in `[ -f x ] && rm x`. */
 static const char *const *const questions =
-    GLOBS("[[] *", "[[][[] *", "test *", "command -v *", "type *", "which *", "grep -q*");
+    GLOBS("[[] *", "[[][[] *", "test *", "command -v *", "type *", "which *", "hash *", "grep -q*",
+          "grep -[[:alpha:]]q*", "grep -[[:alpha:]] -q*", "grep --quiet *", "cmp -s *", "pgrep *");
 static const char *const *const early_readers =
-    GLOBS("head*", "grep* -q*", "grep* -m*", "sed *q*", "awk *exit*", "read *", "dd *count=*");
+    GLOBS("head*", "grep* -q*", "grep -[[:alpha:]]q*", "grep* -m*", "sed *q*", "awk *exit*",
+          "read *", "dd *count=*");
+/* These end by SIGPIPE, so what they print need not be read. */
+static const char *const *const plain_filters = GLOBS("sort", "sort *", "tr *", "cut *", "uniq*");
 /* Handlers after || that fail in their turn. */
 static const char *const *const refusals = GLOBS("exit", "false", "*exit [1-9$]*");
 
@@ -26,7 +30,7 @@ struct parser {
     char *script;
     char *at;
     char *token_end;                   /* of the last word or bracket */
-    struct string_list here_documents; /* those that the next line starts: '-' or ' ', delimiter */
+    struct string_list here_documents; /* those that the next line starts, as written after << */
     size_t depth;
     bool failed;
     bool waits; /* there is a `wait` with no operand */
@@ -91,22 +95,51 @@ static void skip_blanks(struct parser *parser)
         parser->at = strchrnul(parser->at, '\n');
 }
 
-static void skip_here_document(struct parser *parser, const char *opener)
+static void read_piece(struct parser *parser, bool quoted);
+
+/* Text in which only $, ` and \ are special. If it is not understood, it is left as it is. */
+static void read_expansions(const struct parser *outer, char *start, char *end)
 {
+    struct parser parser = {outer->script, start, start, .depth = outer->depth,
+                            .outline = outer->outline};
+    size_t first = parser.outline->count;
+    char held = *end;
+    *end = '\0';
+    for (parser.at += strcspn(parser.at, "$`\\"); goes_on(&parser);
+         parser.at += strcspn(parser.at, "$`\\"))
+        read_piece(&parser, true);
+    *end = held;
+    if (parser.failed)
+        parser.outline->count = first;
+}
+
+static void read_here_document(struct parser *parser, const char *opener)
+{
+    bool strips = *opener == '-';
+    AUTO(text) delimiter = {0};
+    for (const char *at = opener + strips + strspn(opener + strips, " \t"); *at; at++)
+        if (!strchr("'\"\\", *at))
+            text_append_char(&delimiter, *at);
+    char *start = parser->at;
+    char *end = start;
     for (bool last = false; !last && *parser->at; take(parser, "\n")) {
-        if (*opener == '-')
+        if (strips)
             parser->at += strspn(parser->at, "\t");
         size_t length = strcspn(parser->at, "\n");
-        last = length == strlen(opener + 1) && string_starts_with(parser->at, opener + 1);
+        last =
+            length == delimiter.length && string_starts_with(parser->at, text_string(&delimiter));
         parser->at += length;
+        end = last ? end : parser->at;
     }
+    if (!strpbrk(opener, "'\"\\"))
+        read_expansions(parser, start, end);
 }
 
 static void skip_lines(struct parser *parser)
 {
     for (skip_blanks(parser); take(parser, "\n"); skip_blanks(parser)) {
         FOR_EACH (opener, parser->here_documents.items, parser->here_documents.count)
-            skip_here_document(parser, *opener);
+            read_here_document(parser, *opener);
         string_list_release(&parser->here_documents);
     }
 }
@@ -166,8 +199,6 @@ static void read_backquoted(struct parser *parser)
     expect(parser, "`");
 }
 
-static void read_piece(struct parser *parser, bool quoted);
-
 static void read_pieces_until(struct parser *parser, const char *closer, bool quoted)
 {
     parser->failed |= ++parser->depth > MOST_DEPTH;
@@ -220,23 +251,18 @@ static bool read_redirection(struct parser *parser)
         return false;
     bool here = length == 2 && string_starts_with(sign, "<<");
     parser->at = sign + length;
-    bool strips = here && take(parser, "-");
+    if (here)
+        take(parser, "-");
     if (!take(parser, "&"))
         take(parser, "|");
     skip_blanks(parser);
-    const char *start = parser->at;
-    if (*start == '(')
+    if (*parser->at == '(')
         skip_parentheses(parser);
     else if (!read_word(parser))
         parser->failed = true;
-    if (here) {
-        struct text opener = {0};
-        text_append_char(&opener, strips ? '-' : ' ');
-        for (; start < parser->at; start++)
-            if (!strchr("'\"\\", *start))
-                text_append_char(&opener, *start);
-        string_list_add_owned(&parser->here_documents, text_take(&opener));
-    }
+    if (here)
+        string_list_add_owned(&parser->here_documents,
+                              alloc_substring(sign + length, (size_t)(parser->at - sign) - length));
     return !parser->failed;
 }
 
@@ -352,6 +378,7 @@ static void read_simple_command(struct parser *parser)
                 parser->at++;
     }
     bool named = parser->at > start;
+    bool has_operand = false;
     while (!parser->failed) {
         if (read_redirection(parser))
             continue;
@@ -360,6 +387,7 @@ static void read_simple_command(struct parser *parser)
             break;
         if (*parser->at == '(' && parser->at[-1] == '=')
             skip_parentheses(parser);
+        has_operand |= named;
         if (!named && word[strspn(word, NAME_CHARACTERS)] != '=') {
             named = true;
             add_part(parser, PART_CALL, word, parser->at);
@@ -369,6 +397,10 @@ static void read_simple_command(struct parser *parser)
     if (!named && outline->count > first &&
         outline->parts[outline->count - 1].kind == PART_SUBSTITUTION)
         outline->parts[outline->count - 1].kind = PART_ASSIGNED;
+    if (has_operand && looks_like(start, parser->token_end, GLOBS("exec *$(*", "exec *`*")))
+        add_part(parser, PART_EXEC, start, parser->token_end);
+    if (has_operand && looks_like(start, parser->token_end, GLOBS("wait [!-]*")))
+        add_part(parser, PART_WAIT, start, parser->token_end);
     if (looks_like(start, parser->token_end, questions))
         handle_since(parser, first, HANDLING_ALL);
     parser->waits |= looks_like(start, parser->token_end, GLOBS("wait"));
@@ -380,7 +412,8 @@ static bool read_pipeline(struct parser *parser)
     struct shell_outline *outline = parser->outline;
     size_t first = outline->count;
     bool negated = take_keyword(parser, "!");
-    size_t simple_writer = SIZE_MAX;
+    AUTO_FREE size_t *simple_writers = NULL;
+    size_t uncut = 0;
     for (bool alone = true;; alone = false) {
         skip_lines(parser);
         const char *start = parser->at;
@@ -388,16 +421,17 @@ static bool read_pipeline(struct parser *parser)
         bool simple = !read_compound(parser) && !read_function(parser);
         if (simple)
             read_simple_command(parser);
-        if (simple_writer != SIZE_MAX && looks_like(start, parser->token_end, early_readers))
-            outline->parts[simple_writer].kind = PART_CUT_WRITER;
+        if (uncut && looks_like(start, parser->token_end, early_readers))
+            while (uncut)
+                outline->parts[simple_writers[--uncut]].kind = PART_CUT_WRITER;
         if (parser->failed || string_starts_with(parser->at, "||") || !take(parser, "|")) {
             handle_since(parser, first, negated ? HANDLING_ALL : HANDLING_NONE);
             return negated || (alone && looks_like(start, parser->token_end, questions));
         }
         take(parser, "&");
-        /* What stands between them ends by SIGPIPE, and so cuts off the first in its turn. */
-        if (alone && simple && documents == parser->here_documents.count)
-            simple_writer = outline->count;
+        if (simple && documents == parser->here_documents.count &&
+            !looks_like(start, parser->token_end, plain_filters))
+            *ARRAY_PUSH(simple_writers, uncut) = outline->count;
         add_part(parser, PART_WRITER, start, parser->token_end);
     }
 }

@@ -10,6 +10,8 @@ enum shell_part_kind {
     PART_SUBSTITUTION, /* the commands in $(...), where the shell drops their status */
     PART_ASSIGNED,     /* the same in NAME=$(...), which has their status */
     PART_JOB,          /* what is put in the background, where a bare `wait` drops its status */
+    PART_EXEC,         /* an `exec` with a $(...) in its arguments */
+    PART_WAIT,         /* a `wait` with operands, which has only the last one's status */
     PART_AND,          /* an && */
     PART_INSPECTED,    /* a command whose $? the next one takes */
     PART_FUNCTION,     /* a definition, from its name on */

@@ -26,6 +26,10 @@ FAILING = [
     "false | cat || exit 1", "false | cat; s=$?; exit $s",
     "sh <<END | cat\nexit 1\nEND", "cat <<END\nit's | (\nEND\nfalse | cat",
     "#!/bin/sh\n# it's\nfalse | cat # so\n", "trap 'echo bye' EXIT; false | cat",
+    "cat <<END\n$(false)\nEND", 'cat <<-END >/dev/null\n\tit\'s " `false`\n\tEND\ntrue',
+    "exec echo $(false)", 'true; exec echo "`false`" >/dev/null',
+    "false & a=$!; true & b=$!; wait $a $b", 'for c in false true; do $c & p="$p $!"; done; wait $p',
+    "echo a | xargs false | head -1",
 ]
 
 WORKING = [
@@ -45,6 +49,11 @@ WORKING = [
     "echo $(case a in a|b) echo c;; esac) `echo \\`echo d\\``", "echo a >| $TMPDIR/f | cat",
     "echo $(cat <<END\na)\nEND\n)", "exec 9>&1; echo a >&9 | head -1", "echo a 2>&1|cat&&echo b",
     "for x in do done; do echo $x; done | cat; echo fi }", "set -u; echo a \\\n | cat",
+    "cat <<END\n\"$(echo a | cat)' \\$(false) $(false || echo b) $((1 + 1))\nEND",
+    "cat << \\END\n$(false)\nEND\necho a", "exec echo $(echo a) 2>&1",
+    "exec 3>$(echo /dev/null); echo a >&3", "true & a=$!; echo a & wait $a $!; wait $absent",
+    "false & wait $! || echo $?", "grep -Eq a /dev/null && echo a\necho b",
+    "cmp -s /dev/null /bin/sh && echo a\nhash absent 2>/dev/null && echo b\necho c",
 ]
 
 
@@ -68,6 +77,13 @@ def test_a_script_that_handles_its_failures_prints_what_sh_would(project, script
         assert plain.stdout in shown and "pipe" in shown
     else:
         assert shown == plain.stdout
+
+
+@pytest.mark.parametrize("script", [
+    "yes | xargs -n 1000 echo | head -c 1", f"true | {FLOOD} | sort -m | head -1",
+    "yes | xargs -I@ yes | grep -Eq y"])
+def test_a_writer_that_reports_its_closed_pipe_is_excused_anywhere(project, script):
+    project.benchreg("stat", "--meter", "rusage", "--", script)
 
 
 def test_only_the_end_of_a_script_can_give_the_expected_status(project):
