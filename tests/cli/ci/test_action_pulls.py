@@ -115,6 +115,13 @@ def test_an_open_verdict_fails_only_when_asked(site, fail_on, status):
     assert job.outputs["verdict"] == "inconclusive" and job.annotations("warning")
 
 
+@pytest.mark.parametrize("fail_on, status", [("regression", 0), ("inconclusive", 4)])
+def test_a_repair_of_a_failed_base_fails_only_when_asked(site, fail_on, status):
+    site.project.config(sized(command="test $(wc -c <data) = 120"))
+    job = site.job(site.propose(120), status, fail_on=fail_on)
+    assert job.outputs["verdict"] == "new" and "exited with status 1" in job.summary
+
+
 def test_an_error_fails_whatever_fail_on_says_and_replaces_the_old_verdict(site):
     site.propose(100)
     site.github.add_comment(7, BOT, f"{MARKER}\n### unchanged")
