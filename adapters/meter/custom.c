@@ -26,6 +26,7 @@ struct custom_meter {
 struct capture {
     const char *start;
     size_t length;
+    const char *output;
 };
 
 /* These return why there is no value, or NULL. */
@@ -53,7 +54,7 @@ static int find_last_capture(const pcre2_code *regex, const struct text *output,
                           (groups = pcre2_match(regex, (PCRE2_SPTR)text_string(output),
                                                 output->length, from, 0, match, NULL)) > 0;) {
         if (groups > 1 && spans[2] != PCRE2_UNSET && spans[3] > spans[2])
-            *capture = (struct capture){output->data + spans[2], spans[3] - spans[2]};
+            *capture = (struct capture){output->data + spans[2], spans[3] - spans[2], output->data};
         from = spans[1] > from ? spans[1] : from + 1;
     }
     pcre2_match_data_free(match);
@@ -101,6 +102,21 @@ static char *read_capture(const struct custom_metric *metric, const struct captu
     return NULL;
 }
 
+/* A group such as ([0-9.]+) takes only a piece of a number that has grown to 1,950 or 1m2s. */
+static char *read_completed(const struct custom_metric *metric, const struct capture *capture,
+                            struct quantity *quantity)
+{
+    const char *end = capture->start + capture->length;
+    AUTO_FREE char *number =
+        quantity_complete(capture->output, capture->start, &end, !strchr(metric->pattern, ','));
+    if (!number)
+        return read_capture(metric, capture, quantity);
+    AUTO_FREE char *line = alloc_format("%s%.*s", number, (int)strcspn(end, "\n"), end);
+    char *reason = read_capture(metric, &(struct capture){line, strlen(number), line}, quantity);
+    quantity->scaled = true;
+    return reason;
+}
+
 static char *read_number(const struct custom_meter *custom, const struct child_outcome *outcome,
                          struct quantity *quantity)
 {
@@ -121,7 +137,7 @@ static char *read_number(const struct custom_meter *custom, const struct child_o
                             DEFAULT_CAPTURE_BYTES >> 20, pattern);
     if (!capture.start)
         return alloc_format("nothing in the output matches '%s'", pattern);
-    return read_capture(custom->metric, &capture, quantity);
+    return read_completed(custom->metric, &capture, quantity);
 }
 
 static char *read_printed(struct custom_meter *custom, const struct child_outcome *outcome,

@@ -16,3 +16,8 @@ bool quantity_read(const char *text, struct quantity *quantity);
 /* Expresses it in `unit`, as written in a config, if that measures the same thing. */
 void quantity_convert(struct quantity *quantity, const char *unit);
 void quantity_release(struct quantity *quantity);
+
+/* The whole of a number of which `text` holds only a piece from `part` to `*end`: 1950 for either
+ * half of 1,950 if commas may be `grouped`, and 62 for the 2 of 1m2s. `*end` moves to its end.
+ * NULL if the piece is all of it. */
+char *quantity_complete(const char *text, const char *part, const char **end, bool grouped);

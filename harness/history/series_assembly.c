@@ -5,11 +5,13 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "core/run/custom_metric.h"
 #include "core/run/toolchain.h"
 
 struct metric_series {
     const struct metric *measure;
     struct series series;
+    bool reads_units; /* its latest point is not from the first release, which dropped them */
 };
 
 /* The series of one workload, under one toolchain. */
@@ -63,17 +65,35 @@ static void adopt_by_definition(struct point_rows *point_rows)
     }
 }
 
-static struct series *series_of(struct series_group *group, const struct metric *measure,
-                                size_t hint)
+static size_t pattern_length(const struct metric *measure)
 {
+    bool scaled = string_ends_with(measure->scope, SCOPE_SCALED_SUFFIX);
+    return strlen(measure->scope) - (scaled ? strlen(SCOPE_SCALED_SUFFIX) : 0);
+}
+
+/* As those of 950 and of 3.4k are. */
+static bool alike_but_for_scaling(const struct metric *a, const struct metric *b)
+{
+    return string_equal(a->name, b->name) && string_equal(a->meter, b->meter) &&
+           string_equal(a->unit, b->unit) && a->higher_is_better == b->higher_is_better &&
+           pattern_length(a) == pattern_length(b) && !memcmp(a->scope, b->scope, pattern_length(a));
+}
+
+static struct metric_series *member_of(struct series_group *group, const struct metric *measure,
+                                       size_t hint, bool reads_units)
+{
+    if (reads_units && string_equal(measure->meter, METER_REGEX))
+        FOR_EACH (member, group->members, group->member_count)
+            if (member->reads_units && alike_but_for_scaling(member->measure, measure))
+                return member;
     if (hint < group->member_count && group->members[hint].measure == measure)
-        return &group->members[hint].series;
+        return &group->members[hint];
     FOR_EACH (member, group->members, group->member_count)
         if (member->measure == measure)
-            return &member->series;
+            return member;
     struct metric_series *member = ARRAY_PUSH(group->members, group->member_count);
     member->measure = measure;
-    return &member->series;
+    return member;
 }
 
 static void note(struct series_group *group, const struct point_row *point_row,
@@ -90,7 +110,11 @@ static void note(struct series_group *group, const struct point_row *point_row,
         *ARRAY_PUSH(group->gaps, group->gap_count) = (struct gap){commit, point_row->status};
     for (size_t i = 0; i < point_row->point_count; i++) {
         const struct indexed_point *indexed = &points[point_row->first_point + i];
-        struct series *series = series_of(group, indexed->measure, i);
+        bool reads_units = point_row->toolchain != NULL; /* both came with one release */
+        struct metric_series *member = member_of(group, indexed->measure, i, reads_units);
+        member->measure = indexed->measure;
+        member->reads_units = reads_units;
+        struct series *series = &member->series;
         struct point *point = ARRAY_PUSH(series->points, series->count);
         *point = indexed->point;
         point->commit = commit;
