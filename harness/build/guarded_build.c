@@ -43,11 +43,32 @@ static bool check_untraced_installs(const struct attempt *attempt, struct timesp
     return true;
 }
 
+/* Such a folder makes the build fail, or build those sources and not its own. */
+static bool is_for_other_sources(const struct redirects *redirects, const char *name)
+{
+    AUTO_FREE char *record = path_is_build_record(name) ? file_read_value("%s", name) : NULL;
+    if (!record || strstr(record, redirects->slot))
+        return false;
+    size_t length = strlen(redirects->checkout);
+    for (const char *at = record; (at = strstr(at, redirects->checkout)); at += length)
+        if (strchr(" \n", at[length]))
+            return true;
+    return strstr(record, redirects->builds);
+}
+
 static bool check_reads(const struct redirects *redirects, const struct footprint *footprint,
                         struct error *err)
 {
     const struct string_list *read = &footprint->names[TOUCH_READ];
     FOR_EACH (name, read->items, read->count) {
+        AUTO_FREE char *folder = path_parent(*name);
+        if (is_for_other_sources(redirects, *name))
+            return error_refuse_config(
+                err,
+                "the build uses the build folder %s, which was configured for other sources than "
+                "this revision's.\n  Give each revision its own, as in `build: cmake -B build && "
+                "cmake --build build` with `command: build/PROGRAM`.",
+                folder);
         AUTO_FREE char *inner = stray_path(redirects, *name);
         AUTO_FREE char *own = inner ? path_join(redirects->tree, inner) : NULL;
         AUTO_FREE char *theirs = inner ? path_join(redirects->checkout, inner) : NULL;
@@ -106,7 +127,7 @@ bool guarded_build_run(const struct config *config, const char *commit,
     if (tracer)
         tracer_finish(tracer, &footprint);
     tracer_close(tracer);
-    write_guard_report(build->guard, &writes);
+    write_guard_report(build->guard, observer, &writes);
     string_list_release(&build->outside_files);
     string_list_extend(&build->outside_files, &writes.files);
 

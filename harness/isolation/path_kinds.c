@@ -44,38 +44,61 @@ bool path_is_code(const char *path)
            (stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_mode & S_IXUSR);
 }
 
-static bool is_under_variable(const char *path, const struct string_list *env,
+/* What follows `folder` in `path`, unless the checkout lies between the two. */
+static const char *rest_after(const char *path, const char *folder, const char *checkout)
+{
+    return path_within(path, checkout) && path_within(checkout, folder) ? NULL
+                                                                        : path_within(path, folder);
+}
+
+static bool is_under_variable(const char *path, const char *checkout, const struct string_list *env,
                               const char *const *globs)
 {
     FOR_EACH (variable, env->items, env->count) {
         const char *value = strchr(*variable, '=');
-        if (value && value[1] == '/' && value[2] && path_within(path, value + 1) &&
+        if (value && value[1] == '/' && value[2] && rest_after(path, value + 1, checkout) &&
             matches_any(*variable, globs))
             return true;
     }
     return false;
 }
 
-bool path_is_cache(const char *path, const struct string_list *env)
+bool path_is_cache(const char *path, const char *checkout, const struct string_list *env)
 {
     static const char *const parts[] = {".*cache*", "__pycache__", "_cacache", NULL};
     static const char *const variables[] = {"*CACHE_DIR=*", "*CACHE_HOME=*",      "*CACHE_FOLDER=*",
                                             "GO*CACHE=*",   "npm_config_cache=*", NULL};
-    return path_has_part(path, parts) || is_under_variable(path, env, variables);
+    const char *inner = path_within(path, checkout);
+    return path_has_part(inner ? inner : path, parts) ||
+           is_under_variable(path, checkout, env, variables);
 }
 
-bool path_is_tool_state(const char *path, const struct string_list *env)
+bool path_is_tool_state(const char *path, const char *checkout, const struct string_list *env)
 {
     static const char *const system[] = {"/var/lib/*", "/var/cache/*", "/var/log/*", "/run/*",
                                          "/proc/*",    "/sys/*",       NULL};
     static const char *const parts[] = {".m2", ".gradle", ".npm", ".git", ".benchreg", NULL};
     static const char *const variables[] = {"CARGO_HOME=*",       "RUSTUP_HOME=*", "GOPATH=*",
                                             "GRADLE_USER_HOME=*", "XDG_*_HOME=*",  NULL};
-    static const char *const installed[] = {".local/bin/*", ".local/lib*", NULL};
-    const char *in_home = path_within(path, string_list_value(env, "HOME"));
-    return matches_any(path, system) || path_has_part(path, parts) ||
-           is_under_variable(path, env, variables) ||
-           (in_home && in_home[0] == '.' && !matches_any(in_home, installed));
+    static const char *const installed[] = {".local/bin/*", ".local/lib*", ".bin/*", NULL};
+    const char *inner = path_within(path, checkout);
+    const char *home = string_list_value(env, "HOME");
+    const char *in_home = string_equal(home, "/") ? NULL : rest_after(path, home, checkout);
+    /* A CI service's home is often in /var/lib. */
+    return (in_home ? in_home[0] == '.' && !matches_any(in_home, installed)
+                    : !inner && matches_any(path, system)) ||
+           path_has_part(inner ? inner : path, parts) ||
+           is_under_variable(path, checkout, env, variables);
+}
+
+bool path_is_on_search_path(const char *path, const struct string_list *env)
+{
+    AUTO_FREE char *folder = path_parent(path);
+    AUTO_FREE char *entries = alloc_string(string_list_value(env, "PATH"));
+    for (char *rest = entries, *entry; (entry = strsep(&rest, ":"));)
+        if (entry[0] == '/' && paths_name_one_file(entry, folder))
+            return true;
+    return false;
 }
 
 bool path_is_installed(const char *path)
@@ -83,6 +106,11 @@ bool path_is_installed(const char *path)
     static const char *const parts[] = {"bin",     "sbin",    "lib",   "lib64",
                                         "libexec", "include", "share", NULL};
     return path_has_part(path, parts);
+}
+
+bool path_is_build_record(const char *path)
+{
+    return string_ends_with(path, "/CMakeCache.txt") || string_ends_with(path, "/build.ninja");
 }
 
 bool path_is_log(const char *path)

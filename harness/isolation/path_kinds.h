@@ -12,12 +12,17 @@ bool path_has_part(const char *path, const char *const *globs);
 
 /* A program, script or library. */
 bool path_is_code(const char *path);
+/* For these two, the folders that `checkout` lies in say nothing about what is inside it. */
 /* In a download or compiler cache, whose entries are named by their content or version. */
-bool path_is_cache(const char *path, const struct string_list *env);
+bool path_is_cache(const char *path, const char *checkout, const struct string_list *env);
 /* In a tool's or the system's own records, such as ~/.cargo or /var/lib. */
-bool path_is_tool_state(const char *path, const struct string_list *env);
+bool path_is_tool_state(const char *path, const char *checkout, const struct string_list *env);
+/* Directly in a folder that PATH names. */
+bool path_is_on_search_path(const char *path, const struct string_list *env);
 /* In a folder that `make install` fills, such as bin or share. */
 bool path_is_installed(const char *path);
+/* What ties a build folder to the sources that it was configured for. */
+bool path_is_build_record(const char *path);
 bool path_is_log(const char *path);
 /* In a virtual environment or node_modules under `root`: other people's code. */
 bool path_is_dependency(const char *path, const char *root);

@@ -42,6 +42,7 @@ struct redirects *redirects_new(const char *checkout, const char *builds, const 
     redirects->checkout = canonical(checkout);
     redirects->builds = canonical(builds);
     redirects->names.root = redirects->tree = canonical(tree);
+    redirects->slot = path_parent(redirects->tree);
     string_list_add(&redirects->spellings, redirects->checkout);
     /* The user's shell may have come here through a link. */
     AUTO_FREE char *logical = alloc_string(string_list_value(env, "PWD"));
@@ -113,6 +114,7 @@ void redirects_free(struct redirects *redirects)
     free(redirects->checkout);
     name_index_release(&redirects->names);
     free(redirects->builds);
+    free(redirects->slot);
     free(redirects->tree);
     free(redirects);
 }
@@ -129,8 +131,8 @@ static bool is_shared_tool(const struct rewriting *rewriting, const char *in_che
 {
     const char *checkout = rewriting->redirects->checkout;
     return path_is_dependency(in_checkout, checkout) ||
-           path_is_cache(in_checkout + strlen(checkout), rewriting->env) ||
-           path_is_tool_state(in_checkout + strlen(checkout), rewriting->env) ||
+           path_is_cache(in_checkout, checkout, rewriting->env) ||
+           path_is_tool_state(in_checkout, checkout, rewriting->env) ||
            path_within(in_checkout, rewriting->redirects->builds);
 }
 
@@ -287,9 +289,8 @@ void redirect_environment(const struct redirects *redirects, const char *user,
         const char *value = *variable + strlen(name);
         if (!*value++ || path_has_part(name, never_rewritten) ||
             (path_within(value, redirects->checkout) &&
-             (path_is_cache(value, env) || path_is_tool_state(value, env)) &&
-             !path_is_cache(redirects->checkout, env) &&
-             !path_is_tool_state(redirects->checkout, env)))
+             (path_is_cache(value, redirects->checkout, env) ||
+              path_is_tool_state(value, redirects->checkout, env))))
             continue;
         AUTO_FREE char *own = path_has_part(name, search_paths)
                                   ? rewrite_search_path(&rewriting, value)

@@ -12,6 +12,7 @@
 struct redirects {
     char *checkout; /* all canonical */
     char *tree;
+    char *slot;                   /* the tree's parent, so `../build` is the side's own too */
     char *builds;                 /* holds every side's tree, and may be inside the checkout */
     struct name_index names;      /* of the tree, once it is built */
     struct string_list spellings; /* of the checkout's path */

@@ -215,6 +215,7 @@ bool stray_refuse_write(const char *what, const char *path, struct error *err)
         err,
         "%s writes %s, which is outside the revision's tree. The revisions would "
         "replace each other's copy there, and yours.\n"
-        "  Keep each one's in its own tree or $TMPDIR, as in %s.",
+        "  Keep each one's in its own tree or $TMPDIR, as in %s. If it is a tool or data that all "
+        "revisions share, write it only when it is missing.",
         what, path, example);
 }

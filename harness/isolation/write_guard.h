@@ -25,7 +25,7 @@ struct outside_writes {
     char *refused;              /* the first path that it was kept from, or NULL */
     struct string_list strayed; /* those in the checkout that it was kept from, from its root */
     struct string_list moves;   /* the variables of the output folders that it was kept from */
-    struct string_list files;   /* what it did write, each as PATH, a tab, and its digest */
+    struct string_list files;   /* what it did write, each as PATH, a tab, and its digest; sorted */
 };
 
 struct write_guard;
@@ -33,8 +33,10 @@ struct write_guard;
 struct write_guard *write_guard_new(const struct guarded_step *step);
 struct trace_guard *write_guard_rules(struct write_guard *guard);
 void write_guard_begin_command(struct write_guard *guard);
-/* Call it when the step has ended, before another side's runs. It adds to `writes`. */
-void write_guard_report(struct write_guard *guard, struct outside_writes *writes);
+/* Call it when the step has ended, before another side's runs. It adds to `writes`. If the step
+ * changed an installed file, that is put back, and counts as refused. */
+void write_guard_report(struct write_guard *guard, struct observer *observer,
+                        struct outside_writes *writes);
 /* Puts back the files that it let the step replace. Of several guards, the oldest copy wins. */
 void write_guard_undo(struct write_guard *guard, struct observer *observer);
 void write_guard_free(struct write_guard *guard);

@@ -112,7 +112,7 @@ static bool reads_own(const struct side *side, const char *inner)
 static bool reads_any_of_its_own(const struct side *side)
 {
     FOR_EACH (name, side->read.items, side->read.count)
-        if (path_within(*name, side->redirects->tree) && file_exists(*name))
+        if (path_within(*name, side->redirects->slot) && file_exists(*name))
             return true;
     return false;
 }
@@ -129,12 +129,12 @@ static bool is_checkouts_own(const struct check *check, const struct side *side,
             return differs(check, inner, true);
     }
     if (!path_is_code(name) ||
-        path_is_tool_state(name + strlen(side->redirects->checkout), &side->runner->plain_env))
+        path_is_tool_state(name, side->redirects->checkout, &side->runner->plain_env))
         return false;
     AUTO(string_list) namesakes = {0};
     name_index_find(&side->redirects->names, name, &namesakes);
     FOR_EACH (namesake, namesakes.items, namesakes.count)
-        if (string_list_contains(&side->runner->build->products, *namesake))
+        if (string_list_find_sorted(&side->runner->build->products, *namesake))
             return true;
     /* A benchmark's script may be newer than every revision that is measured. */
     if (git_tracks(side->redirects->checkout, inner))
@@ -147,15 +147,15 @@ static char *original_of(const struct check *check, const struct side *side, con
 {
     struct stat status;
     if (path_within(name, side->runner->scratch.path) || stat(name, &status) != 0 ||
-        !status.st_size || !path_is_code(name) || path_is_cache(name, &side->runner->plain_env) ||
+        !status.st_size || !path_is_code(name) ||
+        path_is_cache(name, side->redirects->checkout, &side->runner->plain_env) ||
         footprint_has(&side->runner->footprint, TOUCH_WRITE, name))
         return NULL;
     AUTO(string_list) namesakes = {0};
     name_index_find(&side->redirects->names, name, &namesakes);
     FOR_EACH (namesake, namesakes.items, namesakes.count) {
         const char *moved = path_within(*namesake, REDIRECTS_FOLDER);
-        bool copied = moved && strchr(moved, '/') && strchr(strchr(moved, '/') + 1, '/') &&
-                      string_ends_with(name, strchr(moved, '/'));
+        bool copied = moved && strchr(moved, '/') && string_ends_with(name, strchr(moved, '/'));
         FOR_EACH (other, check->sides, check->count) {
             AUTO_FREE char *its = path_join(other->redirects->tree, *namesake);
             copied = copied || files_equal(its, name);
@@ -170,7 +170,7 @@ static char *original_of(const struct check *check, const struct side *side, con
 static bool check_reads(const struct check *check, const struct side *side, struct error *err)
 {
     FOR_EACH (name, side->read.items, side->read.count) {
-        if (path_within(*name, side->redirects->tree))
+        if (path_within(*name, side->redirects->slot))
             continue;
         if (path_within(*name, side->redirects->builds) && file_exists(*name))
             return error_refuse_config(
@@ -183,13 +183,16 @@ static bool check_reads(const struct check *check, const struct side *side, stru
         if (is_checkouts_own(check, side, *name))
             return stray_refuse_read(check->what, *name, err);
         AUTO_FREE char *original = original_of(check, side, *name);
+        /* Its own output folders lead its PATH. */
+        bool by_name = original && path_within(original, REDIRECTS_FOLDER);
         if (original)
             return error_refuse_config(
                 err,
                 "%s uses %s, an installed copy of %s, so every revision would run "
-                "the same code.\n  Use the revision's own, as in `command: ./%s`, "
+                "the same code.\n  Use the revision's own, as in `command: %s%s`, "
                 "or for Python `env: {PYTHONPATH: src}`.",
-                check->what, *name, original, original);
+                check->what, *name, original, by_name ? "" : "./",
+                by_name ? basename(original) : original);
     }
     return true;
 }
@@ -242,7 +245,22 @@ static char *borrowed_program(const struct side *side, const struct side *other)
     FOR_EACH (entry, files->items, files->count) {
         AUTO_FREE char *path = alloc_substring(*entry, (size_t)(strrchr(*entry, '\t') - *entry));
         if (path_is_code(path) && may_use(side, TOUCH_READ, path) &&
-            !string_list_contains(&side->runner->writes.files, *entry))
+            !string_list_find_sorted(&side->runner->writes.files, *entry))
+            return alloc_string(path);
+    }
+    return NULL;
+}
+
+/* What only the other side's build made, when this side runs nothing of its own. */
+static char *borrowed_product(const struct side *side, const struct side *other)
+{
+    const struct string_list *files = &other->runner->build->outside_files;
+    if (reads_any_of_its_own(side))
+        return NULL;
+    FOR_EACH (entry, files->items, files->count) {
+        AUTO_FREE char *path = alloc_substring(*entry, (size_t)(strrchr(*entry, '\t') - *entry));
+        if (string_list_find_sorted(&side->read, path) &&
+            !string_list_find_sorted(&side->runner->build->outside_files, *entry))
             return alloc_string(path);
     }
     return NULL;
@@ -258,6 +276,9 @@ static bool check_writes(const struct check *check, const struct side *side, str
         stray_refuse_write("the build", path, err);
         return error_append(err, " If you have changed that file yourself, use --rebuild.");
     }
+    FOR_EACH (other, check->sides, check->count)
+        if (other != side && (path = borrowed_product(side, other)))
+            return stray_refuse_write("the build", path, err);
     path = overwritten_file(side, &side->runner->writes.files);
     const char *address = NULL;
     FOR_EACH (other, check->sides, check->count) {
@@ -332,6 +353,9 @@ bool isolation_check(struct runner *runners, size_t count, bool *again, bool *tr
         if (runner->config && runner->build->redirects)
             gather(&check.sides[check.count++], runner);
     *again = *again && learn(&check, traces_setup);
+    /* The next try would take this one's files for the user's. */
+    FOR_EACH (side, check.sides, *again ? check.count : 0)
+        write_guard_undo(side->runner->guard, side->runner->options.observer);
     if (*again || !check.count)
         return true;
     check.what = alloc_format("the benchmark %s", check.sides[0].runner->config->name);

@@ -13,7 +13,7 @@ static bool trace(struct runner *runner, const struct progress_timer *timer, str
     tracer_finish(tracer, &runner->footprint);
     tracer_close(tracer);
     if (guard)
-        write_guard_report(guard, &runner->writes);
+        write_guard_report(guard, runner->options.observer, &runner->writes);
     write_guard_free(guard);
     if (!ran || !setting.filter || !runner->failure.message || runner->writes.refused)
         return ran;

@@ -143,7 +143,7 @@ bool runner_open(struct runner *runner, const struct benchmark_side *side,
     struct child_spec spec = {.filter = tracer_filter(runner->setup_tracer)};
     bool ran = run_lasting_hooks(runner, "setup ", &config->setup, spec, err);
     if (runner->guard)
-        write_guard_report(runner->guard, &runner->writes);
+        write_guard_report(runner->guard, options->observer, &runner->writes);
     return ran;
 }
 

@@ -239,12 +239,15 @@ def test_prepare_replaces_no_installed_program(project):
 
 
 @pytest.mark.parametrize("step", ["build", "setup"])
-def test_a_refused_comparison_puts_back_what_it_replaced(project, step):
+@pytest.mark.parametrize("retried", [False, True])
+@pytest.mark.parametrize("content", ["the user's", "cost: 100\n", "cost: 200\n"])
+def test_a_refused_comparison_puts_back_what_it_replaced(project, step, retried, content):
     table = project.outside / "table"
-    table.write_text("the user's")
-    two_commits(project, f"cat {table}", **{step: f"./prog.sh > {table}"})
+    table.write_text(content)
+    two_commits(project, f"cat {table}" + retried * f" && {project.path}/prog.sh >&2",
+                **{step: f"./prog.sh > {table}"})
     assert_refused(project, table)
-    assert table.read_text() == "the user's"
+    assert table.read_text() == content
 
 
 @pytest.mark.parametrize("step", ["build", "setup"])
@@ -259,6 +262,94 @@ def test_shared_data_logs_and_caches_stay_allowed(project, step, shared):
                 **{step: shared.format(place=place)})
     for _ in ("first", "again"):
         assert_doubled(project)
+
+
+@pytest.mark.parametrize("parent", [".cache", ".hidden", "go", "with space"])
+def test_where_the_checkout_lies_makes_no_difference(project, parent):
+    folder = project.path.parent / parent
+    folder.mkdir()
+    project.path = project.path.rename(folder / "project")
+    two_commits(project, f"'{project.path}/prog'", build=f"cp prog.sh '{project.path}/prog'")
+    project.shell("cp", "prog.sh", "prog")
+    assert_doubled(project, env={"GOPATH": str(project.path.parent.with_name("go"))})
+    assert (project.path / "prog").read_text() == script(200)
+
+
+@pytest.mark.parametrize("folder", [".cache/mine", ".tool/bin", ".bin", "tools"])
+def test_a_program_built_into_the_home_folder_is_refused_and_the_users_stays(project, folder):
+    build = f"mkdir -p ~/{folder} && cp prog.sh ~/{folder}/tool"
+    two_commits(project, f"~/{folder}/tool", build=build)
+    project.shell("sh", "-c", build)
+    assert_refused(project, f"{folder}/tool")
+    assert project.shell("sh", "-c", f"~/{folder}/tool") == "cost: 200"
+
+
+@pytest.mark.parametrize("build", ["cp -n prog.sh {0}", "[ -e {0} ] || cat prog.sh > {0}",
+                                   "(set -C; cat prog.sh > {0}) || true"])
+def test_a_build_that_keeps_another_revisions_output_is_refused(project, build):
+    place = project.outside / "tool"
+    two_commits(project, f"sh {place}", build=build.format(place))
+    assert_refused(project, place)
+
+
+def test_the_users_copy_of_a_program_whose_folder_was_moved_is_refused(project):
+    build = 'cp prog.sh "${GOBIN:-$HOME/go/bin}/tool"'
+    two_commits(project, "~/go/bin/tool", build=build)
+    project.shell("sh", "-c", f"mkdir -p ~/go/bin && {build} && echo '# mine' >> ~/go/bin/tool")
+    for _ in ("built", "cached"):
+        assert "`command: tool`" in assert_refused(project, "go/bin/tool").err
+    project.config({"name": "b", "command": "tool"}, build=build, **COST)
+    assert_doubled(project)
+
+
+CMAKE = {"CMakeLists.txt": "cmake_minimum_required(VERSION 3.16)\nproject(p NONE)\n"
+                           "configure_file(prog.sh prog COPYONLY)\n"}
+
+
+@needs("cmake")
+@pytest.mark.parametrize("build, by_user", [("cmake -B", False), ("cmake -B", True),
+                                            ("cmake --build", True)])
+def test_a_fixed_build_folder_is_refused(project, build, by_user):
+    folder = project.outside / "build"
+    two_commits(project, f"{folder}/prog", files=CMAKE, build=f"{build} {folder}")
+    if by_user:
+        project.shell("cmake", "-B", folder)
+    advice = "cmake -B build && cmake --build build"
+    assert advice in assert_refused(project, folder).err
+    project.config({"name": "b", "command": "build/prog"}, build=advice, **COST)
+    assert_doubled(project)
+
+
+def test_a_build_folder_beside_the_tree_is_the_sides_own(project):
+    two_commits(project, "../build/prog", build="mkdir ../build && cp prog.sh ../build/prog")
+    for _ in ("built", "cached"):
+        assert_doubled(project)
+
+
+@pytest.mark.parametrize("step", ["build", "setup", "prepare"])
+def test_each_side_may_unpack_the_same_tool_again(project, step):
+    project.write("data/kit/bin/run", '#!/bin/sh\nexec "$@"\n', executable=True)
+    project.write("data/kit/share/table", "1")
+    (project.path / "data/kit/bin/alias").symlink_to("run")
+    kit = project.outside / "kit"
+    project.shell("tar", "-cf", f"{kit}.tar", "-C", "data", "kit")
+    two_commits(project, f"{kit}/bin/alias ./prog.sh",
+                **{step: f"rm -rf {kit} && tar -xf {kit}.tar -C {project.outside}"})
+    assert_doubled(project)
+
+
+@pytest.mark.parametrize("step", ["build", "setup", "prepare"])
+def test_installed_files_that_a_step_changes_or_removes_are_put_back(project, step):
+    share = project.outside / "share"
+    share.mkdir()
+    for name in ("changed", "removed"):
+        (share / name).write_text(name)
+    (share / "link").symlink_to("changed")
+    two_commits(project, "./prog.sh", **{
+        step: f"./prog.sh > {share}/changed; rm {share}/removed; ln -sf $PWD/prog.sh {share}/link"})
+    assert_refused(project, share / "changed")
+    assert [(share / name).read_text() for name in ("changed", "removed", "link")] == [
+        "changed", "removed", "changed"]
 
 
 SERVER = """
