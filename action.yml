@@ -5,6 +5,8 @@ branding: {icon: activity, color: blue}
 inputs:
   config:
     description: The config. By default benchreg.yaml, else the only one in configs/.
+  variant:
+    description: Which of the config's variants to measure. By default the first.
   args:
     description: More flags for `run` and `compare`, or for `merge`. Quotes work as in a shell.
   fail-on:
@@ -97,6 +99,7 @@ runs:
       env:
         BENCHREG_PROGRAM: ${{ steps.build.outputs.program }}
         INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_VARIANT: ${{ inputs.variant }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_COMMENT: ${{ inputs.comment }}

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "core/run/variant.h"
 
 const char *const verdict_names[] = {"failed",    "regression", "inconclusive", "improvement",
                                      "unchanged", "new",        "removed"};
@@ -118,6 +119,23 @@ size_t result_count_heads(const struct result *result, const struct run *base)
 const struct run *result_base(const struct result *result)
 {
     return result_base_of(result, result_head(result));
+}
+
+bool result_compares_variants(const struct result *result)
+{
+    const struct run *base = result_base(result);
+    return base && !string_equal(base->suite, result_head(result)->suite);
+}
+
+char *result_suite(const struct result *result, const char *side)
+{
+    if (!result_compares_variants(result))
+        return alloc_string(result_head(result)->suite);
+    const struct run *base = result_base(result);
+    FOR_EACH (head, base + 1, result_count_heads(result, base))
+        if (side && string_equal(head->side, side))
+            return alloc_string(head->suite);
+    return suite_without_variant(base->suite);
 }
 
 static void rename_side(char **side, const struct string_list *before, const struct runs *runs)

@@ -112,6 +112,10 @@ const struct run *result_base_of(const struct result *result, const struct run *
 size_t result_count_heads(const struct result *result, const struct run *base);
 /* The base of a comparison, or NULL. */
 const struct run *result_base(const struct result *result);
+/* Whether the sides are variants of one revision, which says nothing of its commit. */
+bool result_compares_variants(const struct result *result);
+/* The suite of a side, or with NULL, of the whole result, which has runs. The caller frees it. */
+char *result_suite(const struct result *result, const char *side);
 /* Gives each run of one comparison another name, wherever the result has it. */
 void result_rename_sides(struct result *result, const char *const *names);
 enum verdict result_verdict(const struct result *result);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "adapters/git/range.h"
+#include "core/run/variant.h"
 #include "harness/judge/history.h"
 
 /* Asking git for a whole long history takes longer than judging does. */
@@ -96,6 +97,23 @@ static bool walk_all_parents(struct ancestors *ancestors, const struct candidate
     return true;
 }
 
+static bool find_in_suite(struct ancestors *ancestors, const char *suite, const char *repository,
+                          const char *commit, bool inclusive, const struct run *like,
+                          struct error *err)
+{
+    AUTO(candidates) candidates = {0};
+    FOR_EACH (run, ancestors->stored.items, ancestors->stored.count)
+        if (run->commit && (!run->dirty || run->dirty_reason) && !string_equal(run->id, like->id) &&
+            string_equal(run->suite, suite) && machine_equal(&run->machine, &like->machine))
+            *ARRAY_PUSH(candidates.items, candidates.count) = run;
+    if (!candidates.count || !commit)
+        return true;
+    SORT(candidates.items, candidates.count, by_commit);
+    return walk_first_parents(ancestors, &candidates, repository, commit, inclusive, err) &&
+           (ancestors->count || ancestors->spoiled ||
+            walk_all_parents(ancestors, &candidates, repository, commit, inclusive, err));
+}
+
 bool ancestors_init(struct ancestors *ancestors, struct store *store, const char *repository,
                     const struct revision *revision, bool inclusive, const struct run *like,
                     struct error *err)
@@ -105,18 +123,13 @@ bool ancestors_init(struct ancestors *ancestors, struct store *store, const char
         return false;
     ancestors->runs_since =
         alloc_zeroed(ancestors->acceptances.count + 1, sizeof *ancestors->runs_since);
-    AUTO(candidates) candidates = {0};
-    FOR_EACH (run, ancestors->stored.items, ancestors->stored.count)
-        if (run->commit && (!run->dirty || run->dirty_reason) && !string_equal(run->id, like->id) &&
-            string_equal(run->suite, like->suite) && machine_equal(&run->machine, &like->machine))
-            *ARRAY_PUSH(candidates.items, candidates.count) = run;
-    if (!candidates.count || !revision->commit)
-        return true;
-    SORT(candidates.items, candidates.count, by_commit);
-    return walk_first_parents(ancestors, &candidates, repository, revision->commit, inclusive,
-                              err) &&
-           (ancestors->count || ancestors->spoiled ||
-            walk_all_parents(ancestors, &candidates, repository, revision->commit, inclusive, err));
+    if (!find_in_suite(ancestors, like->suite, repository, revision->commit, inclusive, like, err))
+        return false;
+    /* A variant's first run carries on from the history before it. As ever, samples count only
+     * where the definitions agree, and otherwise the ancestor is built. */
+    AUTO_FREE char *plain = suite_without_variant(like->suite);
+    return ancestors->count || ancestors->spoiled || string_equal(plain, like->suite) ||
+           find_in_suite(ancestors, plain, repository, revision->commit, inclusive, like, err);
 }
 
 void ancestors_release(struct ancestors *ancestors)

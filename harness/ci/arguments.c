@@ -15,6 +15,8 @@ static const struct {
     {"format", "the outputs `result` and `report` name the files"},
     {"db", "use the input `history`"},
     {"shard", "use the input `shard`"},
+    {"variant", "use the input `variant`"},
+    {"variants", "a job compares revisions; give each variant a job, with the input `variant`"},
     {"help", "see `benchreg compare --help`"},
 };
 
@@ -68,7 +70,10 @@ bool arguments_parse(const struct job *job, struct options *options, struct erro
     if (!parse_line(job, string_or_empty(job_get(job, "args")), options, err))
         return error_prefix(err, "the input args");
     options_add(options, "config", job_get(job, "config"));
-    return true;
+    const char *variant = job_get(job, "variant");
+    options_add(options, "variant", variant);
+    return !variant || variant_name_is_valid(variant) ||
+           error_set(err, "the input variant is '%s', which cannot name one", variant);
 }
 
 void arguments_narrow(struct options *options, const struct syntax *syntax)

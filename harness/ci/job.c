@@ -27,6 +27,7 @@ static const struct input {
 } inputs[] = {
     {"mode", "INPUT_MODE", "measure merge comment"},
     {"config", "INPUT_CONFIG", NULL},
+    {"variant", "INPUT_VARIANT", NULL},
     {"args", "INPUT_ARGS", NULL},
     {"fail-on", "INPUT_FAIL_ON", "regression inconclusive failure never"},
     {"comment", "INPUT_COMMENT", "always change never"},

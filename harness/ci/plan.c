@@ -2,6 +2,7 @@
 
 #include "adapters/github/runner.h"
 #include "adapters/os/clock.h"
+#include "adapters/os/digest.h"
 #include "adapters/os/files.h"
 #include "harness/ci/arguments.h"
 #include "harness/ci/steps.h"
@@ -31,6 +32,16 @@ static const char *variable_or(const char *name, const char *fallback)
     return value ? value : fallback;
 }
 
+/* Where both do not fit as they are, a hash keeps apart what making them fit would join. */
+static char *name_with_variant(const char *name, const char *variant)
+{
+    AUTO_FREE char *whole = alloc_format("%s-%s", name, variant);
+    AUTO_FREE char *safe = job_safe_name(whole);
+    AUTO_FREE char *digest = digest_strings(&(struct string_list){&whole, 1});
+    return string_equal(safe, whole) ? alloc_string(whole)
+                                     : alloc_format("%.55s-%.8s", safe, digest);
+}
+
 /* The name keeps apart the comments, artifacts and caches of several jobs. Shards and their merge
  * are different jobs that must agree on it. */
 static void choose_names(struct job *job, const struct options *options)
@@ -42,6 +53,8 @@ static void choose_names(struct job *job, const struct options *options)
             ? alloc_string("shards")
             : alloc_format("%.50s-%s", variable_or("GITHUB_JOB", "job"), architecture);
     AUTO_FREE char *name = job_safe_name(job_get(job, "name") ? job_get(job, "name") : usual);
+    if (job_get(job, "variant"))
+        alloc_replace(&name, name_with_variant(name, job_get(job, "variant")));
     job_set(job, "name", name);
     job_set(job, JOB_LEAF, name);
     if (!shard)

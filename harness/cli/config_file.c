@@ -94,16 +94,24 @@ static char *origin_of(const struct invocation *invocation)
     return inside == path ? NULL : alloc_string(inside);
 }
 
+bool config_file_parse_variant(struct invocation *invocation, const char *variant,
+                               struct config *config, struct error *err)
+{
+    const char *path = invocation->config_path;
+    struct text *yaml = &invocation->config_text;
+    if ((!yaml->length && !file_read(path, MOST_BYTES_READ, yaml, err)) ||
+        !config_parse_variant(config, path, text_string(yaml), yaml->length,
+                              (struct variant_choice){.name = variant}, err))
+        return false;
+    config->origin = origin_of(invocation);
+    webhooks_withhold(config);
+    return true;
+}
+
 bool config_file_parse(struct invocation *invocation, struct error *err)
 {
-    AUTO(text) yaml = {0};
-    if (!file_read(invocation->config_path, MOST_BYTES_READ, &yaml, err) ||
-        !config_parse(&invocation->config, invocation->config_path, text_string(&yaml), yaml.length,
-                      err))
-        return false;
-    invocation->config.origin = origin_of(invocation);
-    webhooks_withhold(&invocation->config);
-    return true;
+    return config_file_parse_variant(invocation, options_value(&invocation->options, "variant"),
+                                     &invocation->config, err);
 }
 
 /* Without git, which `stat` does not otherwise need. */

@@ -7,9 +7,12 @@
 
 /* Sets config_path, from `operand` (or NULL), else --config, else by looking. */
 bool config_file_find(struct invocation *invocation, const char *operand, struct error *err);
-/* Parses config_path. */
+/* Parses config_path, for the variant of --variant. */
 bool config_file_parse(struct invocation *invocation, struct error *err);
-/* Both, and applies the flags. */
+/* The same into any `config`. A NULL `variant` is the first. */
+bool config_file_parse_variant(struct invocation *invocation, const char *variant,
+                               struct config *config, struct error *err);
+/* Finds, parses, and applies the flags. */
 bool config_file_load(struct invocation *invocation, const char *operand, struct error *err);
 /* All that measuring a suite into the history needs: the config, the bench and the store. */
 bool config_file_prepare(struct invocation *invocation, const char *operand, struct error *err);

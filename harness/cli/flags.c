@@ -8,6 +8,11 @@
 const struct flag shared_flags[] = {
     {"config", 'c', "FILE", .help = "the config to use"},
     {"origin", 0, "PATH", .help = "the config is a copy of this file of the repository"},
+    {"variant", 0, "NAME", .help = "which of the config's variants (default: the first)"},
+    {"variant", 0, "NAME", .help = "only this variant", .id = "history-variant"},
+    {"variants", 0, "A,B", .help = "compare these variants of one revision (default: all)",
+     .implied = ALL_VARIANTS, .kind = VALUE_LIST},
+    {"suite", 0, "NAME", .help = "only this suite"},
     {"filter", 0, "GLOB", .help = "only the benchmarks that match; may be repeated"},
     {"runs", 'r', "N", "exactly N samples of each metric and side", .key = "runs"},
     {"warmup", 0, "N", "untimed runs first", .key = "warmup"},

@@ -28,6 +28,9 @@ struct flag {
 /* In the order in which help lists them, up to a row with no name. */
 extern const struct flag shared_flags[];
 
+/* What a bare --variants stands for. */
+#define ALL_VARIANTS "*"
+
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 bool names_contain(const char *const *names, const char *name);
 
@@ -44,13 +47,14 @@ bool names_contain(const char *const *names, const char *name);
 #define ROUND_FLAGS "runs", "warmup", "budget", "timeout", "cpu", "no-aslr", "show-output"
 #define MEASURE_FLAGS                                                                              \
     ROUND_FLAGS, "total-budget", "events", "multiplex", "topdown", "meter", "tune", "machine"
-#define SUITE_FLAGS MEASURE_FLAGS, "config", "filter", "db"
+#define SUITE_FLAGS MEASURE_FLAGS, "config", "variant", "filter", "db"
+#define HISTORY_FLAGS "suite", "history-variant", "filter", "db"
 #define JUDGE_FLAGS "mode", "threshold", "strict", "webhook"
 #define SAMPLE_FLAGS "sampler", "freq", "event", "call-graph", "max-stack", "rename"
 #define EXPLAIN_DETAIL_FLAGS "explain-budget", "graphs", SAMPLE_FLAGS
 #define GATE_FLAGS SUITE_FLAGS, JUDGE_FLAGS, REPORT_FLAGS, "rebuild", "accept", "no-notify"
 #define RUN_FLAGS GATE_FLAGS, "no-confirm"
-#define COMPARE_FLAGS GATE_FLAGS, "stored", "explain", EXPLAIN_DETAIL_FLAGS
+#define COMPARE_FLAGS GATE_FLAGS, "stored", "variants", "explain", EXPLAIN_DETAIL_FLAGS
 
 /* The flag after `flag`, or the first after NULL. The array's own come before the shared ones. */
 const struct flag *flags_next(const struct flag *flags, const struct flag *flag);

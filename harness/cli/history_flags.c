@@ -19,6 +19,7 @@ bool history_flags_open(struct invocation *invocation, enum store_access access,
     string_list_extend(&invocation->globs, options_values(options, "filter"));
     *filter = (struct history_filter){.repository = invocation->repository,
                                       .suite = options_value(options, "suite"),
+                                      .variant = options_value(options, "variant"),
                                       .machine = options_value(options, "machine"),
                                       .benchmarks = &invocation->globs,
                                       .metrics = options_values(options, "metric")};
@@ -101,7 +102,9 @@ bool history_flags_survey(struct invocation *invocation, enum store_access acces
     if (!history_flags_open(invocation, access, &survey->filter, err))
         return false;
     bool found = config_file_find(invocation, NULL, err);
-    bool configured = found && config_file_parse(invocation, err);
+    /* All variants have the same thresholds, and the history may hold one that is gone. */
+    bool configured =
+        found && config_file_parse_variant(invocation, NULL, &invocation->config, err);
     if (!configured && options_has(&invocation->options, "config"))
         return false;
     if (!configured)

@@ -117,6 +117,7 @@ void invocation_release(struct invocation *invocation)
     explain_request_release(&invocation->explain);
     counter_plans_release(&invocation->plans);
     config_release(&invocation->config);
+    text_release(&invocation->config_text);
     machine_release(&invocation->machine);
     string_list_release(&invocation->environment);
     string_list_release(&invocation->globs);

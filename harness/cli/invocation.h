@@ -26,6 +26,7 @@ struct invocation {
     char *repository; /* NULL outside git */
     char *root;       /* the repository, else the current folder */
     char *config_path;
+    struct text config_text; /* kept, as a pipe can be read only once */
     struct config config;
     struct store *store;
     struct string_list globs; /* that pick among its benchmarks */

@@ -8,14 +8,13 @@
 #include "harness/report/result/wording.h"
 
 static const struct flag flags[] = {
-    {"suite", 0, "NAME", .help = "only in this suite"},
     {"machine", 0, "NAME", .help = "only on this machine"},
     {"metric", 0, "NAME", .help = "only in this metric; may be repeated"},
     {"format", 0, "NAME", .help = "text, markdown or json"},
     {"reason", 'm', "TEXT", .help = "why the step is intended"},
     {"list", .help = "show what is accepted"},
     {"undo", .help = "withdraw the commit's acceptances"},
-    SHARED_FLAGS("config", "filter", "db", "output"),
+    SHARED_FLAGS("config", HISTORY_FLAGS, "output"),
 };
 
 enum { SHORTEST_PREFIX = 4 };

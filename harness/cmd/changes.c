@@ -5,14 +5,13 @@
 #include "harness/report/history/changes_page.h"
 
 static const struct flag flags[] = {
-    {"suite", 0, "NAME", .help = "only this suite"},
     {"machine", 0, "NAME", .help = "only this machine"},
     {"metric", 0, "GLOB", .help = "only the metrics that match; may be repeated"},
     {"format", 0, "NAME", .help = "text, markdown, json or csv"},
     {"threshold", 0, "[METRIC=]PERCENT",
      .help = "the change that matters, or off; may be repeated"},
     {"head", 0, "REV", .help = "follow this revision's history, not HEAD's"},
-    SHARED_FLAGS("config", "filter", "db", "output"),
+    SHARED_FLAGS("config", HISTORY_FLAGS, "output"),
 };
 
 static bool resolve_head(const struct invocation *invocation, struct revision *head,

@@ -8,6 +8,7 @@
 #include "harness/cli/history_flags.h"
 #include "harness/cli/profile_flags.h"
 #include "harness/cli/subcommand.h"
+#include "harness/cmd/compare_variants.h"
 #include "harness/history/acceptances.h"
 #include "harness/revisions/base_fallback.h"
 
@@ -38,17 +39,43 @@ static bool resolve_working_tree(const struct invocation *invocation, struct rev
     return listed;
 }
 
+static bool resolve_for_variants(const struct invocation *invocation, struct revision *revision,
+                                 struct error *err)
+{
+    const struct options *options = &invocation->options;
+    const char *idle = options_first(options, NAMES("variant", "stored"));
+    if (idle)
+        return error_set(err, "--variants measures several variants now, so it takes no --%s",
+                         idle);
+    const char *named = operand(invocation, 0);
+    if (options->operands.count > 1 || (named && strstr(named, "..")))
+        return error_set(err, "--variants takes one revision, and its names after '=', as in "
+                              "`--variants=gcc,clang HEAD`; to compare revisions, use --variant");
+    if (!named)
+        return resolve_working_tree(invocation, revision, err);
+    return git_resolve(invocation->repository, named, revision, err) ||
+           error_append(err, "\n  To name variants, write --variants=A,B with the '='.");
+}
+
 bool compare_resolve_sides(const struct invocation *invocation, struct compared_revisions *compared,
                            struct error *err)
 {
     const char *root = invocation->repository;
     const struct string_list *operands = &invocation->options.operands;
-    const char *first = operands->items[0];
+    const char *first = operand(invocation, 0);
     struct revision *revisions = compared->revisions;
     compared->count = operands->count > 1 ? operands->count : 2;
+    bool of_variants = options_has(&invocation->options, "variants");
+    if (!first && !of_variants)
+        return error_set(err, "too few arguments; the usage is: benchreg compare [FLAGS] %s",
+                         compare_subcommand.operands);
     if (!root)
         return error_set(err, "compare needs a git repository; for two commands, use `benchreg "
                               "versus 'CMD A' 'CMD B'`");
+    if (of_variants) {
+        compared->count = 1;
+        return resolve_for_variants(invocation, revisions, err);
+    }
     const char *dots = strstr(first, "...");
     if (dots && operands->count == 1) {
         string_list_add(&compared->names, "merge base");
@@ -144,6 +171,8 @@ static bool compare_stored(struct invocation *invocation, const struct compared_
                          "--stored measures nothing, so there is nothing for --shard to split");
     struct error no_config;
     bool configured = config_file_find(invocation, NULL, &no_config);
+    if (!configured && options_has(options, "variant"))
+        return error_set(err, "--variant needs the config, but %s", no_config.message);
     if ((configured &&
          !(config_file_parse(invocation, err) && options_apply(options, config, err))) ||
         !invocation_open_store(invocation, STORE_READ, err) ||
@@ -228,7 +257,10 @@ static bool compare(struct invocation *invocation, struct error *err)
         return false;
     AUTO(result) result = {.kind = RESULT_COMPARE};
     bool stored = options_has(&invocation->options, "stored");
-    bool measured = (stored ? compare_stored : compare_now)(invocation, &compared, &result, err);
+    bool measured =
+        options_has(&invocation->options, "variants")
+            ? compare_variants(invocation, compared.revisions, &result, err)
+            : (stored ? compare_stored : compare_now)(invocation, &compared, &result, err);
     return output_conclude(invocation, &result, measured, err);
 }
 
@@ -236,17 +268,18 @@ static const struct flag flags[] = {SHARED_FLAGS(COMPARE_FLAGS, SHARD_FLAGS)};
 
 const struct subcommand compare_subcommand = {
     .syntax = {"compare", .flags = flags},
-    .operands = "BASE [HEAD...]",
-    .fewest_operands = 1,
+    .operands = "BASE [HEAD...] | --variants [REVISION]",
     .most_operands = MOST_SIDES,
     .summary = "Build revisions and measure them against the first",
     .details =
         "With no HEAD, the head is the working tree. BASE...HEAD starts from their merge base.\n"
-        "All are built outside your tree, each by the `build` and `env` of its own config.\n",
+        "All are built outside your tree, each by the `build` and `env` of its own config.\n"
+        "--variants compares the config's variants of one revision, or of the working tree.\n",
     .examples = "  benchreg compare HEAD~1 HEAD\n"
                 "  benchreg compare HEAD~2 HEAD~1 HEAD\n"
                 "  benchreg compare main...HEAD --threshold 2% --format markdown\n"
                 "  benchreg compare HEAD~1 HEAD --explain --graphs flames\n"
+                "  benchreg compare --variants=gcc,clang\n"
                 "  benchreg compare HEAD        # what have my uncommitted changes done?\n",
     .run = compare,
 };

@@ -9,7 +9,7 @@ struct compared_revisions {
     size_t count;
 };
 
-/* After invocation_locate(). */
+/* After invocation_locate(). Under --variants there is one revision, and it has no name. */
 bool compare_resolve_sides(const struct invocation *invocation, struct compared_revisions *compared,
                            struct error *err);
 void compared_revisions_release(struct compared_revisions *compared);

@@ -5,10 +5,9 @@
 
 static const struct flag flags[] = {
     {"format", 0, "NAME", .help = "json, csv or bencher"},
-    {"suite", 0, "NAME", .help = "only this suite"},
     {"commit", 0, "REV", .help = "only the runs of this commit"},
     {"limit", 'n', "N", .help = "only the latest N commits"},
-    SHARED_FLAGS("filter", STORE_FLAGS, "output"),
+    SHARED_FLAGS(HISTORY_FLAGS, "machine", "output"),
 };
 
 enum target { TARGET_JSON, TARGET_CSV, TARGET_BENCHER };

@@ -5,8 +5,7 @@
 enum { TABLE_COMMITS = 30 };
 
 static const struct flag flags[] = {
-    {"suite", 0, "NAME", .help = "only this suite"},
-    SHARED_FLAGS("filter", "history-limit", STORE_FLAGS, REPORT_FLAGS),
+    SHARED_FLAGS(HISTORY_FLAGS, "history-limit", "machine", REPORT_FLAGS),
 };
 
 static bool show(struct invocation *invocation, struct run_list *run_list, struct error *err)

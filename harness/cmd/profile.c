@@ -75,11 +75,12 @@ static bool profile(struct invocation *invocation, struct error *err)
     AUTO(profile) base = {0};
     AUTO(profile) found = {0};
     AUTO_FREE char *title = NULL;
+    AUTO(built_sides) built = {0};
     if (!check_view(options, writer, err) ||
         !options_integer(options, "limit", 0, INT_MAX, &limit, err) ||
         !profile_flags_request(options, &request, err) ||
         (base_path && !profile_read_file(base_path, &base, err)) ||
-        !profile_source_get(invocation, &found, &title, err))
+        !profile_source_get(invocation, &built, &found, &title, err))
         return false;
     if (invocation->status == STATUS_FAILED && !found.node_count)
         return true;
@@ -109,9 +110,9 @@ static bool profile(struct invocation *invocation, struct error *err)
     return show(invocation, writer, &view, err);
 }
 
-static const struct flag flags[] = {
-    SHARED_FLAGS("config", ROUND_FLAGS, "events", HOOK_FLAGS, SAMPLE_FLAGS, "from", "annotate",
-                 "diff", "normalize", "by-thread", "profile-limit", "profile-format", "output")};
+static const struct flag flags[] = {SHARED_FLAGS(
+    "config", "variant", ROUND_FLAGS, "events", HOOK_FLAGS, SAMPLE_FLAGS, "from", "annotate",
+    "diff", "normalize", "by-thread", "profile-limit", "profile-format", "output")};
 
 const struct subcommand profile_subcommand = {
     .syntax = {"profile", .flags = flags},

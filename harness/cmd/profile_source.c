@@ -174,13 +174,47 @@ static bool sample(struct invocation *invocation, const struct sampling *samplin
     return ok || (signals_received() && profile->node_count);
 }
 
-bool profile_source_get(struct invocation *invocation, struct profile *profile, char **title,
-                        struct error *err)
+/* Gives the build: `here`, or a variant's in `built`. NULL on an error. */
+static const struct build *build_working_tree(struct invocation *invocation, bool adhoc,
+                                              struct build *here, struct built_sides *built,
+                                              struct error *err)
+{
+    const struct config *config = &invocation->config;
+    bool of_variant = config->variant && !adhoc;
+    AUTO(revision) revision = {0};
+    if ((config->prebuilt || of_variant) &&
+        !git_working_tree(invocation->repository, &revision, err))
+        return NULL;
+    if (of_variant && revision.commit) {
+        struct revision_request request = {config, invocation->repository,
+                                           .sides = {{.revision = &revision}}, .side_count = 1};
+        return revisions_build(&invocation->context, &request, built, err) ? &built->builds[0].build
+                                                                           : NULL;
+    }
+    here->root = adhoc ? getcwd(NULL, 0) : alloc_string(invocation->root);
+    if (!here->root) {
+        error_set_errno(err, "cannot find the current folder");
+        return NULL;
+    }
+    if (!revisions_may_build_in_place(config, err))
+        return NULL;
+    if (config->build.count)
+        invocation_note(invocation, NOTE_STEP, "%s the working tree", build_verb(config));
+    return build_run(config, revision.dirty ? NULL : revision.commit, &invocation->environment,
+                     invocation_observer(invocation), here, err)
+               ? here
+               : NULL;
+}
+
+bool profile_source_get(struct invocation *invocation, struct built_sides *built,
+                        struct profile *profile, char **title, struct error *err)
 {
     const struct options *options = &invocation->options;
+    bool adhoc = options->operands_after_dashes > 0;
+    if (options_has(options, "variant") && (adhoc || options_has(options, "from")))
+        return error_set(err, "--variant says how to build and run a benchmark; name one");
     if (options_has(options, "from"))
         return read_files(invocation, profile, title, err);
-    bool adhoc = options->operands_after_dashes > 0;
     struct sampling sampling = {.request.event = event_flag(options)};
     if (!(adhoc ? configure_command : configure_benchmark)(invocation, err) ||
         !profile_flags_sampler(invocation, sampler_name(invocation), &sampling, err))
@@ -189,21 +223,15 @@ bool profile_source_get(struct invocation *invocation, struct profile *profile, 
     invocation->context.shared_tmpdir = adhoc;
     const struct config *config = &invocation->config;
     *title = alloc_string(config->benchmark_count > 1 ? config->name : config->benchmarks->name);
-    AUTO(build) build = {.root = adhoc ? getcwd(NULL, 0) : alloc_string(invocation->root)};
-    if (!build.root)
-        return error_set_errno(err, "cannot find the current folder");
-    if (config->build.count)
-        invocation_note(invocation, NOTE_STEP, "%s the working tree", build_verb(config));
-    AUTO(revision) revision = {0};
-    if ((config->prebuilt && !git_working_tree(invocation->repository, &revision, err)) ||
-        !build_run(config, revision.dirty ? NULL : revision.commit, &invocation->environment,
-                   invocation_observer(invocation), &build, err))
+    AUTO(build) here = {0};
+    const struct build *build = build_working_tree(invocation, adhoc, &here, built, err);
+    if (!build)
         return false;
-    if (build.failure)
-        note_failure(invocation, build.failure);
+    if (build->failure)
+        note_failure(invocation, build->failure);
     FOR_EACH (benchmark, config->benchmarks, config->benchmark_count)
         if (invocation->status != STATUS_FAILED && !signals_received() &&
-            !sample(invocation, &sampling, benchmark, &build, profile, err))
+            !sample(invocation, &sampling, benchmark, build, profile, err))
             return false;
     return true;
 }

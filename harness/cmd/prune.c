@@ -12,8 +12,7 @@ static const struct flag flags[] = {
     {"keep", 0, "N", .help = "leave the latest N commits whole (default: 100)"},
     {"older-than", 0, "DAYS", .help = "only runs that are this old"},
     {"dry-run", .help = "say what would go, and change nothing"},
-    {"suite", 0, "NAME", .help = "only this suite"},
-    SHARED_FLAGS("filter", STORE_FLAGS),
+    SHARED_FLAGS(HISTORY_FLAGS, "machine"),
 };
 
 static struct figure size_of(const struct store *store)

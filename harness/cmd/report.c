@@ -6,7 +6,6 @@
 #include "harness/exchange/html_export.h"
 
 static const struct flag flags[] = {
-    {"suite", 0, "NAME", .help = "only this suite"},
     {"machine", 0, "NAME", .help = "only this machine"},
     {"metric", 0, "GLOB", .help = "only the metrics that match; may be repeated"},
     {"format", 0, "NAME", .help = "html, the only one"},
@@ -14,7 +13,7 @@ static const struct flag flags[] = {
     {"max-points", 0, "N", .help = "thin the charts past N points in all; 0: never"},
     {"title", 0, "TEXT", .help = "the page's heading"},
     {"commit-url", 0, "URL", .help = "where {commit} can be read; none: no links"},
-    SHARED_FLAGS("config", "filter", "db", "output"),
+    SHARED_FLAGS("config", HISTORY_FLAGS, "output"),
 };
 
 /* 0 is all, which becomes SIZE_MAX. *count stays as it is without the flag. */

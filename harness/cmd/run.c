@@ -1,12 +1,13 @@
 #include <math.h>
 
+#include "adapters/git/checkout.h"
 #include "harness/baseline/baseline.h"
 #include "harness/baseline/checkout_watch.h"
 #include "harness/build/toolchain_probe.h"
 #include "harness/cli/config_file.h"
 #include "harness/cli/subcommand.h"
 #include "harness/history/acceptances.h"
-#include "harness/revisions/revision_config.h"
+#include "harness/revisions/revisions.h"
 
 static const double CONFIRMING_SHARE = 0.7;
 
@@ -21,10 +22,12 @@ static bool measure_working_tree(struct invocation *invocation, const struct rev
     const struct config *config = &own.config;
     AUTO_FREE char *toolchain = toolchain_probe(config, invocation->root, &invocation->environment);
     AUTO(build) build = {.root = alloc_string(invocation->root)};
-    struct sitting sitting = {
-        .sides = {{config, revision, &build}}, .side_count = 1, .toolchain = toolchain};
+    struct sitting sitting = {.sides = {{config, revision, &build, .toolchain = toolchain}},
+                              .side_count = 1};
     if (!config->benchmark_count) /* an empty shard */
         return sitting_measure(&invocation->context, &sitting, runs, err);
+    if (!revisions_may_build_in_place(config, err))
+        return false;
     bool clean = revision->commit && !revision->dirty;
     if (clean) {
         sitting.inspect = checkout_watch_mark;
@@ -41,6 +44,30 @@ static bool measure_working_tree(struct invocation *invocation, const struct rev
     if (watch->reason)
         observer_note(observer, NOTE_WARNING, "this run is no baseline, because %s", watch->reason);
     return ok && (!revision->commit || checkout_watch_remember(watch, err));
+}
+
+/* With no tracked file changed it is the commit that is built, so that a stray file, such as the
+ * last result, does not keep the run from being a baseline. */
+static bool measure_variant(struct invocation *invocation, const struct revision *revision,
+                            struct runs *runs, struct error *err)
+{
+    struct revision measured = *revision;
+    measured.working_tree = revision->dirty;
+    struct revision_request request = {&invocation->config, invocation->repository,
+                                       .sides = {{.revision = &measured}}, .side_count = 1,
+                                       .rebuild = options_has(&invocation->options, "rebuild")};
+    AUTO(built_sides) built = {0};
+    AUTO(string_list) untracked = {0};
+    if (!revisions_build(&invocation->context, &request, &built, err) ||
+        !sitting_measure(&invocation->context, &built.sitting, runs, err) ||
+        (!revision->dirty && !git_list_changes(invocation->repository, &untracked, err)))
+        return false;
+    if (untracked.count)
+        invocation_note(invocation, run_first_failure(runs->items) ? NOTE_WARNING : NOTE_STEP,
+                        "the variant was built without untracked files, such as %s; `git add` "
+                        "those that it needs, or list them under `inputs`",
+                        untracked.items[0]);
+    return true;
 }
 
 static bool judge(struct invocation *invocation, const struct revision *revision, bool edited,
@@ -97,7 +124,10 @@ static bool run(struct invocation *invocation, struct error *err)
     *left_s -= reserve_s;
     AUTO(checkout_watch) watch = {&invocation->config, invocation->repository, revision.commit,
                                   .store = invocation->store};
-    bool measured = measure_working_tree(invocation, &revision, &watch, &own, err);
+    bool apart =
+        invocation->config.variant && invocation->config.benchmark_count && revision.commit;
+    bool measured = apart ? measure_variant(invocation, &revision, &own, err)
+                          : measure_working_tree(invocation, &revision, &watch, &own, err);
     *left_s += reserve_s;
     if (!own.count)
         return false;

@@ -7,6 +7,7 @@
 #include "harness/cli/config_file.h"
 #include "harness/cluster/job_array.h"
 #include "harness/cmd/compare.h"
+#include "harness/cmd/compare_variants.h"
 #include "harness/cmd/submit_flags.h"
 #include "harness/judge/shard_join.h"
 
@@ -55,7 +56,9 @@ static bool pin_operands(const struct invocation *invocation, struct submission 
         return range != NULL;
     }
     AUTO(compared_revisions) compared = {0};
-    if (!compare_resolve_sides(invocation, &compared, err))
+    if (!compare_resolve_sides(invocation, &compared, err) ||
+        (options_has(&invocation->options, "variants") &&
+         !compare_variants_list(invocation, &compared.names, err)))
         return false;
     string_list_extend(&submission->array.sides, &compared.names);
     FOR_EACH (revision, compared.revisions, compared.count) {

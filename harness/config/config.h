@@ -12,6 +12,7 @@
 #include "core/run/results_source.h"
 #include "core/run/shard.h"
 #include "core/run/threshold.h"
+#include "core/run/variant.h"
 
 struct command {
     char *text;              /* for people to read; NULL: there is no such command */
@@ -87,11 +88,27 @@ struct renames {
     size_t count;
 };
 
+struct variant {
+    char *name;
+    bool sets_build;
+    struct command_list build;
+    struct string_list env;
+    size_t weight; /* as a node's */
+};
+
+struct variants {
+    struct variant *items;
+    size_t count;
+};
+
 /* How a config's `build` and `env` stand to those of the commit that it measures. */
 enum recipe_source { RECIPE_NOT_COMMITTED, RECIPE_COMMITTED, RECIPE_OVERRIDDEN };
 
+/* It is that of one variant, whose `build` and `env` have been laid over the top level's. */
 struct config {
-    char *name;
+    char *name; /* the suite's, which tells the variant too */
+    struct variants variants;
+    const struct variant *variant; /* NULL if there are none */
     char *origin; /* its file's path from the repository's root; NULL if it is not in there */
     enum recipe_source recipe_source;
     struct command_list build;
@@ -125,6 +142,19 @@ static inline size_t config_suite_size(const struct config *config)
  * Release the config whatever the outcome. */
 bool config_parse(struct config *config, const char *path, const char *yaml, size_t length,
                   struct error *err);
+
+/* Zeroed, it picks the first. */
+struct variant_choice {
+    const char *name;
+    bool may_lack;                  /* else a name that the config lacks is an error */
+    const struct variant *stand_in; /* for that case; the config borrows it. NULL: the first */
+};
+
+/* The same, for any variant. */
+bool config_parse_variant(struct config *config, const char *path, const char *yaml, size_t length,
+                          struct variant_choice choice, struct error *err);
+/* It is an error, with a suggestion, if the config lists none of that name. */
+bool config_require_variant(const struct config *config, const char *name, struct error *err);
 
 /* For commands that have no file: an empty suite, and benchmarks with every default. The
  * benchmark takes over `command`. */

@@ -8,6 +8,7 @@
 #include "harness/config/notify.h"
 #include "harness/config/rename.h"
 #include "harness/config/results.h"
+#include "harness/config/variants.h"
 
 /* In the order of their enums. */
 static const char *const modes[] = {"auto", "tandem", "interleaved", NULL};
@@ -22,6 +23,7 @@ static const char *const directions[] = {"lower", "higher", NULL};
 #define METRIC(read, field) LEVEL_METRIC, read, .offset = offsetof(struct custom_metric, field)
 #define NOTIFY(read, field) LEVEL_NOTIFY, read, .offset = offsetof(struct notify_config, field)
 #define RESULTS(read, field) LEVEL_RESULTS, read, .offset = offsetof(struct results_source, field)
+#define VARIANT(read, field) LEVEL_VARIANT, read, .offset = offsetof(struct variant, field)
 
 static const struct key keys[] = {
     {"name", SUITE(read_label, name), .help = "The suite's name in history"},
@@ -30,6 +32,7 @@ static const struct key keys[] = {
      .help = "In place of build: steps that fetch another host's build"},
     {"prebuilt_wait", SUITE(read_time_limit, prebuilt_wait_s),
      .help = "How long to keep trying prebuilt"},
+    {"variants", SUITE(read_variants, variants), .help = "Named ways to build and run a revision"},
     {"cache_size", SUITE(read_size, cache_bytes), .help = "The most that the build cache keeps"},
     {"tune", SUITE(read_boolean, tune), .help = "Hold the CPUs at one speed while measuring"},
     {"max_temperature", SUITE(read_integer, max_temperature), .minimum = TEMPERATURE_OFF + 1,
@@ -101,6 +104,9 @@ static const struct key keys[] = {
     {"file", RESULTS(read_path, file), .help = "Where they are, if not in the output"},
     {"better", RESULTS(read_choice, better), .choices = direction_names,
      .help = "Which way is good, where they do not say"},
+
+    {"env", VARIANT(read_env, env), .help = "Variables to set, over the top level's"},
+    {"build", VARIANT(read_steps, build), .help = "Steps in place of the top level's"},
 };
 
 /* What other tools call the same things. */
@@ -162,6 +168,9 @@ static bool suggest_key(const char *typed, unsigned levels, struct error *err)
 static bool refuse_key(const struct node *typed, unsigned levels, struct error *err)
 {
     const struct key *elsewhere = keys_find(typed->text, ~0U);
+    if (elsewhere && levels == LEVEL_VARIANT)
+        return error_at(err, typed->position, "a variant sets only 'env' and 'build'; put '%s' %s",
+                        elsewhere->name, home_of(elsewhere->level));
     if (elsewhere)
         return error_at(err, typed->position, "'%s' does not belong here; put it %s",
                         elsewhere->name, home_of(elsewhere->level));
@@ -172,6 +181,8 @@ static bool refuse_key(const struct node *typed, unsigned levels, struct error *
         return error_append(err, "; write 'key: value', with a space after the colon");
     if (suggest_key(typed->text, levels, err))
         return false;
+    if (levels == LEVEL_VARIANT)
+        return error_append(err, "; a variant sets 'build' and 'env', as in {env: {CC: gcc}}");
     AUTO(text) known = {0};
     FOR_EACH (key, keys, COUNT_OF(keys))
         if (key->level & levels)

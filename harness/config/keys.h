@@ -10,6 +10,7 @@ enum key_level {
     LEVEL_METRIC = 1 << 3,    /* fills struct custom_metric */
     LEVEL_NOTIFY = 1 << 4,    /* fills struct notify_config */
     LEVEL_RESULTS = 1 << 5,   /* fills struct results_source */
+    LEVEL_VARIANT = 1 << 6,   /* fills struct variant */
 };
 
 struct key {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "harness/config/rename.h"
+#include "harness/config/variants.h"
 
 void config_init(struct config *config, const char *name)
 {
@@ -77,6 +78,7 @@ void config_release(struct config *config)
 {
     free(config->name);
     free(config->origin);
+    variants_release(&config->variants);
     command_list_release(&config->build);
     string_list_release(&config->build_env);
     string_list_release(&config->inputs);

@@ -8,6 +8,7 @@
 #include "harness/config/notify.h"
 #include "harness/config/rename.h"
 #include "harness/config/results.h"
+#include "harness/config/variants.h"
 
 /* All that does not come from the table: the kinds of value, and what is required. */
 extern const char embedded_kinds_json[];
@@ -21,6 +22,7 @@ static const struct {
     {read_strings, "strings"},       {read_inputs, "strings"}, {read_env, "env"},
     {read_command, "command"},       {read_steps, "steps"},    {read_thresholds, "thresholds"},
     {read_metrics, "metrics"},       {read_notify, "notify"},  {read_renames, "renames"},
+    {read_variants, "variants"},
 };
 
 static const struct {
@@ -32,6 +34,7 @@ static const struct {
     {"metric", LEVEL_METRIC},
     {"webhook", LEVEL_NOTIFY},
     {"results", LEVEL_RESULTS},
+    {"variant", LEVEL_VARIANT},
 };
 
 static json_t *value_of(const struct key *key)

@@ -7,6 +7,7 @@
 #include "harness/config/keys.h"
 #include "harness/config/lifetime.h"
 #include "harness/config/metrics.h"
+#include "harness/config/variants.h"
 
 enum { MAX_BENCHMARKS = 50000 };
 
@@ -39,7 +40,8 @@ static struct reader reader_for(struct expansion *expansion, const struct params
     return (struct reader){NULL, params, &expansion->weight_left, expansion->err};
 }
 
-static bool read_top_level(struct expansion *expansion, const struct node *root)
+static bool read_top_level(struct expansion *expansion, const struct node *root,
+                           struct variant_choice choice)
 {
     struct node *shared = &expansion->shared;
     const struct params none = {0};
@@ -68,7 +70,10 @@ static bool read_top_level(struct expansion *expansion, const struct node *root)
     }
     string_list_extend(&config->build_env, &for_build.env);
     config->build_inherits_env = for_build.inherit_env;
-    return true;
+    if (!variant_choose(config, choice, expansion->err))
+        return false;
+    shared->weight += config->variant ? config->variant->weight : 0;
+    return variant_add_env(config->variant, &reader, root, &config->build_env);
 }
 
 static bool check_entry(const struct node *entry, struct error *err)
@@ -111,6 +116,7 @@ static bool expand_entry(struct expansion *expansion, const struct node *entry)
             config_add_benchmark(config, NULL, &(struct command){0});
         benchmark->has_params = matrix != NULL;
         if (!keys_read(&reader, &expansion->shared, LEVEL_SHARED, benchmark) ||
+            !variant_add_env(config->variant, &reader, entry, &benchmark->env) ||
             !keys_read(&reader, entry, LEVEL_BENCHMARK | LEVEL_SHARED, benchmark))
             return false;
         command_expect_exit(&benchmark->command, benchmark->expect_exit);
@@ -211,6 +217,12 @@ static bool check_names_unique(struct expansion *expansion)
 bool config_parse(struct config *config, const char *path, const char *yaml, size_t length,
                   struct error *err)
 {
+    return config_parse_variant(config, path, yaml, length, (struct variant_choice){0}, err);
+}
+
+bool config_parse_variant(struct config *config, const char *path, const char *yaml, size_t length,
+                          struct variant_choice choice, struct error *err)
+{
     AUTO_FREE char *stem = string_file_stem(path);
     config_init(config, stem);
     AUTO(document) document = {0};
@@ -225,6 +237,6 @@ bool config_parse(struct config *config, const char *path, const char *yaml, siz
                         "a config is made of 'key: value' lines, the least being " EXAMPLE);
     AUTO(expansion) expansion = {config, {.kind = NODE_MAP}, .err = err};
     expansion.weight_left = DOCUMENT_MAX_WEIGHT;
-    return read_top_level(&expansion, root) && expand_benchmarks(&expansion, root) &&
+    return read_top_level(&expansion, root, choice) && expand_benchmarks(&expansion, root) &&
            check_threshold_names(&expansion) && check_names_unique(&expansion);
 }

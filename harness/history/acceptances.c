@@ -177,7 +177,8 @@ bool acceptances_withdraw(struct store *store, const struct acceptances *accepta
         if (!it->reason || !string_equal(it->commit, commit) ||
             !string_list_matches(filter->benchmarks, it->benchmark) ||
             !is_among(filter->metrics, it->metric) ||
-            (filter->suite && !string_equal(filter->suite, it->suite)) ||
+            (*it->suite ? !filter_has_suite(filter, it->suite)
+                        : filter->suite || filter->variant) ||
             (filter->machine && !string_equal(filter->machine, it->machine)))
             continue;
         struct acceptance withdrawn = *it;
@@ -203,21 +204,39 @@ static bool check_names(struct store *store, const struct history_filter *filter
     return true;
 }
 
+/* An acceptance is of one stored suite, and so of one variant, or else of all: "". */
+static bool list_suites(struct store *store, const struct history_filter *filter,
+                        struct string_list *suites, struct error *err)
+{
+    if (!filter->suite && !filter->variant) {
+        string_list_add(suites, "");
+        return true;
+    }
+    AUTO(tracks) tracks = {0};
+    if (!filter_tracks(store, filter, &tracks, err))
+        return false;
+    FOR_EACH (track, tracks.items, tracks.count)
+        string_list_add(suites, track->suite);
+    string_list_sort_unique(suites);
+    return true;
+}
+
 bool acceptances_record(struct store *store, const struct history_filter *filter, char *commit,
                         char *reason, struct error *err)
 {
-    if (!check_names(store, filter, err))
+    AUTO(string_list) suites = {0};
+    if (!check_names(store, filter, err) || !list_suites(store, filter, &suites, err))
         return false;
-    AUTO_FREE char *suite = alloc_string(filter->suite);
     AUTO_FREE char *machine = alloc_string(filter->machine);
     const struct string_list *metrics = filter->metrics;
     bool ok = store_begin(store, err);
-    FOR_EACH (glob, filter->benchmarks->items, filter->benchmarks->count)
-        for (size_t i = 0; ok && (i == 0 || i < metrics->count); i++) {
-            struct acceptance acceptance = {
-                suite,   *glob,  metrics->count ? metrics->items[i] : NULL,
-                machine, commit, .reason = reason};
-            ok = store_accept(store, &acceptance, err);
-        }
+    FOR_EACH (suite, suites.items, suites.count)
+        FOR_EACH (glob, filter->benchmarks->items, filter->benchmarks->count)
+            for (size_t i = 0; ok && (i == 0 || i < metrics->count); i++) {
+                struct acceptance acceptance = {
+                    *suite,  *glob,  metrics->count ? metrics->items[i] : NULL,
+                    machine, commit, .reason = reason};
+                ok = store_accept(store, &acceptance, err);
+            }
     return store_end(store, ok, err);
 }

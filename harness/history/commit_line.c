@@ -190,7 +190,7 @@ bool commit_line_lay_out(const struct history_filter *filter, const struct runs 
         place->commit = layout.commits.oldest_first[rank];
         FOR_EACH (run, place->commit->runs, place->commit->run_count)
             if (!place->run && (*run)->commit && !(*run)->dirty &&
-                (!filter->suite || string_equal((*run)->suite, filter->suite)))
+                filter_has_suite(filter, (*run)->suite))
                 place->run = *run;
     }
     FOR_EACH (position, positions, runs->count)

@@ -84,7 +84,8 @@ static void lay_over(struct thresholds *thresholds, const struct thresholds *mor
 static const struct thresholds *configured_thresholds(const struct config *config,
                                                       const struct series_key *key)
 {
-    if (!config || !string_equal(config->name, key->suite))
+    AUTO_FREE char *suite = config ? suite_without_variant(config->name) : NULL;
+    if (!suite || !suite_matches(key->suite, suite, NULL))
         return NULL;
     FOR_EACH (benchmark, config->benchmarks, config->benchmark_count + config->filtered_count)
         if (string_equal(benchmark->name, key->benchmark))

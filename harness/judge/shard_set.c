@@ -33,9 +33,13 @@ static char *describe_subject(const struct part *part)
         if (part->heads > 1)
             text_printf(&commits, " as '%s'", string_or_empty(run->side));
     }
-    return alloc_format("%s at %s%s%s%.12s", head->suite, text_string(&commits),
-                        head->dirty ? " with changes" : "", part->base ? " against " : "",
-                        part->base ? part->base : "");
+    text_append(&commits, head->dirty ? " with changes" : "");
+    const char *base_suite = part->base ? (head - part->heads)->suite : head->suite;
+    if (!string_equal(base_suite, head->suite))
+        text_printf(&commits, " against %s", base_suite);
+    else if (part->base)
+        text_printf(&commits, " against %.12s", part->base);
+    return alloc_format("%s at %s", head->suite, text_string(&commits));
 }
 
 static bool is_edited(const struct run *head)
@@ -63,7 +67,9 @@ static bool has_same_heads(const struct part *a, const struct part *b)
         same = string_equal(one->commit, other->commit) && is_edited(one) == is_edited(other) &&
                (a->heads == 1 || string_equal(one->side, other->side));
     }
-    return same;
+    /* The first of several variants is told by its suite. */
+    return same && (!a->base || !b->base ||
+                    string_equal((a->head - a->heads)->suite, (b->head - b->heads)->suite));
 }
 
 static bool check_part(const struct part *part, const struct part *first, struct error *err)

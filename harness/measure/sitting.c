@@ -96,7 +96,7 @@ static void begin_run(const struct measure_context *context, const struct sittin
                         .commit = alloc_string(side->revision->commit),
                         .subject = alloc_string(side->revision->subject),
                         .dirty = side->revision->dirty,
-                        .toolchain = alloc_string(sitting->toolchain),
+                        .toolchain = alloc_string(side->toolchain),
                         .partial = true,
                         .shard = config->shard,
                         .started = clock_timestamp()};

@@ -15,15 +15,15 @@ struct sitting_side {
     const struct config *config; /* the sides' configs list the same benchmarks */
     const struct revision *revision;
     const struct build *build;
-    const char *name;   /* NULL: it is called after its role */
-    bool built_as_base; /* byte for byte */
+    const char *name;      /* NULL: it is called after its role */
+    const char *toolchain; /* or NULL */
+    bool built_as_base;    /* byte for byte */
 };
 
 struct sitting {
     struct sitting_side sides[MOST_SIDES]; /* of several, the first is the base */
     size_t side_count;
-    const bool *chosen;    /* by position in the config; NULL: all */
-    const char *toolchain; /* or NULL */
+    const bool *chosen; /* by position in the config; NULL: all */
     /* Or NULL. It is called with the head's run before each time that it is stored. */
     void (*inspect)(void *inspector, struct run *run);
     void *inspector;

@@ -86,6 +86,8 @@ static struct message make_message(const struct dispatch *dispatch, const struct
 
 static bool has_news(const struct result *result, const struct webhook *webhook)
 {
+    if (result_compares_variants(result))
+        return false;
     FOR_EACH (comparison, result->comparisons.items, result->comparisons.count)
         if (dedup_news(comparison, webhook->when != NOTIFY_REGRESSION))
             return true;
@@ -213,7 +215,7 @@ bool dispatch_notice(struct notifier *notifier, struct notice notice, struct err
     const struct run *head = result_head(notice.result);
     struct dispatch dispatch = {notifier, &notice, .position = {.traced = notice.commit},
                                 .head = head};
-    if (head) {
+    if (head && !result_compares_variants(notice.result)) {
         dispatch.position.commit = notice.commit ? notice.commit : head->commit;
         dispatch.position.dirty = !notice.commit && head->dirty;
     }

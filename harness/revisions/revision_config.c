@@ -118,7 +118,10 @@ void revision_config_read(const struct config_sources *sources, const char *comm
     if (!path || !commit || !git_read_committed(sources->repository, commit, &path, &yaml))
         return;
     own->committed = alloc_zeroed(1, sizeof *own->committed);
-    if (!config_parse(own->committed, path, text_string(&yaml), yaml.length, &err)) {
+    const struct variant *wanted = sources->given->variant;
+    struct variant_choice choice = {wanted ? wanted->name : DEFAULT_VARIANT, true, wanted};
+    if (!config_parse_variant(own->committed, path, text_string(&yaml), yaml.length, choice,
+                              &err)) {
         observer_note(sources->observer, NOTE_WARNING,
                       "the config of %.10s cannot be read, so its own `build` and `env` are not "
                       "used: %s",
@@ -141,8 +144,14 @@ static void settle(const struct config_sources *sources, const struct revision *
     AUTO_FREE char *used = recipe_of(&own->config);
     AUTO_FREE char *given = recipe_of(sources->given);
     bool overridden = !string_equal(used, own->recipe);
-    own->config.recipe_source = overridden ? RECIPE_OVERRIDDEN : RECIPE_COMMITTED;
-    if (!string_equal(used, given))
+    const struct variant *variant = sources->given->variant;
+    bool borrowed = variant && own->committed->variant == variant;
+    own->config.recipe_source = overridden || borrowed ? RECIPE_OVERRIDDEN : RECIPE_COMMITTED;
+    if (borrowed && !revision->working_tree)
+        observer_note(sources->observer, NOTE_STEP,
+                      "the config of %.10s has no variant %s, so it gets yours", revision->commit,
+                      variant->name);
+    else if (!string_equal(used, given))
         observer_note(sources->observer, NOTE_STEP, "%.10s gets its own config's `build` and `env`",
                       revision->commit);
     else if (overridden && !revision->working_tree)

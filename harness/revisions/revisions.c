@@ -28,7 +28,7 @@ static bool get_build(const struct measure_context *context, const struct revisi
         return false;
     if (cached_build_get(&wanted, side->revision, cached, err))
         return true;
-    if (err->lasting && side->config->recipe_source == RECIPE_COMMITTED &&
+    if (err->lasting && side->config->recipe_source == RECIPE_COMMITTED && !request->variants &&
         !builds_alike(side->config, request->config))
         error_append(err,
                      "\n  That is the `build` of %.10s's own config. To build every side by yours, "
@@ -45,6 +45,7 @@ static bool get_build(const struct measure_context *context, const struct revisi
 static void seat_base(struct built_sides *built, const struct revision *revision)
 {
     built->sitting.sides[0] = (struct sitting_side){.config = &built->configs[0].config,
+                                                    .toolchain = built->sitting.sides[0].toolchain,
                                                     .revision = revision,
                                                     .build = &built->builds[0].build};
 }
@@ -56,24 +57,44 @@ static void compare_builds(const struct cached_build *base, const struct built_s
         sitting->sides[i].built_as_base = cached_builds_identical(base, &built->builds[i]);
 }
 
+bool revisions_may_build_in_place(const struct config *config, struct error *err)
+{
+    return !config->variant || !config->build.count ||
+           error_set(err, "each variant is built in a checkout of its own, so that none finds "
+                          "another's files; make this folder a git repository with a commit");
+}
+
+static void configure(const struct measure_context *context, const struct revision_request *request,
+                      struct built_sides *built)
+{
+    const struct revision *revisions[MOST_SIDES] = {0};
+    struct config_sources sources = {request->config, request->repository, context->observer};
+    for (size_t i = 0; i < request->side_count; i++) {
+        const struct revision_side *side = &request->sides[i];
+        revisions[i] = side->revision;
+        if (request->variants) {
+            sources.given = &request->variants[i];
+            revision_configs_load(&sources, &side->revision, 1, &built->configs[i]);
+        }
+        built->toolchains[i] =
+            i && !request->variants
+                ? alloc_string(built->toolchains[0])
+                : toolchain_probe(sources.given, request->repository, context->inherited);
+        built->sitting.sides[i] = (struct sitting_side){&built->configs[i].config, side->revision,
+                                                        &built->builds[i].build, .name = side->name,
+                                                        .toolchain = built->toolchains[i]};
+    }
+    if (!request->variants)
+        revision_configs_load(&sources, revisions, request->side_count, built->configs);
+}
+
 bool revisions_build(const struct measure_context *context, const struct revision_request *request,
                      struct built_sides *built, struct error *err)
 {
     size_t count = request->side_count;
     struct sitting *sitting = &built->sitting;
-    built->toolchain = toolchain_probe(request->config, request->repository, context->inherited);
-    *sitting = (struct sitting){
-        .side_count = count, .chosen = request->chosen, .toolchain = built->toolchain};
-    const struct revision *revisions[MOST_SIDES] = {0};
-    for (size_t i = 0; i < count; i++) {
-        revisions[i] = request->sides[i].revision;
-        sitting->sides[i] =
-            (struct sitting_side){&built->configs[i].config, revisions[i], &built->builds[i].build,
-                                  .name = request->sides[i].name};
-    }
-    revision_configs_load(
-        &(struct config_sources){request->config, request->repository, context->observer},
-        revisions, count, built->configs);
+    *sitting = (struct sitting){.side_count = count, .chosen = request->chosen};
+    configure(context, request, built);
     /* The base is last: if no head builds, there is nothing that it could change. */
     bool any_head = false;
     for (size_t i = count; i-- > 0;) {
@@ -128,7 +149,8 @@ void built_sides_release(struct built_sides *built)
     FOR_EACH (config, built->configs, MOST_SIDES)
         revision_config_release(config);
     revision_release(&built->other_base);
-    free(built->toolchain);
+    FOR_EACH (toolchain, built->toolchains, MOST_SIDES)
+        free(*toolchain);
 }
 
 bool built_sides_try(struct measure_context *context, const struct built_sides *built,

@@ -22,6 +22,8 @@ struct revision_request {
     /* They are some of many, and a failure will be held against its commit. So a commit that cannot
      * be checked out counts as one that does not build. */
     bool blames_commits;
+    /* Where the sides are variants of one revision, the config of each. Else NULL. */
+    const struct config *variants;
 };
 
 /* The builds stay ours until this is released. It must not be moved. */
@@ -29,10 +31,13 @@ struct built_sides {
     struct cached_build builds[MOST_SIDES];
     struct revision_config configs[MOST_SIDES];
     struct revision other_base; /* if the base is not the request's own */
-    char *toolchain;
+    char *toolchains[MOST_SIDES];
     struct sitting sitting;
 };
 
+/* A variant is never built in the user's own tree, where an incremental build would take the
+ * products of another for its own. Without a commit there is no other place. */
+bool revisions_may_build_in_place(const struct config *config, struct error *err);
 bool revisions_build(const struct measure_context *context, const struct revision_request *request,
                      struct built_sides *built, struct error *err);
 /* Builds `commit` as another base for the heads of `built`, which `other` borrows. */

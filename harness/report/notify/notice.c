@@ -106,7 +106,8 @@ static void describe_origin(const struct notice *notice, const struct result *re
         say(origin, "This webhook works.");
         return;
     }
-    quote(origin, head->suite);
+    AUTO_FREE char *suite = result_suite(result, NULL);
+    quote(origin, suite);
     say(origin, " on ");
     quote(origin, head->machine.name);
     const char *subject = head->dirty ? NULL : head->subject;

@@ -26,10 +26,10 @@ static void write_comparisons(struct text *out, const struct result *result)
                 "summary_change,summary_low,summary_high,summary_benchmarks,summary_verdict\n");
     const struct run *head = result_head(result);
     FOR_EACH (row, result->comparisons.items, result->comparisons.count) {
-
-        CSV_TEXTS(out, head->suite, row->machine ? row->machine : head->machine.name,
-                  row->benchmark, row->metric, row->unit, csv_truth(row->gated),
-                  basis_names[row->basis], verdict_names[row->verdict]);
+        AUTO_FREE char *suite = result_suite(result, row->side);
+        CSV_TEXTS(out, suite, row->machine ? row->machine : head->machine.name, row->benchmark,
+                  row->metric, row->unit, csv_truth(row->gated), basis_names[row->basis],
+                  verdict_names[row->verdict]);
         CSV_NUMBERS(out, row->base, row->head, row->change, row->delta, row->low, row->high);
         put_mean(out, result, row->term.mean);
         csv_end_row(out);

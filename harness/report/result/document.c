@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/run/toolchain.h"
+#include "core/run/variant.h"
 #include "harness/report/profile/explanation_page.h"
 #include "harness/report/result/timeline_page.h"
 #include "stats/distribution.h"
@@ -146,6 +147,9 @@ void document_add_run(struct document_writer *document, const struct run *run)
     if (run->from_history)
         json_put_boolean(json, "from_history", true);
     json_put_text(json, "suite", run->suite);
+    AUTO_FREE char *variant = suite_variant(string_or_empty(run->suite));
+    if (!string_equal(variant, DEFAULT_VARIANT))
+        json_put_text(json, "variant", variant);
     json_put_text(json, "commit", run->commit);
     json_put_texts(json, "parents", &run->parents);
     json_put_text(json, "subject", run->subject);
@@ -214,7 +218,8 @@ static void put_comparison(struct json_writer *json, const struct comparison *co
 {
     const struct run *head = result_head(result);
     json_open(json, NULL, '{');
-    json_put_text(json, "suite", head->suite);
+    AUTO_FREE char *suite = result_suite(result, comparison->side);
+    json_put_text(json, "suite", suite);
     json_put_text(json, "machine", comparison->machine ? comparison->machine : head->machine.name);
     json_put_text(json, "side", comparison->side);
     json_put_text(json, "benchmark", comparison->benchmark);

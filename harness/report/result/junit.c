@@ -90,7 +90,8 @@ void junit_write(const struct page *page, const struct result *result)
                      benchmark->failure ? OUTCOME_ERROR : OUTCOME_PASS, benchmark->failure);
     text_append(page->out,
                 "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite name=\"");
-    escape_xml(page->out, head ? head->suite : "benchreg");
+    AUTO_FREE char *suite = head ? result_suite(result, NULL) : NULL;
+    escape_xml(page->out, suite ? suite : "benchreg");
     text_printf(page->out,
                 "\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n"
                 "%s  </testsuite>\n</testsuites>\n",

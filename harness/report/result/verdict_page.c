@@ -24,12 +24,13 @@ static void describe_side(const struct page *page, const char *role, const struc
 void verdict_sides(const struct page *page, const struct result *result)
 {
     const struct run *head = result_head(result);
+    AUTO_FREE char *suite = result_suite(result, NULL);
     page_gap(page);
     if (head->shard.count)
-        page_span(page, TONE_STRONG, "%s on %s, shard %zu/%zu", head->suite, head->machine.name,
+        page_span(page, TONE_STRONG, "%s on %s, shard %zu/%zu", suite, head->machine.name,
                   head->shard.index, head->shard.count);
     else
-        page_span(page, TONE_STRONG, "%s on %s", head->suite, head->machine.name);
+        page_span(page, TONE_STRONG, "%s on %s", suite, head->machine.name);
     text_append_char(page->out, '\n');
     /* A run that was confirmed comes after pairs of a base and a head. */
     for (size_t i = 0; i + 1 < result->runs.count; i += 2)
