@@ -35,7 +35,8 @@ def test_a_build_is_reused_by_another_shell_or_job(project, named, builds):
     tally = Tally(project)
     project.config(untimed(), build=f"{tally.command} {named}")
     project.commit()
-    names = "GITHUB_RUN_ID CI_JOB_ID BUILD_NUMBER SLURM_JOB_ID SSH_AUTH_SOCK TMUX_PANE SHLVL OLDPWD"
+    names = ("GITHUB_RUN_ID CI_JOB_ID BUILD_NUMBER SLURM_JOB_ID SSH_AUTH_SOCK TMUX_PANE SHLVL "
+             "OLDPWD TILIX_ID CODEBUILD_BUILD_ID")
     for job in "12":
         project.benchreg("compare", "HEAD", "HEAD", env=dict.fromkeys(names.split(), job))
     assert len(tally.path.read_text().splitlines()) == builds
