@@ -28,8 +28,8 @@ FAILING = [
     "#!/bin/sh\n# it's\nfalse | cat # so\n", "trap 'echo bye' EXIT; false | cat",
     "cat <<END\n$(false)\nEND", 'cat <<-END >/dev/null\n\tit\'s " `false`\n\tEND\ntrue',
     "exec echo $(false)", 'true; exec echo "`false`" >/dev/null',
-    "false & a=$!; true & b=$!; wait $a $b", 'for c in false true; do $c & p="$p $!"; done; wait $p',
-    "echo a | xargs false | head -1",
+    "false & a=$!; true & b=$!; wait $a $b", "echo a | xargs false | head -1",
+    'for c in false true; do $c & p="$p $!"; done; wait $p',
 ]
 
 WORKING = [
