@@ -70,7 +70,9 @@ static int worse_first(const void *left, const void *right)
     int order = strverscmp(a->benchmark, b->benchmark);
     if (!order)
         order = b->primary - a->primary;
-    return order ? order : strcmp(a->metric, b->metric);
+    if (!order)
+        order = strcmp(a->metric, b->metric);
+    return order ? order : strverscmp(string_or_empty(a->side), string_or_empty(b->side));
 }
 
 void comparisons_sort_worst_first(struct comparisons *comparisons)
@@ -274,6 +276,7 @@ void result_release(struct result *result)
         explanation_release(explanation);
     free(result->explanations);
     runs_release(&result->runs);
+    rankings_release(&result->rankings);
     comparisons_release(&result->comparisons);
     comparisons_release(&result->summary);
 }

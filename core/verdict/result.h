@@ -7,6 +7,7 @@
 #include "core/profile/explanation.h"
 #include "core/run/run.h"
 #include "core/run/timeline.h"
+#include "core/verdict/ranking.h"
 
 /* Worst first: the overall verdict is the first that a deciding comparison has. */
 enum verdict {
@@ -56,6 +57,8 @@ struct comparison {
     double high;
     double threshold;
     size_t evidence; /* rounds, or earlier sittings */
+    size_t rank;     /* the head's and the base's, if sides were ranked by this metric; else 0 */
+    size_t base_rank;
     /* For an inconclusive verdict: */
     double detectable;      /* the smallest change that could have been seen */
     double settling_budget; /* the seconds that would probably settle it */
@@ -96,12 +99,14 @@ enum result_kind {
 struct result {
     enum result_kind kind;
     struct runs runs;
-    struct comparisons comparisons; /* all of the last run's suite and machine */
+    struct comparisons comparisons; /* all of the head's suite */
     /* For each head and metric, the geometric mean of those. Its `evidence` counts benchmarks. */
     struct comparisons summary;
     const struct timeline *timeline;  /* of `stat -I`, less what is already printed; else NULL */
     struct explanation *explanations; /* at most one for each benchmark and side */
     size_t explanation_count;
+    struct rankings rankings; /* where there are more than two sides */
+    struct runs joined_heads; /* borrowed by a view that shows several heads as one; else empty */
 };
 
 /* The run that is being judged, or NULL. Of several, and in a history, it is the last. */

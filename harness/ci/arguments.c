@@ -96,8 +96,11 @@ static void add_flags(const struct job *job, const struct syntax *syntax, struct
 
 char *arguments_to_repeat(const struct job *job, const struct result *result)
 {
-    const char *base = result->runs.items[0].commit;
     const char *head = result_head(result)->commit;
+    const char *base = head;
+    for (size_t i = result->runs.count; i-- > 0;)
+        if (result->runs.items[i].role == ROLE_BASE)
+            base = result->runs.items[i].commit;
     /* People paste these lines, and the result may be a stranger's. */
     if (!is_commit_hash(base) || !is_commit_hash(head))
         return NULL;

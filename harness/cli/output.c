@@ -8,6 +8,7 @@
 #include "adapters/os/replacement.h"
 #include "adapters/os/signals.h"
 #include "harness/cli/config_file.h"
+#include "harness/judge/rank.h"
 #include "harness/judge/shard_join.h"
 #include "harness/judge/shard_set.h"
 #include "harness/judge/suite_mean.h"
@@ -132,6 +133,7 @@ bool output_conclude(struct invocation *invocation, struct result *result, bool 
     /* Its judging was not finished, which only the file can tell `merge`. */
     if (head && head->shard.count && (!measured || signals_received()))
         result->runs.items[head - result->runs.items].partial = true;
+    rank_sides(result);
     comparisons_sort_worst_first(&result->comparisons);
     suite_means_judge(result);
     bool written = write_result(invocation, result, err);

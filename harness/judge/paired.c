@@ -7,6 +7,9 @@
 #include "core/run/custom_metric.h"
 #include "stats/shift.h"
 
+static const enum looks looks[STOP_COUNT] = {
+    [STOP_EARLY] = LOOK_INTERIM, [STOP_BUDGET] = LOOK_LAST, [STOP_FIXED] = LOOK_ONLY};
+
 struct pairing {
     const struct benchmark *base;
     const struct benchmark *head;
@@ -192,8 +195,6 @@ static void judge_metric(const struct gate *gate, const struct benchmark *base,
                          const struct benchmark *head, const struct metric *metric,
                          struct comparisons *comparisons)
 {
-    static const enum looks looks[STOP_COUNT] = {
-        [STOP_EARLY] = LOOK_INTERIM, [STOP_BUDGET] = LOOK_LAST, [STOP_FIXED] = LOOK_ONLY};
     const struct metric *before = base ? benchmark_metric(base, metric->name, metric->mode) : NULL;
     bool was_measured = before && metric_has_samples(before);
     /* Both sides' output is read by the same rules, so only the program can have changed a unit. */
@@ -252,6 +253,15 @@ void judge_paired_size(const struct benchmark *base, const struct benchmark *hea
     if (leading)
         judge_metric(&(struct gate){.sure_alpha = STATED_ALPHA}, base, &plain, leading,
                      comparisons);
+}
+
+struct effect judge_paired_any(const struct benchmark *one, const struct benchmark *other,
+                               const struct metric *metric, double sure_alpha)
+{
+    struct pairing pairing = {one, other, looks[MIN(one->stop, other->stop)], STATED_ALPHA,
+                              sure_alpha};
+    return effect_of(&pairing, benchmark_metric(one, metric->name, metric->mode),
+                     benchmark_metric(other, metric->name, metric->mode));
 }
 
 void judge_paired(const struct judge_rules *rules, const struct benchmark *base,

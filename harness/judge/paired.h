@@ -14,6 +14,10 @@ void judge_paired_gates(const struct judge_rules *rules, const struct benchmark 
 void judge_paired_size(const struct benchmark *base, const struct benchmark *head,
                        const char *metric, struct comparisons *comparisons);
 
+/* The change from any side of a sitting to any other. Both must have samples of `metric`. */
+struct effect judge_paired_any(const struct benchmark *one, const struct benchmark *other,
+                               const struct metric *metric, double sure_alpha);
+
 /* The threads that were running or waiting to run, on average over the solo runs. */
 double judge_parallelism(const struct benchmark *benchmark);
 #define MOST_SERIAL_PARALLELISM 1.2

@@ -82,6 +82,12 @@ static bool read_mean(struct reader *reader, json_t *value, struct error *err)
     return result_part_mean(value, &reader->document->result, err) && count_as_kept(reader, err);
 }
 
+static bool read_ranking(struct reader *reader, json_t *value, struct error *err)
+{
+    return result_part_ranking(value, &reader->document->result.rankings, err) &&
+           count_as_kept(reader, err);
+}
+
 static bool read_acceptance(struct reader *reader, json_t *value, struct error *err)
 {
     return result_part_acceptance(value, &reader->document->acceptances, err) &&
@@ -119,6 +125,8 @@ static bool read_member(struct reader *reader, const char *key, struct error *er
         return read_array(reader, key, read_comparison, err);
     if (string_equal(key, "summary"))
         return read_array(reader, key, read_mean, err);
+    if (string_equal(key, "rankings"))
+        return read_array(reader, key, read_ranking, err);
     if (string_equal(key, "acceptances"))
         return read_array(reader, key, read_acceptance, err);
     json_auto_t *value = json_splitter_value(&reader->splitter, err);
@@ -251,8 +259,8 @@ bool result_document_parse(const char *name, const char *bytes, size_t length,
  * keys are users' names, the value would be an object. */
 bool result_document_recognise(const struct input *input)
 {
-    static const char *const keys[] = {"schema",      "kind",    "verdict",    "runs",
-                                       "comparisons", "summary", "acceptances"};
+    static const char *const keys[] = {"schema", "rankings",    "kind",    "verdict",
+                                       "runs",   "comparisons", "summary", "acceptances"};
     struct input start = {.text = input->text}; /* with no file, so that nothing is used up */
     AUTO(json_splitter) splitter = {0};
     json_splitter_init(&splitter, &start);

@@ -9,6 +9,7 @@ bool result_part_run(struct json_t *value, struct run *run, struct error *err);
 /* Adds it, and any explanation that it has, to the result. */
 bool result_part_comparison(struct json_t *value, struct result *result, struct error *err);
 bool result_part_mean(struct json_t *value, struct result *result, struct error *err);
+bool result_part_ranking(json_t *value, struct rankings *rankings, struct error *err);
 bool result_part_acceptance(struct json_t *value, struct acceptances *acceptances,
                             struct error *err);
 /* From the member "caveats". */

@@ -180,6 +180,37 @@ bool result_part_mean(json_t *value, struct result *result, struct error *err)
     return fields.ok;
 }
 
+static bool read_placing(json_t *value, struct placing *placing, struct error *err)
+{
+    struct fields fields = fields_of(value, err);
+    placing->side = fields_text(&fields, "side", "");
+    placing->status = (enum placing_status)fields_word(&fields, "status", placing_status_names,
+                                                       PLACING_STATUS_COUNT, -1);
+    placing->rank = (size_t)fields_count(&fields, "rank", MOST_SIDES);
+    placing->tied = fields_boolean(&fields, "tied", false);
+    placing->value = fields_number(&fields, "value", NAN);
+    placing->change = fields_number(&fields, "change", NAN);
+    return fields.ok;
+}
+
+bool result_part_ranking(json_t *value, struct rankings *rankings, struct error *err)
+{
+    struct fields fields = fields_of(value, err);
+    struct ranking *ranking = ARRAY_PUSH(rankings->items, rankings->count);
+    ranking->machine = fields_name(&fields, "machine");
+    ranking->benchmark = fields_name(&fields, "benchmark");
+    ranking->metric = fields_name(&fields, "metric");
+    ranking->unit = fields_text(&fields, "unit", "");
+    ranking->paired = fields_boolean(&fields, "paired", true);
+    json_t *sides = fields_array(&fields, "sides", MOST_SIDES);
+    for (size_t i = 0; fields.ok && i < json_array_size(sides); i++) {
+        struct placing *placing = ARRAY_PUSH(ranking->placings, ranking->count);
+        fields_adopt(&fields, read_placing(json_array_get(sides, i), placing, err), "sides[%zu]",
+                     i);
+    }
+    return fields.ok;
+}
+
 bool result_part_acceptance(json_t *value, struct acceptances *acceptances, struct error *err)
 {
     struct fields fields = fields_of(value, err);

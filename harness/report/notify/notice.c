@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "harness/report/render/escape.h"
 #include "harness/report/result/document.h"
@@ -12,7 +13,7 @@
 #include "harness/report/result/wording.h"
 
 /* Of a quoted text, in bytes once a service's escapes are added. Names often differ at the end. */
-enum { KEPT_START = 110, KEPT_END = 40, MOST_CULPRITS = 3, MOST_MEANS = 3 };
+enum { KEPT_START = 110, KEPT_END = 40, MOST_CULPRITS = 3, MOST_SIDES_NAMED = 5, MOST_MEANS = 3 };
 
 /* Worst first. */
 enum standing { FAILED, REGRESSED, ACCEPTED, OPEN, IMPROVED, UNCHANGED, NEW, REMOVED, UNGATED };
@@ -98,6 +99,25 @@ static void quote_commit(struct passage *passage, const char *commit)
     quote(passage, abbreviated);
 }
 
+static void count_unnamed(struct passage *passage, size_t count)
+{
+    if (count > MOST_SIDES_NAMED)
+        say(passage, figure_format(" and %zu more", count - MOST_SIDES_NAMED).text);
+}
+
+static void describe_heads(const struct result *result, const struct run *base,
+                           struct passage *origin)
+{
+    const struct runs *heads = &result->joined_heads;
+    FOR_EACH (head, heads->items, MIN(heads->count, MOST_SIDES_NAMED)) {
+        say(origin, head == heads->items ? ": " : ", ");
+        quote(origin, head->side);
+    }
+    count_unnamed(origin, heads->count);
+    say(origin, ", against ");
+    quote(origin, base->side);
+}
+
 static void describe_origin(const struct notice *notice, const struct result *result,
                             struct passage *origin)
 {
@@ -111,8 +131,11 @@ static void describe_origin(const struct notice *notice, const struct result *re
     say(origin, " on ");
     quote(origin, head->machine.name);
     const char *subject = head->dirty ? NULL : head->subject;
-    const struct run *base = result->runs.items;
-    if (notice->commit) {
+    const struct run *base = result_base(result);
+    if (base && result->joined_heads.count) {
+        subject = NULL;
+        describe_heads(result, base, origin);
+    } else if (notice->commit) {
         subject = notice->subject;
         start_line(origin, notice->after ? "Came in after " : "Culprit: ");
         if (notice->after) {
@@ -124,7 +147,7 @@ static void describe_origin(const struct notice *notice, const struct result *re
         say(origin, " at ");
         quote_commit(origin, head->commit);
         say(origin, head->dirty ? " with changes" : "");
-        if (result->kind == RESULT_COMPARE && base != head && base->commit) {
+        if (base && base->commit) {
             say(origin, ", against ");
             quote_commit(origin, base->commit);
         }
@@ -293,6 +316,33 @@ static void add_rows(const struct result *result, const struct comparisons *wors
     }
 }
 
+static void describe_ranking(const struct ranking *ranking, struct passage *row)
+{
+    say(row, "🏁 ");
+    add_span(row, SPAN_STRONG, "best first");
+    say(row, " ");
+    quote(row, ranking->benchmark);
+    say(row, " ");
+    quote(row, ranking->metric);
+    FOR_EACH (placing, ranking->placings, MIN(ranking->count, MOST_SIDES_NAMED)) {
+        say(row, placing == ranking->placings ? ": " : placing->tied ? " ≈ " : ", ");
+        quote(row, placing->side);
+        if (placing->status != PLACING_OK)
+            say(row, placing->status == PLACING_FAILED ? " (failed)" : " (not measured)");
+    }
+    count_unnamed(row, ranking->count);
+}
+
+static void add_rankings(const struct rankings *rankings, struct notice_layout *layout)
+{
+    FOR_EACH (ranking, rankings->items, rankings->count) {
+        if (layout->row_count < NOTICE_MOST_ROWS)
+            describe_ranking(ranking, &layout->rows[layout->row_count++]);
+        else
+            layout->left_out++;
+    }
+}
+
 void notice_lay_out(const struct notice *notice, struct notice_layout *layout)
 {
     AUTO(sharded_view) view = {0};
@@ -311,6 +361,7 @@ void notice_lay_out(const struct notice *notice, struct notice_layout *layout)
         add_rows(result, &comparisons, standing, layout);
     /* Beside news, the rest are only counted. */
     bool has_news = layout->row_count;
+    add_rankings(&result->rankings, layout);
     for (enum standing standing = UNCHANGED; !has_news && standing < UNGATED; standing++)
         add_rows(result, &comparisons, standing, layout);
 }

@@ -149,6 +149,7 @@ void explanation_put_json(struct json_writer *json, const struct explanation *ex
     json_close(json, ']');
     AUTO_FREE char *finding = finding_of(explanation);
     json_open(json, "explanation", '{');
+    json_put_text(json, "side", explanation->side);
     json_put_text(json, "status", explanation->failure ? "failed" : "ok");
     json_put_text(json, "note", finding);
     json_put_text(json, "sampler", explanation->source);

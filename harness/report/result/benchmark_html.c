@@ -38,11 +38,11 @@ static struct sides find_sides(const struct result *result, const struct compari
     for (size_t i = result->runs.count; i-- > 0;) {
         const struct run *run = &result->runs.items[i];
         struct sides sides = {.head = run_benchmark(run, row->benchmark, 0)};
-        if (!sides.head)
+        if (!sides.head || run->role == ROLE_BASE)
             continue;
-        bool paired = i > 0 && string_equal(run[-1].sitting, run->sitting);
-        if (paired || (i % 2 && result->kind == RESULT_COMPARE))
-            sides.base = run_benchmark(run - 1, row->benchmark, 0);
+        const struct run *base = result_base_of(result, run);
+        bool paired = base && string_equal(base->sitting, run->sitting);
+        sides.base = base ? run_benchmark(base, row->benchmark, 0) : NULL;
         if (paired || row->basis == BASIS_HISTORY)
             return sides;
         latest = latest.head ? latest : sides;

@@ -22,7 +22,7 @@ static void write_comparisons(struct text *out, const struct result *result)
 {
     text_append(out,
                 "suite,machine,benchmark,metric,unit,gated,mode,verdict,"
-                "base,head,change,delta,low,high,"
+                "base,head,change,delta,low,high,side,rank,base_rank,"
                 "summary_change,summary_low,summary_high,summary_benchmarks,summary_verdict\n");
     const struct run *head = result_head(result);
     FOR_EACH (row, result->comparisons.items, result->comparisons.count) {
@@ -31,6 +31,9 @@ static void write_comparisons(struct text *out, const struct result *result)
                   row->metric, row->unit, csv_truth(row->gated), basis_names[row->basis],
                   verdict_names[row->verdict]);
         CSV_NUMBERS(out, row->base, row->head, row->change, row->delta, row->low, row->high);
+        CSV_TEXTS(out, row->side);
+        CSV_NUMBERS(out, row->rank ? (double)row->rank : NAN,
+                    row->base_rank ? (double)row->base_rank : NAN);
         put_mean(out, result, row->term.mean);
         csv_end_row(out);
     }

@@ -6,6 +6,7 @@
 #include "core/run/toolchain.h"
 #include "core/run/variant.h"
 #include "harness/report/profile/explanation_page.h"
+#include "harness/report/result/ranking_page.h"
 #include "harness/report/result/timeline_page.h"
 #include "stats/distribution.h"
 #include "stats/summary.h"
@@ -298,6 +299,7 @@ void document_end(struct document_writer *document, const struct result *result,
             put_mean(json, mean);
         json_close(json, ']');
     }
+    rankings_put_json(json, &result->rankings);
     if (result->timeline)
         timeline_put_json(json, result->timeline);
     if (acceptances)

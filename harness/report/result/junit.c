@@ -62,6 +62,10 @@ static char *report_of(const struct comparison *row)
                     number_quantity(row->head, row->unit).text);
     if (row->low < row->high)
         text_printf(&report, " (%s)", wording_interval(row->low, row->high).text);
+    if (row->rank)
+        text_printf(&report, "\nrank %zu", row->rank);
+    if (row->rank && row->base_rank)
+        text_printf(&report, "; the base has rank %zu", row->base_rank);
     return text_take(&report);
 }
 

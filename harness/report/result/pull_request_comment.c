@@ -4,6 +4,7 @@
 
 #include "harness/report/profile/explanation_page.h"
 #include "harness/report/render/escape.h"
+#include "harness/report/result/ranking_page.h"
 #include "harness/report/result/sharded_view.h"
 #include "harness/report/result/suite_mean_page.h"
 #include "harness/report/result/summary_page.h"
@@ -100,6 +101,7 @@ static void put_result(const struct page *page, const struct result *result,
     suite_mean_page(page, result);
     put_caveats(page, result, &shown_names, &(struct string_list){0});
     put_culprits(page, result, &shown_names);
+    ranking_page(page, &result->rankings, limit < rows->count ? folded : SIZE_MAX);
     if (folded) {
         page_gap(page);
         text_printf(page->out, "<details><summary>%zu unchanged or not gated</summary>\n\n",

@@ -7,6 +7,7 @@
 #include "harness/report/render/html.h"
 #include "harness/report/result/benchmark_html.h"
 #include "harness/report/result/distribution_plot.h"
+#include "harness/report/result/ranking_page.h"
 #include "harness/report/result/sharded_view.h"
 #include "harness/report/result/suite_mean_page.h"
 #include "harness/report/result/verdict_page.h"
@@ -126,6 +127,11 @@ static void put_judged(const struct page *page, const struct result *result)
     text_append(page->out, "<div id=\"sides\">");
     verdict_sides(page, result);
     text_append(page->out, "</div>\n");
+    if (result->rankings.count) {
+        text_append(page->out, "<section class=\"card\" id=\"ranking\">");
+        ranking_page(page, &result->rankings, SIZE_MAX);
+        text_append(page->out, "</section>\n");
+    }
     struct cards cards = {0};
     choose_cards(&cards, &result->comparisons);
     if (cards.count)

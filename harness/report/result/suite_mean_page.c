@@ -21,7 +21,7 @@ char *suite_mean_subject(const struct result *result, const struct comparison *m
 {
     struct text subject = {0};
     text_append(&subject, mean->metric);
-    if (mean->side && result_count_heads(result, result_base(result)) > 1)
+    if (mean->side && result->joined_heads.count)
         text_printf(&subject, " of %s", mean->side);
     if (mean->machine)
         text_printf(&subject, " on %s", mean->machine);

@@ -5,7 +5,9 @@
 
 #include "core/run/topdown.h"
 #include "harness/report/profile/explanation_page.h"
+#include "harness/report/render/escape.h"
 #include "harness/report/result/default_metrics.h"
+#include "harness/report/result/ranking_page.h"
 #include "harness/report/result/sharded_view.h"
 #include "harness/report/result/suite_mean_page.h"
 #include "harness/report/result/summary_page.h"
@@ -21,6 +23,18 @@ static void describe_side(const struct page *page, const char *role, const struc
                   run->subject ? run->subject : "");
 }
 
+static void describe_named_side(const struct page *page, const struct run *run)
+{
+    AUTO(text) line = {0};
+    text_printf(&line, "%s  %s", run_role_names[run->role], string_or_empty(run->side));
+    if (run->commit)
+        text_printf(&line, "  %s  %s", wording_revision(run).text, string_or_empty(run->subject));
+    /* An item would set off the later lines of a command as its output. */
+    AUTO(text) flat = {0};
+    escape_line(&flat, line.data);
+    page_item(page, TONE_PLAIN, "%s", flat.data);
+}
+
 void verdict_sides(const struct page *page, const struct result *result)
 {
     const struct run *head = result_head(result);
@@ -32,10 +46,17 @@ void verdict_sides(const struct page *page, const struct result *result)
     else
         page_span(page, TONE_STRONG, "%s on %s", suite, head->machine.name);
     text_append_char(page->out, '\n');
-    /* A run that was confirmed comes after pairs of a base and a head. */
-    for (size_t i = 0; i + 1 < result->runs.count; i += 2)
-        describe_side(page, "base", &result->runs.items[i]);
-    describe_side(page, "head", head);
+    const struct runs *heads = &result->joined_heads;
+    FOR_EACH (run, result->runs.items, result->runs.count) {
+        if (run->role == ROLE_BASE && heads->count)
+            describe_named_side(page, run);
+        else if (run->role == ROLE_BASE)
+            describe_side(page, "base", run);
+    }
+    FOR_EACH (run, heads->items, heads->count)
+        describe_named_side(page, run);
+    if (!heads->count)
+        describe_side(page, "head", head);
 }
 
 /* For finding the benchmark of each row, in a suite of any size. */
@@ -136,12 +157,10 @@ static bool leads_its_benchmark(const struct comparisons *comparisons, const str
 
 static void describe_evidence(const struct page *page, const struct result *result)
 {
-    for (size_t i = 1; i < result->runs.count; i += 2) {
-        const struct run *run = &result->runs.items[i];
+    FOR_EACH (run, result->runs.items, result->runs.count)
         FOR_EACH (benchmark, run->benchmarks, run->benchmark_count)
-            if (benchmark->method && !benchmark->failure)
+            if (run->role == ROLE_HEAD && benchmark->method && !benchmark->failure)
                 describe_method(page, benchmark);
-    }
     bool topdown = false;
     FOR_EACH (row, result->comparisons.items, result->comparisons.count)
         topdown |= string_starts_with(row->metric, TOPDOWN_PREFIX);
@@ -177,6 +196,7 @@ void verdict_page(const struct page *page, const struct result *result)
     summary_remarks(page, result_head(result), true);
     FOR_EACH (explanation, result->explanations, result->explanation_count)
         explanation_page(page, explanation);
+    ranking_page(page, &result->rankings, SIZE_MAX);
     if (!page->markdown)
         page_heading(page, tone == TONE_PLAIN ? TONE_STRONG : tone, "%s", headline);
 }
