@@ -133,8 +133,8 @@ static bool judge_by_history(struct measure_context *context,
                                       entry->benchmark, run->toolchain, err);
     if (!store_end(context->store, read, err))
         return false;
-    struct judge_rules rules = {&config->thresholds,
-                                config_suite_size(request->config) * (1 + request->other_heads)};
+    struct judge_rules rules = {&config->thresholds, config_suite_size(request->config),
+                                1 + request->other_heads};
     judge_history(&rules, samples.sittings.benchmarks, samples.sittings.benchmark_count,
                   samples.recent, entry->benchmark, &entry->comparisons);
     entry->base = samples.nearest_commit;

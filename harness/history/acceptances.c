@@ -1,5 +1,6 @@
 #include "harness/history/acceptances.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "adapters/git/trailers.h"
@@ -28,6 +29,22 @@ static bool any_stands(const struct comparisons *comparisons)
 {
     FOR_EACH (comparison, comparisons->items, comparisons->count)
         if (is_standing_regression(comparison))
+            return true;
+    return false;
+}
+
+/* Without such a one, no mean over the suite can regress. */
+static bool may_raise_mean(const struct comparison *comparison)
+{
+    double worsening = comparison->term.higher_is_better ? -comparison->change : comparison->change;
+    return comparison->gated && !isnan(comparison->term.margin) &&
+           worsening > comparison->threshold;
+}
+
+static bool any_may_raise_mean(const struct comparisons *comparisons)
+{
+    FOR_EACH (comparison, comparisons->items, comparisons->count)
+        if (may_raise_mean(comparison))
             return true;
     return false;
 }
@@ -92,6 +109,21 @@ static const char *reason_for(const struct acceptances_in_force *in_force,
     return NULL;
 }
 
+static const char *mean_metric(const struct comparison *comparison)
+{
+    return comparison->term.inner_metric ? comparison->term.inner_metric : comparison->metric;
+}
+
+/* The mean is judged later, and for shards elsewhere, so each comparison carries its own excuse. */
+static void excuse_from_mean(const struct acceptances_in_force *in_force,
+                             struct comparison *comparison)
+{
+    const struct acceptance_rule *rule =
+        acceptance_rules_find(&in_force->rules, SUMMARY_NAME, mean_metric(comparison));
+    alloc_replace(&comparison->term.excuse,
+                  alloc_string(rule ? rule->reason : reason_for(in_force, comparison)));
+}
+
 static void mark_accepted(struct comparison *comparison, const char *reason)
 {
     if (!reason)
@@ -107,7 +139,8 @@ static void warn_of_misses(const struct acceptance_sources *sources,
     FOR_EACH (rule, rules->items, rules->count) {
         bool used = false;
         FOR_EACH (comparison, comparisons->items, comparisons->count)
-            used |= acceptance_rule_covers(rule, comparison->benchmark, comparison->metric);
+            used |= acceptance_rule_covers(rule, comparison->benchmark, comparison->metric) ||
+                    acceptance_rule_covers(rule, SUMMARY_NAME, mean_metric(comparison));
         if (!used)
             observer_note(sources->observer, NOTE_WARNING,
                           "'%s' in %s%.10s matches no benchmark that was judged", rule->glob,
@@ -119,7 +152,7 @@ static void warn_of_misses(const struct acceptance_sources *sources,
 bool acceptances_apply(const struct acceptance_sources *sources, const char *base,
                        const struct run *head, struct comparisons *comparisons, struct error *err)
 {
-    if (!any_stands(comparisons))
+    if (!any_stands(comparisons) && !any_may_raise_mean(comparisons))
         return true;
     AUTO(acceptances_in_force) in_force = {.head = head};
     if (!acceptances_in_force_load(&in_force, sources, base, err))
@@ -130,6 +163,9 @@ bool acceptances_apply(const struct acceptance_sources *sources, const char *bas
     FOR_EACH (comparison, comparisons->items, comparisons->count)
         if (is_open_beside_accepted(comparisons, comparison))
             mark_accepted(comparison, reason_for(&in_force, comparison));
+    FOR_EACH (comparison, comparisons->items, comparisons->count)
+        if (may_raise_mean(comparison))
+            excuse_from_mean(&in_force, comparison);
     /* A shard cannot tell a misspelt name from one that another shard measures. */
     if (sources->observer && head->shard.count < 2 && any_stands(comparisons))
         warn_of_misses(sources, &in_force.rules, comparisons);

@@ -16,7 +16,8 @@ struct acceptance_sources {
 /* So that a mistake in a flag costs no measuring. */
 bool acceptances_check_flags(const struct string_list *flags, struct error *err);
 /* Marks the regressions that a flag covers, or a trailer or acceptance of a commit after `base`
- * and up to the head's. Runs git only if something regressed. */
+ * and up to the head's. So too what they excuse from the suite's mean. Runs git only if
+ * something is estimated past its threshold. */
 bool acceptances_apply(const struct acceptance_sources *sources, const char *base,
                        const struct run *head, struct comparisons *comparisons, struct error *err);
 /* Stores the accepted regressions as acceptances of the head's commit, unless its tree is dirty. */

@@ -138,7 +138,8 @@ struct gate gate_of(const struct judge_rules *rules, const struct benchmark *ben
     }
     if (rules->suite_size > 1 || meter_is_results(metric->meter))
         share *= 1 - MEANS_SHARE;
-    gate.sure_alpha = 2 * SUITE_FALSE_ALARMS * share / fmax((double)rules->suite_size, 1);
+    gate.sure_alpha = 2 * SUITE_FALSE_ALARMS * share / fmax((double)rules->suite_size, 1) /
+                      fmax((double)rules->head_count, 1);
     return gate;
 }
 

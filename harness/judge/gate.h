@@ -8,6 +8,7 @@
 struct judge_rules {
     const struct thresholds *thresholds;
     size_t suite_size; /* the benchmarks that share the allowance of false alarms */
+    size_t head_count; /* which share it too; 0 is 1 */
 };
 
 /* The stated intervals miss this often. */

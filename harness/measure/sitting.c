@@ -82,8 +82,8 @@ static void name_sides(const struct sitting *sitting, struct run *runs)
 
 static struct judge_rules rules_of(const struct config *config, size_t index, size_t head_count)
 {
-    return (struct judge_rules){&config->benchmarks[index].thresholds,
-                                config_suite_size(config) * head_count};
+    return (struct judge_rules){&config->benchmarks[index].thresholds, config_suite_size(config),
+                                head_count};
 }
 
 static void begin_run(const struct measure_context *context, const struct sitting *sitting,

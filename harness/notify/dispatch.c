@@ -55,7 +55,8 @@ static char *make_id(const struct dispatch *dispatch, const struct webhook *webh
                            notice->commit ? notice->commit
                            : run->id      ? run->id
                                           : "");
-    FOR_EACH (comparison, result->comparisons.items, result->comparisons.count) {
+    AUTO(findings) findings = result_findings(result);
+    FOR_EACH (comparison, findings.items, findings.count) {
         const char *news = dedup_news(comparison, true);
         if (news || !notice->commit)
             string_list_printf(&parts, "%s\n%s", comparison->benchmark, news ? news : "-");
@@ -88,7 +89,8 @@ static bool has_news(const struct result *result, const struct webhook *webhook)
 {
     if (result_compares_variants(result))
         return false;
-    FOR_EACH (comparison, result->comparisons.items, result->comparisons.count)
+    AUTO(findings) findings = result_findings(result);
+    FOR_EACH (comparison, findings.items, findings.count)
         if (dedup_news(comparison, webhook->when != NOTIFY_REGRESSION))
             return true;
     return false;
@@ -124,7 +126,8 @@ static bool record_for_head(struct dispatch *dispatch, const struct webhook *web
 {
     const struct result *result = dispatch->notice->result;
     AUTO(string_list) machines = {0};
-    FOR_EACH (comparison, result->comparisons.items, result->comparisons.count) {
+    AUTO(findings) findings = result_findings(result);
+    FOR_EACH (comparison, findings.items, findings.count) {
         dispatch->position.machine = dedup_machine(result, comparison);
         if (string_list_contains(&machines, dispatch->position.machine))
             continue;

@@ -476,6 +476,7 @@ TEST(by_history_the_mean_allows_for_noise_that_a_sitting_shares)
     }
     assert_rate_at_most("missed", tally.misses, tally.suites, 0.05);
     assert_rate_at_most("false alarms", tally.regressions, tally.suites, 0.01);
+    assert_rate_at_most("  by a mean alone", tally.caught_by_mean, tally.suites, 0.0005);
 }
 
 int main(void)

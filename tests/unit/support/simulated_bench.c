@@ -1,7 +1,6 @@
 #include "tests/unit/support/simulated_bench.h"
 
 #include <math.h>
-#include <sys/param.h>
 
 #include "harness/judge/paired.h"
 #include "harness/judge/suite_mean.h"
@@ -94,7 +93,7 @@ struct simulated simulate(const struct scenario *scenario, struct random *random
     size_t head_count = 1 + scenario->other_heads;
     struct simulated_machine machine = {scenario, random, .side_count = 1 + head_count};
     struct benchmark *heads = &machine.sides[1];
-    struct judge_rules rules = {&scenario->thresholds, MAX(scenario->suite_size, 1) * head_count};
+    struct judge_rules rules = {&scenario->thresholds, scenario->suite_size, head_count};
     double round_s = scenario->run_s * ((double)machine.side_count + scenario->more_work);
     struct stopping_rule stopping = {.rules = &rules,
                                      .base = &machine.sides[0],
