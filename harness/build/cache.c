@@ -312,6 +312,8 @@ bool cached_build_get(const struct cache_request *request, const struct revision
 
     AUTO_FREE char *label =
         changes.count ? alloc_string("the working tree") : alloc_format("%.10s", revision->commit);
+    if (request->config->variant)
+        alloc_replace(&label, alloc_format("%s as %s", label, request->config->variant->name));
     AUTO_FREE char *builds = path_parent(cached->slot);
     cached->build.redirects =
         redirects_new(request->repository, builds, cached->build.root, request->inherited);

@@ -90,7 +90,7 @@ static void add_flags(const struct job *job, const struct syntax *syntax, struct
     arguments_parse(job, &options, &checked_by_plan);
     arguments_narrow(&options, syntax);
     FOR_EACH (option, options.items, options.count)
-        if (!string_equal(option->flag->name, "machine"))
+        if (!names_contain(NAMES("machine", "variant"), option->flag->name))
             option_repeat(option, argv);
 }
 
@@ -114,6 +114,10 @@ char *arguments_to_repeat(const struct job *job, const struct result *result)
         string_list_add_owned(&argv, alloc_substring(head, 12));
     }
     add_flags(job, syntax, &argv);
+    /* From the result, because one job may post those of several variants. */
+    AUTO_FREE char *variant = suite_variant(result_head(result)->suite);
+    if (!string_equal(variant, DEFAULT_VARIANT) || job_is(job, "variant", DEFAULT_VARIANT))
+        string_list_printf(&argv, "--variant=%s", variant);
     AUTO(command) command = {0};
     command_init_argv(&command, &argv);
     return alloc_format("git fetch origin %s\n%s%s", head,
