@@ -76,6 +76,19 @@ def test_cc(project):
     assert outcome.metric("object_size", "compile-O2")["mean"] > 1000
 
 
+def test_variants(project):
+    shutil.copytree(ROOT / "configs", project.path / "configs")
+    project.commit()
+    outcome = project.benchreg_json("compare", "-c", "configs/variants.yaml", "--variants=O2,O0",
+                                    "-r", 2, "--warmup", 0, status=(0, 1))
+    sizes = []
+    for level in "-O2", "-O0":
+        project.shell("cc", level, "-c", "configs/programs/primes.c", "-o", "primes.o")
+        sizes.append((project.path / "primes.o").stat().st_size)
+    size = outcome.comparison("object_size")
+    assert [size["base"], size["head"]] == sizes and sizes[0] != sizes[1]
+
+
 def test_benchreg(project):
     project.write(".gitignore", "build/\n")
     project.write("Makefile", f"all:\n\tmkdir -p build && cp '{BENCHREG}' build/\n")

@@ -63,7 +63,7 @@ def test_the_schema_takes_every_example_and_describes_every_key(schema):
     for config in (ROOT / "configs").glob("*.yaml"):
         schema.validate(yaml.safe_load(config.read_text()))
     manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
-    for kind in ("suite", "benchmark", "metric", "webhook", "results"):
+    for kind in ("suite", "benchmark", "metric", "webhook", "results", "variant"):
         for name, value in schema.schema["definitions"][kind]["properties"].items():
             assert value.get("description") and f"`{name}`" in manual, name
 
@@ -75,6 +75,9 @@ def test_the_schema_takes_every_example_and_describes_every_key(schema):
     ("max_temperature: off", True), ("cache_size: 10", False), ("build: [[make, all], ls]", True),
     ("notify: [{when: always}]", False), ("metrics: {m: {regexp: a}}", False),
     ("results: go", True), ("results: {file: a}", True), ("results: {flie: a}", False),
+    ("variants: {g++: {env: {A: b}, build: make}, default: ~}", True),
+    ("variants: [a]", False),
+    ("variants: {a: {runs: 1}}", False), ("variants: {a b: {}}", False),
 ])
 def test_the_schema_agrees_with_check(project, schema, line, valid):
     text = f"{line}\nbenchmarks: [{{name: a, command: 'true'}}]\n"

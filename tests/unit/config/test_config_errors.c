@@ -56,6 +56,24 @@ TEST(a_wrong_key_gets_the_right_one)
     assert_refusals(refusals, COUNT_OF(refusals));
 }
 
+TEST(a_wrong_variant_is_shown_where_it_stands)
+{
+    static const struct refusal refusals[] = {
+        {ONE "variant: {}", "2:1", "did you mean 'variants'?"},
+        {ONE "variants: [gcc, clang]", "2:11", "as in {gcc: {env: {CC: gcc}}}"},
+        {ONE "variants: {a: CC=gcc}", "2:15", "a variant takes 'env' and 'build'"},
+        {ONE "variants: {a: {CC: gcc}}", "2:16", "as in {env: {CC: gcc}}"},
+        {ONE "variants: {a: {biuld: make}}", "2:16", "did you mean 'build'?"},
+        {ONE "variants: {a: {runs: 3}}", "2:16", "a variant sets only 'env' and 'build'"},
+        {ONE "variants: {a: {}, b: {env: [x]}}", "2:28", "env: expected names"},
+        {ONE "variants: {'a,b': {}}", "2:12", "cannot name a variant"},
+        {ONE "variants: {a2345678901234567890123456789012345678901: {}}", "2:12", "up to 40"},
+        {ONE "variants: {a: {}, a: {}}", "2:19", "duplicate"},
+        {ENTRY "  variants: {}", "4:3", "put it at the top level"},
+    };
+    assert_refusals(refusals, COUNT_OF(refusals));
+}
+
 TEST(a_wrong_value_gets_an_example)
 {
     static const struct refusal refusals[] = {
@@ -288,6 +306,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_wrong_key_gets_the_right_one),
+        cmocka_unit_test(a_wrong_variant_is_shown_where_it_stands),
         cmocka_unit_test(a_wrong_value_gets_an_example),
         cmocka_unit_test(a_wrong_shape_says_what_is_missing),
         cmocka_unit_test(nothing_may_be_given_twice),
