@@ -328,14 +328,15 @@ static struct interval shown_interval(const struct effect *effect, double thresh
 
 /* A slow benchmark has too few solo rounds for an interval of its wall time. Most of that estimate
  * is then CPU time, which the tandem rounds judge. */
-static bool is_probably_unchanged(const struct benchmark *benchmark, const struct metric *metric,
-                                  const struct effect *effect, double threshold)
+static bool is_probably_unchanged(const struct gate *gate, const struct benchmark *benchmark,
+                                  const struct metric *metric, const struct effect *effect,
+                                  double threshold)
 {
     double reach = fmax(-effect->stated.low, effect->stated.high);
     bool follows_cpu = isinf(reach) && string_equal(metric->name, METRIC_WALL_TIME) &&
                        benchmark_metric(benchmark, METRIC_CPU_TIME, ROUND_TANDEM);
     return fabs(effect->estimate) <= threshold &&
-           (follows_cpu || reach <= NEAR_THRESHOLDS * threshold);
+           (follows_cpu || reach <= fmax(NEAR_THRESHOLDS * gate->fraction, threshold));
 }
 
 /* The last word of "INNER METRIC", but for the " #2" that tells equal names apart. */
@@ -389,7 +390,7 @@ struct comparison *gate_judge(const struct gate *gate, const struct benchmark *b
             alloc_replace(&comparison->note, alloc_string("the board was throttled"));
     } else if (verdict == VERDICT_INCONCLUSIVE) {
         comparison->decides &=
-            gate->primary || !is_probably_unchanged(benchmark, metric, effect, threshold);
+            gate->primary || !is_probably_unchanged(gate, benchmark, metric, effect, threshold);
         forecast(gate, measured, threshold, benchmark->seconds, comparison);
     }
     gate_check_scaled(gate, metric, comparison);

@@ -71,6 +71,12 @@ def test_a_fault_at_each_write_and_sync(project, history, fault):
         if not mark.exists():
             break
         mark.unlink()
+        if fault == "once" and outcome.status == 0 and not history.whole_or_nothing:
+            # The run's last save made up for the one that failed.
+            stored = history.check()
+            assert len(stored) == len(history.after)
+            assert not any(run["partial"] for run in stored.values())
+            continue
         assert outcome.status == (-9 if fault == "kill" else 2), outcome
         assert fault == "kill" or "disk" in outcome.err
         history.check()
