@@ -214,3 +214,9 @@ bool git_tracks(const char *root, const char *path)
     return git_run(root, NULL, &untracked, "GIT_LITERAL_PATHSPECS=1", "ls-files", "--error-unmatch",
                    "--", path, NULL);
 }
+
+void git_list_tracked(const char *root, struct string_list *paths)
+{
+    struct error untracked;
+    git_list(root, '\0', paths, &untracked, "ls-files", "-z", NULL);
+}

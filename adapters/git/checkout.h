@@ -16,3 +16,5 @@ bool git_list_changes(const char *root, struct string_list *paths, struct error 
 bool git_copy_changes(const char *root, const char *folder, double limit_s, struct error *err);
 /* Whether git tracks the path, or anything under it. */
 bool git_tracks(const char *root, const char *path);
+/* Adds every file that it tracks. */
+void git_list_tracked(const char *root, struct string_list *paths);

@@ -103,12 +103,26 @@ bool redirects_forget_moves(struct redirects *redirects)
     return redirects->moves.count < all.count;
 }
 
+bool redirects_checkout_tracks(struct redirects *redirects, const char *inner)
+{
+    struct string_list *tracked = &redirects->tracked;
+    if (!tracked->count) {
+        git_list_tracked(redirects->checkout, tracked);
+        string_list_sort_unique(tracked);
+    }
+    AUTO_FREE char *folder = alloc_format("%s/", inner);
+    size_t next = PARTITION_POINT(at, tracked->count, strcmp(tracked->items[at], folder) < 0);
+    return string_list_find_sorted(tracked, inner) ||
+           (next < tracked->count && string_starts_with(tracked->items[next], folder));
+}
+
 void redirects_free(struct redirects *redirects)
 {
     if (!redirects)
         return;
     struct string_list *lists[] = {&redirects->spellings, &redirects->moves, &redirects->searched,
-                                   &redirects->products,  &redirects->links, &redirects->rewritten};
+                                   &redirects->products,  &redirects->links, &redirects->rewritten,
+                                   &redirects->tracked};
     FOR_EACH (list, lists, COUNT_OF(lists))
         string_list_release(*list);
     free(redirects->checkout);

@@ -16,6 +16,7 @@ struct redirects {
     char *builds;                 /* holds every side's tree, and may be inside the checkout */
     struct name_index names;      /* of the tree, once it is built */
     struct string_list spellings; /* of the checkout's path */
+    struct string_list tracked;   /* in the checkout, sorted; read when first needed */
     /* What has been learnt: */
     struct string_list moves;    /* the variables of its own output folders */
     struct string_list searched; /* VARIABLE=FOLDER, to be searched first */
@@ -32,6 +33,8 @@ struct redirects *redirects_new(const char *checkout, const char *builds, const 
 bool redirects_settle(struct redirects *redirects, struct error *err);
 /* Leaves only the folders that are always moved. Returns whether there were others. */
 bool redirects_forget_moves(struct redirects *redirects);
+/* As git_tracks() on the checkout, for asking about many files. */
+bool redirects_checkout_tracks(struct redirects *redirects, const char *inner);
 void redirects_free(struct redirects *redirects);
 
 /* In these, `redirects` may be NULL, `user` is a benchmark's name or "", and `env` is what it would

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "adapters/git/checkout.h"
 #include "adapters/os/files.h"
 #include "harness/isolation/editable.h"
 #include "harness/isolation/output_folders.h"
@@ -122,7 +121,7 @@ static void learn_shared_data(struct redirects *redirects, const char *inner)
         AUTO_FREE char *link = alloc_format("%s\t%s/%s", part, redirects->checkout, part);
         if (string_list_contains(&redirects->links, link))
             return;
-        if (!file_exists(own) && !git_tracks(redirects->checkout, part)) {
+        if (!file_exists(own) && !redirects_checkout_tracks(redirects, part)) {
             string_list_add(&redirects->links, link);
             return;
         }
@@ -138,7 +137,7 @@ static bool learn_from_reads(struct redirects *redirects, const struct footprint
         AUTO_FREE char *inner = stray_path(redirects, *name);
         AUTO_FREE char *own = inner ? path_join(redirects->tree, inner) : NULL;
         if (!own || !(file_exists(own) || (path_is_code(*name) && file_exists(*name) && !strayed &&
-                                           git_tracks(redirects->checkout, inner))))
+                                           redirects_checkout_tracks(redirects, inner))))
             continue;
         strayed = true;
         AUTO_FREE char *folder = path_parent(own);

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "adapters/git/checkout.h"
 #include "adapters/os/digest.h"
 #include "adapters/os/files.h"
 #include "harness/isolation/strays.h"
@@ -137,31 +136,49 @@ static bool is_checkouts_own(const struct check *check, const struct side *side,
         if (string_list_find_sorted(&side->runner->build->products, *namesake))
             return true;
     /* A benchmark's script may be newer than every revision that is measured. */
-    if (git_tracks(side->redirects->checkout, inner))
+    if (redirects_checkout_tracks(side->redirects, inner))
         return !reads_any_of_its_own(side);
     return !side->runner->build->products.count || !reads_any_of_its_own(side);
 }
 
+/* Its files that differ between the sides, that it does not read, and that have the name of code
+ * that it reads elsewhere. Thousands may be called index.js, so each name is looked up once. */
+static void list_unread_changes(const struct check *check, const struct side *side,
+                                struct string_list *changes)
+{
+    AUTO(string_list) names = {0};
+    AUTO(string_list) namesakes = {0};
+    FOR_EACH (name, side->read.items, check->count > 1 ? side->read.count : 0)
+        if (!path_within(*name, side->redirects->slot) && path_is_code(*name))
+            string_list_add(&names, basename(*name));
+    string_list_sort_unique(&names);
+    FOR_EACH (name, names.items, names.count)
+        name_index_find(&side->redirects->names, *name, &namesakes);
+    FOR_EACH (namesake, namesakes.items, namesakes.count)
+        if (!reads_own(side, *namesake) && differs(check, *namesake, false))
+            string_list_add(changes, *namesake);
+}
+
 /* The side's own file, of which `name` is an installed copy that no build of its own renews. */
-static char *original_of(const struct check *check, const struct side *side, const char *name)
+static char *original_of(const struct check *check, const struct side *side,
+                         const struct string_list *changes, const char *name)
 {
     struct stat status;
-    if (path_within(name, side->runner->scratch.path) || stat(name, &status) != 0 ||
-        !status.st_size || !path_is_code(name) ||
+    if (!changes->count || path_within(name, side->runner->scratch.path) ||
+        stat(name, &status) != 0 || !status.st_size || !path_is_code(name) ||
         path_is_cache(name, side->redirects->checkout, &side->runner->plain_env) ||
         footprint_has(&side->runner->footprint, TOUCH_WRITE, name))
         return NULL;
-    AUTO(string_list) namesakes = {0};
-    name_index_find(&side->redirects->names, name, &namesakes);
-    FOR_EACH (namesake, namesakes.items, namesakes.count) {
+    FOR_EACH (namesake, changes->items, changes->count) {
+        if (!string_equal(basename(*namesake), basename(name)))
+            continue;
         const char *moved = path_within(*namesake, REDIRECTS_FOLDER);
         bool copied = moved && strchr(moved, '/') && string_ends_with(name, strchr(moved, '/'));
         FOR_EACH (other, check->sides, check->count) {
             AUTO_FREE char *its = path_join(other->redirects->tree, *namesake);
             copied = copied || files_equal(its, name);
         }
-        if (copied && check->count > 1 && differs(check, *namesake, false) &&
-            !reads_own(side, *namesake))
+        if (copied)
             return alloc_string(*namesake);
     }
     return NULL;
@@ -169,6 +186,8 @@ static char *original_of(const struct check *check, const struct side *side, con
 
 static bool check_reads(const struct check *check, const struct side *side, struct error *err)
 {
+    AUTO(string_list) changes = {0};
+    list_unread_changes(check, side, &changes);
     FOR_EACH (name, side->read.items, side->read.count) {
         if (path_within(*name, side->redirects->slot))
             continue;
@@ -182,7 +201,7 @@ static bool check_reads(const struct check *check, const struct side *side, stru
                 check->what, *name);
         if (is_checkouts_own(check, side, *name))
             return stray_refuse_read(check->what, *name, err);
-        AUTO_FREE char *original = original_of(check, side, *name);
+        AUTO_FREE char *original = original_of(check, side, &changes, *name);
         /* Its own output folders lead its PATH. */
         bool by_name = original && path_within(original, REDIRECTS_FOLDER);
         if (original)

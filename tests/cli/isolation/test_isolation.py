@@ -1,6 +1,7 @@
 """Each side runs its own revision, or the comparison is refused."""
 
 import os
+import shutil
 import socket
 import sys
 
@@ -103,6 +104,18 @@ def test_a_tool_that_is_kept_in_the_checkout_stays_shared(project):
     two_commits(project, "data-tool ./prog", build="data-tool cp prog.sh prog")
     project.write("data/bin/data-tool", '#!/bin/sh\nexec "$@"\n', executable=True)
     assert_doubled(project, env=on_path(project, project.path / "data/bin"))
+
+
+def test_git_is_not_asked_about_each_file_of_a_tool_in_the_checkout(project):
+    two_commits(project, f"cat {project.path}/data/*.py && ./prog", build="cp prog.sh prog")
+    for number in range(200):
+        project.write(f"data/{number}.py", "")
+    log = project.outside / "calls"
+    git = project.outside / "git"
+    git.write_text(f'#!/bin/sh\necho "$*" >> {log}\nexec {shutil.which("git")} "$@"\n')
+    git.chmod(0o755)
+    assert_doubled(project, env=on_path(project, project.outside))
+    assert 0 < log.read_text().count("ls-files") < 100
 
 
 def test_a_cache_inside_the_checkout_is_no_part_of_it(project):
