@@ -174,11 +174,13 @@ static char *original_of(const struct check *check, const struct side *side,
             continue;
         const char *moved = path_within(*namesake, REDIRECTS_FOLDER);
         bool copied = moved && strchr(moved, '/') && string_ends_with(name, strchr(moved, '/'));
+        size_t versions = 0; /* with one, there is no change that the copy could hide */
         FOR_EACH (other, check->sides, check->count) {
             AUTO_FREE char *its = path_join(other->redirects->tree, *namesake);
             copied = copied || files_equal(its, name);
+            versions += file_exists(its);
         }
-        if (copied)
+        if (copied && versions > 1)
             return alloc_string(*namesake);
     }
     return NULL;

@@ -167,6 +167,13 @@ def test_a_copy_that_was_installed_by_hand_is_refused(project, how):
                    **how)
 
 
+def test_a_copy_of_an_installed_tool_in_the_working_tree_alone_hides_nothing(project):
+    two_commits(project, "tool")
+    project.write(project.outside / "tool", script(7), executable=True)
+    project.shell("cp", project.outside / "tool", "tool")
+    project.benchreg("compare", "HEAD", env=on_path(project, project.outside))
+
+
 def test_an_installed_tool_can_be_measured(project):
     two_commits(project, "prog.sh")
     (project.outside / "prog.sh").write_text(script(7))
