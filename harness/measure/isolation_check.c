@@ -389,7 +389,9 @@ bool isolation_check(struct runner *runners, size_t count, bool *again, bool *tr
         write_guard_undo(side->runner->guard, side->runner->options.observer);
         write_guard_undo(side->runner->build->guard, side->runner->options.observer);
     }
-    FOR_EACH (head, check.sides + (check.count > 1), ok ? check.count - (check.count > 1) : 0) {
+    FOR_EACH (head, check.sides, ok ? check.count : 0) {
+        if (head == check.sides && check.count > 1)
+            continue;
         struct check pair = {{check.sides[0], *head}, head == check.sides ? 1 : 2, NULL};
         if (pair.count > 1)
             note_differing_data(&pair);

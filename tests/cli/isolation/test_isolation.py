@@ -54,8 +54,9 @@ def on_path(project, folder):
 
 @pytest.mark.parametrize("how", [{}, {"warmup": 0}, UNTRACED], ids=["traced", "cold", "untraced"])
 @pytest.mark.parametrize("command", [
-    "prog", "{checkout}/prog", "sh {checkout}/prog.sh", "cd {checkout} && ./prog", "$WORKSPACE/prog",
-    "~/project/prog", "linked", "sh < {checkout}/prog.sh && $PROGRAM >&2"])
+    "prog", "{checkout}/prog", "sh {checkout}/prog.sh", "cd {checkout} && ./prog",
+    "$WORKSPACE/prog", "~/project/prog", "linked",
+    "sh < {checkout}/prog.sh && $PROGRAM >&2"])
 def test_what_leads_into_the_checkout_leads_to_the_sides_own_tree(project, command, how):
     two_commits(project, command.format(checkout=project.path), build="cp prog.sh prog",
                 warmup=how.get("warmup", 1))
@@ -383,7 +384,8 @@ SERVER = """
     print(server.server_port, flush=True)
     server.serve_forever()
 """
-GET = (f"{sys.executable} -c \"import http.client, sys; c = http.client.HTTPConnection(sys.argv[1]);"
+GET = (f"{sys.executable} -c \"import http.client, sys;"
+       " c = http.client.HTTPConnection(sys.argv[1]);"
        " c.request('GET', '/'); print(c.getresponse().read())\" 127.0.0.1:")
 
 
