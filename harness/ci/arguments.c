@@ -94,24 +94,37 @@ static void add_flags(const struct job *job, const struct syntax *syntax, struct
             option_repeat(option, argv);
 }
 
+/* The first base, if there is one, and then what was judged. */
+static void list_commits(const struct result *result, struct string_list *commits)
+{
+    FOR_EACH (run, result->runs.items, result->runs.count)
+        if (run->role == ROLE_BASE && !commits->count)
+            string_list_add(commits, string_or_empty(run->commit));
+    const struct run *base = result_base(result);
+    FOR_EACH (head, base ? base + 1 : result_head(result),
+              base ? result_count_heads(result, base) : 1)
+        if (!string_list_contains(commits, string_or_empty(head->commit)))
+            string_list_add(commits, string_or_empty(head->commit));
+}
+
 char *arguments_to_repeat(const struct job *job, const struct result *result)
 {
-    const char *head = result_head(result)->commit;
-    const char *base = head;
-    for (size_t i = result->runs.count; i-- > 0;)
-        if (result->runs.items[i].role == ROLE_BASE)
-            base = result->runs.items[i].commit;
-    /* People paste these lines, and the result may be a stranger's. */
-    if (!is_commit_hash(base) || !is_commit_hash(head))
-        return NULL;
-    bool paired = !string_equal(base, head);
+    AUTO(string_list) commits = {0};
+    list_commits(result, &commits);
+    bool paired = commits.count > 1;
     const struct syntax *syntax = paired ? &compare_subcommand.syntax : &run_subcommand.syntax;
     AUTO(string_list) argv = {0};
+    AUTO(text) heads = {0};
     string_list_add(&argv, "benchreg");
     string_list_add(&argv, syntax->command);
-    if (paired) {
-        string_list_add_owned(&argv, alloc_substring(base, 12));
-        string_list_add_owned(&argv, alloc_substring(head, 12));
+    FOR_EACH (commit, commits.items, commits.count) {
+        /* People paste these lines, and the result may be a stranger's. */
+        if (!is_commit_hash(*commit))
+            return NULL;
+        if (paired)
+            string_list_add_owned(&argv, alloc_substring(*commit, 12));
+        if (!paired || commit > commits.items)
+            text_append_item(&heads, " ", *commit);
     }
     add_flags(job, syntax, &argv);
     /* From the result, because one job may post those of several variants. */
@@ -120,6 +133,6 @@ char *arguments_to_repeat(const struct job *job, const struct result *result)
         string_list_printf(&argv, "--variant=%s", variant);
     AUTO(command) command = {0};
     command_init_argv(&command, &argv);
-    return alloc_format("git fetch origin %s\n%s%s", head,
+    return alloc_format("git fetch origin %s\n%s%s", text_string(&heads),
                         paired ? "" : "git switch --detach FETCH_HEAD\n", command.text);
 }

@@ -206,10 +206,11 @@ def test_prune_spares_recent_commits_of_each_machine_and_what_was_not_named(proj
 
 
 def test_pruned_rounds_are_not_paired(project):
-    commit_sizes(project, 100, 200)
-    project.benchreg("compare", "HEAD~1", "HEAD", "-r", "6", status=1)
+    commit_sizes(project, 100)
+    project.write("data", "x" * 200)  # between commits, a chance step in time would keep the rounds
+    project.benchreg("compare", "HEAD", "-r", "6", status=1)
     project.benchreg("prune", "--keep=0")
-    outcome = project.benchreg_json("compare", "--stored", "HEAD~1", "HEAD", status=1)
+    outcome = project.benchreg_json("compare", "--stored", "HEAD", status=1)
     assert outcome.comparison("size")["mode"] == "history" and "pruned" in outcome.err
 
 

@@ -88,7 +88,8 @@ def test_every_format_names_the_sides(project, four):
     cases = {case.get("classname"): case[0].tag
              for case in ElementTree.fromstring(written("junit")).iter("testcase")}
     assert [cases[f"bench [{side}]"] for side in SIDES[1:]] == ["failure", *["system-out"] * 2]
-    for text in (written("text"), written("markdown").replace("\\", ""), Page(written("html")).text):
+    markdown = written("markdown").replace("\\", "")
+    for text in (written("text"), markdown, Page(written("html")).text):
         assert "regression: bench [HEAD~2] size +50" in text
         ranking = text[text.index("Ranking, best first"):]
         assert ranking.index("HEAD~1") < ranking.index("HEAD~3") < ranking.index(

@@ -2,9 +2,11 @@
 #include <stdlib.h>
 
 #include "adapters/os/files.h"
+#include "harness/judge/rank.h"
 #include "harness/report/format.h"
 #include "harness/report/render/escape.h"
 #include "harness/report/render/number.h"
+#include "harness/report/result/pull_request_comment.h"
 #include "harness/report/result/verdict_page.h"
 #include "harness/report/result/wording.h"
 #include "tests/unit/support/unit.h"
@@ -72,6 +74,27 @@ static void assert_golden(const struct result *result, const char *name)
         assert_true(file_write(path, &actual, &err));
     assert_true(file_read(path, 1 << 20, &expected, &err));
     assert_string_equal(text_string(&actual), text_string(&expected));
+}
+
+TEST(a_comment_names_and_ranks_several_heads)
+{
+    AUTO(result) result = {.kind = RESULT_COMPARE};
+    const char *const names[] = {"v1", "a|b", "<v3>"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        add_samples(add_benchmark(add_run(&result, "c", names[i]), "parse"),
+                    (struct reading){METRIC_CPU_TIME, UNIT_SECONDS, .value = 3 - (double)i}, 0);
+    run_name_sides(result.runs.items, names, COUNT_OF(names));
+    FOR_EACH (name, names + 1, 2)
+        add_comparison(&result, "parse", VERDICT_IMPROVEMENT, -0.5, 0)->side = alloc_string(*name);
+    rank_sides(&result);
+    AUTO(text) comment = {0};
+    pull_request_comment_write(&(struct pull_request_comment){.result = &result}, 60000, &comment);
+    const char *ranking = strstr(comment.data, "Ranking");
+    assert_non_null(ranking);
+    assert_true(strstr(comment.data, "parse \\[a\\|b") < ranking);
+    assert_non_null(strstr(comment.data, "parse \\[a\\|b"));
+    assert_true(strstr(ranking, "v3") && strstr(ranking, "v3") < strstr(ranking, "v1"));
+    assert_null(strstr(comment.data, "<v3>"));
 }
 
 TEST(a_comparison_in_every_format)
@@ -208,6 +231,7 @@ TEST(a_shards_title_is_one_bold_span)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_comment_names_and_ranks_several_heads),
         cmocka_unit_test(a_comparison_in_every_format),
         cmocka_unit_test(counters_with_their_derived_columns),
         cmocka_unit_test(a_budget_of_days_is_not_offered_as_advice),
