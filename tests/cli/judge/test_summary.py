@@ -27,7 +27,7 @@ def means(document, metric):
     return [mean for mean in document["summary"] if mean["metric"] == metric]
 
 
-def commit_creep(project, message="slower", better="lower", **suite):
+def commit_creep(project, message="slower", better="lower", between=lambda: None, **suite):
     sign = 1 if better == "lower" else -1
     counts = project.outside / "counts"
     counts.mkdir()
@@ -37,6 +37,7 @@ def commit_creep(project, message="slower", better="lower", **suite):
     project.config(*(untimed(f"sh next.sh {name}", name, runs=10, mode="interleaved", metrics=score)
                      for name in NAMES), **suite)
     project.commit({"side": "base", "values": "1000\n" * 10})
+    between()
     project.commit({"side": "head", "values": "".join(f"{1000 + sign * 40 + swing}\n"
                                                       for swing in SWINGS)}, message=message)
 
@@ -167,3 +168,12 @@ def test_shards_have_one_mean_when_they_are_merged(project, trailer, status):
     merged = means(project.benchreg_json("merge", *paths, status=status).json, "score")
     assert [mean["benchmarks"] for mean in merged] == [8]
     assert merged == means(compare(project, "--stored", status=status), "score")
+
+
+def test_the_action_fails_on_it_and_says_so_in_the_comment(site):
+    commit_creep(site.project, between=lambda: (site.push(), site.switch("topic", "main")))
+    job = site.job(site.pull_request(), status=1)
+    assert job.outputs["verdict"] == "regression"
+    (error,) = job.annotations("error")
+    assert error.startswith("regression: (geomean) score +3.9")
+    assert "over 8 benchmarks, regression" in site.comment.split("<details>")[0]
