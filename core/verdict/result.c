@@ -126,7 +126,11 @@ const struct run *result_base(const struct result *result)
 bool result_compares_variants(const struct result *result)
 {
     const struct run *base = result_base(result);
-    return base && !string_equal(base->suite, result_head(result)->suite);
+    if (!base)
+        return false;
+    AUTO_FREE char *own = suite_variant(string_or_empty(base->suite));
+    AUTO_FREE char *other = suite_variant(string_or_empty(result_head(result)->suite));
+    return !string_equal(own, other);
 }
 
 char *result_suite(const struct result *result, const char *side)

@@ -192,7 +192,9 @@ static bool choose_runs(const struct measure_context *context, const struct stor
         if (its.merit > best->merit || (its.merit == best->merit && its.lateness >= best->lateness))
             *best = its;
     }
-    return best->merit || explain_absence(all, request, err);
+    if (!best->merit)
+        explain_absence(all, request, err);
+    return best->merit > 0;
 }
 
 bool stored_load(const struct measure_context *context, const struct stored_request *request,
