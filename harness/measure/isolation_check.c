@@ -353,9 +353,8 @@ static void note_differing_data(const struct check *check)
                     text_string(&list));
 }
 
-static void note_blind_spots(const struct check *check)
+static void note_blind_spots(const struct check *check, struct caveats *caveats)
 {
-    struct caveats *caveats = &check->sides[check->count - 1].runner->record->caveats;
     FOR_EACH (side, check->sides, check->count) {
         const char *why = blind_spot(side) ? blind_spot(side) : side->runner->build->untraced;
         if (why && !side->runner->record->failure && !caveats_has(caveats, CAVEAT_NOT_TRACED))
@@ -395,7 +394,7 @@ bool isolation_check(struct runner *runners, size_t count, bool *again, bool *tr
         struct check pair = {{check.sides[0], *head}, head == check.sides ? 1 : 2, NULL};
         if (pair.count > 1)
             note_differing_data(&pair);
-        note_blind_spots(&pair);
+        note_blind_spots(&pair, &head->runner->record->caveats);
     }
     return ok;
 }
