@@ -391,7 +391,9 @@ bool isolation_check(struct runner *runners, size_t count, bool *again, bool *tr
     FOR_EACH (head, check.sides, ok ? check.count : 0) {
         if (head == check.sides && check.count > 1)
             continue;
-        struct check pair = {{check.sides[0], *head}, head == check.sides ? 1 : 2, NULL};
+        struct check pair = {.count = head == check.sides ? 1 : 2};
+        pair.sides[0] = check.sides[0];
+        pair.sides[1] = *head;
         if (pair.count > 1)
             note_differing_data(&pair);
         note_blind_spots(&pair, &head->runner->record->caveats);
