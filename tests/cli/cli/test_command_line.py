@@ -51,7 +51,7 @@ def test_version(project):
     (["stat", ""], "is empty"),
     (["versus", "true"], "too few arguments"),
     (["versus", "true", " "], "is empty"),
-    (["compare", *"a" * 17], "too many arguments"),
+    (["compare", *"a" * 17], "at most 16 sides"),
     (["compare", "HEAD"], "needs a git repository"),
     (["stat", "--rnus", "3", "true"], "did you mean --runs"),
     (["stat", "--run", "3", "true"], "has no flag --run"),
