@@ -20,6 +20,14 @@ void open_watch_start(struct open_watch *watch, const char *root, const struct s
     }
 }
 
+bool open_watch_is_blind(const struct open_watch *watch)
+{
+    FOR_EACH (file, watch->files, watch->count)
+        if (file->opened)
+            return true;
+    return false;
+}
+
 void open_watch_update(struct open_watch *watch)
 {
     char buffer[4096];

@@ -15,6 +15,8 @@ struct open_watch {
 
 /* `paths` are from `root`. */
 void open_watch_start(struct open_watch *watch, const char *root, const struct string_list *paths);
+/* Before any update: whether there is a file that could not be watched. */
+bool open_watch_is_blind(const struct open_watch *watch);
 /* Brings `opened` up to date. Where the kernel cannot tell, a file counts as opened. */
 void open_watch_update(struct open_watch *watch);
 void open_watch_release(struct open_watch *watch);

@@ -317,19 +317,34 @@ void traced_call_note(struct traced_call *call)
             note_call(call, watched);
 }
 
-static bool compile_filter(scmp_filter_ctx rules, bool looks_too, struct text *program)
+static bool add_rule(scmp_filter_ctx rules, enum trace_scope scope,
+                     const struct watched_call *watched)
+{
+    static const unsigned writing_flags[] = {O_WRONLY, O_RDWR, O_CREAT, O_TRUNC};
+    int number = seccomp_syscall_resolve_name(watched->name);
+    if (number == __NR_SCMP_ERROR || (watched->effect == LOOKS && scope < TRACE_LOOKS))
+        return true;
+    if (watched->effect != OPENS || scope >= TRACE_OPENS) {
+        /* A send() on a connected socket has no address, and need not stop. */
+        struct scmp_arg_cmp has_address = {.arg = watched->argument, .op = SCMP_CMP_NE};
+        return seccomp_rule_add_array(rules, SCMP_ACT_NOTIFY, number, watched->effect == ADDRESSES,
+                                      &has_address) == 0;
+    }
+    FOR_EACH (flag, writing_flags, COUNT_OF(writing_flags)) {
+        struct scmp_arg_cmp has_flag = {watched->argument + 1, SCMP_CMP_MASKED_EQ, *flag, *flag};
+        if (seccomp_rule_add_array(rules, SCMP_ACT_NOTIFY, number, 1, &has_flag) != 0)
+            return false;
+    }
+    return true;
+}
+
+static bool compile_filter(scmp_filter_ctx rules, enum trace_scope scope, struct text *program)
 {
     if (seccomp_attr_set(rules, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_NOTIFY) != 0)
         return false;
-    FOR_EACH (watched, watched_calls, COUNT_OF(watched_calls)) {
-        int number = seccomp_syscall_resolve_name(watched->name);
-        /* A send() on a connected socket has no address, and need not stop. */
-        struct scmp_arg_cmp has_address = {.arg = watched->argument, .op = SCMP_CMP_NE};
-        if (number != __NR_SCMP_ERROR && (looks_too || watched->effect != LOOKS) &&
-            seccomp_rule_add_array(rules, SCMP_ACT_NOTIFY, number, watched->effect == ADDRESSES,
-                                   &has_address) != 0)
+    FOR_EACH (watched, watched_calls, COUNT_OF(watched_calls))
+        if (!add_rule(rules, scope, watched))
             return false;
-    }
     AUTO_CLOSE int fd = memfd_create("filter", MFD_CLOEXEC);
     if (fd < 0 || seccomp_export_bpf(rules, fd) != 0)
         return false;
@@ -340,10 +355,10 @@ static bool compile_filter(scmp_filter_ctx rules, bool looks_too, struct text *p
     return length > 0;
 }
 
-bool traced_calls_compile(bool looks_too, struct text *program)
+bool traced_calls_compile(enum trace_scope scope, struct text *program)
 {
     scmp_filter_ctx rules = seccomp_init(SCMP_ACT_ALLOW);
-    bool ready = rules && compile_filter(rules, looks_too, program);
+    bool ready = rules && compile_filter(rules, scope, program);
     seccomp_release(rules);
     return ready;
 }

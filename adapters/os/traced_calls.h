@@ -13,6 +13,6 @@ struct traced_call {
 };
 
 /* Appends a seccomp program that notifies a listener of them. */
-bool traced_calls_compile(bool looks_too, struct text *program);
+bool traced_calls_compile(enum trace_scope scope, struct text *program);
 /* Adds to the footprint what the stopped thread is about to touch, and asks the guard. */
 void traced_call_note(struct traced_call *call);

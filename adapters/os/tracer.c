@@ -118,7 +118,7 @@ struct tracer *tracer_open(struct trace_guard *guard)
     if (!tracing_is_allowed())
         footprint_mark_blind(&tracer->footprint, "tracing is forbidden here");
     else if (tracer->closing < 0 ||
-             !traced_calls_compile(!guard || !guard->skips_looks, &tracer->filter.program))
+             !traced_calls_compile(guard ? guard->scope : TRACE_LOOKS, &tracer->filter.program))
         footprint_mark_blind(&tracer->footprint, "seccomp notification is not available here");
     return tracer;
 }

@@ -9,9 +9,17 @@
 #include "adapters/os/child.h"
 #include "adapters/os/footprint.h"
 
+/* Each stop costs some tens of microseconds. Programs' starts, writes and sockets are always seen.
+ */
+enum trace_scope {
+    TRACE_WRITES,
+    TRACE_OPENS, /* for reading too */
+    TRACE_LOOKS, /* and calls that only ask about a file */
+};
+
 /* Called from the tracer's threads, one call at a time. */
 struct trace_guard {
-    bool skips_looks; /* calls that only look at a file run untraced */
+    enum trace_scope scope;
     bool (*records)(struct trace_guard *guard, enum touch touch, const char *name);
     /* Before the process makes, changes or removes a file. If not, that fails with EROFS. */
     bool (*permits)(struct trace_guard *guard, pid_t process, const char *path, bool appends);

@@ -17,6 +17,7 @@ struct build {
     struct redirects *redirects;
     struct child_filter *filter;      /* while it is being traced */
     const char *untraced;             /* why it was not, or NULL */
+    bool traces_reads;                /* as it has given reason to */
     bool fails_when_moved;            /* with an output folder of its own */
     struct write_guard *guard;        /* NULL if it was built earlier */
     struct string_list outside_files; /* as in struct outside_writes */

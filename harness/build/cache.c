@@ -19,7 +19,7 @@
 #include "adapters/os/files.h"
 #include "harness/build/guarded_build.h"
 
-enum { MOST_COPIES = 100, MOST_KEPT = 16, MOST_TRIES = 4 };
+enum { MOST_COPIES = 100, MOST_KEPT = 16, MOST_TRIES = 5 };
 /* However small the cache is, it gives way to leave this much of its disk free. */
 static const double SPARE_BYTES = 200e6;
 
@@ -345,7 +345,7 @@ bool cached_builds_identical(const struct cached_build *a, const struct cached_b
 void cached_build_release(struct cached_build *cached)
 {
     if (cached->slot) {
-        if (!cached->keep)
+        if (!cached->keep || (cached->build.redirects && cached->build.redirects->refused))
             remove_locked_slot(cached->slot);
         descriptor_close(&cached->lock);
         AUTO_FREE char *folder = path_parent(cached->slot);

@@ -4,7 +4,9 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "adapters/git/checkout.h"
 #include "adapters/os/files.h"
+#include "adapters/os/open_watch.h"
 #include "harness/isolation/output_folders.h"
 #include "harness/isolation/strays.h"
 
@@ -78,13 +80,108 @@ static bool check_reads(const struct redirects *redirects, const struct footprin
     return true;
 }
 
-/* A signal that arrives while the tracer holds a call makes it fail, which few programs expect. */
-static bool was_interrupted(const struct held_output *held)
+static bool printed(const struct held_output *held, const char *words)
 {
     FOR_EACH (message, held->messages.items, held->messages.count)
-        if (strstr(*message, "Interrupted system call"))
+        if (strstr(*message, words))
             return true;
     return false;
+}
+
+/* One try at a build. */
+struct build_try {
+    const struct config *config;
+    const char *commit;
+    const struct string_list *inherited;
+    struct build *build;
+    struct attempt attempt;
+    struct footprint footprint;
+    struct outside_writes writes;
+    struct held_output held;
+    struct timespec began;
+};
+
+static void build_try_release(struct build_try *run)
+{
+    attempt_release(&run->attempt);
+    footprint_release(&run->footprint);
+    outside_writes_release(&run->writes);
+    held_output_release(&run->held);
+}
+
+/* From the steps' text and the environment, which spares a try where they tell enough. */
+static bool learn_beforehand(struct build_try *run, struct error *err)
+{
+    struct build *build = run->build;
+    attempt_foresee(&run->attempt, !build->fails_when_moved);
+    if (!build->untraced && !tracing_is_allowed())
+        build->untraced = "tracing is forbidden here";
+    AUTO(footprint) guess = {0};
+    if (build->untraced)
+        footprint_mark_blind(&guess, build->untraced);
+    attempt_guess(&run->attempt, &guess);
+    attempt_learn(&run->attempt, &guess, &run->writes);
+    return redirects_settle(build->redirects, err) &&
+           (!build->untraced || check_untraced_steps(&run->attempt, build->untraced, err));
+}
+
+/* To stop a compiler at every header would add a third to its time. So the checkout's files are
+ * watched instead, though that does not tell who opened them. */
+static bool run_watched(struct build_try *run, struct error *err)
+{
+    struct build *build = run->build;
+    const struct redirects *redirects = build->redirects;
+    AUTO(string_list) tracked = {0};
+    AUTO(open_watch) watch = {0};
+    if (!build->traces_reads && !build->untraced)
+        git_list_tracked(redirects->checkout, &tracked);
+    open_watch_start(&watch, redirects->checkout, &tracked);
+    struct trace_guard *rules = write_guard_rules(build->guard);
+    rules->scope = build->traces_reads || open_watch_is_blind(&watch) ? TRACE_OPENS : TRACE_WRITES;
+    struct tracer *tracer = build->untraced ? NULL : tracer_open(rules);
+    clock_gettime(CLOCK_REALTIME_COARSE, &run->began); /* the clock of files' times */
+    build->filter = tracer_filter(tracer);
+    bool ok = build_run(run->config, run->commit, run->inherited, &run->held.observer, build, err);
+    build->filter = NULL;
+    if (tracer)
+        tracer_finish(tracer, &run->footprint);
+    tracer_close(tracer);
+    /* A part of a build that is unseen is no reason to repeat it. */
+    alloc_replace(&run->footprint.blind_spot, NULL);
+    open_watch_update(&watch);
+    build->traces_reads = rules->scope == TRACE_OPENS;
+    for (size_t i = 0; i < watch.count && !build->traces_reads; i++) {
+        AUTO_FREE char *path = path_join(redirects->checkout, tracked.items[i]);
+        if (watch.files[i].opened)
+            footprint_add(&run->footprint, TOUCH_READ, path);
+    }
+    attempt_guess(&run->attempt, &run->footprint);
+    return ok;
+}
+
+static bool wants_another_try(struct build_try *run)
+{
+    struct build *build = run->build;
+    bool failed_traced = build->failure && !build->untraced;
+    run->attempt.failed = build->failure;
+    if (run->footprint.ran_setuid)
+        build->untraced = "it runs a setuid program, such as sudo";
+    /* A try with the user's own folders tells a broken commit from a build that needs them. */
+    bool unmoves =
+        failed_traced && !run->writes.refused && redirects_forget_moves(build->redirects);
+    if (build->fails_when_moved)
+        string_list_release(&run->writes.moves);
+    build->fails_when_moved |= unmoves;
+    struct error ignored;
+    bool doubts_reads = !build->traces_reads && !build->untraced &&
+                        (!check_reads(build->redirects, &run->footprint, &ignored) ||
+                         (build->failure && printed(&run->held, "CMakeCache.txt")));
+    build->traces_reads |= doubts_reads;
+    /* A signal that arrives while the tracer holds a call makes it fail, which few programs expect.
+     */
+    return unmoves || attempt_learn(&run->attempt, &run->footprint, &run->writes) || doubts_reads ||
+           run->footprint.ran_setuid ||
+           (failed_traced && printed(&run->held, "Interrupted system call"));
 }
 
 bool guarded_build_run(const struct config *config, const char *commit,
@@ -94,65 +191,31 @@ bool guarded_build_run(const struct config *config, const char *commit,
     struct redirects *redirects = build->redirects;
     AUTO(string_list) env = {0};
     build_environment(inherited, config->build_inherits_env, &config->build_env, build->root, &env);
-    AUTO(attempt) attempt = {redirects, "", &env, redirects->tree, .failed = false};
-    attempt_add_commands(&attempt, config->build.items, config->build.count);
-    attempt_foresee(&attempt, !build->fails_when_moved);
-    AUTO(footprint) footprint = {0};
-    AUTO(outside_writes) writes = {0};
-    if (!build->untraced && config->build.count && !tracing_is_allowed())
-        build->untraced = "tracing is forbidden here";
-    if (build->untraced) {
-        footprint_mark_blind(&footprint, build->untraced);
-        attempt_guess(&attempt, &footprint);
-        attempt_learn(&attempt, &footprint, &writes);
-        footprint_release(&footprint);
-    }
-    if (!redirects_settle(redirects, err) ||
-        (build->untraced && !check_untraced_steps(&attempt, build->untraced, err)))
+    AUTO(build_try) run = {config, commit, inherited, build,
+                           .attempt = {redirects, "", &env, .cwd = redirects->tree}};
+    *again = *again && config->build.count;
+    if (!config->build.count)
+        return true;
+    attempt_add_commands(&run.attempt, config->build.items, config->build.count);
+    held_output_init(&run.held, observer);
+    if (!learn_beforehand(&run, err))
         return false;
-
     write_guard_undo(build->guard, observer);
     write_guard_free(build->guard);
     build->guard = write_guard_new(
         &(struct guarded_step){redirects->tree, redirects->checkout, NULL, &env, GUARDED_BUILD});
-    bool traced = !build->untraced && config->build.count;
-    struct tracer *tracer = traced ? tracer_open(write_guard_rules(build->guard)) : NULL;
-    AUTO(held_output) held;
-    held_output_init(&held, observer);
-    struct timespec began;
-    clock_gettime(CLOCK_REALTIME_COARSE, &began); /* the clock of files' times */
-    build->filter = tracer_filter(tracer);
-    bool ok = build_run(config, commit, inherited, &held.observer, build, err);
-    build->filter = NULL;
-    if (tracer)
-        tracer_finish(tracer, &footprint);
-    tracer_close(tracer);
-    write_guard_report(build->guard, observer, &writes);
+    bool ok = run_watched(&run, err);
+    write_guard_report(build->guard, observer, &run.writes);
     string_list_release(&build->outside_files);
-    string_list_extend(&build->outside_files, &writes.files);
-
-    attempt.failed = build->failure;
-    alloc_replace(&footprint.blind_spot,
-                  NULL); /* a part of a build that is unseen is no reason to repeat it */
-    if (footprint.ran_setuid)
-        build->untraced = "it runs a setuid program, such as sudo";
-    /* A try with the user's own folders tells a broken commit from a build that needs them. */
-    bool unmoves = traced && build->failure && !writes.refused && redirects_forget_moves(redirects);
-    if (build->fails_when_moved)
-        string_list_release(&writes.moves);
-    build->fails_when_moved |= unmoves;
-    *again = ok && *again &&
-             (unmoves || attempt_learn(&attempt, &footprint, &writes) || footprint.ran_setuid ||
-              (traced && build->failure && was_interrupted(&held)));
+    string_list_extend(&build->outside_files, &run.writes.files);
+    *again = ok && *again && wants_another_try(&run);
     if (*again)
         return true;
-    if (!writes.refused)
-        held_output_show(&held);
-    if (ok && !traced && config->build.count)
-        attempt_guess(&attempt, &footprint);
-    ok = ok && (!writes.refused || stray_refuse_write(THE_BUILD, writes.refused, err)) &&
-         check_reads(redirects, &footprint, err) &&
-         (!build->untraced || check_untraced_installs(&attempt, began, err));
+    if (!run.writes.refused)
+        held_output_show(&run.held);
+    ok = ok && (!run.writes.refused || stray_refuse_write(THE_BUILD, run.writes.refused, err)) &&
+         check_reads(redirects, &run.footprint, err) &&
+         (!build->untraced || check_untraced_installs(&run.attempt, run.began, err));
     if (!ok)
         write_guard_undo(build->guard, observer);
     return ok;

@@ -110,7 +110,10 @@ bool path_is_installed(const char *path)
 
 bool path_is_build_record(const char *path)
 {
-    return string_ends_with(path, "/CMakeCache.txt") || string_ends_with(path, "/build.ninja");
+    FOR_EACH (record, build_records, COUNT_OF(build_records))
+        if (string_equal(basename(path), *record))
+            return true;
+    return false;
 }
 
 bool path_is_log(const char *path)

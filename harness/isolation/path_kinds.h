@@ -10,6 +10,8 @@ const char *path_within(const char *path, const char *folder);
 /* Whether a part of it between slashes matches one of the globs, which end in NULL. */
 bool path_has_part(const char *path, const char *const *globs);
 
+static const char *const build_records[] = {"CMakeCache.txt", "build.ninja"};
+
 /* A program, script or library. */
 bool path_is_code(const char *path);
 /* For these two, the folders that `checkout` lies in say nothing about what is inside it. */

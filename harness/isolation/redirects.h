@@ -17,6 +17,7 @@ struct redirects {
     struct name_index names;      /* of the tree, once it is built */
     struct string_list spellings; /* of the checkout's path */
     struct string_list tracked;   /* in the checkout, sorted; read when first needed */
+    bool refused;                 /* what its build left outside the tree has been undone */
     /* What has been learnt: */
     struct string_list moves;    /* the variables of its own output folders */
     struct string_list searched; /* VARIABLE=FOLDER, to be searched first */

@@ -42,6 +42,11 @@ static void guess_word(const char *word, const char *cwd, const struct string_li
     AUTO_FREE char *real = folder_exists(path) ? NULL : realpath(path, NULL);
     if (real)
         footprint_add(footprint, TOUCH_READ, real);
+    FOR_EACH (record, build_records, folder_exists(path) ? COUNT_OF(build_records) : 0) {
+        AUTO_FREE char *file = path_join(path, *record);
+        if (file_exists(file))
+            footprint_add(footprint, TOUCH_READ, file);
+    }
     if (real && path_is_link(path))
         footprint_add(footprint, TOUCH_READ, path);
 }

@@ -242,10 +242,11 @@ static bool records(struct trace_guard *rules, enum touch touch, const char *nam
 struct write_guard *write_guard_new(const struct guarded_step *step)
 {
     struct write_guard *guard = alloc_zeroed(1, sizeof *guard);
-    *guard = (struct write_guard){{step->kind < GUARDED_PREPARE, records, permits},
-                                  *step,
-                                  .lock = PTHREAD_MUTEX_INITIALIZER,
-                                  .names.root = step->tree};
+    *guard = (struct write_guard){
+        {step->kind < GUARDED_PREPARE ? TRACE_OPENS : TRACE_LOOKS, records, permits},
+        *step,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .names.root = step->tree};
     string_list_extend(&guard->env, step->env);
     guard->step.env = &guard->env;
     clock_gettime(CLOCK_REALTIME_COARSE, &guard->began); /* the clock of files' times */
@@ -337,6 +338,16 @@ void write_guard_undo(struct write_guard *guard, struct observer *observer)
         if (lstat(saved->path, &now) != 0 || time_is_later(now.st_mtim, saved->status.st_mtim))
             put_back(guard, i, observer);
     }
+}
+
+void write_guard_remove_made(struct write_guard *guard, const char *path)
+{
+    if (!guard)
+        return;
+    pthread_mutex_lock(&guard->lock);
+    if (was_made(guard, path))
+        remove(path);
+    pthread_mutex_unlock(&guard->lock);
 }
 
 static void keep_key(void *key)

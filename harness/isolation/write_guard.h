@@ -39,6 +39,8 @@ void write_guard_report(struct write_guard *guard, struct observer *observer,
                         struct outside_writes *writes);
 /* Puts back the files that it let the step replace. Of several guards, the oldest copy wins. */
 void write_guard_undo(struct write_guard *guard, struct observer *observer);
+/* Removes the file, if the step made it. */
+void write_guard_remove_made(struct write_guard *guard, const char *path);
 void write_guard_free(struct write_guard *guard);
 
 void outside_writes_release(struct outside_writes *writes);

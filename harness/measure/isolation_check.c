@@ -138,7 +138,11 @@ static bool is_checkouts_own(const struct check *check, const struct side *side,
     /* A benchmark's script may be newer than every revision that is measured. */
     if (redirects_checkout_tracks(side->redirects, inner))
         return !reads_any_of_its_own(side);
-    return !side->runner->build->products.count || !reads_any_of_its_own(side);
+    /* A downloaded tool has a folder to itself. */
+    AUTO_FREE char *own = path_join(side->redirects->tree, inner);
+    AUTO_FREE char *folder = path_parent(own);
+    return folder_exists(folder) || !side->runner->build->products.count ||
+           !reads_any_of_its_own(side);
 }
 
 /* Its files that differ between the sides, that it does not read, and that have the name of code
@@ -297,9 +301,13 @@ static bool check_writes(const struct check *check, const struct side *side, str
         stray_refuse_write("the build", path, err);
         return error_append(err, " If you have changed that file yourself, use --rebuild.");
     }
-    FOR_EACH (other, check->sides, check->count)
-        if (other != side && (path = borrowed_product(side, other)))
-            return stray_refuse_write("the build", path, err);
+    FOR_EACH (other, check->sides, check->count) {
+        if (other == side || !(path = borrowed_product(side, other)))
+            continue;
+        /* Left there, it would pass for an installed tool next time. */
+        write_guard_remove_made(other->runner->build->guard, path);
+        return stray_refuse_write("the build", path, err);
+    }
     path = overwritten_file(side, &side->runner->writes.files);
     const char *address = NULL;
     FOR_EACH (other, check->sides, check->count) {
@@ -386,6 +394,7 @@ bool isolation_check(struct runner *runners, size_t count, bool *again, bool *tr
         ok = ok && check_reads(&check, side, err);
     FOR_EACH (side, check.sides, ok ? 0 : check.count) {
         write_guard_undo(side->runner->guard, side->runner->options.observer);
+        side->redirects->refused |= side->runner->build->outside_files.count > 0;
         write_guard_undo(side->runner->build->guard, side->runner->options.observer);
     }
     FOR_EACH (head, check.sides, ok ? check.count : 0) {

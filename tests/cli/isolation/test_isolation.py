@@ -4,6 +4,7 @@ import os
 import shutil
 import socket
 import sys
+import time
 
 import pytest
 
@@ -152,6 +153,26 @@ def test_a_script_that_names_the_checkout_is_refused(project, step):
     keys = {"build": "sh wrapper.sh"} if step == "build" else {}
     two_commits(project, "./prog" if keys else "sh wrapper.sh", files=wrapper, **keys)
     assert_refused(project, project.path / "prog.sh")
+
+
+def test_the_users_own_build_is_refused_beside_a_build_that_makes_other_files(project):
+    two_commits(project, "sh job.sh", files={"job.sh": f"{project.path}/prog"}, build="touch other")
+    project.shell("cp", "prog.sh", "prog")
+    assert_refused(project, project.path / "prog")
+
+
+def test_a_build_is_not_blamed_for_what_another_program_reads_meanwhile(project):
+    asked, done = project.outside / "asked", project.outside / "done"
+    two_commits(project, "./prog", build=f"touch {asked}; until [ -e {done} ]; do sleep 0.01; done;"
+                                         f" rm {done}; cp prog.sh prog")
+    process = project.start("compare", "HEAD~1", "HEAD")
+    while process.poll() is None:
+        if asked.exists():
+            asked.unlink()
+            (project.path / "prog.sh").read_text()
+            done.touch()
+        time.sleep(0.01)
+    project.finish(process, status=1)
 
 
 def test_the_users_own_build_is_refused_where_the_config_has_none(project):
@@ -310,7 +331,8 @@ def test_a_program_built_into_the_home_folder_is_refused_and_the_users_stays(pro
 def test_a_build_that_keeps_another_revisions_output_is_refused(project, build):
     place = project.outside / "tool"
     two_commits(project, f"sh {place}", build=build.format(place))
-    assert_refused(project, place)
+    for flags in ((), (), ("--rebuild",)):
+        assert str(place) in project.benchreg("compare", "HEAD~1", "HEAD", *flags, status=2).err
 
 
 def test_the_users_copy_of_a_program_whose_folder_was_moved_is_refused(project):
