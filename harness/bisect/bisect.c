@@ -5,8 +5,8 @@
 
 #include "adapters/git/range.h"
 #include "harness/bisect/probe.h"
+#include "harness/judge/bisect_next_pair.h"
 #include "harness/judge/bisect_target.h"
-#include "harness/judge/bisection.h"
 #include "harness/judge/paired.h"
 #include "harness/report/result/wording.h"
 

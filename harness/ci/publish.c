@@ -8,7 +8,7 @@
 #include "core/base/quotation.h"
 #include "core/verdict/sharded_result.h"
 #include "harness/ci/arguments.h"
-#include "harness/ci/comment.h"
+#include "harness/ci/post_comment.h"
 #include "harness/ci/steps.h"
 #include "harness/cli/config_file.h"
 #include "harness/cli/output.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/verdict/result.h"
-#include "stats/network.h"
+#include "stats/pairwise_fit.h"
 
 /* Of the gated comparisons, or those of `metric`, with a verdict that is `sought`: the worst
  * verdict, and then the largest change. Failing that, an open one that may well turn out so. */

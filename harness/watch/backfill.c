@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "harness/exchange/unstored.h"
-#include "harness/judge/spacing.h"
+#include "harness/judge/backfill_order.h"
 #include "harness/revisions/revisions.h"
 
 enum measurement_state *backfill_row(const struct backfill *backfill, size_t position)

@@ -1,5 +1,5 @@
-#include "harness/judge/bisection.h"
-#include "harness/judge/spacing.h"
+#include "harness/judge/backfill_order.h"
+#include "harness/judge/bisect_next_pair.h"
 #include "tests/unit/support/simulated_bench.h"
 #include "tests/unit/support/unit.h"
 

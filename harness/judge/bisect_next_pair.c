@@ -1,4 +1,4 @@
-#include "harness/judge/bisection.h"
+#include "harness/judge/bisect_next_pair.h"
 
 #include <math.h>
 #include <stdlib.h>

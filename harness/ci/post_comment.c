@@ -1,4 +1,4 @@
-#include "harness/ci/comment.h"
+#include "harness/ci/post_comment.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

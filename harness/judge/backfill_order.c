@@ -1,4 +1,4 @@
-#include "harness/judge/spacing.h"
+#include "harness/judge/backfill_order.h"
 
 bool spacing_next(const bool *missing, size_t count, size_t *position)
 {

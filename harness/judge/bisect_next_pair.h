@@ -6,7 +6,7 @@
 #pragma once
 
 #include "core/verdict/bisect_result.h"
-#include "stats/network.h"
+#include "stats/pairwise_fit.h"
 
 /* Commits are known by position, from the good one at 0. Sizes add up along the line, as the
  * logarithms of ratios do, and the change that is sought is above 0. */

@@ -1,4 +1,4 @@
-#include "stats/network.h"
+#include "stats/pairwise_fit.h"
 
 #include <math.h>
 #include <stdlib.h>
