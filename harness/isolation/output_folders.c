@@ -2,8 +2,9 @@
 
 #include <fnmatch.h>
 #include <regex.h>
+#include <string.h>
 
-#include "core/base/text.h"
+#include "adapters/os/files.h"
 #include "harness/isolation/path_kinds.h"
 
 #define PREFIX_PATHS                                                                               \
@@ -23,7 +24,8 @@ static const struct output_folder output_folders[] = {
     {"BUILDDIR", false, NULL, {NULL}},
     {"DESTDIR", false, NULL, {NULL}},
     {"UV_PROJECT_ENVIRONMENT", false, NULL, {"PATH=bin"}},
-    {"PIP_TARGET", false, "*/[sd]i[ts][et]-packages/*", {"PYTHONPATH=", "PATH=bin"}},
+    /* PIP_TARGET would also reach the pip that fetches the build's requirements, and break it. */
+    {PIP_PREFIX, false, "*/[sd]i[ts][et]-packages/*", {"PYTHONPATH=" PIP_MODULES, "PATH=bin"}},
     {"npm_config_prefix",
      false,
      "*/lib/node_modules/*",
@@ -56,13 +58,23 @@ static const char *shared_value(const struct output_folder *folder, const struct
     return value && value[0] == '/' ? value : NULL;
 }
 
+/* pip removes a package's scripts before anything else of it. */
+static bool is_pip_script(const char *path)
+{
+    AUTO(text) script = {0};
+    struct error ignored;
+    return strstr(path, "/bin/") && path_is_executable(path) &&
+           file_read(path, 4096, &script, &ignored) &&
+           string_starts_with(text_string(&script), "#!") && strstr(script.data, "sys.argv[0] = ");
+}
+
 const struct output_folder *output_folder_of(const char *path, const struct string_list *env)
 {
     FOR_EACH (folder, output_folders, COUNT_OF(output_folders))
         if (path_within(path, shared_value(folder, env)) ||
             (folder->sign && fnmatch(folder->sign, path, 0) == 0))
             return folder;
-    return NULL;
+    return is_pip_script(path) ? output_folder_named(PIP_PREFIX) : NULL;
 }
 
 const struct output_folder *output_folder_named(const char *variable)
@@ -84,7 +96,7 @@ void output_folders_foresee(const char *script, const struct string_list *env,
             string_list_add(variables, folder->variable);
     }
     if (mentions(script, pip_installs) && !mentions(script, names_a_place))
-        string_list_add(variables, "PIP_TARGET");
+        string_list_add(variables, PIP_PREFIX);
 }
 
 bool script_installs_in_place(const char *script, const struct string_list *env)

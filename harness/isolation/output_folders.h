@@ -4,6 +4,10 @@
 
 #include "core/base/string_list.h"
 
+#define PIP_PREFIX "PIP_PREFIX"
+/* In that folder, whichever Python pip runs under. */
+#define PIP_MODULES "python/site-packages"
+
 struct output_folder {
     const char *variable;
     bool always;             /* it only ever holds output, so it is moved whenever it is set */

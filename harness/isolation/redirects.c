@@ -61,6 +61,40 @@ static char *own_folder(const struct redirects *redirects, const char *variable)
     return alloc_format("%s/" REDIRECTS_FOLDER "/%s", redirects->tree, variable);
 }
 
+static bool make_link(const char *path, const char *target, struct error *err)
+{
+    AUTO_FREE char *folder = path_parent(path);
+    return folder_make(folder, err) && (symlink(target, path) == 0 || errno == EEXIST ||
+                                        error_set_errno(err, "cannot make the link %s", path));
+}
+
+/* pip picks a folder by its Python's version and distribution, so all of them lead to one. */
+static bool lay_out_pip_prefix(const char *prefix, struct error *err)
+{
+    AUTO(string_list) links = {0};
+    const char *const fixed[] = {"python/dist-packages",
+                                 "site-packages",
+                                 "lib64",
+                                 "lib",
+                                 "local/lib",
+                                 "../lib",
+                                 "local/bin",
+                                 "../bin"};
+    FOR_EACH (name, fixed, COUNT_OF(fixed))
+        string_list_add(&links, *name);
+    for (int minor = 6; minor < 30; minor++) {
+        string_list_printf(&links, "lib/python3.%d", minor);
+        string_list_add(&links, "../python");
+    }
+    AUTO_FREE char *modules = path_join(prefix, PIP_MODULES);
+    bool ok = folder_make(modules, err);
+    for (size_t i = 0; ok && i < links.count; i += 2) {
+        AUTO_FREE char *path = path_join(prefix, links.items[i]);
+        ok = make_link(path, links.items[i + 1], err);
+    }
+    return ok;
+}
+
 bool redirects_settle(struct redirects *redirects, struct error *err)
 {
     AUTO_FREE char *parent = own_folder(redirects, "");
@@ -72,7 +106,8 @@ bool redirects_settle(struct redirects *redirects, struct error *err)
     string_list_sort_unique(&redirects->moves);
     FOR_EACH (variable, redirects->moves.items, redirects->moves.count) {
         AUTO_FREE char *folder = own_folder(redirects, *variable);
-        if (!folder_make_ignored(parent, err) || !folder_make(folder, err))
+        if (!folder_make_ignored(parent, err) || !folder_make(folder, err) ||
+            (string_equal(*variable, PIP_PREFIX) && !lay_out_pip_prefix(folder, err)))
             return false;
         FOR_EACH (usual, prefix_folders,
                   string_ends_with(*variable, "PREFIX") ? COUNT_OF(prefix_folders) : 0) {
@@ -84,11 +119,8 @@ bool redirects_settle(struct redirects *redirects, struct error *err)
     FOR_EACH (link, redirects->links.items, redirects->links.count) {
         int length = (int)strcspn(*link, "\t");
         AUTO_FREE char *path = alloc_format("%s/%.*s", redirects->tree, length, *link);
-        AUTO_FREE char *folder = path_parent(path);
-        if (!folder_make(folder, err))
+        if (!make_link(path, *link + length + 1, err))
             return false;
-        if (symlink(*link + length + 1, path) != 0 && errno != EEXIST)
-            return error_set_errno(err, "cannot make the link %s", path);
     }
     return true;
 }
@@ -283,8 +315,12 @@ static void move_outputs(const struct redirects *redirects, struct string_list *
         FOR_EACH (path, output->searched, COUNT_OF(output->searched))
             if (*path)
                 string_list_add(&searched, *path);
-        /* Python follows an editable install only in site-packages. */
-        editable_list_folder(folder, redirects->tree, redirects->tree, &searched);
+        if (string_equal(*variable, PIP_PREFIX)) {
+            string_list_assign(env, "PIP_IGNORE_INSTALLED", "1"); /* or it removes the user's */
+            /* Python follows no editable install that is on PYTHONPATH. */
+            AUTO_FREE char *modules = path_join(folder, PIP_MODULES);
+            editable_list_folder(modules, redirects->tree, redirects->tree, &searched);
+        }
         FOR_EACH (path, searched.items, searched.count)
             search_first(env, *path, folder);
     }

@@ -208,9 +208,11 @@ bool stray_refuse_read(const char *what, const char *path, struct error *err)
 
 bool stray_refuse_write(const char *what, const char *path, struct error *err)
 {
+    const struct output_folder *output = output_folder_of(path, &(struct string_list){0});
     const char *example =
-        strstr(path, "-packages/")
-            ? "`build: python3 -m pip install --upgrade --target .site .` with `env: {PYTHONPATH: "
+        output == output_folder_named(PIP_PREFIX)
+            ? "`build: python3 -m pip install --no-deps --upgrade --target .site .` with `env: "
+              "{PYTHONPATH: "
               ".site}` and `command: python3 -m PACKAGE`"
             : "`build: make` with `command: ./PROGRAM`; `build: make install PREFIX=\"$PWD/out\"` "
               "with `command: out/bin/PROGRAM`; or `setup: cp PROGRAM \"$TMPDIR\"` with `command: "

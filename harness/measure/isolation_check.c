@@ -6,6 +6,7 @@
 
 #include "adapters/os/digest.h"
 #include "adapters/os/files.h"
+#include "harness/isolation/output_folders.h"
 #include "harness/isolation/strays.h"
 
 enum { MOST_LISTED_FILES = 8 };
@@ -177,7 +178,9 @@ static char *original_of(const struct check *check, const struct side *side,
         if (!string_equal(basename(*namesake), basename(name)))
             continue;
         const char *moved = path_within(*namesake, REDIRECTS_FOLDER);
-        bool copied = moved && strchr(moved, '/') && string_ends_with(name, strchr(moved, '/'));
+        const char *module = moved ? path_within(moved, PIP_PREFIX "/python") : NULL;
+        const char *ending = module ? module : moved ? strchr(moved, '/') : NULL;
+        bool copied = ending && string_ends_with(name, ending);
         size_t versions = 0; /* with one, there is no change that the copy could hide */
         FOR_EACH (other, check->sides, check->count) {
             AUTO_FREE char *its = path_join(other->redirects->tree, *namesake);

@@ -1,6 +1,5 @@
 """Each side runs its own revision, or the comparison is refused."""
 
-import os
 import shutil
 import socket
 import sys
@@ -9,48 +8,11 @@ import time
 import pytest
 
 from support.exact import needs
-from support.sandbox import denying
-from support.suites import UNTIMED, caveats_in
+from support.isolation import (COST, UNTRACED, assert_doubled, assert_refused, compare, on_path,
+                               script, two_commits)
+from support.suites import caveats_in
 
-COST = {"metrics": {"cost": {"regex": r"cost: (\d+)"}}, "runs": 2,
-        "thresholds": UNTIMED}
-UNTRACED = {"wrapper": denying("seccomp")}
 INSTALL = "all:\n\tcp prog.sh prog\ninstall: all\n\tinstall prog $(PREFIX)/bin/tool\n"
-
-
-def script(cost):
-    return f"#!/bin/sh\necho cost: {cost}\n"
-
-
-def two_commits(project, command, file="prog.sh", content=script, files=None, **keys):
-    """The head costs twice as much as the base."""
-    project.config({"name": "b", "command": command}, **{**COST, **keys})
-    project.write(file, content(100), executable=True)
-    project.commit({".gitignore": "/prog\n/data/\n/out/\n.venv/\n__pycache__/\n*.egg-info/\n",
-                    **(files or {})})
-    project.write(file, content(200), executable=True)
-    project.commit()
-
-
-def compare(project, **options):
-    return project.benchreg_json("compare", "HEAD~1", "HEAD", **options)
-
-
-def assert_doubled(project, **options):
-    outcome = compare(project, status=1, **options)
-    cost = outcome.comparison("cost")
-    assert (cost["base"], cost["head"]) == (100, 200)
-    return outcome
-
-
-def assert_refused(project, path, **options):
-    outcome = project.benchreg("compare", "HEAD~1", "HEAD", status=2, **options)
-    assert str(path) in outcome.err
-    return outcome
-
-
-def on_path(project, folder):
-    return {"PATH": f"{folder}:{project.env['PATH']}"}
 
 
 @pytest.mark.parametrize("how", [{}, {"warmup": 0}, UNTRACED], ids=["traced", "cold", "untraced"])
@@ -439,64 +401,6 @@ def test_a_server_that_is_the_same_for_both_may_be_shared(project, port):
     two_commits(project, f"{GET}{port} >&2 && ./prog.sh", files={"server.py": SERVER % 1},
                 setup=serve(port))
     assert_doubled(project)
-
-
-def python_package(project, folder="src", **keys):
-    """Returns the variables of an activated venv."""
-    venv = keys.pop("venv", project.outside / "venv")
-    two_commits(project, "python -m package", f"{folder}/package/__main__.py",
-                lambda cost: f"print('cost: {cost}')",
-                {f"{folder}/package/__init__.py": "", "pyproject.toml": """
-                    [build-system]
-                    requires = ["setuptools"]
-                    build-backend = "setuptools.build_meta"
-                    [project]
-                    name = "package"
-                    version = "1"
-                 """}, **keys)
-    project.shell("/usr/bin/python3", "-m", "venv", "--system-site-packages", "--without-pip", venv)
-    return {**on_path(project, venv / "bin"), "VIRTUAL_ENV": str(venv)}
-
-
-PIP = "python -m pip install -q --no-index --no-build-isolation"
-needs_pip = pytest.mark.skipif(
-    os.system("/usr/bin/python3 -c 'import setuptools, wheel, pip' 2>/dev/null") != 0,
-    reason="there is no pip, setuptools or wheel; ci/bootstrap test installs them")
-
-
-@needs_pip
-@pytest.mark.parametrize("user", ["project", "guest"])
-def test_an_editable_install(request, user):
-    project = request.getfixturevalue(user)
-    env = python_package(project, venv=project.path / ".venv")
-    project.shell("sh", "-c", f"{PIP} -e . && python -m package", env=env)
-    assert_doubled(project, env=env)
-    assert_doubled(project, env=env, **(UNTRACED if user == "project" else {}))
-
-
-@needs_pip
-def test_an_editable_install_that_has_a_finder(project):
-    env = python_package(project, ".", cwd="/")
-    project.shell("sh", "-c", f"{PIP} -e .", env=env)
-    assert list(project.outside.glob("venv/lib/*/site-packages/__editable__*finder.py"))
-    assert_doubled(project, env=env)
-
-
-@needs_pip
-@pytest.mark.parametrize("user, step, install", [
-    ("project", "build", f"{PIP} ."), ("guest", "build", f"{PIP} ."),
-    ("project", "build", f"{PIP} -e ."), ("project", "setup", f'{PIP} "$(pwd)"')])
-def test_pip_installs_for_each_side_and_leaves_the_venv_alone(request, user, step, install):
-    project = request.getfixturevalue(user)
-    env = python_package(project, **{step: install})
-    project.shell("sh", "-c", f"{PIP} . && rm -r build", env=env)
-    assert_doubled(project, env=env)
-    assert project.shell("sh", "-c", "python -m package", env=env) == "cost: 200"
-
-
-def test_pythonpath(project):
-    env = python_package(project)
-    assert_doubled(project, env={**env, "PYTHONPATH": str(project.path / "src")})
 
 
 def test_a_change_names_the_data_that_differs_and_inputs_pin_it(project):
