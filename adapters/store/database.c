@@ -144,8 +144,8 @@ static bool migrate(struct store *store, struct error *err)
 {
     int format = 0;
     bool ok = store_begin(store, err) && read_format(store, &format, err);
-    for (int next = format ? format + 1 : OLDEST_FORMAT; ok && next <= LATEST_FORMAT; next++)
-        ok = execute(store, migrations[next - OLDEST_FORMAT], err);
+    for (int next = OLDEST_FORMAT; ok && next <= LATEST_FORMAT; next++)
+        ok = next <= format || execute(store, migrations[next - OLDEST_FORMAT], err);
     AUTO_FREE char *stamp = alloc_format("PRAGMA application_id = %d; PRAGMA user_version = %d",
                                          APPLICATION_ID, LATEST_FORMAT);
     return store_end(store, ok && execute(store, stamp, err), err);

@@ -270,6 +270,8 @@ static void store_what_worked(const struct measure_context *context, struct run 
 /* History could not settle it, but noise between sittings seldom goes that far. */
 static bool looks_much_worse(const struct benchmark_verdict *entry)
 {
+    if (caveats_has(&entry->benchmark->caveats, CAVEAT_THROTTLED))
+        return false;
     FOR_EACH (each, entry->comparisons.items, entry->comparisons.count) {
         const struct metric *metric = benchmark_leading_metric(entry->benchmark, each->metric);
         if (each->gated && each->verdict == VERDICT_INCONCLUSIVE && metric &&

@@ -150,7 +150,7 @@ static bool run_watched(struct build_try *run, struct error *err)
     alloc_replace(&run->footprint.blind_spot, NULL);
     open_watch_update(&watch);
     build->traces_reads = rules->scope == TRACE_OPENS;
-    for (size_t i = 0; i < watch.count && !build->traces_reads; i++) {
+    for (size_t i = 0; i < tracked.count && !build->traces_reads; i++) {
         AUTO_FREE char *path = path_join(redirects->checkout, tracked.items[i]);
         if (watch.files[i].opened)
             footprint_add(&run->footprint, TOUCH_READ, path);

@@ -104,7 +104,7 @@ static bool take_fields(char *start, bool timed, struct perf_heading *heading)
 bool perf_heading_parse(char *line, bool needs_time, struct perf_heading *heading)
 {
     char *command = skip_space(line);
-    for (int timed = 1; timed >= needs_time; timed--) {
+    for (int timed = 1; timed >= (needs_time ? 1 : 0); timed--) {
         char *end = timed ? command : command + strcspn(command, BLANKS);
         for (; *end && end - command < MOST_COMMAND_BYTES;
              end = skip_space(end), end += strcspn(end, BLANKS)) {

@@ -128,7 +128,7 @@ def test_a_refusal_is_not_tried_again_and_never_becomes_a_pass(project, size, st
     for command in ("compare", "HEAD~1", "HEAD"), ("bisect", "HEAD~1", "HEAD"), ("backfill", "@"):
         before = tally.count
         project.benchreg(*command, "--db", project.outside / "other.db", status=2)
-        assert tally.count <= before + 1
+        assert tally.count <= before + 2  # the head writes the same bytes, and then the base
     project.clone()
     project.benchreg("watch", status=2)
     assert (project.outside / "installed").stat().st_size == size
