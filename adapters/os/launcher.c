@@ -43,21 +43,52 @@ static bool make_way(int *fd)
     return *fd >= 0;
 }
 
-/* In the forked process. Writes errno to `exec_failure` if it has to serve as it is. */
-static void become_launcher(const int ends[CHANNEL_COUNT], int exec_failure)
+static void take_channels(const int ends[CHANNEL_COUNT])
 {
     for (int i = 0; i < CHANNEL_COUNT; i++)
         dup2(ends[i], LAUNCHER_SOCKET + i);
-    sigset_t all;
-    sigfillset(&all);
-    sigprocmask(SIG_SETMASK, &all, NULL);
+}
 
+/* In the vforked process. The pipe also works under an emulator, which shares no memory. */
+__attribute__((noreturn)) static void execute_launcher(const int ends[CHANNEL_COUNT],
+                                                       int exec_failure)
+{
+    take_channels(ends);
     int image = memfd_create("benchreg-launcher", MFD_CLOEXEC);
     if (image >= 0 && write(image, embedded_launcher_bin, embedded_launcher_bin_size) > 0)
         fexecve(image, (char *[]){"benchreg-launcher", NULL}, (char *[]){NULL});
     int cause = errno;
-    if (write(exec_failure, &cause, sizeof cause) < 0)
-        _exit(1);
+    _exit(write(exec_failure, &cause, sizeof cause) < 0 ? 2 : 1);
+}
+
+/* Every git command has a launcher, and copying our page tables for each would be a waste. Returns
+ * its pid, or -1 with errno set. */
+static pid_t start_small(const int ends[CHANNEL_COUNT])
+{
+    int exec_failure[2] = {-1, -1};
+    pid_t pid = -1;
+    if (pipe2(exec_failure, O_CLOEXEC) == 0 && make_way(&exec_failure[1]))
+        pid = vfork(); // NOLINT(clang-analyzer-security.insecureAPI.vfork)
+    if (pid == 0)
+        execute_launcher(ends, exec_failure[1]); // NOLINT(clang-analyzer-unix.Vfork)
+    int cause = errno;
+    descriptor_close(&exec_failure[1]);
+    if (pid > 0 && read(exec_failure[0], &cause, sizeof cause) > 0) {
+        waitpid(pid, NULL, 0);
+        pid = -1;
+    }
+    descriptor_close(&exec_failure[0]);
+    errno = cause;
+    return pid;
+}
+
+/* A copy of benchreg serves as it is. */
+static pid_t start_large(const int ends[CHANNEL_COUNT])
+{
+    pid_t pid = fork();
+    if (pid != 0)
+        return pid;
+    take_channels(ends);
     for (int fd = LAUNCHER_FD_END; fd < 1024; fd++)
         close(fd);
     launcher_serve();
@@ -85,23 +116,22 @@ struct launcher *launcher_open(struct error *err)
     struct launcher *launcher = alloc_zeroed(1, sizeof *launcher);
     memset(launcher->channels, -1, sizeof launcher->channels);
     int theirs[CHANNEL_COUNT] = {-1, -1, -1, -1};
-    int exec_failure[2] = {-1, -1};
-    bool ok = open_channels(launcher->channels, theirs) && pipe2(exec_failure, O_CLOEXEC) == 0 &&
-              make_way(&exec_failure[1]) && (launcher->pid = fork()) >= 0;
-    if (!ok)
-        error_set_errno(err, "cannot start the launcher process");
-    else if (launcher->pid == 0)
-        become_launcher(theirs, exec_failure[1]);
-    FOR_EACH (fd, theirs, COUNT_OF(theirs))
-        descriptor_close(fd);
-    descriptor_close(&exec_failure[1]);
-
-    int cause = 0;
-    if (ok && TEMP_FAILURE_RETRY(read(exec_failure[0], &cause, sizeof cause)) > 0)
+    sigset_t all;
+    sigset_t usual;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &usual);
+    bool ok = open_channels(launcher->channels, theirs);
+    if (ok && (launcher->pid = start_small(theirs)) < 0) {
         launcher->warning = alloc_format("the small launcher cannot be executed here (%s), so "
                                          "max_rss never reads less than benchreg's own size",
-                                         strerror(cause));
-    descriptor_close(&exec_failure[0]);
+                                         strerror(errno));
+        ok = (launcher->pid = start_large(theirs)) > 0;
+    }
+    if (!ok)
+        error_set_errno(err, "cannot start the launcher process");
+    pthread_sigmask(SIG_SETMASK, &usual, NULL);
+    FOR_EACH (fd, theirs, COUNT_OF(theirs))
+        descriptor_close(fd);
     if (ok)
         return launcher;
     launcher_close(launcher);
