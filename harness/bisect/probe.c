@@ -10,12 +10,13 @@ bool probe_run(struct measure_context *context, const struct probe_request *requ
     AUTO(revision) base = {0};
     AUTO(revision) head = {0};
     AUTO(built_sides) built = {0};
-    struct revision_request sides = {.config = request->config,
-                                     .repository = request->repository,
-                                     .sides = {{request->base ? &base : &head}, {&head}},
-                                     .side_count = request->base ? 2 : 1,
-                                     .chosen = request->chosen,
-                                     .blames_commits = true};
+    struct revision_request sides = {
+        .config = request->config,
+        .repository = request->repository,
+        .sides = {{request->base ? &base : &head, NULL}, {&head, NULL}},
+        .side_count = request->base ? 2 : 1,
+        .chosen = request->chosen,
+        .blames_commits = true};
     if ((request->base && !git_resolve(request->repository, request->base, &base, err)) ||
         !git_resolve(request->repository, request->head, &head, err) ||
         !revisions_build(context, &sides, &built, err))

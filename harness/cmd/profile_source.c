@@ -149,8 +149,9 @@ static bool sample(struct invocation *invocation, const struct sampling *samplin
     /* The config's `runs` and `budget` are what a verdict needs, and a profile does not. */
     size_t runs = options_has(options, "runs") ? (size_t)benchmark->runs : 0;
     AUTO(profiling) profiling = {
-        .options = {&invocation->context, sampling, invocation->config.build_timeout_s},
-        .sides = {{benchmark, build}},
+        .options = {&invocation->context, sampling,
+                    .hook_timeout_s = invocation->config.build_timeout_s},
+        .sides = {{.config = benchmark, .build = build}},
         .profiles = {*profile},
         .side_count = 1,
         .wanted_rounds = runs ? runs : 1,

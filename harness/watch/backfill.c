@@ -78,7 +78,7 @@ static bool measure_chosen(struct backfill *backfill, const char *commit, const 
     AUTO(runs) measured = {0};
     struct revision_request alone = {.config = backfill->config,
                                      .repository = backfill->repository,
-                                     .sides = {{&revision}},
+                                     .sides = {{&revision, NULL}},
                                      .side_count = 1,
                                      .chosen = chosen,
                                      .rebuild = backfill->rebuild,

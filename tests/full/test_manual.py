@@ -1,6 +1,7 @@
 """Runs every benchreg command that the manual or the help shows, as it is written there, in a
 project that has the files, revisions and machines which the examples name."""
 
+import json
 import re
 import shutil
 import signal
@@ -111,6 +112,11 @@ class Example:
         if line == "benchreg watch":
             return self.watch_until_it_has_caught_up()
         self.add_inputs_of(line)
+        config = json.loads((project.path / "benchreg.yaml").read_text())
+        config.pop("variants", None)
+        if "--variant" in line:
+            config["variants"] = {name: {"env": {"CC": name}} for name in ("gcc", "clang", "lto")}
+        project.config(*config.pop("benchmarks"), **config)
         # `init` starts where there is no config. Elsewhere only the patience is changed.
         folder = project.outside if line.startswith("benchreg init") else project.path
         line = re.sub(r"--budget \w+", "--budget 1s", line)
