@@ -25,17 +25,19 @@ benchmarks:
 
 def many_sides(lab: Lab) -> Iterator[Line]:
     changed = {"regression": 0.02, "improvement": -0.02}
-    yield from heads_called_right(lab, "three", changed)
-    yield from heads_called_right(lab, "four", {"unchanged": 0, **changed})
+    yield from heads_called_right(lab, "three", changed, lab.trials)
+    yield from heads_called_right(lab, "four", {"unchanged": 0, **changed},
+                                  math.ceil(lab.trials / 2))
 
 
-def heads_called_right(lab: Lab, count: str, truths: dict[str, float]) -> Iterator[Line]:
+def heads_called_right(lab: Lab, count: str, truths: dict[str, float],
+                       repeats: int) -> Iterator[Line]:
     gzip = lab.workloads[0]
     base = gzip.command_with(0, "a")
     heads = {verdict: gzip.command_with(round(extra * gzip.units_in_a_run), verdict[0])
              for verdict, extra in truths.items()}
     trials: dict[str, list[Trial]] = {verdict: [] for verdict in truths}
-    for _ in range(lab.trials):
+    for _ in range(repeats):
         out, seconds = lab.tools.run([str(lab.tools.benchreg), "versus", "--format=json", base,
                                       *heads.values()], statuses=(0, 1))
         rows = {row["side"]: row for row in json.loads(out)["comparisons"]
