@@ -36,6 +36,16 @@ enum benchmark_stop {
 };
 extern const char *const benchmark_stop_names[STOP_COUNT];
 
+/* The code layouts that a side was measured in. Zeroed, it was measured as built. */
+struct layout_summary {
+    size_t count;  /* block i of each kind of round ran layout i modulo this */
+    bool probed;   /* the rest is known */
+    double spread; /* the standard deviation of its time over layouts, as a fraction */
+    double luck;   /* how much slower it is as built than in the average layout, likewise */
+};
+/* Layouts i and i + 4 start each object's code at the same address modulo 64. */
+enum { LAYOUT_STRATA = 4 };
+
 struct benchmark {
     char *name;
     char *command;
@@ -49,6 +59,9 @@ struct benchmark {
     char *failure;
     enum benchmark_stop stop;
     double seconds; /* spent on measuring it */
+    /* So many rounds of a kind in a row share a code layout, or a server process; 0 is 1. */
+    size_t block_rounds[ROUND_MODE_COUNT];
+    struct layout_summary layouts;
     struct caveats caveats;
     struct metric *metrics; /* a name appears at most once for each round mode */
     size_t metric_count;

@@ -18,17 +18,21 @@ struct pairing {
     double sure_alpha;
 };
 
-static struct effect effect_of_differences(const struct pairing *pairing, const double *differences,
-                                           size_t count)
+static struct effect effect_of_differences(const struct pairing *pairing, enum round_mode mode,
+                                           const double *differences, size_t count)
 {
+    size_t layouts = MAX(pairing->base->layouts.count, pairing->head->layouts.count);
+    struct blocking blocking = {pairing->head->block_rounds[mode], layouts,
+                                layouts ? LAYOUT_STRATA : 1};
+    enum looks look = pairing->look;
     return (struct effect){
-        .estimate = shift_estimate(differences, shift_count_used(count, pairing->look)),
-        .stated = pairing->look == LOOK_LAST
-                      ? shift_leaning_interval(differences, count, pairing->stated_alpha)
-                      : shift_interval(differences, count, pairing->look, pairing->stated_alpha),
-        .sure = shift_interval(differences, count, pairing->look, pairing->sure_alpha),
+        .estimate = shift_estimate(differences, count, blocking, look),
+        .stated = look == LOOK_LAST
+                      ? shift_leaning_interval(differences, count, blocking, pairing->stated_alpha)
+                      : shift_interval(differences, count, blocking, look, pairing->stated_alpha),
+        .sure = shift_interval(differences, count, blocking, look, pairing->sure_alpha),
         .evidence = count,
-        .last_word = pairing->look != LOOK_INTERIM,
+        .last_word = look != LOOK_INTERIM,
     };
 }
 
@@ -41,8 +45,8 @@ static void convert(struct effect *effect, double (*function)(double))
 }
 
 /* Noise multiplies, so ratios are the thing to average, where all the values allow it. */
-static struct effect effect_of_samples(const struct pairing *pairing, const double *base,
-                                       const double *head, size_t count)
+static struct effect effect_of_samples(const struct pairing *pairing, enum round_mode mode,
+                                       const double *base, const double *head, size_t count)
 {
     double typical = median_of(base, count);
     bool positive = true;
@@ -52,7 +56,7 @@ static struct effect effect_of_samples(const struct pairing *pairing, const doub
     for (size_t i = 0; i < count; i++)
         differences[i] = positive ? log(head[i] / base[i])
                                   : (head[i] - base[i]) / (typical == 0 ? 1 : fabs(typical));
-    struct effect effect = effect_of_differences(pairing, differences, count);
+    struct effect effect = effect_of_differences(pairing, mode, differences, count);
     if (positive)
         convert(&effect, expm1);
     effect.base = typical;
@@ -72,7 +76,8 @@ static struct effect effect_of_metrics(const struct pairing *pairing, const stru
                                        const struct metric *head)
 {
     size_t count = MIN(base->sample_count, head->sample_count);
-    struct effect effect = effect_of_samples(pairing, base->samples, head->samples, count);
+    struct effect effect =
+        effect_of_samples(pairing, head->mode, base->samples, head->samples, count);
     if (head->exact && never_varies(base) && never_varies(head))
         effect.stated = effect.sure = (struct interval){effect.estimate, effect.estimate};
     return effect;
@@ -144,7 +149,7 @@ static struct effect effect_by_parts(const struct pairing *whole, size_t count)
     AUTO_FREE double *head_wall = unqueued_wall(&head, count);
     const struct metric *base_cpu = benchmark_metric(whole->base, METRIC_CPU_TIME, ROUND_TANDEM);
     const struct metric *head_cpu = benchmark_metric(whole->head, METRIC_CPU_TIME, ROUND_TANDEM);
-    struct effect solo = effect_of_samples(whole, base_wall, head_wall, count);
+    struct effect solo = effect_of_samples(whole, ROUND_SOLO, base_wall, head_wall, count);
     if (!metric_has_samples(base_cpu) || !metric_has_samples(head_cpu))
         return solo;
 
@@ -155,7 +160,7 @@ static struct effect effect_by_parts(const struct pairing *whole, size_t count)
     AUTO_FREE double *more_sleep = alloc_zeroed(count, sizeof *more_sleep);
     for (size_t i = 0; i < count; i++)
         more_sleep[i] = ((head_wall[i] - head.cpu[i]) - (base_wall[i] - base.cpu[i])) / typical;
-    struct effect effect = effect_of_differences(&half, more_sleep, count);
+    struct effect effect = effect_of_differences(&half, ROUND_SOLO, more_sleep, count);
     struct effect cpu = effect_of_metrics(&half, base_cpu, head_cpu);
     add_weighted(&effect, &cpu, fmax(fmin(median_of(base.cpu, count) / typical, 1), 1e-9));
     /* A program may behave otherwise on one CPU, or beside its twin. Solo rounds have the last

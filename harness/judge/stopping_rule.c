@@ -36,6 +36,12 @@ struct open_metrics {
     bool cpu_is_large; /* or another tandem metric */
 };
 
+/* The rounds that so many blocks take. */
+static size_t rounds_of(const struct stopping_rule *stopping, enum round_mode mode, size_t blocks)
+{
+    return blocks * (stopping->base ? MAX(stopping->base->block_rounds[mode], 1) : 1);
+}
+
 static struct next_round stop(enum benchmark_stop why)
 {
     return (struct next_round){.stop = true, .why = why};
@@ -66,11 +72,13 @@ static void add_open_metric(const struct stopping_rule *stopping, const struct b
     const struct metric *metric = benchmark_leading_metric(head, comparison->metric);
     size_t fewest = gate_fewest_rounds(gate_of(stopping->rules, head, metric).sure_alpha);
     size_t settling = size > comparison->threshold + LARGE_EXCESS ? SETTLING_FACTOR * fewest : 0;
-    for (int kind = 0; kind < ROUND_MODE_COUNT; kind++) {
-        if (kind != (int)mode && !(wall && stopping->tandem))
+    for (enum round_mode kind = 0; kind < ROUND_MODE_COUNT; kind++) {
+        if (kind != mode && !(wall && stopping->tandem))
             continue;
-        open_metrics->fewest[kind] = MAX(open_metrics->fewest[kind], fewest);
-        open_metrics->settling[kind] = MAX(open_metrics->settling[kind], settling);
+        open_metrics->fewest[kind] =
+            MAX(open_metrics->fewest[kind], rounds_of(stopping, kind, fewest));
+        open_metrics->settling[kind] =
+            MAX(open_metrics->settling[kind], rounds_of(stopping, kind, settling));
     }
     open_metrics->cpu_is_large |= settling && mode == ROUND_TANDEM;
 }
@@ -143,9 +151,10 @@ static bool at_the_limit(const struct stopping_rule *stopping)
 
 static bool out_of_time(const struct stopping_rule *stopping)
 {
-    size_t rounds = stopping->rounds[stopping->tandem ? ROUND_TANDEM : ROUND_SOLO];
+    enum round_mode mode = stopping->tandem ? ROUND_TANDEM : ROUND_SOLO;
     return at_the_limit(stopping) ||
-           (stopping->spent_s + stopping->round_s > stopping->budget_s && rounds >= FEWEST_ROUNDS);
+           (stopping->spent_s + stopping->round_s > stopping->budget_s &&
+            stopping->rounds[mode] >= rounds_of(stopping, mode, FEWEST_ROUNDS));
 }
 
 static struct next_round finish(const struct stopping_rule *stopping,
@@ -181,7 +190,8 @@ static struct next_round next_paired(const struct stopping_rule *stopping)
     /* Wall time needs both kinds: neither is starved, and a suspicion gets enough of each. */
     if (!open_metrics.open[ROUND_TANDEM]) {
         size_t wanted = MIN(solo, 2 * open_metrics.fewest[ROUND_TANDEM]);
-        bool tandem_due = tandem < MAX(FEWEST_ROUNDS, wanted) || tandem * SOLO_PER_TANDEM < solo;
+        bool tandem_due = tandem < MAX(rounds_of(stopping, ROUND_TANDEM, FEWEST_ROUNDS), wanted) ||
+                          tandem * SOLO_PER_TANDEM < solo;
         return run(tandem_due ? ROUND_TANDEM : ROUND_SOLO);
     }
     size_t tandem_per_solo = open_metrics.solo_reach > 1     ? 1

@@ -1,12 +1,13 @@
 #include "harness/measure/benchmark_task.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "adapters/os/clock.h"
 #include "adapters/os/host.h"
 #include "harness/measure/tandem_choice.h"
 
-enum { MOST_REPEATS = 3 };
+enum { MOST_REPEATS = 3, AMPLE_BLOCKS = 16 };
 
 static double forecast_s(const struct executor *executor)
 {
@@ -105,14 +106,33 @@ static void review_method(struct benchmark_task *task, const struct executor *ex
         set_method(task, false, reason);
 }
 
+/* If a block's luck and a round's noise are alike in size, the cheapest way to a given precision is
+ * the root of the ratio of their costs. The budget must hold enough blocks for a verdict. */
+static void choose_block_size(struct benchmark_task *task, enum round_mode mode, double block_s,
+                              double round_s)
+{
+    const struct stopping_rule *stopping = &task->stopping;
+    double most = stopping->fixed_runs ? (double)stopping->fixed_runs / AMPLE_BLOCKS
+                                       : stopping->budget_s / AMPLE_BLOCKS / round_s;
+    double size = round(fmin(sqrt(block_s / round_s), floor(most)));
+    FOR_EACH (side, task->sides, task->side_count)
+        side->record->block_rounds[mode] = size > 1 && stopping->base ? (size_t)size : 0;
+}
+
 static bool run_round(struct benchmark_task *task, struct executor *executor, enum round_mode mode,
                       struct error *err)
 {
+    struct stopping_rule *stopping = &task->stopping;
+    size_t done = stopping->rounds[mode];
+    size_t size = MAX(task->sides[0].record->block_rounds[mode], 1);
+    if (!executor_enter_block(executor, done / size, done % size == 0, err))
+        return false;
     double began_s = clock_now_s();
     if (!executor_round(executor, mode, err))
         return false;
     double took_s = clock_now_s() - began_s;
-    struct stopping_rule *stopping = &task->stopping;
+    if (!done)
+        choose_block_size(task, mode, executor->block_s, took_s);
     stopping->round_s = stopping->round_s > 0 ? 0.7 * stopping->round_s + 0.3 * took_s : took_s;
     stopping->last_mode = mode;
     stopping->rounds[mode]++;

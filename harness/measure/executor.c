@@ -107,6 +107,12 @@ static bool run_round(struct executor *executor, const struct round_strategy *st
     return true;
 }
 
+bool executor_enter_block(struct executor *executor, size_t block, bool anew, struct error *err)
+{
+    (void)executor, (void)block, (void)anew, (void)err;
+    return true;
+}
+
 bool executor_round(struct executor *executor, enum round_mode mode, struct error *err)
 {
     return run_round(executor, strategies[mode], mode, true, err);

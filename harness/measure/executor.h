@@ -22,6 +22,7 @@ struct executor {
     size_t rounds[ROUND_MODE_COUNT];
     double origin_s; /* when measuring began; the caller may move it, to leave time out */
     double setup_s;
+    double block_s; /* what beginning a block costs, at the most so far; 0: blocks share nothing */
     int warmups_done;
     char *collision; /* that failure, in the latest round; else NULL */
     size_t order[ROUND_MODE_COUNT][MOST_SIDES];
@@ -34,6 +35,9 @@ struct executor {
 bool executor_open(struct executor *executor, bool isolate, struct error *err);
 /* What is left of the warm-up. With `trace`, each runner then has the last run's footprint. */
 bool executor_warm_up(struct executor *executor, bool trace, struct error *err);
+/* Gives the sides what the rounds of this block share. With `anew` it is the block's first round;
+ * else a round of another kind may have come in between. */
+bool executor_enter_block(struct executor *executor, size_t block, bool anew, struct error *err);
 /* One metered round. */
 bool executor_round(struct executor *executor, enum round_mode mode, struct error *err);
 void executor_close(struct executor *executor);

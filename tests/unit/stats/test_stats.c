@@ -81,16 +81,20 @@ TEST(what_too_few_values_cannot_give_is_not_a_number)
  * at 9 degrees of freedom for 20 differences, 8 for 16, and 7 for 13. */
 TEST(a_shift_matches_trim_mean_and_yuens_test)
 {
-    assert_near(shift_estimate(differences, 20), -0.15, 1e-15);
-    assert_interval(shift_interval(differences, 20, LOOK_ONLY, 0.05), -0.49228119, 0.19228119);
-    assert_interval(shift_interval(differences, 13, LOOK_ONLY, 0.01), -0.84066040, 0.50732707);
+    assert_near(shift_estimate(differences, 20, UNBLOCKED, LOOK_ONLY), -0.15, 1e-15);
+    assert_interval(shift_interval(differences, 20, UNBLOCKED, LOOK_ONLY, 0.05), -0.49228119,
+                    0.19228119);
+    assert_interval(shift_interval(differences, 13, UNBLOCKED, LOOK_ONLY, 0.01), -0.84066040,
+                    0.50732707);
 }
 
 TEST(looks_share_alpha)
 {
     /* 4% for the last; the fifth interim look, at 16 differences, has 6/110 of the other 1%. */
-    assert_interval(shift_interval(differences, 20, LOOK_LAST, 0.05), -0.51290195, 0.21290195);
-    assert_interval(shift_interval(differences, 20, LOOK_INTERIM, 0.05), -1.09439449, 0.83439449);
+    assert_interval(shift_interval(differences, 20, UNBLOCKED, LOOK_LAST, 0.05), -0.51290195,
+                    0.21290195);
+    assert_interval(shift_interval(differences, 20, UNBLOCKED, LOOK_INTERIM, 0.05), -1.09439449,
+                    0.83439449);
     assert_int_equal(shift_count_used(20, LOOK_INTERIM), 16);
     assert_int_equal(shift_count_used(22, LOOK_INTERIM), 22);
     assert_int_equal(shift_count_used(20, LOOK_LAST), 20);
@@ -98,25 +102,27 @@ TEST(looks_share_alpha)
 
 TEST(a_handful_is_trimmed_only_where_that_helps)
 {
-    assert_interval(shift_interval(VALUES(2.1, 1.7, 2.6, 1.9), LOOK_ONLY, 0.05), 1.46043619,
-                    2.68956381);
-    assert_interval(shift_interval(VALUES(2.1, 1.7, 2.6, 1.9, 2.3), LOOK_ONLY, 0.05), 1.57400014,
-                    2.66599986);
-    assert_interval(shift_interval(VALUES(2.1, 1.7, 2.6, 1.9, 2.3, 2, 40), LOOK_ONLY, 0.05),
-                    1.59510672, 2.76489328);
+    assert_interval(shift_interval(VALUES(2.1, 1.7, 2.6, 1.9), UNBLOCKED, LOOK_ONLY, 0.05),
+                    1.46043619, 2.68956381);
+    assert_interval(shift_interval(VALUES(2.1, 1.7, 2.6, 1.9, 2.3), UNBLOCKED, LOOK_ONLY, 0.05),
+                    1.57400014, 2.66599986);
+    assert_interval(
+        shift_interval(VALUES(2.1, 1.7, 2.6, 1.9, 2.3, 2, 40), UNBLOCKED, LOOK_ONLY, 0.05),
+        1.59510672, 2.76489328);
 }
 
 TEST(a_few_pairs_that_agree_may_be_the_luck_of_two_clusters)
 {
     const double agreeing[] = {3, 3.01, 2.99, 3.02, 2.98, 3, 3.01, 2.99};
-    assert_true(isinf(shift_interval(agreeing, 1, LOOK_ONLY, 0.05).low));
-    assert_true(isinf(shift_interval(agreeing, 4, LOOK_INTERIM, 0.05).low));
-    assert_true(isinf(shift_interval(agreeing, 5, LOOK_LAST, 1e-4).low));
+    assert_true(isinf(shift_interval(agreeing, 1, UNBLOCKED, LOOK_ONLY, 0.05).low));
+    assert_true(isinf(shift_interval(agreeing, 4, UNBLOCKED, LOOK_INTERIM, 0.05).low));
+    assert_true(isinf(shift_interval(agreeing, 5, UNBLOCKED, LOOK_LAST, 1e-4).low));
     assert_int_equal(shift_fewest(1e-4), 8);
-    assert_between(shift_interval(agreeing, 8, LOOK_LAST, 1e-4).low, 2.5, 3);
-    assert_between(shift_interval(agreeing, 3, LOOK_ONLY, 0.01).low, 2.5, 3);
+    assert_between(shift_interval(agreeing, 8, UNBLOCKED, LOOK_LAST, 1e-4).low, 2.5, 3);
+    assert_between(shift_interval(agreeing, 3, UNBLOCKED, LOOK_ONLY, 0.01).low, 2.5, 3);
     /* Trimming would hide the one pair that tells of the other cluster. */
-    assert_true(shift_interval(VALUES(3, 3, 3, 3, 3, 3, 3, 0), LOOK_LAST, 1e-4).low <= 0);
+    assert_true(shift_interval(VALUES(3, 3, 3, 3, 3, 3, 3, 0), UNBLOCKED, LOOK_LAST, 1e-4).low <=
+                0);
 }
 
 TEST(intervals_hold_far_out_in_the_tail)
@@ -129,7 +135,8 @@ TEST(intervals_hold_far_out_in_the_tail)
         double values[20]; /* enough that the allowance for clusters plays no part */
         FOR_EACH (value, values, COUNT_OF(values))
             *value = simulated_normal(&random);
-        struct interval interval = shift_interval(values, COUNT_OF(values), LOOK_ONLY, alpha);
+        struct interval interval =
+            shift_interval(values, COUNT_OF(values), UNBLOCKED, LOOK_ONLY, alpha);
         misses += interval.low > 0 || interval.high < 0;
     }
     assert_between(misses, 0.25 * alpha * TRIALS, alpha * TRIALS + 2.5 * sqrt(alpha * TRIALS));
@@ -153,7 +160,8 @@ static double two_cluster_alarm_rate(size_t count, double gap, double alpha, str
                     values[i] = simulated_normal(random) + (i < up          ? gap
                                                             : i < up + down ? -gap
                                                                             : 0);
-                rate += (shift_interval(values, count, LOOK_LAST, alpha).low > 0) * chance / draws;
+                rate += (shift_interval(values, count, UNBLOCKED, LOOK_LAST, alpha).low > 0) *
+                        chance / draws;
             }
         }
     return rate;
@@ -182,13 +190,14 @@ TEST(a_leaning_interval_covers_wherever_the_centre_is)
             double values[13];
             FOR_EACH (value, values, COUNT_OF(values))
                 *value = *centre + simulated_normal(&random);
-            struct interval interval = shift_leaning_interval(values, COUNT_OF(values), 0.05);
+            struct interval interval =
+                shift_leaning_interval(values, COUNT_OF(values), UNBLOCKED, 0.05);
             misses += interval.low > *centre || interval.high < *centre;
         }
         assert_between(misses / TRIALS, 0, 0.04 + 2.5 * sqrt(0.04 * 0.96 / TRIALS));
     }
-    struct interval leaning = shift_leaning_interval(differences, 20, 0.05);
-    struct interval even = shift_interval(differences, 20, LOOK_LAST, 0.05);
+    struct interval leaning = shift_leaning_interval(differences, 20, UNBLOCKED, 0.05);
+    struct interval even = shift_interval(differences, 20, UNBLOCKED, LOOK_LAST, 0.05);
     assert_true(leaning.low > even.low && leaning.high < even.high);
 }
 
