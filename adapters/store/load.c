@@ -112,11 +112,14 @@ static bool load_details(struct store *store, int64_t id, struct benchmark *benc
     AUTO(query) metrics = query_prepare(
         store,
         "SELECT name, unit, meter, scope, mode, higher_is_better, exact, status, reason,"
-        " uncounted_share, samples, pruned_count, pruned_mean, pruned_stddev"
+        " uncounted_share, samples, pruned_count, pruned_mean, pruned_stddev, block_rounds"
         " FROM metrics WHERE benchmark = ? ORDER BY position",
         BIND(INTEGER(id)));
-    while (query_step(&metrics))
-        read_metric(&metrics, ARRAY_PUSH(benchmark->metrics, benchmark->metric_count));
+    while (query_step(&metrics)) {
+        struct metric *metric = ARRAY_PUSH(benchmark->metrics, benchmark->metric_count);
+        read_metric(&metrics, metric);
+        benchmark->block_rounds[metric->mode] = (size_t)query_integer(&metrics);
+    }
     if (!query_ok(&metrics, err))
         return false;
 
@@ -135,7 +138,7 @@ static bool load_details(struct store *store, int64_t id, struct benchmark *benc
 #define IN_ORDER " ORDER BY position, name"
 #define SELECT_BENCHMARKS                                                                          \
     "SELECT id, name, command, definition, sink, method, status, failure, stop, seconds,"          \
-    " position, series" OF_THE_RUN
+    " position, series, layouts, layout_spread, layout_luck" OF_THE_RUN
 
 static bool read_benchmark(struct query *rows, struct benchmark *benchmark, struct error *err)
 {
@@ -153,6 +156,11 @@ static bool read_benchmark(struct query *rows, struct benchmark *benchmark, stru
     benchmark->seconds = query_real(rows);
     benchmark->position = (size_t)query_integer(rows);
     benchmark->series = alloc_string(query_text(rows));
+    benchmark->layouts.count = (size_t)query_integer(rows);
+    double spread = query_real_or_nan(rows);
+    benchmark->layouts.probed = !isnan(spread);
+    benchmark->layouts.spread = isnan(spread) ? 0 : spread;
+    benchmark->layouts.luck = query_real(rows);
     return load_details(rows->store, id, benchmark, err);
 }
 

@@ -19,7 +19,7 @@ static char *samples_as_json(const struct metric *metric)
 }
 
 static bool save_metric(struct store *store, int64_t benchmark, size_t position,
-                        const struct metric *metric, struct error *err)
+                        const struct metric *metric, size_t block_rounds, struct error *err)
 {
     AUTO_FREE char *samples = samples_as_json(metric);
     const struct pruning *pruned = &metric->pruned;
@@ -27,34 +27,41 @@ static bool save_metric(struct store *store, int64_t benchmark, size_t position,
         store,
         "INSERT INTO metrics (benchmark, position, name, unit, meter, scope, mode,"
         " higher_is_better, exact, status, reason, uncounted_share, samples, pruned_count,"
-        " pruned_mean, pruned_stddev) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        " pruned_mean, pruned_stddev, block_rounds)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+        "?, ?, ?, ?)",
         BIND(INTEGER(benchmark), INTEGER(position), TEXT(metric->name), TEXT_OR_EMPTY(metric->unit),
              TEXT_OR_EMPTY(metric->meter), TEXT_OR_EMPTY(metric->scope),
              TEXT(round_mode_names[metric->mode]), INTEGER(metric->higher_is_better),
              INTEGER(metric->exact), TEXT(metric_status_names[metric->status]),
              TEXT(metric->reason), REAL(metric->uncounted_share), TEXT(samples),
              REAL(pruned->count ? (double)pruned->count : NAN),
-             REAL(pruned->count ? pruned->mean : NAN), REAL(pruned->count ? pruned->stddev : NAN)),
+             REAL(pruned->count ? pruned->mean : NAN), REAL(pruned->count ? pruned->stddev : NAN),
+             INTEGER(block_rounds)),
         err);
 }
 
 static bool save_benchmark(struct store *store, const struct run *run, int64_t run_row,
                            const struct benchmark *benchmark, size_t place, struct error *err)
 {
+    const struct layout_summary *layouts = &benchmark->layouts;
     bool ok = database_write(
         store,
         "INSERT INTO benchmarks (run, name, command, definition, sink, method, status,"
-        " failure, stop, seconds, position, series)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        " failure, stop, seconds, position, series, layouts, layout_spread, layout_luck)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         BIND(INTEGER(run_row), TEXT(benchmark->name), TEXT(benchmark->command),
              TEXT_OR_EMPTY(benchmark->definition), TEXT(benchmark->sink), TEXT(benchmark->method),
              TEXT(benchmark_status_names[benchmark->status]), TEXT(benchmark->failure),
              TEXT(benchmark_stop_names[benchmark->stop]), REAL(benchmark->seconds),
-             INTEGER(benchmark->position ? benchmark->position : place), TEXT(benchmark->series)),
+             INTEGER(benchmark->position ? benchmark->position : place), TEXT(benchmark->series),
+             INTEGER(layouts->count), REAL(layouts->probed ? layouts->spread : NAN),
+             REAL(layouts->probed ? layouts->luck : NAN)),
         err);
     int64_t id = database_last_id(store);
     for (size_t i = 0; ok && i < benchmark->metric_count; i++)
-        ok = save_metric(store, id, i, &benchmark->metrics[i], err);
+        ok = save_metric(store, id, i, &benchmark->metrics[i],
+                         benchmark->block_rounds[benchmark->metrics[i].mode], err);
     const struct caveat *caveats = benchmark->caveats.items;
     for (size_t i = 0; ok && i < benchmark->caveats.count; i++)
         ok = database_write(

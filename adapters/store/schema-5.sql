@@ -10,6 +10,15 @@ ALTER TABLE runs ADD COLUMN dirty_reason TEXT;
 ALTER TABLE benchmarks ADD COLUMN series TEXT;
 ALTER TABLE points ADD COLUMN series TEXT;
 
+-- The code layouts that it was measured in; 0: as built. Block i of rounds ran layout i modulo this.
+ALTER TABLE benchmarks ADD COLUMN layouts INTEGER NOT NULL DEFAULT 0;
+-- As fractions, or NULL: the standard deviation of its time over layouts, and how much slower it is
+-- as built than in the average one.
+ALTER TABLE benchmarks ADD COLUMN layout_spread REAL;
+ALTER TABLE benchmarks ADD COLUMN layout_luck REAL;
+-- So many samples in a row share a layout or a server process; 0: each stands alone.
+ALTER TABLE metrics ADD COLUMN block_rounds INTEGER NOT NULL DEFAULT 0;
+
 -- What a run was to its sitting: single, base or head.
 ALTER TABLE runs ADD COLUMN role TEXT NOT NULL DEFAULT 'single';
 -- The name of a base or a head, unique in its sitting. NULL if it is single, or was not recorded.

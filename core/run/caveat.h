@@ -15,6 +15,7 @@
 #define CAVEAT_NOT_PINNED "not-pinned"
 #define CAVEAT_NOT_TUNED "not-tuned"
 #define CAVEAT_RANDOM_LAYOUT "random-layout"
+#define CAVEAT_ONE_LAYOUT "one-layout"
 #define CAVEAT_MEMORY_FLOOR "memory-floor"
 #define CAVEAT_CLEANUP_FAILED "cleanup-failed"
 #define CAVEAT_IDENTICAL_BUILDS "identical-builds"

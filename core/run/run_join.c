@@ -82,6 +82,8 @@ static int compare_benchmarks(const struct benchmark *a, const struct benchmark 
         compare_remarks(a->method, b->method),
         compare_remarks(a->failure, b->failure),
         GREATER(a->seconds, b->seconds),
+        GREATER(a->layouts.count, b->layouts.count),
+        GREATER(a->layouts.probed, b->layouts.probed),
         GREATER(b->stop, a->stop), /* a copy that came through CSV says "fixed" */
     };
     int order = first_difference(orders, COUNT_OF(orders));
@@ -119,7 +121,9 @@ static struct benchmark copy_of(const struct benchmark *benchmark)
                              .status = benchmark->status,
                              .failure = alloc_string(benchmark->failure),
                              .stop = benchmark->stop,
-                             .seconds = benchmark->seconds};
+                             .seconds = benchmark->seconds,
+                             .layouts = benchmark->layouts};
+    memcpy(copy.block_rounds, benchmark->block_rounds, sizeof copy.block_rounds);
     FOR_EACH (caveat, benchmark->caveats.items, benchmark->caveats.count)
         caveats_add(&copy.caveats, caveat->kind, "%s", caveat->message);
     FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)

@@ -59,6 +59,7 @@ struct comparison {
     size_t evidence; /* rounds, or earlier sittings */
     size_t rank;     /* the head's and the base's, if sides were ranked by this metric; else 0 */
     size_t base_rank;
+    struct layout_summary layouts; /* the head's, if the metric can depend on them */
     /* For an inconclusive verdict: */
     double detectable;      /* the smallest change that could have been seen */
     double settling_budget; /* the seconds that would probably settle it */

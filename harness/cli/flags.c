@@ -38,6 +38,7 @@ const struct flag shared_flags[] = {
     {"expect-exit", 0, "N", "the status that means success", .key = "expect_exit"},
     {"show-output", .help = "copy the command's output to standard error"},
     {"mode", 0, "MODE", "auto, tandem or interleaved", .key = "mode"},
+    {"layouts", 0, "N", "code layouts to measure of each side; or auto, off", .key = "layouts"},
     {"threshold", 0, "[METRIC=]PERCENT", "the change that matters, or off; may be repeated",
      .key = "thresholds"},
     {"strict", .help = "exit 4 when inconclusive, or left unjudged"},

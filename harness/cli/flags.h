@@ -49,7 +49,7 @@ bool names_contain(const char *const *names, const char *name);
     ROUND_FLAGS, "total-budget", "events", "multiplex", "topdown", "meter", "tune", "machine"
 #define SUITE_FLAGS MEASURE_FLAGS, "config", "variant", "filter", "db"
 #define HISTORY_FLAGS "suite", "history-variant", "filter", "db"
-#define JUDGE_FLAGS "mode", "threshold", "strict", "webhook"
+#define JUDGE_FLAGS "mode", "layouts", "threshold", "strict", "webhook"
 #define SAMPLE_FLAGS "sampler", "freq", "event", "call-graph", "max-stack", "rename"
 #define EXPLAIN_DETAIL_FLAGS "explain-budget", "graphs", SAMPLE_FLAGS
 #define GATE_FLAGS SUITE_FLAGS, JUDGE_FLAGS, REPORT_FLAGS, "rebuild", "accept", "no-notify"

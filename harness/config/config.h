@@ -30,6 +30,7 @@ enum compare_mode { MODE_AUTO, MODE_TANDEM, MODE_INTERLEAVED };
 enum output_sink { SINK_PIPE, SINK_NULL };
 
 enum { CPU_ANY = -1, TEMPERATURE_OFF = 29 };
+enum { LAYOUTS_AUTO, LAYOUTS_OFF, MOST_LAYOUTS = 64 };
 
 struct benchmark_config {
     char *name;
@@ -52,6 +53,7 @@ struct benchmark_config {
     double budget_s;
     int cpu; /* pin to this CPU, or CPU_ANY */
     bool aslr;
+    int layouts; /* how many code layouts of each side to measure, or one of the two below */
 
     int meter;                 /* its place in the table */
     struct string_list events; /* as written, each perhaps a comma list; none: the default set */

@@ -57,6 +57,8 @@ static const struct key keys[] = {
      .help = "Exactly so many samples"},
     {"warmup", SHARED(read_integer, warmup), .maximum = 100000, .help = "Unmeasured runs first"},
     {"mode", SHARED(read_choice, mode), .choices = modes, .help = "How the two sides are run"},
+    {"layouts", SHARED(read_layouts, layouts),
+     .help = "How many code layouts of each side to measure"},
     {"timeout", SHARED(read_time_limit, timeout_s), .help = "The limit on one run"},
     {"budget", SHARED(read_duration, budget_s), .help = "Measuring time for one benchmark"},
     {"env", SHARED(read_env, env), .help = "Variables to set"},

@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <pcre2.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "core/base/suggestion.h"
 #include "harness/config/config.h"
@@ -134,6 +135,23 @@ bool read_level(const struct reader *reader, const struct node *value, void *fie
         return read_integer(reader, value, field);
     *(int *)field = on;
     return true;
+}
+
+bool read_layouts(const struct reader *reader, const struct node *value, void *field)
+{
+    bool on = true;
+    if (scalar_integer(word_of(value), 0, MOST_LAYOUTS, field)) {
+        *(int *)field = MAX(*(int *)field, LAYOUTS_OFF);
+        return true;
+    }
+    if (scalar_is_off(word_of(value)) || strcasecmp(word_of(value), "auto") == 0 ||
+        scalar_boolean(word_of(value), &on)) {
+        *(int *)field = on && !scalar_is_off(word_of(value)) ? LAYOUTS_AUTO : LAYOUTS_OFF;
+        return true;
+    }
+    AUTO_FREE char *expected =
+        alloc_format("'auto', 'off' or a whole number up to %d", MOST_LAYOUTS);
+    return reader_expected(reader, value, expected);
 }
 
 bool read_boolean(const struct reader *reader, const struct node *value, void *field)

@@ -19,6 +19,7 @@ struct reader {
 typedef bool read_function(const struct reader *reader, const struct node *value, void *field);
 
 read_function read_integer;    /* int, within the key's bounds */
+read_function read_layouts;    /* int: a number, LAYOUTS_AUTO or LAYOUTS_OFF */
 read_function read_level;      /* int: a number up to the key's maximum, or a boolean */
 read_function read_boolean;    /* bool */
 read_function read_choice;     /* an enum: the index in the key's choices */

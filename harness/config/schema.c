@@ -17,12 +17,12 @@ static const struct {
     read_function *read;
     const char *kind;
 } kinds[] = {
-    {read_boolean, "boolean"},       {read_level, "level"},    {read_duration, "duration"},
-    {read_time_limit, "time_limit"}, {read_size, "size"},      {read_path, "path"},
-    {read_strings, "strings"},       {read_inputs, "strings"}, {read_env, "env"},
-    {read_command, "command"},       {read_steps, "steps"},    {read_thresholds, "thresholds"},
-    {read_metrics, "metrics"},       {read_notify, "notify"},  {read_renames, "renames"},
-    {read_variants, "variants"},
+    {read_boolean, "boolean"},       {read_level, "level"},     {read_duration, "duration"},
+    {read_time_limit, "time_limit"}, {read_size, "size"},       {read_path, "path"},
+    {read_strings, "strings"},       {read_inputs, "strings"},  {read_env, "env"},
+    {read_command, "command"},       {read_steps, "steps"},     {read_thresholds, "thresholds"},
+    {read_metrics, "metrics"},       {read_notify, "notify"},   {read_renames, "renames"},
+    {read_variants, "variants"},     {read_layouts, "layouts"},
 };
 
 static const struct {

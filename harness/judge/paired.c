@@ -223,6 +223,8 @@ static void judge_metric(const struct gate *gate, const struct benchmark *base,
             effect.head =
                 effect.base + effect.estimate * (effect.base == 0 ? 1 : fabs(effect.base));
         struct comparison *comparison = gate_judge(gate, head, metric, &effect, comparisons);
+        if (!metric->exact)
+            comparison->layouts = head->layouts;
         gate_check_cut_off(base, head, comparison);
         gate_check_scaled(gate, before, comparison);
         if (string_equal(metric->name, METRIC_WALL_TIME))

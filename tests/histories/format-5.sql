@@ -267,4 +267,8 @@ CREATE TABLE watchers (
 CREATE INDEX runs_by_ordinal ON runs (ordinal);
 CREATE INDEX runs_by_commit ON runs (commit_hash);
 CREATE INDEX runs_by_sitting ON runs (sitting, role);
+ALTER TABLE benchmarks ADD COLUMN layouts INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE benchmarks ADD COLUMN layout_spread REAL;
+ALTER TABLE benchmarks ADD COLUMN layout_luck REAL;
+ALTER TABLE metrics ADD COLUMN block_rounds INTEGER NOT NULL DEFAULT 0;
 COMMIT;

@@ -13,4 +13,5 @@ bool result_part_ranking(json_t *value, struct rankings *rankings, struct error 
 bool result_part_acceptance(struct json_t *value, struct acceptances *acceptances,
                             struct error *err);
 /* From the member "caveats". */
+void result_part_layouts(struct fields *fields, struct layout_summary *layouts);
 void result_part_caveats(struct fields *fields, struct caveats *caveats);

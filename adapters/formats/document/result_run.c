@@ -87,6 +87,16 @@ static bool read_metric(const char *name, json_t *value, struct benchmark *bench
     return fields.ok;
 }
 
+void result_part_layouts(struct fields *fields, struct layout_summary *layouts)
+{
+    size_t count = (size_t)fields_count(fields, "layouts", INT32_MAX);
+    double spread = fields_number(fields, "layout_spread", NAN);
+    double luck = fields_number(fields, "layout_luck", NAN);
+    *layouts = (struct layout_summary){.count = count > 1 ? count : 0};
+    if (count > 1 && isfinite(spread) && isfinite(luck))
+        *layouts = (struct layout_summary){count, true, spread, luck};
+}
+
 static bool read_benchmark(json_t *value, struct benchmark *benchmark, struct error *err)
 {
     struct fields fields = fields_of(value, err);
@@ -104,6 +114,11 @@ static bool read_benchmark(json_t *value, struct benchmark *benchmark, struct er
     benchmark->stop = (enum benchmark_stop)fields_word(&fields, "stop", benchmark_stop_names,
                                                        STOP_COUNT, STOP_EARLY);
     benchmark->seconds = fields_number(&fields, "seconds", 0);
+    for (size_t mode = 0; mode < ROUND_MODE_COUNT; mode++) {
+        AUTO_FREE char *key = alloc_format("%s_block_rounds", round_mode_names[mode]);
+        benchmark->block_rounds[mode] = (size_t)fields_count(&fields, key, INT16_MAX);
+    }
+    result_part_layouts(&fields, &benchmark->layouts);
     result_part_caveats(&fields, &benchmark->caveats);
     json_t *metrics = fields_object(&fields, "metrics", MOST_METRICS);
     for (void *at = json_object_iter(metrics); at && fields.ok;

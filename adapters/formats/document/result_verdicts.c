@@ -127,6 +127,7 @@ static void read_verdict(struct fields *fields, struct comparison *comparison)
     comparison->settling_budget = fields_number(fields, "settling_budget", NAN);
     comparison->evidence = (size_t)fields_count(fields, "evidence", INT32_MAX);
     read_interval(fields, comparison);
+    result_part_layouts(fields, &comparison->layouts);
     comparison->note = fields_remark(fields, "note", NULL);
     comparison->accepted = fields_text(fields, "accepted", NULL);
     comparison->gated = fields_boolean(fields, "gated", true);

@@ -92,6 +92,26 @@ static void put_metrics(struct document_writer *document, const struct benchmark
     json_close(json, '}');
 }
 
+static void put_layouts(struct json_writer *json, const struct layout_summary *layouts)
+{
+    json_put_count(json, "layouts", layouts->count ? layouts->count : 1);
+    if (layouts->count < 2)
+        return;
+    json_put_exact(json, "layout_spread", layouts->probed ? layouts->spread : NAN);
+    json_put_exact(json, "layout_luck", layouts->probed ? layouts->luck : NAN);
+}
+
+static void put_blocks(struct json_writer *json, const struct benchmark *benchmark)
+{
+    for (size_t mode = 0; mode < ROUND_MODE_COUNT; mode++) {
+        AUTO_FREE char *key = alloc_format("%s_block_rounds", round_mode_names[mode]);
+        if (benchmark->block_rounds[mode])
+            json_put_count(json, key, benchmark->block_rounds[mode]);
+    }
+    if (benchmark->layouts.count)
+        put_layouts(json, &benchmark->layouts);
+}
+
 static void put_benchmark(struct document_writer *document, const struct benchmark *benchmark,
                           size_t place)
 {
@@ -109,6 +129,7 @@ static void put_benchmark(struct document_writer *document, const struct benchma
     put_text_if_any(json, "method", benchmark->method);
     json_put_text(json, "stop", benchmark_stop_names[benchmark->stop]);
     json_put_exact(json, "seconds", benchmark->seconds);
+    put_blocks(json, benchmark);
     json_put_caveats(json, &benchmark->caveats);
     put_metrics(document, benchmark);
     json_close(json, '}');
@@ -241,6 +262,7 @@ static void put_comparison(struct json_writer *json, const struct comparison *co
     json_put_number(json, "head", comparison->head);
     json_put_number(json, "threshold", comparison->threshold);
     json_put_count(json, "evidence", comparison->evidence);
+    put_layouts(json, &comparison->layouts);
     if (comparison->verdict == VERDICT_INCONCLUSIVE) {
         json_put_number(json, "detectable", comparison->detectable);
         json_put_number(json, "settling_budget", comparison->settling_budget);
