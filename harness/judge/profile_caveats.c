@@ -6,7 +6,16 @@
 #include "core/profile/function_totals.h"
 
 /* With fewer, a share of a half is uncertain by more than ten points. */
-enum { FEWEST_SAMPLES = 100 };
+enum { FEWEST_SAMPLES = 100, FEWEST_CENSUSES = 3 };
+
+static size_t count_censuses(const struct profile *profile)
+{
+    size_t count = 0;
+    FOR_EACH (band, profile->snapshots, profile->snapshot_count)
+        count += band->bytes > 0 &&
+                 (band == profile->snapshots || band->time_s != band[-1].time_s);
+    return count;
+}
 
 void caveats_check_profile(struct profile *profile)
 {
@@ -22,6 +31,10 @@ void caveats_check_profile(struct profile *profile)
         caveats_add(&profile->caveats, CAVEAT_FEW_SAMPLES,
                     "there are too few samples to trust the shares; give it more work, or more "
                     "runs with -r or --budget");
+    else if (profile->snapshot_count && count_censuses(profile) < FEWEST_CENSUSES)
+        caveats_add(&profile->caveats, CAVEAT_FEW_SAMPLES,
+                    "the heap was counted so seldom that its peak may have been missed; give it "
+                    "more work, or raise --freq");
 }
 
 static bool has_caveat(const struct profile *profile, const struct caveat *wanted)

@@ -12,17 +12,25 @@ from support.project import Project
 pytestmark = needs("ghc")
 
 PROGRAM = """
+    import Control.Monad
+    import System.CPUTime
     import System.Environment
     fib :: Int -> Integer
     fib n = if n < 2 then toInteger n else fib (n - 1) + fib (n - 2)
     mean :: [Double] -> Double
     mean numbers = sum numbers / fromIntegral (length numbers)
+    -- The heap is counted ten times a second, however fast the machine is.
+    hold :: [Double] -> IO ()
+    hold numbers = do
+      picoseconds <- getCPUTime
+      when (mean (map (+ fromIntegral picoseconds) numbers) > 0 && picoseconds < 10 ^ 12) $
+        hold numbers
     main = do
-      [limit] <- getArgs
+      limit : holds <- getArgs
       print (fib 20)
-      print (mean [1 .. read limit])
+      (if null holds then print . mean else hold) [1 .. read limit]
     """
-SHORT, LONG = ["./program", "1000"], ["./program", "5000000"]
+SHORT, LONG = ["./program", "1000"], ["./program", "100000", "hold"]
 
 
 @pytest.fixture(scope="module")
@@ -68,10 +76,20 @@ def test_a_heap_profile_spares_the_users_own(project, program):
     own = project.write("program.hp", "mine")
     document = profile(project, "ghc", "--event", "heap", command=LONG)
     assert document["peak_heap"] == document["total"] > 1 << 20
-    assert own.read_text() == "mine"
+    assert own.read_text() == "mine" and not document["caveats"]
     project.benchreg("profile", "--sampler", "ghc", "--event", "heap", "--",
                      "timeout -s KILL 0.5 ./program 1e12", status=3)
     assert own.read_text() == "mine"
+
+
+@pytest.mark.parametrize("censuses, doubted", [(1, True), (2, True), (3, False)])
+def test_a_peak_from_few_censuses_is_doubted(project, censuses, doubted):
+    samples = "".join(f"BEGIN_SAMPLE {at}\n{bands}END_SAMPLE {at}\n" for at, bands in enumerate(
+        ["", *["(1)main\t800\n(2)go\t90\n"] * censuses, ""]))
+    project.write("a.hp", 'JOB "a"\nDATE "today"\nSAMPLE_UNIT "seconds"\nVALUE_UNIT "bytes"\n'
+                  + samples)
+    caveats = project.benchreg_json("profile", "--from", "a.hp").json["caveats"]
+    assert [caveat.split(":")[0] for caveat in caveats] == ["few-samples"] * doubted
 
 
 def test_a_program_that_is_not_haskell_gets_advice(project):
