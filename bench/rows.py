@@ -9,6 +9,7 @@ from bench.cluster import sizing, two_nodes
 from bench.explain import explain_languages, explain_rates
 from bench.importing import large_import
 from bench.lab import Cell, Lab, Line
+from bench.layouts import bisect_shifted, harmless, more_work, stride
 from bench.load import bursty_load
 from bench.report import report_opening
 from bench.sampling import sampling_agreement, sampling_cost, sampling_to_svg
@@ -129,6 +130,10 @@ ROWS: dict[str, Callable[[Lab], Iterator[Line]]] = {
     "half-percent": half_percent,
     "two-percent": two_percent,
     "no-change": no_change,
+    "layout-harmless": harmless,
+    "layout-more-work": more_work,
+    "layout-stride": stride,
+    "layout-bisect": bisect_shifted,
     "many-sides": many_sides,
     "tracing": tracing,
     "steps": steps,

@@ -128,6 +128,50 @@ TEST(a_tight_total_budget_adds_no_false_alarms)
         }
 }
 
+/* Layouts that cost up to 15% by alignment, with luck that is small or that dwarfs the threshold;
+ * one round in each, or blocks, or a few that are used again and again. */
+static struct tally tally_over_layouts(enum noise noise, double more_work, size_t trials)
+{
+    struct random random = {noise};
+    struct tally tally = {0};
+    for (int kind = 0; kind < 6; kind++) {
+        struct scenario scenario = usual;
+        scenario.noise = noise;
+        scenario.run_s = 0.1;
+        scenario.more_work = more_work;
+        scenario.alignment_cost = 0.15;
+        scenario.layout_noise = kind % 2 ? 0.03 : 0.003;
+        scenario.block_rounds = kind / 2 == 1 ? 4 : 0;
+        scenario.most_layouts = kind / 2 == 2 ? 8 : 0;
+        scenario.budget_s = 12;
+        add_trials(&tally, &scenario, trials / 6, &random);
+    }
+    return tally;
+}
+
+TEST(the_luck_of_layouts_raises_no_false_alarms_and_intervals_allow_for_it)
+{
+    for (enum noise noise = 0; noise < NOISE_COUNT; noise++) {
+        struct tally calm = tally_over_layouts(noise, 0, 240);
+        struct tally slower = tally_over_layouts(noise, 0.04, 120);
+        print_message("%s\n", noise_names[noise]);
+        assert_rate_at_most("  regressions", calm.verdicts[VERDICT_REGRESSION], calm.trials, 0.01);
+        assert_rate_at_most("  intervals missed", calm.misses + slower.misses,
+                            calm.trials + slower.trials, 0.05);
+    }
+}
+
+TEST(four_percent_is_caught_beside_a_shift)
+{
+    struct scenario scenario = usual;
+    scenario.run_s = 0.1;
+    scenario.more_work = 0.04;
+    scenario.alignment_cost = 0.15;
+    scenario.layout_noise = 0.02;
+    struct tally tally = tally_of(scenario, 100);
+    assert_between(tally.verdicts[VERDICT_REGRESSION] / tally.trials, 0.95, 1);
+}
+
 TEST(a_doubling_is_settled_with_no_time_at_all)
 {
     for (enum noise noise = 0; noise < NOISE_COUNT; noise++)
@@ -487,6 +531,8 @@ int main(void)
         cmocka_unit_test(one_unchanged_benchmark_fails_at_most_1_time_in_100),
         cmocka_unit_test(a_suite_of_100_unchanged_benchmarks_fails_at_most_1_time_in_100),
         cmocka_unit_test(a_tight_total_budget_adds_no_false_alarms),
+        cmocka_unit_test(the_luck_of_layouts_raises_no_false_alarms_and_intervals_allow_for_it),
+        cmocka_unit_test(four_percent_is_caught_beside_a_shift),
         cmocka_unit_test(a_doubling_is_settled_with_no_time_at_all),
         cmocka_unit_test(an_interval_and_its_verdict_agree),
         cmocka_unit_test(two_percent_is_caught_in_20_seconds),

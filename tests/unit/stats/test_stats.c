@@ -302,6 +302,35 @@ TEST(the_generator_is_splitmix64)
     assert_true(random_next(&random) == 0x6e789e6aa1b965f4);
 }
 
+TEST(a_block_counts_as_one_difference)
+{
+    const double centres[] = {1, 2.5, 2, 4, 3};
+    double rounds[15];
+    for (size_t i = 0; i < COUNT_OF(rounds); i++)
+        rounds[i] = centres[i / 3] + 0.1 * ((double)(i % 3) - 1);
+    struct interval plain = shift_interval(centres, 5, UNBLOCKED, LOOK_ONLY, 0.05);
+    assert_interval(shift_interval(rounds, 15, (struct blocking){.size = 3}, LOOK_ONLY, 0.05),
+                    plain.low, plain.high);
+    for (size_t i = 0; i < COUNT_OF(rounds); i++)
+        rounds[i] = centres[i % 5];
+    assert_interval(shift_interval(rounds, 15, (struct blocking){.most = 5}, LOOK_ONLY, 0.05),
+                    plain.low, plain.high);
+}
+
+/* Trimming alone would put the centre of these at 2. */
+TEST(strata_weigh_the_same_and_their_distance_is_no_error)
+{
+    const double strata[] = {3, 3, 3, -9};
+    double changes[22];
+    for (size_t i = 0; i < COUNT_OF(changes); i++)
+        changes[i] = strata[i % 4] + (i / 4 % 2 ? 0.01 : -0.01);
+    struct blocking blocking = {.strata = 4};
+    assert_near(shift_estimate(changes, 22, blocking, LOOK_ONLY), 0, 0.01);
+    struct interval interval = shift_interval(changes, 22, blocking, LOOK_INTERIM, 0.05);
+    assert_between(interval.low, -0.1, 0);
+    assert_between(interval.high, 0, 0.1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -312,6 +341,8 @@ int main(void)
         cmocka_unit_test(what_too_few_values_cannot_give_is_not_a_number),
         cmocka_unit_test(a_shift_matches_trim_mean_and_yuens_test),
         cmocka_unit_test(looks_share_alpha),
+        cmocka_unit_test(a_block_counts_as_one_difference),
+        cmocka_unit_test(strata_weigh_the_same_and_their_distance_is_no_error),
         cmocka_unit_test(a_handful_is_trimmed_only_where_that_helps),
         cmocka_unit_test(a_few_pairs_that_agree_may_be_the_luck_of_two_clusters),
         cmocka_unit_test(intervals_hold_far_out_in_the_tail),

@@ -1,11 +1,14 @@
 #include "tests/unit/support/simulated_bench.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "harness/judge/paired.h"
 #include "harness/judge/suite_mean.h"
 
 const char *const noise_names[] = {"normal", "heavy-tailed", "two-cluster", "drifting"};
+
+enum { SIMULATED_LAYOUTS = 64 };
 
 struct simulated_machine {
     const struct scenario *scenario;
@@ -14,6 +17,8 @@ struct simulated_machine {
     struct benchmark sides[MOST_SIDES];
     size_t side_count;
     size_t order[ROUND_MODE_COUNT][MOST_SIDES];
+    double layout_luck[MOST_SIDES][SIMULATED_LAYOUTS]; /* factors */
+    size_t layout;
 };
 
 static double uniform(struct random *random)
@@ -62,6 +67,8 @@ static void run_side(struct simulated_machine *machine, size_t side, enum round_
     double spread = mode == ROUND_TANDEM ? scenario->tandem_spread : scenario->solo_spread;
     double cpu =
         scenario->run_s * (1 + (changed ? scenario->more_work : 0)) * slowdown(machine, spread);
+    if (scenario->alignment_cost > 0)
+        cpu *= machine->layout_luck[side][machine->layout];
     record(benchmark, mode, METRIC_CPU_TIME, cpu);
     record(benchmark, mode, METRIC_MAX_RSS, 40e6 + 1e5 * simulated_normal(machine->random));
     if (mode == ROUND_TANDEM)
@@ -74,11 +81,41 @@ static void run_side(struct simulated_machine *machine, size_t side, enum round_
     record(benchmark, mode, METRIC_WALL_TIME, (cpu + queue) / threads + sleep);
 }
 
+/* Each head has moved the hot code within its object, so its layouts match the base's no more. The
+ * alignments' costs are skewed, which makes the differences so too. */
+static void draw_layouts(struct simulated_machine *machine)
+{
+    const struct scenario *scenario = machine->scenario;
+    double costs[LAYOUT_STRATA];
+    FOR_EACH (cost, costs, LAYOUT_STRATA)
+        *cost = scenario->alignment_cost * pow(uniform(machine->random), 2);
+    for (size_t side = 0; side < machine->side_count; side++) {
+        size_t shift = side ? 1 + (size_t)random_below(machine->random, LAYOUT_STRATA - 1) : 0;
+        for (size_t i = 0; i < SIMULATED_LAYOUTS; i++)
+            machine->layout_luck[side][i] =
+                exp(costs[(i + shift) % LAYOUT_STRATA] +
+                    scenario->layout_noise * simulated_normal(machine->random));
+        FOR_EACH (rounds, machine->sides[side].block_rounds, ROUND_MODE_COUNT)
+            *rounds = scenario->block_rounds;
+    }
+}
+
+static void enter_block(struct simulated_machine *machine, size_t round)
+{
+    const struct scenario *scenario = machine->scenario;
+    size_t most = scenario->most_layouts ? scenario->most_layouts : SIMULATED_LAYOUTS;
+    machine->layout = round / MAX(scenario->block_rounds, 1) % most;
+    FOR_EACH (side, machine->sides, machine->side_count)
+        side->layouts.count = MAX(side->layouts.count, machine->layout + 1);
+}
+
 /* As in the executor, the order is random, and then the reverse. */
 static void run_round(struct simulated_machine *machine, enum round_mode mode, size_t round)
 {
     size_t *order = machine->order[mode];
     size_t count = machine->side_count;
+    if (machine->scenario->alignment_cost > 0)
+        enter_block(machine, round);
     for (size_t i = 0; i < count && round % 2 == 0; i++) {
         size_t place = i ? (size_t)random_below(machine->random, i + 1) : 0;
         order[i] = order[place];
@@ -108,6 +145,8 @@ struct simulated simulate(const struct scenario *scenario, struct random *random
         head->name = alloc_string("simulated");
         stopping.heads[stopping.head_count++] = head;
     }
+    if (scenario->alignment_cost > 0)
+        draw_layouts(&machine);
     struct next_round next;
     while (!(next = stopping_rule_next(&stopping)).stop) {
         run_round(&machine, next.mode, stopping.rounds[next.mode]++);

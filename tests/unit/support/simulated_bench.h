@@ -19,6 +19,12 @@ struct scenario {
     double more_sleep;
     size_t other_heads;  /* before that one, in the same rounds; they are as the base is */
     double base_threads; /* 0 is 1; the head is always serial */
+    /* Above 0, layouts are measured, and the code's place in its cache line costs up to this. */
+    double alignment_cost;
+    double
+        layout_noise; /* the standard deviation of the luck that the sides' layouts do not share */
+    size_t block_rounds;
+    size_t most_layouts;
     double budget_s;
     double limit_s; /* 0: none */
     size_t fixed_runs;
