@@ -138,7 +138,8 @@ static bool load_details(struct store *store, int64_t id, struct benchmark *benc
 #define IN_ORDER " ORDER BY position, name"
 #define SELECT_BENCHMARKS                                                                          \
     "SELECT id, name, command, definition, sink, method, status, failure, stop, seconds,"          \
-    " position, series, layouts, layout_spread, layout_luck" OF_THE_RUN
+    " position, series, layouts, layout_spread, layout_luck, same, same_reason, "                  \
+    "code_moved" OF_THE_RUN
 
 static bool read_benchmark(struct query *rows, struct benchmark *benchmark, struct error *err)
 {
@@ -161,6 +162,10 @@ static bool read_benchmark(struct query *rows, struct benchmark *benchmark, stru
     benchmark->layouts.probed = !isnan(spread);
     benchmark->layouts.spread = isnan(spread) ? 0 : spread;
     benchmark->layouts.luck = query_real(rows);
+    int finding = name_index(sameness_names, SAMENESS_COUNT, string_or_empty(query_text(rows)));
+    benchmark->sameness.finding = finding < 0 ? SAMENESS_UNCHECKED : (enum sameness_finding)finding;
+    benchmark->sameness.reason = alloc_string(query_text(rows));
+    benchmark->sameness.code_moved = query_integer(rows);
     return load_details(rows->store, id, benchmark, err);
 }
 

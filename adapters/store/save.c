@@ -45,18 +45,22 @@ static bool save_benchmark(struct store *store, const struct run *run, int64_t r
                            const struct benchmark *benchmark, size_t place, struct error *err)
 {
     const struct layout_summary *layouts = &benchmark->layouts;
+    const struct sameness *sameness = &benchmark->sameness;
     bool ok = database_write(
         store,
         "INSERT INTO benchmarks (run, name, command, definition, sink, method, status,"
-        " failure, stop, seconds, position, series, layouts, layout_spread, layout_luck)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        " failure, stop, seconds, position, series, layouts, layout_spread, layout_luck,"
+        " same, same_reason, code_moved)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         BIND(INTEGER(run_row), TEXT(benchmark->name), TEXT(benchmark->command),
              TEXT_OR_EMPTY(benchmark->definition), TEXT(benchmark->sink), TEXT(benchmark->method),
              TEXT(benchmark_status_names[benchmark->status]), TEXT(benchmark->failure),
              TEXT(benchmark_stop_names[benchmark->stop]), REAL(benchmark->seconds),
              INTEGER(benchmark->position ? benchmark->position : place), TEXT(benchmark->series),
              INTEGER(layouts->count), REAL(layouts->probed ? layouts->spread : NAN),
-             REAL(layouts->probed ? layouts->luck : NAN)),
+             REAL(layouts->probed ? layouts->luck : NAN),
+             TEXT(sameness->finding ? sameness_names[sameness->finding] : NULL),
+             TEXT(sameness->reason), INTEGER(sameness->code_moved)),
         err);
     int64_t id = database_last_id(store);
     for (size_t i = 0; ok && i < benchmark->metric_count; i++)

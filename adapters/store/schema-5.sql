@@ -16,6 +16,10 @@ ALTER TABLE benchmarks ADD COLUMN layouts INTEGER NOT NULL DEFAULT 0;
 -- as built than in the average one.
 ALTER TABLE benchmarks ADD COLUMN layout_spread REAL;
 ALTER TABLE benchmarks ADD COLUMN layout_luck REAL;
+-- Whether a head ran the same as its base: files, code, no or unknown; NULL if that was not checked.
+ALTER TABLE benchmarks ADD COLUMN same TEXT;
+ALTER TABLE benchmarks ADD COLUMN same_reason TEXT;
+ALTER TABLE benchmarks ADD COLUMN code_moved INTEGER NOT NULL DEFAULT 0;
 -- So many samples in a row share a layout or a server process; 0: each stands alone.
 ALTER TABLE metrics ADD COLUMN block_rounds INTEGER NOT NULL DEFAULT 0;
 

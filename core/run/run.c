@@ -9,6 +9,7 @@
 
 const char *const benchmark_status_names[] = {"ok", "failed", "timeout"};
 const char *const run_role_names[] = {"single", "base", "head"};
+const char *const sameness_names[] = {"unchecked", "files", "code", "no", "unknown"};
 const char *const benchmark_stop_names[] = {"early", "budget", "fixed"};
 
 void machine_copy(struct machine *copy, const struct machine *machine)
@@ -100,7 +101,8 @@ void benchmark_release(struct benchmark *benchmark)
     FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
         metric_release(metric);
     FREE_EACH(benchmark->metrics, benchmark->name, benchmark->command, benchmark->definition,
-              benchmark->series, benchmark->sink, benchmark->method, benchmark->failure);
+              benchmark->series, benchmark->sink, benchmark->method, benchmark->failure,
+              benchmark->sameness.reason);
     caveats_release(&benchmark->caveats);
     *benchmark = (struct benchmark){0};
 }

@@ -8,6 +8,7 @@
 #include "core/base/string_list.h"
 #include "core/run/caveat.h"
 #include "core/run/metric.h"
+#include "core/run/sameness.h"
 #include "core/run/shard.h"
 
 /* Of one comparison. */
@@ -62,6 +63,7 @@ struct benchmark {
     /* So many rounds of a kind in a row share a code layout, or a server process; 0 is 1. */
     size_t block_rounds[ROUND_MODE_COUNT];
     struct layout_summary layouts;
+    struct sameness sameness; /* of a head, against the base of its sitting */
     struct caveats caveats;
     struct metric *metrics; /* a name appears at most once for each round mode */
     size_t metric_count;

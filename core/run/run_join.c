@@ -84,6 +84,7 @@ static int compare_benchmarks(const struct benchmark *a, const struct benchmark 
         GREATER(a->seconds, b->seconds),
         GREATER(a->layouts.count, b->layouts.count),
         GREATER(a->layouts.probed, b->layouts.probed),
+        GREATER(a->sameness.finding, b->sameness.finding),
         GREATER(b->stop, a->stop), /* a copy that came through CSV says "fixed" */
     };
     int order = first_difference(orders, COUNT_OF(orders));
@@ -122,7 +123,9 @@ static struct benchmark copy_of(const struct benchmark *benchmark)
                              .failure = alloc_string(benchmark->failure),
                              .stop = benchmark->stop,
                              .seconds = benchmark->seconds,
-                             .layouts = benchmark->layouts};
+                             .layouts = benchmark->layouts,
+                             .sameness = benchmark->sameness};
+    copy.sameness.reason = alloc_string(benchmark->sameness.reason);
     memcpy(copy.block_rounds, benchmark->block_rounds, sizeof copy.block_rounds);
     FOR_EACH (caveat, benchmark->caveats.items, benchmark->caveats.count)
         caveats_add(&copy.caveats, caveat->kind, "%s", caveat->message);

@@ -60,7 +60,9 @@ struct comparison {
     size_t rank;     /* the head's and the base's, if sides were ranked by this metric; else 0 */
     size_t base_rank;
     struct layout_summary layouts; /* the head's, if the metric can depend on them */
+    enum sameness_finding same;    /* FILES or CODE, if it is unchanged on that evidence */
     /* For an inconclusive verdict: */
+    bool futile;            /* more rounds could not settle it */
     double detectable;      /* the smallest change that could have been seen */
     double settling_budget; /* the seconds that would probably settle it */
     char *note;

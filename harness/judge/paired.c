@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "core/run/custom_metric.h"
+#include "harness/judge/sameness_rule.h"
 #include "stats/shift.h"
 
 static const enum looks looks[STOP_COUNT] = {
@@ -70,6 +71,12 @@ static bool never_varies(const struct metric *metric)
         if (metric->samples[i] != metric->samples[0])
             return false;
     return true;
+}
+
+/* Such a value owes nothing to chance or to layout. */
+static bool always_the_same(const struct metric *base, const struct metric *head)
+{
+    return head->sample_count > 1 && never_varies(base) && never_varies(head);
 }
 
 static struct effect effect_of_metrics(const struct pairing *pairing, const struct metric *base,
@@ -225,6 +232,9 @@ static void judge_metric(const struct gate *gate, const struct benchmark *base,
         struct comparison *comparison = gate_judge(gate, head, metric, &effect, comparisons);
         if (!metric->exact)
             comparison->layouts = head->layouts;
+        /* A base with a finding is another head, which this one's finding is not about. */
+        if (!base->sameness.finding && !always_the_same(before, metric))
+            sameness_rule_apply(head, metric, &effect, comparison);
         gate_check_cut_off(base, head, comparison);
         gate_check_scaled(gate, before, comparison);
         if (string_equal(metric->name, METRIC_WALL_TIME))

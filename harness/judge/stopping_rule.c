@@ -97,7 +97,7 @@ static void add_open_metrics(const struct stopping_rule *stopping, const struct 
     }
     FOR_EACH (comparison, comparisons.items, comparisons.count)
         if (comparison->gated && comparison->verdict == VERDICT_INCONCLUSIVE &&
-            comparison->evidence)
+            comparison->evidence && !comparison->futile)
             add_open_metric(stopping, head, comparison, cpu_change, regression, open_metrics);
 }
 

@@ -73,12 +73,18 @@ static struct group list_members(struct result *result)
     return all;
 }
 
+/* What ran the same code counts as exactly no change, whatever luck its timing had. */
+static double margin_of(const struct comparison *row)
+{
+    return row->same ? 0 : row->term.margin;
+}
+
 static struct error_term error_of(const struct comparison *row)
 {
     /* Trimming leaves about half of the rounds as degrees of freedom. With few, the margin has been
      * widened in other ways, which a low count here would undo. */
     size_t freedom = row->basis == BASIS_HISTORY ? MAX(row->evidence, 1) - 1 : row->evidence / 2;
-    return error_term_of(row->term.margin, STATED_ALPHA, MAX(freedom, FEWEST_ROUNDS - 1));
+    return error_term_of(margin_of(row), STATED_ALPHA, MAX(freedom, FEWEST_ROUNDS - 1));
 }
 
 /* Of the sum of the members' logarithms. */
@@ -98,9 +104,9 @@ static struct errors errors_of(struct group group)
         error_term_add_shared(row->basis == BASIS_HISTORY ? &errors.sitting : &benchmark,
                               error_of(row));
         if (row->basis != BASIS_HISTORY && row->term.stop == STOP_EARLY)
-            errors.bias += EARLY_STOP_BIAS * row->term.margin;
+            errors.bias += EARLY_STOP_BIAS * margin_of(row);
         if (row->basis != BASIS_HISTORY && row->term.stop == STOP_BUDGET)
-            errors.bias_toward_zero += OVERRUN_BIAS * row->term.margin * FEWEST_ROUNDS /
+            errors.bias_toward_zero += OVERRUN_BIAS * margin_of(row) * FEWEST_ROUNDS /
                                        fmax((double)row->evidence, FEWEST_ROUNDS);
         if (member + 1 < group.members + group.count &&
             string_equal(member[1].row->benchmark, row->benchmark))
@@ -144,7 +150,7 @@ static void estimate(struct group group, double sure_alpha, struct comparison *m
     double sum = 0;
     double base_sum = 0;
     FOR_EACH (member, group.members, group.count) {
-        sum += log1p(member->row->change);
+        sum += member->row->same ? 0 : log1p(member->row->change);
         base_sum += log(member->row->base);
     }
     mean->base = exp(base_sum / (double)group.count);

@@ -119,6 +119,10 @@ static bool read_benchmark(json_t *value, struct benchmark *benchmark, struct er
         benchmark->block_rounds[mode] = (size_t)fields_count(&fields, key, INT16_MAX);
     }
     result_part_layouts(&fields, &benchmark->layouts);
+    benchmark->sameness.finding = (enum sameness_finding)fields_word(
+        &fields, "same", sameness_names, SAMENESS_COUNT, SAMENESS_UNCHECKED);
+    benchmark->sameness.reason = fields_text(&fields, "same_reason", NULL);
+    benchmark->sameness.code_moved = fields_boolean(&fields, "code_moved", false);
     result_part_caveats(&fields, &benchmark->caveats);
     json_t *metrics = fields_object(&fields, "metrics", MOST_METRICS);
     for (void *at = json_object_iter(metrics); at && fields.ok;

@@ -128,6 +128,8 @@ static void read_verdict(struct fields *fields, struct comparison *comparison)
     comparison->evidence = (size_t)fields_count(fields, "evidence", INT32_MAX);
     read_interval(fields, comparison);
     result_part_layouts(fields, &comparison->layouts);
+    comparison->same = (enum sameness_finding)fields_word(fields, "same", sameness_names,
+                                                          SAMENESS_CODE + 1, SAMENESS_UNCHECKED);
     comparison->note = fields_remark(fields, "note", NULL);
     comparison->accepted = fields_text(fields, "accepted", NULL);
     comparison->gated = fields_boolean(fields, "gated", true);

@@ -112,6 +112,15 @@ static void put_blocks(struct json_writer *json, const struct benchmark *benchma
         put_layouts(json, &benchmark->layouts);
 }
 
+static void put_sameness(struct json_writer *json, const struct sameness *sameness)
+{
+    if (sameness->finding == SAMENESS_UNCHECKED)
+        return;
+    json_put_text(json, "same", sameness_names[sameness->finding]);
+    put_text_if_any(json, "same_reason", sameness->reason);
+    json_put_boolean(json, "code_moved", sameness->code_moved);
+}
+
 static void put_benchmark(struct document_writer *document, const struct benchmark *benchmark,
                           size_t place)
 {
@@ -130,6 +139,7 @@ static void put_benchmark(struct document_writer *document, const struct benchma
     json_put_text(json, "stop", benchmark_stop_names[benchmark->stop]);
     json_put_exact(json, "seconds", benchmark->seconds);
     put_blocks(json, benchmark);
+    put_sameness(json, &benchmark->sameness);
     json_put_caveats(json, &benchmark->caveats);
     put_metrics(document, benchmark);
     json_close(json, '}');
@@ -263,6 +273,8 @@ static void put_comparison(struct json_writer *json, const struct comparison *co
     json_put_number(json, "threshold", comparison->threshold);
     json_put_count(json, "evidence", comparison->evidence);
     put_layouts(json, &comparison->layouts);
+    if (comparison->same)
+        json_put_text(json, "same", sameness_names[comparison->same]);
     if (comparison->verdict == VERDICT_INCONCLUSIVE) {
         json_put_number(json, "detectable", comparison->detectable);
         json_put_number(json, "settling_budget", comparison->settling_budget);
