@@ -189,6 +189,9 @@ static void note_path(struct traced_call *call, struct access access, const char
     }
     if (call->guard && access.touch == TOUCH_WRITE && !follows && access.effect != CHANGES_STATUS)
         call->refused |= !call->guard->permits(call->guard, call->thread, resolved, access.appends);
+    if (call->guard && call->guard->listener && access.touch == TOUCH_WRITE &&
+        access.effect != CHANGES_STATUS)
+        call->guard->listener->before_change(call->guard->listener, resolved);
     call->footprint->ran_setuid |= access.effect == EXECUTES && status.st_mode & S_ISUID &&
                                    geteuid() && status.st_uid != geteuid();
     record(call, touch, resolved);
@@ -216,6 +219,41 @@ static char *absolute_path(struct traced_call *call, int folder_fd, const char *
     return folder && folder[0] == '/' ? path_join(folder, path) : NULL;
 }
 
+static char *read_string(struct traced_call *call, uint64_t address)
+{
+    struct text string = {0};
+    char chunk[512];
+    for (size_t got, length = sizeof chunk; length == sizeof chunk; address += got) {
+        got = read_memory(call, address, chunk, sizeof chunk);
+        length = strnlen(chunk, got);
+        text_append_bytes(&string, chunk, length);
+    }
+    return text_take(&string);
+}
+
+static void read_strings(struct traced_call *call, uint64_t array, struct string_list *strings)
+{
+    for (uintptr_t address; read_memory(call, array, &address, sizeof address) && address;
+         array += sizeof address)
+        string_list_add_owned(strings, read_string(call, address));
+}
+
+/* `arrays` are the addresses of argv and of the environment. */
+static void note_start(struct traced_call *call, const char *path, const unsigned long long *arrays)
+{
+    struct trace_listener *listener = call->guard ? call->guard->listener : NULL;
+    AUTO_FREE char *cwd =
+        listener && listener->wants_start(path) ? descriptor_path(call, AT_FDCWD) : NULL;
+    if (!cwd)
+        return;
+    struct traced_start start = {.program = path, .cwd = cwd};
+    read_strings(call, arrays[0] + sizeof(uintptr_t), &start.arguments);
+    read_strings(call, arrays[1], &start.env);
+    listener->before_start(listener, &start);
+    string_list_release(&start.arguments);
+    string_list_release(&start.env);
+}
+
 static void note_path_argument(struct traced_call *call, const struct watched_call *watched)
 {
     const unsigned long long *argument = &call->arguments[watched->argument];
@@ -228,8 +266,10 @@ static void note_path_argument(struct traced_call *call, const struct watched_ca
     struct access access = {TOUCH_WRITE, watched->effect, false};
     if (access.effect == LOOKS || (access.effect == MAKES_FOLDER && folder_exists(path)))
         access.touch = TOUCH_LOOK;
-    if (access.effect == EXECUTES)
+    if (access.effect == EXECUTES) {
         access.touch = TOUCH_READ;
+        note_start(call, path, &argument[1]);
+    }
     if (access.effect == OPENS || access.effect == OPENS_HOW) {
         uint64_t flags = argument[1];
         if (access.effect == OPENS_HOW)

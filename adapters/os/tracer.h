@@ -17,12 +17,27 @@ enum trace_scope {
     TRACE_LOOKS, /* and calls that only ask about a file */
 };
 
+struct traced_start {
+    const char *program;
+    const char *cwd;
+    struct string_list arguments; /* after the program's name */
+    struct string_list env;
+};
+
+/* Is told of what a process is about to do, while that waits. */
+struct trace_listener {
+    bool (*wants_start)(const char *program);
+    void (*before_start)(struct trace_listener *listener, const struct traced_start *start);
+    void (*before_change)(struct trace_listener *listener, const char *path);
+};
+
 /* Called from the tracer's threads, one call at a time. */
 struct trace_guard {
     enum trace_scope scope;
     bool (*records)(struct trace_guard *guard, enum touch touch, const char *name);
     /* Before the process makes, changes or removes a file. If not, that fails with EROFS. */
     bool (*permits)(struct trace_guard *guard, pid_t process, const char *path, bool appends);
+    struct trace_listener *listener; /* or NULL */
 };
 
 struct tracer;

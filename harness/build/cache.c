@@ -20,6 +20,7 @@
 #include "harness/build/guarded_build.h"
 
 enum { MOST_COPIES = 100, MOST_KEPT = 16, MOST_TRIES = 5 };
+#define SLOT_FORMAT "2"
 /* However small the cache is, it gives way to leave this much of its disk free. */
 static const double SPARE_BYTES = 200e6;
 
@@ -185,6 +186,13 @@ static bool write_list(const char *slot, const char *name, const struct string_l
     return file_write(path, &bytes, err);
 }
 
+static bool write_size(const char *slot, struct error *err)
+{
+    AUTO(string_list) size = {0};
+    string_list_printf(&size, "%.0f", tree_size(slot));
+    return write_list(slot, "size", &size, err);
+}
+
 static char *seal_of(const struct string_list *manifest)
 {
     AUTO_FREE char *digest = digest_strings(manifest);
@@ -198,7 +206,10 @@ static bool restore(struct cached_build *cached)
     AUTO(string_list) manifest = {0};
     AUTO(string_list) sealed = {0};
     AUTO(string_list) present = {0};
-    if (!read_list(cached->slot, "manifest", &sealed) || sealed.count < 2 ||
+    AUTO(string_list) set_aside = {0}; /* by a benchreg that was killed */
+    AUTO_FREE char *originals = path_join(cached->slot, SLOT_ORIGINALS);
+    folder_list(originals, &set_aside);
+    if (set_aside.count || !read_list(cached->slot, "manifest", &sealed) || sealed.count < 2 ||
         !read_list(cached->slot, "outside", &cached->build.outside_files) ||
         !read_list(cached->slot, "products", &cached->build.products))
         return false;
@@ -271,6 +282,11 @@ static bool fill(const struct cache_request *request, const struct revision *rev
                                request->inherited, request->observer, &cached->build, &again, err))
             return false;
     }
+    AUTO(string_list) untraced = {0};
+    if (cached->build.untraced)
+        string_list_add(&untraced, cached->build.untraced);
+    if (untraced.count && !write_list(cached->slot, SLOT_UNTRACED, &untraced, err))
+        return false;
     list_tree(cached, &after);
     FOR_EACH (entry, after.items, after.count)
         if (!string_list_find_sorted(&before, *entry) &&
@@ -279,11 +295,9 @@ static bool fill(const struct cache_request *request, const struct revision *rev
     if (with_changes || cached->build.status != BENCHMARK_OK)
         return true;
     string_list_add_owned(&after, seal_of(&after));
-    AUTO(string_list) size = {0};
-    string_list_printf(&size, "%.0f", tree_size(cached->slot));
     cached->keep = write_list(cached->slot, "products", &cached->build.products, err) &&
                    write_list(cached->slot, "outside", &cached->build.outside_files, err) &&
-                   write_list(cached->slot, "size", &size, err) &&
+                   write_size(cached->slot, err) &&
                    write_list(cached->slot, "manifest", &after, err);
     if (cached->keep)
         mark_used(cached->slot);
@@ -302,6 +316,7 @@ bool cached_build_get(const struct cache_request *request, const struct revision
     string_list_add(&identity, request->repository); /* whose objects the checkout borrows */
     string_list_add(&identity, revision->commit);
     string_list_add(&identity, request->settings);
+    string_list_add(&identity, SLOT_FORMAT);
     if (changes.count)
         string_list_add_owned(&identity, system_unique_id());
     AUTO_FREE char *key = digest_strings(&identity);
@@ -345,7 +360,10 @@ bool cached_builds_identical(const struct cached_build *a, const struct cached_b
 void cached_build_release(struct cached_build *cached)
 {
     if (cached->slot) {
-        if (!cached->keep || (cached->build.redirects && cached->build.redirects->refused))
+        AUTO_FREE char *layouts = path_join(cached->slot, SLOT_LAYOUTS);
+        struct error ignored;
+        if (!cached->keep || (cached->build.redirects && cached->build.redirects->refused) ||
+            (file_exists(layouts) && !write_size(cached->slot, &ignored)))
             remove_locked_slot(cached->slot);
         descriptor_close(&cached->lock);
         AUTO_FREE char *folder = path_parent(cached->slot);

@@ -4,6 +4,12 @@
 #include "adapters/git/git.h"
 #include "harness/build/build.h"
 
+/* What a slot holds beside its tree. */
+#define SLOT_LINKS ".links"         /* the records of the build's links */
+#define SLOT_UNTRACED ".untraced"   /* why there are none */
+#define SLOT_LAYOUTS ".layouts"     /* its binaries, relinked */
+#define SLOT_ORIGINALS ".originals" /* its binaries, while others are in their place */
+
 struct cache_request {
     const struct config *config;
     const char *repository;

@@ -5,8 +5,10 @@
 #include <time.h>
 
 #include "adapters/git/checkout.h"
+#include "adapters/link/recorder.h"
 #include "adapters/os/files.h"
 #include "adapters/os/open_watch.h"
+#include "harness/build/cache.h"
 #include "harness/isolation/output_folders.h"
 #include "harness/isolation/strays.h"
 
@@ -138,6 +140,9 @@ static bool run_watched(struct build_try *run, struct error *err)
     open_watch_start(&watch, redirects->checkout, &tracked);
     struct trace_guard *rules = write_guard_rules(build->guard);
     rules->scope = build->traces_reads || open_watch_is_blind(&watch) ? TRACE_OPENS : TRACE_WRITES;
+    AUTO_FREE char *records = path_join(redirects->slot, SLOT_LINKS);
+    struct link_recorder *recorder = link_recorder_open(records, redirects->slot);
+    rules->listener = link_recorder_listener(recorder);
     struct tracer *tracer = build->untraced ? NULL : tracer_open(rules);
     clock_gettime(CLOCK_REALTIME_COARSE, &run->began); /* the clock of files' times */
     build->filter = tracer_filter(tracer);
@@ -146,6 +151,8 @@ static bool run_watched(struct build_try *run, struct error *err)
     if (tracer)
         tracer_finish(tracer, &run->footprint);
     tracer_close(tracer);
+    rules->listener = NULL;
+    link_recorder_close(recorder);
     /* A part of a build that is unseen is no reason to repeat it. */
     alloc_replace(&run->footprint.blind_spot, NULL);
     open_watch_update(&watch);

@@ -243,7 +243,7 @@ struct write_guard *write_guard_new(const struct guarded_step *step)
 {
     struct write_guard *guard = alloc_zeroed(1, sizeof *guard);
     *guard = (struct write_guard){
-        {step->kind < GUARDED_PREPARE ? TRACE_OPENS : TRACE_LOOKS, records, permits},
+        {step->kind < GUARDED_PREPARE ? TRACE_OPENS : TRACE_LOOKS, records, permits, NULL},
         *step,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .names.root = step->tree};
