@@ -264,6 +264,28 @@ bool launcher_hold(struct launcher *launcher, const struct child_spec *spec,
     return receive_reply(launcher, held, err);
 }
 
+bool launcher_release(struct launcher *launcher, struct error *err)
+{
+    return !launcher->running || write(launcher->channels[GATE], "", 1) == 1 ||
+           error_set_errno(err, "cannot reach the launcher process");
+}
+
+bool launcher_has_ended(struct launcher *launcher, double wait_s)
+{
+    struct pollfd reply = {launcher->channels[SOCKET], POLLIN, 0};
+    struct error ignored;
+    pid_t held;
+    if (launcher->running && poll(&reply, 1, (int)(wait_s * 1000)) > 0 &&
+        !receive_reply(launcher, &held, &ignored))
+        launcher->running = 0;
+    return !launcher->running;
+}
+
+pid_t launcher_pid(const struct launcher *launcher)
+{
+    return launcher->pid;
+}
+
 static bool serve_channels(struct launcher *launcher, const struct pollfd *ready, struct error *err)
 {
     if (ready[OUT].revents)
@@ -294,8 +316,8 @@ bool launchers_finish(struct launcher *const *launchers, size_t count,
                       const struct progress_timer *timer, struct error *err)
 {
     for (size_t i = 0; i < count; i++)
-        if (launchers[i]->running && write(launchers[i]->channels[GATE], "", 1) != 1)
-            return error_set_errno(err, "cannot reach the launcher process");
+        if (!launcher_release(launchers[i], err))
+            return false;
 
     bool stopping = false;
     double next_tick_s = timer ? clock_now_s() + timer->interval_s : INFINITY;

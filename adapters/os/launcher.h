@@ -23,6 +23,14 @@ void launcher_close(struct launcher *launcher);
 bool launcher_hold(struct launcher *launcher, const struct child_spec *spec,
                    struct child_outcome *outcome, pid_t *held, struct error *err);
 
+/* In place of launchers_finish(), for a child that runs on while benchreg does other things. Its
+ * output must go to files. */
+bool launcher_release(struct launcher *launcher, struct error *err);
+/* Waits so long for that child's end, which fills its outcome. */
+bool launcher_has_ended(struct launcher *launcher, double wait_s);
+/* The ancestor of all that the child starts. */
+pid_t launcher_pid(const struct launcher *launcher);
+
 struct progress_timer {
     double interval_s;
     void (*tick)(void *context);

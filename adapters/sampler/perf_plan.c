@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "adapters/os/files.h"
@@ -158,7 +159,9 @@ bool perf_plan_init(struct perf_plan *plan, const struct sampler_request *reques
                                         .comm_exec = 1,
                                         .task = 1,
                                         .sample_id_all = 1,
-                                        .exclude_callchain_kernel = 1}};
+                                        .exclude_callchain_kernel = 1,
+                                        .use_clockid = request->window != NULL,
+                                        .clockid = request->window ? CLOCK_MONOTONIC : 0}};
     AUTO(counter_host) host = {0};
     counter_host_init(&host, "", NULL);
     if (host.forbidden)

@@ -16,7 +16,8 @@ void recording_init(struct recording *recording, const struct sampler_request *r
     bool limited = request->max_stack && request->max_stack < DEEPEST_STACK;
     *recording = (struct recording){.symbols = symbols_new(),
                                     .max_stack = limited ? request->max_stack : DEEPEST_STACK,
-                                    .wants_addresses = !request->without_addresses};
+                                    .wants_addresses = !request->without_addresses,
+                                    .window = request->window};
 }
 
 static int compare_tasks(const void *left, const void *right)
@@ -89,6 +90,8 @@ static void add_stack(struct recording *recording, const struct sample *sample,
 void recording_add_chain(struct recording *recording, const struct sample *sample,
                          const uint64_t *addresses, size_t depth)
 {
+    if (!sample_window_holds(recording->window, sample->time_ns))
+        return;
     struct address_space *space = recording_space(recording, sample->pid);
     uint64_t kept[DEEPEST_STACK];
     struct call_stack calls = {kept, .limit = frames_wanted(recording, sample), .whole = true};
@@ -105,6 +108,8 @@ void recording_add_chain(struct recording *recording, const struct sample *sampl
 void recording_add_unwound(struct recording *recording, const struct sample *sample,
                            const struct registers *registers, const struct stack_copy *stack)
 {
+    if (!sample_window_holds(recording->window, sample->time_ns))
+        return;
     struct address_space *space = recording_space(recording, sample->pid);
     uint64_t addresses[DEEPEST_STACK];
     struct call_stack calls = {addresses, .limit = frames_wanted(recording, sample), .whole = true};
@@ -147,7 +152,8 @@ void recording_forget_run(struct recording *recording)
     symbols_trim(recording->symbols);
     *recording = (struct recording){.symbols = recording->symbols,
                                     .max_stack = recording->max_stack,
-                                    .wants_addresses = recording->wants_addresses};
+                                    .wants_addresses = recording->wants_addresses,
+                                    .window = recording->window};
 }
 
 void recording_release(struct recording *recording)

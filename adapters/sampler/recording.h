@@ -32,6 +32,7 @@ struct recording {
     struct symbols *symbols;
     size_t max_stack;
     bool wants_addresses;
+    struct sample_window *window;
 
     /* Of the current run. */
     struct profile profile;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "adapters/meter/meter.h"
+#include "adapters/sampler/sample_window.h"
 #include "core/profile/profile.h"
 #include "core/run/custom_metric.h"
 
@@ -16,6 +17,7 @@ struct sampler_request {
     const char *folder;     /* an empty one for the sampler's own files */
     const struct custom_metric *metrics; /* an exact sampler reads those that count calls */
     size_t metric_count;
+    struct sample_window *window; /* NULL: the whole run */
 };
 
 /* The first member of each sampler's own struct. Closing the meter closes the sampler. A sampler

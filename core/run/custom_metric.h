@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "core/run/metric.h"
+#include "core/run/service_metrics.h"
 
 enum custom_source {
     CUSTOM_FILE_SIZE, /* `pattern` is a path from the command's folder, or from "$TMPDIR/" */
@@ -37,5 +38,5 @@ static inline bool meter_is_results(const char *meter)
 static inline bool meter_is_self_reported(const char *meter)
 {
     return string_equal(meter, METER_REGEX) || string_equal(meter, METER_IMPORTED) ||
-           meter_is_results(meter);
+           string_equal(meter, METER_LOAD) || meter_is_results(meter);
 }

@@ -32,10 +32,19 @@ enum output_sink { SINK_PIPE, SINK_NULL };
 enum { CPU_ANY = -1, TEMPERATURE_OFF = 29 };
 enum { LAYOUTS_AUTO, LAYOUTS_OFF, MOST_LAYOUTS = 64 };
 
+/* The server that a benchmark's command puts under load. */
+struct service_config {
+    struct command command; /* with no text, there is none */
+    int port;               /* 0: each side gets a free one */
+    struct command ready;   /* with no text, it is ready once its port accepts */
+    double ready_timeout_s;
+};
+
 struct benchmark_config {
     char *name;
     bool has_params;
     struct command command;
+    struct service_config service;
     struct command_list setup;   /* once for each side, before its first run */
     struct command_list prepare; /* before each run, untimed */
     struct command_list cleanup; /* once for each side, after its last run */

@@ -8,6 +8,7 @@
 #include "harness/config/notify.h"
 #include "harness/config/rename.h"
 #include "harness/config/results.h"
+#include "harness/config/service.h"
 #include "harness/config/variants.h"
 
 /* In the order of their enums. */
@@ -23,6 +24,7 @@ static const char *const directions[] = {"lower", "higher", NULL};
 #define METRIC(read, field) LEVEL_METRIC, read, .offset = offsetof(struct custom_metric, field)
 #define NOTIFY(read, field) LEVEL_NOTIFY, read, .offset = offsetof(struct notify_config, field)
 #define RESULTS(read, field) LEVEL_RESULTS, read, .offset = offsetof(struct results_source, field)
+#define SERVICE(read, field) LEVEL_SERVICE, read, .offset = offsetof(struct service_config, field)
 #define VARIANT(read, field) LEVEL_VARIANT, read, .offset = offsetof(struct variant, field)
 
 static const struct key keys[] = {
@@ -75,6 +77,8 @@ static const struct key keys[] = {
      .help = "Share counters and scale, rather than run again"},
     {"topdown", SHARED(read_level, topdown), .maximum = 2,
      .help = "The level of top-down analysis"},
+    {"service", SHARED(read_service, service),
+     .help = "A server to measure, under the command's load"},
     {"setup", SHARED(read_steps, setup), .help = "Steps before a side's first run"},
     {"prepare", SHARED(read_steps, prepare), .help = "Steps before each run, untimed"},
     {"cleanup", SHARED(read_steps, cleanup), .help = "Steps after a side's last run"},
@@ -107,6 +111,12 @@ static const struct key keys[] = {
     {"better", RESULTS(read_choice, better), .choices = direction_names,
      .help = "Which way is good, where they do not say"},
 
+    {"command", SERVICE(read_command, command), .help = "Starts the server, on $PORT"},
+    {"port", SERVICE(read_integer, port), .minimum = 1, .maximum = 65535, .word = "auto",
+     .help = "The port, if the server cannot be told one"},
+    {"ready", SERVICE(read_command, ready), .help = "A command that succeeds once it is up"},
+    {"ready_timeout", SERVICE(read_duration, ready_timeout_s), .help = "The longest wait for that"},
+
     {"env", VARIANT(read_env, env), .help = "Variables to set, over the top level's"},
     {"build", VARIANT(read_steps, build), .help = "Steps in place of the top level's"},
 };
@@ -122,6 +132,7 @@ static const struct {
     {"workdir", "cwd"},    {"dir", "cwd"},           {"working-directory", "cwd"},
     {"webhook", "notify"}, {"webhook", "url"},       {"secret", "secret_env"},
     {"pattern", "regex"},  {"counters", "events"},   {"exit_code", "expect_exit"},
+    {"server", "service"}, {"services", "service"},
 };
 
 const struct key *keys_at(size_t index)
@@ -148,6 +159,8 @@ static const char *home_of(enum key_level level)
         return "in an entry of 'benchmarks'";
     case LEVEL_METRIC:
         return "in an entry of 'metrics'";
+    case LEVEL_SERVICE:
+        return "under 'service'";
     case LEVEL_RESULTS:
         return "under 'results'";
     default:

@@ -11,6 +11,7 @@ enum key_level {
     LEVEL_NOTIFY = 1 << 4,    /* fills struct notify_config */
     LEVEL_RESULTS = 1 << 5,   /* fills struct results_source */
     LEVEL_VARIANT = 1 << 6,   /* fills struct variant */
+    LEVEL_SERVICE = 1 << 7,   /* fills struct service_config */
 };
 
 struct key {

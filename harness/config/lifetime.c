@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "harness/config/rename.h"
+#include "harness/config/service.h"
 #include "harness/config/variants.h"
 
 void config_init(struct config *config, const char *name)
@@ -59,6 +60,7 @@ void benchmark_config_release(struct benchmark_config *benchmark)
 {
     free(benchmark->name);
     command_release(&benchmark->command);
+    service_config_release(&benchmark->service);
     command_list_release(&benchmark->setup);
     command_list_release(&benchmark->prepare);
     command_list_release(&benchmark->cleanup);

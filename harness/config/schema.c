@@ -8,6 +8,7 @@
 #include "harness/config/notify.h"
 #include "harness/config/rename.h"
 #include "harness/config/results.h"
+#include "harness/config/service.h"
 #include "harness/config/variants.h"
 
 /* All that does not come from the table: the kinds of value, and what is required. */
@@ -17,12 +18,24 @@ static const struct {
     read_function *read;
     const char *kind;
 } kinds[] = {
-    {read_boolean, "boolean"},       {read_level, "level"},     {read_duration, "duration"},
-    {read_time_limit, "time_limit"}, {read_size, "size"},       {read_path, "path"},
-    {read_strings, "strings"},       {read_inputs, "strings"},  {read_env, "env"},
-    {read_command, "command"},       {read_steps, "steps"},     {read_thresholds, "thresholds"},
-    {read_metrics, "metrics"},       {read_notify, "notify"},   {read_renames, "renames"},
-    {read_variants, "variants"},     {read_layouts, "layouts"},
+    {read_boolean, "boolean"},
+    {read_level, "level"},
+    {read_duration, "duration"},
+    {read_time_limit, "time_limit"},
+    {read_size, "size"},
+    {read_path, "path"},
+    {read_strings, "strings"},
+    {read_inputs, "strings"},
+    {read_env, "env"},
+    {read_command, "command"},
+    {read_steps, "steps"},
+    {read_thresholds, "thresholds"},
+    {read_metrics, "metrics"},
+    {read_notify, "notify"},
+    {read_renames, "renames"},
+    {read_variants, "variants"},
+    {read_service, "service_or_command"},
+    {read_layouts, "layouts"},
 };
 
 static const struct {
@@ -35,6 +48,7 @@ static const struct {
     {"webhook", LEVEL_NOTIFY},
     {"results", LEVEL_RESULTS},
     {"variant", LEVEL_VARIANT},
+    {"service", LEVEL_SERVICE},
 };
 
 static json_t *value_of(const struct key *key)

@@ -7,6 +7,7 @@
 #include "harness/config/keys.h"
 #include "harness/config/lifetime.h"
 #include "harness/config/metrics.h"
+#include "harness/config/service.h"
 #include "harness/config/variants.h"
 
 enum { MAX_BENCHMARKS = 50000 };
@@ -120,6 +121,7 @@ static bool expand_entry(struct expansion *expansion, const struct node *entry)
             !keys_read(&reader, entry, LEVEL_BENCHMARK | LEVEL_SHARED, benchmark))
             return false;
         command_expect_exit(&benchmark->command, benchmark->expect_exit);
+        service_adopt_thresholds(benchmark, node_find(entry, "thresholds"));
         *ARRAY_PUSH(expansion->origins, expansion->origin_count) =
             (struct origin){benchmark->name, entry, config->benchmark_count - 1};
     } while (params_advance(&params));

@@ -19,6 +19,7 @@ void benchmark_words(const struct benchmark_config *benchmark, struct string_lis
     FOR_EACH (step, benchmark->prepare.items, benchmark->prepare.count)
         command_words(step->text, words);
     command_words(benchmark->command.text, words);
+    command_words(string_or_empty(benchmark->service.command.text), words);
     if (benchmark->stdin_path)
         string_list_add(words, benchmark->stdin_path);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/base/text.h"
+#include "core/run/service_metrics.h"
 
 enum verdict bisect_target_verdict(const struct comparison *comparison, const struct run *head)
 {
@@ -20,13 +21,19 @@ static double size_of(const struct comparison *comparison)
     return isnan(comparison->change) ? INFINITY : fabs(comparison->change);
 }
 
-/* Wall time that follows CPU time shows the same change, through far more noise. */
+/* Wall time, or a load's figure, that follows CPU time shows the same change through more noise. */
 static bool only_echoes(const struct comparison *wall, const struct comparisons *comparisons)
 {
-    if (!string_equal(wall->metric, METRIC_WALL_TIME))
+    if (!string_equal(wall->metric, METRIC_WALL_TIME) &&
+        !string_equal(wall->metric, METRIC_THROUGHPUT) &&
+        !string_equal(wall->metric, METRIC_LATENCY_P50) &&
+        !string_equal(wall->metric, METRIC_LATENCY_P99))
         return false;
     FOR_EACH (other, comparisons->items, comparisons->count)
-        if (other->gated && string_equal(other->metric, METRIC_CPU_TIME) &&
+        if (other->gated &&
+            (string_equal(other->metric, METRIC_SERVICE_CPU_TIME) ||
+             (string_equal(other->metric, METRIC_CPU_TIME) &&
+              string_equal(wall->metric, METRIC_WALL_TIME))) &&
             string_equal(other->benchmark, wall->benchmark) && other->verdict == wall->verdict &&
             size_of(other) > size_of(wall) / 2)
             return true;

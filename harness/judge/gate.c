@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/run/custom_metric.h"
 #include "core/run/meter_table.h"
+#include "harness/judge/service_gate.h"
 #include "stats/shift.h"
 
 /* The chance that a whole suite with no change reports a regression, at worst. */
@@ -27,7 +28,7 @@ static const char *gate_primary_metric(const struct benchmark *benchmark)
         if (counted && string_equal(counted->meter, *meter))
             return primary;
     }
-    return METRIC_CPU_TIME;
+    return benchmark_service_cpu_time(benchmark) ? METRIC_SERVICE_CPU_TIME : METRIC_CPU_TIME;
 }
 
 bool gate_compares(const struct metric *metric)
@@ -110,6 +111,7 @@ static struct gate configured_gate(const struct thresholds *thresholds, const ch
     struct gate gate = default_gate(metric);
     /* Each result that a benchmark reports stands for a benchmark of its own. */
     gate.primary = meter_is_results(metric->meter) ? gate.on : string_equal(metric->name, primary);
+    service_gate_adjust(metric, &gate);
     const struct threshold *chosen = chosen_threshold(thresholds, metric, &gate);
     if (chosen)
         gate.on = gate.named = !chosen->off;
@@ -333,8 +335,10 @@ static bool is_probably_unchanged(const struct gate *gate, const struct benchmar
                                   double threshold)
 {
     double reach = fmax(-effect->stated.low, effect->stated.high);
-    bool follows_cpu = isinf(reach) && string_equal(metric->name, METRIC_WALL_TIME) &&
-                       benchmark_metric(benchmark, METRIC_CPU_TIME, ROUND_TANDEM);
+    bool follows_cpu =
+        isinf(reach) &&
+        (string_equal(metric->name, METRIC_WALL_TIME) || string_equal(metric->meter, METER_LOAD)) &&
+        benchmark_metric(benchmark, METRIC_CPU_TIME, ROUND_TANDEM);
     return fabs(effect->estimate) <= threshold &&
            (follows_cpu || reach <= fmax(NEAR_THRESHOLDS * gate->fraction, threshold));
 }
@@ -374,6 +378,8 @@ struct comparison *gate_judge(const struct gate *gate, const struct benchmark *b
     comparison->head = effect->head;
     comparison->delta = effect->estimate * scale;
     comparison->evidence = effect->evidence;
+    if (string_equal(metric->scope, SCOPE_PER_REQUEST))
+        comparison->note = alloc_string(SCOPE_PER_REQUEST);
     if (effect->base != 0) {
         comparison->threshold = threshold;
         comparison->change = effect->estimate;

@@ -65,6 +65,9 @@ static void choose_method_by_config(struct benchmark_task *task)
     const struct benchmark_config *config = task->config;
     if (benchmark_only_counts(config))
         set_method(task, false, "exact counts do not depend on the machine's speed");
+    else if (service_fixed_port(config))
+        set_method(task, false,
+                   "its service has a fixed port; for tandem, have it listen on $PORT");
     else if (config->results.declared)
         set_method(task, false, "it times itself, which a shared CPU would upset");
     else if (config->mode != MODE_AUTO)
@@ -125,6 +128,7 @@ static bool run_round(struct benchmark_task *task, struct executor *executor, en
     struct stopping_rule *stopping = &task->stopping;
     size_t done = stopping->rounds[mode];
     size_t size = MAX(task->sides[0].record->block_rounds[mode], 1);
+    executor->services.together = stopping->tandem || !task->method_chosen;
     if (!executor_enter_block(executor, done / size, done % size == 0, err))
         return false;
     double began_s = clock_now_s();

@@ -6,6 +6,7 @@
 #include "adapters/os/clock.h"
 #include "adapters/os/host.h"
 #include "harness/measure/isolation_check.h"
+#include "harness/measure/service_load.h"
 
 _Static_assert((int)MOST_SIDES <= (int)MOST_CHILDREN, "a round may release every side at once");
 enum { MOST_PADDING = 4096, MOST_TRIES = 4 };
@@ -109,7 +110,12 @@ static bool run_round(struct executor *executor, const struct round_strategy *st
 
 bool executor_enter_block(struct executor *executor, size_t block, bool anew, struct error *err)
 {
-    (void)executor, (void)block, (void)anew, (void)err;
+    (void)block;
+    double began_s = clock_now_s();
+    if (anew && !services_renew(&executor->services, err))
+        return false;
+    if (executor->sides[0].config->service.command.text && executor->services.together)
+        executor->block_s = fmax(executor->block_s, clock_now_s() - began_s);
     return true;
 }
 
@@ -179,6 +185,8 @@ bool executor_open(struct executor *executor, bool isolate, struct error *err)
     const struct benchmark_side *last = &executor->sides[executor->side_count - 1];
     held_output_init(&executor->held, context->observer);
     executor->options.observer = &executor->held.observer;
+    executor->services = (struct services){executor->runners, .count = executor->side_count};
+    executor->options.services = &executor->services;
     executor->options.compared = executor->side_count > 1;
     executor->cpu = last->config->cpu != CPU_ANY || executor->side_count == 1
                         ? last->config->cpu

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "harness/measure/round_strategy.h"
+#include "harness/measure/service.h"
 #include "stats/random.h"
 
 struct executor {
@@ -19,6 +20,7 @@ struct executor {
 
     /* Kept by the functions below: */
     struct runner runners[MOST_SIDES];
+    struct services services; /* the caller says whether they may be up together */
     size_t rounds[ROUND_MODE_COUNT];
     double origin_s; /* when measuring began; the caller may move it, to leave time out */
     double setup_s;

@@ -50,6 +50,9 @@ static void gather(struct side *side, struct runner *runner)
     attempt_add_commands(&side->attempt, config->setup.items, config->setup.count);
     attempt_add_commands(&side->attempt, config->prepare.items, config->prepare.count);
     attempt_add_commands(&side->attempt, &config->command, 1);
+    attempt_add_commands(&side->attempt, &config->service.command, runner->service != NULL);
+    attempt_add_commands(&side->attempt, &config->service.ready,
+                         config->service.ready.text != NULL);
     if (runner->setup_tracer)
         tracer_finish(runner->setup_tracer, &side->setup);
     else if (config->setup.count)
@@ -330,10 +333,9 @@ static bool check_writes(const struct check *check, const struct side *side, str
     return error_refuse_config(
         err,
         "%s starts a server at %s for each revision, so all would talk to the "
-        "first one's.\n  Give each its own address: `setup: ./server --socket "
-        "\"$TMPDIR/s\" &` with `command: curl --unix-socket \"$TMPDIR/s\" "
-        "http://localhost/`, or have it listen on port 0 and write the port that "
-        "it got to \"$TMPDIR/port\".",
+        "first one's.\n  Start it with `service` in place of `setup`, as in `service: {command: "
+        "./server --port $PORT}` with `command: curl -sf http://127.0.0.1:$PORT/`. That measures "
+        "the server too, and `port` there takes a fixed one.",
         setup, address);
 }
 

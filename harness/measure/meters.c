@@ -6,6 +6,7 @@
 #include "adapters/os/files.h"
 #include "adapters/sampler/choice.h"
 #include "harness/measure/results_meter.h"
+#include "harness/measure/service_load.h"
 
 #define DECLARATION(name, primary, self_counted, kind) extern const struct meter_kind kind;
 METER_TABLE(DECLARATION)
@@ -58,7 +59,7 @@ bool meters_list_metrics(const struct benchmark_config *benchmark, struct string
                 return error_set(err, "the %s meter has a metric '%s'; give yours another name",
                                  meter_names[benchmark->meter], own->name);
     }
-    return true;
+    return service_list_metrics(benchmark, names, err);
 }
 
 static struct meter *add_meter(struct runner *runner, struct meter *meter)
@@ -70,6 +71,12 @@ static struct meter *add_meter(struct runner *runner, struct meter *meter)
 
 static bool open_sampler(struct runner *runner, struct sampling sampling, struct error *err)
 {
+    if (runner->service && sampling.kind->exact)
+        return error_set(err,
+                         "the %s sampler counts a program from its start to its end, and so cannot "
+                         "profile a service; use --sampler perf or timer",
+                         sampling.kind->name);
+    sampling.request.window = runner->service ? &runner->service->window : NULL;
     sampling.request.folder = runner->meter_folder;
     if (!(runner->sampler = sampling.kind->open(sampling.kind, &sampling.request, err)))
         return false;

@@ -2,7 +2,7 @@
 
 static bool run(const struct round *round, struct error *err)
 {
-    struct run_setting setting = {true, 0, ROUND_TANDEM, round->count, round->cpu, NULL};
+    struct run_setting setting = {true, 0, ROUND_TANDEM, round->count, .cpu = round->cpu};
     FOR_EACH (runner, round->runners, round->count) {
         if (!runner_prepare(*runner, &setting, err))
             return false;

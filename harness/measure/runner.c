@@ -6,8 +6,11 @@
 #include "adapters/os/disk.h"
 #include "adapters/os/files.h"
 #include "core/base/quotation.h"
+#include "core/profile/profile_rewrite.h"
+#include "core/profile/profile_sum.h"
 #include "harness/isolation/output_folders.h"
 #include "harness/measure/meters.h"
+#include "harness/measure/service_load.h"
 
 static void fail_run(struct runner *runner, const char *role, const struct command *command,
                      const struct child_spec *spec, const struct child_outcome *outcome)
@@ -32,11 +35,13 @@ static bool review_end(const struct runner *runner, const struct command *comman
     return fitted;
 }
 
-static void redirect_command(const struct runner *runner, const struct command *command,
-                             struct string_list *argv)
+void runner_command(const struct runner *runner, const struct command *command,
+                    struct string_list *argv)
 {
     redirect_arguments(runner->build->redirects, runner->config->name, &runner->plain_env,
                        &command->argv, command->uses_shell, argv);
+    if (!command->uses_shell)
+        service_expand_port(runner, argv);
 }
 
 static bool run_hooks(struct runner *runner, struct launcher *launcher, const char *role,
@@ -47,7 +52,7 @@ static bool run_hooks(struct runner *runner, struct launcher *launcher, const ch
     spec.cwd = runner->cwd;
     FOR_EACH (hook, hooks->items, runner->failure.message ? 0 : hooks->count) {
         AUTO(string_list) argv = {0};
-        redirect_command(runner, hook, &argv);
+        runner_command(runner, hook, &argv);
         spec.argv = &argv;
         AUTO(child_outcome) outcome = {0};
         if (!launcher_run(launcher, &spec, &outcome, err))
@@ -103,7 +108,7 @@ static bool make_environment(struct runner *runner, struct error *err)
         redirect_file(redirects, &runner->plain_env, string_or_empty(config->cwd));
     runner->cwd = path_join(runner->build->root, cwd);
     redirect_environment(redirects, config->name, &runner->plain_env, &runner->env);
-    redirect_command(runner, &config->command, &runner->argv);
+    runner_command(runner, &config->command, &runner->argv);
     if (string_list_value(&runner->env, "PWD") && !string_list_value(&config->env, "PWD"))
         string_list_assign(&runner->env, "PWD", runner->cwd);
     if (runner->options.context->shared_tmpdir || string_list_value(&config->env, "TMPDIR"))
@@ -128,7 +133,8 @@ bool runner_open(struct runner *runner, const struct benchmark_side *side,
     const struct benchmark_config *config = side->config;
     *runner = (struct runner){config, side->build, side->record, .options = *options};
     if (!temporary_make(&runner->scratch, err) || !make_environment(runner, err) ||
-        !meters_open(runner, err) || !(runner->launcher = launcher_open(err)))
+        !service_open(runner, err) || !meters_open(runner, err) ||
+        !(runner->launcher = launcher_open(err)))
         return false;
     runner->stdin_path =
         config->stdin_path ? runner_resolve_path(runner, config->stdin_path) : NULL;
@@ -150,6 +156,7 @@ bool runner_open(struct runner *runner, const struct benchmark_side *side,
 void runner_close(struct runner *runner)
 {
     launcher_close(runner->launcher);
+    service_stop(runner);
     struct error err;
     struct child_spec spec = {.tidies_up = true};
     if (runner->set_up) {
@@ -164,6 +171,7 @@ void runner_close(struct runner *runner)
     outside_writes_release(&runner->writes);
     footprint_release(&runner->footprint);
     meters_close(runner);
+    service_close(runner);
     if (!temporary_remove(&runner->scratch, &err))
         caveats_add(&runner->record->caveats, CAVEAT_CLEANUP_FAILED, "%s", err.message);
     free(runner->cwd);
@@ -185,14 +193,20 @@ void runner_pad(struct runner *runner, size_t bytes)
 
 bool runner_prepare(struct runner *runner, const struct run_setting *setting, struct error *err)
 {
+    if (!service_prepare(runner, setting, err))
+        return false;
     runner->setting = *setting;
+    if (runner->service && runner->failure.message)
+        return true;
     struct child_spec spec = {.timeout_s = runner->config->timeout_s, .filter = setting->filter};
     return run_hooks(runner, runner->launcher, "prepare ", &runner->config->prepare, spec, err);
 }
 
 static bool takes_part(const struct runner *runner, const struct meter *meter)
 {
-    return runner->setting.metered && runner->setting.pass < meter->pass_count;
+    /* A sampler watches the service, where there is one. */
+    return runner->setting.metered && runner->setting.pass < meter->pass_count &&
+           !(runner->service && runner->sampler);
 }
 
 static bool hold(struct runner *runner, struct error *err)
@@ -217,6 +231,9 @@ static bool hold(struct runner *runner, struct error *err)
         if (takes_part(runner, *meter) && (*meter)->ops->adjust)
             (*meter)->ops->adjust(*meter, &runner->spec);
     runner->spec.follow_tree &= !setting->sharers;
+    if (setting->cut_after_s > 0)
+        runner->spec.timeout_s = setting->cut_after_s;
+    service_begin_run(runner);
 
     pid_t child;
     if (!launcher_hold(runner->launcher, &runner->spec, &runner->outcome, &child, err))
@@ -282,8 +299,9 @@ static bool collect(struct runner *runner, struct error *err)
     char **failure = &runner->failure.message;
     if (child_exited_with(&runner->outcome, config->expect_exit))
         note_caveats(runner);
-    else
+    else if (!(runner->setting.cut_after_s > 0 && runner->outcome.report.timed_out))
         fail_run(runner, "", &config->command, &runner->spec, &runner->outcome);
+    service_end_run(runner);
     const char *advice = *failure && runner->sampler && runner->sampler->advise
                              ? runner->sampler->advise(&runner->outcome)
                              : NULL;
@@ -299,6 +317,7 @@ static bool collect(struct runner *runner, struct error *err)
         (*meter)->ops->collect(*meter, runner->setting.pass, &runner->outcome, &readings);
         note_fault(runner, *meter);
     }
+    service_add_readings(runner, &readings);
     if (!review_end(runner, &config->command, &runner->outcome, err))
         return false;
     FOR_EACH (reading, readings.items, *failure ? 0 : readings.count)
@@ -337,5 +356,13 @@ bool runner_take_profile(struct runner *runner, struct profile *profile, struct 
         return false;
     bool has_profile = runner->has_profile;
     runner->has_profile = false;
-    return !has_profile || runner->sampler->take_profile(runner->sampler, profile, err);
+    double scale = service_profile_scale(runner);
+    if (!has_profile || scale == 1)
+        return !has_profile || runner->sampler->take_profile(runner->sampler, profile, err);
+    AUTO(profile) run = {0};
+    if (!runner->sampler->take_profile(runner->sampler, &run, err))
+        return false;
+    profile_scale(&run, scale);
+    profile_add(profile, &run);
+    return true;
 }

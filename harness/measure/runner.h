@@ -15,6 +15,11 @@ struct sampling {
     struct sampler_request request; /* each runner supplies its own folder */
 };
 
+static inline bool sampling_is_of_memory(const struct sampling *sampling)
+{
+    return sampling && string_equal(sampling->request.event, "page-faults");
+}
+
 /* What a side is to the rounds of one benchmark. */
 struct benchmark_side {
     const struct benchmark_config *config;
@@ -29,6 +34,7 @@ struct runner_options {
     struct observer *observer;       /* is shown what a failed command printed */
     bool compared;                   /* there is another side */
     bool traces_setup;               /* where the build has redirects */
+    struct services *services;       /* of all sides */
 };
 
 /* Why a run went wrong. Zeroed, it went well. */
@@ -44,7 +50,8 @@ struct run_setting {
     enum round_mode mode;
     size_t sharers; /* the sides that run at once on `cpu`; 0: it runs alone */
     int cpu;
-    struct child_filter *filter; /* or NULL; it covers `prepare` too */
+    struct child_filter *filter; /* or NULL; it covers `prepare` and the service too */
+    double cut_after_s;          /* above 0, it is ended then, which is no failure */
 };
 
 struct runner {
@@ -60,6 +67,7 @@ struct runner {
     struct string_list argv;
     bool had_room; /* on its disks, when it was opened */
     struct launcher *launcher;
+    struct service *service; /* or NULL */
 
     struct launcher *hook_launcher; /* keeps what `setup` started */
     bool set_up;
@@ -95,6 +103,9 @@ void runner_close(struct runner *runner);
 void runner_pad(struct runner *runner, size_t bytes);
 /* Of a path in the config, which may start with $TMPDIR/. The caller frees the result. */
 char *runner_resolve_path(const struct runner *runner, const char *path);
+/* Adds the words to execute for one of its config's commands. */
+void runner_command(const struct runner *runner, const struct command *command,
+                    struct string_list *argv);
 /* NULL where there is only the user's own tree. */
 struct write_guard *runner_new_guard(const struct runner *runner, enum guarded_kind kind);
 

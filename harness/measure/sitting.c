@@ -56,6 +56,8 @@ static char *digest_of_work(const struct config *config, const struct benchmark_
     string_list_printf(&parts, "%d %d %d %d", benchmark->expect_exit,
                        benchmark->output == SINK_NULL, benchmark->inherit_env,
                        benchmark->cpu != CPU_ANY);
+    describe_written("service", &benchmark->service.command,
+                     benchmark->service.command.text != NULL, &parts);
     if (config->tune)
         string_list_add(&parts, "tune");
     return digest_strings(&parts);

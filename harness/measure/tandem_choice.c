@@ -2,7 +2,9 @@
 
 #include <math.h>
 
+#include "core/run/service_metrics.h"
 #include "harness/judge/paired.h"
+#include "harness/judge/service_gate.h"
 
 char *tandem_check_sharing(const struct runner *runners, size_t count)
 {
@@ -30,8 +32,11 @@ char *tandem_check_load(const struct benchmark_side *sides, size_t count, int64_
     double threads = 0;
     double needed = 0;
     FOR_EACH (side, sides, count) {
-        const struct metric *memory = benchmark_metric(side->record, METRIC_MAX_RSS, ROUND_SOLO);
-        threads = fmax(threads, judge_parallelism(side->record));
+        bool serves = benchmark_service_cpu_time(side->record);
+        const struct metric *memory = benchmark_metric(
+            side->record, serves ? METRIC_SERVICE_MAX_RSS : METRIC_MAX_RSS, ROUND_SOLO);
+        threads = fmax(threads, serves ? service_parallelism(side->record)
+                                       : judge_parallelism(side->record));
         needed +=
             metric_has_samples(memory) ? summary_of(memory->samples, memory->sample_count).max : 0;
     }

@@ -10,6 +10,7 @@
 #include "adapters/sampler/choice.h"
 #include "core/base/quotation.h"
 #include "core/profile/profile_rewrite.h"
+#include "core/run/service_metrics.h"
 #include "harness/config/rename.h"
 #include "harness/judge/profile_caveats.h"
 #include "harness/judge/profile_diff.h"
@@ -80,6 +81,7 @@ static struct sampling sampling_for(const struct explain_request *request,
     if (!metric || usual.request.event)
         return usual;
     bool is_memory = string_equal(metric->name, METRIC_MAX_RSS) ||
+                     string_equal(metric->name, METRIC_SERVICE_MAX_RSS) ||
                      string_equal(metric->name, METRIC_PAGE_FAULTS);
     struct sampling suited = {sampler_find(is_memory ? METER_PERF : metric->meter), usual.request};
     if (!suited.kind || (request->sampler_named && suited.kind != usual.kind))
@@ -294,7 +296,12 @@ void explain_sitting(const struct measure_context *context, const struct sitting
             explainer.explanation->benchmark = alloc_string(name);
             explainer.explanation->metric = alloc_string(lead->metric);
             explainer.explanation->failure = quotation_removed(request->error);
-            if (request->error)
+            const struct metric *served = benchmark_service_cpu_time(run_benchmark(head, name, i));
+            if (served && string_equal(served->scope, SCOPE_FIXED_DURATION))
+                alloc_replace(&explainer.explanation->failure,
+                              alloc_string("the sides do unknown amounts of work in the same time; "
+                                           "give the command fixed work, or a metric `requests`"));
+            if (explainer.explanation->failure)
                 continue;
             plan_profiling(&explainer, sitting, (size_t)(head - result->runs.items), i,
                            run_benchmark(head, name, i));

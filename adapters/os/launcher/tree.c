@@ -9,8 +9,6 @@
 #include <string.h>
 #include <unistd.h>
 
-typedef void visit_thread(pid_t process, pid_t thread, void *context);
-
 static void walk(pid_t process, visit_thread *visit, void *context);
 
 static void walk_children(pid_t process, pid_t thread, visit_thread *visit, void *context)
@@ -43,6 +41,11 @@ static void walk(pid_t process, visit_thread *visit, void *context)
         }
     }
     closedir(threads);
+}
+
+void tree_visit_below(pid_t launcher, visit_thread *visit, void *context)
+{
+    walk_children(launcher, launcher, visit, context);
 }
 
 static void signal_process(pid_t process, pid_t thread, void *signal_number)

@@ -5,6 +5,10 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+typedef void visit_thread(pid_t process, pid_t thread, void *context);
+
+/* Every thread of every descendant. */
+void tree_visit_below(pid_t launcher, visit_thread *visit, void *context);
 void tree_signal_all(int signal_number);
 
 /* Time spent runnable but without a CPU, or -1. */

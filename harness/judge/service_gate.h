@@ -1,0 +1,9 @@
+/* The default gates of a benchmark that has a service, whose command is only the load. */
+#pragma once
+
+#include "harness/judge/gate.h"
+
+/* Changes the gate that the metric would have in any other benchmark. */
+void service_gate_adjust(const struct metric *metric, struct gate *gate);
+/* The CPUs that its server kept busy, in solo rounds. */
+double service_parallelism(const struct benchmark *benchmark);
