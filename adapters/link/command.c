@@ -53,6 +53,7 @@ static const struct option_rule elf_options[] = {
     {ARGUMENT_OUTPUT, SHORT_VALUE, " o "},
     {ARGUMENT_LIBRARY, SHORT_VALUE, " l "},
     {ARGUMENT_SEARCH_PATH, SHORT_VALUE, " L "},
+    {ARGUMENT_RUN_PATH, SHORT_VALUE, " R "},
     {ARGUMENT_SCRIPT, SHORT_VALUE, " T "},
     {0},
 };
@@ -95,6 +96,14 @@ static bool read_named(const char *cwd, const char *name, struct text *content)
     return stamp && file_read(path, MOST_RESPONSE_BYTES, content, &ignored);
 }
 
+void link_words_split(const char *quoted, struct string_list *words)
+{
+    char **split = quoted[0] ? buildargv(quoted) : NULL;
+    for (char **word = split; word && *word; word++)
+        string_list_add(words, *word);
+    freeargv(split);
+}
+
 static void expand(const char *cwd, const char *word, int *files_left, struct string_list *words)
 {
     AUTO(text) content = {0};
@@ -103,11 +112,11 @@ static void expand(const char *cwd, const char *word, int *files_left, struct st
         return;
     }
     --*files_left;
+    AUTO(string_list) inner = {0};
     text_trim_end(&content);
-    char **inner = content.length ? buildargv(content.data) : NULL;
-    for (char **next = inner; next && *next; next++)
+    link_words_split(text_string(&content), &inner);
+    FOR_EACH (next, inner.items, inner.count)
         expand(cwd, *next, files_left, words);
-    freeargv(inner);
 }
 
 static void add_argument(struct link_command *command, enum argument_kind kind, const char *option,

@@ -49,6 +49,8 @@ struct link_command {
 };
 
 enum linker linker_at(const char *program);
+/* As GNU tools read a response file. */
+void link_words_split(const char *quoted, struct string_list *words);
 /* For a command whose linker and cwd are set. `words` follow the program's name. Response files
  * are read, and no other. */
 void link_command_parse(struct link_command *command, const struct string_list *words);

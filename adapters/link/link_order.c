@@ -32,6 +32,7 @@ struct reader {
     size_t first_intermediate; /* the place in the order of the first object that was not native */
     size_t its_argument;
     size_t first_generated;
+    size_t untraced_intermediate; /* gold traces none: the first argument that has one */
     struct error *err;
 };
 
@@ -101,6 +102,14 @@ static char *extract(struct reader *reader, const struct source *archive,
     return ok ? alloc_string(path) : NULL;
 }
 
+static void note_intermediate(struct reader *reader, size_t argument)
+{
+    if (reader->first_intermediate != NOWHERE)
+        return;
+    reader->first_intermediate = reader->order->count;
+    reader->its_argument = argument;
+}
+
 /* `member` is NULL for the file itself. */
 static bool take(struct reader *reader, const struct source *source,
                  const struct archive_member *member)
@@ -119,13 +128,12 @@ static bool take(struct reader *reader, const struct source *source,
         is_intermediate(reader, bytes, member ? member->size : source->file.size, &object);
     if (!intermediate && !object.class)
         return true;
+    if (source->argument != NOWHERE && source->argument >= reader->untraced_intermediate)
+        note_intermediate(reader, reader->argument);
     if (!member && source->argument != NOWHERE && source->argument > reader->argument)
         reader->argument = source->argument;
     if (intermediate && !generated) {
-        if (reader->first_intermediate == NOWHERE) {
-            reader->first_intermediate = order->count;
-            reader->its_argument = reader->argument;
-        }
+        note_intermediate(reader, reader->argument);
         return true;
     }
     if (generated && reader->first_generated == NOWHERE)
@@ -194,72 +202,99 @@ static bool read_trace(struct reader *reader, const struct string_list *lines)
     return reader->command->linker != LINKER_LLD || take_generated(reader);
 }
 
+/* What mold's map shows. */
+struct link_map {
+    struct intern_table files;    /* each with its member's name, or "" */
+    struct string_list generated; /* their paths */
+    bool generated_first;         /* their code precedes that of the other objects */
+};
+
+static void link_map_release(struct link_map *map)
+{
+    intern_table_release(&map->files);
+    string_list_release(&map->generated);
+}
+
 static int by_version(const void *a, const void *b)
 {
     return strverscmp(*(char *const *)a, *(char *const *)b);
 }
 
 /* A section's line ends in FILE:(SECTION), after three numbers. */
-static void list_mapped(struct reader *reader, const struct string_list *lines,
-                        struct intern_table *mapped, struct string_list *generated)
+static void parse_map(struct reader *reader, const struct string_list *lines, struct link_map *map)
 {
     AUTO(intern_table) seen = {0};
+    bool saw_code = false;
     FOR_EACH (line, lines->items, lines->count) {
-        int start = 0;
-        sscanf(*line, "%*s %*s %*s %n", &start);
-        const char *end = start ? strstr(*line + start, ":(") : NULL;
-        AUTO_FREE char *name =
-            end ? alloc_substring(*line + start, (size_t)(end - *line - start)) : NULL;
-        size_t known = seen.count;
-        if (!name || !name[0] || intern_add(&seen, TUPLE(name)) < known)
+        const char *start = *line + strspn(*line, " ");
+        for (int field = 0; field < 3; field++) {
+            start += strcspn(start, " ");
+            start += strspn(start, " ");
+        }
+        const char *end = strstr(start, ":(");
+        if (!end || end == start)
             continue;
+        if (!saw_code && string_starts_with(end, ":(.text")) {
+            saw_code = true;
+            map->generated_first = string_starts_with(start, reader->temporaries);
+        }
+        AUTO_FREE char *name = alloc_substring(start, (size_t)(end - start));
         AUTO_FREE char *member = NULL;
-        const struct source *source = parse_name(reader, name, &member);
+        size_t known = seen.count;
+        const struct source *source =
+            intern_add(&seen, TUPLE(name)) == known ? parse_name(reader, name, &member) : NULL;
         if (source)
-            intern_add(mapped, TUPLE(source->path, member));
+            intern_add(&map->files, TUPLE(source->path, member));
+        if (source && string_starts_with(source->path, reader->temporaries))
+            string_list_add(&map->generated, source->path);
     }
-    AUTO(string_list) names = {0};
-    folder_list(reader->temporaries, &names);
-    SORT(names.items, names.count, by_version);
-    FOR_EACH (name, names.items, names.count)
-        if (string_starts_with(*name, LINK_GENERATED) || string_ends_with(*name, ".ltrans.o") ||
-            string_ends_with(*name, ".lto.o") || string_ends_with(*name, ".debug.temp.o"))
-            string_list_add_owned(generated, path_join(reader->temporaries, *name));
+    SORT(map->generated.items, map->generated.count, by_version);
 }
 
-/* mold keeps to the order of the command line, after what was generated. A member that left no
- * section in the map may still be needed, so the archives stay, unless they need the plugin. */
+static bool needs_plugin(struct reader *reader, const struct source *source)
+{
+    const struct input_file *file = &source->file;
+    FOR_EACH (member, file->members, file->member_count) {
+        const struct source *own = file->thin ? thin_member(reader, source, member->name) : NULL;
+        AUTO(object) object = {0};
+        if (is_intermediate(reader, own ? own->file.bytes : archive_member_bytes(file, member),
+                            own ? own->file.size : member->size, &object))
+            return true;
+    }
+    AUTO(object) object = {0};
+    return is_intermediate(reader, file->bytes, file->size, &object);
+}
+
+static bool take_mapped(struct reader *reader, const struct source *source, struct link_map *map)
+{
+    FOR_EACH (member, source->file.members, source->file.member_count) {
+        const struct source *own =
+            source->file.thin ? thin_member(reader, source, member->name) : NULL;
+        if (intern_find(&map->files, TUPLE(own ? own->path : source->path,
+                                           own ? "" : member->name)) != NO_TUPLE &&
+            !take(reader, own ? own : source, own ? NULL : member))
+            return false;
+    }
+    return take(reader, source, NULL);
+}
+
+/* mold keeps to the order of the command line. A member that left no section in the map may still
+ * be needed, so the archives stay, unless they need the plugin. */
 static bool read_map(struct reader *reader, const struct string_list *lines,
                      struct source *const *named)
 {
-    AUTO(intern_table) mapped = {0};
-    AUTO(string_list) generated = {0};
-    list_mapped(reader, lines, &mapped, &generated);
-    bool ok = read_trace(reader, &generated);
-    for (size_t i = 0; ok && i < reader->command->argument_count; i++) {
-        const struct source *source = named[i];
-        if (!source)
-            continue;
-        ok = take(reader, source, NULL);
-        bool is_native = true;
-        FOR_EACH (member, source->file.members, source->file.member_count) {
-            const struct source *own =
-                source->file.thin ? thin_member(reader, source, member->name) : NULL;
-            AUTO(object) object = {0};
-            if (generated.count && is_native)
-                is_native =
-                    own ? !is_intermediate(reader, own->file.bytes, own->file.size, &object)
-                        : !is_intermediate(reader, archive_member_bytes(&source->file, member),
-                                           member->size, &object);
-            if (own && intern_find(&mapped, TUPLE(own->path, "")) != NO_TUPLE)
-                ok = ok && take(reader, own, NULL);
-            else if (intern_find(&mapped, TUPLE(source->path, member->name)) != NO_TUPLE)
-                ok = ok && take(reader, source, member);
-        }
-        if (source->file.member_count && is_native)
+    AUTO(link_map) map = {0};
+    parse_map(reader, lines, &map);
+    if (map.generated_first && !read_trace(reader, &map.generated))
+        return false;
+    for (size_t i = 0; i < reader->command->argument_count; i++) {
+        if (named[i] && !take_mapped(reader, named[i], &map))
+            return false;
+        if (named[i] && named[i]->file.member_count &&
+            (!map.generated.count || !needs_plugin(reader, named[i])))
             reader->order->replaced[i] = false;
     }
-    return ok;
+    return read_trace(reader, &map.generated);
 }
 
 static struct source *note_argument(struct reader *reader, const char *records, size_t position)
@@ -286,13 +321,14 @@ static struct source *note_argument(struct reader *reader, const char *records, 
     return source;
 }
 
-/* GNU ld traces them last, but puts them where the first of their sources stood. */
+/* The GNU linkers trace them last, but put them where the first of their sources stood. */
 static void move_generated(const struct reader *reader)
 {
     struct link_order *order = reader->order;
+    enum linker linker = reader->command->linker;
     size_t to = reader->first_intermediate;
     size_t from = reader->first_generated;
-    if (reader->command->linker != LINKER_BFD || from == NOWHERE || to > from)
+    if ((linker != LINKER_BFD && linker != LINKER_GOLD) || from == NOWHERE || to > from)
         return;
     size_t count = order->count - from;
     AUTO_FREE struct linked_object *late = alloc_copy(&order->objects[from], count, sizeof *late);
@@ -335,10 +371,15 @@ bool link_order_read(struct link_order *order, const struct link_command *comman
                            .argument = NOWHERE,
                            .first_intermediate = NOWHERE,
                            .first_generated = NOWHERE,
+                           .untraced_intermediate = NOWHERE,
                            .err = err};
     AUTO_FREE struct source **named = alloc_zeroed(command->argument_count + 1, sizeof(void *));
-    for (size_t i = 0; i < command->argument_count; i++)
+    for (size_t i = 0; i < command->argument_count; i++) {
         named[i] = note_argument(&reader, records, i);
+        if (command->linker == LINKER_GOLD && reader.untraced_intermediate == NOWHERE && named[i] &&
+            needs_plugin(&reader, named[i]))
+            reader.untraced_intermediate = i;
+    }
     if (!(command->linker == LINKER_MOLD ? read_map(&reader, &lines, named)
                                          : read_trace(&reader, &lines)))
         return false;

@@ -8,8 +8,9 @@
 /* In the folder of a link that is replayed. */
 #define LINK_LOG "log"
 #define LINK_TEMPORARIES "temporaries"
-#define LINK_GENERATED "generated" /* among those: LLVM's objects, with a number after the first   \
-                                    */
+#define LINK_GENERATED                                                                             \
+    "generated" /* among those: LLVM's objects, with a number after the first                      \
+                 */
 
 struct linked_object {
     char *path;

@@ -219,10 +219,10 @@ bool link_record_load(const char *records, const char *identity, struct link_com
 
 char *link_record_input(const char *records, const struct link_argument *argument)
 {
-    /* Of a shared library only the symbols matter, which stripping it or relinking it keeps. */
-    if (is_as_stamped(argument->path, argument->stamp) ||
-        (argument->type == INPUT_LINKED && file_exists(argument->path)))
-        return alloc_string(argument->path);
     AUTO_FREE char *copy = kept_path(records, argument);
-    return file_exists(copy) ? alloc_string(copy) : NULL;
+    bool exists = file_exists(argument->path);
+    /* Of a shared library only the symbols matter, which stripping it or relinking it keeps. */
+    if (file_exists(copy) && !(exists && argument->type == INPUT_LINKED))
+        return alloc_string(copy);
+    return exists ? alloc_string(argument->path) : NULL;
 }

@@ -17,5 +17,5 @@ void link_recorder_close(struct link_recorder *recorder);
 
 /* False if no link made a binary of this identity. */
 bool link_record_load(const char *records, const char *identity, struct link_command *command);
-/* The file as it was when it was linked, for the caller to free; NULL if that is lost. */
+/* The file, or its copy if the build changed it; NULL if it is gone. The caller frees it. */
 char *link_record_input(const char *records, const struct link_argument *argument);

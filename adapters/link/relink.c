@@ -5,26 +5,43 @@
 
 #include "adapters/link/offsets.h"
 #include "adapters/link/recorder.h"
+#include "adapters/os/digest.h"
 #include "adapters/os/files.h"
 
 #define REFERENCE "reference"
 #define ACCEPTED "accepted"
 
+static char *input_of(const struct relink *relink, const struct link_argument *argument)
+{
+    return argument->path[0] ? link_record_input(relink->records, argument) : NULL;
+}
+
 const char *relink_lost_input(const struct relink *relink)
 {
     FOR_EACH (argument, relink->command.arguments, relink->command.argument_count) {
-        AUTO_FREE char *path =
-            argument->path[0] ? link_record_input(relink->records, argument) : alloc_string("");
-        if (!path)
+        AUTO_FREE char *path = input_of(relink, argument);
+        if (!path && argument->path[0])
             return argument->path;
     }
     return NULL;
 }
 
+static char *stamp_inputs(const struct relink *relink)
+{
+    AUTO(string_list) stamps = {0};
+    FOR_EACH (argument, relink->command.arguments, relink->command.argument_count) {
+        AUTO_FREE char *path = argument->type == INPUT_LINKED ? NULL : input_of(relink, argument);
+        AUTO_FREE char *stamp = path ? input_stamp(path) : NULL;
+        string_list_add(&stamps, string_or_empty(stamp));
+    }
+    return digest_strings(&stamps);
+}
+
 bool relink_has_reference(const struct relink *relink)
 {
-    AUTO_FREE char *mark = path_join(relink->folder, REFERENCE "/" ACCEPTED);
-    return file_exists(mark);
+    AUTO_FREE char *accepted = file_read_value("%s/" REFERENCE "/" ACCEPTED, relink->folder);
+    AUTO_FREE char *stamps = accepted ? stamp_inputs(relink) : NULL;
+    return accepted && string_equal(accepted, stamps);
 }
 
 /* The output keeps its name, which a library without a soname records. */
@@ -90,11 +107,6 @@ static void add_argument(const struct link_command *command, const struct link_a
     }
 }
 
-static char *input_of(const struct relink *relink, const struct link_argument *argument)
-{
-    return argument->path[0] ? link_record_input(relink->records, argument) : NULL;
-}
-
 /* Go's linker orders the functions itself. A seed of 0 leaves them as they are. */
 static bool prepare_go(const struct relink *relink, size_t seed, struct link_run *run,
                        struct error *err)
@@ -128,6 +140,26 @@ static bool rename_namesakes(char **path, size_t position, const struct link_run
            file_write(*path, &(struct text){.data = archive.bytes, .length = archive.size}, err);
 }
 
+/* gcc writes what it keeps beside the output, unless -dumpdir names another place. */
+static void redirect_dumps(const char *folder, struct string_list *env)
+{
+    AUTO(string_list) words = {0};
+    AUTO(text) options = {0};
+    link_words_split(string_or_empty(string_list_value(env, "COLLECT_GCC_OPTIONS")), &words);
+    for (size_t i = 0; i < words.count; i++) {
+        if (string_equal(words.items[i], "-dumpdir")) {
+            i++;
+        } else if (!string_starts_with(words.items[i], "-save-temps")) {
+            text_append_quoted(&options, words.items[i]);
+            text_append_char(&options, ' ');
+        }
+    }
+    AUTO_FREE char *prefix = alloc_format("%s/", folder);
+    text_append(&options, "'-dumpdir' ");
+    text_append_quoted(&options, prefix);
+    string_list_assign(env, "COLLECT_GCC_OPTIONS", options.data);
+}
+
 /* Has the objects that link-time optimisation generates left among the temporaries. */
 static void keep_generated_objects(const struct link_command *command, struct link_run *run,
                                    struct string_list *words)
@@ -138,12 +170,7 @@ static void keep_generated_objects(const struct link_command *command, struct li
     } else if (link_command_has_plugin(command, GCC_PLUGIN)) {
         string_list_add(words, "-plugin-opt=-debug");
         string_list_printf(words, "-plugin-opt=-fresolution=%s/resolution", temporaries);
-        AUTO(text) options = {0};
-        AUTO_FREE char *dumps = alloc_format("%s/", temporaries);
-        text_printf(&options, "%s '-dumpdir' ",
-                    string_or_empty(string_list_value(&run->env, "COLLECT_GCC_OPTIONS")));
-        text_append_quoted(&options, dumps);
-        string_list_assign(&run->env, "COLLECT_GCC_OPTIONS", options.data);
+        redirect_dumps(temporaries, &run->env);
     }
 }
 
@@ -173,11 +200,13 @@ bool relink_prepare_reference(struct relink *relink, struct link_run *run, struc
     return end_run(command, &words, run, err);
 }
 
-bool relink_accept_reference(const struct link_run *run, struct error *err)
+bool relink_accept_reference(struct relink *relink, const struct link_run *run, struct error *err)
 {
     AUTO_FREE char *mark = path_join(run->folder, ACCEPTED);
+    AUTO_FREE char *stamps = stamp_inputs(relink);
+    relink->ordered = false;
     remove(run->output);
-    return file_write(mark, &(struct text){0}, err);
+    return file_write(mark, &(struct text){.data = stamps, .length = strlen(stamps)}, err);
 }
 
 static bool add_object(const struct link_order *order, size_t position, size_t layout,

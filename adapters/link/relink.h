@@ -23,12 +23,13 @@ struct link_run {
     char *log; /* for both of its streams */
 };
 
-/* An input that is no longer as it was linked, or NULL. */
+/* An input that is gone, or NULL. */
 const char *relink_lost_input(const struct relink *relink);
+/* Whether a reference link has been accepted, and no input has changed since. */
 bool relink_has_reference(const struct relink *relink);
 bool relink_prepare_reference(struct relink *relink, struct link_run *run, struct error *err);
 /* Once the run is known to have made the recorded binary again. */
-bool relink_accept_reference(const struct link_run *run, struct error *err);
+bool relink_accept_reference(struct relink *relink, const struct link_run *run, struct error *err);
 /* The layout is stripped as `product` is, and has its run path. */
 bool relink_prepare_layout(struct relink *relink, const struct binary *product, size_t index,
                            const char *folder, struct link_run *run, struct error *err);

@@ -161,11 +161,14 @@ static bool place(const struct layouts *layouts, struct used_binary *used, size_
 
 bool layouts_place(struct layouts *layouts, size_t index, struct error *err)
 {
-    /* A file that is gone was one that the benchmark itself made. */
-    FOR_EACH (used, layouts->binaries, layouts->count)
-        if (!used->product.obstacle && used->placed != index && file_exists(used->path) &&
-            !place(layouts, used, index, err))
+    FOR_EACH (used, layouts->binaries, layouts->count) {
+        if (used->product.obstacle)
+            substitution_release(&used->substitution);
+        /* A file that is gone was one that the benchmark itself made. */
+        else if (used->placed != index && file_exists(used->path) &&
+                 !place(layouts, used, index, err))
             return false;
+    }
     return true;
 }
 

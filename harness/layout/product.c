@@ -31,7 +31,7 @@ char *product_layout_path(const struct product *product, size_t index)
 }
 
 /* A benchmark that wrote to one while it was in place has changed its time. */
-bool product_has_layout(const struct product *product, size_t index)
+static bool has_layout(const struct product *product, size_t index)
 {
     AUTO_FREE char *path = product_layout_path(product, index);
     struct stat status;
@@ -114,7 +114,7 @@ static bool finish_job(const struct running_job *running, struct error *err)
                            !string_equal(made.run_path, original->run_path))
         obstruct(product, "relinking %s gives another program", product->name);
     else if (is_reference)
-        kept = relink_accept_reference(&running->run, &why);
+        kept = relink_accept_reference(&product->relink, &running->run, &why);
     else if (product->relink.command.linker != LINKER_GO && made.code_bytes <= original->code_bytes)
         obstruct(product, "the linker discards padding in %s", product->name);
     else
@@ -194,51 +194,71 @@ static void check_beforehand(struct product *product)
     const char *lost = relink_lost_input(&product->relink);
     double took_s = product->relink.command.took_s;
     if (lost)
-        obstruct(product, "%s has changed since %s was linked", basename(lost), product->name);
+        obstruct(product, "%s was linked from %s, which is gone", product->name, basename(lost));
     /* The build's own link had to share the machine. */
     if (product->limit_s > 0 && took_s > 2 * product->limit_s)
         obstruct(product, "linking %s takes %.3g s", product->name, took_s);
 }
 
-/* Two copies of a binary may share a folder. */
-static bool is_queued(const struct job *jobs, size_t count, const struct product *product,
-                      size_t index)
+struct queue {
+    struct job *jobs;
+    size_t count;
+};
+
+static void queue_release(struct queue *queue)
 {
-    FOR_EACH (job, jobs, count)
+    free(queue->jobs);
+}
+
+/* Two copies of a binary may share a folder. */
+static void enqueue(struct queue *queue, struct product *product, size_t index)
+{
+    FOR_EACH (job, queue->jobs, queue->count)
         if (job->index == index &&
             (index == REFERENCE ? string_equal(job->product->relink.folder, product->relink.folder)
                                 : string_equal(job->product->folder, product->folder)))
-            return true;
-    return false;
+            return;
+    *ARRAY_PUSH(queue->jobs, queue->count) = (struct job){product, index};
+}
+
+/* Returns whether any is missing. `queue` may be NULL. */
+static bool find_missing(struct product *product, size_t first, size_t end, struct queue *queue)
+{
+    bool any = false;
+    for (size_t i = first; !product->obstacle && i < end && i - first < product_most_kept(product);
+         i++) {
+        if (has_layout(product, i))
+            continue;
+        any = true;
+        if (queue)
+            enqueue(queue, product, i);
+    }
+    return any;
 }
 
 bool products_link(struct product *const *products, size_t count, size_t first, size_t end,
                    struct error *err)
 {
-    AUTO_FREE struct job *references = NULL;
-    AUTO_FREE struct job *layouts = NULL;
-    size_t reference_count = 0;
-    size_t layout_count = 0;
-    FOR_EACH (each, products, count) {
-        struct product *product = *each;
-        size_t before = layout_count;
-        for (size_t i = first;
-             !product->obstacle && i < end && i - first < product_most_kept(product); i++)
-            if (!product_has_layout(product, i) && !is_queued(layouts, layout_count, product, i))
-                *ARRAY_PUSH(layouts, layout_count) = (struct job){product, i};
-        if (layout_count == before)
-            continue;
-        check_beforehand(product);
-        if (!relink_has_reference(&product->relink) &&
-            !is_queued(references, reference_count, product, REFERENCE))
-            *ARRAY_PUSH(references, reference_count) = (struct job){product, REFERENCE};
-    }
-    if (!run_jobs(references, reference_count, err))
+    AUTO(queue) references = {0};
+    AUTO(queue) layouts = {0};
+    FOR_EACH (product, products, count)
+        if (find_missing(*product, first, end, NULL) &&
+            !relink_has_reference(&(*product)->relink)) {
+            check_beforehand(*product);
+            enqueue(&references, *product, REFERENCE);
+        }
+    if (!run_jobs(references.jobs, references.count, err))
         return false;
-    FOR_EACH (job, layouts, layout_count)
-        if (!relink_has_reference(&job->product->relink))
-            obstruct(job->product, "relinking %s failed", job->product->name);
-    return run_jobs(layouts, layout_count, err);
+    FOR_EACH (product, products, count)
+        if (!references.count ||
+            (!(*product)->obstacle && relink_has_reference(&(*product)->relink)))
+            find_missing(*product, first, end, &layouts);
+    if (!run_jobs(layouts.jobs, layouts.count, err))
+        return false;
+    FOR_EACH (product, products, count)
+        if (find_missing(*product, first, end, NULL)) /* it was left to a copy, which failed */
+            obstruct(*product, "relinking %s failed", (*product)->name);
+    return true;
 }
 
 void product_release(struct product *product)

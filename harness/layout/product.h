@@ -18,7 +18,6 @@ struct product {
 
 /* Where a layout is, or will be. The caller frees it. */
 char *product_layout_path(const struct product *product, size_t index);
-bool product_has_layout(const struct product *product, size_t index);
 /* How many of its layouts the cache may hold. */
 size_t product_most_kept(const struct product *product);
 /* Links those of the layouts from `first` to before `end` that are missing, and at most
