@@ -4,11 +4,13 @@ LAUNCHER := $(filter adapters/os/launcher/%,$(SOURCES))
 HOOKS := $(filter adapters/sampler/hooks/%,$(SOURCES))
 HOOK_LIBRARIES := $(BUILD)/libbenchreg-calls.so $(BUILD)/libbenchreg-calls.a
 TIMER_PRELOAD := $(filter adapters/sampler/timer_preload/%,$(SOURCES))
+CLOCK_PRELOAD := $(filter adapters/harness/clock_preload/%,$(SOURCES))
 
 # benchreg carries these inside itself.
 PAYLOADS := $(BUILD)/launcher.bin $(BUILD)/libbenchreg-calls.so $(BUILD)/timer_preload.so
+PAYLOADS += $(BUILD)/clock_preload.so
 # The rest of the launcher is linked into benchreg too, for where the payload cannot be executed.
-PAYLOAD_ONLY := adapters/os/launcher/main.c $(HOOKS) $(TIMER_PRELOAD)
+PAYLOAD_ONLY := adapters/os/launcher/main.c $(HOOKS) $(CLOCK_PRELOAD) $(TIMER_PRELOAD)
 
 all: $(HOOK_LIBRARIES)
 
@@ -27,6 +29,11 @@ $(BUILD)/libbenchreg-calls.a:
 	$(COMPILE_HOOKS) -r -nostdlib -o $(BUILD)/hooks.o $(HOOKS)
 	@rm -f $@
 	@$(AR) qcs $@ $(BUILD)/hooks.o
+
+# What makes a microbenchmark harness run a chosen number of iterations.
+$(BUILD)/clock_preload.so: $(CLOCK_PRELOAD) adapters/harness/clock_preload/protocol.h \
+		| $(BUILD)/dependencies.ok
+	$(COMPILE_HOOKS) -O2 $(LDFLAGS) -shared -Wl,-S,-z,now -o $@ $(CLOCK_PRELOAD) -ldl
 
 # What the timer sampler preloads. It needs -O2 for its tail calls, and -z now for its handler.
 $(BUILD)/timer_preload.so: $(TIMER_PRELOAD) $(wildcard adapters/sampler/timer_preload/*.h) adapters/symbols/registers.h \

@@ -1,5 +1,7 @@
 #include "adapters/store/measured_commits.h"
 
+#include <string.h>
+
 #include "adapters/store/database.h"
 
 /* Runs mostly list the benchmarks in the config's order, so the search begins at the next. */
@@ -8,6 +10,11 @@ static size_t find_name(const struct measured_commits_query *query, const char *
     for (size_t step = 0; step < query->names.count; step++)
         if (string_equal(query->names.items[(hint + step) % query->names.count], name))
             return (hint + step) % query->names.count;
+    /* An inner benchmark counts for its entry, whose definition it has. */
+    for (size_t i = 0; i < query->names.count; i++)
+        if (string_starts_with(name, query->names.items[i]) &&
+            name[strlen(query->names.items[i])] == '/')
+            return i;
     return query->names.count;
 }
 

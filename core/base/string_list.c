@@ -107,6 +107,14 @@ void string_list_assign(struct string_list *list, const char *name, const char *
         string_list_add_owned(list, assignment);
 }
 
+void string_list_assign_all(struct string_list *list, const struct string_list *assignments)
+{
+    FOR_EACH (each, assignments->items, assignments->count) {
+        AUTO_FREE char *name = alloc_substring(*each, strcspn(*each, "="));
+        string_list_assign(list, name, *each + strlen(name) + 1);
+    }
+}
+
 void string_list_unassign(struct string_list *list, const char *name)
 {
     for (char **slot; (slot = find_assignment(list, name));) {

@@ -29,5 +29,6 @@ void string_list_release(struct string_list *list);
 
 /* For lists of NAME=VALUE, such as an environment. */
 void string_list_assign(struct string_list *list, const char *name, const char *value);
+void string_list_assign_all(struct string_list *list, const struct string_list *assignments);
 void string_list_unassign(struct string_list *list, const char *name);
 const char *string_list_value(const struct string_list *list, const char *name);

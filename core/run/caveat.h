@@ -28,6 +28,7 @@
 #define CAVEAT_OVER_BUDGET "over-budget"
 #define CAVEAT_UNCONFIRMED "unconfirmed"
 #define CAVEAT_NOT_MEASURED "not-measured"
+#define CAVEAT_HARNESS "harness"
 #define CAVEAT_INTERRUPTED "interrupted"
 #define CAVEAT_THROTTLED "throttled" /* never a regression, and never a baseline */
 #define CAVEAT_LOST_SAMPLES "lost-samples"

@@ -3,6 +3,7 @@
 #include <stdint.h>
 
 #include "harness/baseline/baseline.h"
+#include "harness/config/inner.h"
 #include "harness/judge/gate.h"
 
 static bool is_of(const struct run *run, const struct revision *revision,
@@ -22,8 +23,11 @@ static bool count_covered(struct store *store, const struct run *run, const stru
         return false;
     string_list_sort_unique(&names);
     *covered = config ? 0 : names.count;
-    for (size_t i = 0; config && i < config->benchmark_count; i++)
-        *covered += string_list_find_sorted(&names, config->benchmarks[i].name) != NULL;
+    FOR_EACH (benchmark, config ? config->benchmarks : NULL, config->benchmark_count) {
+        *covered += string_list_find_sorted(&names, benchmark->name) && !benchmark->harness;
+        FOR_EACH (name, names.items, benchmark->harness ? names.count : 0)
+            *covered += benchmark_owns(benchmark, *name);
+    }
     return true;
 }
 
@@ -221,9 +225,12 @@ bool stored_load(const struct measure_context *context, const struct stored_requ
     return true;
 }
 
-static void list_unmeasured(const struct config *config, const struct run *head,
+static void list_unmeasured(const struct config *given, const struct run *head,
                             struct comparisons *comparisons)
 {
+    AUTO(inner_view) view = {0};
+    inner_view_of_run(&view, given, head);
+    const struct config *config = &view.config;
     for (size_t i = 0; i < config->benchmark_count; i++) {
         struct benchmark absent = {.name = config->benchmarks[i].name};
         if (run_benchmark(head, absent.name, i))

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "harness/config/inner.h"
 #include "harness/revisions/revisions.h"
 
 bool probe_run(struct measure_context *context, const struct probe_request *request,
@@ -53,7 +54,7 @@ size_t benchmark_position(const struct config *config, const char *name)
 {
     size_t position = 0;
     while (position < config->benchmark_count &&
-           !string_equal(config->benchmarks[position].name, name))
+           !benchmark_owns(&config->benchmarks[position], name))
         position++;
     return position;
 }
@@ -64,6 +65,7 @@ void single_config_init(struct single_config *single, const struct config *confi
 {
     struct benchmark_config *benchmark = &single->benchmark;
     *benchmark = config->benchmarks[benchmark_position(config, seen->name)];
+    benchmark_narrow(benchmark, seen->name);
     benchmark->runs *= (int)effort;
     benchmark->budget_s *= effort;
     benchmark->thresholds = (struct thresholds){0};

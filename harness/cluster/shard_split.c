@@ -51,6 +51,8 @@ static size_t *deal(const struct config *config, size_t shard_count)
     AUTO_FREE int64_t *loads = alloc_zeroed(shard_count, sizeof *loads);
     size_t *shards = alloc_zeroed(count, sizeof *shards);
     FOR_EACH (lot, lots, count) {
+        if (config->benchmarks[lot->position].harness) /* every shard has a part of it */
+            continue;
         size_t lightest = 0;
         for (size_t i = 1; i < shard_count; i++)
             if (loads[i] < loads[lightest])
@@ -68,6 +70,7 @@ static void seal(struct config *config, const size_t *shards)
         const struct benchmark_config *benchmark = &config->benchmarks[i];
         string_list_printf(&parts, "%zu %s", shards[i], benchmark->name);
         string_list_add(&parts, benchmark->command.text ? benchmark->command.text : "");
+        string_list_extend(&parts, &benchmark->inner_globs);
         FOR_EACH (gate, benchmark->thresholds.items, benchmark->thresholds.count)
             string_list_printf(&parts, "%s %d %.9g", gate->metric, gate->off, gate->fraction);
     }
@@ -79,13 +82,16 @@ bool shard_split(struct config *config, const char *which, struct error *err)
 {
     if (!parse(which, &config->shard, err))
         return false;
-    size_t all = config->shard.suite_size = config->benchmark_count;
+    size_t all = config->benchmark_count;
     AUTO_FREE size_t *shards = deal(config, config->shard.count);
     seal(config, shards);
     size_t kept = 0;
+    double share = 0;
     for (size_t i = 0; i < all; i++) {
-        if (shards[i] != config->shard.index)
+        config->shard.suite_size += shards[i] != 0;
+        if (shards[i] && shards[i] != config->shard.index)
             continue;
+        share += shards[i] ? 1 : 1 / (double)config->shard.count;
         struct benchmark_config ours = config->benchmarks[i];
         config->benchmarks[i] = config->benchmarks[kept];
         config->benchmarks[kept++] = ours;
@@ -93,6 +99,6 @@ bool shard_split(struct config *config, const char *which, struct error *err)
     config->benchmark_count = kept;
     config->filtered_count += all - kept;
     if (kept)
-        config->total_budget_s *= (double)kept / (double)all;
+        config->total_budget_s *= share / (double)all;
     return true;
 }

@@ -11,6 +11,7 @@
 #include "harness/cli/profile_flags.h"
 #include "harness/cli/subcommand.h"
 #include "harness/config/lifetime.h"
+#include "harness/measure/inner_sitting.h"
 #include "harness/profile/profiling.h"
 
 #define SOURCES "BENCHMARK, -- CMD... or --from FILE"
@@ -95,6 +96,19 @@ static const char *sampler_name(const struct invocation *invocation)
     return sampler_find(meter) ? meter : NULL;
 }
 
+/* What never runs is a question about a whole suite. */
+static bool check_one_benchmark(const struct invocation *invocation, const struct config *config,
+                                struct error *err)
+{
+    if (config->benchmark_count == 1 || string_equal(sampler_name(invocation), METER_LLVM))
+        return true;
+    error_set(err, "name one benchmark of");
+    for (size_t i = 0; i < config->benchmark_count && i <= NAMES_LISTED; i++)
+        error_append(err, "%s %s", i ? "," : "",
+                     i < NAMES_LISTED ? config->benchmarks[i].name : "...");
+    return false;
+}
+
 static bool keep_benchmarks(struct invocation *invocation, struct error *err)
 {
     struct config *config = &invocation->config;
@@ -108,16 +122,7 @@ static bool keep_benchmarks(struct invocation *invocation, struct error *err)
     AUTO(string_list) globs = {0};
     if (name)
         string_list_add(&globs, glob.length ? glob.data : name);
-    if (!config_filter(config, &globs, err))
-        return false;
-    /* What never runs is a question about a whole suite. */
-    if (config->benchmark_count == 1 || string_equal(sampler_name(invocation), METER_LLVM))
-        return true;
-    error_set(err, "name one benchmark of");
-    for (size_t i = 0; i < config->benchmark_count && i <= NAMES_LISTED; i++)
-        error_append(err, "%s %s", i ? "," : "",
-                     i < NAMES_LISTED ? config->benchmarks[i].name : "...");
-    return false;
+    return config_filter(config, &globs, err) && check_one_benchmark(invocation, config, err);
 }
 
 static bool configure_benchmark(struct invocation *invocation, struct error *err)
@@ -223,13 +228,21 @@ bool profile_source_get(struct invocation *invocation, struct built_sides *built
     invocation_prepare_children(invocation);
     invocation->context.shared_tmpdir = adhoc;
     const struct config *config = &invocation->config;
-    *title = alloc_string(config->benchmark_count > 1 ? config->name : config->benchmarks->name);
     AUTO(build) here = {0};
     const struct build *build = build_working_tree(invocation, adhoc, &here, built, err);
     if (!build)
         return false;
+    AUTO(inner_sitting) inner = {0};
+    struct sitting alone = {.sides = {{.config = config, .build = build}}, .side_count = 1};
+    if (!inner_sitting_init(&inner, &invocation->context, &alone, err) ||
+        !check_one_benchmark(invocation, config = inner.sitting.sides[0].config, err))
+        return false;
+    *title = alloc_string(config->benchmark_count > 1 ? config->name : config->benchmarks->name);
     if (build->failure)
         note_failure(invocation, build->failure);
+    FOR_EACH (benchmark, config->benchmarks, config->benchmark_count)
+        if (invocation->status != STATUS_FAILED && inner_unrunnable(benchmark))
+            note_failure(invocation, inner_unrunnable(benchmark));
     FOR_EACH (benchmark, config->benchmarks, config->benchmark_count)
         if (invocation->status != STATUS_FAILED && !signals_received() &&
             !sample(invocation, &sampling, benchmark, build, profile, err))

@@ -94,7 +94,10 @@ static bool prepare(struct invocation *invocation, struct submission *submission
         !invocation_open_store(invocation, STORE_WRITE, err))
         return false;
     invocation_prepare_children(invocation);
-    array->shards = MIN((size_t)shards, invocation->config.benchmark_count);
+    size_t most = invocation->config.benchmark_count;
+    FOR_EACH (benchmark, invocation->config.benchmarks, invocation->config.benchmark_count)
+        most = benchmark->harness ? SIZE_MAX : most;
+    array->shards = MIN((size_t)shards, most);
     array->repository = invocation->repository;
     array->backfills = command == &backfill_subcommand;
     return config_file_remember(invocation, err);

@@ -8,6 +8,7 @@
 #include "core/base/string_list.h"
 #include "core/profile/function_name.h"
 #include "core/run/custom_metric.h"
+#include "core/run/harness_table.h"
 #include "core/run/meter_table.h"
 #include "core/run/results_source.h"
 #include "core/run/shard.h"
@@ -72,6 +73,10 @@ struct benchmark_config {
     struct custom_metric *metrics;
     size_t metric_count;
     struct results_source results;
+    int harness;                    /* its row in the table; see inner.h */
+    struct string_list inner_globs; /* --filter keeps the inner benchmarks that match; none: all */
+    const char *inner;              /* the end of `name`, if it stands for one of them */
+    const struct inner_plan *plan;  /* how that one is run, once it is calibrated */
     struct thresholds thresholds;
 };
 
@@ -138,6 +143,7 @@ struct config {
     size_t benchmark_count;
     size_t filtered_count; /* more that follow those, which a filter or --shard has left out */
     struct shard shard;
+    size_t inner_count; /* over all shards, once they are known; `suite_size` leaves them out */
     struct notify_config *notify;
     size_t notify_count;
     struct renames renames; /* of functions, in profiles */
@@ -146,7 +152,8 @@ struct config {
 /* The benchmarks that share the allowance of false alarms, whichever machines measure them. */
 static inline size_t config_suite_size(const struct config *config)
 {
-    return config->shard.count ? config->shard.suite_size : config->benchmark_count;
+    return config->shard.count ? config->shard.suite_size + config->inner_count
+                               : config->benchmark_count;
 }
 
 /* Parses YAML. `path` names the file in errors, as PATH:LINE:COLUMN, and gives the default name.

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/suggestion.h"
+#include "harness/config/inner.h"
 #include "harness/config/keys.h"
 #include "harness/config/lifetime.h"
 #include "harness/config/metrics.h"
@@ -64,19 +65,29 @@ static bool refuse_filter(const struct config *config, const struct string_list 
     return false;
 }
 
+static bool may_match(const struct benchmark_config *benchmark, const struct string_list *globs)
+{
+    FOR_EACH (glob, globs->items, globs->count)
+        if (inner_may_match(benchmark, *glob))
+            return true;
+    return string_list_matches(globs, benchmark->name);
+}
+
 bool config_filter(struct config *config, const struct string_list *globs, struct error *err)
 {
     if (!globs->count)
         return true;
     bool any = false;
     FOR_EACH (benchmark, config->benchmarks, config->benchmark_count)
-        any = any || string_list_matches(globs, benchmark->name);
+        any = any || may_match(benchmark, globs);
     if (!any)
         return refuse_filter(config, globs, err);
     size_t kept = 0;
     FOR_EACH (benchmark, config->benchmarks, config->benchmark_count) {
-        if (!string_list_matches(globs, benchmark->name))
+        if (!may_match(benchmark, globs))
             continue;
+        if (!string_list_matches(globs, benchmark->name))
+            string_list_extend(&benchmark->inner_globs, globs);
         struct benchmark_config left_out = config->benchmarks[kept];
         config->benchmarks[kept++] = *benchmark;
         if (benchmark != &config->benchmarks[kept - 1])

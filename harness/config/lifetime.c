@@ -68,6 +68,7 @@ void benchmark_config_release(struct benchmark_config *benchmark)
     free(benchmark->stdin_path);
     string_list_release(&benchmark->env);
     string_list_release(&benchmark->events);
+    string_list_release(&benchmark->inner_globs);
     FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
         custom_metric_release(metric);
     free(benchmark->metrics);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/config/inner.h"
 #include "harness/config/keys.h"
 #include "harness/config/lifetime.h"
 #include "harness/config/metrics.h"
@@ -216,6 +217,17 @@ static bool check_names_unique(struct expansion *expansion)
     return true;
 }
 
+static bool check_harnesses(const struct expansion *expansion)
+{
+    const struct config *config = expansion->config;
+    FOR_EACH (origin, expansion->origins, expansion->origin_count) {
+        struct error problem;
+        if (!inner_check_entry(config, &config->benchmarks[origin->index], &problem))
+            return error_at(expansion->err, origin->entry->position, "%s", problem.message);
+    }
+    return true;
+}
+
 bool config_parse(struct config *config, const char *path, const char *yaml, size_t length,
                   struct error *err)
 {
@@ -240,5 +252,6 @@ bool config_parse_variant(struct config *config, const char *path, const char *y
     AUTO(expansion) expansion = {config, {.kind = NODE_MAP}, .err = err};
     expansion.weight_left = DOCUMENT_MAX_WEIGHT;
     return read_top_level(&expansion, root, choice) && expand_benchmarks(&expansion, root) &&
-           check_threshold_names(&expansion) && check_names_unique(&expansion);
+           check_threshold_names(&expansion) && check_names_unique(&expansion) &&
+           check_harnesses(&expansion);
 }

@@ -6,6 +6,7 @@
 #include "adapters/os/signals.h"
 #include "adapters/store/watch_state.h"
 #include "core/base/text.h"
+#include "harness/config/inner.h"
 #include "harness/history/series_walk.h"
 #include "harness/history/step_evidence.h"
 #include "harness/judge/steps.h"
@@ -81,16 +82,15 @@ static void lay_over(struct thresholds *thresholds, const struct thresholds *mor
                        more->items[i].off);
 }
 
-static const struct thresholds *configured_thresholds(const struct config *config,
-                                                      const struct series_key *key)
+static void add_configured_thresholds(const struct config *config, const struct series_key *key,
+                                      struct thresholds *thresholds)
 {
     AUTO_FREE char *suite = config ? suite_without_variant(config->name) : NULL;
     if (!suite || !suite_matches(key->suite, suite, NULL))
-        return NULL;
-    FOR_EACH (benchmark, config->benchmarks, config->benchmark_count + config->filtered_count)
-        if (string_equal(benchmark->name, key->benchmark))
-            return &benchmark->thresholds;
-    return NULL;
+        return;
+    const struct benchmark_config *owner = config_owner(config, key->benchmark);
+    if (owner)
+        benchmark_thresholds(owner, key->benchmark, thresholds);
 }
 
 static const struct acceptance_rules *trailers_between(struct step_finder *finder, const char *good,
@@ -140,7 +140,7 @@ bool step_finder_find(struct step_finder *finder, const struct series *series, s
                       struct error *err)
 {
     AUTO(thresholds) thresholds = {0};
-    lay_over(&thresholds, configured_thresholds(finder->config, &series->key));
+    add_configured_thresholds(finder->config, &series->key, &thresholds);
     lay_over(&thresholds, finder->overrides);
     string_list_add(&steps->metrics, series->key.metric);
     size_t first = steps->count;

@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "core/run/custom_metric.h"
+#include "core/run/harness_table.h"
 #include "harness/judge/sameness_rule.h"
 #include "stats/shift.h"
 
@@ -120,7 +121,8 @@ double judge_parallelism(const struct benchmark *benchmark)
     struct parts parts = parts_of(benchmark);
     AUTO_FREE double *ratios = alloc_zeroed(parts.count, sizeof *ratios);
     /* Starting and ending a process overlap with its parent's work, for a moment. */
-    const double overlap_s = 0.002;
+    const struct metric *wall = benchmark_metric(benchmark, METRIC_WALL_TIME, ROUND_SOLO);
+    double overlap_s = wall && string_equal(wall->scope, SCOPE_ITERATION) ? 0 : 0.002;
     for (size_t i = 0; i < parts.count; i++)
         ratios[i] = (parts.cpu[i] + queued(&parts, i)) / (parts.wall[i] + overlap_s);
     return median_of(ratios, parts.count);

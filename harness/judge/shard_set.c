@@ -130,7 +130,8 @@ static bool check_set(const struct part *parts, size_t count, struct error *err)
         return error_set(err, "shard%s %s %s missing%s%s; run %s and merge them all again",
                          lacking > 1 ? "s" : "", text_string(&missing), lacking > 1 ? "are" : "is",
                          *parts->set ? " on " : "", parts->set, lacking > 1 ? "those" : "that");
-    return measured == shard->suite_size ||
+    /* The suite's size leaves out inner benchmarks. */
+    return measured >= shard->suite_size ||
            error_set(err, "the shards hold %zu benchmarks, but the suite has %zu; run them again",
                      measured, shard->suite_size);
 }

@@ -86,7 +86,7 @@ bool counter_plans_init(struct counter_plans *plans, const struct config *config
         FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
             string_list_add(&known, metric->name);
         string_list_extend(&known, &benchmark->events);
-        all_known &= !benchmark->results.declared;
+        all_known &= !benchmark->results.declared && !benchmark->harness;
     }
     FOR_EACH (shared, plans->items, plans->count)
         counter_plan_metric_names(shared->plan, &known);

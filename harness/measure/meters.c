@@ -5,6 +5,7 @@
 #include "adapters/meter/custom.h"
 #include "adapters/os/files.h"
 #include "adapters/sampler/choice.h"
+#include "harness/measure/iteration_meter.h"
 #include "harness/measure/results_meter.h"
 #include "harness/measure/service_load.h"
 
@@ -104,7 +105,7 @@ static void open_custom_meters(struct runner *runner)
     }
 }
 
-bool meters_open(struct runner *runner, struct error *err)
+static bool open_process_meters(struct runner *runner, struct error *err)
 {
     const struct benchmark_config *config = runner->config;
     runner->meter_folder = path_join(runner->scratch.path, "meter");
@@ -127,10 +128,18 @@ bool meters_open(struct runner *runner, struct error *err)
     }
     const struct counter_plan *counters =
         counter_plans_find(runner->options.context->plans, config);
-    if (counters)
+    if (counters && !config->harness)
         runner->counter_meter = add_meter(runner, counter_meter_open(counters));
     open_custom_meters(runner);
     return true;
+}
+
+bool meters_open(struct runner *runner, struct error *err)
+{
+    if (!open_process_meters(runner, err))
+        return false;
+    struct meter *iterations = runner->config->plan ? iteration_meter_open(runner, err) : NULL;
+    return !runner->config->plan || (iterations && add_meter(runner, iterations));
 }
 
 void meters_close(struct runner *runner)

@@ -9,6 +9,7 @@
 #include "harness/judge/caveat_checks.h"
 #include "harness/judge/paired.h"
 #include "harness/measure/benchmark_task.h"
+#include "harness/measure/inner_sitting.h"
 
 /* Saving may take this part of the time between benchmarks. A kill loses no more than that. */
 static const double SAVING_SHARE = 0.02;
@@ -60,6 +61,8 @@ static char *digest_of_work(const struct config *config, const struct benchmark_
                      benchmark->service.command.text != NULL, &parts);
     if (config->tune)
         string_list_add(&parts, "tune");
+    if (benchmark->harness)
+        string_list_add(&parts, harness_names[benchmark->harness]);
     return digest_strings(&parts);
 }
 
@@ -187,6 +190,7 @@ static bool run_task(struct schedule *schedule, struct benchmark_task *task, siz
                      struct error *err)
 {
     struct observer *observer = schedule->context->observer;
+    inner_sides_begin(task->sides, &task->side_count);
     bool has_work = false;
     FOR_EACH_HEAD(side, task)
     has_work |= !side->record->failure;
@@ -195,6 +199,7 @@ static bool run_task(struct schedule *schedule, struct benchmark_task *task, siz
                       task - schedule->tasks + 1, schedule->task_count,
                       task->begun ? " further" : "");
     bool ok = !has_work || benchmark_task_run(task, allowance_s(schedule, sharers), err);
+    inner_sides_end(task->sides, task->side_count);
     FOR_EACH_HEAD(side, task)
     {
         if (!ok)
@@ -235,14 +240,17 @@ static bool run_schedule(struct schedule *schedule, struct error *err)
     return true;
 }
 
-bool sitting_measure(struct measure_context *context, const struct sitting *sitting,
+bool sitting_measure(struct measure_context *context, const struct sitting *given,
                      struct runs *runs, struct error *err)
 {
-    const struct config *config = sitting->sides[sitting->side_count - 1].config;
+    AUTO(inner_sitting) inner = {0};
+    const struct sitting *sitting = &inner.sitting;
     struct run measured[COUNT_OF(sitting->sides)] = {0};
     AUTO(machine_turn) turn = {0};
-    if (!machine_turn_take(&turn, LOCK_TO_MEASURE, context->observer, err))
+    if (!machine_turn_take(&turn, LOCK_TO_MEASURE, context->observer, err) ||
+        !inner_sitting_init(&inner, context, given, err))
         return false;
+    const struct config *config = sitting->sides[sitting->side_count - 1].config;
     machine_turn_tune(&turn, context->system_root, config->tune, context->observer);
     AUTO(thermal) thermal = {0};
     thermal_init(&thermal, context->system_root, config, context->inherited, context->observer);
@@ -294,9 +302,17 @@ bool sitting_measure_unstored(struct measure_context *context, const struct sitt
     return ok;
 }
 
-void sitting_judge(const struct config *config, const struct run *base, struct run *head,
+void sitting_judge(const struct config *given, const struct run *base, struct run *head,
                    size_t head_count, struct comparisons *comparisons)
 {
+    AUTO(inner_view) view = {0};
+    inner_view_of_run(&view, given, head);
+    const struct config *config = &view.config;
+    FOR_EACH (before, base->benchmarks, base->benchmark_count)
+        if (config_has_lost_inner(given, head, before->name))
+            gate_declare_whole(&(struct benchmark){.name = before->name}, VERDICT_REMOVED,
+                               comparisons)
+                ->side = alloc_string(head->side);
     for (size_t i = 0; i < config->benchmark_count; i++) {
         const struct benchmark_config *wanted = &config->benchmarks[i];
         struct benchmark *benchmark = run_benchmark(head, wanted->name, i);

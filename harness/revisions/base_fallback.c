@@ -7,6 +7,7 @@
 #include "adapters/git/committed.h"
 #include "adapters/os/files.h"
 #include "adapters/os/signals.h"
+#include "harness/config/inner.h"
 #include "harness/config/words.h"
 
 /* The base gets one of them. A try that ends in a timeout counts as three. */
@@ -285,6 +286,19 @@ static bool any_of(const bool *flags, size_t count)
     return false;
 }
 
+/* No ancestor is tried for an inner benchmark. Returns whether it changed a caveat. */
+static bool sort_inner(const struct search *search, const struct run *base, struct benchmark *inner,
+                       bool added)
+{
+    note_replacement(inner, search->request->sides[0].revision->commit, search->build_failure,
+                     base->commit);
+    if (!added || !caveats_has(&inner->caveats, CAVEAT_BASE_FAILED))
+        return false;
+    caveats_remove(&inner->caveats, CAVEAT_BASE_FAILED);
+    caveats_add(&inner->caveats, CAVEAT_ADDED, "the base does not have it yet");
+    return true;
+}
+
 /* Sorts a head's benchmarks by how their base did. Returns whether it changed a caveat. */
 static bool list_pending(struct search *search, const bool *added, const struct run *base,
                          struct run *head, bool *pending, enum benchmark_status *worst)
@@ -294,6 +308,10 @@ static bool list_pending(struct search *search, const bool *added, const struct 
     for (size_t i = 0; i < config->benchmark_count; i++) {
         const struct benchmark *before = run_benchmark(base, config->benchmarks[i].name, i);
         struct benchmark *after = run_benchmark(head, config->benchmarks[i].name, i);
+        FOR_EACH (inner, head->benchmarks,
+                  config->benchmarks[i].harness ? head->benchmark_count : 0)
+            if (inner != after && benchmark_owns(&config->benchmarks[i], inner->name))
+                changed |= sort_inner(search, base, inner, added[i]);
         if (!before || !after || after->failure)
             continue;
         if (!before->failure) {
@@ -355,8 +373,8 @@ bool fallback_measure(struct measure_context *context, const struct revision_req
     for (size_t i = 0; i < count; i++) {
         const struct benchmark *before =
             run_benchmark(main, request->config->benchmarks[i].name, i);
-        added[i] =
-            before && before->failure && is_added(&search, &asked, &request->config->benchmarks[i]);
+        added[i] = (before ? before->failure != NULL : request->config->benchmarks[i].harness) &&
+                   is_added(&search, &asked, &request->config->benchmarks[i]);
     }
     enum benchmark_status worst = BENCHMARK_OK;
     bool changed = false;

@@ -5,6 +5,7 @@
 
 #include "adapters/git/committed.h"
 #include "adapters/os/digest.h"
+#include "harness/config/inner.h"
 #include "harness/config/words.h"
 #include "harness/measure/sitting.h"
 
@@ -24,8 +25,9 @@ static const struct benchmark_config *counterpart(const struct config *committed
                                                   const struct config *given,
                                                   const struct benchmark_config *benchmark)
 {
+    AUTO_FREE char *name = benchmark_entry_name(benchmark);
     const struct benchmark_config *found =
-        named(committed, benchmark->name, (size_t)(benchmark - given->benchmarks));
+        named(committed, name, (size_t)(benchmark - given->benchmarks));
     if (found || benchmark->has_params)
         return found;
     FOR_EACH (old, committed->benchmarks, committed->benchmark_count) {

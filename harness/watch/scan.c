@@ -190,7 +190,11 @@ static bool check_range(const struct investigation *investigation, const struct 
         each->gated = each->decides && (failure || doubtful) && i < config->benchmark_count &&
                       check->bases[i] == range.base &&
                       !is_known(backfill, &known, each->benchmark, failure, range);
-        broke |= each->gated && failure && row[i] == MEASUREMENT_FAILED;
+        /* An entry is done if any of its inner benchmarks is. */
+        const struct benchmark *before = run_benchmark(result_base(&result), each->benchmark, 0);
+        broke |= each->gated && failure &&
+                 (row[i] == MEASUREMENT_FAILED ||
+                  (config->benchmarks[i].harness && before && !before->failure));
         if (each->gated && doubtful)
             suspected[i] = row[i] == MEASUREMENT_DONE;
     }
