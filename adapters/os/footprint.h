@@ -9,6 +9,9 @@ enum touch {
     TOUCH_LIST, /* opened a folder, and so may see what is made in it */
     TOUCH_WRITE,
     TOUCH_BIND, /* tried to listen at this address, which is also listed as written */
+    /* These two tell apart the ways in which an executable file was read: */
+    TOUCH_EXECUTE,
+    TOUCH_OPEN_PROGRAM,
     TOUCH_COUNT
 };
 

@@ -195,6 +195,8 @@ static void note_path(struct traced_call *call, struct access access, const char
     call->footprint->ran_setuid |= access.effect == EXECUTES && status.st_mode & S_ISUID &&
                                    geteuid() && status.st_uid != geteuid();
     record(call, touch, resolved);
+    if (touch == TOUCH_READ && S_ISREG(status.st_mode) && status.st_mode & S_IXUSR)
+        record(call, access.effect == EXECUTES ? TOUCH_EXECUTE : TOUCH_OPEN_PROGRAM, resolved);
     if (S_ISREG(status.st_mode) && status.st_nlink > 1) {
         AUTO_FREE char *inode =
             alloc_format("the hard-linked inode %llu on device %llu",

@@ -138,7 +138,7 @@ static bool load_details(struct store *store, int64_t id, struct benchmark *benc
 #define IN_ORDER " ORDER BY position, name"
 #define SELECT_BENCHMARKS                                                                          \
     "SELECT id, name, command, definition, sink, method, status, failure, stop, seconds,"          \
-    " position, series, layouts, layout_spread, layout_luck, same, same_reason, "                  \
+    " position, series, layouts, layout_spread, layout_luck, change_as_built, same, same_reason, " \
     "code_moved" OF_THE_RUN
 
 static bool read_benchmark(struct query *rows, struct benchmark *benchmark, struct error *err)
@@ -162,6 +162,7 @@ static bool read_benchmark(struct query *rows, struct benchmark *benchmark, stru
     benchmark->layouts.probed = !isnan(spread);
     benchmark->layouts.spread = isnan(spread) ? 0 : spread;
     benchmark->layouts.luck = query_real(rows);
+    benchmark->layouts.as_built = query_real(rows);
     int finding = name_index(sameness_names, SAMENESS_COUNT, string_or_empty(query_text(rows)));
     benchmark->sameness.finding = finding < 0 ? SAMENESS_UNCHECKED : (enum sameness_finding)finding;
     benchmark->sameness.reason = alloc_string(query_text(rows));

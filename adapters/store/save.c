@@ -50,8 +50,9 @@ static bool save_benchmark(struct store *store, const struct run *run, int64_t r
         store,
         "INSERT INTO benchmarks (run, name, command, definition, sink, method, status,"
         " failure, stop, seconds, position, series, layouts, layout_spread, layout_luck,"
+        " change_as_built,"
         " same, same_reason, code_moved)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         BIND(INTEGER(run_row), TEXT(benchmark->name), TEXT(benchmark->command),
              TEXT_OR_EMPTY(benchmark->definition), TEXT(benchmark->sink), TEXT(benchmark->method),
              TEXT(benchmark_status_names[benchmark->status]), TEXT(benchmark->failure),
@@ -59,6 +60,7 @@ static bool save_benchmark(struct store *store, const struct run *run, int64_t r
              INTEGER(benchmark->position ? benchmark->position : place), TEXT(benchmark->series),
              INTEGER(layouts->count), REAL(layouts->probed ? layouts->spread : NAN),
              REAL(layouts->probed ? layouts->luck : NAN),
+             REAL(layouts->probed ? layouts->as_built : NAN),
              TEXT(sameness->finding ? sameness_names[sameness->finding] : NULL),
              TEXT(sameness->reason), INTEGER(sameness->code_moved)),
         err);

@@ -12,10 +12,11 @@ ALTER TABLE points ADD COLUMN series TEXT;
 
 -- The code layouts that it was measured in; 0: as built. Block i of rounds ran layout i modulo this.
 ALTER TABLE benchmarks ADD COLUMN layouts INTEGER NOT NULL DEFAULT 0;
--- As fractions, or NULL: the standard deviation of its time over layouts, and how much slower it is
--- as built than in the average one.
+-- As fractions, or NULL: the standard deviation of its time over layouts, how much slower it is as
+-- built than in the average one, and its change from the base with both as built.
 ALTER TABLE benchmarks ADD COLUMN layout_spread REAL;
 ALTER TABLE benchmarks ADD COLUMN layout_luck REAL;
+ALTER TABLE benchmarks ADD COLUMN change_as_built REAL;
 -- Whether a head ran the same as its base: files, code, no or unknown; NULL if that was not checked.
 ALTER TABLE benchmarks ADD COLUMN same TEXT;
 ALTER TABLE benchmarks ADD COLUMN same_reason TEXT;

@@ -47,6 +47,7 @@ struct step {
     bool provisional;  /* too fresh for history alone to be sure, and not confirmed */
     bool confirmed;    /* a stored comparison of the two sides showed it too */
     bool refuted;      /* one showed no change, so the machine moved and not the code */
+    bool is_layout;    /* it is refuted, because only the binaries as built differ so */
     char *accepted;    /* why it is intended, or NULL */
     char *accepted_at; /* the commit that the acceptance or trailer is of */
 };

@@ -76,6 +76,13 @@ void benchmark_record(struct benchmark *benchmark, const struct reading *reading
     metric_record(metric, reading);
 }
 
+void benchmark_keep_rounds(struct benchmark *benchmark, enum round_mode mode, size_t count)
+{
+    FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
+        if (metric->mode == mode && metric->sample_count > count)
+            metric->sample_count = count;
+}
+
 void benchmark_drop_metrics(struct benchmark *benchmark, enum round_mode mode)
 {
     size_t kept = 0;
@@ -104,6 +111,7 @@ void benchmark_release(struct benchmark *benchmark)
               benchmark->series, benchmark->sink, benchmark->method, benchmark->failure,
               benchmark->sameness.reason);
     caveats_release(&benchmark->caveats);
+    string_list_release(&benchmark->used_files);
     *benchmark = (struct benchmark){0};
 }
 

@@ -39,10 +39,11 @@ extern const char *const benchmark_stop_names[STOP_COUNT];
 
 /* The code layouts that a side was measured in. Zeroed, it was measured as built. */
 struct layout_summary {
-    size_t count;  /* block i of each kind of round ran layout i modulo this */
-    bool probed;   /* the rest is known */
-    double spread; /* the standard deviation of its time over layouts, as a fraction */
-    double luck;   /* how much slower it is as built than in the average layout, likewise */
+    size_t count;    /* block i of each kind of round ran layout i modulo this */
+    bool probed;     /* the rest is known */
+    double spread;   /* the standard deviation of its time over layouts, as a fraction */
+    double luck;     /* how much slower it is as built than in the average layout, likewise */
+    double as_built; /* its change from the base, with both as built */
 };
 /* Layouts i and i + 4 start each object's code at the same address modulo 64. */
 enum { LAYOUT_STRATA = 4 };
@@ -63,7 +64,8 @@ struct benchmark {
     /* So many rounds of a kind in a row share a code layout, or a server process; 0 is 1. */
     size_t block_rounds[ROUND_MODE_COUNT];
     struct layout_summary layouts;
-    struct sameness sameness; /* of a head, against the base of its sitting */
+    struct string_list used_files; /* that its warm-up executed or read; not stored */
+    struct sameness sameness;      /* of a head, against the base of its sitting */
     struct caveats caveats;
     struct metric *metrics; /* a name appears at most once for each round mode */
     size_t metric_count;
@@ -81,6 +83,8 @@ const struct metric **benchmark_listed_metrics(const struct benchmark *benchmark
 bool benchmark_is_blank(const struct benchmark *benchmark);
 void benchmark_record(struct benchmark *benchmark, const struct reading *reading,
                       enum round_mode mode);
+/* Forgets the later rounds of this kind. */
+void benchmark_keep_rounds(struct benchmark *benchmark, enum round_mode mode, size_t count);
 void benchmark_drop_metrics(struct benchmark *benchmark, enum round_mode mode);
 /* Drops the samples too: those of a command that sometimes fails describe nothing. */
 void benchmark_fail(struct benchmark *benchmark, enum benchmark_status status, const char *why);

@@ -251,6 +251,7 @@ static void adopt_fresh_verdict(struct benchmark_verdict *entry, const struct co
     copy_caveats(after, CAVEAT_IDENTICAL_BUILDS, entry->benchmark);
     copy_caveats(after, CAVEAT_DATA_DIFFERS, entry->benchmark);
     copy_caveats(after, CAVEAT_NOT_TRACED, entry->benchmark);
+    copy_caveats(after, CAVEAT_ONE_LAYOUT, entry->benchmark);
     copy_caveats(after, CAVEAT_OVER_BUDGET, entry->benchmark);
     copy_caveats(after, CAVEAT_BASE_REPLACED, entry->benchmark);
 }

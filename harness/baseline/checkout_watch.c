@@ -1,7 +1,5 @@
 #include "harness/baseline/checkout_watch.h"
 
-#include <elf.h>
-#include <fcntl.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +9,7 @@
 #include "adapters/os/files.h"
 #include "adapters/os/signals.h"
 #include "harness/config/words.h"
+#include "harness/isolation/path_kinds.h"
 
 #define PRODUCTS_SETTING "untracked products"
 #define USED_SETTING "untracked inputs"
@@ -134,9 +133,7 @@ static bool is_compiled(const char *root, const char *path)
     if (fnmatch(objects, path, FNM_EXTMATCH) == 0)
         return true;
     AUTO_FREE char *full = path_join(root, path);
-    AUTO_CLOSE int fd = open(full, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    char magic[SELFMAG];
-    return fd >= 0 && read(fd, magic, SELFMAG) == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0;
+    return path_is_elf(full);
 }
 
 /* The untracked files that were there before, went into the run, and are not a run's own work. */

@@ -160,16 +160,24 @@ static void confirm(struct step *step, const struct comparison *paired)
         step->matters = true;
     }
     step->confirmed = true;
-    step->provisional = step->refuted = false;
+    step->provisional = step->refuted = step->is_layout = false;
 }
 
 /* Only a comparison across the whole range can show that half of the step is not there. */
-static bool refutes(const struct step *step, const struct pair *pair,
-                    const struct comparison *paired, const struct point *points)
+static void refute(struct step *step, const struct pair *pair, const struct comparison *paired,
+                   const struct point *points)
 {
-    return pair->commits[0] <= points[step->good_point].commit &&
-           pair->commits[1] >= points[step->bad_point].commit &&
-           (step->change > 0 ? paired->high < step->change / 2 : paired->low > step->change / 2);
+    if (pair->commits[0] > points[step->good_point].commit ||
+        pair->commits[1] < points[step->bad_point].commit)
+        return;
+    double half = step->change / 2;
+    bool same_code = paired->same == SAMENESS_CODE;
+    bool absent = same_code || (half > 0 ? paired->high < half : paired->low > half);
+    double as_built = paired->layouts.probed   ? paired->layouts.as_built
+                      : !paired->layouts.count ? paired->change
+                                               : NAN;
+    step->refuted |= absent;
+    step->is_layout |= absent && as_built / half > 1;
 }
 
 static bool is_on_track(const struct pair *pair, const struct series_key *key)
@@ -211,7 +219,7 @@ static bool weigh_pairs(const struct step_evidence *evidence, const struct evide
             confirm(step, paired);
             narrow(step, pair, query);
         } else if (paired && !step->confirmed) {
-            step->refuted |= refutes(step, pair, paired, points);
+            refute(step, pair, paired, points);
         }
     }
     return true;

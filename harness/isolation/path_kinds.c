@@ -1,8 +1,11 @@
 #include "harness/isolation/path_kinds.h"
 
+#include <elf.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "adapters/os/digest.h"
 #include "adapters/os/files.h"
@@ -31,6 +34,13 @@ bool path_has_part(const char *path, const char *const *globs)
         if (matches_any(*part, globs))
             return true;
     return false;
+}
+
+bool path_is_elf(const char *path)
+{
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    char magic[SELFMAG];
+    return fd >= 0 && read(fd, magic, SELFMAG) == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0;
 }
 
 bool path_is_code(const char *path)

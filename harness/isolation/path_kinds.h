@@ -12,6 +12,7 @@ bool path_has_part(const char *path, const char *const *globs);
 
 static const char *const build_records[] = {"CMakeCache.txt", "build.ninja"};
 
+bool path_is_elf(const char *path);
 /* A program, script or library. */
 bool path_is_code(const char *path);
 /* For these two, the folders that `checkout` lies in say nothing about what is inside it. */

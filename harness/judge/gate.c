@@ -19,7 +19,7 @@ static const double PRIMARY_SHARE = 0.8;
 static const double NEAR_THRESHOLDS = 3;
 static const double MIB = 1024 * 1024;
 
-static const char *gate_primary_metric(const struct benchmark *benchmark)
+const char *gate_primary_metric(const struct benchmark *benchmark)
 {
     for (const char *const *meter = meter_names; *meter; meter++) {
         const char *primary = meter_primary_metric(*meter);

@@ -23,6 +23,7 @@ struct gate {
     double sure_alpha;  /* this metric's part of the suite's allowance, two-sided */
 };
 
+const char *gate_primary_metric(const struct benchmark *benchmark);
 struct gate gate_of(const struct judge_rules *rules, const struct benchmark *benchmark,
                     const struct metric *metric);
 /* The sure_alpha of a mean over the suite, one of `sharers` primary ones or of so many others. */

@@ -215,6 +215,9 @@ struct next_round stopping_rule_next(const struct stopping_rule *stopping)
         return stop(STOP_FIXED);
     if (stopping->fixed_runs || !solo || (tandem_behind && !stopping->rounds[ROUND_TANDEM]))
         return run(tandem_behind ? ROUND_TANDEM : ROUND_SOLO);
+    enum round_mode leading = stopping->tandem ? ROUND_TANDEM : ROUND_SOLO;
+    if (stopping->rounds[leading] < stopping->least_rounds && !at_the_limit(stopping))
+        return run(leading);
     bool exact = !stopping->base || all_exact(stopping->base);
     bool suffices = !stopping->base;
     FOR_EACH (head, stopping->heads, stopping->head_count) {

@@ -10,7 +10,8 @@ struct stopping_rule {
     const struct benchmark *heads[MOST_SIDES];
     size_t head_count;
     bool tandem;
-    size_t fixed_runs; /* 0: adaptive */
+    size_t fixed_runs;   /* 0: adaptive */
+    size_t least_rounds; /* of the leading kind, time permitting */
     size_t rounds[ROUND_MODE_COUNT];
     enum round_mode last_mode;
     double round_s; /* how long the next round will probably take */

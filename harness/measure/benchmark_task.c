@@ -5,9 +5,11 @@
 
 #include "adapters/os/clock.h"
 #include "adapters/os/host.h"
+#include "harness/measure/layout_probe.h"
 #include "harness/measure/tandem_choice.h"
 
 enum { MOST_REPEATS = 3, AMPLE_BLOCKS = 16 };
+static const double PROBING_SHARE = 1.0 / 3; /* of the budget */
 
 static double forecast_s(const struct executor *executor)
 {
@@ -122,6 +124,33 @@ static void choose_block_size(struct benchmark_task *task, enum round_mode mode,
         side->record->block_rounds[mode] = size > 1 && stopping->base ? (size_t)size : 0;
 }
 
+/* Linking and waiting are not measuring, so they come out of the suite's time alone. */
+static void leave_out(struct benchmark_task *task, struct executor *executor, double seconds)
+{
+    executor->origin_s += seconds;
+    task->stopping.limit_s -= seconds;
+}
+
+static void note_layouts(struct benchmark_task *task)
+{
+    struct layout_rounds *layouts = &task->layouts;
+    FOR_EACH (side, task->sides, task->side_count) {
+        side->record->layouts.count = layouts->made > 1 ? layouts->made : 0;
+        for (enum round_mode mode = 0; layouts->abandoned && mode < ROUND_MODE_COUNT; mode++) {
+            benchmark_drop_metrics(side->record, mode);
+            task->stopping.rounds[mode] = side->record->block_rounds[mode] = 0;
+        }
+    }
+    layouts->abandoned = false;
+    task->stopping.least_rounds =
+        task->config->layouts == LAYOUTS_AUTO
+            ? 0
+            : layouts->most *
+                  MAX(task->sides[0]
+                          .record->block_rounds[task->stopping.tandem ? ROUND_TANDEM : ROUND_SOLO],
+                      1);
+}
+
 static bool run_round(struct benchmark_task *task, struct executor *executor, enum round_mode mode,
                       struct error *err)
 {
@@ -129,8 +158,10 @@ static bool run_round(struct benchmark_task *task, struct executor *executor, en
     size_t done = stopping->rounds[mode];
     size_t size = MAX(task->sides[0].record->block_rounds[mode], 1);
     executor->services.together = stopping->tandem || !task->method_chosen;
+    double linking_s = task->layouts.linking_s;
     if (!executor_enter_block(executor, done / size, done % size == 0, err))
         return false;
+    leave_out(task, executor, task->layouts.linking_s - linking_s);
     double began_s = clock_now_s();
     if (!executor_round(executor, mode, err))
         return false;
@@ -141,7 +172,9 @@ static bool run_round(struct benchmark_task *task, struct executor *executor, en
     stopping->last_mode = mode;
     stopping->rounds[mode]++;
     drop_failed_sides(task);
-    review_method(task, executor, mode);
+    if (!task->layouts.abandoned)
+        review_method(task, executor, mode);
+    note_layouts(task);
     return true;
 }
 
@@ -155,9 +188,7 @@ static void forget_round(struct benchmark_task *task, enum round_mode mode)
     size_t *rounds = &task->stopping.rounds[mode];
     *rounds -= *rounds > 0; /* a change of method may have dropped them all */
     FOR_EACH (side, task->sides, task->side_count)
-        FOR_EACH (metric, side->record->metrics, side->record->metric_count)
-            if (metric->mode == mode && metric->sample_count > *rounds)
-                metric->sample_count = *rounds;
+        benchmark_keep_rounds(side->record, mode, *rounds);
 }
 
 /* A round in which the board was slowed is dropped, so that the stopping rule asks for it again. */
@@ -166,9 +197,7 @@ static bool run_cool_round(struct benchmark_task *task, struct executor *executo
 {
     double max_wait_s = task->max_wait_s;
     bool ok = thermal_await(task->thermal, &task->max_wait_s, err);
-    /* Waiting is not measuring, so it comes out of the suite's time alone. */
-    executor->origin_s += max_wait_s - task->max_wait_s;
-    task->stopping.limit_s -= max_wait_s - task->max_wait_s;
+    leave_out(task, executor, max_wait_s - task->max_wait_s);
     if (!ok || !run_round(task, executor, mode, err))
         return false;
     AUTO_FREE char *cause = thermal_throttling(task->thermal);
@@ -217,6 +246,29 @@ static bool run_rounds(struct benchmark_task *task, struct executor *executor, s
     return true;
 }
 
+static void open_layouts(struct benchmark_task *task, struct executor *executor, bool first)
+{
+    const struct benchmark_config *config = task->config;
+    size_t most = config->layouts == LAYOUTS_AUTO ? MOST_LAYOUTS : (size_t)config->layouts;
+    if (first && task->stopping.base && !benchmark_only_counts(config))
+        task->layouts = (struct layout_rounds){
+            config->runs ? MIN(most, (size_t)config->runs) : most, .budget_s = config->budget_s};
+    layout_rounds_open(&task->layouts, executor->runners, task->side_count);
+}
+
+static bool probe_layouts(struct benchmark_task *task, struct executor *executor, struct error *err)
+{
+    const struct stopping_rule *stopping = &task->stopping;
+    if (!stopping->base || !stopping->head_count || !stopping->tandem || is_throttled(task) ||
+        stopping->heads[0]->layouts.probed)
+        return true;
+    double allowance_s =
+        fmin(PROBING_SHARE * stopping->budget_s, stopping->limit_s - stopping->spent_s);
+    bool ok = layout_probe(executor, ROUND_TANDEM, stopping->round_s, allowance_s, err);
+    drop_failed_sides(task);
+    return ok;
+}
+
 bool benchmark_task_run(struct benchmark_task *task, double allowance_s, struct error *err)
 {
     struct stopping_rule *stopping = &task->stopping;
@@ -232,15 +284,20 @@ bool benchmark_task_run(struct benchmark_task *task, double allowance_s, struct 
                                 task->random,
                                 forecast_s,
                                 stopping,
-                                .survives_collisions = task->config->mode == MODE_AUTO};
+                                .survives_collisions = task->config->mode == MODE_AUTO,
+                                .layouts = &task->layouts};
     double deadline_s = clock_now_s() + allowance_s;
     stopping->limit_s = stopping->spent_s + allowance_s;
-    bool ok = executor_open(&executor, !task->begun, err);
+    bool first = !task->begun;
+    bool ok = executor_open(&executor, first, err);
     task->begun = true;
     task->setup_s = executor.setup_s;
     executor.origin_s -= stopping->spent_s;
     stopping->limit_s = deadline_s - executor.origin_s;
-    ok = ok && warm_up(task, &executor, err) && run_rounds(task, &executor, err);
+    ok = ok && warm_up(task, &executor, err);
+    if (ok)
+        open_layouts(task, &executor, first);
+    ok = ok && run_rounds(task, &executor, err) && probe_layouts(task, &executor, err);
     executor_close(&executor);
     return ok;
 }

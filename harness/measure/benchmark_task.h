@@ -16,6 +16,7 @@ struct benchmark_task {
     double max_wait_s;       /* left for waiting for the board to cool */
     /* Kept from one turn to the next: */
     struct stopping_rule stopping;
+    struct layout_rounds layouts;
     bool begun;
     bool method_chosen;
     double setup_s;

@@ -104,18 +104,36 @@ static bool run_round(struct executor *executor, const struct round_strategy *st
     if (!strategy->run(&round, err))
         return false;
     executor->rounds[mode] += metered;
+    if (!layout_rounds_review_failures(executor->layouts, round.timer, err))
+        return false;
+    layout_rounds_correct_sizes(executor->layouts);
     record_failures(executor, strategy->at_once);
     return true;
 }
 
+bool executor_place_layout(struct executor *executor, size_t layout, bool base_alone,
+                           struct error *err)
+{
+    FOR_EACH (runner, executor->runners, executor->side_count)
+        service_stop(runner);
+    return layout_rounds_place(executor->layouts, layout, base_alone, err) &&
+           services_renew(&executor->services, err);
+}
+
 bool executor_enter_block(struct executor *executor, size_t block, bool anew, struct error *err)
 {
-    (void)block;
-    double began_s = clock_now_s();
-    if (anew && !services_renew(&executor->services, err))
+    const struct benchmark_config *config = executor->sides[0].config;
+    size_t layout;
+    if (!layout_rounds_make(executor->layouts, block, &layout, err))
         return false;
-    if (executor->sides[0].config->service.command.text && executor->services.together)
-        executor->block_s = fmax(executor->block_s, clock_now_s() - began_s);
+    double began_s = clock_now_s();
+    if (layout != executor->layouts->placed ? !executor_place_layout(executor, layout, false, err)
+                                            : anew && !services_renew(&executor->services, err))
+        return false;
+    double cost_s = config->layouts == LAYOUTS_AUTO ? layout_rounds_link_s(executor->layouts) : 0;
+    if (config->service.command.text && executor->services.together)
+        cost_s += clock_now_s() - began_s;
+    executor->block_s = fmax(executor->block_s, cost_s);
     return true;
 }
 
@@ -201,6 +219,7 @@ void executor_close(struct executor *executor)
 {
     if (executor->held.next)
         executor->held.next->progress(executor->held.next, NULL);
+    layout_rounds_close(executor->layouts);
     FOR_EACH (runner, executor->runners, executor->side_count)
         runner_close(runner);
     alloc_replace(&executor->collision, NULL);

@@ -4,6 +4,7 @@
  * return false only when the tool cannot work, or is interrupted. */
 #pragma once
 
+#include "harness/measure/layout_rounds.h"
 #include "harness/measure/round_strategy.h"
 #include "harness/measure/service.h"
 #include "stats/random.h"
@@ -16,7 +17,8 @@ struct executor {
     /* For the progress bar: the seconds that measuring will take in all, or NaN. */
     double (*forecast_s)(const struct executor *executor);
     const void *caller;
-    bool survives_collisions; /* a failure in a round of sides at once then fails nobody */
+    bool survives_collisions;      /* a failure in a round of sides at once then fails nobody */
+    struct layout_rounds *layouts; /* zeroed, the sides run as built */
 
     /* Kept by the functions below: */
     struct runner runners[MOST_SIDES];
@@ -40,6 +42,9 @@ bool executor_warm_up(struct executor *executor, bool trace, struct error *err);
 /* Gives the sides what the rounds of this block share. With `anew` it is the block's first round;
  * else a round of another kind may have come in between. */
 bool executor_enter_block(struct executor *executor, size_t block, bool anew, struct error *err);
+/* As layout_rounds_place(). */
+bool executor_place_layout(struct executor *executor, size_t layout, bool base_alone,
+                           struct error *err);
 /* One metered round. */
 bool executor_round(struct executor *executor, enum round_mode mode, struct error *err);
 void executor_close(struct executor *executor);

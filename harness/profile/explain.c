@@ -277,6 +277,19 @@ static void plan_profiling(struct explainer *explainer, const struct sitting *si
     }
 }
 
+/* In one layout, a function that merely moved could be taken for the culprit. */
+static void plan_layouts(struct explainer *explainer, const struct benchmark *base,
+                         const struct benchmark *head)
+{
+    struct profiling *profiling = &explainer->profiling;
+    if (explainer->sampling.kind->exact || !base)
+        return;
+    profiling->layouts =
+        (struct layout_rounds){head->layouts.count, .budget_s = profiling->budget_s};
+    string_list_extend(&profiling->records[0].used_files, &base->used_files);
+    string_list_extend(&profiling->records[1].used_files, &head->used_files);
+}
+
 void explain_sitting(const struct measure_context *context, const struct sitting *sitting,
                      const struct explain_request *request, struct result *result)
 {
@@ -305,6 +318,8 @@ void explain_sitting(const struct measure_context *context, const struct sitting
                 continue;
             plan_profiling(&explainer, sitting, (size_t)(head - result->runs.items), i,
                            run_benchmark(head, name, i));
+            plan_layouts(&explainer, run_benchmark(result->runs.items, name, i),
+                         run_benchmark(head, name, i));
             explain_benchmark(&explainer, &stems);
         }
     static const char *const reasons[] = {

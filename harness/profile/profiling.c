@@ -28,18 +28,27 @@ bool profiling_begin(struct profiling *profiling, struct error *err)
     for (size_t i = 0; i < profiling->side_count; i++)
         profiling->sides[i].record = &profiling->records[i];
     profiling->random = (struct random){context->seed};
-    *executor = (struct executor){profiling->sides,   profiling->side_count,
-                                  profiling->options, &profiling->random,
-                                  forecast_s,         .caller = profiling};
+    *executor = (struct executor){
+        profiling->sides,
+        profiling->side_count,
+        profiling->options,
+        &profiling->random,
+        forecast_s,
+        .caller = profiling,
+        .layouts = &profiling->layouts,
+    };
     bool ok = machine_turn_take(&profiling->turn, LOCK_TO_MEASURE, context->observer, err) &&
               executor_open(executor, false, err) && executor_warm_up(executor, false, err);
+    if (ok)
+        layout_rounds_open(&profiling->layouts, executor->runners, profiling->side_count);
     executor->origin_s = clock_now_s();
     return ok;
 }
 
 bool profiling_round(struct profiling *profiling, struct error *err)
 {
-    bool ok = executor_round(&profiling->executor, profiling->mode, err);
+    bool ok = executor_enter_block(&profiling->executor, profiling->rounds, false, err) &&
+              executor_round(&profiling->executor, profiling->mode, err);
     /* A run that went wrong may have left nothing, and then that is not the news. */
     bool whole = ok && !profiling_failure(profiling);
     for (size_t i = 0; i < profiling->side_count && (ok || signals_received()); i++) {

@@ -18,6 +18,7 @@ struct profiling {
     /* Kept by the functions below: */
     size_t rounds;
     struct benchmark records[MOST_PROFILED_SIDES];
+    struct layout_rounds layouts; /* the caller may set `most` and `budget_s` */
     struct executor executor;
     struct random random;
     struct machine_turn turn;

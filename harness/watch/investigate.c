@@ -172,6 +172,16 @@ static bool any_of(const bool *flags, size_t count)
     return false;
 }
 
+/* The history has the step all the same, and only this comparison can say that it is layout. */
+static void store_if_code_moved(const struct backfill *backfill, struct result *ends)
+{
+    bool moved = false;
+    FOR_EACH (each, ends->comparisons.items, ends->comparisons.count)
+        moved |= each->layouts.count || each->same == SAMENESS_CODE;
+    if (moved)
+        measure_store(backfill->context, ends->runs.items, ends->runs.count);
+}
+
 bool investigation_trace(const struct investigation *investigation, struct commit_range range,
                          const bool *suspected, enum bisect_end *end, struct error *err)
 {
@@ -197,6 +207,8 @@ bool investigation_trace(const struct investigation *investigation, struct commi
             return false;
         if (!bisect_is_real(&bisected) && !check_fruitless(backfill, &bisected, err))
             return false;
+        if (bisected.end == BISECT_NO_DIFFERENCE)
+            store_if_code_moved(backfill, &bisected.ends);
         *end = bisected.end;
         if (!bisected.followed)
             break;

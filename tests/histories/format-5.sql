@@ -270,6 +270,7 @@ CREATE INDEX runs_by_sitting ON runs (sitting, role);
 ALTER TABLE benchmarks ADD COLUMN layouts INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE benchmarks ADD COLUMN layout_spread REAL;
 ALTER TABLE benchmarks ADD COLUMN layout_luck REAL;
+ALTER TABLE benchmarks ADD COLUMN change_as_built REAL;
 ALTER TABLE benchmarks ADD COLUMN same TEXT;
 ALTER TABLE benchmarks ADD COLUMN same_reason TEXT;
 ALTER TABLE benchmarks ADD COLUMN code_moved INTEGER NOT NULL DEFAULT 0;

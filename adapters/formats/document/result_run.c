@@ -92,9 +92,10 @@ void result_part_layouts(struct fields *fields, struct layout_summary *layouts)
     size_t count = (size_t)fields_count(fields, "layouts", INT32_MAX);
     double spread = fields_number(fields, "layout_spread", NAN);
     double luck = fields_number(fields, "layout_luck", NAN);
+    double as_built = fields_number(fields, "change_as_built", NAN);
     *layouts = (struct layout_summary){.count = count > 1 ? count : 0};
-    if (count > 1 && isfinite(spread) && isfinite(luck))
-        *layouts = (struct layout_summary){count, true, spread, luck};
+    if (count > 1 && isfinite(spread + luck + as_built))
+        *layouts = (struct layout_summary){count, true, spread, luck, as_built};
 }
 
 static bool read_benchmark(json_t *value, struct benchmark *benchmark, struct error *err)

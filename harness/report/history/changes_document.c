@@ -29,6 +29,7 @@ static void put_step(struct json_writer *json, const struct step *step)
     json_put_boolean(json, "provisional", step->provisional);
     json_put_boolean(json, "confirmed", step->confirmed);
     json_put_boolean(json, "refuted", step->refuted);
+    json_put_boolean(json, "layout", step->is_layout);
     json_put_text(json, "accepted", step->accepted);
     json_put_boolean(json, "alerts", step_alerts(step));
     json_close(json, '}');
@@ -57,7 +58,7 @@ void changes_csv(const struct steps *steps, struct text *out)
 {
     text_append(out, "suite,machine,benchmark,metric,unit,kind,commit,good,bad,verdict,accepted,"
                      "suspects,before,after,change,delta,low,high,"
-                     "gated,past_threshold,provisional,confirmed,refuted,alerts\n");
+                     "gated,past_threshold,provisional,confirmed,refuted,alerts,layout\n");
     FOR_EACH (step, steps->items, steps->count) {
         CSV_TEXTS(out, step->suite, step->machine, step->benchmark, step->metric, step->unit,
                   step_kind_names[step->kind], step->commit, step->good, step->bad,
@@ -66,7 +67,8 @@ void changes_csv(const struct steps *steps, struct text *out)
                     step->delta, step->low, step->high);
         CSV_TEXTS(out, csv_truth(step->gated), csv_truth(step->matters),
                   csv_truth(step->provisional), csv_truth(step->confirmed),
-                  csv_truth(step->refuted), csv_truth(step_alerts(step)));
+                  csv_truth(step->refuted), csv_truth(step_alerts(step)),
+                  csv_truth(step->is_layout));
         csv_end_row(out);
     }
 }

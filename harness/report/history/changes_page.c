@@ -81,14 +81,16 @@ void changes_table(const struct page *page, const struct steps *steps)
 static void advise(const struct page *page, const struct steps *shown)
 {
     const struct step *provisional = NULL;
-    const struct step *refuted = NULL;
+    bool refuted = false;
+    bool layout = false;
     const struct step *vague = NULL;
     const struct step *worst = NULL;
     FOR_EACH (step, shown->items, shown->count) {
         bool open = step_alerts(step) && step->verdict == VERDICT_REGRESSION;
         worst = !worst && open ? step : worst;
         vague = !vague && open && step->kind == STEP_SUDDEN && step->suspects > 1 ? step : vague;
-        refuted = !refuted && step->refuted ? step : refuted;
+        refuted |= step->refuted && !step->is_layout;
+        layout |= step->is_layout;
         if (!provisional && step->provisional && !step->refuted && !step->accepted)
             provisional = step;
     }
@@ -101,6 +103,10 @@ static void advise(const struct page *page, const struct steps *shown)
         page_item(
             page, TONE_FAINT,
             "refuted: measured side by side, the commits do not differ so; the machine moved");
+    if (layout)
+        page_item(
+            page, TONE_FAINT,
+            "code layout: the binaries as built differ so, but only by where their code lies");
     if (vague)
         page_item(page, TONE_FAINT, "to find the commit in a range: benchreg bisect %s %s",
                   wording_commit(vague->good).text, wording_commit(vague->bad).text);

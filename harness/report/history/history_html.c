@@ -71,7 +71,8 @@ static void put_step(struct history_html *page, const struct series *series,
                  {"alerts", step_alerts(step)},
                  {"provisional", step->provisional},
                  {"confirmed", step->confirmed},
-                 {"refuted", step->refuted}};
+                 {"refuted", step->refuted},
+                 {"layout", step->is_layout}};
     FOR_EACH (mark, marks, COUNT_OF(marks))
         if (mark->set)
             json_put_boolean(json, mark->name, true);

@@ -99,6 +99,7 @@ static void put_layouts(struct json_writer *json, const struct layout_summary *l
         return;
     json_put_exact(json, "layout_spread", layouts->probed ? layouts->spread : NAN);
     json_put_exact(json, "layout_luck", layouts->probed ? layouts->luck : NAN);
+    json_put_exact(json, "change_as_built", layouts->probed ? layouts->as_built : NAN);
 }
 
 static void put_blocks(struct json_writer *json, const struct benchmark *benchmark)

@@ -134,6 +134,13 @@ static void describe_method(const struct page *page, const struct benchmark *ben
               rounds[ROUND_SOLO] + rounds[ROUND_TANDEM] == 1 ? "" : "s", benchmark->seconds);
 }
 
+static void describe_layouts(const struct page *page, const struct comparison *row)
+{
+    AUTO_FREE char *words = wording_layouts(&row->layouts);
+    if (words)
+        page_item(page, TONE_FAINT, "%s: %s", row->benchmark, words);
+}
+
 void verdict_remark(const struct page *page, const struct comparison *row)
 {
     if (row->accepted && row->verdict == VERDICT_REGRESSION)
@@ -169,6 +176,8 @@ static void describe_evidence(const struct page *page, const struct result *resu
             leads_its_benchmark(&result->comparisons, row))
             page_item(page, TONE_FAINT, "%s: judged against %zu earlier sitting%s", row->benchmark,
                       row->evidence, row->evidence == 1 ? "" : "s");
+        if (row->primary && leads_its_benchmark(&result->comparisons, row))
+            describe_layouts(page, row);
         AUTO_FREE char *shift = topdown && row->primary
                                     ? topdown_shift_describe(&result->comparisons, row->benchmark)
                                     : NULL;

@@ -125,6 +125,23 @@ char *wording_explanation(const struct comparison *comparison)
     return text_take(&line);
 }
 
+char *wording_layouts(const struct layout_summary *layouts)
+{
+    const double least_luck = 0.02; /* less may be the noise of the few rounds behind it */
+    if (layouts->count < 2)
+        return NULL;
+    AUTO(text) line = {0};
+    text_printf(&line, "%zu layouts", layouts->count);
+    if (layouts->probed)
+        text_printf(&line, ", with a spread of %.1f%%", 100 * layouts->spread);
+    bool slower = layouts->luck > 0;
+    if (layouts->probed && fabs(layouts->luck) > fmax(layouts->spread / 2, least_luck))
+        text_printf(&line, "; as built, the head is %s one, %.1f%% %s than their average",
+                    slower ? "an unlucky" : "a lucky", 100 * fabs(layouts->luck),
+                    slower ? "slower" : "faster");
+    return text_take(&line);
+}
+
 struct figure wording_verdict(const struct comparison *comparison)
 {
     return figure_format("%s%s", verdict_names[comparison->verdict],
@@ -144,6 +161,7 @@ struct figure wording_standing(const struct comparison *comparison)
 struct figure wording_step_verdict(const struct step *step)
 {
     const char *standing = step->accepted      ? ", accepted"
+                           : step->is_layout   ? ", code layout"
                            : step->refuted     ? ", refuted"
                            : step->provisional ? ", provisional"
                            : !step->gated      ? ", not gated"

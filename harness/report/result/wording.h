@@ -25,6 +25,8 @@ char *wording_headline(const struct result *result);
 /* Why a verdict is open, and what would settle it; or its note. NULL if there is nothing to say. */
 char *wording_explanation(const struct comparison *comparison);
 /* Its verdict, followed by ", accepted" if it is. */
+/* NULL if it was measured as built; else for the caller to free. */
+char *wording_layouts(const struct layout_summary *layouts);
 struct figure wording_verdict(const struct comparison *comparison);
 /* The same, or where it decides nothing, what stands for that: "higher, not gated". */
 struct figure wording_standing(const struct comparison *comparison);
