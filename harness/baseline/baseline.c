@@ -9,6 +9,7 @@
 #include "adapters/os/signals.h"
 #include "core/run/toolchain.h"
 #include "harness/baseline/baseline_samples.h"
+#include "harness/config/inner.h"
 #include "harness/history/acceptances.h"
 #include "harness/judge/caveat_checks.h"
 #include "harness/judge/history.h"
@@ -210,7 +211,8 @@ static void adopt_fresh_verdict(struct benchmark_verdict *entry, const struct co
     const struct benchmark *before = run_benchmark(base, entry->benchmark->name, index);
     const struct benchmark *after = run_benchmark(head, entry->benchmark->name, index);
     const char *failure = after && after->failure ? after->failure : NULL;
-    if (after && !failure && before && before->failure && !entry->sittings) {
+    if (after && !failure && !entry->sittings &&
+        (before ? before->failure != NULL : caveats_has(&after->caveats, CAVEAT_ADDED))) {
         caveats_remove(&entry->benchmark->caveats, CAVEAT_BASE_FAILED);
         copy_caveats(after, CAVEAT_BASE_FAILED, entry->benchmark);
         copy_caveats(after, CAVEAT_ADDED, entry->benchmark);
@@ -343,7 +345,7 @@ static void confirm(struct measure_context *context, const struct baseline_reque
 }
 
 static bool find_predecessor(struct store *store, const struct baseline_request *request,
-                             struct predecessor *before, struct error *err)
+                             const struct run *now, struct predecessor *before, struct error *err)
 {
     const struct ancestors *ancestors = request->ancestors;
     const struct revision *revision = request->revision;
@@ -363,7 +365,8 @@ static bool find_predecessor(struct store *store, const struct baseline_request 
             return false;
     string_list_sort_unique(&names);
     FOR_EACH (name, names.items, names.count)
-        if (!string_list_find_sorted(&current, *name))
+        if (!string_list_find_sorted(&current, *name) &&
+            (!config_owner(config, *name) || config_has_lost_inner(config, now, *name)))
             string_list_add(&before->removed, *name);
     return true;
 }
@@ -384,15 +387,19 @@ static bool accept_by_base(struct measure_context *context, const struct baselin
     return ok;
 }
 
-bool baseline_judge(struct measure_context *context, const struct baseline_request *request,
+bool baseline_judge(struct measure_context *context, const struct baseline_request *given,
                     struct run *run, struct result *result, struct error *err)
 {
-    const struct config *config = request->config;
+    AUTO(inner_view) view = {0};
+    inner_view_of_run(&view, given->config, run);
+    struct baseline_request of_view = *given;
+    const struct config *config = of_view.config = &view.config;
+    const struct baseline_request *request = &of_view;
     AUTO_FREE struct benchmark_verdict *entries =
         alloc_zeroed(config->benchmark_count, sizeof *entries);
     AUTO(predecessor) before = {0};
     struct error refusal = {0};
-    bool ok = find_predecessor(context->store, request, &before, err);
+    bool ok = find_predecessor(context->store, given, run, &before, err);
     FOR_EACH (name, before.removed.items, request->whole_suite ? before.removed.count : 0)
         gate_declare_whole(&(struct benchmark){.name = *name}, VERDICT_REMOVED,
                            &result->comparisons)

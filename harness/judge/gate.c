@@ -6,6 +6,7 @@
 
 #include "core/base/text.h"
 #include "core/run/custom_metric.h"
+#include "core/run/harness_table.h"
 #include "core/run/meter_table.h"
 #include "harness/judge/service_gate.h"
 #include "stats/shift.h"
@@ -42,6 +43,9 @@ static struct gate default_gate(const struct metric *metric)
         meter_is_results(metric->meter))
         return (struct gate){.on = !string_equal(metric->meter, METER_RESULTS_UNDIRECTED),
                              .fraction = 0.02};
+    if (string_equal(metric->meter, METER_HARNESS) &&
+        string_equal(metric->name, METRIC_GO_ALLOCATIONS))
+        return (struct gate){.on = true, .fraction = 0.02};
     if (string_equal(metric->name, METRIC_CPU_TIME))
         return (struct gate){.on = true, .fraction = 0.01};
     if (string_equal(metric->name, METRIC_WALL_TIME))

@@ -5,6 +5,7 @@
 
 #include "adapters/os/clock.h"
 #include "adapters/os/host.h"
+#include "harness/measure/iteration_meter.h"
 #include "harness/measure/layout_probe.h"
 #include "harness/measure/tandem_choice.h"
 
@@ -70,6 +71,8 @@ static void choose_method_by_config(struct benchmark_task *task)
     else if (service_fixed_port(config))
         set_method(task, false,
                    "its service has a fixed port; for tandem, have it listen on $PORT");
+    else if (iteration_meter_needs_turns(config))
+        set_method(task, false, iteration_meter_needs_turns(config));
     else if (config->results.declared)
         set_method(task, false, "it times itself, which a shared CPU would upset");
     else if (config->mode != MODE_AUTO)
@@ -165,7 +168,13 @@ static bool run_round(struct benchmark_task *task, struct executor *executor, en
     double began_s = clock_now_s();
     if (!executor_round(executor, mode, err))
         return false;
-    double took_s = clock_now_s() - began_s;
+    /* What a suite's benchmarks share comes out of the suite's time alone. */
+    double shared_s = 0;
+    FOR_EACH (runner, executor->runners, executor->side_count)
+        shared_s += iteration_meter_take_start_s(runner);
+    executor->origin_s += shared_s;
+    stopping->limit_s -= shared_s;
+    double took_s = clock_now_s() - began_s - shared_s;
     if (!done)
         choose_block_size(task, mode, executor->block_s, took_s);
     stopping->round_s = stopping->round_s > 0 ? 0.7 * stopping->round_s + 0.3 * took_s : took_s;

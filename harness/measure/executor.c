@@ -6,6 +6,7 @@
 #include "adapters/os/clock.h"
 #include "adapters/os/host.h"
 #include "harness/measure/isolation_check.h"
+#include "harness/measure/iteration_meter.h"
 #include "harness/measure/service_load.h"
 
 _Static_assert((int)MOST_SIDES <= (int)MOST_CHILDREN, "a round may release every side at once");
@@ -137,8 +138,24 @@ bool executor_enter_block(struct executor *executor, size_t block, bool anew, st
     return true;
 }
 
+static bool set_baselines(struct executor *executor, bool baseline)
+{
+    bool any = false;
+    FOR_EACH (runner, executor->runners, executor->side_count)
+        any |= iteration_meter_set_baseline(runner, baseline);
+    return any;
+}
+
 bool executor_round(struct executor *executor, enum round_mode mode, struct error *err)
 {
+    if (set_baselines(executor, true)) {
+        size_t rounds = executor->rounds[mode];
+        bool ran = run_round(executor, strategies[mode], mode, true, err);
+        executor->rounds[mode] = rounds;
+        set_baselines(executor, false);
+        if (!ran || executor->collision || !executor_has_work(executor))
+            return ran;
+    }
     return run_round(executor, strategies[mode], mode, true, err);
 }
 

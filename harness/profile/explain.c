@@ -14,6 +14,7 @@
 #include "harness/config/rename.h"
 #include "harness/judge/profile_caveats.h"
 #include "harness/judge/profile_diff.h"
+#include "harness/measure/inner_sitting.h"
 #include "harness/profile/profiling.h"
 #include "harness/report/profile/profile_view.h"
 #include "stats/summary.h"
@@ -109,11 +110,14 @@ static void quicken_if_brief(struct sampling *sampling, const struct metric *cpu
         sampling->request = quicker;
 }
 
-static double expected_cost(const struct comparison *lead, const struct explanation *explanation)
+static double expected_cost(const struct explainer *explainer,
+                            const struct explanation *explanation)
 {
+    const struct comparison *lead = explainer->lead;
+    bool per_iteration = explainer->profiling.sides[0].config->harness;
     if (lead->verdict != VERDICT_REGRESSION)
         return fmax(fabs(lead->change), lead->threshold) * explanation->base;
-    if (string_equal(lead->unit, explanation->unit) &&
+    if (!per_iteration && string_equal(lead->unit, explanation->unit) &&
         (string_equal(lead->unit, UNIT_SECONDS) || !explanation->samples))
         return fabs(lead->delta);
     return fmin(fabs(lead->change), 1) * explanation->base;
@@ -124,7 +128,7 @@ static bool look(struct explainer *explainer)
     struct explanation *explanation = explainer->explanation;
     profile_diff(&explainer->costs[0], &explainer->costs[1], explainer->renamer, LOOKS,
                  explanation);
-    explanation->expected = expected_cost(explainer->lead, explanation);
+    explanation->expected = expected_cost(explainer, explanation);
     /* A handful of samples clears no function, unless the time went to waiting. */
     explanation->starved = !explainer->sampling.kind->exact &&
                            explanation->samples < FEWEST_SAMPLES && explainer->lead->primary;
@@ -249,11 +253,11 @@ static void explain_benchmark(struct explainer *explainer, struct string_list *s
         save_graphs(explainer, stems);
 }
 
-static void plan_profiling(struct explainer *explainer, const struct sitting *sitting, size_t head,
-                           size_t index, const struct benchmark *measured)
+static void plan_profiling(struct explainer *explainer, const struct sitting *sitting,
+                           const struct benchmark *measured)
 {
     const struct explain_request *request = explainer->request;
-    const struct config *config = sitting->sides[head].config;
+    const struct config *config = sitting->sides[1].config;
     struct profiling *profiling = &explainer->profiling;
     explainer->renamer = renames_renamer(&config->renames);
     explainer->sampling =
@@ -263,7 +267,7 @@ static void plan_profiling(struct explainer *explainer, const struct sitting *si
     profiling->options.hook_timeout_s = config->build_timeout_s;
     profiling->wanted_rounds = FEWEST_ROUNDS;
     profiling->budget_s =
-        request->budget_s > 0 ? request->budget_s : config->benchmarks[index].budget_s;
+        request->budget_s > 0 ? request->budget_s : config->benchmarks[0].budget_s;
     /* The timed rounds have shown whether the sides can run at once. */
     explainer->explanation->tandem =
         !explainer->sampling.kind->exact &&
@@ -271,8 +275,8 @@ static void plan_profiling(struct explainer *explainer, const struct sitting *si
     profiling->mode = explainer->explanation->tandem ? ROUND_TANDEM : ROUND_SOLO;
     profiling->side_count = COUNT_OF(explainer->costs);
     for (size_t i = 0; i < COUNT_OF(explainer->costs); i++) {
-        profiling->sides[i].config = &sitting->sides[i ? head : 0].config->benchmarks[index];
-        profiling->sides[i].build = sitting->sides[i ? head : 0].build;
+        profiling->sides[i].config = &sitting->sides[i].config->benchmarks[0];
+        profiling->sides[i].build = sitting->sides[i].build;
         explainer->costs[i].profile = &profiling->profiles[i];
     }
 }
@@ -290,6 +294,29 @@ static void plan_layouts(struct explainer *explainer, const struct benchmark *ba
     string_list_extend(&profiling->records[1].used_files, &head->used_files);
 }
 
+/* `measured` is the head's record, which the config's benchmark at `index` owns. */
+static void explain_record(struct explainer *explainer, const struct sitting *given, size_t head,
+                           size_t index, const struct benchmark *base,
+                           const struct benchmark *measured, struct string_list *stems)
+{
+    const struct measure_context *context = explainer->profiling.options.context;
+    struct sitting pair = {.sides = {given->sides[0], given->sides[head]}, .side_count = 2};
+    AUTO(inner_sitting) inner = {0};
+    struct error err;
+    const char *obstacle = inner_sitting_of_one(&inner, context, &pair, index, measured->name, &err)
+                               ? NULL
+                               : err.message;
+    FOR_EACH (side, inner.sitting.sides, obstacle ? 0 : pair.side_count)
+        obstacle = obstacle ? obstacle : inner_unequal_work(side->config->benchmarks);
+    if (obstacle) {
+        explainer->explanation->failure = quotation_removed(obstacle);
+        return;
+    }
+    plan_profiling(explainer, &inner.sitting, measured);
+    plan_layouts(explainer, base, measured);
+    explain_benchmark(explainer, stems);
+}
+
 void explain_sitting(const struct measure_context *context, const struct sitting *sitting,
                      const struct explain_request *request, struct result *result)
 {
@@ -298,8 +325,8 @@ void explain_sitting(const struct measure_context *context, const struct sitting
     const struct config *config = sitting->sides[1].config;
     AUTO(string_list) stems = {0};
     FOR_EACH (head, result->runs.items + 1, sitting->side_count - 1)
-        for (size_t i = 0; i < config->benchmark_count && !signals_received(); i++) {
-            const char *name = config->benchmarks[i].name;
+        FOR_EACH (measured, head->benchmarks, signals_received() ? 0 : head->benchmark_count) {
+            const char *name = measured->name;
             const struct comparison *lead = find_lead(result, head->side, name, request->occasion);
             if (!lead)
                 continue;
@@ -309,18 +336,16 @@ void explain_sitting(const struct measure_context *context, const struct sitting
             explainer.explanation->benchmark = alloc_string(name);
             explainer.explanation->metric = alloc_string(lead->metric);
             explainer.explanation->failure = quotation_removed(request->error);
-            const struct metric *served = benchmark_service_cpu_time(run_benchmark(head, name, i));
+            const struct metric *served = benchmark_service_cpu_time(measured);
             if (served && string_equal(served->scope, SCOPE_FIXED_DURATION))
                 alloc_replace(&explainer.explanation->failure,
                               alloc_string("the sides do unknown amounts of work in the same time; "
                                            "give the command fixed work, or a metric `requests`"));
             if (explainer.explanation->failure)
                 continue;
-            plan_profiling(&explainer, sitting, (size_t)(head - result->runs.items), i,
-                           run_benchmark(head, name, i));
-            plan_layouts(&explainer, run_benchmark(result->runs.items, name, i),
-                         run_benchmark(head, name, i));
-            explain_benchmark(&explainer, &stems);
+            explain_record(&explainer, sitting, (size_t)(head - result->runs.items),
+                           (size_t)(config_owner(config, name) - config->benchmarks),
+                           run_benchmark(result->runs.items, name, 0), measured, &stems);
         }
     static const char *const reasons[] = {
         [EXPLAIN_REGRESSED] = "nothing regressed; --explain=always profiles anyway",

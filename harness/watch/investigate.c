@@ -3,6 +3,7 @@
 #include "adapters/store/watch_state.h"
 #include "harness/bisect/bisect.h"
 #include "harness/bisect/probe.h"
+#include "harness/config/inner.h"
 #include "harness/history/acceptances.h"
 
 bool investigation_seeks(const struct investigation *investigation, enum verdict verdict)
@@ -120,11 +121,11 @@ static bool check_fruitless(const struct backfill *backfill, const struct bisect
 }
 
 static bool shows(const struct investigation *investigation, const struct result *result,
-                  const char *benchmark)
+                  const struct benchmark_config *benchmark)
 {
     FOR_EACH (each, result->comparisons.items, result->comparisons.count)
         if (is_news(investigation, each, BISECT_CULPRIT) &&
-            string_equal(each->benchmark, benchmark))
+            benchmark_owns(benchmark, each->benchmark))
             return true;
     return false;
 }
@@ -139,28 +140,30 @@ static bool report_result(const struct investigation *investigation, struct comm
     struct commit_range found = {backfill_position(backfill, bisected->after),
                                  backfill_position(backfill, last)};
     size_t followed = benchmark_position(config, bisected->followed->benchmark);
-    const char *name = config->benchmarks[followed].name;
+    struct benchmark_config sought = config->benchmarks[followed];
+    benchmark_narrow(&sought, bisected->followed->benchmark);
     for (size_t i = 0; i < config->benchmark_count; i++)
         suspected[i] =
-            i == followed || shows(investigation, &bisected->ends, config->benchmarks[i].name);
+            i == followed || shows(investigation, &bisected->ends, &config->benchmarks[i]);
 
     AUTO(probe) across = {0};
     struct probe_request request = {config, backfill->repository, bisected->after, last, suspected};
     bool narrowed = found.base != whole.base || found.head != whole.head;
-    if ((narrowed || !shows(investigation, &bisected->ends, name)) &&
+    if ((narrowed || !shows(investigation, &bisected->ends, &sought)) &&
         !probe_run(backfill->context, &request, &across, err))
         return false;
     struct result *result = &across.result;
-    if (!shows(investigation, result, name))
-        result = !narrowed && shows(investigation, &bisected->ends, name) ? &bisected->ends
-                                                                          : &bisected->confirmation;
-    if (!shows(investigation, result, name)) {
+    if (!shows(investigation, result, &sought))
+        result = !narrowed && shows(investigation, &bisected->ends, &sought)
+                     ? &bisected->ends
+                     : &bisected->confirmation;
+    if (!shows(investigation, result, &sought)) {
         result = &bisected->ends;
         found = whole;
     }
     suspected[followed] = false;
     for (size_t i = 0; i < config->benchmark_count; i++)
-        suspected[i] = suspected[i] && !shows(investigation, result, config->benchmarks[i].name);
+        suspected[i] = suspected[i] && !shows(investigation, result, &config->benchmarks[i]);
     return investigation_report(investigation, result, found, bisected->end, err);
 }
 
