@@ -89,6 +89,16 @@ def test_variants(project):
     assert [size["base"], size["head"]] == sizes and sizes[0] != sizes[1]
 
 
+@pytest.mark.skipif(not shutil.which("wrk"), reason="there is no wrk")
+def test_wrk(project):
+    shutil.copytree(ROOT / "configs/programs", project.path / "configs/programs")
+    project.commit({".gitignore": "build/\n"})
+    outcome = project.benchreg_json("run", ROOT / "configs/wrk.yaml", "-r", 1, "--warmup", 0)
+    cpu, rate, median, tail = (outcome.metric(name)["mean"] for name in (
+        "service_cpu_time", "throughput", "latency_p50", "latency_p99"))
+    assert 0 < cpu * rate < 1.1 and 0 < median <= tail
+
+
 def test_benchreg(project):
     project.write(".gitignore", "build/\n")
     project.write("Makefile", f"all:\n\tmkdir -p build && cp '{BENCHREG}' build/\n")

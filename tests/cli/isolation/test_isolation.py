@@ -388,7 +388,7 @@ def port():
 @pytest.mark.parametrize("how", [{}, UNTRACED], ids=["traced", "untraced"])
 def test_a_server_on_a_fixed_port_is_refused(project, port, how):
     two_commits(project, f"{GET}{port}", "server.py", SERVER.__mod__, setup=serve(port))
-    assert_refused(project, f"port {port}", **how)
+    assert "`service`" in assert_refused(project, f"port {port}", **how).err
 
 
 def test_a_server_on_a_port_of_its_own_is_each_sides(project):
