@@ -170,11 +170,12 @@ bool database_index_benchmark(struct store *store, const struct run *run, int64_
     }
     return database_write(store,
                           "REPLACE INTO points (track, run, benchmark, definition, status,"
-                          " packed, series) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                          " packed, series, layouts) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                           BIND(INTEGER(track), INTEGER(run_row), INTEGER(row),
                                TEXT_OR_EMPTY(benchmark->definition),
                                TEXT(benchmark_status_names[benchmark->status]),
-                               BLOB(text_string(&packed), packed.length), TEXT(benchmark->series)),
+                               BLOB(text_string(&packed), packed.length), TEXT(benchmark->series),
+                               INTEGER(benchmark->layouts.count)),
                           err);
 }
 
@@ -249,6 +250,7 @@ static bool read_point_row(struct query *rows, struct point_rows *point_rows, st
     point_row->series = series ? intern(&point_rows->definitions, series) : NULL;
     point_row->status = (enum benchmark_status)query_word(rows, benchmark_status_names,
                                                           BENCHMARK_STATUS_COUNT, BENCHMARK_FAILED);
+    bool relinked = query_integer(rows);
     size_t size;
     const char *packed = query_bytes(rows, &size);
     point_row->first_point = point_rows->point_count;
@@ -261,6 +263,7 @@ static bool read_point_row(struct query *rows, struct point_rows *point_rows, st
     for (size_t i = 0; i < point_row->point_count; i++) {
         struct indexed_point *point = &point_rows->points[point_rows->point_count++];
         int64_t id = unpack(packed + i * PACKED_SIZE, &point->point);
+        point->point.relinked = relinked;
         if (!measure_with_id(rows->store, id) && !load_new_measures(rows->store, err))
             return false;
         point->measure = measure_with_id(rows->store, id);
@@ -271,7 +274,8 @@ static bool read_point_row(struct query *rows, struct point_rows *point_rows, st
     return true;
 }
 
-#define SELECT_POINTS "SELECT run, definition, series, status, packed FROM points WHERE track = ?"
+#define SELECT_POINTS                                                                              \
+    "SELECT run, definition, series, status, layouts, packed FROM points WHERE track = ?"
 
 bool store_read_point_rows(struct store *store, int64_t track, int64_t row,
                            struct point_rows *point_rows, struct error *err)

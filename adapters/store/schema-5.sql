@@ -12,6 +12,7 @@ ALTER TABLE points ADD COLUMN series TEXT;
 
 -- The code layouts that it was measured in; 0: as built. Block i of rounds ran layout i modulo this.
 ALTER TABLE benchmarks ADD COLUMN layouts INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE points ADD COLUMN layouts INTEGER NOT NULL DEFAULT 0;
 -- As fractions, or NULL: the standard deviation of its time over layouts, how much slower it is as
 -- built than in the average one, and its change from the base with both as built.
 ALTER TABLE benchmarks ADD COLUMN layout_spread REAL;

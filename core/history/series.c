@@ -63,19 +63,25 @@ struct point point_of_sittings(const struct point *points, size_t count)
         return *points;
     struct point joint = {.commit = points->commit};
     AUTO_FREE double *columns = alloc_zeroed(3 * count, sizeof *columns);
-    for (size_t i = 0; i < count; i++) {
-        columns[i] = points[i].value;
-        columns[count + i] = points[i].low;
-        columns[2 * count + i] = points[i].high;
-        joint.samples += points[i].samples;
-        joint.sittings += points[i].sittings;
-        joint.scaled |= points[i].scaled;
+    joint.relinked = true;
+    FOR_EACH (point, points, count)
+        joint.relinked &= point->relinked;
+    size_t used = 0;
+    FOR_EACH (point, points, count) {
+        if (point->relinked != joint.relinked)
+            continue;
+        columns[used] = point->value;
+        columns[count + used] = point->low;
+        columns[2 * count + used++] = point->high;
+        joint.samples += point->samples;
+        joint.sittings += point->sittings;
+        joint.scaled |= point->scaled;
     }
     double *medians[] = {&joint.value, &joint.low, &joint.high};
     for (size_t i = 0; i < COUNT_OF(medians); i++) {
         double *column = columns + i * count;
-        SORT(column, count, ascending);
-        *medians[i] = column[(count - 1) / 2] / 2 + column[count / 2] / 2;
+        SORT(column, used, ascending);
+        *medians[i] = column[(used - 1) / 2] / 2 + column[used / 2] / 2;
     }
     return joint;
 }

@@ -35,6 +35,7 @@ struct point {
     uint32_t samples; /* in all sittings, before any pruning */
     uint32_t sittings;
     bool scaled;    /* a multiplexed counter's estimate */
+    bool relinked;  /* measured over code layouts, and not as built */
     bool redefined; /* its commit changed the config's `build` or `env` */
 };
 
@@ -42,7 +43,8 @@ enum { MOST_THINNED_SAMPLES = 4 };
 
 /* Of a metric that has samples. */
 struct point point_of(const struct metric *metric);
-/* Of several at one commit. */
+/* Of several at one commit. If any ran it as built, only those count: a binary's luck lasts for
+ * many commits, and to average it away at some of them would look like noise. */
 struct point point_of_sittings(const struct point *points, size_t count);
 /* Sorts the samples, moves to the front the four at most that decide their point, and counts those:
  * the lower quartile, the one or two in the middle, and the upper quartile. */

@@ -268,6 +268,7 @@ CREATE INDEX runs_by_ordinal ON runs (ordinal);
 CREATE INDEX runs_by_commit ON runs (commit_hash);
 CREATE INDEX runs_by_sitting ON runs (sitting, role);
 ALTER TABLE benchmarks ADD COLUMN layouts INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE points ADD COLUMN layouts INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE benchmarks ADD COLUMN layout_spread REAL;
 ALTER TABLE benchmarks ADD COLUMN layout_luck REAL;
 ALTER TABLE benchmarks ADD COLUMN change_as_built REAL;
