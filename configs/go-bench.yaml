@@ -1,4 +1,4 @@
-# A micro-benchmark suite that times itself. Each of its benchmarks gets a verdict of its own.
+# A suite of microbenchmarks. Each of its benchmarks gets a verdict of its own.
 #   benchreg run configs/go-bench.yaml
 name: go-bench
 build: |
@@ -7,7 +7,6 @@ build: |
 
 benchmarks:
   - name: join
-    # One run is one sample of each, so many short runs tell more than a few long ones.
-    command: build/examples/join.test -test.bench . -test.benchmem -test.benchtime 20ms -test.cpu 1
-    results: go
-    thresholds: {wall_time: 5%, allocs/op: 0.5%}
+    command: build/examples/join.test
+    harness: go
+    thresholds: {allocs/op: 0.5%}

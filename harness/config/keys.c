@@ -4,6 +4,7 @@
 
 #include "core/base/suggestion.h"
 #include "harness/config/config.h"
+#include "harness/config/inner.h"
 #include "harness/config/metrics.h"
 #include "harness/config/notify.h"
 #include "harness/config/rename.h"
@@ -87,6 +88,8 @@ static const struct key keys[] = {
     {"expect_exit", SHARED(read_integer, expect_exit), .maximum = 255,
      .help = "The exit status that means success"},
     {"metrics", LEVEL_SHARED, .read = read_metrics, .help = "Custom metrics, by name"},
+    {"harness", SHARED(read_choice, harness), .choices = harness_names,
+     .help = "The command starts a suite of this harness's microbenchmarks"},
     {"results", SHARED(read_results, results), .choices = results_format_names,
      .help = "The command times itself, and reports in this format"},
 

@@ -236,7 +236,8 @@ void executor_close(struct executor *executor)
 {
     if (executor->held.next)
         executor->held.next->progress(executor->held.next, NULL);
-    layout_rounds_close(executor->layouts);
+    if (executor->layouts)
+        layout_rounds_close(executor->layouts);
     FOR_EACH (runner, executor->runners, executor->side_count)
         runner_close(runner);
     alloc_replace(&executor->collision, NULL);

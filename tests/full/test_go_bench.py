@@ -25,12 +25,11 @@ func BenchmarkFailsLater(b *testing.B) { if b.N > 1 { b.Fatal("no") } }
 
 def test_go_bench(project):
     shutil.copytree(ROOT / "configs/programs", project.path / "configs/programs")
-    metrics = project.benchreg_json("run", ROOT / "configs/go-bench.yaml", "-r", 2).benchmark()[
-        "metrics"]
-    allocations = [metrics[f"Benchmark{name} allocs/op"]["median"]
+    outcome = project.benchreg_json("run", ROOT / "configs/go-bench.yaml", "-r", 2)
+    allocations = [outcome.metric("allocs/op", f"join/Benchmark{name}")["median"]
                    for name in ("Builder", "Concatenate")]
     assert 1 <= allocations[0] < 20 < allocations[1]
-    assert len(metrics["BenchmarkBuilder wall_time"]["samples"]) == 2
+    assert len(outcome.metric("cpu_time", "join/BenchmarkBuilder")["samples"]) == 2
 
 
 def test_what_go_prints_of_logs_skips_and_failures(project):
