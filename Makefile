@@ -12,7 +12,8 @@ DEPENDENCIES := yaml.h:libyaml-dev:yaml sqlite3.h:libsqlite3-dev:sqlite3 \
 	jansson.h:libjansson-dev:jansson nettle/sha2.h:nettle-dev:nettle \
 	seccomp.h:libseccomp-dev:seccomp pcre2.h:libpcre2-dev:pcre2-8 \
 	unistr.h:libunistring-dev:unistring elfutils/libdwfl.h:libdw-dev:dw libelf.h:libelf-dev:elf \
-	libiberty/demangle.h:libiberty-dev:iberty zlib.h:zlib1g-dev:z csv.h:libcsv-dev:csv
+	libiberty/demangle.h:libiberty-dev:iberty zlib.h:zlib1g-dev:z csv.h:libcsv-dev:csv \
+	Zydis/Decoder.h:libzydis-dev:Zydis
 field = $(foreach dependency,$(DEPENDENCIES),$(word $(1),$(subst :, ,$(dependency))))
 LIBRARIES := $(addprefix -l,$(call field,3)) -lm -pthread
 # The report's chart library is embedded. It is the same for every target, so it is the host's.

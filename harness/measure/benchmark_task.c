@@ -7,6 +7,7 @@
 #include "adapters/os/host.h"
 #include "harness/measure/iteration_meter.h"
 #include "harness/measure/layout_probe.h"
+#include "harness/measure/sameness_check.h"
 #include "harness/measure/tandem_choice.h"
 
 enum { MOST_REPEATS = 3, AMPLE_BLOCKS = 16 };
@@ -255,11 +256,20 @@ static bool run_rounds(struct benchmark_task *task, struct executor *executor, s
     return true;
 }
 
+/* The same binaries have the same luck. */
+static bool needs_layouts(const struct benchmark_task *task)
+{
+    FOR_EACH_HEAD(side, task)
+    if (side->record->sameness.finding != SAMENESS_FILES)
+        return true;
+    return task->config->layouts != LAYOUTS_AUTO;
+}
+
 static void open_layouts(struct benchmark_task *task, struct executor *executor, bool first)
 {
     const struct benchmark_config *config = task->config;
     size_t most = config->layouts == LAYOUTS_AUTO ? MOST_LAYOUTS : (size_t)config->layouts;
-    if (first && task->stopping.base && !benchmark_only_counts(config))
+    if (first && task->stopping.base && !benchmark_only_counts(config) && needs_layouts(task))
         task->layouts = (struct layout_rounds){
             config->runs ? MIN(most, (size_t)config->runs) : most, .budget_s = config->budget_s};
     layout_rounds_open(&task->layouts, executor->runners, task->side_count);
@@ -303,7 +313,8 @@ bool benchmark_task_run(struct benchmark_task *task, double allowance_s, struct 
     task->setup_s = executor.setup_s;
     executor.origin_s -= stopping->spent_s;
     stopping->limit_s = deadline_s - executor.origin_s;
-    ok = ok && warm_up(task, &executor, err);
+    ok = ok && warm_up(task, &executor, err) &&
+         (!first || sameness_check(executor.runners, task->side_count, err));
     if (ok)
         open_layouts(task, &executor, first);
     ok = ok && run_rounds(task, &executor, err) && probe_layouts(task, &executor, err);

@@ -29,7 +29,7 @@ static void check_release(struct check *check)
 {
     FOR_EACH (side, check->sides, check->count) {
         attempt_release(&side->attempt);
-        footprint_release(&side->setup);
+        side->runner->setup_footprint = side->setup;
         string_list_release(&side->read);
     }
     alloc_replace(&check->what, NULL);

@@ -27,8 +27,8 @@ static bool review_end(const struct runner *runner, const struct command *comman
 {
     const char *failure = runner->failure.message;
     bool fitted = disk_check(outcome, failure, runner->cwd, runner->had_room, err);
-    /* What fails under a filter is run again without it. */
-    if (!fitted || (failure && !runner->setting.filter)) {
+    /* What fails while it is watched is run again without that. */
+    if (!fitted || (failure && !runner->setting.filter && !runner->setting.trap_watch)) {
         AUTO_FREE char *summary = command_summary(command);
         child_show_output(outcome, summary, runner->options.observer);
     }
@@ -55,7 +55,11 @@ static bool run_hooks(struct runner *runner, struct launcher *launcher, const ch
         runner_command(runner, hook, &argv);
         spec.argv = &argv;
         AUTO(child_outcome) outcome = {0};
-        if (!launcher_run(launcher, &spec, &outcome, err))
+        pid_t child;
+        if (!launcher_hold(launcher, &spec, &outcome, &child, err))
+            return false;
+        trap_watch_follow(runner->setting.trap_watch, child);
+        if (!launchers_finish(&launcher, 1, NULL, err))
             return false;
         runner->has_server |= outcome.report.left_survivors && spec.spare_survivors;
         if (!child_exited_with(&outcome, 0))
@@ -170,6 +174,7 @@ void runner_close(struct runner *runner)
     write_guard_free(runner->guard);
     outside_writes_release(&runner->writes);
     footprint_release(&runner->footprint);
+    footprint_release(&runner->setup_footprint);
     meters_close(runner);
     service_close(runner);
     if (!temporary_remove(&runner->scratch, &err))
@@ -238,6 +243,7 @@ static bool hold(struct runner *runner, struct error *err)
     pid_t child;
     if (!launcher_hold(runner->launcher, &runner->spec, &runner->outcome, &child, err))
         return false;
+    trap_watch_follow(setting->trap_watch, child);
     FOR_EACH (meter, runner->meters, runner->meter_count)
         if (child && takes_part(runner, *meter) && (*meter)->ops->attach &&
             !(*meter)->ops->attach(*meter, setting->pass, child, err))

@@ -6,6 +6,7 @@
 
 #include "adapters/os/launcher.h"
 #include "adapters/os/temporary.h"
+#include "adapters/os/traps.h"
 #include "adapters/sampler/sampler.h"
 #include "harness/build/build.h"
 #include "harness/measure/context.h"
@@ -50,8 +51,9 @@ struct run_setting {
     enum round_mode mode;
     size_t sharers; /* the sides that run at once on `cpu`; 0: it runs alone */
     int cpu;
-    struct child_filter *filter; /* or NULL; it covers `prepare` and the service too */
-    double cut_after_s;          /* above 0, it is ended then, which is no failure */
+    struct child_filter *filter;   /* or NULL; it covers `prepare` and the service too */
+    struct trap_watch *trap_watch; /* or NULL; it covers `prepare` too */
+    double cut_after_s;            /* above 0, it is ended then, which is no failure */
 };
 
 struct runner {
@@ -71,11 +73,12 @@ struct runner {
 
     struct launcher *hook_launcher; /* keeps what `setup` started */
     bool set_up;
-    bool has_server;              /* `setup` left a process running */
-    struct write_guard *guard;    /* of `setup`, or NULL */
-    struct tracer *setup_tracer;  /* likewise */
-    struct outside_writes writes; /* of `setup` and the traced runs */
-    struct footprint footprint;   /* of the latest traced run */
+    bool has_server;                  /* `setup` left a process running */
+    struct write_guard *guard;        /* of `setup`, or NULL */
+    struct tracer *setup_tracer;      /* likewise */
+    struct footprint setup_footprint; /* and of what that left running, during the warm-up */
+    struct outside_writes writes;     /* of `setup` and the traced runs */
+    struct footprint footprint;       /* of the latest traced run */
 
     struct meter **meters;
     size_t meter_count;

@@ -1,0 +1,31 @@
+#include "adapters/os/mapping.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "adapters/os/files.h"
+
+bool mapping_init(struct mapping *mapping, const char *path)
+{
+    *mapping = (struct mapping){0};
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    size_t length = (size_t)status.st_size;
+    void *bytes =
+        length ? mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, fd, 0)
+               : NULL;
+    if (bytes == MAP_FAILED)
+        return false;
+    *mapping = (struct mapping){bytes, length};
+    return (off_t)length == status.st_size;
+}
+
+void mapping_release(struct mapping *mapping)
+{
+    if (mapping->bytes)
+        munmap(mapping->bytes, mapping->length);
+    *mapping = (struct mapping){0};
+}
