@@ -162,6 +162,7 @@ static bool run_round(struct benchmark_task *task, struct executor *executor, en
     size_t done = stopping->rounds[mode];
     size_t size = MAX(task->sides[0].record->block_rounds[mode], 1);
     executor->services.together = stopping->tandem || !task->method_chosen;
+    executor->services.mode = mode;
     double linking_s = task->layouts.linking_s;
     if (!executor_enter_block(executor, done / size, done % size == 0, err))
         return false;

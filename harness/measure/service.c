@@ -84,7 +84,8 @@ void service_stop(struct runner *runner)
     tree_usage_release(&service->usage);
     live_tree_unpin(&(struct live_tree){0}, &service->pinning);
     service->runs = 0;
-    service->sampled = service->was_measured = false;
+    service->sampled = false;
+    memset(service->was_measured, 0, sizeof service->was_measured);
 }
 
 /* This takes the place of the command's own failure, which it will have caused. */
@@ -127,7 +128,7 @@ static bool is_listened_on(int port)
     FOR_EACH (listener, listeners.items, listeners.count)
         if (listener->port == port)
             return true;
-    return false;
+    return !listeners.count && port_accepts(port); /* /proc may not tell */
 }
 
 static bool await_free_port(struct runner *runner, struct error *err)
@@ -292,7 +293,8 @@ bool service_start(struct runner *runner, const struct run_setting *setting, str
     struct service *service = runner->service;
     if (!service)
         return true;
-    bool is_special = setting->filter || (setting->metered && runner->sampler);
+    bool is_special =
+        setting->filter || service->spec.filter || (setting->metered && runner->sampler);
     if (service->launcher && !is_special)
         return true;
     const struct services *all = runner->options.services;
@@ -378,7 +380,7 @@ void service_end_run(struct runner *runner)
     report->pin_errno = report->pin_errno ? report->pin_errno : service->pin_errno;
     service->report = load_report_read(text_string(&runner->outcome.out));
     service->runs++;
-    service->was_measured |= runner->setting.metered;
+    service->was_measured[runner->setting.mode] |= runner->setting.metered;
 
     AUTO_FREE char *death = describe_death(service, &tree);
     if (death) {

@@ -14,7 +14,8 @@ enum load_kind { LOAD_UNKNOWN, LOAD_FIXED_WORK, LOAD_FIXED_DURATION, LOAD_COUNTE
 struct services {
     struct runner *runners;
     size_t count;
-    bool together; /* they may be up at once; else starting one stops the others */
+    bool together;        /* they may be up at once; else starting one stops the others */
+    enum round_mode mode; /* of the round that comes next */
     enum load_kind load;
     double duration_s; /* of a run, if the generator ends it by the clock; else 0 */
 };
@@ -36,7 +37,7 @@ struct service {
     struct pinning pinning;
     bool sampled;
     int runs;
-    bool was_measured;
+    bool was_measured[ROUND_MODE_COUNT];
 
     /* Of the latest run: */
     bool stalls; /* the server is stopped as it begins, until service_resume() */

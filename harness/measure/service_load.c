@@ -68,20 +68,23 @@ static bool is_unknown(const struct runner *runner)
     return runner->options.services->load == LOAD_UNKNOWN && !runner->options.sampling;
 }
 
+/* 0 if a warm-up run is a whole one. */
+static double warm_up_s(const struct runner *runner)
+{
+    return runner->config->warmup == 1 ? WARM_UP_SHARE * runner->options.services->duration_s : 0;
+}
+
 static bool warm_up(struct runner *runner, const struct run_setting *setting, struct error *err)
 {
-    struct service *service = runner->service;
-    const struct services *all = runner->options.services;
+    const struct service *service = runner->service;
     if (is_unknown(runner) && !service->runs && !run_unmetered(runner, 0, err))
         return false;
     if (is_unknown(runner) && !runner->failure.message && !find_kind_of_load(runner, err))
         return false;
     if (!runner->failure.message && !service->launcher && !service_start(runner, setting, err))
         return false;
-    int wanted = runner->config->warmup;
-    double cut_after_s = wanted == 1 ? WARM_UP_SHARE * all->duration_s : 0;
-    while (!runner->failure.message && service->runs < wanted)
-        if (!run_unmetered(runner, cut_after_s, err))
+    while (!runner->failure.message && service->runs < runner->config->warmup)
+        if (!run_unmetered(runner, warm_up_s(runner), err))
             return false;
     return true;
 }
@@ -99,18 +102,53 @@ bool service_prepare(struct runner *runner, const struct run_setting *setting, s
     return runner->failure.message || !setting->metered || warm_up(runner, setting, err);
 }
 
+static void defer_failure(struct runner *runner)
+{
+    if (!runner->failure.message)
+        return;
+    free(runner->service->pending.message);
+    runner->service->pending = runner->failure;
+    runner->failure = (struct run_failure){0};
+}
+
+/* A load that ends by the clock takes no longer for several sides than for one. */
+static bool warm_up_at_once(const struct services *services, struct error *err)
+{
+    struct runner *cold[MOST_SIDES];
+    size_t count = 0;
+    FOR_EACH (runner, services->runners, services->count) {
+        if (!runner->service || runner->record->failure || runner->service->launcher ||
+            !(warm_up_s(runner) > 0))
+            continue;
+        if (!runner_prepare(runner, &(struct run_setting){.cut_after_s = warm_up_s(runner)}, err))
+            return false;
+        if (!runner->failure.message)
+            cold[count++] = runner;
+        defer_failure(runner);
+    }
+    if (count && !runners_run(cold, count, NULL, err))
+        return false;
+    FOR_EACH (runner, cold, count)
+        defer_failure(*runner);
+    return true;
+}
+
 bool services_renew(const struct services *services, struct error *err)
 {
     FOR_EACH (runner, services->runners, services->count)
-        if (runner->service && (runner->service->was_measured || runner->record->failure))
+        if (runner->service &&
+            (runner->service->was_measured[services->mode] || runner->record->failure))
             service_stop(runner);
-    FOR_EACH (runner, services->runners, services->together ? services->count : 0) {
+    if (!services->together)
+        return true;
+    if (services->mode == ROUND_TANDEM && !warm_up_at_once(services, err))
+        return false;
+    FOR_EACH (runner, services->runners, services->count) {
         if (!runner->service || runner->record->failure)
             continue;
         if (!service_prepare(runner, &(struct run_setting){.metered = true}, err))
             return false;
-        runner->service->pending = runner->failure;
-        runner->failure = (struct run_failure){0};
+        defer_failure(runner);
     }
     return true;
 }
@@ -265,6 +303,11 @@ bool service_list_metrics(const struct benchmark_config *config, struct string_l
     static const char *const own[] = {METRIC_SERVICE_CPU_TIME, METRIC_SERVICE_MAX_RSS};
     if (!config->service.command.text)
         return true;
+    if (config->harness)
+        return error_set(err,
+                         "%s has both `service` and `harness`, which times its own code; keep one, "
+                         "or start the server in `setup`",
+                         config->name);
     if (benchmark_only_counts(config))
         return error_set(err,
                          "the %s meter counts a program from its start to its end, and so cannot "

@@ -12,7 +12,8 @@ void service_add_readings(struct runner *runner, struct readings *readings);
 /* What makes the latest run's profile comparable with another side's. */
 double service_profile_scale(const struct runner *runner);
 
-/* Replaces each server that has been measured, and has the new one ready for its first round. */
+/* Replaces each server that has been measured in the coming kind of round, and has the new one
+ * ready for it. Rounds of different kinds are never pooled, so those may share a server. */
 bool services_renew(const struct services *services, struct error *err);
 
 /* Refuses what cannot be measured of a service, and adds the names of its metrics. */
