@@ -41,6 +41,16 @@ void service_gate_adjust(const struct metric *metric, struct gate *gate)
         gate->on = gate->primary = false;
 }
 
+bool service_gate_may_be_noise(const struct metric *metric, const struct comparison *comparison)
+{
+    if (!string_equal(metric->meter, METER_LOAD))
+        return false;
+    /* From a base of 0 there is no change, but only a difference. */
+    if (comparison->base == 0)
+        return comparison->delta <= 2 * latency_step_s(metric);
+    return (metric->higher_is_better ? -1 : 1) * comparison->change <= 2 * comparison->threshold;
+}
+
 static double solo_median(const struct benchmark *benchmark, const char *name)
 {
     const struct metric *metric = benchmark_metric(benchmark, name, ROUND_SOLO);

@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/run/meter_table.h"
 #include "harness/judge/paired.h"
+#include "harness/judge/service_gate.h"
 #include "stats/shift.h"
 
 enum {
@@ -61,15 +62,16 @@ static void add_open_metric(const struct stopping_rule *stopping, const struct b
     double size = isnan(comparison->change) ? INFINITY : fabs(comparison->change);
     /* Wall time that only follows CPU time has nothing of its own to reveal. */
     double own_size = wall ? fmin(size, fabs(comparison->change - cpu_change)) : size;
-    if (regression && own_size <= comparison->threshold &&
+    const struct metric *metric = benchmark_leading_metric(head, comparison->metric);
+    bool may_be_noise = service_gate_may_be_noise(metric, comparison);
+    if (regression && (own_size <= comparison->threshold || may_be_noise) &&
         stopping->spent_s > AFTERTHOUGHT_SHARE * stopping->budget_s)
         return;
     open_metrics->open[mode] = true;
     if (mode == ROUND_SOLO)
         open_metrics->solo_reach = fmax(open_metrics->solo_reach, own_size / comparison->threshold);
-    if (size <= comparison->threshold || regression)
+    if (size <= comparison->threshold || regression || may_be_noise)
         return;
-    const struct metric *metric = benchmark_leading_metric(head, comparison->metric);
     size_t fewest = gate_fewest_rounds(gate_of(stopping->rules, head, metric).sure_alpha);
     size_t settling = size > comparison->threshold + LARGE_EXCESS ? SETTLING_FACTOR * fewest : 0;
     for (enum round_mode kind = 0; kind < ROUND_MODE_COUNT; kind++) {

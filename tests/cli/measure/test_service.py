@@ -73,6 +73,25 @@ def test_a_slower_and_larger_server_regresses_and_its_generator_is_not_gated(pro
     assert not any(outcome.comparison(name)["gated"] for name in ("cpu_time", "max_rss"))
 
 
+def test_a_change_in_the_servers_code_is_judged_over_layouts(project):
+    """The command's own files are the same for both sides."""
+    source = (ROOT / "tests/programs/spinning_server.c").read_text()
+    (project.path / "server").unlink()
+    project.config({"name": "get", "service": "./server $PORT", "command": GET,
+                    "thresholds": CALM}, build="cc -pthread server.c -o server")
+    for times in (1, 2):
+        project.commit({"settings": "3",
+                        "server.c": source.replace("SPIN(answer_ms)", f"SPIN({times} * answer_ms)")})
+    cpu = compare(project, status=1).comparison("service_cpu_time")
+    assert cpu["verdict"] == "regression" and cpu["layouts"] > 1
+
+
+def test_a_user_without_privileges_gets_the_same(guest, compiled):
+    shutil.copy(compiled, guest.path / "server")
+    configure(guest, "13", words="forks")
+    assert 0.013 <= guest.benchreg_json("run").metric("service_cpu_time")["mean"] < 0.03
+
+
 @pytest.mark.parametrize("words", ["slow-start", "threads", "forks", "forks daemon",
                                    "forks discards"])
 def test_cpu_time_is_that_of_the_whole_tree_during_the_run(project, words):
