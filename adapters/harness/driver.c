@@ -31,8 +31,9 @@ struct inner_benchmark *inner_benchmarks_add(struct inner_benchmarks *benchmarks
                                              const char *name, const char *id)
 {
     struct inner_benchmark *added = ARRAY_PUSH(benchmarks->items, benchmarks->count);
-    *added = (struct inner_benchmark){alloc_string(name), alloc_string(program->group),
-                                      alloc_string(id), .cwd = alloc_string(program->cwd)};
+    *added =
+        (struct inner_benchmark){alloc_string(name), alloc_string(program->group), alloc_string(id),
+                                 .cwd = alloc_string(program->cwd), .is_copy = program->is_copy};
     string_list_extend(&added->argv, &program->argv);
     string_list_extend(&added->env, &program->env);
     return added;
@@ -155,6 +156,8 @@ bool harness_capture(const struct harness_host *host, const struct string_list *
         if (!read_captured(path, programs, err))
             return false;
     }
+    FOR_EACH (program, programs->items, programs->count)
+        program->is_copy = copy;
     ARRAY_SORT(programs->items, programs->count, by_place);
     return true;
 }

@@ -17,6 +17,7 @@ struct inner_benchmark {
     struct string_list argv; /* starts the harness */
     struct string_list env;  /* what that needs besides */
     char *cwd;               /* NULL: the benchmark's */
+    bool is_copy;            /* its program has been copied to the host's folder */
     bool steered;            /* it takes no number of iterations, and needs the scripted clock */
     bool own_count;          /* nothing can choose that number */
     long clock_reads;        /* in one iteration, where that matters */
@@ -42,16 +43,19 @@ struct harness_host {
 /* One run of an inner benchmark. */
 struct inner_run {
     const struct inner_benchmark *benchmark;
-    uint64_t count;          /* of iterations: a power of two */
-    double iteration_s;      /* about what one takes; 0 if that is not known */
-    bool baseline;           /* do all that a run of `count` does, but with few iterations */
-    bool counted;            /* a meter counts its work, and clocks mean nothing */
+    uint64_t count;     /* of iterations: a power of two */
+    double iteration_s; /* about what one takes; 0 if that is not known */
+    bool baseline;      /* do all that a run of `count` does, but with few iterations */
+    bool counted;       /* a meter counts its work, and clocks mean nothing */
+    bool serial; /* keep the runtime's own threads, such as a collector's, from running beside it */
+    bool watches_threads;    /* for `parallel` in the report */
     const char *report_path; /* for the driver's own use; it does not exist before the run */
 };
 
 /* What the harness said of a run. */
 struct inner_report {
     bool skipped;
+    bool parallel;   /* the benchmark itself ran several threads at once */
     double timed;    /* the iterations that the times are of */
     double executed; /* all of them, warm-up included; 0 if that is not known */
     double wall_s;

@@ -124,9 +124,14 @@ static void command(const struct inner_run *run, struct string_list *argv, struc
                                  "-test.v=true"};
     FOR_EACH (flag, flags, COUNT_OF(flags))
         string_list_add(argv, *flag);
-    if (run->counted) { /* idle threads spin, and valgrind mishandles preemption by signals */
+    if (run->serial)
         string_list_assign(env, "GOMAXPROCS", "1");
+    if (run->counted) /* valgrind mishandles preemption by signals */
         string_list_assign(env, "GODEBUG", "asyncpreemptoff=1");
+    if (run->watches_threads) {
+        string_list_assign(env, "GODEBUG", "schedtrace=1");
+        string_list_assign(env, "GOGC", "off");
+        string_list_assign(env, "GOMEMLIMIT", "256MiB");
     }
 }
 
@@ -151,11 +156,35 @@ static bool read_result(const struct string_list *fields, struct inner_report *r
     return report->timed > 0 || error_set(err, "it reported no iterations");
 }
 
+static long scheduler_figure(const char *line, const char *name)
+{
+    const char *at = strstr(line, name);
+    return at ? strtol(at + strlen(name), NULL, 10) : 0;
+}
+
+/* By the scheduler's own trace, which other programs' load does not change. Its first half may be
+ * of start-up. */
+static bool ran_in_parallel(const struct text *trace)
+{
+    AUTO(string_list) lines = {0};
+    string_list_split(&lines, trace->data, trace->length, '\n');
+    long votes = 0;
+    FOR_EACH (line, lines.items, lines.count) {
+        long busy = scheduler_figure(*line, " gomaxprocs=") -
+                    scheduler_figure(*line, " idleprocs=") -
+                    scheduler_figure(*line, " spinningthreads=");
+        if (string_starts_with(*line, "SCHED ") && line >= lines.items + lines.count / 2)
+            votes += busy > 1 ? 1 : -1;
+    }
+    return votes > 0;
+}
+
 static bool read_run(const struct inner_run *run, const struct child_outcome *outcome,
                      struct inner_report *report, struct error *err)
 {
     AUTO(string_list) lines = {0};
     string_list_split(&lines, outcome->out.data, outcome->out.length, '\n');
+    report->parallel = run->watches_threads && ran_in_parallel(&outcome->err);
     FOR_EACH (line, lines.items, lines.count) {
         /* A failure after the first iteration leaves the exit status 0. */
         if (string_starts_with(*line + strspn(*line, " "), FAILED_PREFIX "Benchmark"))

@@ -8,7 +8,7 @@
 #include "harness/config/words.h"
 
 enum { MOST_OUTPUT = 64 << 20, LEAST_COUNT = 2 * BASELINE_COUNT, MOST_COUNT = 1 << 26 };
-enum { MOST_GROWTH = 256, PAUSE_TRIALS = 4 };
+enum { MOST_GROWTH = 256, PAUSE_TRIALS = 6, THREAD_TRIALS = 2 };
 
 /* A run takes from this to twice as long: several of the scheduler's slices, and no more. */
 static const double RUN_S = 0.018;
@@ -146,6 +146,8 @@ struct trial {
     double timed_s;
     double untimed_s; /* on the wall's clock */
     double iterations;
+    double wall_s; /* timed */
+    bool parallel;
 };
 
 static bool run_trial(struct inner_plan *plan, uint64_t count, struct trial *trial,
@@ -153,7 +155,8 @@ static bool run_trial(struct inner_plan *plan, uint64_t count, struct trial *tri
 {
     struct harness_suite *suite = plan->suite;
     AUTO_FREE char *path = path_join(suite->folder.path, "report");
-    struct inner_run run = {plan->benchmark, count, .report_path = path};
+    struct inner_run run = {plan->benchmark, count, .serial = !plan->parallel,
+                            .watches_threads = plan->parallel, .report_path = path};
     AUTO(string_list) argv = {0};
     AUTO(string_list) env = {0};
     inner_run_command(suite->driver, &run, &argv, &env);
@@ -184,24 +187,45 @@ static bool run_trial(struct inner_plan *plan, uint64_t count, struct trial *tri
     double busy_s = isfinite(report.cpu_s)
                         ? report.cpu_s
                         : process_s * report.wall_s * 1e9 / (double)usage->wall_ns;
-    *trial = (struct trial){!report.skipped, server ? (double)usage->wall_ns / 1e9 : process_s,
+    *trial = (struct trial){!report.skipped,
+                            server ? (double)usage->wall_ns / 1e9 : process_s,
                             fmax(report.wall_s - queue_s, fmin(busy_s, report.wall_s)),
-                            (double)usage->wall_ns / 1e9 - report.wall_s, report.timed};
+                            (double)usage->wall_ns / 1e9 - report.wall_s,
+                            report.timed,
+                            report.wall_s,
+                            report.parallel};
     return true;
 }
 
-/* Time outside the timer that grows with the count was spent with the timer paused. Noise only ever
- * adds to it, so one trial that shows none clears the benchmark. */
-static bool find_pauses(struct inner_plan *plan, const struct trial *few, struct trial many,
+/* Time outside the timer that grows with the count was spent with the timer paused. Other programs'
+ * load adds to that time on the wall's clock, and hides it on the CPU's. So one trial can clear the
+ * benchmark by the first, and it takes the second to show a pause. */
+static bool find_pauses(struct inner_plan *plan, uint64_t count, struct trial few,
                         struct error *err)
 {
-    for (int tries = 1; many.ran; tries++) {
-        plan->own_clock =
-            many.untimed_s - few->untimed_s > 0.02 * many.timed_s + 0.001 + few->untimed_s / 4;
-        if (!plan->own_clock || tries == PAUSE_TRIALS)
-            break;
-        if (!run_trial(plan, (uint64_t)many.iterations, &many, err))
+    int shown = 0;
+    for (int tries = 0; tries < PAUSE_TRIALS && shown < 2; tries++) {
+        struct trial many;
+        if (!run_trial(plan, count, &many, err))
             return false;
+        double fixed_s = fmax(few.process_s - few.timed_s, 0);
+        double margin_s = 0.02 * many.timed_s + 0.001 + fixed_s / 4;
+        if (!many.ran || many.untimed_s - fmin(few.untimed_s, fixed_s) < margin_s)
+            return true;
+        shown += many.process_s - fixed_s - many.wall_s > margin_s;
+    }
+    plan->own_clock = shown > 0;
+    return true;
+}
+
+static bool find_threads(struct inner_plan *plan, uint64_t count, struct error *err)
+{
+    plan->parallel = true;
+    for (int tries = 0; plan->parallel && tries < THREAD_TRIALS; tries++) {
+        struct trial trial;
+        if (!run_trial(plan, count, &trial, err))
+            return false;
+        plan->parallel = trial.parallel;
     }
     return true;
 }
@@ -238,8 +262,8 @@ static bool calibrate(struct inner_plan *plan, struct error *err)
     }
     if (counted || !driver->reads_no_cpu_clock || !trial.ran)
         return true;
-    return run_trial(plan, plan->count > LEAST_COUNT ? plan->count : LEAST_COUNT, &trial, err) &&
-           find_pauses(plan, &few, trial, err);
+    count = plan->count > LEAST_COUNT ? plan->count : LEAST_COUNT;
+    return find_pauses(plan, count, few, err) && find_threads(plan, count, err);
 }
 
 bool harness_suites_calibrate(struct inner_plan *plans, size_t count, struct error *err)
@@ -247,6 +271,8 @@ bool harness_suites_calibrate(struct inner_plan *plans, size_t count, struct err
     uint64_t least = 0;
     bool own_clock = false;
     bool subtracts = false;
+    bool parallel = false;
+    double iteration_s = NAN;
     FOR_EACH (plan, plans, count) {
         if (!plan->benchmark)
             continue;
@@ -254,6 +280,8 @@ bool harness_suites_calibrate(struct inner_plan *plans, size_t count, struct err
             return false;
         least = plan->count && (!least || plan->count < least) ? plan->count : least;
         own_clock |= plan->own_clock;
+        parallel |= plan->parallel;
+        iteration_s = plan->count ? fmin(iteration_s, plan->iteration_s) : iteration_s;
         subtracts |= plan->suite->driver->reads_no_cpu_clock ||
                      benchmark_only_counts(plan->suite->runner.config);
     }
@@ -261,6 +289,8 @@ bool harness_suites_calibrate(struct inner_plan *plans, size_t count, struct err
     FOR_EACH (plan, plans, count) {
         plan->count = least > floor ? least : floor;
         plan->own_clock = own_clock;
+        plan->parallel = parallel;
+        plan->iteration_s = fmax(iteration_s, 0);
     }
     return true;
 }

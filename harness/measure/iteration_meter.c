@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "adapters/os/clock.h"
 #include "adapters/os/files.h"
@@ -19,6 +20,7 @@ struct iteration_meter {
     const struct inner_plan *plan;
     struct inner_run run;
     char *report_path;
+    char *program;              /* a link to the one that the driver copied, or NULL */
     struct string_list request; /* the argv that asks a server for the run */
     double start_s;
     struct inner_report report;
@@ -40,7 +42,9 @@ static void set_command(struct iteration_meter *meter)
     string_list_release(&runner->argv);
     FOR_EACH (word, argv.items, argv.count) {
         const char *at = suite->tmpdir ? strstr(*word, suite->tmpdir) : NULL;
-        if (at)
+        if (meter->program && string_equal(*word, meter->plan->benchmark->argv.items[0]))
+            string_list_add(&runner->argv, meter->program);
+        else if (at)
             string_list_printf(&runner->argv, "%.*s%s%s", (int)(at - *word), *word,
                                string_list_value(&runner->env, "TMPDIR"),
                                at + strlen(suite->tmpdir));
@@ -131,6 +135,8 @@ static void add_times(const struct iteration_meter *meter, const struct reading 
 {
     const struct inner_report *report = &meter->report;
     double all_queue_s = fmax((double)usage->queue_ns / 1e9, 0);
+    if (isnan(report->cpu_s) && !meter->plan->parallel) /* the runtime's idle threads wait too */
+        all_queue_s = fmin(all_queue_s, fmax((double)usage->wall_ns / 1e9 - process->value, 0));
     double queue_s = all_queue_s * fmin(report->wall_s * 1e9 / (double)usage->wall_ns, 1);
     if (meter->plan->own_clock) {
         double threads = fmax((process->value + all_queue_s) * 1e9 / (double)usage->wall_ns, 1);
@@ -140,6 +146,9 @@ static void add_times(const struct iteration_meter *meter, const struct reading 
     }
     double cpu_s =
         isnan(report->cpu_s) ? per_iteration(meter, process) * report->timed : report->cpu_s;
+    /* One thread's time is no more than the wall's, whatever the baseline's noise. */
+    if (isnan(report->cpu_s) && !meter->plan->parallel && report->wall_s > 0)
+        cpu_s = fmin(cpu_s, meter->runner->setting.mode == ROUND_SOLO ? report->wall_s : INFINITY);
     if (isfinite(report->queue_s))
         queue_s = report->queue_s;
     else if (cpu_s < SERIAL_SLACK * report->wall_s) /* it may all have fallen within the timer */
@@ -210,7 +219,7 @@ static void close_meter(struct meter *base)
     inner_report_release(&meter->report);
     string_list_release(&meter->request);
     string_list_release(&meter->names);
-    FREE_EACH(meter->report_path, meter->fault, meter->values, meter);
+    FREE_EACH(meter->program, meter->report_path, meter->fault, meter->values, meter);
 }
 
 static const struct meter_ops ops = {
@@ -231,6 +240,15 @@ static void note_caveats(const struct runner *runner)
                     "counters are not read under `harness`, since they would count its start-up");
 }
 
+/* In the runner's own folder, the sides' programs are known for counterparts. */
+static char *link_program(const struct runner *runner)
+{
+    const struct inner_benchmark *benchmark = runner->config->plan->benchmark;
+    AUTO_FREE char *path = path_join(runner->scratch.path, basename(benchmark->argv.items[0]));
+    return benchmark->is_copy && link(benchmark->argv.items[0], path) == 0 ? alloc_string(path)
+                                                                           : NULL;
+}
+
 struct meter *iteration_meter_open(struct runner *runner, struct error *err)
 {
     const struct inner_plan *plan = runner->config->plan;
@@ -243,8 +261,10 @@ struct meter *iteration_meter_open(struct runner *runner, struct error *err)
     *meter = (struct iteration_meter){
         {&ops, 1}, runner, plan, .report_path = path_join(runner->scratch.path, "report")};
     meter->run = (struct inner_run){
-        plan->benchmark, plan->count * (sampling && !counted ? PROFILED_FACTOR : 1),
-        plan->iteration_s, .counted = counted, .report_path = meter->report_path};
+        plan->benchmark,           plan->count * (sampling && !counted ? PROFILED_FACTOR : 1),
+        plan->iteration_s,         .counted = counted,
+        .serial = !plan->parallel, .report_path = meter->report_path};
+    meter->program = link_program(runner);
     set_command(meter);
     note_caveats(runner);
     return &meter->meter;

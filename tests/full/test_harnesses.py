@@ -46,7 +46,7 @@ def assert_about_equal(outcome, name):
 GO = """
 package codec
 
-import "testing"
+import ("runtime"; "testing")
 
 var sink uint64
 var kept []byte
@@ -69,6 +69,11 @@ func BenchmarkSetUp(b *testing.B) {
 func BenchmarkPaused(b *testing.B) {
     for i := 0; i < b.N; i++ { b.StopTimer(); spin(200000 * SCALE); b.StartTimer(); spin(200000) }
 }
+func BenchmarkAllocates(b *testing.B) { for i := 0; i < b.N; i++ { kept = make([]byte, 4096) } }
+func BenchmarkThreads(b *testing.B) {
+    b.RunParallel(func(pb *testing.PB) { for pb.Next() { spin(2000) } })
+    b.ReportMetric(float64(runtime.GOMAXPROCS(0)), "procs")
+}
 func BenchmarkSkipped(b *testing.B) { b.Skip() }
 func BenchmarkONLY(b *testing.B) { for i := 0; i < b.N; i++ { spin(2000) } }
 """
@@ -85,17 +90,19 @@ def test_go(project, go_cache):
     project.config({"name": "m", "command": "go test -bench='.*' ./...", "harness": "go"},
                    runs=3, thresholds=LENIENT)
     commit_both(project, "codec/codec_test.go", GO)
-    outcome = compare(project, env={"GOCACHE": go_cache})
+    outcome = compare(project, env={"GOCACHE": go_cache, "GOMAXPROCS": "2"})
     work = "m/BenchmarkWork/a_b/[x]+(1)"
     found = verdicts(outcome)
     assert set(found) == {work, *(f"m/Benchmark{name}" for name in
-                                  ("Work/broken", "SetUp", "Paused", "Old", "New"))}
+                                  ("Work/broken", "SetUp", "Paused", "Allocates",
+                                   "Threads", "Old", "New"))}
     assert [found[f"m/Benchmark{name}"] for name in ("Work/broken", "Old", "New")] == [
         "failed", "removed", "new"]
     assert_about_tenfold(outcome, work)
     assert_about_equal(outcome, "m/BenchmarkSetUp")
     assert_about_equal(outcome, "m/BenchmarkPaused")
-    assert outcome.comparison("cpu_time", work)["mode"] == "tandem"
+    assert outcome.comparison("cpu_time", "m/BenchmarkAllocates")["mode"] == "tandem"
+    assert outcome.metric("procs", "m/BenchmarkThreads")["median"] == 2
     assert [outcome.metric(name, work)["median"] for name in ("allocs/op", "wins")] == [1, 7]
 
 
