@@ -7,6 +7,8 @@
 #include "core/run/custom_metric.h"
 #include "core/run/harness_table.h"
 #include "harness/judge/sameness_rule.h"
+#include "harness/judge/slow_rounds.h"
+#include "stats/early_look.h"
 #include "stats/shift.h"
 
 static const enum looks looks[STOP_COUNT] = {
@@ -18,6 +20,8 @@ struct pairing {
     enum looks look;
     double stated_alpha;
     double sure_alpha;
+    bool early;    /* the stated interval is an early look's */
+    bool of_sleep; /* which can be had from fewer rounds */
 };
 
 static struct effect effect_of_differences(const struct pairing *pairing, enum round_mode mode,
@@ -27,7 +31,7 @@ static struct effect effect_of_differences(const struct pairing *pairing, enum r
     struct blocking blocking = {pairing->head->block_rounds[mode], layouts,
                                 layouts ? LAYOUT_STRATA : 1};
     enum looks look = pairing->look;
-    return (struct effect){
+    struct effect effect = {
         .estimate = shift_estimate(differences, count, blocking, look),
         .stated = look == LOOK_LAST
                       ? shift_leaning_interval(differences, count, blocking, pairing->stated_alpha)
@@ -36,6 +40,13 @@ static struct effect effect_of_differences(const struct pairing *pairing, enum r
         .evidence = count,
         .last_word = look != LOOK_INTERIM,
     };
+    struct early_look early = early_look_at(differences, pairing->early ? count : 0, blocking,
+                                            pairing->of_sleep, pairing->stated_alpha);
+    if (early.interval.high - early.interval.low < effect.stated.high - effect.stated.low) {
+        effect.estimate = early.estimate;
+        effect.stated = early.interval;
+    }
+    return effect;
 }
 
 static void convert(struct effect *effect, double (*function)(double))
@@ -146,6 +157,23 @@ static void add_weighted(struct effect *sum, const struct effect *part, double w
     sum->sure.high += weight * part->sure.high;
 }
 
+/* A program may behave otherwise beside its twin, so solo rounds have the last word. */
+static struct effect unless_belied(struct effect shared, struct effect solo)
+{
+    return solo.sure.low > shared.estimate || solo.sure.high < shared.estimate ? solo : shared;
+}
+
+/* Only time slices give a tandem round a wall time. */
+static struct effect effect_of_slices(const struct pairing *pairing, struct effect sliced)
+{
+    struct parts base = parts_of(pairing->base);
+    struct parts head = parts_of(pairing->head);
+    size_t count = MIN(base.count, head.count);
+    return count ? unless_belied(
+                       sliced, effect_of_samples(pairing, ROUND_SOLO, base.wall, head.wall, count))
+                 : sliced;
+}
+
 /* A serial program's wall time swings with the machine's speed and load, but its time asleep does
  * not, and tandem rounds know the change in CPU time well. So the two parts are judged apart. */
 static struct effect effect_by_parts(const struct pairing *whole, size_t count)
@@ -169,19 +197,19 @@ static struct effect effect_by_parts(const struct pairing *whole, size_t count)
     AUTO_FREE double *more_sleep = alloc_zeroed(count, sizeof *more_sleep);
     for (size_t i = 0; i < count; i++)
         more_sleep[i] = ((head_wall[i] - head.cpu[i]) - (base_wall[i] - base.cpu[i])) / typical;
-    struct effect effect = effect_of_differences(&half, ROUND_SOLO, more_sleep, count);
     struct effect cpu = effect_of_metrics(&half, base_cpu, head_cpu);
+    half.of_sleep = true;
+    struct effect effect = effect_of_differences(&half, ROUND_SOLO, more_sleep, count);
     add_weighted(&effect, &cpu, fmax(fmin(median_of(base.cpu, count) / typical, 1), 1e-9));
-    /* A program may behave otherwise on one CPU, or beside its twin. Solo rounds have the last
-     * word. */
-    bool belied = solo.sure.low > effect.estimate || solo.sure.high < effect.estimate;
-    return belied ? solo : effect;
+    return unless_belied(effect, solo);
 }
 
 static struct effect effect_of(const struct pairing *pairing, const struct metric *base,
                                const struct metric *head)
 {
     struct effect plain = effect_of_metrics(pairing, base, head);
+    if (string_equal(head->name, METRIC_WALL_TIME) && head->mode == ROUND_TANDEM)
+        return effect_of_slices(pairing, plain);
     if (!string_equal(head->name, METRIC_WALL_TIME) ||
         !(judge_parallelism(pairing->base) <= MOST_SERIAL_PARALLELISM) ||
         !(judge_parallelism(pairing->head) <= MOST_SERIAL_PARALLELISM))
@@ -191,6 +219,21 @@ static struct effect effect_of(const struct pairing *pairing, const struct metri
     effect.base = plain.base;
     effect.head = plain.base * (1 + effect.estimate); /* one round's own time would belie it */
     return effect;
+}
+
+/* While measuring may still stop: the sharper effect of an early look, if that shows no change. */
+static void try_early_look(struct pairing pairing, const struct gate *gate,
+                           const struct metric *base, const struct metric *head,
+                           struct effect *effect)
+{
+    double threshold = fmax(gate->fraction, gate->least_delta / fabs(effect->base));
+    if (pairing.look != LOOK_INTERIM || effect->base == 0 || fabs(effect->estimate) > threshold ||
+        gate_verdict(effect, threshold, false) != VERDICT_INCONCLUSIVE)
+        return;
+    pairing.early = true;
+    struct effect early = effect_of(&pairing, base, head);
+    if (gate_verdict(&early, threshold, false) == VERDICT_UNCHANGED)
+        *effect = early;
 }
 
 /* On a machine with no CPU to spare, threads save no time, and wall time cannot show their loss. */
@@ -225,8 +268,11 @@ static void judge_metric(const struct gate *gate, const struct benchmark *base,
                                           : metric_same_series(before, metric))) {
         gate_declare_new(gate, head, metric, was_measured, comparisons);
     } else {
-        struct pairing pairing = {base, head, looks[head->stop], STATED_ALPHA, gate->sure_alpha};
+        struct pairing pairing = {base, head, looks[head->stop], STATED_ALPHA,
+                                  .sure_alpha = gate->sure_alpha};
         struct effect effect = effect_of(&pairing, before, metric);
+        try_early_look(pairing, gate, before, metric, &effect);
+        slow_rounds_bound(base, head, metric, gate->sure_alpha, &effect);
         /* Two medians differ by the very noise that pairing cancels, and would belie the change. */
         if (!never_varies(before) || !never_varies(metric))
             effect.head =
@@ -278,7 +324,7 @@ struct effect judge_paired_any(const struct benchmark *one, const struct benchma
                                const struct metric *metric, double sure_alpha)
 {
     struct pairing pairing = {one, other, looks[MIN(one->stop, other->stop)], STATED_ALPHA,
-                              sure_alpha};
+                              .sure_alpha = sure_alpha};
     return effect_of(&pairing, benchmark_metric(one, metric->name, metric->mode),
                      benchmark_metric(other, metric->name, metric->mode));
 }

@@ -7,6 +7,7 @@
 #include "adapters/os/digest.h"
 #include "harness/build/machine_turn.h"
 #include "harness/judge/caveat_checks.h"
+#include "harness/judge/doubt.h"
 #include "harness/judge/paired.h"
 #include "harness/measure/benchmark_task.h"
 #include "harness/measure/inner_sitting.h"
@@ -214,20 +215,22 @@ static bool run_task(struct schedule *schedule, struct benchmark_task *task, siz
     return true;
 }
 
-/* Each benchmark gets an equal part of the time that is left. What the quick ones did not need
- * then goes to those still in doubt. */
-static bool run_schedule(struct schedule *schedule, struct error *err)
+static bool wants_more(const struct benchmark_task *task, double allowance_s, bool only_in_doubt)
 {
-    for (size_t i = 0; i < schedule->task_count; i++)
-        if (!run_task(schedule, &schedule->tasks[i], schedule->task_count - i, err))
-            return false;
-    for (bool progressed = isfinite(schedule->deadline_s); progressed;) {
+    return benchmark_task_wants_more(task, allowance_s) &&
+           (!only_in_doubt || doubt_remains(&task->stopping));
+}
+
+/* Shares out what is left of the total budget, among those with some of their own left. */
+static bool run_further(struct schedule *schedule, bool only_in_doubt, struct error *err)
+{
+    for (bool progressed = true; progressed;) {
         size_t open = 0;
         FOR_EACH (task, schedule->tasks, schedule->task_count)
-            open += benchmark_task_wants_more(task, allowance_s(schedule, 1));
+            open += wants_more(task, allowance_s(schedule, 1), only_in_doubt);
         progressed = false;
         FOR_EACH (task, schedule->tasks, schedule->task_count) {
-            if (!open || !benchmark_task_wants_more(task, allowance_s(schedule, 1)))
+            if (!open || !wants_more(task, allowance_s(schedule, 1), only_in_doubt))
                 continue;
             if (benchmark_task_wants_more(task, allowance_s(schedule, open))) {
                 if (!run_task(schedule, task, open, err))
@@ -238,6 +241,49 @@ static bool run_schedule(struct schedule *schedule, struct error *err)
         }
     }
     return true;
+}
+
+/* What settled benchmarks left of their own budgets goes to those still in doubt. */
+static bool run_on_spare_budget(struct schedule *schedule, struct error *err)
+{
+    double spare_s = 0;
+    size_t open = 0;
+    FOR_EACH (task, schedule->tasks, schedule->task_count) {
+        spare_s += task->stopping.fixed_runs ? 0 : task->stopping.budget_s - task->stopping.spent_s;
+        open += doubt_remains(&task->stopping);
+    }
+    FOR_EACH (task, schedule->tasks, schedule->task_count) {
+        struct stopping_rule *stopping = &task->stopping;
+        if (!open || !doubt_remains(stopping))
+            continue;
+        double own_s = stopping->budget_s;
+        double spent_s = stopping->spent_s;
+        double offer_s = fmin(spare_s, allowance_s(schedule, 1)) / (double)open--;
+        stopping->budget_s = doubt_budget_s(stopping, offer_s - task->setup_s);
+        if (stopping->budget_s <= own_s || !benchmark_task_wants_more(task, offer_s)) {
+            stopping->budget_s = own_s;
+            continue;
+        }
+        FOR_EACH_HEAD(side, task)
+        caveats_add(&side->record->caveats, CAVEAT_OVER_BUDGET,
+                    "it was in doubt, and got time that other benchmarks did not need");
+        if (!run_task(schedule, task, 1, err))
+            return false;
+        spare_s -= stopping->spent_s - spent_s + task->setup_s;
+    }
+    return true;
+}
+
+/* Each benchmark gets an equal part of the time that is left. What the quick ones did not need goes
+ * first to open verdicts, and only then to lesser metrics. */
+static bool run_schedule(struct schedule *schedule, struct error *err)
+{
+    for (size_t i = 0; i < schedule->task_count; i++)
+        if (!run_task(schedule, &schedule->tasks[i], schedule->task_count - i, err))
+            return false;
+    bool limited = isfinite(schedule->deadline_s);
+    return (!limited || run_further(schedule, true, err)) && run_on_spare_budget(schedule, err) &&
+           (!limited || run_further(schedule, false, err));
 }
 
 bool sitting_measure(struct measure_context *context, const struct sitting *given,

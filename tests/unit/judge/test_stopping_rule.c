@@ -98,7 +98,7 @@ TEST(a_slow_benchmark_gets_the_rounds_that_a_verdict_needs)
             scenario.suite_size = suite_size;
             AUTO(simulated) outcome = outcome_of(scenario);
             assert_overall(&outcome.result, it->verdict);
-            assert_in_range(outcome.rounds[ROUND_TANDEM], 5,
+            assert_in_range(outcome.rounds[ROUND_TANDEM], it->more_work > 0 ? 1 : 5,
                             it == cases ? 5 : 16); /* 16: wall time, among 1000 */
         }
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "harness/judge/doubt.h"
 #include "harness/judge/paired.h"
 #include "harness/judge/suite_mean.h"
 
@@ -125,6 +126,24 @@ static void run_round(struct simulated_machine *machine, enum round_mode mode, s
         run_side(machine, order[round % 2 ? count - 1 - i : i], mode);
 }
 
+/* As a sitting does, once every benchmark has had its turn. */
+static struct next_round next_with_spare_time(struct stopping_rule *stopping,
+                                              struct benchmark *heads, double *spare_s)
+{
+    struct next_round next = stopping_rule_next(stopping);
+    if (!next.stop || next.why != STOP_BUDGET || !(*spare_s > 0))
+        return next;
+    FOR_EACH (head, heads, stopping->head_count) {
+        head->stop = STOP_BUDGET;
+        head->seconds = stopping->spent_s;
+    }
+    stopping->budget_s = doubt_budget_s(stopping, *spare_s);
+    *spare_s = 0;
+    FOR_EACH (head, heads, stopping->head_count)
+        head->stop = STOP_EARLY;
+    return stopping_rule_next(stopping);
+}
+
 struct simulated simulate(const struct scenario *scenario, struct random *random)
 {
     size_t head_count = 1 + scenario->other_heads;
@@ -148,7 +167,8 @@ struct simulated simulate(const struct scenario *scenario, struct random *random
     if (scenario->alignment_cost > 0)
         draw_layouts(&machine);
     struct next_round next;
-    while (!(next = stopping_rule_next(&stopping)).stop) {
+    double spare_s = scenario->spare_s;
+    while (!(next = next_with_spare_time(&stopping, heads, &spare_s)).stop) {
         run_round(&machine, next.mode, stopping.rounds[next.mode]++);
         stopping.last_mode = next.mode;
         stopping.spent_s += round_s;

@@ -27,6 +27,7 @@ struct scenario {
     size_t most_layouts;
     double budget_s;
     double limit_s; /* 0: none */
+    double spare_s; /* that other benchmarks leave */
     size_t fixed_runs;
     size_t suite_size;
     struct thresholds thresholds;
