@@ -54,3 +54,4 @@ struct meter_kind {
 };
 
 extern const struct meter_kind cachegrind_meter;
+extern const struct meter_kind rusage_meter;

@@ -45,7 +45,7 @@ static void collect(struct meter *meter, size_t pass, const struct child_outcome
 {
     (void)pass;
     const struct child_usage *usage = &outcome->report.usage;
-    readings_add(readings, seconds_of(METRIC_WALL_TIME, usage->wall_ns, false));
+    readings_add(readings, seconds_of(METRIC_WALL_TIME, usage->wall_ns, outcome->sliced));
     readings_add(readings, seconds_of(METRIC_CPU_TIME, usage->user_ns + usage->sys_ns, true));
     readings_add(readings, seconds_of(METRIC_USER_TIME, usage->user_ns, true));
     readings_add(readings, seconds_of(METRIC_SYS_TIME, usage->sys_ns, true));

@@ -12,7 +12,7 @@ struct child_filter {
     void (*adopt)(struct child_filter *filter, int listener); /* must answer it, and close it */
 };
 
-enum { DEFAULT_CAPTURE_BYTES = 1 << 20 };
+enum { DEFAULT_CAPTURE_BYTES = 1 << 20, LONGEST_SLICED_WAIT_S = 2 };
 
 struct child_spec {
     const struct string_list *argv;
@@ -29,7 +29,9 @@ struct child_spec {
     int cpu;
     bool fixed_layout;    /* turn address-space randomisation off */
     bool follow_tree;     /* take queue time from descendants too, by polling them */
+    bool skip_queue_time; /* for a tiny run, reading /proc is a cost that shows */
     bool spare_survivors; /* they live until the launcher closes */
+    bool sliced;          /* it and those released with it have the machine in turn */
     bool tidies_up;       /* runs even after a first SIGINT or SIGTERM */
     struct child_filter *filter;
 };
@@ -38,6 +40,8 @@ struct child_outcome {
     struct child_report report;
     struct text out;
     struct text err;
+    bool sliced;      /* its wall time is the sum of its time slices */
+    bool waited_long; /* so long, with no thread running, that the rest of that wait is not in it */
 };
 
 bool child_exited_with(const struct child_outcome *outcome, int status);

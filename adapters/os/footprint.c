@@ -4,8 +4,9 @@
 #include <string.h>
 
 #include "adapters/os/files.h"
+#include "adapters/os/own_files.h"
 
-enum { MOST_NAMES = 200000, SORT_EVERY = 50000 };
+enum { MOST_NAMES = 200000, SORT_EVERY = 50000, MOST_OWN_FILES = 64 };
 
 size_t footprint_sort(struct footprint *footprint)
 {
@@ -28,6 +29,14 @@ void footprint_add(struct footprint *footprint, enum touch touch, const char *na
         footprint_mark_blind(footprint, "it touches too many files to keep track of");
 }
 
+void footprint_add_own_file(struct footprint *footprint, const char *path)
+{
+    if (footprint->own_files.count == MOST_OWN_FILES)
+        return;
+    string_list_add(&footprint->own_files, path);
+    string_list_sort_unique(&footprint->own_files);
+}
+
 void footprint_mark_blind(struct footprint *footprint, const char *why)
 {
     if (!footprint->blind_spot)
@@ -40,13 +49,14 @@ bool footprint_has(const struct footprint *footprint, enum touch touch, const ch
 }
 
 /* Renaming or removing a folder changes all that is under it. */
-static const char *written_at_or_above(const struct footprint *writer, const char *name)
+static const char *written_at_or_above(const struct footprint *writer,
+                                       const struct footprint *other, const char *name)
 {
     AUTO_FREE char *path = alloc_string(name);
     for (char *end = path + strlen(path); end && end > path; end = strrchr(path, '/')) {
         *end = '\0';
         char **written = string_list_find_sorted(&writer->names[TOUCH_WRITE], path);
-        if (written)
+        if (written && !own_files_excuse(writer, other, *written))
             return *written;
     }
     return NULL;
@@ -56,14 +66,14 @@ static const char *disturbance(const struct footprint *writer, const struct foot
 {
     FOR_EACH (names, other->names, TOUCH_COUNT) {
         FOR_EACH (name, names->items, names->count) {
-            const char *written = written_at_or_above(writer, *name);
+            const char *written = written_at_or_above(writer, other, *name);
             if (written)
                 return written;
         }
     }
     FOR_EACH (written, writer->names[TOUCH_WRITE].items, writer->names[TOUCH_WRITE].count) {
         AUTO_FREE char *folder = path_parent(*written);
-        if (footprint_has(other, TOUCH_LIST, folder))
+        if (footprint_has(other, TOUCH_LIST, folder) && !own_files_excuse(writer, other, *written))
             return *written;
     }
     return NULL;
@@ -79,6 +89,7 @@ void footprint_release(struct footprint *footprint)
 {
     FOR_EACH (names, footprint->names, TOUCH_COUNT)
         string_list_release(names);
+    string_list_release(&footprint->own_files);
     free(footprint->blind_spot);
     *footprint = (struct footprint){0};
 }

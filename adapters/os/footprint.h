@@ -18,6 +18,7 @@ enum touch {
 /* Names are canonical paths, or words such as "port 8080" for what has no path. */
 struct footprint {
     struct string_list names[TOUCH_COUNT];
+    struct string_list own_files; /* a few of those written; see own_files.h */
     size_t unsorted;
     bool full;
     bool ran_setuid;  /* such a program gains no privileges while it is traced */
@@ -25,6 +26,7 @@ struct footprint {
 };
 
 void footprint_add(struct footprint *footprint, enum touch touch, const char *name);
+void footprint_add_own_file(struct footprint *footprint, const char *path);
 void footprint_mark_blind(struct footprint *footprint, const char *why);
 /* Sorts the lists and drops repeats, as the functions below need. Returns how many are left. */
 size_t footprint_sort(struct footprint *footprint);

@@ -17,6 +17,7 @@
 #include "adapters/os/files.h"
 #include "adapters/os/launcher/protocol.h"
 #include "adapters/os/signals.h"
+#include "adapters/os/time_slices.h"
 
 extern const char embedded_launcher_bin[];
 extern const size_t embedded_launcher_bin_size;
@@ -31,6 +32,8 @@ struct launcher {
     const struct child_spec *spec;
     struct child_outcome *outcome;
     pid_t running; /* the child, or 0 */
+    char *sought;  /* the latest program's name, and where it was looked for */
+    char *found;
 };
 
 /* Moves a descriptor clear of the launcher's fixed ones, so that dup2() cannot close it. */
@@ -153,13 +156,26 @@ void launcher_close(struct launcher *launcher)
         kill(launcher->pid, SIGTERM);
         TEMP_FAILURE_RETRY(waitpid(launcher->pid, NULL, 0));
     }
-    free(launcher->warning);
+    FREE_EACH(launcher->warning, launcher->sought, launcher->found);
     free(launcher);
 }
 
 static void pack_string(struct text *message, const char *string)
 {
     text_append_bytes(message, string ? string : "", string ? strlen(string) + 1 : 1);
+}
+
+/* As a shell does, it remembers the place, but only while no other program is run. */
+static const char *find_program(struct launcher *launcher, const struct child_spec *spec)
+{
+    const char *search_path = string_list_value(spec->env, "PATH");
+    char *sought = alloc_format("%s\n%s\n%s", spec->argv->items[0],
+                                search_path ? search_path : "\n", string_or_empty(spec->cwd));
+    if (!launcher->found || !string_equal(sought, launcher->sought))
+        alloc_replace(&launcher->found,
+                      path_find_program(spec->argv->items[0], search_path, spec->cwd));
+    alloc_replace(&launcher->sought, sought);
+    return launcher->found;
 }
 
 static bool send_request(struct launcher *launcher, const struct child_spec *spec)
@@ -172,6 +188,7 @@ static bool send_request(struct launcher *launcher, const struct child_spec *spe
         .cpu = spec->pinned ? spec->cpu : -1,
         .fixed_layout = spec->fixed_layout,
         .follow_tree = spec->follow_tree,
+        .skip_queue_time = spec->skip_queue_time,
         .grace_ns = (int64_t)(spec->grace_s * 1e9),
         .spare_survivors = spec->spare_survivors,
     };
@@ -180,8 +197,7 @@ static bool send_request(struct launcher *launcher, const struct child_spec *spe
     if (spec->filter)
         text_append_bytes(&message, spec->filter->program.data, request.filter_bytes);
     /* A program that is not found is sent as "", which exec answers with ENOENT. */
-    AUTO_FREE char *program =
-        path_find_program(spec->argv->items[0], string_list_value(spec->env, "PATH"), spec->cwd);
+    const char *program = find_program(launcher, spec);
     const char *paths[PATH_COUNT] = {program, spec->cwd, spec->stdin_path, spec->stdout_path,
                                      spec->stderr_path};
     FOR_EACH (path, paths, COUNT_OF(paths))
@@ -315,6 +331,11 @@ static bool list_channels(struct launcher *const *launchers, size_t count,
 bool launchers_finish(struct launcher *const *launchers, size_t count,
                       const struct progress_timer *timer, struct error *err)
 {
+    AUTO(time_slices) slices = {0};
+    FOR_EACH (each, launchers, count)
+        if ((*each)->running && (*each)->spec->sliced &&
+            !time_slices_add(&slices, (*each)->pid, (*each)->running, (*each)->outcome, err))
+            return false;
     for (size_t i = 0; i < count; i++)
         if (!launcher_release(launchers[i], err))
             return false;
@@ -324,13 +345,17 @@ bool launchers_finish(struct launcher *const *launchers, size_t count,
     struct pollfd watched[MOST_CHILDREN][CHANNEL_COUNT];
     while (list_channels(launchers, count, watched)) {
         /* Never for long: a signal may have come just before the call. */
-        double wait_s = fmax(0, fmin(0.5, next_tick_s - clock_now_s()));
+        double due_s = fmin(next_tick_s, time_slices_advance(&slices));
+        double wait_s = fmax(0, fmin(0.5, due_s - clock_now_s()));
         ppoll(watched[0], (nfds_t)count * CHANNEL_COUNT,
               &(struct timespec){.tv_nsec = (long)(wait_s * 1e9)}, NULL);
         for (size_t i = 0; i < count; i++) {
             if (!serve_channels(launchers[i], watched[i], err))
                 return false;
+            if (!launchers[i]->running)
+                time_slices_note_end(&slices, launchers[i]->pid);
             if (launchers[i]->running && must_stop(launchers[i]->spec)) {
+                time_slices_release(&slices);
                 kill(launchers[i]->pid, SIGTERM);
                 stopping = true;
             }

@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #include "adapters/os/files.h"
+#include "adapters/os/own_files.h"
 
 enum effect {
     LOOKS,
@@ -195,6 +196,10 @@ static void note_path(struct traced_call *call, struct access access, const char
     call->footprint->ran_setuid |= access.effect == EXECUTES && status.st_mode & S_ISUID &&
                                    geteuid() && status.st_uid != geteuid();
     record(call, touch, resolved);
+    bool creates =
+        access.effect == OPENS || access.effect == OPENS_HOW || access.effect == MAKES_FOLDER;
+    if (creates && access.touch == TOUCH_WRITE && own_file_is_named(resolved, call->thread))
+        footprint_add_own_file(call->footprint, resolved);
     if (touch == TOUCH_READ && S_ISREG(status.st_mode) && status.st_mode & S_IXUSR)
         record(call, access.effect == EXECUTES ? TOUCH_EXECUTE : TOUCH_OPEN_PROGRAM, resolved);
     if (S_ISREG(status.st_mode) && status.st_nlink > 1) {

@@ -27,7 +27,7 @@ struct command_list {
     size_t count;
 };
 
-enum compare_mode { MODE_AUTO, MODE_TANDEM, MODE_INTERLEAVED };
+enum compare_mode { MODE_AUTO, MODE_TANDEM, MODE_INTERLEAVED, MODE_SLICED };
 enum output_sink { SINK_PIPE, SINK_NULL };
 
 enum { CPU_ANY = -1, TEMPERATURE_OFF = 29 };

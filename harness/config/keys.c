@@ -13,7 +13,7 @@
 #include "harness/config/variants.h"
 
 /* In the order of their enums. */
-static const char *const modes[] = {"auto", "tandem", "interleaved", NULL};
+static const char *const modes[] = {"auto", "tandem", "interleaved", "sliced", NULL};
 static const char *const sinks[] = {"pipe", "null", NULL};
 static const char *const occasions[] = {"regression", "change", "always", NULL};
 static const char *const directions[] = {"lower", "higher", NULL};

@@ -8,9 +8,11 @@
 #include "harness/measure/iteration_meter.h"
 #include "harness/measure/layout_probe.h"
 #include "harness/measure/sameness_check.h"
+#include "harness/measure/slice_checks.h"
+#include "harness/measure/slow_warm_up.h"
 #include "harness/measure/tandem_choice.h"
 
-enum { MOST_REPEATS = 3, AMPLE_BLOCKS = 16 };
+enum { SOLO_ROUNDS_TO_JUDGE_SLICES = 3, MOST_REPEATS = 3, AMPLE_BLOCKS = 16 };
 static const double PROBING_SHARE = 1.0 / 3; /* of the budget */
 
 static double forecast_s(const struct executor *executor)
@@ -28,8 +30,11 @@ static void set_method(struct benchmark_task *task, bool tandem, const char *why
 {
     task->stopping.tandem = tandem;
     task->method_chosen = true;
-    AUTO_FREE char *method =
-        why ? alloc_format("%s: %s", tandem ? "tandem" : "taking turns", why) : NULL;
+    task->options.sliced &= tandem;
+    const char *name = task->options.sliced ? "tandem, in time slices"
+                       : tandem             ? "tandem"
+                                            : "taking turns";
+    AUTO_FREE char *method = why ? alloc_format("%s: %s", name, why) : NULL;
     FOR_EACH (side, task->sides, task->side_count) {
         alloc_replace(&side->record->method, alloc_string(method));
         if (!tandem)
@@ -67,6 +72,7 @@ static bool is_undecided(const struct benchmark_task *task)
 static void choose_method_by_config(struct benchmark_task *task)
 {
     const struct benchmark_config *config = task->config;
+    task->options.sliced = config->mode == MODE_SLICED;
     if (benchmark_only_counts(config))
         set_method(task, false, "exact counts do not depend on the machine's speed");
     else if (service_fixed_port(config))
@@ -77,9 +83,44 @@ static void choose_method_by_config(struct benchmark_task *task)
     else if (config->results.declared)
         set_method(task, false, "it times itself, which a shared CPU would upset");
     else if (config->mode != MODE_AUTO)
-        set_method(task, config->mode == MODE_TANDEM, "as asked");
+        set_method(task, config->mode != MODE_INTERLEAVED, "as asked");
     else if (!config->warmup)
         set_method(task, false, "there is no warm-up to trace; use --warmup 1 or --mode tandem");
+}
+
+static void choose_method_by_solo_round(struct benchmark_task *task,
+                                        const struct executor *executor)
+{
+    AUTO_FREE char *too_large = tandem_check_memory(
+        task->sides, task->side_count, host_available_memory(task->options.context->system_root));
+    AUTO_FREE char *parallel = tandem_check_threads(task->sides, task->side_count);
+    AUTO_FREE char *unfit = parallel ? slices_check_fit(executor->runners, task->side_count) : NULL;
+    AUTO_FREE char *why = alloc_format("%s, and %s", parallel ? parallel : "it is serial",
+                                       unfit ? unfit : "the sides share nothing that they write");
+    task->options.sliced = parallel;
+    set_method(task, !too_large && !unfit, too_large ? too_large : why);
+}
+
+/* Returns why they are unfit, if that is sure. */
+static char *review_slices(struct benchmark_task *task, const struct executor *executor)
+{
+    const struct stopping_rule *stopping = &task->stopping;
+    char *waits = slices_check_waits(executor->runners, task->side_count);
+    char *work = waits ? NULL : slices_check_work(task->sides, task->side_count);
+    size_t enough =
+        MIN(stopping->fixed_runs ? stopping->fixed_runs : SIZE_MAX, SOLO_ROUNDS_TO_JUDGE_SLICES);
+    task->doubts_slices = work && stopping->rounds[ROUND_SOLO] < enough;
+    if (task->doubts_slices)
+        alloc_replace(&work, NULL);
+    return waits ? waits : work;
+}
+
+static void forget_warm_up(struct benchmark_task *task)
+{
+    FOR_EACH (side, task->sides, task->side_count)
+        benchmark_drop_metrics(side->record, ROUND_SOLO);
+    task->stopping.rounds[ROUND_SOLO] = 0;
+    task->warm_up_is_solo = false;
 }
 
 static bool warm_up(struct benchmark_task *task, struct executor *executor, struct error *err)
@@ -94,6 +135,14 @@ static bool warm_up(struct benchmark_task *task, struct executor *executor, stru
         is_undecided(task) ? tandem_check_sharing(executor->runners, task->side_count) : NULL;
     if (reason)
         set_method(task, false, reason);
+    if (is_undecided(task) &&
+        (task->stopping.round_s = slow_warm_up_record(executor->runners, task->side_count)) > 0) {
+        task->warm_up_is_solo = true;
+        task->stopping.rounds[ROUND_SOLO] = 1;
+        choose_method_by_solo_round(task, executor);
+        if (!task->stopping.tandem)
+            forget_warm_up(task);
+    }
     return true;
 }
 
@@ -102,17 +151,21 @@ static void review_method(struct benchmark_task *task, const struct executor *ex
 {
     AUTO_FREE char *reason = NULL;
     if (executor->collision) {
-        reason = alloc_format("with two copies at once, %s", executor->collision);
+        reason =
+            alloc_format("with two copies at once%s, %s",
+                         task->options.sliced ? ", each stopped in turn" : "", executor->collision);
+    } else if (task->options.sliced) {
+        reason = task->config->mode == MODE_AUTO ? review_slices(task, executor) : NULL;
     } else if (mode == ROUND_TANDEM && executor->runners[0].outcome.report.pin_errno) {
         reason = alloc_string("tandem needs both sides on one CPU, and pinning is refused here");
     } else if (is_undecided(task)) {
-        reason = tandem_check_load(task->sides, task->side_count,
-                                   host_available_memory(task->options.context->system_root));
-        if (!reason)
-            set_method(task, true, "it is serial, and the sides share nothing that they write");
+        choose_method_by_solo_round(task, executor);
     }
     if (reason)
         set_method(task, false, reason);
+    if (task->warm_up_is_solo &&
+        !(task->stopping.tandem && slow_warm_up_stands(task->sides, task->side_count)))
+        forget_warm_up(task);
 }
 
 /* If a block's luck and a round's noise are alike in size, the cheapest way to a given precision is
@@ -159,6 +212,9 @@ static bool run_round(struct benchmark_task *task, struct executor *executor, en
                       struct error *err)
 {
     struct stopping_rule *stopping = &task->stopping;
+    if (mode == ROUND_SOLO && task->warm_up_is_solo)
+        forget_warm_up(task);
+    executor->options.sliced = task->options.sliced;
     size_t done = stopping->rounds[mode];
     size_t size = MAX(task->sides[0].record->block_rounds[mode], 1);
     executor->services.together = stopping->tandem || !task->method_chosen;
@@ -240,6 +296,8 @@ static bool run_rounds(struct benchmark_task *task, struct executor *executor, s
         task->stopping.spent_s = executor_spent_s(executor);
         mark_stop(task, STOP_EARLY);
         struct next_round next = stopping_rule_next(&task->stopping);
+        if (task->doubts_slices && task->options.sliced && !task->stopping.fixed_runs)
+            next = (struct next_round){.mode = ROUND_SOLO};
         if (next.stop)
             mark_stop(task, next.why);
         /* Once it is throttled, more rounds could settle nothing. */

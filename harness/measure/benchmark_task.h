@@ -19,6 +19,8 @@ struct benchmark_task {
     struct layout_rounds layouts;
     bool begun;
     bool method_chosen;
+    bool doubts_slices;   /* until further solo rounds say whether they change its work */
+    bool warm_up_is_solo; /* see slow_warm_up.h */
     double setup_s;
 };
 

@@ -156,7 +156,8 @@ bool executor_round(struct executor *executor, enum round_mode mode, struct erro
         if (!ran || executor->collision || !executor_has_work(executor))
             return ran;
     }
-    return run_round(executor, strategies[mode], mode, true, err);
+    bool sliced = mode == ROUND_TANDEM && executor->options.sliced;
+    return run_round(executor, sliced ? &sliced_round : strategies[mode], mode, true, err);
 }
 
 bool executor_warm_up(struct executor *executor, bool trace, struct error *err)

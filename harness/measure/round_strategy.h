@@ -19,5 +19,7 @@ struct round_strategy {
 
 #define ROUND_DECLARATION(constant, name, strategy) extern const struct round_strategy strategy;
 ROUND_TABLE(ROUND_DECLARATION)
+/* In place of tandem_round, for a parallel program: the sides have all CPUs in turn. */
+extern const struct round_strategy sliced_round;
 /* For the warm-up: one side after the other, unmetered, filling each runner's footprint. */
 extern const struct round_strategy traced_round;

@@ -1,8 +1,9 @@
 #include "harness/measure/round_strategy.h"
 
-static bool run(const struct round *round, struct error *err)
+static bool run_together(const struct round *round, bool sliced, struct error *err)
 {
-    struct run_setting setting = {true, 0, ROUND_TANDEM, round->count, .cpu = round->cpu};
+    struct run_setting setting = {
+        true, 0, ROUND_TANDEM, round->count, .cpu = round->cpu, .sliced = sliced};
     FOR_EACH (runner, round->runners, round->count) {
         if (!runner_prepare(*runner, &setting, err))
             return false;
@@ -12,4 +13,15 @@ static bool run(const struct round *round, struct error *err)
     return runners_run(round->runners, round->count, round->timer, err);
 }
 
-const struct round_strategy tandem_round = {run, true};
+static bool run_on_one_cpu(const struct round *round, struct error *err)
+{
+    return run_together(round, false, err);
+}
+
+static bool run_in_slices(const struct round *round, struct error *err)
+{
+    return run_together(round, true, err);
+}
+
+const struct round_strategy tandem_round = {run_on_one_cpu, true};
+const struct round_strategy sliced_round = {run_in_slices, true};

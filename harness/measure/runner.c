@@ -218,6 +218,7 @@ static bool hold(struct runner *runner, struct error *err)
 {
     const struct benchmark_config *config = runner->config;
     const struct run_setting *setting = &runner->setting;
+    bool shares_cpu = setting->sharers && !setting->sliced;
     runner->spec = (struct child_spec){
         .argv = &runner->argv,
         .env = &runner->env,
@@ -227,10 +228,13 @@ static bool hold(struct runner *runner, struct error *err)
         .echo = runner->options.context->show_output,
         /* Each sharer gets its part of the CPU, and of its caches. */
         .timeout_s = config->timeout_s * (setting->sharers ? 1.25 * (double)setting->sharers : 1),
-        .pinned = setting->sharers || config->cpu != CPU_ANY,
-        .cpu = setting->sharers ? setting->cpu : config->cpu,
+        .pinned = shares_cpu || config->cpu != CPU_ANY,
+        .cpu = shares_cpu ? setting->cpu : config->cpu,
+        .sliced = setting->sliced,
+        .follow_tree = setting->filter && runner->options.compared, /* see slow_warm_up.h */
         .fixed_layout = !config->aslr,
         .filter = setting->filter,
+        .skip_queue_time = !runner->options.compared && !config->harness,
     };
     FOR_EACH (meter, runner->meters, runner->meter_count)
         if (takes_part(runner, *meter) && (*meter)->ops->adjust)

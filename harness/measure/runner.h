@@ -34,6 +34,7 @@ struct runner_options {
     double hook_timeout_s;           /* for setup and cleanup */
     struct observer *observer;       /* is shown what a failed command printed */
     bool compared;                   /* there is another side */
+    bool sliced;                     /* tandem rounds are run in time slices */
     bool traces_setup;               /* where the build has redirects */
     struct services *services;       /* of all sides */
 };
@@ -53,6 +54,7 @@ struct run_setting {
     int cpu;
     struct child_filter *filter;   /* or NULL; it covers `prepare` and the service too */
     struct trap_watch *trap_watch; /* or NULL; it covers `prepare` too */
+    bool sliced;                   /* the sharers have all CPUs in turn, and `cpu` is not used */
     double cut_after_s;            /* above 0, it is ended then, which is no failure */
 };
 

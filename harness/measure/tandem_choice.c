@@ -27,25 +27,32 @@ char *tandem_check_sharing(const struct runner *runners, size_t count)
                       : NULL;
 }
 
-char *tandem_check_load(const struct benchmark_side *sides, size_t count, int64_t available_memory)
+char *tandem_check_memory(const struct benchmark_side *sides, size_t count,
+                          int64_t available_memory)
 {
-    double threads = 0;
     double needed = 0;
     FOR_EACH (side, sides, count) {
         bool serves = benchmark_service_cpu_time(side->record);
         const struct metric *memory = benchmark_metric(
             side->record, serves ? METRIC_SERVICE_MAX_RSS : METRIC_MAX_RSS, ROUND_SOLO);
-        threads = fmax(threads, serves ? service_parallelism(side->record)
-                                       : judge_parallelism(side->record));
         needed +=
             metric_has_samples(memory) ? summary_of(memory->samples, memory->sample_count).max : 0;
     }
-    if (threads > MOST_SERIAL_PARALLELISM)
-        return alloc_format(
-            "it runs in parallel (%.1f threads at once), which one CPU would change", threads);
     if (available_memory >= 0 && needed > 0.7 * (double)available_memory)
         return alloc_format("%s copies need %.0f MiB of memory, and %.0f MiB is free",
                             count > 2 ? "its" : "two", needed / (1 << 20),
                             (double)available_memory / (1 << 20));
     return NULL;
+}
+
+char *tandem_check_threads(const struct benchmark_side *sides, size_t count)
+{
+    double threads = 0;
+    FOR_EACH (side, sides, count)
+        threads = fmax(threads, benchmark_service_cpu_time(side->record)
+                                    ? service_parallelism(side->record)
+                                    : judge_parallelism(side->record));
+    return threads > MOST_SERIAL_PARALLELISM
+               ? alloc_format("it runs in parallel (%.1f threads at once)", threads)
+               : NULL;
 }

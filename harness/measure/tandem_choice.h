@@ -6,5 +6,8 @@
 
 /* From a traced run of each. */
 char *tandem_check_sharing(const struct runner *runners, size_t count);
-/* From the first solo round: parallelism and memory. */
-char *tandem_check_load(const struct benchmark_side *sides, size_t count, int64_t available_memory);
+/* From the first solo round. */
+char *tandem_check_memory(const struct benchmark_side *sides, size_t count,
+                          int64_t available_memory);
+/* Likewise: why they cannot share one CPU. */
+char *tandem_check_threads(const struct benchmark_side *sides, size_t count);

@@ -273,6 +273,7 @@ static void plan_profiling(struct explainer *explainer, const struct sitting *si
         !explainer->sampling.kind->exact &&
         metric_has_samples(benchmark_metric(measured, METRIC_CPU_TIME, ROUND_TANDEM));
     profiling->mode = explainer->explanation->tandem ? ROUND_TANDEM : ROUND_SOLO;
+    profiling->options.sliced = benchmark_metric(measured, METRIC_WALL_TIME, ROUND_TANDEM);
     profiling->side_count = COUNT_OF(explainer->costs);
     for (size_t i = 0; i < COUNT_OF(explainer->costs); i++) {
         profiling->sides[i].config = &sitting->sides[i].config->benchmarks[0];

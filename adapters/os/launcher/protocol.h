@@ -28,6 +28,7 @@ struct launch_request {
     int cpu; /* below 0: any */
     bool fixed_layout;
     bool follow_tree;
+    bool skip_queue_time;
     bool spare_survivors;
 };
 

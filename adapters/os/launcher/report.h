@@ -33,5 +33,7 @@ struct child_report {
     int layout_errno; /* not 0: it ran, but with a random layout */
     bool timed_out;
     bool left_survivors; /* processes outlived it; unless spared, they were killed */
+    bool left_group;     /* a descendant was seen in another process group */
+    int64_t end_ns;      /* on CLOCK_MONOTONIC */
     struct child_usage usage;
 };

@@ -68,7 +68,8 @@ static bool reap(struct watch *watch)
         if (is_child) {
             watch->end_ns = spawn_now_ns();
             watch->ended = true;
-            watch->queue_known = queue_times_note(&watch->times, watch->child);
+            watch->queue_known =
+                !watch->request->skip_queue_time && queue_times_note(&watch->times, watch->child);
         }
         struct rusage usage = {0};
         wait4(info.si_pid, &status, 0, &usage);
@@ -87,6 +88,8 @@ static void end_everything(struct watch *watch)
             if (watch->child > 0)
                 kill(-watch->child, signal_number);
             tree_signal_all(signal_number);
+            if (watch->child > 0)
+                kill(-watch->child, SIGCONT); /* it may be between two time slices */
         }
         await_signal(POLL_NS);
         int64_t waited_ns = spawn_now_ns() - began_ns;
@@ -148,12 +151,15 @@ static struct child_report run(const struct launch *launch, struct launch_start 
     struct watch watch = {.request = &launch->request, .child = spawn_held(launch, start)};
     if (watch.child < 0)
         return (struct child_report){.failed_step = STEP_FORK, .step_errno = errno};
-    await_child(&watch, own_schedstat);
+    watch.times.group = watch.child;
+    await_child(&watch, launch->request.skip_queue_time ? -1 : own_schedstat);
 
     struct child_report report = start->report;
     report.wait_status = watch.ended ? watch.report.wait_status : SIGKILL;
     report.timed_out = watch.report.timed_out;
     report.left_survivors = watch.report.left_survivors;
+    report.left_group = watch.times.left_group;
+    report.end_ns = watch.end_ns;
     report.usage = watch.report.usage;
     add_usage(&report.usage, &start->usage, -1);
     report.usage.wall_ns = watch.end_ns - start->time_ns;
@@ -211,6 +217,8 @@ void launcher_serve(void)
     sigprocmask(SIG_SETMASK, &all, NULL);
     for (int number = 1; number < NSIG; number++)
         signal(number, SIG_DFL); /* children must not inherit an ignored SIGPIPE */
+    /* The ends of a child's time slices are no news. An exec clears this flag. */
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL, .sa_flags = SA_NOCLDSTOP}, NULL);
     for (int fd = LAUNCHER_SOCKET; fd < LAUNCHER_FD_END; fd++)
         fcntl(fd, F_SETFD, FD_CLOEXEC);
     setsid(); /* with no terminal, no child can leave it without echo */

@@ -100,7 +100,7 @@ static enum child_step become_command(const struct launch *launch, struct launch
         !redirect_output(paths[PATH_STDERR], LAUNCHER_STDERR, STDERR_FILENO))
         return STEP_OUTPUT;
     apply_wishes(&launch->request, &start->report);
-    int schedstat = tree_open_schedstat(getpid());
+    int schedstat = launch->request.skip_queue_time ? -1 : tree_open_schedstat(getpid());
     int listener = -1;
     if (launch->request.filter_bytes && (listener = install_filter(launch)) < 0)
         return STEP_FILTER;

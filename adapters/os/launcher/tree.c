@@ -59,6 +59,43 @@ void tree_signal_all(int signal_number)
     walk_children(getpid(), getpid(), signal_process, &signal_number);
 }
 
+static bool is_runnable(pid_t thread)
+{
+    char path[64];
+    char line[128] = {0}; /* pid (name) state ... */
+    snprintf(path, sizeof path, "/proc/%d/task/%d/stat", thread, thread);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    const char *name_end = read(fd, line, sizeof line - 1) > 0 ? strrchr(line, ')') : NULL;
+    close(fd);
+    return name_end && strncmp(name_end, ") R", 3) == 0;
+}
+
+struct busy_search {
+    bool saw_any;
+    pid_t found;
+};
+
+static void look_for_runnable(pid_t process, pid_t thread, void *context)
+{
+    (void)process;
+    struct busy_search *search = context;
+    search->saw_any = true;
+    if (!search->found && is_runnable(thread))
+        search->found = thread;
+}
+
+bool tree_is_busy(pid_t launcher, pid_t *likely)
+{
+    if (is_runnable(*likely))
+        return true;
+    struct busy_search search = {0};
+    tree_visit_below(launcher, look_for_runnable, &search);
+    *likely = search.found ? search.found : *likely;
+    return search.found || !search.saw_any;
+}
+
 int tree_open_schedstat(pid_t thread)
 {
     char path[64];
@@ -107,9 +144,11 @@ bool queue_times_note(struct queue_times *times, pid_t thread)
     return true;
 }
 
-static void note_thread(pid_t process, pid_t thread, void *times)
+static void note_thread(pid_t process, pid_t thread, void *context)
 {
-    (void)process;
+    struct queue_times *times = context;
+    pid_t group = thread == process ? getpgid(process) : -1;
+    times->left_group |= group > 0 && group != times->group;
     queue_times_note(times, thread);
 }
 

@@ -105,11 +105,6 @@ def test_a_collision_that_the_warm_up_missed_falls_back_to_turns(project):
     assert_took_turns(versus(project, command, command, "-r", "2"), "two copies at once")
 
 
-def test_a_parallel_program_takes_turns(project):
-    command = f"for job in 1 2 3 4; do ({loop(30000)}) & done; wait"
-    assert_took_turns(versus(project, command, command, "-r", "2"), "parallel")
-
-
 def test_where_tracing_is_forbidden_it_takes_turns_and_says_how_to_get_tandem(project):
     outcome = versus(project, "true", "true", "-r", "2", wrapper=denying("seccomp"))
     assert_took_turns(outcome, "--mode tandem")

@@ -1,0 +1,127 @@
+"""Parallel programs, which share their noise in time slices; and files that are no collision."""
+
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support import ROOT
+from support.project import is_alive, wait_until
+
+
+@pytest.fixture(scope="module")
+def threads(tmp_path_factory):
+    program = tmp_path_factory.mktemp("threads") / "threads"
+    subprocess.run(["cc", "-O1", "-pthread", "-o", program, ROOT / "tests/programs/threads.c"],
+                   check=True)
+    return program
+
+
+def versus(project, base, head, *flags, status=(0, 1)):
+    return project.benchreg_json("versus", *flags, base, head, status=status)
+
+
+def assert_sliced(outcome):
+    assert outcome.benchmark()["method"].startswith("tandem, in time slices"), outcome
+    for metric in ("cpu_time", "wall_time"):
+        assert outcome.metric(metric)["mode"] == "tandem"
+        assert outcome.metric(metric)["solo"]["samples"]
+
+
+def assert_fell_back(outcome, why):
+    assert outcome.comparison("cpu_time")["mode"] == "interleaved"
+    assert outcome.metric("wall_time")["mode"] == "solo"
+    assert [run["benchmarks"][0]["status"] for run in outcome.json["runs"]] == ["ok", "ok"]
+    assert why in outcome.benchmark()["method"] and why in outcome.err
+
+
+def state(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].split()[:2]
+    except (FileNotFoundError, ProcessLookupError):
+        return "X", "0"
+
+
+def test_a_parallel_program_runs_in_slices_on_all_cpus(project, threads):
+    command = f"{threads} work 15; grep Cpus_allowed_list /proc/self/status >>{{}}"
+    assert_sliced(versus(project, command.format("a"), command.format("b"), "-r", "2"))
+    assert len(set((project.path / "a").read_text().splitlines())) == 1
+
+
+def test_a_side_does_not_pay_for_the_other_sides_slices(project, threads):
+    """Each prints the time that passed for it, which takes in the other's slices."""
+    outcome = versus(project, f"{threads} work 25 >>a", f"{threads} work 25 >>b", "-r", "2",
+                     "--mode", "sliced", "--warmup", "0")
+    assert_sliced(outcome)
+    passed = sum(float(line) for side in "ab"
+                 for line in (project.path / side).read_text().split()[1::2])
+    own = sum(sum(outcome.metric("wall_time", run=run)["samples"]) for run in (0, 1))
+    assert own < passed
+
+
+def test_sleep_passes_in_a_sides_own_time(project, threads):
+    outcome = versus(project, f"{threads} work 60", f"{threads} sleep 150", "-r", "2",
+                     "--mode", "sliced", "--warmup", "0")
+    assert min(outcome.metric("wall_time")["samples"]) >= 0.14
+
+
+@pytest.mark.parametrize("behaviour, why", [("fragile 20", "each stopped in turn"),
+                                            ("restless 10", "spins or works to a deadline"),
+                                            ("leave 30", "process group")])
+def test_what_slices_would_change_takes_turns(project, threads, behaviour, why):
+    command = f"{threads} {behaviour}"
+    assert_fell_back(versus(project, command, command, "-r", "2"), why)
+
+
+def test_a_failure_in_slices_that_were_asked_for_says_how_to_take_turns(project, threads):
+    command = f"{threads} fragile 20"
+    outcome = versus(project, command, command, "-r", "1", "--mode", "sliced", status=3)
+    assert "--mode interleaved" in outcome.benchmark()["reason"]
+
+
+@pytest.mark.parametrize("number, with_launchers", [
+    (signal.SIGKILL, False), (signal.SIGKILL, True), (signal.SIGINT, False)])
+def test_nothing_is_left_stopped(project, threads, number, with_launchers):
+    """The program ignores SIGHUP. Where its launcher is frozen, only the kernel can continue it."""
+    command = f"echo $$ >{{0}}; test -e {{0}}.ran && exec {threads} work 20000; touch {{0}}.ran"
+    process = project.start("versus", "--mode", "sliced", "--warmup", "0", command.format("a"),
+                            command.format("b"))
+    pids, launchers = [], []
+    try:
+        def running_sides():
+            pids[:] = [int(word) for side in "ab" if (project.path / side).exists()
+                       for word in (project.path / side).read_text().split()]
+            return (len(pids) == 2 and all(map(is_alive, pids))
+                    and "T" in [state(pid)[0] for pid in pids])
+        wait_until(running_sides)
+        launchers = [int(state(pid)[1]) for pid in pids] if with_launchers else []
+        for launcher in launchers:
+            os.kill(launcher, signal.SIGSTOP)
+        process.send_signal(number)
+        process.wait()
+        wait_until(lambda: "T" not in [state(pid)[0] for pid in pids], 20)
+    finally:
+        process.kill()
+        for launcher in launchers:
+            os.kill(launcher, signal.SIGCONT)
+    wait_until(lambda: not any(map(is_alive, pids)))
+    process.communicate()
+
+
+@pytest.mark.parametrize("name, mode", [
+    ("$$", "tandem"),
+    ("$(date -u +%Y-%m-%dT%H_%M_%S_%3NZ)-debug-0.log", "tandem"),
+    ("run.$(date +%s%N)", "tandem"),
+    ("$(date +%Y-%m-%d).log", "interleaved"),
+    ("shared", "interleaved"),
+])
+def test_a_file_that_each_process_makes_for_itself_is_no_collision(project, name, mode):
+    command = f'mkdir -p logs; cat logs/* || true; : >"logs/{name}"; sleep 0.05'
+    assert versus(project, command, command, "-r", "1").comparison("cpu_time")["mode"] == mode
+
+
+def test_own_files_excuse_no_other_file_in_their_folder(project):
+    command = "mkdir -p logs; ls logs; : >logs/$$; : >logs/latest"
+    assert "logs/latest" in versus(project, command, command, "-r", "1").benchmark()["method"]
