@@ -69,7 +69,9 @@ static void add_open_metric(const struct stopping_rule *stopping, const struct b
         return;
     open_metrics->open[mode] = true;
     if (mode == ROUND_SOLO)
-        open_metrics->solo_reach = fmax(open_metrics->solo_reach, own_size / comparison->threshold);
+        open_metrics->solo_reach =
+            fmax(open_metrics->solo_reach,
+                 fmin(own_size / comparison->threshold, may_be_noise ? 1 : INFINITY));
     if (size <= comparison->threshold || regression || may_be_noise)
         return;
     size_t fewest = gate_fewest_rounds(gate_of(stopping->rules, head, metric).sure_alpha);

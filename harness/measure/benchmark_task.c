@@ -170,13 +170,14 @@ static void review_method(struct benchmark_task *task, const struct executor *ex
 
 /* If a block's luck and a round's noise are alike in size, the cheapest way to a given precision is
  * the root of the ratio of their costs. The budget must hold enough blocks for a verdict. */
-static void choose_block_size(struct benchmark_task *task, enum round_mode mode, double block_s,
-                              double round_s)
+static void choose_block_size(struct benchmark_task *task, const struct executor *executor,
+                              enum round_mode mode, double round_s)
 {
     const struct stopping_rule *stopping = &task->stopping;
-    double most = stopping->fixed_runs ? (double)stopping->fixed_runs / AMPLE_BLOCKS
-                                       : stopping->budget_s / AMPLE_BLOCKS / round_s;
-    double size = round(fmin(sqrt(block_s / round_s), floor(most)));
+    double most = stopping->fixed_runs
+                      ? (double)stopping->fixed_runs / AMPLE_BLOCKS
+                      : (stopping->budget_s / AMPLE_BLOCKS - executor->restart_s) / round_s;
+    double size = round(fmin(sqrt(executor->block_s / round_s), floor(most)));
     FOR_EACH (side, task->sides, task->side_count)
         side->record->block_rounds[mode] = size > 1 && stopping->base ? (size_t)size : 0;
 }
@@ -234,7 +235,7 @@ static bool run_round(struct benchmark_task *task, struct executor *executor, en
     stopping->limit_s -= shared_s;
     double took_s = clock_now_s() - began_s - shared_s;
     if (!done)
-        choose_block_size(task, mode, executor->block_s, took_s);
+        choose_block_size(task, executor, mode, took_s);
     stopping->round_s = stopping->round_s > 0 ? 0.7 * stopping->round_s + 0.3 * took_s : took_s;
     stopping->last_mode = mode;
     stopping->rounds[mode]++;

@@ -133,8 +133,8 @@ bool executor_enter_block(struct executor *executor, size_t block, bool anew, st
         return false;
     double cost_s = config->layouts == LAYOUTS_AUTO ? layout_rounds_link_s(executor->layouts) : 0;
     if (config->service.command.text && executor->services.together)
-        cost_s += clock_now_s() - began_s;
-    executor->block_s = fmax(executor->block_s, cost_s);
+        executor->restart_s = fmax(executor->restart_s, clock_now_s() - began_s);
+    executor->block_s = fmax(executor->block_s, cost_s + executor->restart_s);
     return true;
 }
 

@@ -27,6 +27,7 @@ struct executor {
     double origin_s; /* when measuring began; the caller may move it, to leave time out */
     double setup_s;
     double block_s; /* what beginning a block costs, at the most so far; 0: blocks share nothing */
+    double restart_s; /* the services' part of it, which counts against the budget */
     int warmups_done;
     char *collision; /* that failure, in the latest round; else NULL */
     size_t order[ROUND_MODE_COUNT][MOST_SIDES];
