@@ -11,7 +11,8 @@ from bench.rows import ROWS
 from bench.tools import Tools
 
 NEEDED = {"hyperfine": "hyperfine", "perf": "linux-perf", "ldmd2": "ldc", "gzip": "gzip",
-          "/usr/bin/time": "time", "cc": "build-essential"}
+          "/usr/bin/time": "time", "cc": "build-essential",
+          "wrk": "wrk", "ab": "apache2-utils"}
 
 
 def main() -> int:

@@ -14,6 +14,7 @@ from bench.load import bursty_load
 from bench.report import report_opening
 from bench.sampling import sampling_agreement, sampling_cost, sampling_to_svg
 from bench.scale import scale
+from bench.services import service_cpu, service_memory, service_no_change, service_tail
 from bench.sides import many_sides, tracing
 from bench.steps import steps
 from bench.tools import Trial
@@ -134,6 +135,10 @@ ROWS: dict[str, Callable[[Lab], Iterator[Line]]] = {
     "layout-more-work": more_work,
     "layout-stride": stride,
     "layout-bisect": bisect_shifted,
+    "service-cpu": service_cpu,
+    "service-memory": service_memory,
+    "service-tail": service_tail,
+    "service-no-change": service_no_change,
     "many-sides": many_sides,
     "tracing": tracing,
     "steps": steps,

@@ -1,5 +1,7 @@
 /* A small HTTP server: `server PORT` answers each request with a checksum that takes some work. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <netinet/in.h>
 #include <poll.h>
 #include <stdio.h>

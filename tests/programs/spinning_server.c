@@ -1,6 +1,8 @@
 /* spinning_server PORT [WORD...]: an HTTP server whose every answer takes a known CPU time. The
  * file `settings` has that time in milliseconds, and the mebibytes that it holds. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <netinet/in.h>
 #include <pthread.h>
 #include <signal.h>

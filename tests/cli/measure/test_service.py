@@ -80,8 +80,8 @@ def test_a_change_in_the_servers_code_is_judged_over_layouts(project):
     project.config({"name": "get", "service": "./server $PORT", "command": GET,
                     "thresholds": CALM}, build="cc -pthread server.c -o server")
     for times in (1, 2):
-        project.commit({"settings": "3",
-                        "server.c": source.replace("SPIN(answer_ms)", f"SPIN({times} * answer_ms)")})
+        slower = source.replace("SPIN(answer_ms)", f"SPIN({times} * answer_ms)")
+        project.commit({"settings": "3", "server.c": slower})
     cpu = compare(project, status=1).comparison("service_cpu_time")
     assert cpu["verdict"] == "regression" and cpu["layouts"] > 1
 
