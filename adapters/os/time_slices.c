@@ -54,15 +54,15 @@ static struct sliced_child *furthest_behind(const struct time_slices *slices,
     return next;
 }
 
+/* The clock is read before each signal, because the threads that it wakes may take our CPU. */
 static void pass_to(struct time_slices *slices, struct sliced_child *next)
 {
     if (slices->current) {
-        kill(-slices->current->group, SIGSTOP);
         slices->current->stopped_s = clock_now_s();
+        kill(-slices->current->group, SIGSTOP);
     }
     slices->current = next;
     next->given_s = had_s(next);
-    /* Read first, because the threads that wake may take our CPU. */
     slices->busy_s = next->began_s = clock_now_s();
     slices->due_s = next->began_s + SLICE_S;
     kill(-next->group, SIGCONT);

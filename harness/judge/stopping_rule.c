@@ -77,7 +77,7 @@ static void add_open_metric(const struct stopping_rule *stopping, const struct b
     size_t fewest = gate_fewest_rounds(gate_of(stopping->rules, head, metric).sure_alpha);
     size_t settling = size > comparison->threshold + LARGE_EXCESS ? SETTLING_FACTOR * fewest : 0;
     for (enum round_mode kind = 0; kind < ROUND_MODE_COUNT; kind++) {
-        if (kind != mode && !(wall && stopping->tandem))
+        if (kind != mode && !(wall && mode == ROUND_SOLO && stopping->tandem))
             continue;
         open_metrics->fewest[kind] =
             MAX(open_metrics->fewest[kind], rounds_of(stopping, kind, fewest));
