@@ -63,7 +63,7 @@ static void adjust(struct meter *base, struct child_spec *spec)
     enum round_mode mode = runner->setting.mode;
     /* A fork is no child of the command's, so only its own figures tell of it. */
     if (meter->run.counted || runner->options.sampling || runner->config->metric_count ||
-        (mode != ROUND_SOLO && !spec->pinned))
+        runner->setting.sliced)
         return;
     const struct metric *so_far = benchmark_metric(runner->record, METRIC_CPU_TIME, mode);
     double began_s = clock_now_s();

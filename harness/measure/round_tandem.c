@@ -1,3 +1,4 @@
+#include "adapters/os/preempter.h"
 #include "harness/measure/round_strategy.h"
 
 static bool run_together(const struct round *round, bool sliced, struct error *err)
@@ -10,6 +11,10 @@ static bool run_together(const struct round *round, bool sliced, struct error *e
         if ((*runner)->failure.message)
             return true;
     }
+    /* A microbenchmark's run is only a few of the kernel's own turns long. */
+    AUTO(preempter) preempter = {0};
+    if (!sliced && round->count > 1 && round->runners[0]->config->harness)
+        preempter_start(&preempter, round->cpu);
     return runners_run(round->runners, round->count, round->timer, err);
 }
 
