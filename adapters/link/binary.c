@@ -79,6 +79,7 @@ static void read_section(struct reading *reading, Elf_Scn *section, const GElf_S
     GElf_Word type = header->sh_type;
     binary->has_symbols |= type == SHT_SYMTAB;
     binary->has_debug_info |= string_ends_with(name, "debug_info");
+    binary->has_d_runtime |= string_equal(name, "__minfo");
     binary->code_bytes += header->sh_flags & SHF_EXECINSTR ? header->sh_size : 0;
     if (is_for_tools(name, header))
         return;

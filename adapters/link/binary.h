@@ -13,6 +13,7 @@ struct binary {
     bool old_run_path; /* DT_RPATH, not DT_RUNPATH */
     bool has_symbols;
     bool has_debug_info;
+    bool has_d_runtime;
     uint64_t code_bytes;
 };
 

@@ -6,6 +6,7 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
+#include "adapters/link/binary.h"
 #include "adapters/os/clock.h"
 #include "adapters/os/files.h"
 #include "harness/isolation/path_kinds.h"
@@ -73,7 +74,10 @@ static char *program_read_as_data(const struct runner *runner)
     const struct string_list *opened = &runner->footprint.names[TOUCH_OPEN_PROGRAM];
     FOR_EACH (name, opened->items, opened->count) {
         const char *inner = path_within(*name, runner->build->redirects->tree);
-        if (inner && footprint_has(&runner->footprint, TOUCH_EXECUTE, *name) && path_is_elf(*name))
+        AUTO(binary) binary = {0};
+        /* D's runtime opens every program as it starts, for its table of sections. */
+        if (inner && footprint_has(&runner->footprint, TOUCH_EXECUTE, *name) &&
+            binary_read(&binary, *name) && !binary.has_d_runtime)
             return alloc_format("%s is read as well as run", inner);
     }
     return NULL;

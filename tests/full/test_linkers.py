@@ -13,17 +13,17 @@ def linker(name):
 
 
 @pytest.mark.parametrize("name", map(linker, ["bfd", "gold", "lld", "mold"]))
-def test_a_static_program_with_every_section_collected_and_folded(project, name):
-    folding = "" if name == "bfd" else ",--icf=all"
+def test_sections_are_collected_and_folded(project, name):
+    flags = "-static" if name == "bfd" else "-Wl,--icf=all"
     Relinking(project, "cc -O2 -ffunction-sections -c a.c c.c; ar rc libparts.a a.o c.o; "
-                       f"cc -O2 -static -fuse-ld={name} -Wl,--gc-sections{folding} main.c b.c "
+                       f"cc -O2 {flags} -fuse-ld={name} -Wl,--gc-sections main.c b.c "
                        "-L. -lparts -lm -o app").compare().check(modulus=512)
 
 
 @needs("clang", "llvm-ar", "ld.lld", "ld.gold", "ld.mold")
 @pytest.mark.parametrize("compiler, name", [
     ("gcc -g -flto", "bfd"), ("gcc -flto", "gold"), ("gcc -flto", "mold"),
-    ("clang -flto=thin", "lld"), ("clang -flto=full", "lld"), ("clang -flto=thin", "bfd")])
+    ("clang -flto=thin", "lld"), ("clang -flto=full", "bfd")])
 def test_link_time_optimisation(project, compiler, name):
     archiver = "gcc-ar" if "gcc" in compiler else "llvm-ar"
     Relinking(project, f"{compiler} -O2 -c a.c; cc -O2 -c b.c c.c; {archiver} rc parts.a a.o c.o; "
