@@ -5,12 +5,14 @@
 #include <sys/param.h>
 #include <unistr.h>
 
-enum { ENTRY = 4, POSITION = 24, MOST_COLUMNS = 4096 };
+enum { ENTRY = 4, FEWEST_CASES = 3, DISPATCH_LENGTH = 8, POSITION = 24, MOST_COLUMNS = 4096 };
 
-static void add_cut(struct items *cuts, const struct section *section, uint32_t address)
+/* Its key sorts the cuts that something refers to before the others at the same address. */
+static void add_cut(struct items *cuts, const struct section *section, uint32_t address,
+                    bool is_target)
 {
     if (address - section->address < section->size)
-        items_add(cuts, (struct item){.address = address});
+        items_add(cuts, (struct item){.key = !is_target, .address = address});
 }
 
 /* Where something starts or may start, sorted, and then the section's end. */
@@ -18,14 +20,14 @@ static struct items list_cuts(const struct image *image, const struct section *s
 {
     const struct items *sources[] = {&image->instructions, &image->pointers, &image->exports};
     struct items cuts = {0};
-    add_cut(&cuts, section, section->address);
+    add_cut(&cuts, section, section->address, false);
     FOR_EACH (source, sources, COUNT_OF(sources))
         FOR_EACH (item, (*source)->items, (*source)->count)
             if (item->reference && !(sure && item->reference == REFERS_MAYBE))
-                add_cut(&cuts, section, item->target);
+                add_cut(&cuts, section, item->target, true);
     FOR_EACH (variable, image->variables.items, image->variables.count) {
-        add_cut(&cuts, section, variable->address);
-        add_cut(&cuts, section, variable->address + variable->size);
+        add_cut(&cuts, section, variable->address, false);
+        add_cut(&cuts, section, variable->address + variable->size, false);
     }
     items_add(&cuts, (struct item){.address = section->address + section->size});
     items_sort(&cuts);
@@ -51,17 +53,43 @@ static uint8_t *bytes_at(const struct section *section, uint32_t address)
     return section->bytes + (address - section->address);
 }
 
-/* Its entries are distances from its start. One for an impossible case may lead past the code. */
-static void add_jump_table(struct image *image, const struct function *function,
-                           const struct section *section, uint32_t table, uint32_t end)
+static uint32_t entry_target(const struct section *section, uint32_t table, uint32_t at)
 {
-    for (uint32_t at = table; end - at >= ENTRY; at += ENTRY) {
-        uint32_t target = table + (uint32_t)bytes_number(bytes_at(section, at), ENTRY);
-        if (target - function->extent.address > function->extent.size &&
-            image_instruction_at(image, target) == NO_INDEX)
-            return;
-        items_add(&image->pointers,
-                  (struct item){0, at, target, NO_INDEX, ENTRY, REFERS_BRANCH, FLOW_ON});
+    return table + (uint32_t)bytes_number(bytes_at(section, at), ENTRY);
+}
+
+static bool precedes_computed_jump(const struct image *image, const struct item *item)
+{
+    size_t left = (size_t)(image->instructions.items + image->instructions.count - item);
+    FOR_EACH (next, item, MIN(left, DISPATCH_LENGTH))
+        if (next->flow >= FLOW_CALL)
+            return next->flow == FLOW_COMPUTED;
+    return false;
+}
+
+/* Its entries are distances from its start. Some may lead to the function's cold part, and one for
+ * an impossible case past its end. Other numbers may happen to lead into code, but seldom to where
+ * only a jump does. */
+static void add_jump_table(struct image *image, const struct function *function,
+                           const struct item *user, const struct section *section, uint32_t limit)
+{
+    bool dispatches = precedes_computed_jump(image, user);
+    bool has_own_case = false;
+    uint32_t table = user->target;
+    uint32_t end = table;
+    for (; limit - end >= ENTRY; end += ENTRY) {
+        uint32_t target = entry_target(section, table, end);
+        bool is_own = target - function->extent.address <= function->extent.size;
+        uint32_t index = image_instruction_at(image, target);
+        if (!is_own && index == NO_INDEX)
+            break;
+        has_own_case |= is_own && index != NO_INDEX && index &&
+                        (dispatches || image->instructions.items[index - 1].flow >= FLOW_END);
+    }
+    has_own_case &= dispatches || end - table >= FEWEST_CASES * ENTRY;
+    for (uint32_t at = table; has_own_case && at < end; at += ENTRY) {
+        items_add(&image->pointers, (struct item){0, at, entry_target(section, table, at), NO_INDEX,
+                                                  ENTRY, REFERS_BRANCH, FLOW_ON});
         memset(bytes_at(section, at), 0, ENTRY);
     }
 }
@@ -75,8 +103,7 @@ static void find_jump_tables(struct image *image, const struct section *section,
             if (item->reference == REFERS_ADDRESS && item->target % ENTRY == 0 &&
                 item->target - section->address < section->size &&
                 !variable_end(image, item->target))
-                add_jump_table(image, function, section, item->target,
-                               next_cut(cuts, item->target));
+                add_jump_table(image, function, item, section, next_cut(cuts, item->target));
     items_sort(&image->pointers);
 }
 
@@ -167,8 +194,7 @@ static void fix_listed_texts(const struct section *section, struct pieces *piece
         uint32_t room = section->address + section->size - table->address;
         for (uint32_t at = 0; table->kind == PIECE_FIXED && at < table->size && at + ENTRY <= room;
              at += ENTRY) {
-            uint32_t target = table->address +
-                              (uint32_t)bytes_number(bytes_at(section, table->address + at), ENTRY);
+            uint32_t target = entry_target(section, table->address, table->address + at);
             if (target - section->address >= section->size)
                 break;
             struct piece *listed = pieces_find(pieces, target);
@@ -189,6 +215,9 @@ struct pieces constants_split(const struct image *image, const struct section *s
         end = named_end ? named_end : next_cut(&cuts, at);
         struct piece piece = named_end ? (struct piece){at, end - at, PIECE_FIXED, 0}
                                        : nameless_piece(image, section, at, end, follows_an_end);
+        const struct item *cut = &cuts.items[items_from(&cuts, at)];
+        if (piece.kind != PIECE_ZEROS && (cut->address != at || cut->key))
+            piece.kind = PIECE_FIXED;
         *ARRAY_PUSH(pieces.items, pieces.count) = piece;
         follows_an_end = named_end || piece.kind != PIECE_FIXED || !*bytes_at(section, end - 1);
     }

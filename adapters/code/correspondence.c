@@ -176,16 +176,23 @@ static bool edges_agree(const struct correspondence *map, struct place a, struct
            (next->address - a.address <= MOST_BIAS && pair_of(map, a.section)->head != b.section);
 }
 
+static bool is_label(struct place place)
+{
+    const struct function *function = image_function_at(place.image, place.address);
+    return function && function->jumps_by_table &&
+           image_instruction_at(place.image, place.address) != NO_INDEX;
+}
+
 /* An equal number that leads to other things on the two sides is a constant, or a real change. */
 static enum likeness compare_numbers(struct place a, struct place b)
 {
-    struct place both[] = {a, b};
-    FOR_EACH (place, both, COUNT_OF(both))
-        if (!place->section || place->section->kind == SECTION_TABLE ||
-            (place->section->kind == SECTION_CODE &&
-             image_instruction_at(place->image, place->address) == NO_INDEX))
-            return ALIKE;
-    return starts_function(a) && starts_function(b) ? OTHER_PLACE : OTHER_DATA;
+    if (!a.section || !b.section || is_in(a, SECTION_TABLE) || is_in(b, SECTION_TABLE))
+        return ALIKE;
+    if (!is_in(a, SECTION_CODE) || !is_in(b, SECTION_CODE))
+        return OTHER_DATA;
+    if (starts_function(a) && starts_function(b))
+        return OTHER_PLACE;
+    return is_label(a) && is_label(b) ? OTHER_DATA : ALIKE;
 }
 
 static enum likeness compare_items(const struct correspondence *map, const struct item *base,
@@ -198,10 +205,8 @@ static enum likeness compare_items(const struct correspondence *map, const struc
     struct place a = place_of(map->base, base->target);
     struct place b = place_of(map->head, head->target);
     enum likeness likeness = compare_places(map, a, b, base, depth);
-    if (likeness == ALIKE ||
-        (likeness == OTHER_PLACE &&
-         !(is_in(a, SECTION_CODE) && is_in(b, SECTION_CODE) && starts_function(a)) &&
-         edges_agree(map, a, b)))
+    bool both_code = is_in(a, SECTION_CODE) && is_in(b, SECTION_CODE) && starts_function(a);
+    if (likeness == ALIKE || (likeness == OTHER_PLACE && !both_code && edges_agree(map, a, b)))
         return ALIKE;
     bool is_number = base->reference == REFERS_MAYBE && a.address == b.address;
     return is_number ? compare_numbers(a, b) : likeness;
@@ -261,8 +266,10 @@ static void pair_section(struct correspondence *map, const struct section *base)
         pair->differs = true;
     else
         pair->differs = !sections_agree(map, base, -1);
+    bool holds_literals =
+        string_equal(base->name, ".rodata") || string_equal(base->name, ".data.rel.ro");
     /* ARM's code reaches many constants from one anchor, so references do not show their bounds. */
-    if (!pair->differs || !pair->head || base->kind != SECTION_CONSTANT ||
+    if (!pair->differs || !pair->head || base->kind != SECTION_CONSTANT || !holds_literals ||
         map->base->machine != EM_X86_64)
         return;
     pair->pieces[0] = constants_split(map->base, base);

@@ -1,11 +1,18 @@
 #include "adapters/code/decode.h"
 
-enum { WIDTH = 4, MOST_STEPS = 8192, LAST_SCRATCH_REGISTER = 18, ZERO_REGISTER = 31 };
+enum {
+    WIDTH = 4,
+    MOST_STEPS = 8192,
+    MOST_COPIES = 64,
+    LAST_SCRATCH_REGISTER = 18,
+    ZERO_REGISTER = 31
+};
 
-static const uint32_t PAGE_MASK = 0x9f000000;
-static const uint32_t PAGE_PATTERN = 0x90000000; /* ADRP */
-static const uint32_t SPLIT_FIELD = 0x60ffffe0;  /* of ADR and ADRP */
-static const uint32_t LOW_FIELD = 0x003ffc00;    /* the low 12 bits of an address */
+static const uint32_t ADDRESS_MASK = 0x1f000000;
+static const uint32_t ADDRESS_PATTERN = 0x10000000; /* ADR and ADRP */
+static const uint32_t BY_PAGE = 0x80000000;         /* tells them apart */
+static const uint32_t SPLIT_FIELD = 0x60ffffe0;     /* their distance */
+static const uint32_t LOW_FIELD = 0x003ffc00;       /* the low 12 bits of an address */
 
 /* Instructions that hold a distance in words, or that end the flow. */
 static const struct form {
@@ -42,14 +49,22 @@ static uint32_t word_of(const uint8_t *bytes, size_t index)
     return (uint32_t)bytes_number(bytes + WIDTH * index, WIDTH);
 }
 
+/* A linker avoids an erratum of the Cortex-A53 by turning an ADRP at a page's end into an ADR. */
+static bool is_page(uint32_t word, uint32_t address)
+{
+    uint32_t low = (word >> 5 & 0x3ff) << 2 | (word >> 29 & 3);
+    return (word & ADDRESS_MASK) == ADDRESS_PATTERN &&
+           (word & BY_PAGE || ((address & 0xfff) >= 0xff8 && !((address + low) & 0xfff)));
+}
+
 static struct item item_of(uint32_t word, uint32_t address)
 {
     struct item item = {word, address, 0, NO_INDEX, WIDTH, REFERS_NOT, FLOW_ON};
-    if ((word & 0x1f000000) == 0x10000000) {
+    if ((word & ADDRESS_MASK) == ADDRESS_PATTERN) {
         uint32_t distance = signed_field((word >> 5 & 0x7ffff) << 2 | (word >> 29 & 3), 21);
-        bool by_page = (word & PAGE_MASK) == PAGE_PATTERN;
-        item.key = word & ~SPLIT_FIELD;
-        item.reference = by_page ? REFERS_MAYBE : REFERS_ADDRESS;
+        bool by_page = word & BY_PAGE;
+        item.key = (word & ~SPLIT_FIELD) | (is_page(word, address) ? BY_PAGE : 0);
+        item.reference = is_page(word, address) ? REFERS_MAYBE : REFERS_ADDRESS;
         item.target =
             by_page ? (address & ~UINT32_C(0xfff)) + (distance << 12) : address + distance;
         return item;
@@ -104,15 +119,24 @@ static bool complete(uint32_t word, struct item *item, uint32_t reg, uint32_t pa
     return true;
 }
 
+/* An instruction that puts a page's address in a register, or in a slot of the stack. */
+struct copy {
+    size_t index;
+    uint32_t holder; /* a register's number; for a slot, its base's and then 16 bits of offset */
+};
+
 struct walk {
     const uint8_t *bytes;
     struct item *items;
     size_t count;
-    size_t *visitor; /* of each instruction: the latest ADRP's index, plus 1 */
+    size_t *visitor; /* of each instruction: the number of the latest walk to reach it */
+    size_t number;
     size_t *pending;
     size_t pending_count;
     size_t *cases; /* what only a computed jump can reach */
     size_t case_count;
+    struct copy copies[MOST_COPIES];
+    size_t copy_count;
 };
 
 static size_t index_of_target(const struct walk *walk, const struct item *item)
@@ -121,43 +145,82 @@ static size_t index_of_target(const struct walk *walk, const struct item *item)
     return jumps ? (item->target - walk->items->address) / WIDTH : walk->count;
 }
 
-static void visit(struct walk *walk, size_t index, size_t origin)
+static void visit(struct walk *walk, size_t index)
 {
-    if (index >= walk->count || walk->visitor[index] == origin + 1)
+    if (index >= walk->count || walk->visitor[index] == walk->number)
         return;
-    walk->visitor[index] = origin + 1;
+    walk->visitor[index] = walk->number;
     walk->pending[walk->pending_count++] = index;
 }
 
-/* ADRP gives only a page. Its users are wherever control takes the register. One that is missed
- * keeps its low bits in its key, and so differs if its target has moved. */
-static void find_users(struct walk *walk, size_t origin)
+static void add_copy(struct walk *walk, size_t index, uint32_t holder)
 {
-    struct item *source = &walk->items[origin];
-    uint32_t reg = word_of(walk->bytes, origin) & 31;
-    uint32_t page = source->target;
+    FOR_EACH (copy, &walk->copies[0], walk->copy_count)
+        if (copy->index == index)
+            return;
+    if (walk->copy_count < MOST_COPIES && holder != ZERO_REGISTER)
+        walk->copies[walk->copy_count++] = (struct copy){index, holder};
+}
+
+/* Notes where a move, a spill or a reload takes the page. Returns whether the holder loses it. */
+static bool follow_copies(struct walk *walk, size_t index, uint32_t holder)
+{
+    uint32_t word = word_of(walk->bytes, index);
+    uint32_t base = word >> 5 & 31;
+    bool is_single = (word & 0xff800000) == 0xf9000000;
+    bool is_pair = (word & 0xff800000) == 0xa9000000;
+    bool loads = word >> 22 & 1;
+    uint32_t offset = is_pair ? signed_field(word >> 15, 7) : word >> 10 & 0xfff;
+    uint32_t count = base != 29 && base != 31 ? 0 : is_pair ? 2 : is_single;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t reg = (i ? word >> 10 : word) & 31;
+        uint32_t slot = base << 16 | ((offset + i) & 0xffff);
+        if (holder == (loads ? slot : reg))
+            add_copy(walk, index, loads ? reg : slot);
+        if (holder == slot && !loads)
+            return true;
+    }
+    if ((word & 0xffe0ffe0) == 0xaa0003e0 && (word >> 16 & 31) == holder)
+        add_copy(walk, index, word & 31);
+    return holder < ZERO_REGISTER && overwrites(word, &walk->items[index], holder);
+}
+
+static void follow_holder(struct walk *walk, struct copy copy, struct item *source, uint32_t page)
+{
     bool has_cases = false;
+    walk->number++;
     walk->pending_count = 0;
-    visit(walk, origin + 1, origin);
+    visit(walk, copy.index + 1);
     for (size_t step = 0; step < walk->pending_count && step < MOST_STEPS; step++) {
         size_t index = walk->pending[step];
         struct item *item = &walk->items[index];
-        uint32_t word = word_of(walk->bytes, index);
         uint32_t target;
-        if (complete(word, item, reg, page, &target) && source->reference == REFERS_MAYBE) {
+        if (complete(word_of(walk->bytes, index), item, copy.holder, page, &target) &&
+            source->reference == REFERS_MAYBE) {
             source->reference = item->reference;
             source->target = target;
         }
-        if (overwrites(word, item, reg))
+        if (follow_copies(walk, index, copy.holder))
             continue;
         if (item->flow < FLOW_END)
-            visit(walk, index + 1, origin);
-        visit(walk, index_of_target(walk, item), origin);
+            visit(walk, index + 1);
+        visit(walk, index_of_target(walk, item));
         if (item->flow == FLOW_COMPUTED && !has_cases)
             FOR_EACH (each, walk->cases, walk->case_count < MOST_STEPS ? walk->case_count : 0)
-                visit(walk, *each, origin);
+                visit(walk, *each);
         has_cases |= item->flow == FLOW_COMPUTED;
     }
+}
+
+/* ADRP gives only a page. Its users are wherever control takes that. One that is missed keeps its
+ * low bits in its key, and so differs if its target has moved. */
+static void find_users(struct walk *walk, size_t origin)
+{
+    uint32_t page = walk->items[origin].target;
+    walk->copy_count = 0;
+    add_copy(walk, origin, word_of(walk->bytes, origin) & 31);
+    for (size_t i = 0; i < walk->copy_count; i++)
+        follow_holder(walk, walk->copies[i], &walk->items[origin], page);
 }
 
 static void list_cases(struct walk *walk)
@@ -190,10 +253,8 @@ void decode_aarch64(const uint8_t *bytes, uint32_t address, uint32_t size, struc
     struct walk walk = {bytes, items->items + first, count, alloc_zeroed(count, sizeof(size_t)),
                         .pending = alloc_zeroed(count, sizeof(size_t))};
     list_cases(&walk);
-    for (size_t i = 0; i < count; i++) {
-        uint32_t word = word_of(bytes, i);
-        if ((word & PAGE_MASK) == PAGE_PATTERN && (word & 31) != ZERO_REGISTER)
+    for (size_t i = 0; i < count; i++)
+        if (walk.items[i].reference == REFERS_MAYBE)
             find_users(&walk, i);
-    }
     FREE_EACH(walk.visitor, walk.pending, walk.cases);
 }

@@ -45,7 +45,12 @@ HARMLESS = {
         f"case {i}: return up(x * {i + 2}) + {i}; " for i in range(7)) + "} return 0; }|@"
         + WORK + MAIN),
 }
-STRING_DELETED = '@KEEP void unused(void) { puts("never shown"); }|@' + WORK + MAIN
+# These need a table of symbols.
+HARMLESS_WITH_SYMBOLS = {
+    "a string deleted": ("code", '@KEEP void unused(void) { puts("never shown"); }|@' + WORK + MAIN),
+    "an assertion moved": ("code", "#include <assert.h>\n@|\n\n@" + WORK + """
+        int main(void) { assert(!off); sink = pick(4); return 0; }"""),
+}
 
 REAL = {
     "a loop's bound": ("no", GROWN + WORK + MAIN.replace("i < 6", "i < @600|601@")),
@@ -89,10 +94,10 @@ REAL = {
     "in a child": ("no", RARE + "int main(void) { if (fork()) wait(0); else rare(); return 0; }"),
     "in a handler": ("no", RARE + """
         void on(int s) { rare(); } int main(void) { signal(SIGTRAP, on); raise(SIGTRAP); }"""),
-}
-MALLOC = """static char heap[1 << 20] __attribute__((used)); volatile size_t taken;
+    "a new malloc": ("no", """static char heap[1 << 20] __attribute__((used)); volatile size_t taken;
     @|void *malloc(size_t n) { taken += n / 16 * 16 + 16; return heap + taken - n / 16 * 16; }@
-    void free(void *p) {} int main(void) { puts("text"); }"""
+    void free(void *p) {} int main(void) { puts("text"); }"""),
+}
 
 
 def version(source, side):
@@ -114,12 +119,12 @@ def findings(outcome):
     return {each["name"]: each.get("same") for each in outcome.json["runs"][-1]["benchmarks"]}
 
 
-def check_programs(project, cases, compiler, suffix="c", header=HEADER, libraries=""):
+def check_programs(project, cases, compiler, suffix="c", header=HEADER):
     """Where "other" is expected, it depends on the compiler whether code or data differs."""
     files = {f"p{i}.{suffix}": header + source for i, (_, source) in enumerate(cases.values())}
     outcome = compare(
         project, files, [{"name": name, "command": f"./p{i}"} for i, name in enumerate(cases)],
-        build=[f"{compiler} -o p{i} {file} {libraries}" for i, file in enumerate(files)])
+        build=[f"{compiler} -o p{i} {file}" for i, file in enumerate(files)])
     wrong = {name: (found, outcome.benchmark(name).get("same_reason"))
              for name, found in findings(outcome).items()
              if found not in {"other": ("no", "unknown")}.get(cases[name][0], [cases[name][0]])}
