@@ -210,7 +210,7 @@ static struct effect effect_of(const struct pairing *pairing, const struct metri
     struct effect plain = effect_of_metrics(pairing, base, head);
     if (string_equal(head->name, METRIC_WALL_TIME) && head->mode == ROUND_TANDEM)
         return effect_of_slices(pairing, plain);
-    if (!string_equal(head->name, METRIC_WALL_TIME) ||
+    if (!string_equal(head->name, METRIC_WALL_TIME) || string_equal(head->scope, SCOPE_GENERATOR) ||
         !(judge_parallelism(pairing->base) <= MOST_SERIAL_PARALLELISM) ||
         !(judge_parallelism(pairing->head) <= MOST_SERIAL_PARALLELISM))
         return plain;

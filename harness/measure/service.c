@@ -331,7 +331,7 @@ void service_begin_run(struct runner *runner)
     AUTO(live_tree) tree = {0};
     live_tree_list_at_rest(&tree, launcher_pid(service->launcher));
     service->pin_errno = 0;
-    if (runner->setting.sharers)
+    if (runner->setting.sharers && !runner->setting.sliced)
         service->pin_errno = live_tree_pin(&tree, runner->setting.cpu, &service->pinning);
     else
         live_tree_unpin(&tree, &service->pinning);

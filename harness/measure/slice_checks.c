@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/run/service_metrics.h"
 #include "stats/summary.h"
 
 /* Cold caches cost less than this. A program that runs until a deadline loses half of its work. */
@@ -14,9 +15,8 @@ char *slices_check_fit(const struct runner *runners, size_t count)
         if (!runner->config || runner->record->failure)
             continue;
         const struct metric *cpu = benchmark_metric(runner->record, METRIC_CPU_TIME, ROUND_SOLO);
-        if (runner->service)
-            return alloc_string("a service cannot be stopped for time slices");
-        if (!cpu || *cpu->scope)
+        /* A service is never stopped, but has work only while its generator runs. */
+        if (!cpu || (*cpu->scope && !runner->service))
             return alloc_string("its harness reads a clock, which time slices would upset");
         if (runner->outcome.report.left_group)
             return alloc_string("some of its processes leave its process group, and so cannot be "
@@ -37,14 +37,17 @@ char *slices_check_waits(const struct runner *runners, size_t count)
 char *slices_check_work(const struct benchmark_side *sides, size_t count)
 {
     FOR_EACH (side, sides, count) {
-        const struct metric *solo = benchmark_metric(side->record, METRIC_CPU_TIME, ROUND_SOLO);
-        const struct metric *sliced = benchmark_metric(side->record, METRIC_CPU_TIME, ROUND_TANDEM);
+        const char *name =
+            benchmark_service_cpu_time(side->record) ? METRIC_SERVICE_CPU_TIME : METRIC_CPU_TIME;
+        const struct metric *solo = benchmark_metric(side->record, name, ROUND_SOLO);
+        const struct metric *sliced = benchmark_metric(side->record, name, ROUND_TANDEM);
         if (!metric_has_samples(solo) || !metric_has_samples(sliced))
             continue;
         struct summary alone = summary_of(solo->samples, solo->sample_count);
         double typical_s = median_of(sliced->samples, sliced->sample_count);
         double nearest_s = fmin(fmax(typical_s, alone.min), alone.max);
-        if (fabs(typical_s - nearest_s) > LEAST_DISTORTION_S &&
+        if ((fabs(typical_s - nearest_s) > LEAST_DISTORTION_S ||
+             string_equal(solo->scope, SCOPE_PER_REQUEST)) &&
             fmax(typical_s, nearest_s) > MOST_WORK_RATIO * fmin(typical_s, nearest_s))
             return alloc_format("in time slices it uses %.1f times the CPU time that it does "
                                 "alone, so it spins or works to a deadline",

@@ -1,5 +1,6 @@
 """`service`, with a server that spins for a known CPU time, so that no load can upset a verdict."""
 
+import os
 import shutil
 import signal
 import socket
@@ -143,6 +144,19 @@ def test_servers_that_would_collide_are_never_up_together(project, how):
     assert cpu["mode"] == "interleaved" and cpu["base"] < 0.007 and cpu["change"] > 1
 
 
+@pytest.mark.parametrize("mode", ["tandem", "sliced"])
+def test_a_server_is_pinned_only_while_the_sides_share_a_cpu(project, mode):
+    record_pids(project)
+    log = project.outside / "cpus"
+    configure(project, "1", "2", mode=mode, runs=2,
+              command=f"{GET} && grep Cpus_allowed: /proc/$(tail -n1 $PIDS)/status >>{log}")
+    compare(project)
+    counts = [bin(int(line.split()[1].replace(",", ""), 16)).count("1")
+              for line in log.read_text().splitlines()]
+    every = len(os.sched_getaffinity(0))
+    assert set(counts) == ({1, every} if mode == "tandem" else {every})
+
+
 def test_a_port_that_another_holds_is_an_error(project, taken_port):
     configure(project, service={"port": taken_port.getsockname()[1]})
     assert "another program listens" in project.benchreg("run", status=2).err
@@ -281,3 +295,13 @@ def test_bisect_finds_the_commit_that_grew_the_server(project):
                         thresholds={**CALM, "service_cpu_time": "off"})
     outcome = project.benchreg_json("bisect", commits[0], commits[-1], status=(0, 1))
     assert outcome.json["culprit"] == commits[1]
+
+
+def test_history_confirms_a_larger_server_and_passes_over_its_generator(project):
+    configure(project, "0 0", runs="adaptive", mode="interleaved", budget="1s",
+              thresholds={**CALM, "service_cpu_time": "off"})
+    project.benchreg("run")
+    project.commit({"settings": "0 9"})
+    outcome = project.benchreg_json("run", status=1)
+    assert outcome.comparison("service_max_rss")["verdict"] == "regression"
+    assert not outcome.comparison("max_rss")["gated"]
