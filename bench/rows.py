@@ -11,6 +11,7 @@ from bench.importing import large_import
 from bench.lab import Cell, Lab, Line
 from bench.layouts import bisect_shifted, harmless, more_work, stride
 from bench.load import bursty_load
+from bench.microbenchmarks import one_of_twenty, one_percent
 from bench.report import report_opening
 from bench.sampling import sampling_agreement, sampling_cost, sampling_to_svg
 from bench.scale import scale
@@ -139,6 +140,8 @@ ROWS: dict[str, Callable[[Lab], Iterator[Line]]] = {
     "service-memory": service_memory,
     "service-tail": service_tail,
     "service-no-change": service_no_change,
+    "harness-suite": one_of_twenty,
+    "harness-one-percent": one_percent,
     "many-sides": many_sides,
     "tracing": tracing,
     "steps": steps,

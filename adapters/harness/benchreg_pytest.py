@@ -16,7 +16,6 @@ from typing import Any, Callable, Iterator, NoReturn
 
 import pytest
 from _pytest.runner import runtestprotocol
-from pytest_benchmark.fixture import BenchmarkFixture  # type: ignore
 
 WARM_UP_SHARE = 16
 
@@ -95,22 +94,21 @@ def run_pedantic(fixture: Any, target: Callable[..., Any], args: Any = (), kwarg
     return timing.measure(fixture, iterate)
 
 
-def record_stats(fixture: Any) -> None:
-    """For tests that read benchmark.stats."""
-    fixture._make_stats(1).update(timing.wall_s / timing.count)
-
-
 def with_stats(run: Callable[..., Any]) -> Callable[..., Any]:
     def method(fixture: Any, /, *args: Any, **kwargs: Any) -> Any:
         result = run(fixture, *args, **kwargs)
-        record_stats(fixture)
+        fixture._make_stats(1).update(timing.wall_s / timing.count)  # a test may read them
         return result
 
     return method
 
 
-BenchmarkFixture._raw = with_stats(run_plain)
-BenchmarkFixture._raw_pedantic = with_stats(run_pedantic)
+def pytest_configure() -> None:
+    # pytest warns if a plugin is imported before it has loaded that itself.
+    from pytest_benchmark.fixture import BenchmarkFixture  # type: ignore
+
+    BenchmarkFixture._raw = with_stats(run_plain)
+    BenchmarkFixture._raw_pedantic = with_stats(run_pedantic)
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -44,16 +44,13 @@ static bool is_parent(const struct inner_benchmarks *found, size_t first, const 
     return false;
 }
 
-/* Sub-benchmarks are known only by running their parents. */
-static bool list_program(const struct harness_host *host, const struct inner_benchmark *program,
-                         struct inner_benchmarks *found, struct error *err)
+/* Sub-benchmarks are known only by running their parents. If one of them ends the program, its name
+ * is left in `crashed`, and it is listed so as to fail. */
+static bool list_matching(const struct harness_host *host, const struct inner_benchmark *program,
+                          const char *filter, struct inner_benchmarks *found, char **crashed,
+                          struct error *err)
 {
-    if (flag_value(&program->argv, "bench"))
-        return error_set(err, "a compiled test spells that flag -test.bench");
-    if (strchr(string_or_empty(flag_value(&program->argv, "test.cpu")), ','))
-        return error_set(err, "-cpu has several values; give it one, or use `params`");
-    const char *filter = flag_value(&program->argv, "test.bench");
-    AUTO_FREE char *chosen = alloc_format("-test.bench=%s", filter ? filter : ".");
+    AUTO_FREE char *chosen = alloc_format("-test.bench=%s", filter);
     AUTO(child_outcome) outcome = {0};
     if (!harness_run(host, program,
                      (const char *[]){"-test.run=^$", chosen, "-test.benchtime=1x", "-test.count=1",
@@ -62,24 +59,66 @@ static bool list_program(const struct harness_host *host, const struct inner_ben
         return false;
     AUTO(string_list) lines = {0};
     string_list_split(&lines, outcome.out.data, outcome.out.length, '\n');
-    if (!string_list_contains(&lines, "PASS") && !string_list_contains(&lines, "FAIL"))
-        return harness_fail(
-            &outcome, "it crashed, or is neither `go test` nor a program from `go test -c`", err);
     size_t first = found->count;
+    struct inner_benchmark in_package = *program;
+    const char *begun = NULL;
     FOR_EACH (line, lines.items, lines.count) {
         AUTO(string_list) fields = {0};
         const char *failed = *line + strspn(*line, " ");
         const char *name = split_result(*line, &fields) ? fields.items[0] : NULL;
+        if (string_starts_with(*line, "pkg: "))
+            in_package.group = *line + strlen("pkg: ");
+        if (fields.count == 1 && string_starts_with(*line, "Benchmark"))
+            begun = *line;
         if (string_starts_with(failed, FAILED_PREFIX "Benchmark") &&
             !is_parent(found, first, failed + strlen(FAILED_PREFIX)))
             name = failed + strlen(FAILED_PREFIX);
         if (name)
-            inner_benchmarks_add(found, program, name, name);
+            inner_benchmarks_add(found, &in_package, name, name);
     }
-    FOR_EACH (line, lines.items, lines.count)
-        FOR_EACH (each, found->items + first,
-                  string_starts_with(*line, "pkg: ") ? found->count - first : 0)
-            alloc_replace(&each->group, alloc_string(*line + strlen("pkg: ")));
+    alloc_replace(crashed, NULL);
+    if (string_list_contains(&lines, "PASS") || string_list_contains(&lines, "FAIL"))
+        return true;
+    if (!begun)
+        return harness_fail(
+            &outcome, "it crashed, or is neither `go test` nor a program from `go test -c`", err);
+    if (!is_parent(found, first, begun))
+        inner_benchmarks_add(found, &in_package, begun, begun);
+    *crashed = alloc_substring(begun, strcspn(begun, "/"));
+    return true;
+}
+
+static bool list_program(const struct harness_host *host, const struct inner_benchmark *program,
+                         struct inner_benchmarks *found, struct error *err)
+{
+    if (flag_value(&program->argv, "bench"))
+        return error_set(err, "a compiled test spells that flag -test.bench");
+    if (strchr(string_or_empty(flag_value(&program->argv, "test.cpu")), ','))
+        return error_set(err, "-cpu has several values; give it one, or use `params`");
+    const char *own = flag_value(&program->argv, "test.bench");
+    const char *filter = own ? own : ".";
+    AUTO_FREE char *crashed = NULL;
+    if (!list_matching(host, program, filter, found, &crashed, err))
+        return false;
+    if (!crashed)
+        return true;
+    /* Those that follow it are then listed one by one. */
+    int top = (int)strcspn(filter, "/");
+    AUTO_FREE char *flag = alloc_format("-test.list=%.*s", top + !top, top ? filter : ".");
+    AUTO(child_outcome) outcome = {0};
+    AUTO(string_list) names = {0};
+    if (!harness_run(host, program, (const char *[]){flag, NULL}, &outcome, err))
+        return false;
+    string_list_split(&names, outcome.out.data, outcome.out.length, '\n');
+    bool follows = false;
+    FOR_EACH (name, names.items, names.count) {
+        AUTO_FREE char *alone = alloc_format("^%s$%s", *name, filter + top);
+        AUTO_FREE char *also = NULL;
+        if (follows && string_starts_with(*name, "Benchmark") &&
+            !list_matching(host, program, alone, found, &also, err))
+            return false;
+        follows |= string_equal(*name, crashed);
+    }
     return true;
 }
 

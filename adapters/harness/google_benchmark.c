@@ -49,8 +49,9 @@ static bool list(const struct harness_host *host, const struct string_list *word
         added->own_count =
             strstr(*name, "/iterations:") ||
             (!takes_count &&
-             has_option(*name, (const char *[]){"/real_time", "/manual_time", "/process_time",
-                                                "/threads:", "/min_warmup_time:", NULL}));
+             has_option(*name,
+                        (const char *[]){"/real_time", "/manual_time", "/process_time",
+                                         "/threads:", "/min_warmup_time:", "/repeats:", NULL}));
         added->steered = !takes_count && !added->own_count;
     }
     return true;
@@ -146,12 +147,16 @@ static bool read_entry(const struct inner_run *run, json_t *entry,
     if (json_is_true(json_object_get(entry, "skipped")))
         return report->skipped = true;
     report->timed = json_number_value(json_object_get(entry, "iterations"));
+    /* An aggregate's iterations are its repetitions. */
+    if (json_object_get(entry, "aggregate_name") && !run->benchmark->own_count)
+        report->timed = (double)inner_run_count(run);
     if (!(report->timed > 0))
         return harness_fail(outcome, "it reported no result", err);
     report->wall_s = seconds_of(entry, "real_time") * report->timed;
     report->cpu_s = seconds_of(entry, "cpu_time") * report->timed;
     report->queue_s = NAN;
-    report->executed = run->benchmark->own_count ? 0 : report->timed;
+    double repetitions = fmax(json_number_value(json_object_get(entry, "repetitions")), 1);
+    report->executed = run->benchmark->own_count ? 0 : report->timed * repetitions;
     AUTO(script) script = {0};
     if (run->benchmark->steered) {
         script = script_of(run);

@@ -25,7 +25,8 @@ static const struct counter_plan *find(const struct counter_plans *plans,
 static bool has_counters(const struct benchmark_config *benchmark)
 {
     /* A harness picks its own numbers of iterations, so its process's cost says nothing. */
-    return meter_kind_of(benchmark)->with_counters && !benchmark->results.declared;
+    return meter_kind_of(benchmark)->with_counters && !benchmark->results.declared &&
+           !benchmark->harness;
 }
 
 const struct counter_plan *counter_plans_find(const struct counter_plans *plans,

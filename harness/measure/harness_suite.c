@@ -148,6 +148,7 @@ struct trial {
     double iterations;
     double wall_s; /* timed */
     bool parallel;
+    bool own_count;
 };
 
 static bool run_trial(struct inner_plan *plan, uint64_t count, struct trial *trial,
@@ -193,7 +194,8 @@ static bool run_trial(struct inner_plan *plan, uint64_t count, struct trial *tri
                             (double)usage->wall_ns / 1e9 - report.wall_s,
                             report.timed,
                             report.wall_s,
-                            report.parallel};
+                            report.parallel,
+                            report.executed == 0};
     return true;
 }
 
@@ -249,10 +251,10 @@ static bool calibrate(struct inner_plan *plan, struct error *err)
         run_s = fmax(run_s, fmin(BASELINES_A_RUN * (few.process_s - few.timed_s), LONGEST_RUN_S));
     struct trial trial = few;
     for (double cost_s = few.timed_s; trial.ran;) {
-        double wanted = exp2(ceil(log2(fmax(run_s * trial.iterations / fmax(cost_s, 1e-9), 1))));
+        double wanted = exp2(ceil(log2(fmax(run_s * (double)count / fmax(cost_s, 1e-9), 1))));
         plan->count = (uint64_t)fmin(wanted, MOST_COUNT);
         plan->iteration_s = trial.timed_s / trial.iterations;
-        if (cost_s >= run_s / 4 || count >= MOST_COUNT || trial.iterations != (double)count)
+        if (cost_s >= run_s / 4 || count >= MOST_COUNT || trial.own_count)
             break;
         count = (uint64_t)fmin(fmin(wanted / 2, (double)count * MOST_GROWTH), MOST_COUNT);
         if (!run_trial(plan, count, &trial, err))

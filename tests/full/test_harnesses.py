@@ -61,6 +61,7 @@ func BenchmarkWork(b *testing.B) {
     })
     b.Run("broken", func(b *testing.B) { if SCALE > 1 { b.Fatal("no") } })
 }
+func BenchmarkPanics(b *testing.B) { if SCALE > 1 { panic("no") }; b.Skip() }
 func BenchmarkSetUp(b *testing.B) {
     spin(200000 * SCALE)
     b.ResetTimer()
@@ -95,9 +96,9 @@ def test_go(project, go_cache):
     found = verdicts(outcome)
     assert set(found) == {work, *(f"m/Benchmark{name}" for name in
                                   ("Work/broken", "SetUp", "Paused", "Allocates",
-                                   "Threads", "Old", "New"))}
-    assert [found[f"m/Benchmark{name}"] for name in ("Work/broken", "Old", "New")] == [
-        "failed", "removed", "new"]
+                                   "Threads", "Panics", "Old", "New"))}
+    assert [found[f"m/Benchmark{name}"] for name in ("Work/broken", "Panics", "Old", "New")] == [
+        "failed", "failed", "removed", "new"]
     assert_about_tenfold(outcome, work)
     assert_about_equal(outcome, "m/BenchmarkSetUp")
     assert_about_equal(outcome, "m/BenchmarkPaused")
@@ -316,7 +317,7 @@ def test_no_benchmark():
 @having(importlib.util.find_spec("pytest_benchmark"), "python3-pytest-benchmark")
 @pytest.mark.parametrize("forks", [True, False])
 def test_pytest_benchmark(project, forks):
-    project.write("pytest.ini", "[pytest]\naddopts = --benchmark-skip\n")
+    project.write("pytest.ini", "[pytest]\naddopts = --benchmark-skip\nfilterwarnings = error\n")
     keys = {"runs": 3} if forks else {"runs": 1, "setup": "true", "warmup": 0}
     chosen = "not left_out" if forks else "work"
     project.config({"name": "m", "command": f"{sys.executable} -m pytest benches/ -k '{chosen}'",
