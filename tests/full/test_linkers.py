@@ -116,7 +116,7 @@ def test_go_where_its_linker_can(project):
     relinking = Relinking(project, "go build -o app main.go", "sh -c './app 2>&1'",
                           {"main.go": source}, {}).compare()
     if "-randlayout" in usage:
-        assert [len(side) for side in relinking.printed(1 << 32)] == [5, 5]
+        assert [len(set(side)) for side in relinking.printed(1 << 32)] == [5, 5]
     else:
         relinking.check_obstacle("-randlayout")
 

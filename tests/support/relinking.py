@@ -39,17 +39,18 @@ class Relinking:
     def __init__(self, project, build, command="./app", base=BASE, head=HEAD, **keys):
         self.project = project
         self.logs = [project.outside / side for side in ("base", "head")]
-        project.config({"name": "app", "warmup": 1, "thresholds": {**UNTIMED, "cpu_time": "1000%"},
+        project.config({"name": "app", "warmup": 1, "mode": "interleaved",
+                        "thresholds": {**UNTIMED, "cpu_time": "1000%"},
                         "command": f"{command} >>{project.outside}/$(cat side)", **keys},
                        build=build)
         project.commit({**base, "side": "base"})
         project.commit({**head, "side": "head"})
 
-    def compare(self, layouts=4, **options):
+    def compare(self, **options):
         for log in self.logs:
             log.write_text("")
-        self.outcome = self.project.benchreg_json("compare", "HEAD~1", "HEAD", "--layouts", layouts,
-                                                  "--runs", layouts, **options)
+        self.outcome = self.project.benchreg_json("compare", "HEAD~1", "HEAD", "--layouts=4",
+                                                  "--runs=4", **options)
         return self
 
     @property
@@ -57,30 +58,28 @@ class Relinking:
         return [caveat for caveat in self.outcome.benchmark()["caveats"] if "code layout" in caveat]
 
     def printed(self, modulus):
-        """For each side, each different tuple of addresses in turn. The first is as built."""
+        """For each side, the addresses in each run. The first run is a warm-up, as built."""
         sides = []
         for log in self.logs:
             lines = [line.split() for line in log.read_text().splitlines()]
             assert len({words[0] for words in lines}) == 1, lines
-            sides.append(list(dict.fromkeys(tuple(int(word) % modulus for word in words[1:])
-                                            for words in lines)))
+            sides.append([tuple(int(word) % modulus for word in words[1:]) for words in lines])
         return sides
 
-    def check(self, modulus=4096, code=2, paired=True):
+    def check(self, modulus=4096, code=2):
         """The first `code` addresses are of functions, and the rest of data."""
         assert not self.obstacles
         assert self.outcome.comparison("cpu_time")["layouts"] == 4
-        base, head = (side[1:] for side in self.printed(modulus))
+        base, head = (side[-4:] for side in self.printed(modulus))
         for layouts in (base, head):
-            assert len(layouts) == 4
             for function in list(zip(*layouts))[:code]:
                 assert {address % 64 // 16 for address in function} == {0, 1, 2, 3}
                 assert len({address // 64 for address in function}) > 1
-        for one, other in zip(base, head) if paired else ():
+        for one, other in zip(base, head):
             assert one[:code] == other[:code]
             assert [data % 64 for data in one[code:]] == [data % 64 for data in other[code:]]
 
     def check_obstacle(self, words):
         (obstacle,) = self.obstacles
         assert words in obstacle
-        assert [len(side) for side in self.printed(4096)] == [1, 1]
+        assert [len(set(side)) for side in self.printed(4096)] == [1, 1]

@@ -109,7 +109,7 @@ def test_a_layout_that_a_killed_run_left_in_place_is_not_taken_for_the_build(pro
     hold = project.outside / "hold"
     relinking = Relinking(project, f"cc -O2 {SOURCES} -o ../app",
                           f"if [ -e {hold} ] && [ -d ../.originals ]; then "
-                          f"rm {hold}; sleep 60; fi; ../app", mode="interleaved")
+                          f"rm {hold}; sleep 60; fi; ../app")
     hold.touch()
     with project.start("compare", "HEAD~1", "HEAD", "--layouts=4", "--runs=4") as process:
         wait_until(lambda: not hold.exists() or process.poll() is not None)
