@@ -11,6 +11,7 @@ from bench.rows import ROWS
 from bench.tools import Tools
 
 NEEDED = {"hyperfine": "hyperfine", "perf": "linux-perf", "ldmd2": "ldc", "gzip": "gzip",
+          "xz": "xz-utils", "zstd": "zstd",
           "/usr/bin/time": "time", "cc": "build-essential",
           "wrk": "wrk", "ab": "apache2-utils"}
 

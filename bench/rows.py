@@ -19,6 +19,8 @@ from bench.services import service_cpu, service_memory, service_no_change, servi
 from bench.sides import many_sides, tracing
 from bench.steps import steps
 from bench.tools import Trial
+from bench.waiting import (global_lock, overhead, parallel, slow_command, suite_of_ten,
+                           unchanged_soon)
 from bench.workloads import compile_spinner
 
 
@@ -110,21 +112,6 @@ def wall_time(lab: Lab) -> Iterator[Line]:
                        flagged == len(trials))
 
 
-def overhead(lab: Lab) -> Iterator[Line]:
-    ours = [str(lab.tools.benchreg), "stat", "-r", "500", "--", "true"]
-    peers = {"hyperfine -N": (["hyperfine", "-N", "--runs=500", "--style=none", "true"], 1.1),
-             "perf stat": (["perf", "stat", "-r", "500", "--", "true"], 0.6)}
-    for name, (argv, limit) in peers.items():
-        pairs = [(lab.tools.run(ours)[1], lab.tools.run(argv)[1]) for _ in range(lab.trials)]
-        our_s, peer_s = (statistics.median(times) for times in zip(*pairs))
-        yield Line("`stat -r 500 -- true`", f"{limit} times `{name}`",
-                   f"{our_s * 1000:.0f} ms ({our_s / peer_s:.2f} times)",
-                   f"{peer_s * 1000:.0f} ms", our_s <= limit * peer_s)
-    lab.tools.run(["/usr/bin/time", "-f", "%M", "-o", "peak", *ours])
-    megabytes = int((lab.tools.folder / "peak").read_text()) * 1024 / 1e6
-    yield Line("Peak memory for that", "under 20 MB", f"{megabytes:.1f} MB", "", megabytes < 20)
-
-
 ROWS: dict[str, Callable[[Lab], Iterator[Line]]] = {
     "overhead": overhead,
     "twenty-percent": twenty_percent,
@@ -132,6 +119,11 @@ ROWS: dict[str, Callable[[Lab], Iterator[Line]]] = {
     "half-percent": half_percent,
     "two-percent": two_percent,
     "no-change": no_change,
+    "parallel": parallel,
+    "global-lock": global_lock,
+    "unchanged-soon": unchanged_soon,
+    "suite-of-ten": suite_of_ten,
+    "slow-command": slow_command,
     "layout-harmless": harmless,
     "layout-more-work": more_work,
     "layout-stride": stride,
