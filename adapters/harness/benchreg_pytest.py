@@ -111,7 +111,7 @@ def pytest_configure() -> None:
     BenchmarkFixture._raw_pedantic = with_stats(run_pedantic)
 
 
-@pytest.hookimpl(hookwrapper=True)
+@pytest.hookimpl(hookwrapper=True)  # type: ignore[misc]
 def pytest_cmdline_main(config: Any) -> Iterator[None]:
     # Projects often keep benchmarks out of their usual runs by `addopts`.
     vars(config.option).update(
@@ -177,7 +177,7 @@ def serve(session: Any, path: str) -> NoReturn:
                   file=done)
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(tryfirst=True)  # type: ignore[misc]
 def pytest_runtestloop(session: Any) -> None:
     if session.testsfailed:  # pytest says what it could not collect
         return

@@ -215,8 +215,8 @@ bool inner_sitting_of_one(struct inner_sitting *inner, const struct measure_cont
 
 void inner_sitting_release(struct inner_sitting *inner)
 {
-    FOR_EACH (view, inner->views, MOST_SIDES)
-        inner_view_release(view);
+    for (size_t side = 0; side < MOST_SIDES; side++)
+        inner_view_release(&inner->views[side]);
     FOR_EACH (entry, inner->entries, inner->entry_count) {
         FOR_EACH (suite, entry->suites, MOST_SIDES)
             harness_suite_release(suite);
