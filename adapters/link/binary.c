@@ -51,7 +51,8 @@ static void read_dynamic(struct reading *reading, Elf_Data *data, size_t strings
                                entry.d_un.d_val);
             continue;
         }
-        const char *name = string_or_empty(elf_strptr(reading->elf, strings, entry.d_un.d_val));
+        const char *name =
+            string_or_empty(elf_strptr(reading->elf, strings, (size_t)entry.d_un.d_val));
         if (is_path) {
             alloc_replace(&reading->binary->run_path, name[0] ? alloc_string(name) : NULL);
             reading->binary->old_run_path = entry.d_tag == DT_RPATH;

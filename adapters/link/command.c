@@ -340,7 +340,7 @@ bool link_command_load(struct link_command *command, const char *path)
     for (; next < fields.count && command->env.count < variables; next++)
         string_list_add(&command->env, fields.items[next]);
     for (; next + ARGUMENT_FIELDS <= fields.count; next += ARGUMENT_FIELDS) {
-        char **field = &fields.items[next];
+        char **field = fields.items + next;
         enum argument_kind kind = (enum argument_kind)strtol(field[0], &rest, 10);
         *ARRAY_PUSH(command->arguments, command->argument_count) =
             (struct link_argument){kind,

@@ -32,10 +32,16 @@ enum input_type input_type_in(const char *bytes, size_t size)
                                                : INPUT_OTHER;
 }
 
+/* It does not wait, should the file be a pipe. */
+static int open_input(const char *path)
+{
+    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
+
 enum input_type input_type_of(const char *path)
 {
     char bytes[MAGIC_BYTES];
-    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    AUTO_CLOSE int fd = open_input(path);
     ssize_t got = fd < 0 ? -1 : pread(fd, bytes, sizeof bytes, 0);
     return got < 0 ? INPUT_OTHER : input_type_in(bytes, (size_t)got);
 }
@@ -53,7 +59,7 @@ bool input_copy(const char *from, const char *to, struct error *err)
 {
     AUTO_FREE char *folder = path_parent(to);
     AUTO_FREE char *draft = alloc_format("%s.part", to);
-    AUTO_CLOSE int source = open(from, O_RDONLY | O_CLOEXEC);
+    AUTO_CLOSE int source = open_input(from);
     struct stat status;
     if (source < 0 || fstat(source, &status) != 0)
         return error_set_errno(err, "cannot read %s", from);
@@ -119,7 +125,7 @@ void archive_list_members(struct input_file *archive)
 
 bool input_file_open(struct input_file *file, const char *path)
 {
-    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    AUTO_CLOSE int fd = open_input(path);
     struct stat status;
     if (fd < 0 || fstat(fd, &status) != 0 || !S_ISREG(status.st_mode))
         return false;

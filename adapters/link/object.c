@@ -121,7 +121,7 @@ static size_t add_section(struct writer *writer, const char *name, GElf_Shdr hea
         alloc_failed();
     data->d_buf = content->data;
     data->d_size = content->length;
-    data->d_align = header.sh_addralign ? header.sh_addralign : 1;
+    data->d_align = header.sh_addralign ? (size_t)header.sh_addralign : 1;
     gelf_update_shdr(section, &header);
     return elf_ndxscn(section);
 }

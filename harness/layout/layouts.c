@@ -125,7 +125,7 @@ bool layouts_make(struct layouts *const *sides, size_t side_count, size_t count,
             used->product.limit_s = limit_s;
             *ARRAY_PUSH(products, product_count) = &used->product;
         }
-    return products_link(products, product_count, 0, count, err);
+    return !products || products_link(products, product_count, 0, count, err);
 }
 
 double layouts_link_s(const struct layouts *layouts)

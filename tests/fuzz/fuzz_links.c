@@ -1,4 +1,5 @@
 #include <stdlib.h>
+#include <string.h>
 
 #include "adapters/link/command.h"
 #include "core/base/text.h"
@@ -8,8 +9,8 @@
 static void parse_words(enum linker linker, const char *bytes, size_t length)
 {
     AUTO_FREE char *line = alloc_substring(bytes, length);
-    for (char *at = line; *at; at++)
-        *at = *at == '/' ? '_' : *at;
+    for (char *at = line; (at = strchr(at, '/'));)
+        *at = '_';
     AUTO(string_list) words = {0};
     link_words_split(line, &words);
     AUTO(link_command) command = {.linker = linker, .cwd = alloc_string("/nonexistent")};

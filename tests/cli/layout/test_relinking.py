@@ -71,8 +71,9 @@ def test_shared_libraries_linked_and_loaded(project):
         """, base={**BASE, "main.c": main}).compare().check()
 
 
-def test_a_copy_that_setup_made(project):
-    Relinking(project, PLAIN, "$TMPDIR/copy",
+def test_a_wrapped_linker_and_a_copy_that_setup_made(project):
+    project.write("tools/ld", '#!/bin/sh\n/usr/bin/ld "$@" -z now && true\n', executable=True)
+    Relinking(project, f"{PLAIN} -Btools; rm -r tools", "$TMPDIR/copy",
               setup="strip -o $TMPDIR/copy app").compare().check()
 
 
