@@ -1,42 +1,17 @@
-"""`service`, with a server that spins for a known CPU time, so that no load can upset a verdict."""
+"""`service`: a server's start and end, and what is measured of it."""
 
 import os
-import shutil
 import signal
 import socket
-import subprocess
 
 import pytest
 
-from support import ROOT
 from support.project import is_alive, wait_until
 from support.sandbox import denying
+from support.services import CALM, GET, URL, add_server, compare, configure, needs
 from support.suites import caveats_in
 
-URL = "http://127.0.0.1:$PORT/"
-GET = f"curl -sf {URL}"
-CALM = {"wall_time": "off", "throughput": "off"}
-
-
-def needs(program):
-    return pytest.mark.skipif(not shutil.which(program), reason=f"there is no {program}")
-
-
 pytestmark = needs("curl")
-
-
-@pytest.fixture(scope="session")
-def compiled(tmp_path_factory):
-    path = tmp_path_factory.mktemp("service") / "server"
-    subprocess.run(["cc", "-g", "-pthread", ROOT / "tests/programs/spinning_server.c", "-o", path],
-                   check=True)
-    return path
-
-
-@pytest.fixture(autouse=True)
-def server(project, compiled):
-    shutil.copy(compiled, project.path / "server")
-    project.env["PIDS"] = "/dev/null"
 
 
 @pytest.fixture
@@ -45,50 +20,13 @@ def taken_port():
         yield listener
 
 
-def configure(project, *settings, words="", command=GET, service=None, **keys):
-    """A commit for each of the server's settings."""
-    service = {"command": f"./server $PORT {words}", **(service or {})}
-    project.config({"name": "get", "service": service, "command": command, "runs": 1,
-                    "thresholds": CALM, **keys})
-    return [project.commit({"settings": each}) for each in settings or ["1"]]
-
-
-def compare(project, *flags, status=(0, 1), **options):
-    return project.benchreg_json("compare", "HEAD~1", "HEAD", *flags, status=status, **options)
-
-
 def record_pids(project):
     path = project.outside / "pids.log"
     project.env["PIDS"] = str(path)
     return lambda: [int(pid) for pid in path.read_text().split()] if path.exists() else []
 
 
-def test_a_slower_and_larger_server_regresses_and_its_generator_is_not_gated(project):
-    configure(project, "4 0", "8 8", runs=9)
-    outcome = compare(project, status=1)
-    cpu, memory = (outcome.comparison(f"service_{name}") for name in ("cpu_time", "max_rss"))
-    assert (cpu["verdict"], cpu["primary"], cpu["mode"]) == ("regression", True, "tandem")
-    assert cpu["head"] - cpu["base"] == pytest.approx(0.004, rel=0.2)
-    assert memory["verdict"] == "regression"
-    assert memory["head"] - memory["base"] == pytest.approx(8 << 20, rel=0.1)
-    assert not any(outcome.comparison(name)["gated"] for name in ("cpu_time", "max_rss"))
-
-
-def test_a_change_in_the_servers_code_is_judged_over_layouts(project):
-    """The command's own files are the same for both sides."""
-    source = (ROOT / "tests/programs/spinning_server.c").read_text()
-    (project.path / "server").unlink()
-    project.config({"name": "get", "service": "./server $PORT", "command": GET,
-                    "thresholds": CALM}, build="cc -pthread server.c -o server")
-    for times in (1, 2):
-        slower = source.replace("SPIN(answer_ms)", f"SPIN({times} * answer_ms)")
-        project.commit({"settings": "3", "server.c": slower})
-    cpu = compare(project, status=1).comparison("service_cpu_time")
-    assert cpu["verdict"] == "regression" and cpu["layouts"] > 1
-
-
-def test_a_user_without_privileges_gets_the_same(guest, compiled):
-    shutil.copy(compiled, guest.path / "server")
+def test_a_user_without_privileges_gets_the_same(guest):
     configure(guest, "13", words="forks")
     assert 0.013 <= guest.benchreg_json("run").metric("service_cpu_time")["mean"] < 0.03
 
@@ -206,6 +144,7 @@ def test_no_server_outlives_a_killed_benchreg(project):
 
 
 def test_the_server_is_each_revisions_own_and_gets_no_secret(project):
+    add_server(project)
     project.config({"name": "get", "command": GET, "runs": 1, "thresholds": CALM,
                     "service": f'[ -z "$HOOK" ] && cd {project.path} && ./server $PORT'},
                    notify=[{"url_env": "HOOK"}])
@@ -224,16 +163,6 @@ def test_a_changed_service_is_another_definition(project):
     assert len(definitions) == 2
 
 
-FOR_A_TIME = f'timeout 0.3 curl -sf -w "x\\n" "{URL}[1-99999]" || true'
-
-
-def test_a_fixed_duration_with_no_count_is_never_passed(project):
-    configure(project, "4", "8", command=FOR_A_TIME, mode="interleaved")
-    outcome = compare(project)
-    cpu = outcome.comparison("service_cpu_time")
-    assert outcome.json["verdict"] == "inconclusive" and "fixed time" in cpu["note"]
-
-
 def test_a_metric_of_requests_makes_the_time_that_of_one(project):
     configure(project, "6", "3", command=f'curl -sf "{URL}[1-5]"; echo sent 5',
               metrics={"requests": {"regex": r"sent (\d+)"}})
@@ -241,24 +170,6 @@ def test_a_metric_of_requests_makes_the_time_that_of_one(project):
     assert outcome.comparison("service_cpu_time")["base"] == pytest.approx(0.006, rel=0.2)
     assert not outcome.comparison("requests")["gated"]
     assert outcome.metric("throughput")["samples"][0] < 1 / 0.003
-
-
-@pytest.mark.parametrize("command", [
-    pytest.param("wrk --latency -t1 -c1 -d1s", marks=needs("wrk"), id="wrk"),
-    pytest.param("ab -n 5", marks=needs("ab"), id="ab"),
-    pytest.param("hey -c 1 -n 20", marks=needs("hey"), id="hey"),
-])
-def test_a_generators_report_is_read(project, command):
-    configure(project, "3", command=f"{command} {URL}", warmup=0, thresholds={})
-    outcome = project.benchreg_json("run")
-    value = {name: metric["samples"][0] for name, metric in outcome.benchmark()["metrics"].items()
-             if metric.get("samples")}
-    assert value["service_cpu_time"] == pytest.approx(0.003, rel=0.25)
-    assert 0.0029 < value["latency_p50"] < 1 and 1 < value["throughput"] < 1 / 0.003
-    assert value["failed_requests"] == 0
-    gated = {row["metric"] for row in outcome.json["comparisons"] if row["gated"]}
-    assert gated - {"latency_p99"} == {"service_cpu_time", "service_max_rss", "throughput",
-                                       "latency_p50", "failed_requests"}
 
 
 @needs("ab")
@@ -270,6 +181,7 @@ def test_a_server_that_answers_only_with_errors_fails(project):
 
 
 def test_the_suites_thresholds_go_to_the_service(project):
+    add_server(project)
     project.config({"name": "get", "service": "./server $PORT", "command": GET, "runs": 1},
                    thresholds={"cpu_time": "7%"})
     project.commit({"settings": "1"})
@@ -288,20 +200,3 @@ def test_a_profile_is_of_the_server_while_the_command_runs(project, sampler):
     configure(project, "60", words="slow-start")
     folded = project.benchreg("profile", "get", "--sampler", sampler, "--format", "folded").out
     assert ";work" in folded and "start_up" not in folded and "curl" not in folded
-
-
-def test_bisect_finds_the_commit_that_grew_the_server(project):
-    commits = configure(project, "0 0", "0 9", "0 9", runs="adaptive", mode="interleaved",
-                        thresholds={**CALM, "service_cpu_time": "off"})
-    outcome = project.benchreg_json("bisect", commits[0], commits[-1], status=(0, 1))
-    assert outcome.json["culprit"] == commits[1]
-
-
-def test_history_confirms_a_larger_server_and_passes_over_its_generator(project):
-    configure(project, "0 0", runs="adaptive", mode="interleaved", budget="1s",
-              thresholds={**CALM, "service_cpu_time": "off"})
-    project.benchreg("run")
-    project.commit({"settings": "0 9"})
-    outcome = project.benchreg_json("run", status=1)
-    assert outcome.comparison("service_max_rss")["verdict"] == "regression"
-    assert not outcome.comparison("max_rss")["gated"]
