@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #include "adapters/os/files.h"
+#include "adapters/os/interpreter.h"
 #include "adapters/os/own_files.h"
 
 enum effect {
@@ -167,7 +168,15 @@ struct access {
     bool appends;
 };
 
-/* Adds the path and each link on the way to the file. */
+static char *absolute_path(struct traced_call *call, int folder_fd, const char *path)
+{
+    if (path[0] == '/')
+        return alloc_string(path);
+    AUTO_FREE char *folder = descriptor_path(call, folder_fd);
+    return folder && folder[0] == '/' ? path_join(folder, path) : NULL;
+}
+
+/* Adds the path, each link on the way to the file, and a program's interpreter. */
 static void note_path(struct traced_call *call, struct access access, const char *path,
                       int links_left)
 {
@@ -214,17 +223,15 @@ static void note_path(struct traced_call *call, struct access access, const char
         AUTO_FREE char *next = path_join(folder, target);
         note_path(call, access, next, links_left - 1);
     }
+    bool runs = access.effect == EXECUTES && S_ISREG(status.st_mode) && links_left &&
+                (!call->guard || call->guard->scope >= TRACE_OPENS);
+    AUTO_FREE char *named = runs ? interpreter_of(resolved) : NULL;
+    AUTO_FREE char *interpreter = named ? absolute_path(call, AT_FDCWD, named) : NULL;
+    if (interpreter)
+        note_path(call, access, interpreter, links_left - 1);
 }
 
 enum { MOST_LINKS = 16 };
-
-static char *absolute_path(struct traced_call *call, int folder_fd, const char *path)
-{
-    if (path[0] == '/')
-        return alloc_string(path);
-    AUTO_FREE char *folder = descriptor_path(call, folder_fd);
-    return folder && folder[0] == '/' ? path_join(folder, path) : NULL;
-}
 
 static char *read_string(struct traced_call *call, uint64_t address)
 {

@@ -29,7 +29,7 @@ static bool is_change(enum verdict verdict)
 
 static bool has_fewest_rounds(const struct benchmark *head, const struct effect *effect)
 {
-    const struct metric *leading = benchmark_leading_metric(head, METRIC_CPU_TIME);
+    const struct metric *leading = benchmark_leading_metric(head, gate_primary_metric(head));
     return effect->last_word || effect->evidence >= SHIFT_FIRST_LOOK ||
            (leading && leading->sample_count >= SHIFT_FIRST_LOOK);
 }
@@ -59,7 +59,8 @@ static void settle(const struct benchmark *head, const struct effect *effect, do
                       alloc_format("the same %s, so this may be chance; a larger budget would tell",
                                    files ? "files ran" : "code ran"));
     }
-    if (suspect || !has_fewest_rounds(head, effect))
+    if (suspect ||
+        (comparison->verdict == VERDICT_INCONCLUSIVE && !has_fewest_rounds(head, effect)))
         return;
     if (comparison->primary || (comparison->gated && size > comparison->threshold))
         alloc_replace(&comparison->note,

@@ -32,7 +32,7 @@ RARE = "KEEP void rare(void) { sink += @1|2@; }\n"
 
 HARMLESS = {
     "grown in front": ("code", GROWN + WORK + MAIN),
-    "added in the middle": ("code", WORK.replace("KEEP int down", ADDED + "KEEP int down") + MAIN),
+    "added in the middle": ("code", WORK.replace("KEEP int d", ADDED + "KEEP int d") + MAIN),
     "deleted": ("code", DELETED + WORK + MAIN),
     "another path": ("code", "KEEP void rare(void) { sink = 1; @|sink += 9; sink *= 3;@ }" + WORK
                      + "int main(void) { if (off) rare(); sink = pick(2); return 0; }"),
@@ -41,21 +41,21 @@ HARMLESS = {
         int main(void) { sink = table[off + 2](1); if (off) hook(); return 0; }"""),
     "a new import": ("code", "KEEP void unused(void) { sink = 1; @|sink = getppid();@ }"
                      + WORK + MAIN),
-    "a jump table deleted": ("code", "int up(int); @KEEP int other(int x) { switch (x) { " + "".join(
+    "a jump table deleted": ("code", "int up(int); @KEEP int f(int x) { switch (x) { " + "".join(
         f"case {i}: return up(x * {i + 2}) + {i}; " for i in range(7)) + "} return 0; }|@"
         + WORK + MAIN),
 }
 # These need a table of symbols.
 HARMLESS_WITH_SYMBOLS = {
-    "a string deleted": ("code", '@KEEP void unused(void) { puts("never shown"); }|@' + WORK + MAIN),
+    "a string deleted": ("code", '@KEEP void unused(void) { puts("never"); }|@' + WORK + MAIN),
     "an assertion moved": ("code", "#include <assert.h>\n@|\n\n@" + WORK + """
         int main(void) { assert(!off); sink = pick(4); return 0; }"""),
 }
 
 REAL = {
     "a loop's bound": ("no", GROWN + WORK + MAIN.replace("i < 6", "i < @600|601@")),
-    "a bound like an address": (
-        "no", GROWN + "int main(void) { for (int i = 0; i < @0x401130|0x401140@; i += off + 999) sink++; }"),
+    "a bound like an address": ("no", GROWN + """
+        int main(void) { for (int i = 0; i < @0x401130|0x401140@; i += off + 999) sink++; }"""),
     "one more call": ("no", WORK + "int main(void) { sink = up(1); @|sink = up(1);@ return 0; }"),
     "swapped callees": ("no", WORK + """
         int main(void) { sink = @up|down@(1); sink = @down|up@(1); return 0; }"""),
@@ -64,8 +64,7 @@ REAL = {
         int main(void) { sink = one(); return 0; }"""),
     "swapped stores": ("no", "int main(void) { @sink = 1; off = 2;|off = 2; sink = 1;@ }"),
     "another import": ("no", "int main(void) { sink = @getpid|getppid@(); return 0; }"),
-    "swapped cases": ("other", WORK.replace("case 0", "case @0|1@").replace("case 1:", "case @1|0@:")
-                      + MAIN),
+    "swapped cases": ("other", WORK.replace("0:", "@0|1@:").replace("1:", "@1|0@:") + MAIN),
     "a table's entry": ("unknown", GROWN + """
         const int table[] = {1, 2, @3|4@, 5}; int main(void) { sink = table[off + 2]; }"""),
     "an entry that unused code names": ("unknown", """
@@ -94,8 +93,8 @@ REAL = {
     "in a child": ("no", RARE + "int main(void) { if (fork()) wait(0); else rare(); return 0; }"),
     "in a handler": ("no", RARE + """
         void on(int s) { rare(); } int main(void) { signal(SIGTRAP, on); raise(SIGTRAP); }"""),
-    "a new malloc": ("no", """static char heap[1 << 20] __attribute__((used)); volatile size_t taken;
-    @|void *malloc(size_t n) { taken += n / 16 * 16 + 16; return heap + taken - n / 16 * 16; }@
+    "a new malloc": ("no", """char heap[1 << 20]; volatile size_t taken;
+    @|void *malloc(size_t n) { taken += 65536; return heap + taken; }@
     void free(void *p) {} int main(void) { puts("text"); }"""),
 }
 

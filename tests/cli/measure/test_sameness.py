@@ -1,9 +1,12 @@
 """Whether both sides of a comparison run the same files, or the same code, and what follows."""
 
+import signal
 import socket
 
+from support.project import is_alive, wait_until
 from support.sameness import (GROWN, HARMLESS, HEADER, MAIN, RARE, REAL, WORK, both,
-                              check_programs, compare, findings)
+                              check_programs, compare, findings, version)
+from support.sandbox import denying
 
 
 def test_only_code_that_did_not_run_may_differ(project):
@@ -51,18 +54,21 @@ def test_a_binary_counts_as_code_only_where_it_is_run(project):
     files = {"lib.c": HEADER + GROWN + RARE + "int calm(void) { return sink; }",
              "main.c": """void rare(void); int calm(void); char folder[] = FOLDER;
                           int main(int count, char **words) { if (count > 1) rare(); calm(); }""",
-             "own.c": HEADER + GROWN + WORK + MAIN}
+             "own.c": HEADER + GROWN + WORK + MAIN,
+             "reader.c": "int main(void) { volatile int version = @1|2@; }"}
     commands = {"calm": "./main", "rare": "./main rare | false || true",
                 "library as data": "cksum libx.so", "program as data": "cksum own",
-                "both": "./own < own", "folder": "./alone"}
+                "both": "./own < own", "folder": "./alone", "interpreter": "./script"}
     outcome = compare(
         project, files, [{"name": name, "command": command} for name, command in commands.items()],
         build=["cc -O2 -shared -fPIC -o libx.so lib.c", "cc -O2 -o own own.c",
+               "cc -o reader reader.c", "echo '#!./reader' > script; chmod +x script",
                """cc -g -DFOLDER='"'$PWD'"' -o main main.c -L. -lx -Wl,-rpath,$PWD""",
                """echo "int main(void) { return !*\\"$PWD\\"; } char *p = \\"$PWD\\";" |
                   cc -g -gz -xc -o alone -"""])
     assert findings(outcome) == {"calm": "code", "rare": "no", "library as data": "unknown",
-                                 "program as data": "unknown", "both": "unknown", "folder": "files"}
+                                 "program as data": "unknown", "both": "unknown", "folder": "files",
+                                 "interpreter": "no"}
 
 
 def test_a_run_that_reaches_a_trap_does_what_it_always_does(project):
@@ -76,6 +82,35 @@ def test_a_run_that_reaches_a_trap_does_what_it_always_does(project):
     # A warm-up and a round on each side, and the head's run with traps.
     assert sorted(log.read_text().splitlines()) == ["0 2"] * 2 + ["0 4"] * 3
     again = project.benchreg("compare", "HEAD~1", "HEAD", "-r", "1")
+    assert again.err.count("using the cached build") == 2
+
+
+def test_without_ptrace_nothing_is_known_and_nothing_is_harmed(project):
+    compare(project, {"p.c": HEADER + RARE + "int main(void) { rare(); }"},
+            [{"name": "b", "command": "./p"}], build=["cc -o p p.c"])
+    outcome = project.benchreg_json("compare", "HEAD~1", "HEAD", "-r", "1",
+                                    wrapper=denying("ptrace"))
+    assert findings(outcome) == {"b": "unknown"}
+    assert "ptrace" in outcome.benchmark()["same_reason"]
+
+
+def test_an_interrupt_under_ptrace_ends_the_program_and_restores_the_build(project):
+    log = project.outside / "log"
+    project.config({"name": "b", "command": f"./p >> {log}"}, build=["cc -o p p.c"])
+    source = HEADER + RARE + """int main(void) {
+        char status[2000] = "";
+        fread(status, 1, 1999, fopen("/proc/self/status", "r"));
+        rare();
+        if (!strstr(status, "TracerPid:\\t0")) { printf("%d\\n", getpid()); fflush(0); pause(); }
+    }"""
+    for side in (0, 1):
+        project.commit({"p.c": version(source, side)})
+    process = project.start("compare", "HEAD~1", "HEAD")
+    wait_until(lambda: log.exists() and log.read_text())
+    process.send_signal(signal.SIGINT)
+    project.finish(process, status=(130, -signal.SIGINT))
+    assert not is_alive(int(log.read_text()))
+    again = project.benchreg("compare", "HEAD~1", "HEAD", "-r", "1", "--layouts", "off")
     assert again.err.count("using the cached build") == 2
 
 

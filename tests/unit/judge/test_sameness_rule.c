@@ -62,6 +62,26 @@ TEST(evidence_settles_only_what_it_can_explain)
     }
 }
 
+TEST(one_round_of_a_slow_command_does_not_get_past_the_evidence)
+{
+    for (enum sameness_finding finding = SAMENESS_CODE; finding <= SAMENESS_DIFFERS; finding++) {
+        AUTO(benchmark) base = scripted_benchmark();
+        AUTO(benchmark) head = scripted_benchmark();
+        head.stop = STOP_EARLY;
+        head.sameness = (struct sameness){finding, true, NULL};
+        for (enum round_mode mode = 0; mode < ROUND_MODE_COUNT; mode++) {
+            script_samples(&base, "cpu_time", mode, VALUES(20));
+            script_samples(&head, "cpu_time", mode, VALUES(22.5));
+        }
+        script_samples(&base, "wall_time", ROUND_SOLO, VALUES(20));
+        script_samples(&head, "wall_time", ROUND_SOLO, VALUES(22.5));
+        AUTO(result) result = {.kind = RESULT_COMPARE};
+        judge_paired(&(struct judge_rules){&(struct thresholds){0}, .suite_size = 1}, &base, &head,
+                     &result.comparisons);
+        assert_verdict(&result, "cpu_time", finding == SAMENESS_CODE ? "unchanged" : "regression");
+    }
+}
+
 TEST(layout_does_not_add_up_to_a_regression_of_the_mean)
 {
     for (enum sameness_finding finding = SAMENESS_CODE; finding < SAMENESS_COUNT; finding++) {
@@ -81,6 +101,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(evidence_settles_only_what_it_can_explain),
+        cmocka_unit_test(one_round_of_a_slow_command_does_not_get_past_the_evidence),
         cmocka_unit_test(layout_does_not_add_up_to_a_regression_of_the_mean),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
