@@ -19,17 +19,20 @@ static const double LEAST_SOLO_SHARE = 1.0 / 3;
 static const double MOST_FAULT_SPREAD = 0.02;
 enum { SPARE_FAULTS = 200 };
 
-/* The count is 0 if either side lacks such rounds. */
+struct summary judge_log_ratios(const struct metric *over, const struct metric *under)
+{
+    size_t count = over && under ? MIN(over->sample_count, under->sample_count) : 0;
+    AUTO_FREE double *ratios = alloc_zeroed(count, sizeof *ratios);
+    for (size_t i = 0; i < count; i++)
+        ratios[i] = log(over->samples[i] / under->samples[i]);
+    return summary_of(ratios, count);
+}
+
 static struct summary log_ratios(const struct benchmark *base, const struct benchmark *head,
                                  enum round_mode mode)
 {
-    const struct metric *before = benchmark_metric(base, METRIC_CPU_TIME, mode);
-    const struct metric *after = benchmark_metric(head, METRIC_CPU_TIME, mode);
-    size_t count = before && after ? MIN(before->sample_count, after->sample_count) : 0;
-    AUTO_FREE double *ratios = alloc_zeroed(count, sizeof *ratios);
-    for (size_t i = 0; i < count; i++)
-        ratios[i] = log(after->samples[i] / before->samples[i]);
-    return summary_of(ratios, count);
+    return judge_log_ratios(benchmark_metric(head, METRIC_CPU_TIME, mode),
+                            benchmark_metric(base, METRIC_CPU_TIME, mode));
 }
 
 /* Page faults owe nothing to the machine's speed. Where they vary, as under a garbage collector or

@@ -10,3 +10,6 @@ enum { SLOW_RUN_S = 5 };
  * spread that long tandem rounds are known to have, so the other evidence must agree. */
 void slow_rounds_bound(const struct benchmark *base, const struct benchmark *head,
                        const struct metric *metric, double sure_alpha, struct effect *effect);
+
+/* Round by round. Either may be NULL, and then the count is 0. */
+struct summary judge_log_ratios(const struct metric *over, const struct metric *under);

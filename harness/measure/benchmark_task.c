@@ -97,7 +97,7 @@ static void choose_method_by_solo_round(struct benchmark_task *task,
     AUTO_FREE char *unfit = parallel ? slices_check_fit(executor->runners, task->side_count) : NULL;
     AUTO_FREE char *why = alloc_format("%s, and %s", parallel ? parallel : "it is serial",
                                        unfit ? unfit : "the sides share nothing that they write");
-    task->options.sliced = parallel;
+    task->options.sliced = task->parallel = parallel;
     set_method(task, !too_large && !unfit, too_large ? too_large : why);
 }
 
@@ -113,6 +113,18 @@ static char *review_slices(struct benchmark_task *task, const struct executor *e
     if (task->doubts_slices)
         alloc_replace(&work, NULL);
     return waits ? waits : work;
+}
+
+static void move_to_one_cpu_if_crowded(struct benchmark_task *task)
+{
+    if (!task->options.sliced || task->stopping.fixed_runs || task->doubts_slices ||
+        !slices_are_crowded_out(task->sides, task->side_count))
+        return;
+    set_method(task, false, NULL); /* which drops the sliced rounds */
+    set_method(
+        task, true,
+        "it runs in parallel, but gets no more than one CPU's time here, and time "
+        "slices were noisy; so the sides share one CPU, and contention shows only in wall time");
 }
 
 static void forget_warm_up(struct benchmark_task *task)
@@ -154,10 +166,13 @@ static void review_method(struct benchmark_task *task, const struct executor *ex
         reason =
             alloc_format("with two copies at once%s, %s",
                          task->options.sliced ? ", each stopped in turn" : "", executor->collision);
-    } else if (task->options.sliced) {
-        reason = task->config->mode == MODE_AUTO ? review_slices(task, executor) : NULL;
-    } else if (mode == ROUND_TANDEM && executor->runners[0].outcome.report.pin_errno) {
+    } else if (mode == ROUND_TANDEM && !task->options.sliced &&
+               executor->runners[0].outcome.report.pin_errno) {
         reason = alloc_string("tandem needs both sides on one CPU, and pinning is refused here");
+    } else if (task->parallel && task->stopping.tandem) {
+        reason = review_slices(task, executor);
+        if (!reason)
+            move_to_one_cpu_if_crowded(task);
     } else if (is_undecided(task)) {
         choose_method_by_solo_round(task, executor);
     }
@@ -297,7 +312,7 @@ static bool run_rounds(struct benchmark_task *task, struct executor *executor, s
         task->stopping.spent_s = executor_spent_s(executor);
         mark_stop(task, STOP_EARLY);
         struct next_round next = stopping_rule_next(&task->stopping);
-        if (task->doubts_slices && task->options.sliced && !task->stopping.fixed_runs)
+        if (task->doubts_slices && task->stopping.tandem && !task->stopping.fixed_runs)
             next = (struct next_round){.mode = ROUND_SOLO};
         if (next.stop)
             mark_stop(task, next.why);

@@ -19,6 +19,7 @@ struct benchmark_task {
     struct layout_rounds layouts;
     bool begun;
     bool method_chosen;
+    bool parallel;        /* as `auto` found it */
     bool doubts_slices;   /* until further solo rounds say whether they change its work */
     bool warm_up_is_solo; /* see slow_warm_up.h */
     double setup_s;

@@ -3,11 +3,14 @@
 #include <math.h>
 
 #include "core/run/service_metrics.h"
-#include "stats/summary.h"
+#include "harness/judge/slow_rounds.h"
 
 /* Cold caches cost less than this. A program that runs until a deadline loses half of its work. */
 static const double MOST_WORK_RATIO = 1.45;
 static const double LEAST_DISTORTION_S = 0.02;
+static const double ONE_CPU = 1.1;
+static const double NOISY_SPREAD = 0.03;
+enum { ROUNDS_TO_TELL_NOISE = 4 };
 
 char *slices_check_fit(const struct runner *runners, size_t count)
 {
@@ -49,9 +52,27 @@ char *slices_check_work(const struct benchmark_side *sides, size_t count)
         if ((fabs(typical_s - nearest_s) > LEAST_DISTORTION_S ||
              string_equal(solo->scope, SCOPE_PER_REQUEST)) &&
             fmax(typical_s, nearest_s) > MOST_WORK_RATIO * fmin(typical_s, nearest_s))
-            return alloc_format("in time slices it uses %.1f times the CPU time that it does "
+            return alloc_format("in tandem it uses %.1f times the CPU time that it does "
                                 "alone, so it spins or works to a deadline",
                                 typical_s / alone.median);
     }
     return NULL;
+}
+
+bool slices_are_crowded_out(const struct benchmark_side *sides, size_t count)
+{
+    const struct metric *base = benchmark_metric(sides->record, METRIC_CPU_TIME, ROUND_TANDEM);
+    bool noisy = false;
+    FOR_EACH (side, sides, count) {
+        const struct metric *cpu = benchmark_metric(side->record, METRIC_CPU_TIME, ROUND_TANDEM);
+        const struct metric *wall = benchmark_metric(side->record, METRIC_WALL_TIME, ROUND_TANDEM);
+        if (exp(judge_log_ratios(cpu, wall).median) > ONE_CPU)
+            return false;
+        struct summary change = judge_log_ratios(cpu, base);
+        /* A change that stands out even so may be contention, which one CPU would hide. */
+        if (fabs(change.mean) > 2 * change.stddev)
+            return false;
+        noisy |= change.count >= ROUNDS_TO_TELL_NOISE && change.stddev > NOISY_SPREAD;
+    }
+    return noisy;
 }

@@ -8,6 +8,10 @@
 char *slices_check_fit(const struct runner *runners, size_t count);
 /* After a sliced round. */
 char *slices_check_waits(const struct runner *runners, size_t count);
-/* After rounds of both kinds: whether a side does as much work in slices as alone. Against one or
+/* After rounds of both kinds: whether a side does as much work in tandem as alone. Against one or
  * two solo runs, a noisy machine can make it look otherwise. */
 char *slices_check_work(const struct benchmark_side *sides, size_t count);
+
+/* Whether other programs leave no side more than one CPU's worth, and the rounds are noisy. Then
+ * each side's threads tend to stay on a CPU of their own, whose speed the others do not share. */
+bool slices_are_crowded_out(const struct benchmark_side *sides, size_t count);

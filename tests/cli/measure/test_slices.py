@@ -75,6 +75,27 @@ def test_what_slices_would_change_takes_turns(project, threads, behaviour, why):
     assert_fell_back(versus(project, command, command, "-r", "2"), why)
 
 
+def test_noisy_slices_with_no_cpu_to_spare_give_way_to_one_cpu(project, threads):
+    command = f"{threads} work $((10 + $(od -An -N1 -tu1 /dev/urandom) % 4))"
+    outcome = project.benchreg_json("versus", "--budget", "0.1s", command, command, status=(0, 1),
+                                    wrapper=("taskset", "-c", min(os.sched_getaffinity(0))))
+    if "time slices:" in outcome.benchmark()["method"]:
+        pytest.skip("five random amounts of work were alike, as they seldom are")
+    assert "share one CPU" in outcome.benchmark()["method"]
+    assert outcome.metric("cpu_time")["mode"] == "tandem"
+    assert outcome.metric("wall_time")["mode"] == "solo"
+
+
+def test_explain_profiles_in_slices(project, threads):
+    probe = "; grep Cpus_allowed_list /proc/self/status >>"
+    outcome = versus(project, f"{threads} work 8{probe}a", f"{threads} work 24{probe}b", "-r", "5",
+                     "--mode", "sliced", "--budget", "0.1s", "--explain", status=1)
+    cpu = outcome.comparison("cpu_time")
+    assert cpu["explanation"]["tandem"] and cpu["culprits"]
+    seen = (project.path / "a").read_text().splitlines()
+    assert len(seen) > 12 and len(set(seen)) == 1
+
+
 def test_a_failure_in_slices_that_were_asked_for_says_how_to_take_turns(project, threads):
     command = f"{threads} fragile 20"
     outcome = versus(project, command, command, "-r", "1", "--mode", "sliced", status=3)
