@@ -1,7 +1,7 @@
 """The same suite for each harness: four kinds of work, each in five sizes.
 
-An iteration does its work so many times, as a table in the source says, so that a commit can add
-a known part to one benchmark."""
+An iteration does its work as many times as the benchmark's own function says, so that a commit can
+add a known part to one of them."""
 
 import sys
 from dataclasses import dataclass, field
@@ -45,20 +45,17 @@ func sort(data []byte) int {
 }
 func lookup(data []byte) (sum int) { for _, each := range data { sum += table[each] }; return }
 
-func run(b *testing.B, name string, work func([]byte) int, size, repeats int) {
-    b.Run(name, func(b *testing.B) {
-        data := make([]byte, size)
-        for i := range data { data[i] = byte(i*i*31%127 + 1); table[data[i]] = i }
-        b.ResetTimer()
-        for i := 0; i < b.N*repeats; i++ { sink += work(data) }
-    })
+//go:noinline
+func run(b *testing.B, work func([]byte) int, size, repeats int) {
+    data := make([]byte, size)
+    for i := range data { data[i] = byte(i*i*31%127 + 1); table[data[i]] = i }
+    b.ResetTimer()
+    for i := 0; i < b.N*repeats; i++ { sink += work(data) }
 }
 
-func BenchmarkSuite(b *testing.B) {
 ROWS
-}
-""", 'run(b, "{name}", {kind}, {size}, {repeats})', "go test -c -o suite.test",
-           {"go.mod": "module example.invalid/suite\n"})
+""", "func Benchmark_{name}(b *testing.B) {{ run(b, {kind}, {size}, {repeats}) }}",
+           "go test -c -o suite.test", {"go.mod": "module example.invalid/suite\n"})
 
 GOOGLE = Suite("google-benchmark", "./suite", "suite.cc", """#include <algorithm>
 #include <benchmark/benchmark.h>
@@ -82,6 +79,7 @@ static size_t lookup(const std::string &data)
     return sum;
 }
 
+__attribute__((noipa))
 static void run(benchmark::State &state, size_t (*work)(const std::string &), int size, int repeats)
 {
     std::string data;
@@ -115,12 +113,10 @@ fn sort(data: &[u8], _: &Table) -> usize {
 fn lookup(data: &[u8], table: &Table) -> usize { data.iter().map(|each| table[each]).sum() }
 
 #[inline(never)]
-fn run(c: &mut Criterion, name: &str, work: fn(&[u8], &Table) -> usize, size: usize, repeats: u32) {
+fn run(b: &mut Bencher, work: fn(&[u8], &Table) -> usize, size: usize, repeats: u32) {
     let data: Vec<u8> = (0..size).map(|i| (i * i * 31 % 127 + 1) as u8).collect();
     let table: Table = data.iter().cloned().zip(0..).collect();
-    c.bench_function(name, |b| {
-        b.iter(|| for _ in 0..repeats { black_box(work(black_box(&data), &table)); })
-    });
+    b.iter(|| for _ in 0..repeats { black_box(work(black_box(&data), &table)); })
 }
 
 fn all(c: &mut Criterion) {
@@ -128,7 +124,9 @@ ROWS
 }
 criterion_group!(benches, all);
 criterion_main!(benches);
-""", 'run(c, "{name}", {kind}, {size}, {repeats});',
+""", '''#[inline(never)]
+fn {name}(b: &mut Bencher) {{ run(b, {kind}, {size}, black_box({repeats})) }}
+c.bench_function("{name}", black_box({name} as fn(&mut Bencher)));''',
                   '/usr/bin/rustc --edition 2018 -O -L "$CRATES" '
                   '--extern criterion="$(ls "$CRATES"/libcriterion-*.rlib)" suite.rs')
 

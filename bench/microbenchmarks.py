@@ -129,7 +129,7 @@ def pytest_compare(change: Change, each_s: float, threshold: float) -> set[str]:
                f"--benchmark-max-time={each_s:.3f}")
     change.shell("base", f"{command} --benchmark-autosave")
     out = change.shell("head", f"{command} --benchmark-compare --benchmark-compare-fail="
-                               f"median:{100 * threshold:.0f}% 2>&1", (0, 1))
+                               f"median:{100 * threshold:.0f}% 2>&1", (0, 1, 4))
     return change.named_in(" ".join(line for line in out.splitlines() if "has failed" in line))
 
 

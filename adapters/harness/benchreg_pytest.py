@@ -7,6 +7,7 @@ iterations. With BENCHREG_SERVE it stays, and runs each that is asked for in a f
 from __future__ import annotations
 
 import gc
+import importlib
 import math
 import os
 import sys
@@ -18,6 +19,12 @@ import pytest
 from _pytest.runner import runtestprotocol
 
 WARM_UP_SHARE = 16
+
+# pytest-benchmark asks git about the commit as it is loaded. That takes time, and would make every
+# benchmark read a file that differs between revisions.
+pytest.register_assert_rewrite("pytest_benchmark")  # or pytest warns that it came too late
+vars(importlib.import_module("pytest_benchmark.utils")).update(
+    get_tag=lambda *_: "benchreg", get_project_name=lambda: "benchreg")
 
 
 def queued_s() -> float:
@@ -104,11 +111,9 @@ def with_stats(run: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def pytest_configure() -> None:
-    # pytest warns if a plugin is imported before it has loaded that itself.
-    from pytest_benchmark.fixture import BenchmarkFixture  # type: ignore
-
-    BenchmarkFixture._raw = with_stats(run_plain)
-    BenchmarkFixture._raw_pedantic = with_stats(run_pedantic)
+    fixture_class = importlib.import_module("pytest_benchmark.fixture").BenchmarkFixture
+    fixture_class._raw = with_stats(run_plain)
+    fixture_class._raw_pedantic = with_stats(run_pedantic)
 
 
 @pytest.hookimpl(hookwrapper=True)  # type: ignore[misc]

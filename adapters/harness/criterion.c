@@ -151,8 +151,7 @@ static void command(const struct inner_run *run, struct string_list *argv, struc
     string_list_printf(argv, "%.0f", ((double)inner_run_count(run) + 1.5) * CRITERION_WARM_UP_S);
     add_filter(run->benchmark->id, argv);
     string_list_assign(env, CLOCK_REPORT_VARIABLE, run->report_path);
-    AUTO_FREE char *home = path_parent(run->report_path);
-    string_list_assign(env, "CRITERION_HOME", home);
+    string_list_assign(env, "CRITERION_HOME", run->folder);
     string_list_printf(env, CLOCK_READS_VARIABLE "=%ld", run->benchmark->clock_reads);
 }
 

@@ -49,6 +49,7 @@ struct inner_run {
     bool counted;       /* a meter counts its work, and clocks mean nothing */
     bool serial; /* keep the runtime's own threads, such as a collector's, from running beside it */
     bool watches_threads;    /* for `parallel` in the report */
+    const char *folder;      /* the run's own */
     const char *report_path; /* for the driver's own use; it does not exist before the run */
 };
 

@@ -148,16 +148,17 @@ static bool set_baselines(struct executor *executor, bool baseline)
 
 bool executor_round(struct executor *executor, enum round_mode mode, struct error *err)
 {
+    bool sliced = mode == ROUND_TANDEM && executor->options.sliced;
+    const struct round_strategy *strategy = sliced ? &sliced_round : strategies[mode];
     if (set_baselines(executor, true)) {
         size_t rounds = executor->rounds[mode];
-        bool ran = run_round(executor, strategies[mode], mode, true, err);
+        bool ran = run_round(executor, strategy, mode, true, err);
         executor->rounds[mode] = rounds;
         set_baselines(executor, false);
         if (!ran || executor->collision || !executor_has_work(executor))
             return ran;
     }
-    bool sliced = mode == ROUND_TANDEM && executor->options.sliced;
-    return run_round(executor, sliced ? &sliced_round : strategies[mode], mode, true, err);
+    return run_round(executor, strategy, mode, true, err);
 }
 
 bool executor_warm_up(struct executor *executor, bool trace, struct error *err)

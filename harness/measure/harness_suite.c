@@ -156,8 +156,12 @@ static bool run_trial(struct inner_plan *plan, uint64_t count, struct trial *tri
 {
     struct harness_suite *suite = plan->suite;
     AUTO_FREE char *path = path_join(suite->folder.path, "report");
-    struct inner_run run = {plan->benchmark, count, .serial = !plan->parallel,
-                            .watches_threads = plan->parallel, .report_path = path};
+    struct inner_run run = {plan->benchmark,
+                            count,
+                            .serial = !plan->parallel,
+                            .watches_threads = plan->parallel,
+                            .folder = suite->folder.path,
+                            .report_path = path};
     AUTO(string_list) argv = {0};
     AUTO(string_list) env = {0};
     inner_run_command(suite->driver, &run, &argv, &env);

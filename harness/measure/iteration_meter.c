@@ -263,7 +263,8 @@ struct meter *iteration_meter_open(struct runner *runner, struct error *err)
     meter->run = (struct inner_run){
         plan->benchmark,           plan->count * (sampling && !counted ? PROFILED_FACTOR : 1),
         plan->iteration_s,         .counted = counted,
-        .serial = !plan->parallel, .report_path = meter->report_path};
+        .serial = !plan->parallel, .folder = runner->scratch.path,
+        .report_path = "/dev/null"};
     meter->program = link_program(runner);
     set_command(meter);
     note_caveats(runner);
@@ -279,13 +280,16 @@ static struct iteration_meter *meter_of(const struct runner *runner)
 bool iteration_meter_set_baseline(struct runner *runner, bool baseline)
 {
     struct iteration_meter *meter = meter_of(runner);
-    if (!meter || runner->options.sampling ||
-        !(meter->run.counted ||
-          (meter->plan->suite->driver->reads_no_cpu_clock && !meter->plan->own_clock)))
+    if (!meter || runner->options.sampling)
         return false;
-    meter->run.baseline = baseline;
+    const struct inner_plan *plan = meter->plan;
+    bool needed =
+        meter->run.counted || (plan->suite->driver->reads_no_cpu_clock && !plan->own_clock);
+    meter->run.baseline = baseline && needed;
+    /* A report of the warm-up would pass for a file that differs between the sides. */
+    meter->run.report_path = meter->report_path;
     set_command(meter);
-    return true;
+    return needed;
 }
 
 double iteration_meter_take_start_s(struct runner *runner)

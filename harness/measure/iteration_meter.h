@@ -9,7 +9,8 @@
 
 /* For a runner whose config has a `plan`. It must be the last of its meters. NULL on an error. */
 struct meter *iteration_meter_open(struct runner *runner, struct error *err);
-/* Makes the runner's next runs baselines, or whole ones. False if it needs no baseline. */
+/* Before each metered round. Makes the runner's next runs baselines, or whole ones. False if it
+ * needs no baseline. */
 bool iteration_meter_set_baseline(struct runner *runner, bool baseline);
 /* The seconds spent on starting servers since it was last asked. */
 double iteration_meter_take_start_s(struct runner *runner);

@@ -145,6 +145,9 @@ static void broken(benchmark::State &state)
     for (auto _ : state) spin(2000);
 }
 BENCHMARK(broken);
+
+static void steady(benchmark::State &state) { for (auto _ : state) spin(2000); }
+BENCHMARK(steady);
 BENCHMARK_MAIN();
 """
 GOOGLE_WORK = "m/work<a b>[+]/1"
@@ -153,7 +156,7 @@ google = having(Path("/usr/include/benchmark/benchmark.h").exists(), "libbenchma
 
 def google_project(project, arguments="", **keys):
     project.config({"name": "m", "command": f"./m {arguments}", "harness": "google-benchmark"},
-                   build="g++ -O1 -g m.cc -o m -lbenchmark", layouts="off", **keys)
+                   build="g++ -O1 -g m.cc -o m -lbenchmark", layouts=2, **keys)
     project.write(".gitignore", "m\n")
     commit_both(project, "m.cc", GOOGLE)
 
@@ -168,6 +171,8 @@ def test_google_benchmark(project):
     assert_about_equal(outcome, "m/paused")
     assert outcome.comparison("cpu_time", GOOGLE_WORK)["threshold"] == 50
     assert outcome.comparison("cpu_time", "m/paused")["threshold"] == 1.5
+    assert outcome.benchmark(GOOGLE_WORK)["same"] == "no"
+    assert outcome.benchmark("m/steady")["same"] == "code"
     assert outcome.metric("wins", GOOGLE_WORK)["median"] == 7
 
     explained = compare(project, "--filter", "*work*", "--threshold", "50%", "-r", 10, "--explain",
