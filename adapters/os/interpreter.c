@@ -23,14 +23,13 @@ static char *loader_of(int fd, const ElfW(Ehdr) * header)
     return NULL;
 }
 
-char *interpreter_of(const char *path)
+static char *interpreter_in(int fd)
 {
     union {
         char line[257]; /* the kernel reads 256 bytes */
         ElfW(Ehdr) header;
     } start = {.line = {0}};
-    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0 || pread(fd, start.line, sizeof start.line - 1, 0) <= 0)
+    if (pread(fd, start.line, sizeof start.line - 1, 0) <= 0)
         return NULL;
     if (string_starts_with(start.line, ELFMAG))
         return loader_of(fd, &start.header);
@@ -38,4 +37,12 @@ char *interpreter_of(const char *path)
         return NULL;
     const char *name = start.line + 2 + strspn(start.line + 2, " \t");
     return alloc_substring(name, strcspn(name, " \t\n"));
+}
+
+char *interpreter_of(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    char *interpreter = fd < 0 ? NULL : interpreter_in(fd);
+    descriptor_close(&fd);
+    return interpreter;
 }

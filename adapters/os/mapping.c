@@ -6,12 +6,10 @@
 
 #include "adapters/os/files.h"
 
-bool mapping_init(struct mapping *mapping, const char *path)
+static bool map_descriptor(struct mapping *mapping, int fd)
 {
-    *mapping = (struct mapping){0};
-    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
-    if (fd < 0 || fstat(fd, &status) != 0 || !S_ISREG(status.st_mode))
+    if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
     size_t length = (size_t)status.st_size;
     void *bytes =
@@ -21,6 +19,15 @@ bool mapping_init(struct mapping *mapping, const char *path)
         return false;
     *mapping = (struct mapping){bytes, length};
     return (off_t)length == status.st_size;
+}
+
+bool mapping_init(struct mapping *mapping, const char *path)
+{
+    *mapping = (struct mapping){0};
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    bool mapped = fd >= 0 && map_descriptor(mapping, fd);
+    descriptor_close(&fd);
+    return mapped;
 }
 
 void mapping_release(struct mapping *mapping)

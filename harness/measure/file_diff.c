@@ -76,7 +76,8 @@ static bool settings_agree(const struct walk *walk)
     describe_settings(walk->sides[0], &base);
     describe_settings(walk->sides[1], &head);
     translate(walk, 1, head.data, head.length, NAME_KINDS);
-    return base.length == head.length && memcmp(base.data, head.data, base.length) == 0;
+    return base.length == head.length &&
+           memcmp(text_string(&base), text_string(&head), base.length) == 0;
 }
 
 static bool touched(const struct runner *runner, enum touch touch, const char *name)

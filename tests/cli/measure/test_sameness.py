@@ -88,6 +88,7 @@ def test_a_run_that_reaches_a_trap_does_what_it_always_does(project):
 def test_without_ptrace_nothing_is_known_and_nothing_is_harmed(project):
     compare(project, {"p.c": HEADER + RARE + "int main(void) { rare(); }"},
             [{"name": "b", "command": "./p"}], build=["cc -o p p.c"])
+    project.env["ASAN_OPTIONS"] += ":detect_leaks=0"  # which needs ptrace itself
     outcome = project.benchreg_json("compare", "HEAD~1", "HEAD", "-r", "1",
                                     wrapper=denying("ptrace"))
     assert findings(outcome) == {"b": "unknown"}
