@@ -83,7 +83,7 @@ TEST(an_unchanged_slow_command_fails_at_most_1_time_in_100)
         FOR_EACH (spread, spreads, COUNT_OF(spreads)) {
             struct scenario scenario = slow;
             scenario.noise = noise;
-            /* The two clusters lie nearly three spreads apart. */
+            /* Two clusters have twice the spread that is asked for. */
             scenario.tandem_spread = noise == NOISE_TWO_CLUSTERS ? *spread / 2 : *spread;
             alarms += rates_of(&scenario, 500, 0, 0).verdicts[VERDICT_REGRESSION];
         }
