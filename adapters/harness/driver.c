@@ -45,6 +45,8 @@ void inner_benchmarks_release(struct inner_benchmarks *benchmarks)
         FREE_EACH(each->name, each->group, each->id, each->cwd);
         string_list_release(&each->argv);
         string_list_release(&each->env);
+        string_list_release(&each->rates);
+        string_list_release(&each->inverse_rates);
     }
     free(benchmarks->items);
     *benchmarks = (struct inner_benchmarks){0};

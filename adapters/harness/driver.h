@@ -12,16 +12,18 @@
 /* An inner benchmark, as one side has it. */
 struct inner_benchmark {
     char *name;
-    char *group;             /* its package, program or file, which tells equal names apart */
-    char *id;                /* as its harness knows it */
-    struct string_list argv; /* starts the harness */
-    struct string_list env;  /* what that needs besides */
-    char *cwd;               /* NULL: the benchmark's */
-    bool is_copy;            /* its program has been copied to the host's folder */
-    bool steered;            /* it takes no number of iterations, and needs the scripted clock */
-    bool own_count;          /* nothing can choose that number */
-    long clock_reads;        /* in one iteration, where that matters */
-    const char *caveat;      /* or NULL */
+    char *group;              /* its package, program or file, which tells equal names apart */
+    char *id;                 /* as its harness knows it */
+    struct string_list argv;  /* starts the harness */
+    struct string_list env;   /* what that needs besides */
+    char *cwd;                /* NULL: the benchmark's */
+    bool is_copy;             /* its program has been copied to the host's folder */
+    bool steered;             /* it takes no number of iterations, and needs the scripted clock */
+    bool own_count;           /* nothing can choose that number */
+    long clock_reads;         /* in one iteration, where that matters */
+    struct string_list rates; /* its figures that the scripted time divides, */
+    struct string_list inverse_rates; /* or multiplies */
+    const char *caveat;               /* or NULL */
 };
 
 struct inner_benchmarks {
@@ -43,10 +45,10 @@ struct harness_host {
 /* One run of an inner benchmark. */
 struct inner_run {
     const struct inner_benchmark *benchmark;
-    uint64_t count;     /* of iterations: a power of two */
-    double iteration_s; /* about what one takes; 0 if that is not known */
-    bool baseline;      /* do all that a run of `count` does, but with few iterations */
-    bool counted;       /* a meter counts its work, and clocks mean nothing */
+    uint64_t count; /* of iterations: a power of two */
+    double probe_s; /* for a driver's own trial runs: about the most to spend; else 0 */
+    bool baseline;  /* do all that a run of `count` does, but with few iterations */
+    bool counted;   /* a meter counts its work, and clocks mean nothing */
     bool serial; /* keep the runtime's own threads, such as a collector's, from running beside it */
     bool watches_threads;    /* for `parallel` in the report */
     const char *folder;      /* the run's own */

@@ -9,9 +9,12 @@
 #include "adapters/harness/driver.h"
 #include "adapters/os/files.h"
 
-/* Under valgrind, a batch must not end the run by taking five times `min_time` on the wall. */
-static const double COUNTED_MIN_TIME_S = 1000;
+/* A batch also ends the run if it takes five times `min_time` on the wall's clock, which is not
+ * scripted. So that must be out of reach. */
+static const double STEERED_MIN_TIME_S = 1000;
+static const double LEAST_STEERED_MIN_TIME_S = 1;
 static const double UNSTEERED_MIN_TIME_S = 0.02;
+static const double RATE_RATIO = 100;
 enum { DOUBLINGS_A_BATCH = 3, PROBE_COUNT = 4 };
 
 static bool has_option(const char *name, const char *const *options)
@@ -20,6 +23,13 @@ static bool has_option(const char *name, const char *const *options)
         if (strstr(name, *options))
             return true;
     return false;
+}
+
+/* What MinTime() set, which no flag overrides; or 0. */
+static double own_min_time_s(const char *name)
+{
+    const char *option = strstr(name, "/min_time:");
+    return option ? strtod(option + strlen("/min_time:"), NULL) : 0;
 }
 
 static bool list(const struct harness_host *host, const struct string_list *words,
@@ -52,6 +62,8 @@ static bool list(const struct harness_host *host, const struct string_list *word
              has_option(*name,
                         (const char *[]){"/real_time", "/manual_time", "/process_time",
                                          "/threads:", "/min_warmup_time:", "/repeats:", NULL}));
+        added->own_count |= !takes_count && strstr(*name, "/min_time:") &&
+                            own_min_time_s(*name) < LEAST_STEERED_MIN_TIME_S;
         added->steered = !takes_count && !added->own_count;
     }
     return true;
@@ -74,14 +86,10 @@ static void script_release(struct script *script)
 static struct script script_of(const struct inner_run *run)
 {
     struct script script = {.last = 1, .executed = 1};
-    const char *own = strstr(run->benchmark->id, "/min_time:");
-    /* The last batch is sure to be long enough, and the one before it short enough. */
-    double short_s = ceil(1e4 * run->iteration_s * (double)run->count / 4) / 1e4;
-    script.min_time_s = own            ? strtod(own + strlen("/min_time:"), NULL)
-                        : run->counted ? COUNTED_MIN_TIME_S
-                        : short_s > 0  ? short_s
-                                       : UNSTEERED_MIN_TIME_S;
-    script.added_s = own || run->counted || !(short_s > 0) ? 2 * script.min_time_s : 0;
+    double own_s = own_min_time_s(run->benchmark->id);
+    script.min_time_s = own_s > 0 ? own_s : run->probe_s > 0 ? run->probe_s : STEERED_MIN_TIME_S;
+    /* The two probes differ in this, so that rates stand out. */
+    script.added_s = script.min_time_s * (run->probe_s > 0 && run->count == 1 ? 1e6 : 2);
     for (int left = ilogb((double)run->count); left > 0;) {
         int doublings = (left - 1) % DOUBLINGS_A_BATCH + 1;
         double factor = run->baseline ? 2 : 1 << doublings;
@@ -121,7 +129,9 @@ static double seconds_of(const json_t *entry, const char *key)
     return scale * json_number_value(json_object_get(entry, key));
 }
 
-static void add_counters(json_t *entry, struct inner_report *report)
+/* `stretch` is how many times too long the run seemed to take. */
+static void add_counters(const struct inner_benchmark *benchmark, json_t *entry, double stretch,
+                         struct inner_report *report)
 {
     static const char *const others[] = {"family_index", "per_family_instance_index",
                                          "repetitions",  "repetition_index",
@@ -133,8 +143,12 @@ static void add_counters(json_t *entry, struct inner_report *report)
         bool is_counter = json_is_number(value);
         FOR_EACH (other, others, COUNT_OF(others))
             is_counter &= !string_equal(key, *other);
-        if (is_counter)
-            inner_report_add(report, key, "", json_number_value(value));
+        double figure = json_number_value(value) *
+                        (string_list_contains(&benchmark->rates, key)           ? stretch
+                         : string_list_contains(&benchmark->inverse_rates, key) ? 1 / stretch
+                                                                                : 1);
+        if (is_counter && isfinite(figure))
+            inner_report_add(report, key, "", figure);
     }
 }
 
@@ -157,15 +171,15 @@ static bool read_entry(const struct inner_run *run, json_t *entry,
     report->queue_s = NAN;
     double repetitions = fmax(json_number_value(json_object_get(entry, "repetitions")), 1);
     report->executed = run->benchmark->own_count ? 0 : report->timed * repetitions;
-    AUTO(script) script = {0};
+    double seeming_s = report->cpu_s;
     if (run->benchmark->steered) {
-        script = script_of(run);
-        bool followed = report->timed == script.last && report->cpu_s >= script.added_s;
-        report->executed = followed ? script.executed : 0;
-        report->cpu_s -= report->cpu_s >= script.added_s ? script.added_s : 0;
+        AUTO(script) script = script_of(run);
+        if (report->timed != script.last || seeming_s < script.added_s * (1 - 1e-12))
+            return error_set(err, "it did not run the number of iterations that it was given");
+        report->executed = script.executed;
+        report->cpu_s = fmax(seeming_s - script.added_s, 0);
     }
-    if (script.added_s == 0) /* else those that are rates are wrong */
-        add_counters(entry, report);
+    add_counters(run->benchmark, entry, seeming_s / report->cpu_s, report);
     return true;
 }
 
@@ -193,25 +207,50 @@ static bool read_run(const struct inner_run *run, const struct child_outcome *ou
     return ok;
 }
 
+/* Leaves the report empty if the run did not follow the script, or failed. */
+static bool run_probe(const struct harness_host *host, struct inner_run run,
+                      struct inner_report *report, struct error *err)
+{
+    AUTO_FREE char *path = path_join(host->folder, "probe.json");
+    run.report_path = path;
+    AUTO(string_list) argv = {0};
+    AUTO(string_list) env = {0};
+    AUTO(child_outcome) outcome = {0};
+    inner_run_command(&google_benchmark_driver, &run, &argv, &env);
+    if (!tree_remove(path, err) || !host->run(host, &argv, &env, &outcome, err))
+        return false;
+    struct error ignored; /* the timed runs will say it */
+    if (!read_run(&run, &outcome, report, &ignored))
+        inner_report_release(report);
+    return true;
+}
+
 /* A static program loads no clock, and a benchmark may read the same clock as its harness. */
 static bool probe(const struct harness_host *host, struct inner_benchmark *benchmark,
                   struct error *err)
 {
     if (!benchmark->steered)
         return true;
-    AUTO_FREE char *path = path_join(host->folder, "probe.json");
-    struct inner_run run = {benchmark, PROBE_COUNT, .report_path = path};
-    AUTO(string_list) argv = {0};
-    AUTO(string_list) env = {0};
-    AUTO(child_outcome) outcome = {0};
-    AUTO(inner_report) report = {0};
-    inner_run_command(&google_benchmark_driver, &run, &argv, &env);
-    if (!tree_remove(path, err) || !host->run(host, &argv, &env, &outcome, err))
+    AUTO(inner_report) stretched = {0};
+    AUTO(inner_report) plain = {0};
+    if (!run_probe(host, (struct inner_run){benchmark, 1, .probe_s = UNSTEERED_MIN_TIME_S},
+                   &stretched, err) ||
+        (stretched.executed > 0 &&
+         !run_probe(
+             host,
+             (struct inner_run){benchmark, PROBE_COUNT, .probe_s = ceil(stretched.wall_s + 1e-9)},
+             &plain, err)))
         return false;
-    struct error ignored; /* the timed runs will say it */
-    if (read_run(&run, &outcome, &report, &ignored) && report.executed == 0) {
-        benchmark->steered = false;
-        benchmark->own_count = true;
+    benchmark->steered = plain.executed > 0;
+    benchmark->own_count = !benchmark->steered;
+    FOR_EACH (figure, plain.figures.items, plain.figures.count) {
+        FOR_EACH (other, stretched.figures.items, stretched.figures.count) {
+            double ratio =
+                string_equal(figure->name, other->name) ? figure->value / other->value : 1;
+            if (isnormal(ratio) && (ratio > RATE_RATIO || ratio < 1 / RATE_RATIO))
+                string_list_add(ratio > 1 ? &benchmark->rates : &benchmark->inverse_rates,
+                                figure->name);
+        }
     }
     return true;
 }

@@ -145,7 +145,7 @@ struct trial {
     double process_s; /* of CPU time */
     double timed_s;
     double untimed_s; /* on the wall's clock */
-    double iterations;
+
     double wall_s; /* timed */
     bool parallel;
     bool own_count;
@@ -196,7 +196,6 @@ static bool run_trial(struct inner_plan *plan, uint64_t count, struct trial *tri
                             server ? (double)usage->wall_ns / 1e9 : process_s,
                             fmax(report.wall_s - queue_s, fmin(busy_s, report.wall_s)),
                             (double)usage->wall_ns / 1e9 - report.wall_s,
-                            report.timed,
                             report.wall_s,
                             report.parallel,
                             report.executed == 0};
@@ -257,7 +256,7 @@ static bool calibrate(struct inner_plan *plan, struct error *err)
     for (double cost_s = few.timed_s; trial.ran;) {
         double wanted = exp2(ceil(log2(fmax(run_s * (double)count / fmax(cost_s, 1e-9), 1))));
         plan->count = (uint64_t)fmin(wanted, MOST_COUNT);
-        plan->iteration_s = trial.timed_s / trial.iterations;
+
         if (cost_s >= run_s / 4 || count >= MOST_COUNT || trial.own_count)
             break;
         count = (uint64_t)fmin(fmin(wanted / 2, (double)count * MOST_GROWTH), MOST_COUNT);
@@ -278,7 +277,7 @@ bool harness_suites_calibrate(struct inner_plan *plans, size_t count, struct err
     bool own_clock = false;
     bool subtracts = false;
     bool parallel = false;
-    double iteration_s = NAN;
+
     FOR_EACH (plan, plans, count) {
         if (!plan->benchmark)
             continue;
@@ -287,7 +286,7 @@ bool harness_suites_calibrate(struct inner_plan *plans, size_t count, struct err
         least = plan->count && (!least || plan->count < least) ? plan->count : least;
         own_clock |= plan->own_clock;
         parallel |= plan->parallel;
-        iteration_s = plan->count ? fmin(iteration_s, plan->iteration_s) : iteration_s;
+
         subtracts |= plan->suite->driver->reads_no_cpu_clock ||
                      benchmark_only_counts(plan->suite->runner.config);
     }
@@ -296,7 +295,6 @@ bool harness_suites_calibrate(struct inner_plan *plans, size_t count, struct err
         plan->count = least > floor ? least : floor;
         plan->own_clock = own_clock;
         plan->parallel = parallel;
-        plan->iteration_s = fmax(iteration_s, 0);
     }
     return true;
 }

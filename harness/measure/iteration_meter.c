@@ -260,11 +260,12 @@ struct meter *iteration_meter_open(struct runner *runner, struct error *err)
     struct iteration_meter *meter = alloc_zeroed(1, sizeof *meter);
     *meter = (struct iteration_meter){
         {&ops, 1}, runner, plan, .report_path = path_join(runner->scratch.path, "report")};
-    meter->run = (struct inner_run){
-        plan->benchmark,           plan->count * (sampling && !counted ? PROFILED_FACTOR : 1),
-        plan->iteration_s,         .counted = counted,
-        .serial = !plan->parallel, .folder = runner->scratch.path,
-        .report_path = "/dev/null"};
+    meter->run = (struct inner_run){plan->benchmark,
+                                    plan->count * (sampling && !counted ? PROFILED_FACTOR : 1),
+                                    .counted = counted,
+                                    .serial = !plan->parallel,
+                                    .folder = runner->scratch.path,
+                                    .report_path = "/dev/null"};
     meter->program = link_program(runner);
     set_command(meter);
     note_caveats(runner);

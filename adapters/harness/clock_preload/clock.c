@@ -93,7 +93,7 @@ EXPORTED int pthread_cond_broadcast(pthread_cond_t *condition)
         find_real_functions();
     if (batches.script && batches.timed && !batches.running) {
         const char *space = strchr(batches.script, ' ');
-        batches.script = space ? space + 1 : "0";
+        batches.script = space ? space + 1 : batches.script;
         batches.timed = false;
     }
     return real_broadcast(condition);
