@@ -3,6 +3,13 @@
 
 #include "adapters/code/decode.h"
 
+/* Ubuntu 22.04 has Zydis 3. */
+#if !__has_include(<Zydis/Disassembler.h>)
+#define ZYDIS_STACK_WIDTH_64 ZYDIS_ADDRESS_WIDTH_64
+#define ZydisDecoderDecodeInstruction(decoder, context, ...)                                       \
+    ZydisDecoderDecodeBuffer(decoder, __VA_ARGS__)
+#endif
+
 static enum flow flow_of(const ZydisDecodedInstruction *decoded, const uint8_t *bytes)
 {
     switch (decoded->mnemonic) {
@@ -30,7 +37,7 @@ static bool may_be_address(const struct image *image, unsigned bits, uint64_t nu
 static void add_instruction(const struct image *image, const ZydisDecodedInstruction *decoded,
                             const uint8_t *bytes, uint32_t address, struct items *items)
 {
-    const ZydisDecodedInstructionRaw *raw = &decoded->raw;
+    const __typeof__(decoded->raw) *raw = &decoded->raw;
     uint32_t next = address + decoded->length;
     struct item item = {.address = address,
                         .partner = NO_INDEX,

@@ -27,11 +27,14 @@ static bool is_change(enum verdict verdict)
     return verdict == VERDICT_REGRESSION || verdict == VERDICT_IMPROVEMENT;
 }
 
-static bool has_fewest_rounds(const struct benchmark *head, const struct effect *effect)
+/* With the same files, timing is only a check on the trace, and a round that agrees will do. */
+static bool has_fewest_rounds(const struct benchmark *head, const struct effect *effect,
+                              double threshold)
 {
     const struct metric *leading = benchmark_leading_metric(head, gate_primary_metric(head));
     return effect->last_word || effect->evidence >= SHIFT_FIRST_LOOK ||
-           (leading && leading->sample_count >= SHIFT_FIRST_LOOK);
+           (leading && leading->sample_count >= SHIFT_FIRST_LOOK) ||
+           (head->sameness.finding == SAMENESS_FILES && fabs(effect->estimate) <= 2 * threshold);
 }
 
 static void set_verdict(struct comparison *comparison, enum verdict verdict)
@@ -59,8 +62,8 @@ static void settle(const struct benchmark *head, const struct effect *effect, do
                       alloc_format("the same %s, so this may be chance; a larger budget would tell",
                                    files ? "files ran" : "code ran"));
     }
-    if (suspect ||
-        (comparison->verdict == VERDICT_INCONCLUSIVE && !has_fewest_rounds(head, effect)))
+    if (suspect || (comparison->verdict == VERDICT_INCONCLUSIVE &&
+                    !has_fewest_rounds(head, effect, comparison->threshold)))
         return;
     if (comparison->primary || (comparison->gated && size > comparison->threshold))
         alloc_replace(&comparison->note,

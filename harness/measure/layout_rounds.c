@@ -195,11 +195,10 @@ static void keep_replaced_sizes(struct layout_rounds *rounds)
 
 static void forget_sizes(struct layout_rounds *rounds)
 {
-    FOR_EACH (size, rounds->sizes, rounds->size_count)
-        free(size->path);
+    while (rounds->size_count)
+        free(rounds->sizes[--rounds->size_count].path);
     free(rounds->sizes);
     rounds->sizes = NULL;
-    rounds->size_count = 0;
 }
 
 bool layout_rounds_place(struct layout_rounds *rounds, size_t layout, bool base_alone,

@@ -35,7 +35,9 @@ TEST(evidence_settles_only_what_it_can_explain)
 {
     static const struct trial trials[] = {
         {SAMENESS_FILES, "cpu_time", 0.02, 0.2, 5, false, "unchanged"},
-        {SAMENESS_FILES, "cpu_time", 0.02, 0.2, 4, false, "inconclusive"},
+        {SAMENESS_FILES, "cpu_time", 0.04, 0.001, 4, false, "inconclusive"},
+        {SAMENESS_FILES, "cpu_time", 0.015, 0, 1, false, "unchanged"},
+        {SAMENESS_CODE, "cpu_time", 0.015, 0.001, 4, false, "inconclusive"},
         {SAMENESS_FILES, "cpu_time", 0.09, 0.4, 5, false, "inconclusive"},
         {SAMENESS_FILES, "cpu_time", 0.03, 0.001, 22, false, "regression"},
         {SAMENESS_CODE, "cpu_time", 0.08, 0.001, 22, true, "unchanged"},
