@@ -118,6 +118,7 @@ static void work(benchmark::State &state)
 {
     for (auto _ : state) grown(2000 * SCALE);
     state.counters["wins"] = 7;
+    state.SetItemsProcessed(state.iterations());
 }
 BENCHMARK(work)->Name("work<a b>[+]")->Arg(1);
 
@@ -141,7 +142,8 @@ BENCHMARK(paused);
 
 static void broken(benchmark::State &state)
 {
-    if (SCALE > 1) state.SkipWithError("no");
+    volatile int scale = SCALE; // so that both sides hold the same text
+    if (scale > 1) state.SkipWithError("no");
     for (auto _ : state) spin(2000);
 }
 BENCHMARK(broken);
@@ -173,6 +175,9 @@ def test_google_benchmark(project):
     assert outcome.comparison("cpu_time", "m/paused")["threshold"] == 1.5
     assert outcome.benchmark(GOOGLE_WORK)["same"] == "no"
     assert outcome.benchmark("m/steady")["same"] == "code"
+    rate, seconds = (outcome.metric(name, GOOGLE_WORK)["median"]
+                     for name in ("items_per_second", "cpu_time"))
+    assert 0.3 < rate * seconds < 3
     assert outcome.metric("wins", GOOGLE_WORK)["median"] == 7
 
     explained = compare(project, "--filter", "*work*", "--threshold", "50%", "-r", 10, "--explain",
