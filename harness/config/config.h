@@ -76,6 +76,7 @@ struct benchmark_config {
     int harness;                    /* its row in the table; see inner.h */
     struct string_list inner_globs; /* --filter keeps the inner benchmarks that match; none: all */
     const char *inner;              /* the end of `name`, if it stands for one of them */
+    double entry_budget_s;          /* what that one shares with the others, or 0 */
     const struct inner_plan *plan;  /* how that one is run, once it is calibrated */
     struct thresholds thresholds;
 };

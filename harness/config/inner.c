@@ -147,6 +147,7 @@ static void add(struct inner_view *view, const struct benchmark_config *given, c
     benchmark_narrow(copy, alloc_string(name));
     copy->thresholds = (struct thresholds){0};
     benchmark_thresholds(given, name, &copy->thresholds);
+    copy->entry_budget_s = fmax(given->entry_budget_s, given->budget_s);
     copy->budget_s = fmax(given->budget_s / (double)sharers, fmin(given->budget_s, LEAST_BUDGET_S));
 }
 

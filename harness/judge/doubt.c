@@ -34,7 +34,8 @@ bool doubt_remains(const struct stopping_rule *stopping)
 
 double doubt_budget_s(const struct stopping_rule *stopping, double spare_s)
 {
-    double most_s = fmin(MOST_BUDGETS * stopping->budget_s, stopping->spent_s + spare_s);
+    double most_s = fmin(fmax(MOST_BUDGETS * stopping->budget_s, stopping->shared_budget_s),
+                         stopping->spent_s + spare_s);
     return most_s > stopping->budget_s && settling_s(stopping) <= FORECAST_MARGIN * most_s
                ? most_s
                : stopping->budget_s;

@@ -18,6 +18,7 @@ struct stopping_rule {
     double spent_s;
     double budget_s; /* gives way to a floor on rounds */
     double limit_s;  /* gives way to one round of each kind, and to settling a large change */
+    double shared_budget_s; /* what its budget is a part of, or 0 */
 };
 
 struct next_round {

@@ -256,6 +256,7 @@ static bool run_on_spare_budget(struct schedule *schedule, struct error *err)
         struct stopping_rule *stopping = &task->stopping;
         if (!open || !doubt_remains(stopping))
             continue;
+        stopping->shared_budget_s = task->config->entry_budget_s;
         double own_s = stopping->budget_s;
         double spent_s = stopping->spent_s;
         double offer_s = fmin(spare_s, allowance_s(schedule, 1)) / (double)open--;
