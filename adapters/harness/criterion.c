@@ -165,5 +165,5 @@ static bool read_run(const struct inner_run *run, const struct child_outcome *ou
     return true;
 }
 
-const struct harness_driver criterion_driver = {harness_install_clock, list, probe, command,
-                                                .read = read_run};
+const struct harness_driver criterion_driver = {
+    harness_install_clock, list, probe, command, .read = read_run, .counts_vary = true};
