@@ -201,7 +201,7 @@ static bool says_enough(const struct comparisons *comparisons)
             return true;
     FOR_EACH (comparison, comparisons->items, comparisons->count)
         if (comparison->primary && comparison->evidence && comparison->base != 0)
-            return isfinite(comparison->low);
+            return isfinite(comparison->low) || comparison->same;
     return true;
 }
 

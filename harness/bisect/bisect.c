@@ -63,6 +63,10 @@ static struct estimate take_size(struct bisect *bisect, const struct result *res
         return (struct estimate){has_failed(bisect, head), 0};
     if (caveats_has(&head->caveats, CAVEAT_THROTTLED))
         return (struct estimate){0, INFINITY};
+    const struct comparison *judged =
+        comparisons_find(&result->comparisons, bisect->bisected->followed->metric);
+    if (judged && judged->same)
+        return (struct estimate){0, 0};
     AUTO(comparisons) comparisons = {0};
     judge_paired_size(base, head, bisect->bisected->followed->metric, &comparisons);
     const struct comparison *found =

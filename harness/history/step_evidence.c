@@ -171,13 +171,12 @@ static void refute(struct step *step, const struct pair *pair, const struct comp
         pair->commits[1] < points[step->bad_point].commit)
         return;
     double half = step->change / 2;
-    bool same_code = paired->same == SAMENESS_CODE;
-    bool absent = same_code || (half > 0 ? paired->high < half : paired->low > half);
+    bool absent = paired->same || (half > 0 ? paired->high < half : paired->low > half);
     double as_built = paired->layouts.probed   ? paired->layouts.as_built
                       : !paired->layouts.count ? paired->change
                                                : NAN;
     step->refuted |= absent;
-    step->is_layout |= absent && as_built / half > 1;
+    step->is_layout |= absent && paired->same != SAMENESS_FILES && as_built / half > 1;
 }
 
 static bool is_on_track(const struct pair *pair, const struct series_key *key)
