@@ -15,6 +15,7 @@ from bench.load import bursty_load
 from bench.tools import Tools, Trial
 
 COMMITS = 32
+AS_BUILT_EVERY = 4  # on average
 CALM_SPREAD = 0.02
 PROGRAMS: list[Program] = []
 
@@ -87,7 +88,7 @@ def one_commit(tools: Tools, program: Program, number: int, head: Revision,
     program.commit(folder, place, [base, head])
     with bursty_load(loaded):
         outcome = Outcome(program.name, truth, *compare(tools, cell, folder, "auto"))
-        if draw.randrange(2) or not number:
+        if not draw.randrange(AS_BUILT_EVERY) or not number:
             outcome.as_built = compare(tools, cell, folder, "off")[0]
         if not draw.randrange(PEER_EVERY) or not number:
             built = [program.build(folder / name, place, revision)

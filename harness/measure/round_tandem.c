@@ -11,9 +11,9 @@ static bool run_together(const struct round *round, bool sliced, struct error *e
         if ((*runner)->failure.message)
             return true;
     }
-    /* A microbenchmark's run is only a few of the kernel's own turns long. */
+    /* The machine's speed changes even within one of the kernel's own turns. */
     AUTO(preempter) preempter = {0};
-    if (!sliced && round->count > 1 && round->runners[0]->config->harness)
+    if (!sliced && round->count > 1)
         preempter_start(&preempter, round->cpu);
     return runners_run(round->runners, round->count, round->timer, err);
 }
