@@ -148,7 +148,7 @@ static double centre_of(const double *values, size_t count)
 static void remove_strata(struct blocks *blocks, double *centres, size_t strata)
 {
     double *members = sorted_copy(centres, blocks->count);
-    double offsets[MOST_STRATA];
+    double offsets[MOST_STRATA] = {0};
     for (size_t stratum = 0; stratum < strata; stratum++) {
         size_t count = 0;
         for (size_t i = stratum; i < blocks->count; i += strata)

@@ -12,8 +12,7 @@ static size_t count_censuses(const struct profile *profile)
 {
     size_t count = 0;
     FOR_EACH (band, profile->snapshots, profile->snapshot_count)
-        count += band->bytes > 0 &&
-                 (band == profile->snapshots || band->time_s != band[-1].time_s);
+        count += band->bytes > 0 && (band == profile->snapshots || band->time_s != band[-1].time_s);
     return count;
 }
 

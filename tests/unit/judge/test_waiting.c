@@ -87,7 +87,8 @@ TEST(an_unchanged_slow_command_fails_at_most_1_time_in_100)
             scenario.tandem_spread = noise == NOISE_TWO_CLUSTERS ? *spread / 2 : *spread;
             alarms += rates_of(&scenario, 500, 0, 0).verdicts[VERDICT_REGRESSION];
         }
-        assert_between(alarms / (double)COUNT_OF(spreads), 0, 0.01);
+        const size_t kinds = COUNT_OF(spreads);
+        assert_between(alarms / (double)kinds, 0, 0.01);
     }
 }
 
