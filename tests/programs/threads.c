@@ -54,9 +54,9 @@ int main(int argc, char **argv)
     double began_s = now_s(CLOCK_MONOTONIC);
     work_s = strtod(argv[2], NULL) / 1000;
     signal(SIGHUP, SIG_IGN);
-    signal(SIGCONT, note_continued);
     if (strcmp(argv[1], "sleep") == 0)
         return usleep((useconds_t)(work_s * 1e6));
+    signal(SIGCONT, note_continued);
     if (strcmp(argv[1], "leave") == 0 && (fork() != 0 || setpgid(0, 0) != 0))
         return wait(NULL) < 0;
     work_in_threads();

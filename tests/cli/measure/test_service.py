@@ -49,6 +49,7 @@ def test_cpu_time_is_that_of_the_whole_tree_during_the_run(project, words):
                                          ("perf_event_open", "forks discards")])
 def test_a_time_that_cannot_be_exact_says_so(project, call, words):
     configure(project, words=words)
+    project.env["ASAN_OPTIONS"] += ":detect_leaks=0"  # that check needs ptrace
     assert call in caveats_in(project.benchreg_json("run", wrapper=denying(call)))["not-measured"]
 
 
