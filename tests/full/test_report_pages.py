@@ -16,7 +16,13 @@ from support.project import Project, wait_until
 
 LEFT, RIGHT, HOME, END, TAB, ENTER, ESCAPE = "\ue012\ue014\ue011\ue010\ue004\ue007\ue00c"
 LINKS = "http://127.0.0.1/commit/"
-SETTLE = "requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(arguments[0])))"
+# A chart is drawn once an observer has seen it, and observers hear of a frame after it has ended.
+SETTLE = """
+    const done = arguments[0], observer = new IntersectionObserver(() => {
+        observer.disconnect();
+        requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done)));
+    });
+    requestAnimationFrame(() => observer.observe(document.body))"""
 
 
 def lab_history():
@@ -328,10 +334,11 @@ def test_hostile_names_stay_text_wherever_they_are_shown(tab, project):
     assert sorted(tab.texts("#change-list .name")) == sorted(HOSTILE)
     tab.type(f"/{name}")
     tab.click("#change-list li")
+    wait_until(lambda: tab.details() and "at=" in tab.browser.current_url, 20)
     assert tab.texts("#cards h2") == [f"{name} {name}"] and tab.details().count(name) >= 3
     assert tab.texts(".dygraph-axis-label-x")[0].startswith("<img") and name in tab.browser.title
     tab.open(tab.browser.current_url)
-    assert f"Accepted: {name}" in tab.details()
+    wait_until(lambda: f"Accepted: {name}" in tab.details(), 20)
     assert tab.run("return document.querySelectorAll('img').length") == 0
 
 
