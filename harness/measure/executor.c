@@ -152,8 +152,11 @@ bool executor_round(struct executor *executor, enum round_mode mode, struct erro
     const struct round_strategy *strategy = sliced ? &sliced_round : strategies[mode];
     if (set_baselines(executor, true)) {
         size_t rounds = executor->rounds[mode];
+        size_t order[MOST_SIDES];
+        memcpy(order, executor->order[mode], sizeof order);
         bool ran = run_round(executor, strategy, mode, true, err);
         executor->rounds[mode] = rounds;
+        memcpy(executor->order[mode], order, sizeof order);
         set_baselines(executor, false);
         if (!ran || executor->collision || !executor_has_work(executor))
             return ran;
