@@ -102,6 +102,7 @@ void sameness_rule_apply(const struct benchmark *head, const struct metric *metr
     double reach = !moves ? 0 : head->layouts.count > 1 ? LAYOUT_REACH : LONE_LAYOUT_REACH;
     if (finding == SAMENESS_FILES || finding == SAMENESS_CODE)
         settle(head, effect, fmax(reach, comparison->threshold), comparison);
-    else if (finding == SAMENESS_UNKNOWN && moves && caveats_has(&head->caveats, CAVEAT_ONE_LAYOUT))
+    else if (finding == SAMENESS_UNKNOWN && moves && head->layouts.count < 2 &&
+             caveats_has(&head->caveats, CAVEAT_ONE_LAYOUT))
         doubt(head, effect, comparison);
 }

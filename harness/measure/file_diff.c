@@ -208,9 +208,13 @@ static bool contents_agree(struct walk *walk, char *const paths[2], const char *
 /* A link to a folder leaves no trace of its own, but leads the sides to different names. */
 static bool is_read_by_one(const struct walk *walk, char *const paths[2])
 {
-    if (path_within(paths[0], "/proc") || path_within(paths[0], "/sys") ||
-        either_touched(walk, TOUCH_WRITE, paths))
+    if (path_within(paths[0], "/proc") || path_within(paths[0], "/sys"))
         return false;
+    if (either_touched(walk, TOUCH_WRITE, paths))
+        return !string_equal(paths[0], paths[1]) && file_exists(paths[0]) &&
+               file_exists(paths[1]) &&
+               touched(walk->sides[0], TOUCH_WRITE, paths[0]) !=
+                   touched(walk->sides[1], TOUCH_WRITE, paths[1]);
     for (enum touch touch = TOUCH_READ; touch <= TOUCH_LIST; touch++)
         if (footprint_has(&walk->sides[0]->footprint, touch, paths[0]) !=
             footprint_has(&walk->sides[1]->footprint, touch, paths[1]))

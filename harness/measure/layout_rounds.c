@@ -68,6 +68,14 @@ static bool review_obstacles(const struct layout_rounds *rounds)
     return varies;
 }
 
+static bool measures_sizes(const struct benchmark_config *config)
+{
+    FOR_EACH (metric, config->metrics, config->metric_count)
+        if (metric->source == CUSTOM_FILE_SIZE)
+            return true;
+    return false;
+}
+
 /* A binary's padding would then be part of the work, and of what is made from it. */
 static char *program_read_as_data(const struct runner *runner)
 {
@@ -76,9 +84,13 @@ static char *program_read_as_data(const struct runner *runner)
         const char *inner = path_within(*name, runner->build->redirects->tree);
         AUTO(binary) binary = {0};
         /* D's runtime opens every program as it starts, for its table of sections. */
-        if (inner && footprint_has(&runner->footprint, TOUCH_EXECUTE, *name) &&
-            binary_read(&binary, *name) && !binary.has_d_runtime)
+        if (!inner || !binary_read(&binary, *name) || binary.has_d_runtime)
+            continue;
+        if (footprint_has(&runner->footprint, TOUCH_EXECUTE, *name))
             return alloc_format("%s is read as well as run", inner);
+        /* Else an emulator may be running it, and a library is only ever opened. */
+        if (measures_sizes(runner->config) && !strstr(basename(inner), ".so"))
+            return alloc_format("%s is read, and sizes may depend on it", inner);
     }
     return NULL;
 }

@@ -100,7 +100,8 @@ def test_how_many_layouts(project, runs, flags, expected):
 
 
 @pytest.mark.parametrize("keys, problem", [
-    ({}, None), ({"prepare": "strip -o lean app"}, "app is read as well as run")])
+    ({}, None), ({"prepare": "strip -o lean app"}, "app is read as well as run"),
+    ({"command": "strip -o lean app"}, "app is read, and sizes")])
 def test_sizes_are_those_of_the_users_build(project, keys, problem):
     metrics = {"size": {"file_size": "lean" if keys else "app"}}
     repository = Shifting(project, metrics=metrics, runs=4, thresholds=UNTIMED, **keys)

@@ -25,7 +25,7 @@ def test_every_file_that_a_side_uses_counts(project):
         "same": "sh same.sh > $TMPDIR/out; pwd > $TMPDIR/where",
         "python": "/usr/bin/python3 -Sc 'import module'",
         "input": "cat other.txt", "script": "sh other.sh", "size": "test -s sized.txt",
-        "listing": "ls made", "link": "cat current/x"}
+        "listing": "ls made", "link": "cat current/x", "writable": "cat <> current/x"}
     benchmarks = [{"name": name, "command": command} for name, command in commands.items()]
     benchmarks += [{"name": "stdin", "command": "cat", "stdin": "other.txt"},
                    {"name": "setup", "command": "true", "setup": "cat other.txt"},
@@ -39,7 +39,7 @@ def test_every_file_that_a_side_uses_counts(project):
     assert findings(outcome) == {
         "same": "files", "python": "files", "input": "no", "script": "no", "stdin": "no",
         "setup": "no", "prepare": "no", "size": "unknown", "listing": "unknown", "link": "unknown",
-        "blind": "unknown", "server": "unknown"}
+        "writable": "unknown", "blind": "unknown", "server": "unknown"}
 
 
 def test_a_variants_environment_counts(project):

@@ -64,6 +64,21 @@ TEST(evidence_settles_only_what_it_can_explain)
     }
 }
 
+TEST(a_library_that_cannot_be_relinked_does_not_excuse_a_program_that_was)
+{
+    AUTO(benchmark) base = scripted_benchmark();
+    AUTO(benchmark) head = scripted_benchmark();
+    head.sameness = (struct sameness){SAMENESS_UNKNOWN, true, NULL};
+    base.layouts.count = head.layouts.count = 22;
+    caveats_add(&head.caveats, CAVEAT_ONE_LAYOUT, "./vendor.so was not linked by the build");
+    script_swing(&base, "cpu_time", ROUND_SOLO, 22, 1, 0);
+    script_swing(&head, "cpu_time", ROUND_SOLO, 22, 1.06, 0.001);
+    AUTO(result) result = {.kind = RESULT_COMPARE};
+    judge_paired(&(struct judge_rules){&(struct thresholds){0}, .suite_size = 1}, &base, &head,
+                 &result.comparisons);
+    assert_verdict(&result, "cpu_time", "regression");
+}
+
 TEST(one_round_of_a_slow_command_does_not_get_past_the_evidence)
 {
     for (enum sameness_finding finding = SAMENESS_CODE; finding <= SAMENESS_DIFFERS; finding++) {
@@ -103,6 +118,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(evidence_settles_only_what_it_can_explain),
+        cmocka_unit_test(a_library_that_cannot_be_relinked_does_not_excuse_a_program_that_was),
         cmocka_unit_test(one_round_of_a_slow_command_does_not_get_past_the_evidence),
         cmocka_unit_test(layout_does_not_add_up_to_a_regression_of_the_mean),
     };
