@@ -16,6 +16,7 @@ from bench.tools import Tools, Trial
 
 COMMITS = 32
 AS_BUILT_EVERY = 4  # on average
+AS_BUILT_SEARCH_EVERY = 10
 CALM_SPREAD = 0.02
 PROGRAMS: list[Program] = []
 
@@ -76,7 +77,7 @@ def compare(tools: Tools, cell: str, folder: Path, layouts: str) -> tuple[Trial,
     return tools.record(cell, f"benchreg --layouts={layouts}", trial, document), row
 
 
-def one_commit(tools: Tools, program: Program, number: int, head: Revision,
+def one_commit(tools: Tools, program: Program, number: int, head: Revision, as_built_every: int,
                draw: random.Random) -> Outcome:
     """Trials go through the places, and then through idle and loaded."""
     place, loaded = PLACES[number % len(PLACES)], number // len(PLACES) % 2 == 1
@@ -88,7 +89,7 @@ def one_commit(tools: Tools, program: Program, number: int, head: Revision,
     program.commit(folder, place, [base, head])
     with bursty_load(loaded):
         outcome = Outcome(program.name, truth, *compare(tools, cell, folder, "auto"))
-        if not draw.randrange(AS_BUILT_EVERY) or not number:
+        if not draw.randrange(as_built_every) or not number:
             outcome.as_built = compare(tools, cell, folder, "off")[0]
         if not draw.randrange(PEER_EVERY) or not number:
             built = [program.build(folder / name, place, revision)
@@ -98,7 +99,8 @@ def one_commit(tools: Tools, program: Program, number: int, head: Revision,
     return outcome
 
 
-def series(lab: Lab, among: list[Program], count: int, head: Revision) -> Series:
+def series(lab: Lab, among: list[Program], count: int, head: Revision,
+           as_built_every: int = AS_BUILT_EVERY) -> Series:
     draw = random.Random()
     made = Series()
     for index in range(count):
@@ -106,7 +108,7 @@ def series(lab: Lab, among: list[Program], count: int, head: Revision) -> Series
         # One in three changes the spare function's string too, so the data is not the same.
         message = "unused" + "!" * draw.randrange(1, 40) * (draw.randrange(3) == 0)
         made.outcomes.append(one_commit(lab.tools, among[which], turn + which,
-                                        replace(head, message=message), draw))
+                                        replace(head, message=message), as_built_every, draw))
     return made
 
 
@@ -138,7 +140,6 @@ def more_work(lab: Lab) -> Iterator[Line]:
                f"{held} of {lab.trials}; read as {span([each.ours for each in made.outcomes])}",
                f"`layouts: off` read {span([each.as_built for each in made.outcomes])}; "
                f"hyperfine {span([each.peer for each in made.outcomes])}", held >= 0.9 * lab.trials)
-    yield made.time_line("+4%")
 
     spreads = {program: statistics.median(each.row.get("layout_spread") or 0
                                           for each in made.outcomes if each.program == program.name)
@@ -151,6 +152,12 @@ def more_work(lab: Lab) -> Iterator[Line]:
                                      Revision(0, BATCHES + 1)).tally("regression")
         yield Line(f"+2% beside a shift: {', '.join(program.name for program in calm)}",
                    "`regression` 19 in 20", ours, peers, caught >= 0.95 * lab.trials)
+
+
+def time_taken(lab: Lab) -> Iterator[Line]:
+    """A clear regression is the quickest verdict as built, so it has the most to lose."""
+    yield series(lab, programs(lab), max(lab.trials * 3 // 5, 1), Revision(0, BATCHES + 2),
+                 as_built_every=1).time_line("+4% beside a shift")
 
 
 def stride(lab: Lab) -> Iterator[Line]:
@@ -190,7 +197,7 @@ def one_search(tools: Tools, program: Program, number: int, layouts: list[str],
 def bisect_shifted(lab: Lab) -> Iterator[Line]:
     draw, among = random.Random(), programs(lab)
     searches = [one_search(lab.tools, among[index % len(among)], sum(divmod(index, len(among))),
-                           ["auto", "off"] if index % PEER_EVERY == 0 else ["auto"], draw)
+                           ["auto"] if index % AS_BUILT_SEARCH_EVERY else ["auto", "off"], draw)
                 for index in range(lab.trials)]
 
     def describe(trials: list[Trial]) -> str:

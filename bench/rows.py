@@ -9,7 +9,7 @@ from bench.cluster import sizing, two_nodes
 from bench.explain import explain_languages, explain_rates
 from bench.importing import large_import
 from bench.lab import Cell, Lab, Line
-from bench.layouts import bisect_shifted, harmless, more_work, stride
+from bench.layouts import bisect_shifted, harmless, more_work, stride, time_taken
 from bench.load import bursty_load
 from bench.microbenchmarks import one_of_twenty, one_percent
 from bench.report import report_opening
@@ -126,6 +126,7 @@ ROWS: dict[str, Callable[[Lab], Iterator[Line]]] = {
     "slow-command": slow_command,
     "layout-harmless": harmless,
     "layout-more-work": more_work,
+    "layout-time": time_taken,
     "layout-stride": stride,
     "layout-bisect": bisect_shifted,
     "service-cpu": service_cpu,

@@ -65,7 +65,7 @@ static void add_open_metric(const struct stopping_rule *stopping, const struct b
     const struct metric *metric = benchmark_leading_metric(head, comparison->metric);
     bool may_be_noise = service_gate_may_be_noise(metric, comparison);
     if (regression && (own_size <= comparison->threshold || may_be_noise) &&
-        stopping->spent_s > AFTERTHOUGHT_SHARE * stopping->budget_s)
+        stopping->spent_s + stopping->layouts_s > AFTERTHOUGHT_SHARE * stopping->budget_s)
         return;
     open_metrics->open[mode] = true;
     if (mode == ROUND_SOLO)

@@ -16,8 +16,9 @@ struct stopping_rule {
     enum round_mode last_mode;
     double round_s; /* how long the next round will probably take */
     double spent_s;
-    double budget_s; /* gives way to a floor on rounds */
-    double limit_s;  /* gives way to one round of each kind, and to settling a large change */
+    double layouts_s; /* for linking and probing, which the user waits for too */
+    double budget_s;  /* gives way to a floor on rounds */
+    double limit_s;   /* gives way to one round of each kind, and to settling a large change */
     double shared_budget_s; /* what its budget is a part of, or 0 */
 };
 
