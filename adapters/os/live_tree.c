@@ -45,9 +45,9 @@ static bool has_state(const struct live_tree *tree, const char *states)
 void live_tree_list_at_rest(struct live_tree *tree, pid_t launcher)
 {
     double deadline_s = clock_now_s() + LONGEST_UNREST_S;
-    do
+    do /* a zombie's time is about to move to its parent, and could be missed in both */
         live_tree_list(tree, launcher);
-    while (has_state(tree, "R") && clock_now_s() < deadline_s && clock_sleep(0.0005));
+    while (has_state(tree, "RZ") && clock_now_s() < deadline_s && clock_sleep(0.0005));
 }
 
 bool live_tree_is_alive(const struct live_tree *tree)

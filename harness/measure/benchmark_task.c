@@ -112,6 +112,8 @@ static char *review_slices(struct benchmark_task *task, const struct executor *e
     task->doubts_slices = work && stopping->rounds[ROUND_SOLO] < enough;
     if (task->doubts_slices)
         alloc_replace(&work, NULL);
+    task->doubts_slices |=
+        !task->warm_up_is_solo && slices_may_hide_waits(task->sides, task->side_count);
     return waits ? waits : work;
 }
 
@@ -215,13 +217,12 @@ static void note_layouts(struct benchmark_task *task)
         }
     }
     layouts->abandoned = false;
-    task->stopping.least_rounds =
-        task->config->layouts == LAYOUTS_AUTO
-            ? 0
-            : layouts->most *
-                  MAX(task->sides[0]
-                          .record->block_rounds[task->stopping.tandem ? ROUND_TANDEM : ROUND_SOLO],
-                      1);
+    struct stopping_rule *stopping = &task->stopping;
+    if (layouts->made > 1)
+        stopping->layouts_s = layouts->linking_s + (LAYOUT_STRATA + 1) * stopping->round_s;
+    size_t size = task->sides->record->block_rounds[stopping->tandem ? ROUND_TANDEM : ROUND_SOLO];
+    if (task->config->layouts != LAYOUTS_AUTO)
+        stopping->least_rounds = layouts->most * MAX(size, 1);
 }
 
 static bool run_round(struct benchmark_task *task, struct executor *executor, enum round_mode mode,

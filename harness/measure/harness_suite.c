@@ -178,8 +178,10 @@ static bool run_trial(struct inner_plan *plan, uint64_t count, struct trial *tri
     AUTO(child_outcome) outcome = {0};
     AUTO(inner_report) report = {0};
     struct error problem = {0};
-    if (!run_command(&suite->host, &argv, &env, &outcome, &problem))
+    if (!run_command(&suite->host, &argv, &env, &outcome, &problem)) {
+        fork_servers_stop(&suite->servers); /* one may still be waiting for that run */
         return take_failure(suite, &problem, &plan->failure, err);
+    }
     if (!child_exited_with(&outcome, 0) || !suite->driver->read(&run, &outcome, &report, &problem))
         return true;
     if (report.skipped)
@@ -219,7 +221,7 @@ static bool find_pauses(struct inner_plan *plan, uint64_t count, struct trial fe
             return true;
         shown += many.process_s - fixed_s - many.wall_s > margin_s;
     }
-    plan->own_clock = shown > 0;
+    plan->own_clock = shown > 1;
     return true;
 }
 

@@ -190,6 +190,8 @@ static void collect(struct meter *base, size_t pass, const struct child_outcome 
 {
     (void)pass;
     struct iteration_meter *meter = (struct iteration_meter *)base;
+    if (outcome->report.timed_out)
+        fork_servers_stop(&meter->plan->suite->servers);
     if (meter->runner->options.sampling)
         return;
     inner_report_release(&meter->report);

@@ -54,7 +54,8 @@ bool layout_probe(struct executor *executor, enum round_mode mode, double round_
 {
     size_t count = MIN(executor->layouts->made, (size_t)LAYOUT_STRATA);
     const struct benchmark *base = executor->sides[0].record;
-    if (count < 2 || executor->layouts->most < 2 || (double)(count + 1) * round_s > allowance_s)
+    if (count < 2 || executor->layouts->most < 2 ||
+        (double)(count + 1) * (round_s + executor->restart_s) > allowance_s)
         return true;
     struct probes probes = {mode,
                             .repeats = (size_t)fmax(1, fmin(LAYOUT_S / round_s, MOST_REPEATS))};

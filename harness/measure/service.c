@@ -338,8 +338,14 @@ void service_begin_run(struct runner *runner)
     tree_usage_read(&service->usage, launcher_pid(service->launcher), &tree);
     if (service->sampled && runner->setting.metered)
         sample_window_set(&service->window, true);
-    if (service->stalls)
-        live_tree_signal(&tree, SIGSTOP);
+}
+
+void service_stall(struct runner *runner)
+{
+    AUTO(live_tree) tree = {0};
+    live_tree_list(&tree, launcher_pid(runner->service->launcher));
+    live_tree_signal(&tree, SIGSTOP);
+    runner->service->stalls = true;
 }
 
 void service_resume(struct runner *runner)
@@ -382,6 +388,9 @@ void service_end_run(struct runner *runner)
     service->runs++;
     service->was_measured[runner->setting.mode] |= runner->setting.metered;
 
+    /* Its client may hear of a server's death before it has ended. */
+    if (runner->failure.message)
+        launcher_has_ended(service->launcher, 0.5);
     AUTO_FREE char *death = describe_death(service, &tree);
     if (death) {
         AUTO_FREE char *how = alloc_format("%s while it was in use", death);

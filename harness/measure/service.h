@@ -40,7 +40,7 @@ struct service {
     bool was_measured[ROUND_MODE_COUNT];
 
     /* Of the latest run: */
-    bool stalls; /* the server is stopped as it begins, until service_resume() */
+    bool stalls; /* the server is stopped, until service_resume() */
     int pin_errno;
     double wall_s;
     double cpu_s;
@@ -64,6 +64,7 @@ void service_stop(struct runner *runner);
 /* Around the command. A server that was traced or sampled serves no further run. */
 void service_begin_run(struct runner *runner);
 void service_end_run(struct runner *runner);
+void service_stall(struct runner *runner);
 void service_resume(struct runner *runner);
 
 /* The port that the config fixes, or 0. */

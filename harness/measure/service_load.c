@@ -3,12 +3,15 @@
 #include <math.h>
 
 #include "adapters/meter/custom.h"
+#include "adapters/os/clock.h"
 #include "core/run/service_metrics.h"
 
 /* Of a load that ends by the clock, this part is enough to warm a fresh server. */
 static const double WARM_UP_SHARE = 0.25;
 /* A server that does less than this part of its usual work, after a stall, has missed the rest. */
-static const double STALLED_SHARE = 0.3;
+static const double STALLED_SHARE = 0.5;
+/* Some generators log in before they start their clock, so the stall begins this far into a run. */
+static const double STALL_START = 0.125;
 
 static const char *const latency_names[LATENCY_COUNT] = {METRIC_LATENCY_MEAN, METRIC_LATENCY_P50,
                                                          METRIC_LATENCY_P90, METRIC_LATENCY_P99};
@@ -22,9 +25,21 @@ static const struct custom_metric *custom_named(const struct benchmark_config *c
     return NULL;
 }
 
-static void resume(void *runner)
+struct stall {
+    struct runner *runner;
+    double length_s;
+    double end_s; /* 0 until it has begun */
+};
+
+static void advance_stall(void *context)
 {
-    service_resume(runner);
+    struct stall *stall = context;
+    if (!(stall->end_s > 0)) {
+        service_stall(stall->runner);
+        stall->end_s = clock_now_s() + stall->length_s;
+    } else if (clock_now_s() >= stall->end_s) {
+        service_resume(stall->runner);
+    }
 }
 
 static bool run_unmetered(struct runner *runner, double cut_after_s, struct error *err)
@@ -44,15 +59,16 @@ static bool find_kind_of_load(struct runner *runner, struct error *err)
         return false;
     if (runner->failure.message)
         return true;
-    service->stalls = true;
-    if (!runners_run(&runner, 1, &(struct progress_timer){stall_s, resume, runner}, err))
+    struct progress_timer timer = {STALL_START * service->wall_s, advance_stall,
+                                   &(struct stall){runner, stall_s, 0}};
+    if (!runners_run(&runner, 1, &timer, err))
         return false;
-    *kind = LOAD_FIXED_WORK;
-    /* Then it would not go without its answers. A server's own fault will show again. */
+    /* Then nothing shows that the work is fixed. A server's own fault will show again. */
     bool gave_up = runner->failure.message;
+    *kind = gave_up ? LOAD_FIXED_DURATION : LOAD_FIXED_WORK;
     alloc_replace(&runner->failure.message, NULL);
     double stalled_cpu_s = service->cpu_s;
-    double late_s = service->wall_s - stall_s;
+    double late_s = service->wall_s - stall_s - timer.interval_s;
     if (gave_up || stalled_cpu_s > STALLED_SHARE * usual_cpu_s)
         return true;
     /* The first run may have filled a cache. */

@@ -10,7 +10,7 @@ static const double MOST_WORK_RATIO = 1.45;
 static const double LEAST_DISTORTION_S = 0.02;
 static const double ONE_CPU = 1.1;
 static const double NOISY_SPREAD = 0.03;
-enum { ROUNDS_TO_TELL_NOISE = 4 };
+enum { SOLO_ROUNDS_TO_SHOW_WAITS = 8, ROUNDS_TO_TELL_NOISE = 4 };
 
 char *slices_check_fit(const struct runner *runners, size_t count)
 {
@@ -59,9 +59,27 @@ char *slices_check_work(const struct benchmark_side *sides, size_t count)
     return NULL;
 }
 
+bool slices_may_hide_waits(const struct benchmark_side *sides, size_t count)
+{
+    const double suspicious_excess = 0.15;
+    FOR_EACH (head, sides + 1, count - 1) {
+        struct summary change[ROUND_MODE_COUNT];
+        for (enum round_mode mode = 0; mode < ROUND_MODE_COUNT; mode++)
+            change[mode] =
+                judge_log_ratios(benchmark_metric(head->record, METRIC_WALL_TIME, mode),
+                                 benchmark_metric(sides->record, METRIC_WALL_TIME, mode));
+        if (change[ROUND_SOLO].count < SOLO_ROUNDS_TO_SHOW_WAITS &&
+            change[ROUND_SOLO].median - change[ROUND_TANDEM].median > suspicious_excess)
+            return true;
+    }
+    return false;
+}
+
 bool slices_are_crowded_out(const struct benchmark_side *sides, size_t count)
 {
     const struct metric *base = benchmark_metric(sides->record, METRIC_CPU_TIME, ROUND_TANDEM);
+    if (sides->config->service.command.text) /* these times would be its load generator's */
+        return false;
     bool noisy = false;
     FOR_EACH (side, sides, count) {
         const struct metric *cpu = benchmark_metric(side->record, METRIC_CPU_TIME, ROUND_TANDEM);

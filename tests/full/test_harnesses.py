@@ -89,7 +89,7 @@ def go_cache(tmp_path_factory):
 def test_go(project, go_cache):
     project.write("go.mod", "module example.invalid/m\ngo 1.19\n")
     project.config({"name": "m", "command": "go test -bench='.*' ./...", "harness": "go"},
-                   runs=3, thresholds=LENIENT)
+                   runs=5, thresholds=LENIENT)
     commit_both(project, "codec/codec_test.go", GO)
     outcome = compare(project, env={"GOCACHE": go_cache, "GOMAXPROCS": "2"})
     work = "m/BenchmarkWork/a_b/[x]+(1)"
@@ -343,3 +343,17 @@ def test_pytest_benchmark(project, forks):
         assert "assert 20000 == 2000" in outcome.err
         assert_about_equal(outcome, "m/test_set_up")
     assert not list(project.tmp.iterdir())
+
+
+@having(importlib.util.find_spec("pytest_benchmark"), "python3-pytest-benchmark")
+def test_a_pytest_benchmark_that_hangs_leaves_the_others_measured(project):
+    project.write("test_m.py", """
+        import time
+        def test_a_hangs(benchmark): benchmark(time.sleep, 600)
+        def test_b_works(benchmark): benchmark(sum, range(999))
+        """)
+    project.config({"name": "m", "command": f"{sys.executable} -m pytest",
+                    "harness": "pytest-benchmark"}, runs=1, timeout="8s")
+    outcome = project.benchreg_json("run", status=3)
+    benchmarks = outcome.json["runs"][0]["benchmarks"]
+    assert [each["status"] == "ok" for each in benchmarks] == [False, True]

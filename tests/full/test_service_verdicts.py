@@ -66,11 +66,12 @@ def test_history_confirms_a_larger_server_and_passes_over_its_generator(project)
     assert not outcome.comparison("max_rss")["gated"]
 
 
-FOR_A_TIME = f'timeout 0.3 curl -sf -w "x\\n" "{URL}[1-99999]" || true'
+FOR_A_TIME = f'timeout 0.6 curl -sf -w "x\\n" "{URL}[1-99999]" || true'
 
 
-def test_a_fixed_duration_with_no_count_is_never_passed(project):
-    configure(project, "4", "8", command=FOR_A_TIME, mode="interleaved")
+@pytest.mark.parametrize("command", [FOR_A_TIME, f"{GET} && {FOR_A_TIME}"])
+def test_a_fixed_duration_with_no_count_is_never_passed(project, command):
+    configure(project, "4", "8", command=command, mode="interleaved")
     outcome = compare(project)
     cpu = outcome.comparison("service_cpu_time")
     assert outcome.json["verdict"] == "inconclusive" and "fixed time" in cpu["note"]

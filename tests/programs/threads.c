@@ -34,7 +34,8 @@ static void *work(void *unused)
 {
     for (double end_s = now_s(CLOCK_THREAD_CPUTIME_ID) + work_s;
          now_s(CLOCK_THREAD_CPUTIME_ID) < end_s;)
-        ;
+        for (volatile int step = 0; step < 20000; step++)
+            ;
     return unused;
 }
 

@@ -15,11 +15,11 @@ PROGRAM = r"""
     void spare(void) { __asm__(".skip %(spare)d"); }
     __attribute__((noinline)) void hot(long microseconds) {
         while (clock() < microseconds)
-            for (volatile int i = 0; i < 3000; i++) {}
+            for (volatile int i = 0; i < 30000; i++) {}
     }
     int main(void) {
         long cost = %(work)d + ((uintptr_t)hot / 16 %% 4 == 0 ? 80 : 0);
-        hot(cost * 20);
+        hot(cost * %(microseconds)d);
         printf("cost %%ld at %%d\n", cost, (int)((uintptr_t)hot / 16 %% 4));
         return %(status)s;
     }
@@ -42,8 +42,9 @@ class Shifting:
         project.config({"name": "app", "command": command, **keys}, build=BUILD)
 
     @staticmethod
-    def source(spare, work, status="0"):
-        return PROGRAM % {"spare": spare, "work": work, "status": status}
+    def source(spare, work, status="0", microseconds=20):
+        return PROGRAM % {"spare": spare, "work": work, "status": status,
+                          "microseconds": microseconds}
 
     def commit(self, shift, work=1000, **options):
         """With a shift of 0 modulo 4, the binary as built is 8% slower."""
@@ -76,8 +77,8 @@ def test_more_work_is_not_hidden_by_a_lucky_binary(project):
 
 def test_the_spread_and_the_luck_are_shown_and_stored(project):
     repository = Shifting(project, mode="tandem")
-    repository.commit(1, work=200)
-    repository.commit(4, work=201)
+    repository.commit(1, work=200, microseconds=130)
+    repository.commit(4, work=201, microseconds=130)
     outcome = repository.compare("--layouts=8", status=None)
     time = outcome.comparison("cpu_time")
     assert time["layouts"] == 8

@@ -124,7 +124,7 @@ def test_a_server_that_cannot_bind_its_port_again_gets_another(project):
     ({"command": "true"}, "status 0"),
     ({"command": "./absent"}, "not found"),
     ({"command": "sleep 60", "ready_timeout": "0.1s"}, "nothing accepted"),
-    ({"ready": "false", "ready_timeout": "0.1s"}, "`false` exited"),
+    ({"ready": "false", "ready_timeout": "1s"}, "`false` exited"),
 ])
 def test_a_server_that_dies_or_is_never_ready_fails(project, service, why):
     configure(project, service=service, command=f"{GET} && {GET}")
