@@ -94,11 +94,6 @@ struct layouts *layouts_open(const struct build *build, const struct string_list
     return layouts;
 }
 
-bool layouts_apply(const struct layouts *layouts)
-{
-    return layouts->count;
-}
-
 bool layouts_vary(const struct layouts *layouts)
 {
     FOR_EACH (used, layouts->binaries, layouts->count)

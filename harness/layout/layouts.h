@@ -10,9 +10,8 @@ struct layouts;
  * It links nothing, and never returns NULL. */
 struct layouts *layouts_open(const struct build *build, const struct string_list *used,
                              const char *scratch);
-/* Whether it uses a native executable or shared library of the side's own. */
-bool layouts_apply(const struct layouts *layouts);
-/* Whether at least one of those can be relinked. layouts_make() may find that none can. */
+/* Whether it uses an executable or shared library of the side's own that can be relinked.
+ * layouts_make() may find that none can. */
 bool layouts_vary(const struct layouts *layouts);
 /* Why one of them cannot, as a short phrase for users, or NULL. layouts_make() may set it. */
 const char *layouts_obstacle(const struct layouts *layouts);
