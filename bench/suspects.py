@@ -22,11 +22,12 @@ class Language:
     def name_of(self, index: int) -> str:
         return self.demangled.replace("@I", str(index))
 
-    def source(self, steps: int, guilty: int = -1, factor: int = 2) -> str:
+    def source(self, steps: int, guilty: int = -1, factor: float = 2) -> str:
         """With a factor of 2, the guilty function adds a twentieth to the whole."""
         def each(template: str) -> str:
             return "".join(template.replace("@I", str(index)).replace("@K", str(1001 + 2 * index))
-                           .replace("@N", str(steps * (factor if index == guilty else 1))) + "\n"
+                           .replace("@N", str(round(steps * factor) if index == guilty else steps))
+                           + "\n"
                            for index in range(FUNCTIONS))
 
         main = self.main.replace("@PASSES", str(PASSES)).replace("@CALLS", each(self.call))
