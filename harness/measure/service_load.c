@@ -3,15 +3,15 @@
 #include <math.h>
 
 #include "adapters/meter/custom.h"
-#include "adapters/os/clock.h"
 #include "core/run/service_metrics.h"
 
 /* Of a load that ends by the clock, this part is enough to warm a fresh server. */
 static const double WARM_UP_SHARE = 0.25;
-/* A server that does less than this part of its usual work, after a stall, has missed the rest. */
-static const double STALLED_SHARE = 0.5;
-/* Some generators log in before they start their clock, so the stall begins this far into a run. */
-static const double STALL_START = 0.125;
+/* A throttled server runs for one tick in so many. Under a load that ends by the clock, it then
+ * does less than this part of its usual work. */
+enum { THROTTLE_TICKS = 5, TICKS_IN_A_RUN = 50 };
+static const double THROTTLED_SHARE = 0.6;
+static const double SHORTEST_TICK_S = 0.001;
 
 static const char *const latency_names[LATENCY_COUNT] = {METRIC_LATENCY_MEAN, METRIC_LATENCY_P50,
                                                          METRIC_LATENCY_P90, METRIC_LATENCY_P99};
@@ -25,21 +25,19 @@ static const struct custom_metric *custom_named(const struct benchmark_config *c
     return NULL;
 }
 
-struct stall {
+struct throttle {
     struct runner *runner;
-    double length_s;
-    double end_s; /* 0 until it has begun */
+    size_t ticks;
 };
 
-static void advance_stall(void *context)
+static void advance_throttle(void *context)
 {
-    struct stall *stall = context;
-    if (!(stall->end_s > 0)) {
-        service_stall(stall->runner);
-        stall->end_s = clock_now_s() + stall->length_s;
-    } else if (clock_now_s() >= stall->end_s) {
-        service_resume(stall->runner);
-    }
+    struct throttle *throttle = context;
+    size_t phase = throttle->ticks++ % THROTTLE_TICKS;
+    if (phase == 0)
+        service_stall(throttle->runner);
+    else if (phase == THROTTLE_TICKS - 1)
+        service_resume(throttle->runner);
 }
 
 static bool run_unmetered(struct runner *runner, double cut_after_s, struct error *err)
@@ -47,34 +45,32 @@ static bool run_unmetered(struct runner *runner, double cut_after_s, struct erro
     return runner_run(runner, &(struct run_setting){.cut_after_s = cut_after_s}, NULL, err);
 }
 
-/* Stalls the server for as long as a run takes. Fixed work waits, and is then done in full. A load
- * of fixed duration is over by then, and the server has done next to nothing. */
+/* Throttles the server for a whole run, since a generator may start its clock at any point. Fixed
+ * work waits, and is done in full. */
 static bool find_kind_of_load(struct runner *runner, struct error *err)
 {
     struct service *service = runner->service;
     enum load_kind *kind = &runner->options.services->load;
     double usual_cpu_s = service->cpu_s;
-    double stall_s = 1.1 * service->wall_s;
+    double tick_s = fmax(service->wall_s / TICKS_IN_A_RUN, SHORTEST_TICK_S);
     if (!runner_prepare(runner, &(struct run_setting){0}, err))
         return false;
     if (runner->failure.message)
         return true;
-    struct progress_timer timer = {STALL_START * service->wall_s, advance_stall,
-                                   &(struct stall){runner, stall_s, 0}};
+    struct progress_timer timer = {tick_s, advance_throttle, &(struct throttle){runner, 0}};
     if (!runners_run(&runner, 1, &timer, err))
         return false;
     /* Then nothing shows that the work is fixed. A server's own fault will show again. */
     bool gave_up = runner->failure.message;
     *kind = gave_up ? LOAD_FIXED_DURATION : LOAD_FIXED_WORK;
     alloc_replace(&runner->failure.message, NULL);
-    double stalled_cpu_s = service->cpu_s;
-    double late_s = service->wall_s - stall_s - timer.interval_s;
-    if (gave_up || stalled_cpu_s > STALLED_SHARE * usual_cpu_s)
+    double throttled_cpu_s = service->cpu_s;
+    if (gave_up || throttled_cpu_s > THROTTLED_SHARE * usual_cpu_s)
         return true;
     /* The first run may have filled a cache. */
     if (!run_unmetered(runner, 0, err))
         return false;
-    if (stalled_cpu_s < STALLED_SHARE * service->cpu_s && late_s < service->wall_s / 2)
+    if (throttled_cpu_s < THROTTLED_SHARE * service->cpu_s)
         *kind = LOAD_FIXED_DURATION;
     return true;
 }

@@ -69,7 +69,7 @@ def test_history_confirms_a_larger_server_and_passes_over_its_generator(project)
 FOR_A_TIME = f'timeout 0.6 curl -sf -w "x\\n" "{URL}[1-99999]" || true'
 
 
-@pytest.mark.parametrize("command", [FOR_A_TIME, f"{GET} && {FOR_A_TIME}"])
+@pytest.mark.parametrize("command", [f"{GET} && {FOR_A_TIME}", f"sleep 0.8; {FOR_A_TIME}"])
 def test_a_fixed_duration_with_no_count_is_never_passed(project, command):
     configure(project, "4", "8", command=command, mode="interleaved")
     outcome = compare(project)
