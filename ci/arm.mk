@@ -28,6 +28,7 @@ arm-packages:
 
 # -Wconversion finds what a 32-bit long or size_t would cut short.
 test-arm: WERROR = 1
+test-arm: export CFLAGS = -O2
 test-arm: armel_EXTRAS = $(addprefix $(BUILD)/armel/tests/unit/perf/test_, \
 	counter_plan counter_reports event_names topdown)
 test-arm: all $(ARM_ARCHITECTURES)

@@ -36,6 +36,11 @@ def site(project):
         yield Site(project, github)
 
 
+def pytest_xdist_auto_num_workers():
+    """Many tests wait for a clock or a child, and would leave a third of the CPUs idle."""
+    return len(os.sched_getaffinity(0)) * 3 // 2
+
+
 def pytest_unconfigure(config):
     """Ends with the totals, in the form that ci/bootstrap adds up."""
     reporter = config.pluginmanager.get_plugin("terminalreporter")
