@@ -106,7 +106,9 @@ static char *review_slices(struct benchmark_task *task, const struct executor *e
 {
     const struct stopping_rule *stopping = &task->stopping;
     char *waits = slices_check_waits(executor->runners, task->side_count);
-    char *work = waits ? NULL : slices_check_work(task->sides, task->side_count);
+    char *work = waits || task->split.state == SPLIT_IN_USE
+                     ? NULL
+                     : slices_check_work(task->sides, task->side_count);
     size_t enough =
         MIN(stopping->fixed_runs ? stopping->fixed_runs : SIZE_MAX, SOLO_ROUNDS_TO_JUDGE_SLICES);
     task->doubts_slices = work && stopping->rounds[ROUND_SOLO] < enough;
@@ -117,16 +119,21 @@ static char *review_slices(struct benchmark_task *task, const struct executor *e
     return waits ? waits : work;
 }
 
-static void move_to_one_cpu_if_crowded(struct benchmark_task *task)
+/* A service's times here would be its load generator's. */
+static bool may_split(const struct benchmark_task *task, enum round_mode mode)
 {
-    if (!task->options.sliced || task->stopping.fixed_runs || task->doubts_slices ||
-        !slices_are_crowded_out(task->sides, task->side_count))
+    return mode == ROUND_TANDEM && task->parallel && task->options.sliced &&
+           !task->stopping.fixed_runs && !task->config->service.command.text;
+}
+
+static void review_split(struct benchmark_task *task, const struct executor *executor)
+{
+    if (!split_tandem_review(&task->split, executor->runners, task->side_count))
         return;
-    set_method(task, false, NULL); /* which drops the sliced rounds */
-    set_method(
-        task, true,
-        "it runs in parallel, but gets no more than one CPU's time here, and time "
-        "slices were noisy; so the sides share one CPU, and contention shows only in wall time");
+    task->stopping.rounds[ROUND_TANDEM] = 1;
+    set_method(task, true,
+               "it runs in parallel, and the slices were noisy; so they give its wall time, and "
+               "rounds on one CPU give its CPU time");
 }
 
 static void forget_warm_up(struct benchmark_task *task)
@@ -173,8 +180,6 @@ static void review_method(struct benchmark_task *task, const struct executor *ex
         reason = alloc_string("tandem needs both sides on one CPU, and pinning is refused here");
     } else if (task->parallel && task->stopping.tandem) {
         reason = review_slices(task, executor);
-        if (!reason)
-            move_to_one_cpu_if_crowded(task);
     } else if (is_undecided(task)) {
         choose_method_by_solo_round(task, executor);
     }
@@ -231,8 +236,11 @@ static bool run_round(struct benchmark_task *task, struct executor *executor, en
     struct stopping_rule *stopping = &task->stopping;
     if (mode == ROUND_SOLO && task->warm_up_is_solo)
         forget_warm_up(task);
-    executor->options.sliced = task->options.sliced;
-    size_t done = stopping->rounds[mode];
+    bool splits = may_split(task, mode);
+    size_t done =
+        splits ? split_tandem_plan(&task->split, stopping, executor->runners, task->side_count)
+               : stopping->rounds[mode];
+    executor->options.sliced = splits ? task->split.sliced : task->options.sliced;
     size_t size = MAX(task->sides[0].record->block_rounds[mode], 1);
     executor->services.together = stopping->tandem || !task->method_chosen;
     executor->services.mode = mode;
@@ -250,12 +258,14 @@ static bool run_round(struct benchmark_task *task, struct executor *executor, en
     executor->origin_s += shared_s;
     stopping->limit_s -= shared_s;
     double took_s = clock_now_s() - began_s - shared_s;
-    if (!done)
+    if (!stopping->rounds[mode])
         choose_block_size(task, executor, mode, took_s);
     stopping->round_s = stopping->round_s > 0 ? 0.7 * stopping->round_s + 0.3 * took_s : took_s;
     stopping->last_mode = mode;
     stopping->rounds[mode]++;
     drop_failed_sides(task);
+    if (splits && stopping->tandem && !executor->collision)
+        review_split(task, executor);
     if (!task->layouts.abandoned)
         review_method(task, executor, mode);
     note_layouts(task);
@@ -272,7 +282,10 @@ static void forget_round(struct benchmark_task *task, enum round_mode mode)
     size_t *rounds = &task->stopping.rounds[mode];
     *rounds -= *rounds > 0; /* a change of method may have dropped them all */
     FOR_EACH (side, task->sides, task->side_count)
-        benchmark_keep_rounds(side->record, mode, *rounds);
+        if (may_split(task, mode))
+            split_tandem_forget(&task->split, side->record);
+        else
+            benchmark_keep_rounds(side->record, mode, *rounds);
 }
 
 /* A round in which the board was slowed is dropped, so that the stopping rule asks for it again. */

@@ -3,6 +3,7 @@
 
 #include "harness/judge/stopping_rule.h"
 #include "harness/measure/executor.h"
+#include "harness/measure/split_tandem.h"
 #include "harness/measure/thermal.h"
 
 struct benchmark_task {
@@ -17,6 +18,7 @@ struct benchmark_task {
     /* Kept from one turn to the next: */
     struct stopping_rule stopping;
     struct layout_rounds layouts;
+    struct split_tandem split;
     bool begun;
     bool method_chosen;
     bool parallel;        /* as `auto` found it */

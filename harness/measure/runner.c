@@ -239,7 +239,7 @@ static bool hold(struct runner *runner, struct error *err)
     FOR_EACH (meter, runner->meters, runner->meter_count)
         if (takes_part(runner, *meter) && (*meter)->ops->adjust)
             (*meter)->ops->adjust(*meter, &runner->spec);
-    runner->spec.follow_tree &= !setting->sharers;
+    runner->spec.follow_tree &= !setting->sharers || runner->options.follows_sharers;
     if (setting->cut_after_s > 0)
         runner->spec.timeout_s = setting->cut_after_s;
     service_begin_run(runner);

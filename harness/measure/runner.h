@@ -35,6 +35,7 @@ struct runner_options {
     struct observer *observer;       /* is shown what a failed command printed */
     bool compared;                   /* there is another side */
     bool sliced;                     /* tandem rounds are run in time slices */
+    bool follows_sharers;            /* the tree's wait for a CPU is read in tandem too */
     bool traces_setup;               /* where the build has redirects */
     struct services *services;       /* of all sides */
 };

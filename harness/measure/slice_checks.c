@@ -8,9 +8,7 @@
 /* Cold caches cost less than this. A program that runs until a deadline loses half of its work. */
 static const double MOST_WORK_RATIO = 1.45;
 static const double LEAST_DISTORTION_S = 0.02;
-static const double ONE_CPU = 1.1;
-static const double NOISY_SPREAD = 0.03;
-enum { SOLO_ROUNDS_TO_SHOW_WAITS = 8, ROUNDS_TO_TELL_NOISE = 4 };
+enum { SOLO_ROUNDS_TO_SHOW_WAITS = 8 };
 
 char *slices_check_fit(const struct runner *runners, size_t count)
 {
@@ -73,24 +71,4 @@ bool slices_may_hide_waits(const struct benchmark_side *sides, size_t count)
             return true;
     }
     return false;
-}
-
-bool slices_are_crowded_out(const struct benchmark_side *sides, size_t count)
-{
-    const struct metric *base = benchmark_metric(sides->record, METRIC_CPU_TIME, ROUND_TANDEM);
-    if (sides->config->service.command.text) /* these times would be its load generator's */
-        return false;
-    bool noisy = false;
-    FOR_EACH (side, sides, count) {
-        const struct metric *cpu = benchmark_metric(side->record, METRIC_CPU_TIME, ROUND_TANDEM);
-        const struct metric *wall = benchmark_metric(side->record, METRIC_WALL_TIME, ROUND_TANDEM);
-        if (exp(judge_log_ratios(cpu, wall).median) > ONE_CPU)
-            return false;
-        struct summary change = judge_log_ratios(cpu, base);
-        /* A change that stands out even so may be contention, which one CPU would hide. */
-        if (fabs(change.mean) > 2 * change.stddev)
-            return false;
-        noisy |= change.count >= ROUNDS_TO_TELL_NOISE && change.stddev > NOISY_SPREAD;
-    }
-    return noisy;
 }

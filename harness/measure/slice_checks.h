@@ -12,9 +12,6 @@ char *slices_check_waits(const struct runner *runners, size_t count);
  * two solo runs, a noisy machine can make it look otherwise. */
 char *slices_check_work(const struct benchmark_side *sides, size_t count);
 
-/* Whether other programs leave no side more than one CPU's worth, and the rounds are noisy. Then
- * each side's threads tend to stay on a CPU of their own, whose speed the others do not share. */
-bool slices_are_crowded_out(const struct benchmark_side *sides, size_t count);
 /* While a side is stopped, the waits of some of its threads go on. Whether the few solo rounds so
  * far suggest such a wait in a head, which more of them would show. */
 bool slices_may_hide_waits(const struct benchmark_side *sides, size_t count);

@@ -2,11 +2,14 @@
  * seconds that have passed.
  *
  *   work      nothing more
+ *   pool      on one CPU, one thread does all of that
  *   sleep     it only sleeps for that long
  *   fragile   it fails if it was stopped
  *   restless  being stopped makes it spin
  *   leave     it works in a child, in a process group of its own */
+#define _GNU_SOURCE 1
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -60,6 +63,12 @@ int main(int argc, char **argv)
     signal(SIGCONT, note_continued);
     if (strcmp(argv[1], "leave") == 0 && (fork() != 0 || setpgid(0, 0) != 0))
         return wait(NULL) < 0;
+    cpu_set_t cpus;
+    sched_getaffinity(0, sizeof cpus, &cpus);
+    if (strcmp(argv[1], "pool") == 0 && CPU_COUNT(&cpus) == 1) {
+        work_s *= 4;
+        return work(NULL) != NULL;
+    }
     work_in_threads();
     for (int i = 0; i < 2 && continued && strcmp(argv[1], "restless") == 0; i++)
         work_in_threads();

@@ -10,6 +10,9 @@ import pytest
 from support import ROOT
 from support.project import is_alive, wait_until
 
+several_cpus = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2,
+                                  reason="with one CPU a command cannot tell that it is pinned")
+
 
 @pytest.fixture(scope="module")
 def threads(tmp_path_factory):
@@ -75,15 +78,37 @@ def test_what_slices_would_change_takes_turns(project, threads, behaviour, why):
     assert_fell_back(versus(project, command, command, "-r", "2"), why)
 
 
-def test_noisy_slices_with_no_cpu_to_spare_give_way_to_one_cpu(project, threads):
-    command = f"{threads} work $((10 + $(od -An -N1 -tu1 /dev/urandom) % 4))"
-    outcome = project.benchreg_json("versus", "--budget", "0.1s", command, command, status=(0, 1),
-                                    wrapper=("taskset", "-c", min(os.sched_getaffinity(0))))
-    if "time slices:" in outcome.benchmark()["method"]:
-        pytest.skip("five random amounts of work were alike, as they seldom are")
-    assert "share one CPU" in outcome.benchmark()["method"]
-    assert outcome.metric("cpu_time")["mode"] == "tandem"
-    assert outcome.metric("wall_time")["mode"] == "solo"
+def with_uneven_head(project, threads, behaviour):
+    """The head's work varies from run to run. Each run logs its CPUs."""
+    log = "grep Cpus_allowed_list /proc/self/status >>{0}; n=$(wc -l <{0}); "
+    return versus(project, log.format("a") + f"{threads} {behaviour} 10",
+                  log.format("b") + f"{threads} {behaviour} $((9 + n % 3))", "--budget", "100s",
+                  "--threshold", "cpu_time=90%", "--threshold", "wall_time=off")
+
+
+def cpu_lists(project):
+    return [line.split()[1] for line in (project.path / "b").read_text().splitlines()]
+
+
+@several_cpus
+def test_noisy_slices_give_wall_time_and_one_cpu_gives_cpu_time(project, threads):
+    outcome = with_uneven_head(project, threads, "work")
+    assert_sliced(outcome)
+    assert "rounds on one CPU" in outcome.benchmark()["method"]
+    pinned = sum(cpus.isdigit() for cpus in cpu_lists(project))
+    for run in (0, 1):
+        assert len(outcome.metric("cpu_time", run=run)["samples"]) == pinned
+        assert len(outcome.metric("wall_time", run=run)["samples"]) >= 4
+    assert outcome.comparison("cpu_time")["verdict"] == "unchanged"
+
+
+@several_cpus
+def test_a_pool_that_is_sized_by_the_cpus_stays_in_slices(project, threads):
+    outcome = with_uneven_head(project, threads, "pool")
+    assert "one CPU" not in outcome.benchmark()["method"]
+    assert sum(cpus.isdigit() for cpus in cpu_lists(project)) == 1
+    assert (len(outcome.metric("cpu_time")["samples"])
+            == len(outcome.metric("wall_time")["samples"]))
 
 
 def test_explain_profiles_in_slices(project, threads):
