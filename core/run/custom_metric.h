@@ -21,6 +21,9 @@ struct custom_metric {
     bool higher_is_better;
 };
 
+/* With its path, what a file under `sizes` has in place of a command. */
+#define SIZE_OF "the size of "
+
 /* Follows the pattern in the scope of a number that was scaled by its printed unit. */
 #define SCOPE_SCALED_SUFFIX ", with its unit"
 

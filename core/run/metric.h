@@ -17,6 +17,7 @@
 #define METRIC_BLOCKS "blocks"
 #define METRIC_UNREACHED "unreached_functions"
 #define METRIC_ALLOCATED "allocated"
+#define METRIC_SIZE "size"
 
 #define UNIT_SECONDS "s"
 #define UNIT_NANOSECONDS "ns"
@@ -31,6 +32,7 @@
 #define METER_LLVM "llvm"
 #define METER_GHC "ghc"
 #define METER_FILE_SIZE "file_size"
+#define METER_SIZE "size" /* of a file under `sizes` */
 #define METER_REGEX "regex"
 
 enum metric_status {

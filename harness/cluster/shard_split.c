@@ -86,19 +86,22 @@ bool shard_split(struct config *config, const char *which, struct error *err)
     AUTO_FREE size_t *shards = deal(config, config->shard.count);
     seal(config, shards);
     size_t kept = 0;
+    size_t timed = 0;
     double share = 0;
     for (size_t i = 0; i < all; i++) {
         config->shard.suite_size += shards[i] != 0;
+        timed += !config->benchmarks[i].is_size;
         if (shards[i] && shards[i] != config->shard.index)
             continue;
-        share += shards[i] ? 1 : 1 / (double)config->shard.count;
+        if (!config->benchmarks[i].is_size)
+            share += shards[i] ? 1 : 1 / (double)config->shard.count;
         struct benchmark_config ours = config->benchmarks[i];
         config->benchmarks[i] = config->benchmarks[kept];
         config->benchmarks[kept++] = ours;
     }
     config->benchmark_count = kept;
     config->filtered_count += all - kept;
-    if (kept)
-        config->total_budget_s *= share / (double)all;
+    if (share > 0)
+        config->total_budget_s *= share / (double)timed;
     return true;
 }

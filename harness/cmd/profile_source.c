@@ -122,6 +122,11 @@ static bool keep_benchmarks(struct invocation *invocation, struct error *err)
     AUTO(string_list) globs = {0};
     if (name)
         string_list_add(&globs, glob.length ? glob.data : name);
+    /* Beside benchmarks that run, a file is profiled only by name. Files come last. */
+    for (; !name && !config->benchmarks->is_size &&
+           config->benchmarks[config->benchmark_count - 1].is_size;
+         config->benchmark_count--)
+        config->filtered_count++;
     return config_filter(config, &globs, err) && check_one_benchmark(invocation, config, err);
 }
 

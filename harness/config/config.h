@@ -44,6 +44,7 @@ struct service_config {
 struct benchmark_config {
     char *name;
     bool has_params;
+    bool is_size; /* it is a file under `sizes`, and its command has no argv */
     struct command command;
     struct service_config service;
     struct command_list setup;   /* once for each side, before its first run */

@@ -22,6 +22,8 @@ static bool apply(struct config *config, const struct key *key, const struct nod
     AUTO(benchmark_config) trial = {0};
     bool ok = key_read(key, &reader, value, &trial);
     FOR_EACH (benchmark, config->benchmarks, config->benchmark_count) {
+        if (benchmark->is_size && key->read != read_thresholds)
+            continue;
         int expected = benchmark->expect_exit;
         ok = ok && key_read(key, &reader, value, benchmark);
         if (benchmark->expect_exit != expected)

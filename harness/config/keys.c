@@ -50,6 +50,7 @@ static const struct key keys[] = {
      .help = "Measuring time for the whole suite"},
     {"rename", SUITE(read_renames, renames), .help = "Rules that shorten the names of functions"},
     {"notify", LEVEL_SUITE, .read = read_notify, .help = "Webhooks"},
+    {"sizes", LEVEL_SUITE, .read = NULL, .help = "Files whose size is measured once a build"},
     {"benchmarks", LEVEL_SUITE, .read = NULL, .help = "What to measure"},
 
     {"name", BENCHMARK(read_label, name), .help = "Unique in the suite"},

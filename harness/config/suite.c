@@ -9,6 +9,7 @@
 #include "harness/config/lifetime.h"
 #include "harness/config/metrics.h"
 #include "harness/config/service.h"
+#include "harness/config/sizes.h"
 #include "harness/config/variants.h"
 
 enum { MAX_BENCHMARKS = 50000 };
@@ -135,13 +136,16 @@ static bool expand_benchmarks(struct expansion *expansion, const struct node *ro
     if (list && list->kind == NODE_MAP)
         return error_at(expansion->err, list->position,
                         "benchmarks: expected a list; start each benchmark with '- name: NAME'");
-    if (!list || !reader_item_count(list))
-        return error_at(expansion->err, (list ? list : root)->position,
-                        "the config has no benchmarks; add one, as in " EXAMPLE);
-    for (size_t i = 0; i < reader_item_count(list); i++)
+    for (size_t i = 0; list && i < reader_item_count(list); i++)
         if (!expand_entry(expansion, reader_item(list, i)))
             return false;
-    return true;
+    const struct params none = {0};
+    struct reader reader = reader_for(expansion, &none);
+    if (!sizes_add_benchmarks(expansion->config, &reader, root))
+        return false;
+    return expansion->config->benchmark_count ||
+           error_at(expansion->err, (list ? list : root)->position,
+                    "the config has no benchmarks; add one, as in " EXAMPLE);
 }
 
 static void add_custom_metric_names(struct string_list *names,

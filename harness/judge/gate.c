@@ -22,6 +22,10 @@ static const double MIB = 1024 * 1024;
 
 const char *gate_primary_metric(const struct benchmark *benchmark)
 {
+    const struct metric *size = benchmark_leading_metric(benchmark, METRIC_SIZE);
+    if (size ? string_equal(size->meter, METER_SIZE)
+             : string_starts_with(string_or_empty(benchmark->command), SIZE_OF))
+        return METRIC_SIZE;
     for (const char *const *meter = meter_names; *meter; meter++) {
         const char *primary = meter_primary_metric(*meter);
         const struct metric *counted =
@@ -39,8 +43,8 @@ bool gate_compares(const struct metric *metric)
 
 static struct gate default_gate(const struct metric *metric)
 {
-    if (string_equal(metric->meter, METER_FILE_SIZE) || string_equal(metric->meter, METER_REGEX) ||
-        meter_is_results(metric->meter))
+    if (string_equal(metric->meter, METER_FILE_SIZE) || string_equal(metric->meter, METER_SIZE) ||
+        string_equal(metric->meter, METER_REGEX) || meter_is_results(metric->meter))
         return (struct gate){.on = !string_equal(metric->meter, METER_RESULTS_UNDIRECTED),
                              .fraction = 0.02};
     if (string_equal(metric->meter, METER_HARNESS) &&

@@ -10,6 +10,7 @@
 #include "harness/judge/doubt.h"
 #include "harness/judge/paired.h"
 #include "harness/measure/benchmark_task.h"
+#include "harness/measure/file_sizes.h"
 #include "harness/measure/inner_sitting.h"
 
 /* Saving may take this part of the time between benchmarks. A kill loses no more than that. */
@@ -123,6 +124,23 @@ static void begin_run(const struct measure_context *context, const struct sittin
     }
 }
 
+static struct benchmark_side side_of(const struct schedule *schedule, size_t side, size_t index)
+{
+    const struct sitting_side *given = &schedule->sitting->sides[side];
+    return (struct benchmark_side){&given->config->benchmarks[index], given->build,
+                                   &schedule->runs[side].benchmarks[index]};
+}
+
+/* Before any benchmark can change the file, or put another layout in its place. */
+static void measure_size(const struct schedule *schedule, const struct sitting *sitting,
+                         size_t index)
+{
+    struct benchmark_side sides[MOST_SIDES];
+    for (size_t i = 0; i < sitting->side_count; i++)
+        sides[i] = side_of(schedule, i, index);
+    file_size_measure(sides, sitting->side_count, schedule->context->observer);
+}
+
 static void plan_task(struct schedule *schedule, const struct sitting *sitting, size_t index)
 {
     const struct measure_context *context = schedule->context;
@@ -138,9 +156,7 @@ static void plan_task(struct schedule *schedule, const struct sitting *sitting, 
         .max_wait_s = config->cool_down_s,
     };
     for (size_t i = 0; i < sitting->side_count; i++)
-        *ARRAY_PUSH(task->sides, task->side_count) =
-            (struct benchmark_side){&sitting->sides[i].config->benchmarks[index],
-                                    sitting->sides[i].build, &schedule->runs[i].benchmarks[index]};
+        *ARRAY_PUSH(task->sides, task->side_count) = side_of(schedule, i, index);
     for (size_t i = 0; i < sitting->side_count; i++)
         if (sitting->sides[i].built_as_base)
             caveats_add(&schedule->runs[i].benchmarks[index].caveats, CAVEAT_IDENTICAL_BUILDS,
@@ -311,9 +327,14 @@ bool sitting_measure(struct measure_context *context, const struct sitting *give
     for (size_t i = 0; i < sitting->side_count; i++)
         begin_run(context, sitting, &sitting->sides[i], sitting_id, &measured[i]);
     name_sides(sitting, measured);
-    for (size_t index = 0; index < config->benchmark_count; index++)
-        if (!sitting->chosen || sitting->chosen[index])
+    for (size_t index = 0; index < config->benchmark_count; index++) {
+        if (sitting->chosen && !sitting->chosen[index])
+            continue;
+        if (config->benchmarks[index].is_size)
+            measure_size(&schedule, sitting, index);
+        else
             plan_task(&schedule, sitting, index);
+    }
 
     schedule.deadline_s = clock_now_s() + context->time_left_s;
     bool finished = run_schedule(&schedule, err);
