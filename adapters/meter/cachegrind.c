@@ -1,5 +1,5 @@
 /* Instruction counts with no PMU: the whole process tree runs under valgrind's cachegrind. */
-#include "adapters/meter/meter.h"
+#include "adapters/meter/cachegrind.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,32 +23,37 @@ static char *find_valgrind(void)
 static bool check(struct error *err)
 {
     AUTO_FREE char *valgrind = find_valgrind();
-    return valgrind || error_set(err, "the cachegrind meter needs valgrind, which is not on PATH; "
+    return valgrind || error_set(err, "cachegrind needs valgrind, which is not on PATH; "
                                       "install it (apt-get install valgrind)");
 }
 
-static void adjust(struct meter *meter, struct child_spec *spec)
+void cachegrind_wrap(const char *folder, struct string_list *argv, struct child_spec *spec)
 {
-    struct cachegrind_meter *cachegrind = (struct cachegrind_meter *)meter;
     struct text out_file = {0};
     text_append(&out_file, "--cachegrind-out-file=");
-    for (const char *c = cachegrind->folder; *c; c++)
+    for (const char *c = folder; *c; c++)
         text_printf(&out_file, *c == '%' ? "%%%c" : "%c", *c);
     text_append(&out_file, "/%p");
 
-    struct string_list *argv = &cachegrind->argv;
     string_list_release(argv);
     AUTO_FREE char *valgrind = find_valgrind();
     const char *const start[] = {
         valgrind ? valgrind : "valgrind", "--tool=cachegrind", "--quiet",
         "--command-line-only=yes",        "--cache-sim=no",    "--branch-sim=no",
-        "--trace-children=yes",           "--vgdb=no"};
+        "--trace-children=yes",           "--vgdb=no",         "--demangle=no",
+        "--show-below-main=yes"};
     FOR_EACH (word, start, COUNT_OF(start))
         string_list_add(argv, *word);
     string_list_add_owned(argv, text_take(&out_file));
     string_list_extend(argv, spec->argv);
     spec->argv = argv;
     spec->timeout_s *= SLOWDOWN;
+}
+
+static void adjust(struct meter *meter, struct child_spec *spec)
+{
+    struct cachegrind_meter *cachegrind = (struct cachegrind_meter *)meter;
+    cachegrind_wrap(cachegrind->folder, &cachegrind->argv, spec);
 }
 
 /* A process's file ends with the line "summary: COUNT". */

@@ -27,7 +27,7 @@ bool exact_check(const struct sampler_kind *kind, const struct sampler_request *
         return error_set(err, "the %s sampler unwinds no stacks; leave out --call-graph",
                          kind->name);
     if (request->frequency_hz && !kind->exact->has_clock)
-        return error_set(err, "the %s sampler counts every call; leave out --freq", kind->name);
+        return error_set(err, "the %s sampler counts exactly; leave out --freq", kind->name);
     return find_event(kind, request->event, err) != NULL;
 }
 
@@ -38,9 +38,12 @@ static void adjust(struct meter *meter, struct child_spec *spec)
     string_list_release(&sampler->env);
     string_list_extend(&sampler->env, spec->env);
     spec->env = &sampler->env;
+    const struct exact_method *method = sampler->kind->exact;
     sampler->readable = tree_remove(sampler->folder, &sampler->problem) &&
                         folder_make(sampler->folder, &sampler->problem) &&
-                        sampler->kind->exact->prepare(sampler, &sampler->problem);
+                        (method->wrap || method->prepare(sampler, &sampler->problem));
+    if (method->wrap)
+        method->wrap(sampler, spec);
 }
 
 /* Adjusting cannot fail, so this is where it is said. */

@@ -12,12 +12,14 @@ struct exact_method {
     const char *const *events; /* the usual one first; ends in NULL */
     bool has_clock;            /* whose rate --freq sets */
     struct meter_metric metrics[MOST_EXACT_METRICS + 1];
-    /* Before each run: readies the emptied `folder`, and sets variables in `env`. */
+    /* Before each run, unless there is a `wrap`: readies the emptied `folder`, and sets variables
+     * in `env`. */
     bool (*prepare)(struct exact_sampler *sampler, struct error *err);
     /* After it: fills `run` and `totals`. */
     bool (*read)(struct exact_sampler *sampler, struct error *err);
     /* Optional: */
-    const char *(*advise)(const struct child_outcome *outcome); /* as a sampler's */
+    void (*wrap)(struct exact_sampler *sampler, struct child_spec *spec); /* changes the argv */
+    const char *(*advise)(const struct child_outcome *outcome);           /* as a sampler's */
     void (*release)(struct exact_sampler *sampler);
 };
 

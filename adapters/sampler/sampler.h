@@ -17,6 +17,7 @@ struct sampler_request {
     const char *folder;     /* an empty one for the sampler's own files */
     const struct custom_metric *metrics; /* an exact sampler reads those that count calls */
     size_t metric_count;
+    const char *file; /* for the size sampler: where that of the first of `metrics` is */
     struct sample_window *window; /* NULL: the whole run */
 };
 
@@ -47,6 +48,6 @@ struct sampler_kind {
 };
 
 /* Each NAME is a NAME_sampler, in NAME.c. The best comes first. */
-#define SAMPLERS(ROW) ROW(perf) ROW(timer) ROW(calls) ROW(llvm) ROW(ghc)
+#define SAMPLERS(ROW) ROW(perf) ROW(timer) ROW(calls) ROW(llvm) ROW(ghc) ROW(cachegrind) ROW(size)
 #define SAMPLER_DECLARE(name) extern const struct sampler_kind name##_sampler;
 SAMPLERS(SAMPLER_DECLARE)

@@ -8,7 +8,6 @@
 #include "core/base/string_list.h"
 #include "core/base/text.h"
 
-#define CAVEAT_NO_SYMBOLS "no-symbols"
 #define CAVEAT_REBUILT "rebuilt"
 #define ANONYMOUS_PATH "[anonymous]"
 #define NOTABLE_SHARE 0.1

@@ -34,6 +34,7 @@
 #define CAVEAT_LOST_SAMPLES "lost-samples"
 #define CAVEAT_FEW_SAMPLES "few-samples"
 #define CAVEAT_NO_SOURCE "no-source"
+#define CAVEAT_NO_SYMBOLS "no-symbols"
 #define CAVEAT_UNLIKE_PROFILES "unlike-profiles"
 
 struct caveat {

@@ -92,7 +92,8 @@ static const char *sampler_name(const struct invocation *invocation)
 {
     if (options_has(&invocation->options, "sampler"))
         return options_value(&invocation->options, "sampler");
-    const char *meter = meter_names[invocation->config.benchmarks->meter];
+    const struct benchmark_config *benchmark = invocation->config.benchmarks;
+    const char *meter = benchmark->is_size ? METER_SIZE : meter_names[benchmark->meter];
     return sampler_find(meter) ? meter : NULL;
 }
 

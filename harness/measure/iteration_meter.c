@@ -7,9 +7,11 @@
 
 #include "adapters/os/clock.h"
 #include "adapters/os/files.h"
+#include "core/profile/profile_rewrite.h"
+#include "core/profile/profile_sum.h"
 #include "harness/measure/harness_suite.h"
 
-/* In a profile, start-up and set-up cannot be taken off, only outweighed. */
+/* In a sampled profile, start-up and set-up cannot be taken off, only outweighed. */
 enum { PROFILED_FACTOR = 4 };
 /* CPU time beyond this many times the wall's is that of several threads. */
 static const double SERIAL_SLACK = 1.05;
@@ -29,6 +31,7 @@ struct iteration_meter {
     struct string_list names;
     double *values;
     double executed;
+    struct profile profile;
 };
 
 static void set_command(struct iteration_meter *meter)
@@ -92,6 +95,11 @@ static void keep_baseline(struct iteration_meter *meter, const struct readings *
         string_list_add(&meter->names, reading->name);
     }
     meter->executed = meter->report.executed;
+    struct sampler *sampler = meter->runner->options.sampling ? meter->runner->sampler : NULL;
+    struct error err;
+    profile_release(&meter->profile);
+    if (sampler && !sampler->take_profile(sampler, &meter->profile, &err))
+        meter->fault = alloc_string(err.message);
 }
 
 /* What each iteration beyond the baseline's added, or NaN. */
@@ -192,7 +200,7 @@ static void collect(struct meter *base, size_t pass, const struct child_outcome 
     struct iteration_meter *meter = (struct iteration_meter *)base;
     if (outcome->report.timed_out)
         fork_servers_stop(&meter->plan->suite->servers);
-    if (meter->runner->options.sampling)
+    if (meter->runner->options.sampling && !iteration_meter_converts_profiles(meter->runner))
         return;
     inner_report_release(&meter->report);
     alloc_replace(&meter->fault, NULL);
@@ -221,6 +229,7 @@ static void close_meter(struct meter *base)
     inner_report_release(&meter->report);
     string_list_release(&meter->request);
     string_list_release(&meter->names);
+    profile_release(&meter->profile);
     FREE_EACH(meter->program, meter->report_path, meter->fault, meter->values, meter);
 }
 
@@ -283,7 +292,7 @@ static struct iteration_meter *meter_of(const struct runner *runner)
 bool iteration_meter_set_baseline(struct runner *runner, bool baseline)
 {
     struct iteration_meter *meter = meter_of(runner);
-    if (!meter || runner->options.sampling)
+    if (!meter || (runner->options.sampling && !iteration_meter_converts_profiles(runner)))
         return false;
     const struct inner_plan *plan = meter->plan;
     bool needed =
@@ -293,6 +302,29 @@ bool iteration_meter_set_baseline(struct runner *runner, bool baseline)
     meter->run.report_path = meter->report_path;
     set_command(meter);
     return needed;
+}
+
+bool iteration_meter_converts_profiles(const struct runner *runner)
+{
+    const struct sampling *sampling = runner->options.sampling;
+    return meter_of(runner) && sampling && sampling->kind == &cachegrind_sampler;
+}
+
+void iteration_meter_convert_profile(struct runner *runner, struct profile *run)
+{
+    struct iteration_meter *meter = meter_of(runner);
+    if (!iteration_meter_converts_profiles(runner) || !(meter->executed > 0) ||
+        !(meter->report.executed > meter->executed))
+        return;
+    profile_scale(&meter->profile, -1);
+    profile_add(run, &meter->profile);
+    profile_release(&meter->profile);
+    /* A runtime's own work varies a little from one process to the next. */
+    FOR_EACH (node, run->nodes, run->node_count)
+        node->self = fmax(node->self, 0);
+    FOR_EACH (entry, run->address_costs, run->address_cost_count)
+        entry->self = fmax(entry->self, 0);
+    profile_scale(run, 1 / (meter->report.executed - meter->executed));
 }
 
 double iteration_meter_take_start_s(struct runner *runner)

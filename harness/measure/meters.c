@@ -70,9 +70,31 @@ static struct meter *add_meter(struct runner *runner, struct meter *meter)
     return *ARRAY_PUSH(runner->meters, runner->meter_count) = meter;
 }
 
+/* The metric that the event names, or with none, the first that is a file's size. */
+static const struct custom_metric *sized_file(const struct benchmark_config *config,
+                                              const char *event, struct error *err)
+{
+    FOR_EACH (metric, config->metrics, config->metric_count)
+        if (metric->source == CUSTOM_FILE_SIZE && (!event || string_equal(metric->name, event)))
+            return metric;
+    error_set(err, "%s has no `file_size` metric%s%s, and is not a file under `sizes`",
+              config->name, event ? " named " : "", string_or_empty(event));
+    return NULL;
+}
+
 static bool open_sampler(struct runner *runner, struct sampling sampling, struct error *err)
 {
-    if (runner->service && sampling.kind->exact)
+    AUTO_FREE char *file = NULL;
+    if (sampling.kind == &size_sampler) {
+        if (!(sampling.request.metrics = sized_file(runner->config, sampling.request.event, err)))
+            return false;
+        sampling.request.file = file =
+            runner_resolve_path(runner, sampling.request.metrics->pattern);
+    } else if (runner->config->is_size) {
+        return error_set(err, "%s is a file under `sizes`, which runs nothing; leave out --sampler",
+                         runner->config->name);
+    }
+    if (runner->service && sampling.kind->exact && !file)
         return error_set(err,
                          "the %s sampler counts a program from its start to its end, and so cannot "
                          "profile a service; use --sampler perf or timer",

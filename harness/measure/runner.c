@@ -9,6 +9,7 @@
 #include "core/profile/profile_rewrite.h"
 #include "core/profile/profile_sum.h"
 #include "harness/isolation/output_folders.h"
+#include "harness/measure/iteration_meter.h"
 #include "harness/measure/meters.h"
 #include "harness/measure/service_load.h"
 
@@ -364,14 +365,16 @@ bool runner_take_profile(struct runner *runner, struct profile *profile, struct 
 {
     if (runner->attached && !collect(runner, err))
         return false;
-    bool has_profile = runner->has_profile;
+    bool has_profile = runner->has_profile || runner->config->is_size;
     runner->has_profile = false;
-    double scale = service_profile_scale(runner);
-    if (!has_profile || scale == 1)
+    double scale =
+        runner->options.sampling->kind == &size_sampler ? 1 : service_profile_scale(runner);
+    if (!has_profile || (scale == 1 && !iteration_meter_converts_profiles(runner)))
         return !has_profile || runner->sampler->take_profile(runner->sampler, profile, err);
     AUTO(profile) run = {0};
     if (!runner->sampler->take_profile(runner->sampler, &run, err))
         return false;
+    iteration_meter_convert_profile(runner, &run);
     profile_scale(&run, scale);
     profile_add(profile, &run);
     return true;

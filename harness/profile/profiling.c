@@ -48,7 +48,8 @@ bool profiling_begin(struct profiling *profiling, struct error *err)
 bool profiling_round(struct profiling *profiling, struct error *err)
 {
     bool ok = executor_enter_block(&profiling->executor, profiling->rounds, false, err) &&
-              executor_round(&profiling->executor, profiling->mode, err);
+              (profiling->sides->config->is_size ||
+               executor_round(&profiling->executor, profiling->mode, err));
     /* A run that went wrong may have left nothing, and then that is not the news. */
     bool whole = ok && !profiling_failure(profiling);
     for (size_t i = 0; i < profiling->side_count && (ok || signals_received()); i++) {

@@ -26,6 +26,7 @@ struct profile_format {
     FORMAT("GHC's .prof", ghc_prof_format)                                                         \
     FORMAT("GHC's .hp", ghc_heap_format)                                                           \
     FORMAT("a gperftools CPU profile", gperftools_format)                                          \
+    FORMAT("cachegrind's output", cachegrind_format)                                               \
     FORMAT("perf script text", perf_script_format)                                                 \
     FORMAT("folded stacks", folded_format)
 // clang-format on
