@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 from bench.bisecting import bisect_rate
 from bench.cluster import sizing, two_nodes
+from bench.exact_culprits import explain_instructions, explain_sizes
 from bench.explain import explain_languages, explain_rates
 from bench.importing import large_import
 from bench.lab import Cell, Lab, Line
@@ -142,6 +143,8 @@ ROWS: dict[str, Callable[[Lab], Iterator[Line]]] = {
     "large-import": large_import,
     "explain": explain_rates,
     "explain-languages": explain_languages,
+    "explain-instructions": explain_instructions,
+    "explain-sizes": explain_sizes,
     "sampling-agreement": sampling_agreement,
     "sampling-cost": sampling_cost,
     "sampling-to-svg": sampling_to_svg,

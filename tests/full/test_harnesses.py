@@ -211,6 +211,19 @@ def test_counts_of_one_iteration_in_history(project):
 
 
 @google
+@needs("valgrind")
+def test_instructions_are_explained_for_one_iteration_without_its_set_up(project):
+    project.config({"name": "m", "command": "./m", "harness": "google-benchmark"}, warmup=0,
+                   meter="cachegrind", build="g++ -O1 m.cc -o m -lbenchmark")
+    commit_both(project, "m.cc", GOOGLE.replace("for (auto _ : state) grown",
+                                                "spin(20000 * SCALE); for (auto _ : state) grown"))
+    row = compare(project, "--filter", "*work*", "--explain", status=1).comparison("instructions")
+    (culprit,) = row["culprits"]
+    assert culprit["function"] == "grown"
+    assert culprit["delta"] == pytest.approx(row["head"] - row["base"], rel=1e-3)
+
+
+@google
 def test_bisect_and_watch(project):
     google_project(project, "--benchmark_filter=work", runs=10,
                    thresholds={"cpu_time": "100%", "wall_time": "off"})

@@ -58,9 +58,9 @@ def test_no_input_harms_the_parser(project, name):
     for folder in (findings, corpus):
         folder.mkdir(parents=True, exist_ok=True)
     seeds = [folder for folder in (*SEEDS.get(name, []), HERE / "seeds" / name) if folder.exists()]
-    seeds += [pairs_of_binaries(project)] if name == "code" else []
+    seeds += [pairs_of_binaries(project)] if name in ("code", "sizes") else []
     assert seeds
-    flags.append("-max_len=12288" if name == "code" else "-max_len=8192")
+    flags.append("-max_len=12288" if name in ("code", "sizes") else "-max_len=8192")
     done = subprocess.run([BUILD / "fuzz/tests/fuzz" / f"fuzz_{name}", *flags,
                            "-timeout=60", f"-artifact_prefix={findings}/{name}-", corpus, *seeds],
                           cwd=project.path, capture_output=True, text=True, errors="replace")

@@ -78,6 +78,7 @@ def test_the_schema_takes_every_example_and_describes_every_key(schema):
     ("variants: {g++: {env: {A: b}, build: make}, default: ~}", True),
     ("variants: [a]", False),
     ("variants: {a: {runs: 1}}", False), ("variants: {a b: {}}", False),
+    ("sizes: [b, c]", True), ("sizes: {b: 1%, c: ~}", True), ("sizes: {b: 1}", False),
 ])
 def test_the_schema_agrees_with_check(project, schema, line, valid):
     text = f"{line}\nbenchmarks: [{{name: a, command: 'true'}}]\n"
