@@ -5,6 +5,8 @@
 #include <nettle/hmac.h>
 #include <string.h>
 
+#include "adapters/os/nettle_digest.h"
+
 bool signature_key(const char *secret, struct text *key, struct error *err)
 {
     if (!string_starts_with(secret, SIGNATURE_SECRET_PREFIX)) {
@@ -32,7 +34,7 @@ char *signature_sign(const struct text *key, const char *id, int64_t timestamp,
     hmac_sha256_update(&hmac, strlen(preamble), (const uint8_t *)preamble);
     hmac_sha256_update(&hmac, body->length, (const uint8_t *)text_string(body));
     uint8_t digest[SHA256_DIGEST_SIZE];
-    hmac_sha256_digest(&hmac, sizeof digest, digest);
+    WHOLE_DIGEST(hmac_sha256_digest, &hmac, digest);
     char encoded[BASE64_ENCODE_RAW_LENGTH(SHA256_DIGEST_SIZE) + 1] = {0};
     base64_encode_raw(encoded, sizeof digest, digest);
     return alloc_format("v1,%s", encoded);

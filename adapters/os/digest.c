@@ -7,13 +7,15 @@
 #include <unistd.h>
 
 #include "adapters/os/files.h"
+#include "adapters/os/nettle_digest.h"
 
 static char *finish(struct sha256_ctx *context)
 {
-    uint8_t bytes[8];
-    sha256_digest(context, sizeof bytes, bytes);
-    char *hex = alloc_zeroed(BASE16_ENCODE_LENGTH(sizeof bytes) + 1, 1);
-    base16_encode_update(hex, sizeof bytes, bytes);
+    const size_t kept = 8;
+    uint8_t bytes[SHA256_DIGEST_SIZE];
+    WHOLE_DIGEST(sha256_digest, context, bytes);
+    char *hex = alloc_zeroed(BASE16_ENCODE_LENGTH(kept) + 1, 1);
+    base16_encode_update(hex, kept, bytes);
     return hex;
 }
 

@@ -23,6 +23,13 @@ static const struct knob {
     {"intel_pstate/no_turbo", "1"},
 };
 
+/* A policy stays in sysfs when all its CPUs are offline, as with SMT off, and answers EBUSY. */
+static bool is_offline(const char *path)
+{
+    AUTO_FREE char *value = file_read_value("%s", path);
+    return !value && errno == EBUSY;
+}
+
 /* Adds PATH=VALUE for each knob that there is, with the value that holds the speed steady. */
 static void list_knobs(const char *root, struct string_list *settings)
 {
@@ -31,7 +38,8 @@ static void list_knobs(const char *root, struct string_list *settings)
         glob_t found = {0};
         glob(pattern, 0, NULL, &found);
         FOR_EACH (path, found.gl_pathv, found.gl_pathc)
-            string_list_assign(settings, *path, knob->steady);
+            if (!is_offline(*path))
+                string_list_assign(settings, *path, knob->steady);
         globfree(&found);
     }
 }

@@ -1,5 +1,5 @@
 # Splits the suite over self-hosted boards, and joins the parts into one verdict and one comment.
-# Each board is a runner with the label pi4 or pi5, and has benchreg installed.
+# Each board is a runner with the label pi4 or pi5, and has a 64-bit system and benchreg installed.
 name: benchreg lab
 on:
   pull_request:
