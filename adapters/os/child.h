@@ -34,6 +34,7 @@ struct child_spec {
     bool sliced;          /* it and those released with it have the machine in turn */
     bool tidies_up;       /* runs even after a first SIGINT or SIGTERM */
     struct child_filter *filter;
+    size_t pass; /* of its round, for the meters that adjust it */
 };
 
 struct child_outcome {

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "adapters/perf/perf_program.h"
 #include "core/base/text.h"
 
 #define SET_PARANOID(level)                                                                        \
@@ -55,6 +56,10 @@ static const struct {
     [COUNTER_ERROR_NO_SUCH_EVENT] = {"this machine does not count it",
         "This machine does not count every event asked for. `benchreg events` lists those that it "
         "does.", false},
+    [COUNTER_ERROR_NO_CODE] = {"neither libpfm4 nor perf has its code for this CPU",
+        "The installed libpfm4 does not know this CPU, and perf is missing or lacks some of the "
+        "events asked for. The CPU may well count them. Install a newer libpfm4 or perf "
+        "(" PERF_INSTALL_ADVICE "), or give the vendor's code, as in r1a8.", false},
     [COUNTER_ERROR_NEEDS_PRIVILEGE] = {"it needs more privilege",
         "some events need more privilege than this user has. Run as root, or "
         SET_PARANOID("0") ".", true},

@@ -1,7 +1,9 @@
 /* Carries out a plan. This runs around every measured child, so it only opens, reads and closes. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "adapters/os/files.h"
 #include "adapters/perf/counter_plan.h"
 #include "adapters/perf/counter_set.h"
 
@@ -14,6 +16,8 @@ struct counter_meter {
     struct counter_set set;
     struct perf_count *counts; /* for each event, of its latest run or interval */
     struct perf_count *totals; /* as last read from the present child */
+    char *perf_output;         /* the file that `perf stat` writes */
+    struct string_list perf_argv;
 };
 
 static const char *scope_of(const struct event *event)
@@ -108,6 +112,26 @@ static void add_readings(const struct counter_meter *self, size_t pass,
         topdown_plan_read(&self->plan->topdown, events, self->counts, readings);
 }
 
+/* The top-down level that perf counts in this pass, or 0. */
+static int level_under_perf(const struct counter_plan *plan, size_t pass)
+{
+    return pass < plan->pass_count
+               ? 0
+               : plan->topdown.deeper.first_level + (int)(pass - plan->pass_count);
+}
+
+static void adjust(struct meter *meter, struct child_spec *spec)
+{
+    struct counter_meter *self = (struct counter_meter *)meter;
+    int level = level_under_perf(self->plan, spec->pass);
+    if (!level)
+        return;
+    string_list_release(&self->perf_argv);
+    topdown_perf_command(&self->plan->topdown.deeper, level, self->perf_output, &self->perf_argv);
+    string_list_extend(&self->perf_argv, spec->argv);
+    spec->argv = &self->perf_argv;
+}
+
 static bool attach(struct meter *meter, size_t pass, pid_t child, struct error *err)
 {
     struct counter_meter *self = (struct counter_meter *)meter;
@@ -128,6 +152,13 @@ static void collect(struct meter *meter, size_t pass, const struct child_outcome
                     struct readings *readings)
 {
     struct counter_meter *self = (struct counter_meter *)meter;
+    int level = level_under_perf(self->plan, pass);
+    if (level) {
+        AUTO_FREE char *output = file_read_value("%s", self->perf_output);
+        remove(self->perf_output);
+        topdown_perf_read(&self->plan->topdown.deeper, level, string_or_empty(output), readings);
+        return;
+    }
     for (size_t i = 0; i < self->plan->events.count; i++)
         if (self->plan->events.items[i].pass == pass)
             self->counts[i] = counter_set_read(&self->set, i);
@@ -152,15 +183,18 @@ static void close_meter(struct meter *meter)
     counter_set_release(&self->set);
     free(self->counts);
     free(self->totals);
+    free(self->perf_output);
+    string_list_release(&self->perf_argv);
     free(self);
 }
 
-struct meter *counter_meter_open(const struct counter_plan *plan)
+struct meter *counter_meter_open(const struct counter_plan *plan, const char *folder)
 {
     static const struct meter_ops ops = {
-        .attach = attach, .collect = collect, .close = close_meter};
+        .adjust = adjust, .attach = attach, .collect = collect, .close = close_meter};
     struct counter_meter *self = alloc_zeroed(1, sizeof *self);
-    self->meter = (struct meter){&ops, plan->pass_count};
+    self->meter = (struct meter){&ops, plan->pass_count + plan->topdown.deeper.level_count};
+    self->perf_output = path_join(folder, "perf-stat.json");
     self->plan = plan;
     self->counts = alloc_zeroed(plan->events.count, sizeof *self->counts);
     self->totals = alloc_zeroed(plan->events.count, sizeof *self->totals);

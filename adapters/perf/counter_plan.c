@@ -83,9 +83,8 @@ struct counter_plan *counter_plan_new(const struct counter_request *request, str
     unsigned errors = 0;
     AUTO(string_list) topdown_advice = {0};
     if (request->topdown_level > 0)
-        errors |=
-            COUNTER_ERROR_BIT(topdown_plan_init(&plan->topdown, request->topdown_level, system_root,
-                                                &plan->host, &plan->events, &topdown_advice));
+        errors |= COUNTER_ERROR_BIT(topdown_plan_init(&plan->topdown, request, &plan->host,
+                                                      &plan->events, &topdown_advice));
     plan->pass_count = schedule_events(&plan->host, &plan->events, plan->multiplex, &errors);
     advise(plan, errors);
     string_list_extend(&plan->advice, &topdown_advice);
@@ -104,8 +103,10 @@ void counter_plan_metric_names(const struct counter_plan *plan, struct string_li
             string_list_add(names, event->name);
     /* Other CPUs' nodes too, so that one config's thresholds can serve several machines. */
     FOR_EACH (node, topdown_nodes, topdown_node_count)
-        if (topdown_node_level(node) <= plan->topdown_level)
+        if (topdown_level_of(node->name) <= plan->topdown_level)
             string_list_add(names, node->name);
+    FOR_EACH (node, plan->topdown.deeper.nodes, plan->topdown.deeper.node_count)
+        string_list_add(names, node->name);
 }
 
 bool counter_plan_counts(const struct counter_plan *plan, const char *name)

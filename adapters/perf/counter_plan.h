@@ -11,7 +11,7 @@ struct counter_plan {
     struct events events;
     int topdown_level;
     struct topdown_plan topdown;
-    size_t pass_count;
+    size_t pass_count; /* of our own counters; those under perf follow */
     bool multiplex;
     struct string_list advice;
     int *held_fds;

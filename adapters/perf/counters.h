@@ -35,7 +35,7 @@ void counter_plan_metric_names(const struct counter_plan *plan, struct string_li
 bool counter_plan_counts(const struct counter_plan *plan, const char *name);
 void counter_plan_free(struct counter_plan *plan);
 
-/* The plan must outlive the meter. */
-struct meter *counter_meter_open(const struct counter_plan *plan);
+/* The plan must outlive the meter, which may keep a file in the folder during a run. */
+struct meter *counter_meter_open(const struct counter_plan *plan, const char *folder);
 /* Between attach and collect: adds what was counted since the last call, or since the exec. */
 void counter_meter_read_interval(struct meter *meter, struct readings *readings);

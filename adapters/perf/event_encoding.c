@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "adapters/perf/event_libpfm.h"
+#include "adapters/perf/perf_program.h"
 #include "core/base/suggestion.h"
 #include "core/base/text.h"
 
@@ -266,9 +267,20 @@ bool event_encode(struct event *event, const char *name, const struct pmus *pmus
         set_libpfm_code(event, code, pmus);
         return true;
     }
-    if (answer == LIBPFM_OTHER_CPU || is_event_elsewhere(name))
+    if (perf_program_encode(event, name, pmus))
+        return true;
+    if (is_event_elsewhere(name))
         return mark_absent(event, pmus);
+    bool lacks_table = pmus->core_type_count && !strstr(name, "::") && !libpfm_knows_this_cpu();
+    if (answer == LIBPFM_OTHER_CPU) {
+        event->error = COUNTER_ERROR_NO_CODE;
+        return lacks_table || mark_absent(event, pmus);
+    }
     if (answer == LIBPFM_UNKNOWN)
         error_set(err, "unknown event '%s'", name);
-    return suggest(name, pmus, err);
+    suggest(name, pmus, err);
+    return lacks_table &&
+           error_append(err, "\n  libpfm4 does not know this CPU. Its vendor's names "
+                             "need a newer one, or a perf that lists them "
+                             "(" PERF_INSTALL_ADVICE ")");
 }

@@ -71,6 +71,17 @@ enum libpfm_answer libpfm_encode(const char *name, struct perf_code *code,
     return LIBPFM_ENCODED;
 }
 
+bool libpfm_knows_this_cpu(void)
+{
+    pfm_pmu_info_t info;
+    /* Any Intel CPU has the few architectural events. */
+    for (pfm_pmu_t pmu = start() ? PFM_PMU_NONE : PFM_PMU_MAX; pmu < PFM_PMU_MAX; pmu++)
+        if (describe_pmu(pmu, &info) && info.is_present && info.type == PFM_PMU_TYPE_CORE &&
+            pmu != PFM_PMU_INTEL_X86_ARCH)
+            return true;
+    return false;
+}
+
 static void add_event_names(const pfm_event_info_t *event, struct string_list *names)
 {
     size_t before = names->count;

@@ -15,5 +15,7 @@ enum libpfm_answer {
 /* `privilege` is changed only by libpfm4's own modifiers, such as ":u=1". */
 enum libpfm_answer libpfm_encode(const char *name, struct perf_code *code,
                                  enum privilege *privilege, struct error *err);
+/* Whether it has a table for this very CPU. */
+bool libpfm_knows_this_cpu(void);
 /* Adds EVENT, or each EVENT:UMASK, for every event of this CPU. */
 void libpfm_event_names(struct string_list *names);

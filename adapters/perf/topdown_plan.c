@@ -32,7 +32,7 @@ static int choose_nodes(struct topdown_plan *plan, int level)
         FOR_EACH (node, topdown_nodes, topdown_node_count) {
             size_t inputs_before = plan->input_count;
             double ignored;
-            if (topdown_node_level(node) != depth)
+            if (topdown_level_of(node->name) != depth)
                 continue;
             if (topdown_evaluate(plan->model, node, note_input, plan, &ignored)) {
                 *ARRAY_PUSH(plan->nodes, plan->node_count) = node;
@@ -109,28 +109,47 @@ static void give_up(struct topdown_plan *plan, const char *reason, struct string
 }
 
 static bool choose_model(struct topdown_plan *plan, const char *system_root,
-                         struct packing *packing, struct string_list *advice)
+                         struct packing *packing, struct text *identities)
 {
     const struct pmus *pmus = &packing->host->pmus;
-    AUTO(text) identities = {0};
     for (packing->core_type = 0; packing->core_type < pmus->core_type_count; packing->core_type++) {
         const struct pmu *pmu = &pmus->items[packing->core_type];
         AUTO_FREE char *identity = cpu_identity(system_root, pmu);
         plan->model = topdown_model_find(identity, pmu);
         if (plan->model)
             return true;
-        text_append_item(&identities, ", ", identity);
+        text_append_item(identities, ", ", identity);
     }
-    string_list_printf(advice,
-                       "There is no top-down model for this CPU (%s); there are models for Intel's "
-                       "large cores since Skylake, Zen 4 and 5, Cortex-A76 and Neoverse. `-e "
-                       "stalled-cycles-frontend,stalled-cycles-backend,cycles` may give a first "
-                       "split.",
-                       text_string(&identities));
     return false;
 }
 
-enum counter_error topdown_plan_init(struct topdown_plan *plan, int level, const char *system_root,
+/* Asks perf for the levels below `deepest`, and says why any are missing. */
+static void go_deeper(struct topdown_plan *plan, const struct counter_request *request,
+                      const struct counter_host *host, int deepest, const char *cpu,
+                      struct string_list *advice)
+{
+    struct error why;
+    if (request->over_time)
+        error_set(&why, "perf may have the formulas, but is not used with -I");
+    else if (topdown_perf_init(&plan->deeper, host, deepest + 1, request->topdown_level, advice,
+                               &why))
+        return;
+    deepest += (int)plan->deeper.level_count;
+    if (deepest) {
+        string_list_printf(advice, "Top-down analysis of %s goes no deeper than level %d: %s.", cpu,
+                           deepest, why.message);
+        return;
+    }
+    string_list_printf(advice,
+                       "There is no top-down model for this CPU (%s): %s. `-e "
+                       "stalled-cycles-frontend,stalled-cycles-backend,cycles` may give a first "
+                       "split.",
+                       cpu, why.message);
+    give_up(plan, "there is no top-down model for this CPU", NULL);
+}
+
+enum counter_error topdown_plan_init(struct topdown_plan *plan,
+                                     const struct counter_request *request,
                                      const struct counter_host *host, struct events *events,
                                      struct string_list *advice)
 {
@@ -141,11 +160,12 @@ enum counter_error topdown_plan_init(struct topdown_plan *plan, int level, const
         return error;
     }
     struct packing packing = {host, events, 0};
-    if (!choose_model(plan, system_root, &packing, advice)) {
-        give_up(plan, "there is no top-down model for this CPU", NULL);
+    AUTO(text) identities = {0};
+    if (!choose_model(plan, string_or_empty(request->system_root), &packing, &identities)) {
+        go_deeper(plan, request, host, 0, text_string(&identities), advice);
         return COUNTER_ERROR_NONE;
     }
-    int deepest = choose_nodes(plan, level);
+    int deepest = choose_nodes(plan, request->topdown_level);
     size_t users_events = events->count;
     enum counter_error error = pack_inputs(plan, &packing);
     if (error) {
@@ -156,11 +176,8 @@ enum counter_error topdown_plan_init(struct topdown_plan *plan, int level, const
                 advice);
         return error == COUNTER_ERROR_NO_SUCH_EVENT ? COUNTER_ERROR_NONE : error;
     }
-    if (deepest < level)
-        string_list_printf(advice,
-                           "Top-down analysis of %s goes no deeper than "
-                           "level %d.",
-                           plan->model->title, deepest);
+    if (deepest < request->topdown_level)
+        go_deeper(plan, request, host, deepest, plan->model->title, advice);
     const struct pmu *pmu = &host->pmus.items[packing.core_type];
     if (host->pmus.core_type_count > 1 && pmu->cpus)
         string_list_printf(advice,
@@ -235,5 +252,6 @@ void topdown_plan_release(struct topdown_plan *plan)
 {
     free(plan->nodes);
     free(plan->inputs);
+    topdown_perf_release(&plan->deeper);
     *plan = (struct topdown_plan){0};
 }

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "adapters/perf/counter_host.h"
+#include "adapters/perf/counters.h"
 #include "adapters/perf/event.h"
 #include "adapters/perf/topdown_model.h"
+#include "adapters/perf/topdown_perf.h"
 #include "core/run/metric.h"
 
 /* A model's event, as indices into the plan's events. */
@@ -21,13 +23,15 @@ struct topdown_plan {
     size_t node_count;
     struct topdown_input *inputs;
     size_t input_count;
+    struct topdown_perf deeper; /* the levels that the model lacks; all, if there is none */
 };
 
 /* Adds hidden events, in groups that fit this PMU, and any advice. Gives what was in the way. */
-enum counter_error topdown_plan_init(struct topdown_plan *plan, int level, const char *system_root,
+enum counter_error topdown_plan_init(struct topdown_plan *plan,
+                                     const struct counter_request *request,
                                      const struct counter_host *host, struct events *events,
                                      struct string_list *advice);
-/* Adds a reading for each node. `counts` has an element for each of the events. */
+/* Adds a reading for each of the model's nodes. `counts` has an element for each of the events. */
 void topdown_plan_read(const struct topdown_plan *plan, const struct events *events,
                        const struct perf_count *counts, struct readings *readings);
 void topdown_plan_release(struct topdown_plan *plan);

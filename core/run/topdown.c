@@ -64,17 +64,31 @@ const struct topdown_node *topdown_node_find(const char *name)
     return NULL;
 }
 
-int topdown_node_level(const struct topdown_node *node)
+bool topdown_node_of(const char *name, struct topdown_node *node)
+{
+    const struct topdown_node *nearest = NULL;
+    FOR_EACH (each, topdown_nodes, topdown_node_count)
+        if (string_starts_with(name, each->name) &&
+            (!name[strlen(each->name)] || name[strlen(each->name)] == '.'))
+            nearest = each;
+    if (!nearest)
+        return false;
+    *node = *nearest;
+    if (!string_equal(name, nearest->name))
+        node->label = strrchr(name, '.') + 1;
+    node->name = name;
+    return true;
+}
+
+int topdown_level_of(const char *name)
 {
     int level = 0;
-    for (const char *at = node->name; *at; at++)
+    for (const char *at = name; *at; at++)
         level += *at == '.';
     return level;
 }
 
-bool topdown_node_is_child(const struct topdown_node *node, const struct topdown_node *parent)
+bool topdown_is_child(const char *name, const char *parent)
 {
-    const char *path = parent ? parent->name : "topdown";
-    return string_starts_with(node->name, path) &&
-           strrchr(node->name, '.') == node->name + strlen(path);
+    return string_starts_with(name, parent) && strrchr(name, '.') == name + strlen(parent);
 }

@@ -5,7 +5,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#define TOPDOWN_PREFIX "topdown."
+#define TOPDOWN_ROOT "topdown"
+#define TOPDOWN_PREFIX TOPDOWN_ROOT "."
+
+enum { TOPDOWN_DEEPEST_LEVEL = 6 };
 
 struct topdown_node {
     const char *name;
@@ -15,12 +18,14 @@ struct topdown_node {
     bool useful;         /* these slots did work */
 };
 
-/* Each parent comes before its children. */
+/* Levels 1 and 2. Each parent comes before its children. */
 extern const struct topdown_node topdown_nodes[];
 extern const size_t topdown_node_count;
 
 /* NULL for any other metric. */
 const struct topdown_node *topdown_node_find(const char *name);
-int topdown_node_level(const struct topdown_node *node);
-/* A NULL parent is the root. */
-bool topdown_node_is_child(const struct topdown_node *node, const struct topdown_node *parent);
+/* Also for a node that only perf names. That has the end of `name` as its label, and the rest from
+ * its nearest ancestor in the table. */
+bool topdown_node_of(const char *name, struct topdown_node *node);
+int topdown_level_of(const char *name);
+bool topdown_is_child(const char *name, const char *parent);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/base/suggestion.h"
+#include "core/run/topdown.h"
 #include "harness/config/config.h"
 #include "harness/config/inner.h"
 #include "harness/config/metrics.h"
@@ -77,7 +78,7 @@ static const struct key keys[] = {
     {"output", SHARED(read_choice, output), .choices = sinks, .help = "Where standard output goes"},
     {"multiplex", SHARED(read_boolean, multiplex),
      .help = "Share counters and scale, rather than run again"},
-    {"topdown", SHARED(read_level, topdown), .maximum = 2,
+    {"topdown", SHARED(read_level, topdown), .maximum = TOPDOWN_DEEPEST_LEVEL,
      .help = "The level of top-down analysis"},
     {"service", SHARED(read_service, service),
      .help = "A server to measure, under the command's load"},

@@ -151,7 +151,8 @@ static bool open_process_meters(struct runner *runner, struct error *err)
     const struct counter_plan *counters =
         counter_plans_find(runner->options.context->plans, config);
     if (counters && !config->harness)
-        runner->counter_meter = add_meter(runner, counter_meter_open(counters));
+        runner->counter_meter =
+            add_meter(runner, counter_meter_open(counters, runner->meter_folder));
     open_custom_meters(runner);
     return true;
 }

@@ -235,6 +235,7 @@ static bool hold(struct runner *runner, struct error *err)
         .follow_tree = setting->filter && runner->options.compared, /* see slow_warm_up.h */
         .fixed_layout = !config->aslr,
         .filter = setting->filter,
+        .pass = setting->pass,
         .skip_queue_time = !runner->options.compared && !config->harness,
     };
     FOR_EACH (meter, runner->meters, runner->meter_count)

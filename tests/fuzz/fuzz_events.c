@@ -4,8 +4,10 @@
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
     static struct pmus pmus;
-    if (!pmus.count)
+    if (!pmus.count) {
         pmus_init(&pmus, "root");
+        setenv("PATH", "/nonexistent", true); /* or perf is asked about every name */
+    }
     AUTO_FREE char *list = alloc_substring((const char *)bytes, length);
     AUTO(events) events = {0};
     struct error err;

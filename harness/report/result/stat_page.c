@@ -101,7 +101,8 @@ static void put_benchmark(const struct page *page, const struct benchmark *bench
         page_span(page, TONE_PLAIN, " (%zu runs)", runs);
     text_append(page->out, ":\n\n");
     FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
-        if (!metric_is_builtin(metric->name) && !topdown_node_find(metric->name))
+        if (!metric_is_builtin(metric->name) &&
+            !topdown_node_of(metric->name, &(struct topdown_node){0}))
             stat_page_counter(page, benchmark, metric);
     page_gap(page);
     put_total(page, benchmark, METRIC_WALL_TIME, "seconds time elapsed");

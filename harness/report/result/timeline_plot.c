@@ -103,7 +103,7 @@ static struct ink ink_of(const struct topdown_node *node)
     size_t category = 0;
     size_t parts = 0;
     FOR_EACH (earlier, topdown_nodes, (size_t)(node - topdown_nodes) + 1) {
-        bool begins_category = topdown_node_level(earlier) == 1;
+        bool begins_category = topdown_level_of(earlier->name) == 1;
         category += begins_category;
         parts = begins_category ? 0 : parts + 1;
     }
@@ -118,11 +118,11 @@ struct layer {
 /* Whether the node is among the finest parts that were counted, down to `level`. */
 static bool is_layer(const struct plot *plot, const struct topdown_node *node, int level)
 {
-    if (topdown_node_level(node) >= level)
-        return topdown_node_level(node) == level;
+    if (topdown_level_of(node->name) >= level)
+        return topdown_level_of(node->name) == level;
     FOR_EACH (reading, plot->series->items, plot->series->count) {
         const struct topdown_node *other = topdown_node_find(reading->name);
-        if (other && topdown_node_is_child(other, node))
+        if (other && topdown_is_child(other->name, node->name))
             return false;
     }
     return true;
@@ -140,7 +140,7 @@ static bool draw_stack(struct plot *plot, int level)
                 !is_layer(plot, node, level))
                 continue;
             *ARRAY_PUSH(layers, count) = (struct layer){series, node};
-            counted |= topdown_node_level(node) == level && !isnan(peak_of(plot, series));
+            counted |= topdown_level_of(node->name) == level && !isnan(peak_of(plot, series));
         }
     }
     if (!counted)

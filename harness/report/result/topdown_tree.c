@@ -9,40 +9,72 @@
 /* Well-tuned code loses about this much in each category, so less is no bottleneck. */
 static const double LEAST_BOTTLENECK = 0.15;
 static const double LEAST_SHIFT = 0.02;
+/* As in toplev, a node's parts say little unless it matters itself. */
+static const double LEAST_TO_DESCEND = 0.05;
 enum { BAR_COLUMNS = 20 };
 
-/* NaN where there is none. */
-static double fraction_of(const struct benchmark *benchmark, const struct topdown_node *node)
+struct branch {
+    struct topdown_node node;
+    const struct metric *metric;
+    double fraction; /* NaN where there is none */
+};
+
+/* Each parent comes just before its descendants. */
+struct tree {
+    struct branch *branches;
+    size_t count;
+};
+
+static void tree_release(struct tree *tree)
 {
-    const struct metric *metric = benchmark_leading_metric(benchmark, node->name);
-    return metric_has_samples(metric) ? summary_of(metric->samples, metric->sample_count).mean
-                                      : NAN;
+    free(tree->branches);
 }
 
-static const struct topdown_node *largest_child(const struct benchmark *benchmark,
-                                                const struct topdown_node *parent, bool useful)
+static void add_children(struct tree *tree, const struct benchmark *benchmark, const char *parent);
+
+static void add_branch(struct tree *tree, const struct benchmark *benchmark, const char *name)
 {
-    const struct topdown_node *largest = NULL;
-    double most = 0;
-    FOR_EACH (node, topdown_nodes, topdown_node_count) {
-        double fraction = fraction_of(benchmark, node);
-        if (topdown_node_is_child(node, parent) && node->useful == useful && fraction > most) {
-            largest = node;
-            most = fraction;
-        }
-    }
+    struct branch branch = {.metric = benchmark_leading_metric(benchmark, name), .fraction = NAN};
+    if (!branch.metric || topdown_level_of(name) > TOPDOWN_DEEPEST_LEVEL ||
+        !topdown_node_of(name, &branch.node))
+        return;
+    if (metric_has_samples(branch.metric))
+        branch.fraction = summary_of(branch.metric->samples, branch.metric->sample_count).mean;
+    *ARRAY_PUSH(tree->branches, tree->count) = branch;
+    add_children(tree, benchmark, name);
+}
+
+static void add_children(struct tree *tree, const struct benchmark *benchmark, const char *parent)
+{
+    FOR_EACH (node, topdown_nodes, topdown_node_count)
+        if (topdown_is_child(node->name, parent))
+            add_branch(tree, benchmark, node->name);
+    FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
+        if (topdown_is_child(metric->name, parent) && !topdown_node_find(metric->name) &&
+            metric == benchmark_leading_metric(benchmark, metric->name))
+            add_branch(tree, benchmark, metric->name);
+}
+
+static const struct branch *largest_child(const struct tree *tree, const char *parent, bool useful)
+{
+    const struct branch *largest = NULL;
+    FOR_EACH (branch, tree->branches, tree->count)
+        if (topdown_is_child(branch->node.name, parent) && branch->node.useful == useful &&
+            branch->fraction > (largest ? largest->fraction : 0))
+            largest = branch;
     return largest;
 }
 
-static const struct topdown_node *find_bottleneck(const struct benchmark *benchmark)
+static const struct branch *find_bottleneck(const struct tree *tree)
 {
-    const struct topdown_node *node = largest_child(benchmark, NULL, false);
-    if (!node || fraction_of(benchmark, node) < LEAST_BOTTLENECK)
-        node = largest_child(benchmark, NULL, true);
-    for (const struct topdown_node *child;
-         node && (child = largest_child(benchmark, node, node->useful));)
-        node = child;
-    return node;
+    const struct branch *branch = largest_child(tree, TOPDOWN_ROOT, false);
+    if (!branch || branch->fraction < LEAST_BOTTLENECK)
+        branch = largest_child(tree, TOPDOWN_ROOT, true);
+    for (const struct branch *child;
+         branch && (child = largest_child(tree, branch->node.name, branch->node.useful)) &&
+         (topdown_level_of(child->node.name) <= 2 || child->fraction >= LEAST_TO_DESCEND);)
+        branch = child;
+    return branch;
 }
 
 static void add_row(struct table *table, const struct topdown_node *node,
@@ -62,7 +94,7 @@ static void add_row(struct table *table, const struct topdown_node *node,
         text_printf(&remarks, "%s(counted %s of the time)", remarks.length ? " " : "",
                     number_percent(1 - metric->uncounted_share).text);
 
-    table_cell(table, tone, "%*s%s", 2 * (topdown_node_level(node) - 1), "", node->label);
+    table_cell(table, tone, "%*s%s", 2 * (topdown_level_of(node->name) - 1), "", node->label);
     table_cell(table, tone, "%s", number_quantity(summary.mean, UNIT_FRACTION).text);
     table_cell(table, TONE_FAINT, "%s",
                summary.count > 1 ? number_quantity(summary.stddev, UNIT_FRACTION).text : "");
@@ -72,20 +104,29 @@ static void add_row(struct table *table, const struct topdown_node *node,
 
 void topdown_tree_write(const struct page *page, const struct benchmark *benchmark)
 {
-    const struct topdown_node *bottleneck = find_bottleneck(benchmark);
-    AUTO(table) table = table_with_columns("top-down,share,stddev, , ", "lrrll");
-    const struct metric *last = NULL;
-    bool counted = false;
-    FOR_EACH (node, topdown_nodes, topdown_node_count) {
-        const struct metric *metric = benchmark_leading_metric(benchmark, node->name);
-        if (!metric)
-            continue;
-        add_row(&table, node, metric, node == bottleneck);
-        counted |= metric_has_samples(metric);
-        last = metric;
-    }
-    if (!last)
+    AUTO(tree) tree = {0};
+    add_children(&tree, benchmark, TOPDOWN_ROOT);
+    if (!tree.count)
         return;
+    const struct branch *bottleneck = find_bottleneck(&tree);
+    AUTO(table) table = table_with_columns("top-down,share,stddev, , ", "lrrll");
+    const struct metric *last = tree.branches[tree.count - 1].metric;
+    bool counted = false;
+    size_t left_out = 0;
+    int shown_to = 1;
+    FOR_EACH (branch, tree.branches, tree.count) {
+        int level = topdown_level_of(branch->node.name);
+        counted |= metric_has_samples(branch->metric);
+        if (level > shown_to && branch != bottleneck) {
+            left_out++;
+            continue;
+        }
+        add_row(&table, &branch->node, branch->metric, branch == bottleneck);
+        bool leads_there =
+            bottleneck && string_starts_with(bottleneck->node.name, branch->node.name);
+        shown_to = level + (level == 1 || page->verbose || leads_there ||
+                            branch->fraction >= LEAST_TO_DESCEND);
+    }
     if (!counted) {
         page_gap(page);
         page_item(page, TONE_DOUBTFUL, "No top-down analysis: %s.",
@@ -93,25 +134,30 @@ void topdown_tree_write(const struct page *page, const struct benchmark *benchma
         return;
     }
     page_table(page, &table);
+    if (left_out)
+        page_item(page, TONE_FAINT, "-v also shows the %zu parts of nodes under %.0f%%.", left_out,
+                  100 * LEAST_TO_DESCEND);
     if (!bottleneck) {
         page_item(page, TONE_PLAIN, "No kind of stall stands out.");
         return;
     }
-    page_item(page, TONE_PLAIN, "%s", bottleneck->meaning);
+    page_item(page, TONE_PLAIN, "%s", bottleneck->node.meaning);
+    if (!topdown_node_find(bottleneck->node.name))
+        page_item(page, TONE_PLAIN, "`perf list -v` says more of %s.", bottleneck->node.label);
     page_item(page, TONE_PLAIN, "To see where: benchreg profile --event %s -- CMD",
-              bottleneck->sample);
+              bottleneck->node.sample);
 }
 
 /* Shares of a whole move together, so the largest move is the one to tell. */
 static const struct comparison *largest_shift(const struct comparisons *comparisons,
-                                              const char *benchmark,
-                                              const struct topdown_node *parent)
+                                              const char *benchmark, const char *parent)
 {
     const struct comparison *largest = NULL;
     double most = LEAST_SHIFT;
     FOR_EACH (comparison, comparisons->items, comparisons->count) {
-        const struct topdown_node *node = topdown_node_find(comparison->metric);
-        if (!node || node->useful || !topdown_node_is_child(node, parent) ||
+        struct topdown_node node;
+        if (!topdown_is_child(comparison->metric, parent) ||
+            !topdown_node_of(comparison->metric, &node) || node.useful ||
             !string_equal(comparison->benchmark, benchmark))
             continue;
         bool clear = comparison->low > 0 || comparison->high < 0 ||
@@ -128,12 +174,13 @@ static const struct comparison *largest_shift(const struct comparisons *comparis
 char *topdown_shift_describe(const struct comparisons *comparisons, const char *benchmark)
 {
     AUTO(text) words = {0};
-    const struct topdown_node *node = NULL;
-    for (const struct comparison *shift; (shift = largest_shift(comparisons, benchmark, node));) {
-        node = topdown_node_find(shift->metric);
+    struct topdown_node node = {.name = TOPDOWN_ROOT};
+    for (const struct comparison *shift;
+         (shift = largest_shift(comparisons, benchmark, node.name)) &&
+         topdown_node_of(shift->metric, &node);) {
         text_printf(&words, "%s%s %s from %.0f%% to %.0f%%", words.length ? "; within it, " : "",
-                    node->label, shift->head > shift->base ? "rose" : "fell", 100 * shift->base,
+                    node.label, shift->head > shift->base ? "rose" : "fell", 100 * shift->base,
                     100 * shift->head);
     }
-    return node ? text_take(&words) : NULL;
+    return words.length ? text_take(&words) : NULL;
 }

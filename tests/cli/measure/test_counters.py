@@ -133,6 +133,6 @@ def test_topdown_is_a_config_key_whose_nodes_take_thresholds(project):
     assert "Top-down analysis needs hardware counters" in seen.err
 
 
-@pytest.mark.parametrize("level", ["3", "deep", "-1"])
+@pytest.mark.parametrize("level", ["7", "deep", "-1"])
 def test_a_level_that_no_model_has_is_refused(project, level):
     assert "--topdown" in project.benchreg("stat", f"--topdown={level}", "--", "true", status=2).err

@@ -85,7 +85,7 @@ TEST(a_wrong_value_gets_an_example)
         {ONE "runs: [1]", "2:7", "not a list"},
         {ONE "warmup:", "2:8", "the value is empty"},
         {ONE "expect_exit: 256", "2:14", "from 0 to 255"},
-        {ONE "topdown: 3", "2:10", "from 0 to 2"},
+        {ONE "topdown: 7", "2:10", "from 0 to 6"},
         {ONE "aslr: maybe", "2:7", "true or false"},
         {ONE "timeout: 5 fortnights", "2:10", "such as 500ms"},
         {ONE "timeout: 1m30", "2:10", "1m30s"},

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "adapters/perf/event.h"
+#include "adapters/perf/event_libpfm.h"
 #include "tests/unit/support/scripted_kernel.h"
 #include "tests/unit/support/unit.h"
 
@@ -129,8 +130,9 @@ TEST(a_right_name_for_another_machine_is_no_error)
 #ifdef __x86_64__
     /* No x86-64 machine that runs this has the first Xeon Phi's events. */
     AUTO(events) foreign = parse("knc::CPU_CLK_UNHALTED,VPU_ELEMENTS_ACTIVE:u");
-    FOR_EACH (event, foreign.items, foreign.count)
-        assert_int_equal(event->error, COUNTER_ERROR_NO_SUCH_EVENT);
+    assert_int_equal(foreign.items[0].error, COUNTER_ERROR_NO_SUCH_EVENT);
+    assert_int_equal(foreign.items[1].error,
+                     libpfm_knows_this_cpu() ? COUNTER_ERROR_NO_SUCH_EVENT : COUNTER_ERROR_NO_CODE);
 #endif
 }
 

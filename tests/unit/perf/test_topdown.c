@@ -153,7 +153,7 @@ TEST(every_neoverse_splits_all_of_its_slots)
         double fraction;
         const struct topdown_model *model = model_titled(each->model);
         FOR_EACH (node, topdown_nodes, topdown_node_count)
-            if (topdown_node_is_child(node, NULL) &&
+            if (topdown_is_child(node->name, TOPDOWN_ROOT) &&
                 topdown_evaluate(model, node, recorded_rate, &run, &fraction))
                 sum += fraction;
         assert_near(sum, 1, 1e-9);

@@ -174,6 +174,7 @@ void scripted_pmu_write(const struct scripted_kernel *kernel, const char *pmu, c
 
 void scripted_kernel_boot(struct scripted_kernel *kernel)
 {
+    setenv("PATH", "/nonexistent", true); /* a real perf would speak of the real machine */
     kernel->kernel = (struct perf_kernel){scripted_open, scripted_start, scripted_read,
                                           scripted_close, scripted_visit};
     snprintf(kernel->system_root, sizeof kernel->system_root, "root-XXXXXX");
@@ -206,7 +207,7 @@ struct scripted_round scripted_round_run(struct scripted_kernel *kernel, const c
     if (!round.plan)
         fail_msg("%s", err.message);
     round.advice = string_list_join(counter_plan_advice(round.plan), "\n");
-    round.meter = counter_meter_open(round.plan);
+    round.meter = counter_meter_open(round.plan, kernel->system_root);
     struct child_outcome outcome = {
         .report.usage = {
             .user_ns = 1000000000, .sys_ns = 2000000000, .page_faults = 77, .context_switches = 5}};
