@@ -30,7 +30,7 @@ COMPILE = $(CC) $(DIALECT) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
 SOURCES := $(sort $(shell find core stats adapters harness -name '*.c'))
 MAIN := harness/cmd/main.c
 EMBEDDED := $(foreach kind,sql yaml sh py css js html json roff, \
-	$(shell find adapters harness -name '*.$(kind)'))
+	$(shell find adapters harness -name '*.$(kind)')) configs/ci/github.yml configs/ci/gitlab-ci.yml
 OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAIN) $(PAYLOAD_ONLY),$(SOURCES))) \
 	$(EMBEDDED:%=$(BUILD)/%.o) $(PAYLOADS:%=%.o) $(BUILD)/dygraph.js.o
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*/test_*.c))
