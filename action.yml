@@ -24,6 +24,11 @@ inputs:
   history:
     description: Where the results of pushes are kept (branch, cache or none).
     default: branch
+  build-cache:
+    description: >-
+      Which builds later jobs get. own, a pull request's base; shared, the default branch's too,
+      which anyone who can open a pull request can then download; or none.
+    default: own
   data-branch:
     description: The branch that holds the history.
     default: benchreg-data
@@ -61,6 +66,7 @@ outputs:
     value: ${{ steps.publish.outputs.folder }}
 
 # Every value reaches a script through `env`, because an expression in `run` would be shell code.
+# Other actions are named by commit, as a repository's policy may demand of nested ones too.
 runs:
   using: composite
   steps:
@@ -73,7 +79,7 @@ runs:
     - id: cached
       name: Restore benchreg
       if: inputs.program == ''
-      uses: actions/cache/restore@v5
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.key.outputs.folder }}
         key: ${{ steps.key.outputs.key }}
@@ -88,7 +94,7 @@ runs:
     # Before any of the project's code has run, and whatever the verdict will be.
     - name: Save benchreg
       if: steps.build.outputs.built == 'true' && steps.cached.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v5
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.key.outputs.folder }}
         key: ${{ steps.key.outputs.key }}
@@ -106,6 +112,7 @@ runs:
         INPUT_EXPLAIN: ${{ inputs.explain }}
         INPUT_ACCEPT_LABEL: ${{ inputs.accept-label }}
         INPUT_HISTORY: ${{ inputs.history }}
+        INPUT_BUILD_CACHE: ${{ inputs.build-cache }}
         INPUT_DATA_BRANCH: ${{ inputs.data-branch }}
         INPUT_NAME: ${{ inputs.name }}
         INPUT_SHARD: ${{ inputs.shard }}
@@ -114,7 +121,7 @@ runs:
 
     - name: Restore the history
       if: steps.plan.outputs.history != ''
-      uses: actions/cache/restore@v5
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.plan.outputs.history }}
         key: ${{ steps.plan.outputs.history-key }}
@@ -122,7 +129,7 @@ runs:
 
     - name: Download the shards
       if: steps.plan.outputs.shards != ''
-      uses: actions/download-artifact@v7
+      uses: actions/download-artifact@37930b1c2abaa49bbe596cd826c3c89aef350131 # v7.0.0
       with:
         pattern: ${{ steps.plan.outputs.shards }}
         path: ${{ steps.plan.outputs.incoming }}
@@ -130,7 +137,7 @@ runs:
 
     - name: Download the pull request's results
       if: steps.plan.outputs.results != ''
-      uses: actions/download-artifact@v7
+      uses: actions/download-artifact@37930b1c2abaa49bbe596cd826c3c89aef350131 # v7.0.0
       with:
         pattern: ${{ steps.plan.outputs.results }}
         path: ${{ steps.plan.outputs.incoming }}
@@ -138,7 +145,8 @@ runs:
         run-id: ${{ github.event.workflow_run.id }}
         github-token: ${{ inputs.token }}
 
-    - name: Fetch the base and the history
+    - id: fetch
+      name: Fetch the base and the history
       if: steps.plan.outputs.job != ''
       shell: bash
       working-directory: ${{ inputs.working-directory }}
@@ -147,6 +155,32 @@ runs:
         BENCHREG_JOB: ${{ steps.plan.outputs.job }}
         BENCHREG_GITHUB_TOKEN: ${{ inputs.token }}
       run: exec "$BENCHREG_PROGRAM" github fetch "$BENCHREG_JOB"
+
+    - name: Restore the base's build
+      if: steps.fetch.outputs.build != ''
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.fetch.outputs.build }}
+        key: ${{ steps.fetch.outputs.build-key }}
+        restore-keys: ${{ steps.fetch.outputs.build-prefix }}
+
+    - id: base
+      name: Build the base
+      if: steps.fetch.outputs.build != ''
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        BENCHREG_PROGRAM: ${{ steps.build.outputs.program }}
+        BENCHREG_JOB: ${{ steps.plan.outputs.job }}
+      run: exec "$BENCHREG_PROGRAM" github build "$BENCHREG_JOB"
+
+    # Before any of the pull request's code has run.
+    - name: Save the base's build
+      if: steps.base.outputs.save-build == 'true'
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.fetch.outputs.build }}
+        key: ${{ steps.fetch.outputs.build-key }}
 
     - name: Measure
       if: steps.plan.outputs.job != ''
@@ -170,14 +204,14 @@ runs:
 
     - name: Save the history
       if: ${{ !cancelled() && steps.publish.outputs.save-history == 'true' }}
-      uses: actions/cache/save@v5
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.plan.outputs.history }}
         key: ${{ steps.plan.outputs.history-key }}
 
     - name: Upload the result
       if: ${{ !cancelled() && steps.publish.outputs.folder != '' }}
-      uses: actions/upload-artifact@v6
+      uses: actions/upload-artifact@b7c566a772e6b6bfb58ed0dc250532a479d7789f # v6.0.0
       continue-on-error: true
       with:
         name: ${{ steps.plan.outputs.artifact }}

@@ -5,12 +5,29 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "adapters/git/extent.h"
 #include "adapters/git/git.h"
+#include "adapters/git/remote.h"
+#include "adapters/git/submodule.h"
 #include "adapters/os/copy.h"
+#include "adapters/os/digest.h"
 #include "adapters/os/files.h"
 
 /* A limit that suits a quick build must leave time to write the files. */
 enum { LEAST_LIMIT_S = 10, USUAL_LIMIT_S = 1800 };
+
+#define NO_LFS "filter.lfs.process=", "filter.lfs.required=false"
+
+/* One commit, of the project or of a submodule, on its way into a folder. */
+struct checkout {
+    const char *model;      /* the user's checkout, whose extent it gets; NULL if there is none */
+    const char *repository; /* that has the commit; it may be the folder itself */
+    const char *url;        /* NULL: that of the repository's origin */
+    const char *commit;
+    const char *folder;
+    double limit_s;
+    bool prefetching; /* what is fetched is kept for the checkouts that follow */
+};
 
 static bool write_git_file(const char *folder, const char *name, const char *content,
                            struct error *err)
@@ -22,15 +39,25 @@ static bool write_git_file(const char *folder, const char *name, const char *con
     return folder_make(parent, err) && file_write(path, &bytes, err);
 }
 
-static bool borrow_objects(const char *objects, const char *commit, const char *folder,
-                           struct error *err)
+static bool make_repository(const char *commit, const char *folder, struct error *err)
 {
     const char *hash = strlen(commit) > 40 ? "GIT_DEFAULT_HASH=sha256" : "GIT_DEFAULT_HASH=sha1";
     return folder_make(folder, err) &&
            git_run(folder, NULL, err, hash, "GIT_DEFAULT_REF_FORMAT=files", "init", "--quiet",
-                   "--template=", NULL) &&
-           write_git_file(folder, "objects/info/alternates", objects, err) &&
-           write_git_file(folder, "HEAD", commit, err);
+                   "--template=", NULL);
+}
+
+static bool set_origin(const char *folder, const char *url, struct error *err)
+{
+    AUTO_FREE char *shown = url_without_credentials(url);
+    return git_run(folder, NULL, err, "config", "--", "remote.origin.url", shown, NULL);
+}
+
+static bool borrow_objects(const char *objects, const char *commit, const char *folder,
+                           struct error *err)
+{
+    return make_repository(commit, folder, err) &&
+           write_git_file(folder, "objects/info/alternates", objects, err);
 }
 
 static bool make_borrowing_repository(const char *root, const char *commit, const char *folder,
@@ -49,111 +76,160 @@ static bool make_borrowing_repository(const char *root, const char *commit, cons
              write_git_file(folder, "shallow", text_string(&shallow), err)));
 }
 
-/* Run from the user's repository, whose filters (LFS) and promisor remotes then apply. */
-static bool write_files(const char *root, const char *commit, const char *folder, double limit_s,
+/* Writes the files that the folder lacks. It is run from the repository, whose filters, sparse
+ * patterns and promisor remotes then apply. The last two are settings for the LFS filter. */
+static bool write_files(const struct checkout *checkout, const char *process, const char *required,
                         struct error *err)
 {
-    AUTO_FREE char *index = alloc_format("GIT_INDEX_FILE=%s/.git/index", folder);
-    AUTO_FREE char *work_tree = alloc_format("--work-tree=%s", folder);
-    return git_run_with(root, NULL, limit_s, NULL, err, index, work_tree, "-c",
-                        "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c",
-                        "core.fsmonitor=false", "read-tree", "--reset", "-u",
-                        "--no-recurse-submodules", commit, NULL);
+    AUTO_FREE char *index = alloc_format("GIT_INDEX_FILE=%s/.git/index", checkout->folder);
+    AUTO_FREE char *work_tree = alloc_format("--work-tree=%s", checkout->folder);
+    return git_run_with(
+        checkout->repository, NULL, checkout->limit_s, NULL, err, index, "GIT_LFS_SKIP_SMUDGE=0",
+        "GIT_LFS_SKIP_DOWNLOAD_ERRORS=0", work_tree, "-c", process, "-c", required, "-c",
+        "lfs.fetchinclude=", "-c", "lfs.fetchexclude=", "-c", "lfs.skipdownloaderrors=false", "-c",
+        "index.sparse=false", "-c", "core.splitIndex=false", "-c", "core.fsmonitor=false",
+        "read-tree", "--reset", "-u", "--no-recurse-submodules", checkout->commit, NULL);
 }
 
-static bool has_commit(const char *repository, const char *commit, double limit_s)
+/* The user's settings do not tell what the checkout has: a CI runner skips the filter, and pulls
+ * the files afterwards or not at all. */
+static bool fill_lfs_files(const struct checkout *checkout, const struct extent *model,
+                           struct error *err)
 {
-    struct error ignored;
-    return git_run_with(repository, NULL, limit_s, NULL, &ignored, "cat-file", "-e", commit, NULL);
-}
-
-static bool clone_submodule(const char *root, const char *folder, const char *path, double limit_s,
-                            struct error *err)
-{
-    /* A relative URL in .gitmodules is relative to the superproject's own. */
-    AUTO_FREE char *url =
-        git_ask(root, err, "config", "--default", root, "remote.origin.url", NULL);
-    if (!url)
+    AUTO(extent) own = {0};
+    if (!extent_read(checkout->folder, &own, err))
         return false;
-    AUTO_FREE char *origin = alloc_format("remote.origin.url=%s", url);
-    if (git_run_with(folder, NULL, limit_s, NULL, err, "GIT_LITERAL_PATHSPECS=1", "-c", origin,
-                     "submodule", "update", "--quiet", "--init", "--recursive", "--", path, NULL))
-        return true;
-    return error_prefix(err, "cannot get the submodule %s; fetch it in your own checkout first",
-                        path);
-}
-
-/* *name stays NULL if .gitmodules does not list the path. */
-static bool find_submodule_name(const char *folder, const char *path, char **name,
-                                struct error *err)
-{
-    AUTO_FREE char *file = path_join(folder, ".gitmodules");
-    AUTO(string_list) settings = {0};
-    if (file_exists(file) &&
-        !git_list(folder, '\0', &settings, err, "config", "--file", file, "--null", "--list", NULL))
-        return false;
-    static const char prefix[] = "submodule.";
-    AUTO_FREE char *suffix = alloc_format(".path\n%s", path);
-    FOR_EACH (setting, settings.items, settings.count) {
-        const char *rest = string_starts_with(*setting, prefix) ? *setting + strlen(prefix) : "";
-        if (string_ends_with(rest, suffix))
-            alloc_replace(name, alloc_substring(rest, strlen(rest) - strlen(suffix)));
+    size_t wanted = 0;
+    FOR_EACH (path, own.lfs_pointers.items, own.lfs_pointers.count) {
+        if (!extent_wants_lfs_file(model, *path))
+            continue;
+        if (!tree_remove_inside(checkout->folder, *path, err))
+            return false;
+        wanted++;
     }
-    return true;
+    AUTO_FREE char *program = path_find_program("git-lfs", getenv("PATH"), NULL);
+    if (wanted && !program && model->lfs_files.count)
+        return error_refuse(err, "your checkout has the content of LFS files, so every revision "
+                                 "needs its own; install git-lfs");
+    return !wanted ||
+           (program ? write_files(checkout, "filter.lfs.process=git-lfs filter-process",
+                                  "filter.lfs.required=true", err)
+                    : write_files(checkout, NO_LFS, err)) ||
+           error_prefix(err, "cannot get the LFS files");
 }
 
-static bool populate(const char *root, const char *commit, const char *folder, double limit_s,
-                     struct error *err);
+static bool populate(const struct checkout *checkout, struct error *err);
+
+static bool check_out_from(struct checkout checkout, const char *repository, struct error *err)
+{
+    checkout.repository = repository;
+    return (string_equal(repository, checkout.folder) ||
+            make_borrowing_repository(repository, checkout.commit, checkout.folder, err)) &&
+           populate(&checkout, err);
+}
 
 /* Git keeps the objects of a submodule that has since been moved or removed. */
-static bool checkout_former_submodule(const char *root, const char *name, const char *commit,
-                                      const char *target, double limit_s)
+static bool borrow_former_submodule(const char *parent, const char *name,
+                                    const struct checkout *inner)
 {
     struct error ignored;
     AUTO_FREE char *kept = alloc_format("modules/%s/objects", name);
-    AUTO_FREE char *objects = git_path(root, kept, &ignored);
+    AUTO_FREE char *objects = git_path(parent, kept, &ignored);
     if (!objects || !folder_exists(objects))
         return false;
-    if (borrow_objects(objects, commit, target, &ignored) &&
-        populate(target, commit, target, limit_s, &ignored))
+    if (borrow_objects(objects, inner->commit, inner->folder, &ignored) &&
+        git_has_commit(inner->folder, inner->commit, inner->limit_s))
         return true;
-    tree_remove(target, &ignored);
+    tree_remove_inside(inner->folder, ".git", &ignored);
     return false;
 }
 
-static bool checkout_submodule(const char *root, const char *commit, const char *folder,
-                               const char *path, double limit_s, struct error *err)
+/* From where the user's copy came, which they may have chosen, and else as .gitmodules says. */
+static bool fetch_submodule(const char *parent, const struct checkout *inner, const char *into,
+                            struct error *err)
 {
-    AUTO_FREE char *target = path_join(folder, path);
-    AUTO_FREE char *source = path_join(root, path);
-    AUTO_FREE char *marker = path_join(source, ".git");
-    if (file_exists(marker) && has_commit(source, commit, limit_s))
-        return git_checkout(source, commit, target, limit_s, err);
-    AUTO_FREE char *name = NULL;
-    if (!find_submodule_name(folder, path, &name, err))
+    if (!string_equal(into, inner->model) &&
+        !((inner->model ? make_borrowing_repository(inner->model, inner->commit, into, err)
+                        : make_repository(inner->commit, into, err)) &&
+          set_origin(into, inner->url, err)))
         return false;
-    /* Pass over a nested repository that was added by accident. */
-    return !name || checkout_former_submodule(root, name, commit, target, limit_s) ||
-           clone_submodule(root, folder, path, limit_s, err);
+    struct submodule_fetch fetch = {inner->model ? inner->model : parent, into, inner->commit,
+                                    inner->limit_s};
+    AUTO_FREE char *chosen = inner->model ? git_origin_url(inner->model) : NULL;
+    if (chosen && !string_equal(chosen, inner->url) && submodule_fetch(&fetch, chosen, err))
+        return true;
+    return submodule_fetch(&fetch, inner->url, err);
 }
 
-static bool populate(const char *root, const char *commit, const char *folder, double limit_s,
-                     struct error *err)
+/* The repository in which a prefetch keeps a submodule that the user's checkout does not have. */
+static char *prefetched_submodule(const char *parent, char *name, struct error *err)
+{
+    AUTO_FREE char *digest = digest_strings(&(struct string_list){&name, 1});
+    AUTO_FREE char *inner = alloc_format("benchreg-submodules/%s", digest);
+    return git_path(parent, inner, err);
+}
+
+static bool check_out_submodule(const struct checkout *parent, const struct extent *model,
+                                const char *commit, const char *path, struct error *err)
+{
+    AUTO_FREE char *folder = path_join(parent->folder, path);
+    AUTO_FREE char *own =
+        string_list_find_sorted(&model->submodules, path) ? path_join(parent->model, path) : NULL;
+    struct checkout inner = {own, NULL, NULL, commit, folder, parent->limit_s, parent->prefetching};
+    if (!folder_exists(folder))
+        return true; /* outside a sparse checkout */
+    if (own && git_has_commit(own, commit, inner.limit_s))
+        return check_out_from(inner, own, err);
+    AUTO_FREE char *parent_url =
+        parent->url ? alloc_string(parent->url) : git_origin_url(parent->repository);
+    if (!extent_wants_submodule(model, path))
+        return set_origin(parent->folder, parent_url, err); /* the build may fetch it itself */
+    AUTO(submodule) submodule = {0};
+    if (!submodule_read(parent->folder, path, parent_url, &submodule, err))
+        return false;
+    if (!submodule.name)
+        return true; /* a nested repository that was added by accident */
+    inner.url = submodule.url;
+    AUTO_FREE char *kept = prefetched_submodule(parent->repository, submodule.name, err);
+    if (!kept)
+        return false;
+    if (folder_exists(kept) && git_has_commit(kept, commit, inner.limit_s))
+        return check_out_from(inner, kept, err);
+    if (!own && !inner.prefetching &&
+        borrow_former_submodule(parent->repository, submodule.name, &inner))
+        return check_out_from(inner, folder, err);
+    const char *into = !inner.prefetching ? folder : own ? own : kept;
+    if (!fetch_submodule(parent->repository, &inner, into, err))
+        return error_prefix(err, "cannot get the submodule %s at %.10s", path, commit);
+    return check_out_from(inner, into, err);
+}
+
+static bool populate(const struct checkout *checkout, struct error *err)
 {
     AUTO(text) listing = {0};
-    if (!write_files(root, commit, folder, limit_s, err) ||
-        !git_run_with(root, NULL, limit_s, &listing, err, "ls-tree", "-r", "-z", "--full-tree",
-                      commit, NULL))
+    if (!write_git_file(checkout->folder, "HEAD", checkout->commit, err) ||
+        !write_files(checkout, NO_LFS, err) ||
+        !git_run_with(checkout->repository, NULL, checkout->limit_s, &listing, err, "ls-tree", "-r",
+                      "-z", "--full-tree", checkout->commit, NULL))
         return false;
     AUTO(string_list) entries = {0};
+    AUTO(string_list) submodules = {0};
     string_list_split(&entries, listing.data, listing.length, '\0');
     static const char gitlink[] = "160000 commit ";
+    bool has_attributes = false;
     FOR_EACH (entry, entries.items, entries.count) {
-        if (!string_starts_with(*entry, gitlink))
-            continue;
-        const char *hash = *entry + strlen(gitlink);
-        AUTO_FREE char *pinned = alloc_substring(hash, strcspn(hash, "\t"));
-        if (!checkout_submodule(root, pinned, folder, hash + strlen(pinned) + 1, limit_s, err))
+        has_attributes |= string_ends_with(*entry, ".gitattributes");
+        if (string_starts_with(*entry, gitlink))
+            string_list_add(&submodules, *entry + strlen(gitlink));
+    }
+    AUTO(extent) model = {0};
+    if ((checkout->model && (has_attributes || submodules.count) &&
+         !extent_read(checkout->model, &model, err)) ||
+        (has_attributes && !fill_lfs_files(checkout, &model, err)))
+        return false;
+    FOR_EACH (entry, submodules.items, submodules.count) {
+        AUTO_FREE char *pinned = alloc_substring(*entry, strcspn(*entry, "\t"));
+        if (!check_out_submodule(checkout, &model, pinned, *entry + strlen(pinned) + 1, err))
             return false;
     }
     return true;
@@ -162,9 +238,39 @@ static bool populate(const char *root, const char *commit, const char *folder, d
 bool git_checkout(const char *root, const char *commit, const char *folder, double limit_s,
                   struct error *err)
 {
-    return make_borrowing_repository(root, commit, folder, err) &&
-           populate(root, commit, folder,
-                    limit_s > 0 ? fmax(limit_s, LEAST_LIMIT_S) : USUAL_LIMIT_S, err);
+    double each_s = limit_s > 0 ? fmax(limit_s, LEAST_LIMIT_S) : USUAL_LIMIT_S;
+    return check_out_from((struct checkout){root, NULL, NULL, commit, folder, each_s, false}, root,
+                          err);
+}
+
+static bool may_need_remote(const char *root, const char *commit)
+{
+    struct error no;
+    return git_run(root, NULL, &no, "config", "--get-regexp",
+                   "^(remote\\..*\\.promisor|extensions\\.partialclone)$", NULL) ||
+           git_run(root, NULL, &no, "GIT_LITERAL_PATHSPECS=0", "grep", "--quiet", "--fixed-strings",
+                   "--no-recurse-submodules", "-e", "filter=lfs", "-e", "[submodule", commit, "--",
+                   "*.gitattributes", ".gitmodules", NULL);
+}
+
+/* A real checkout asks for just what the next one will. Into one folder, each writes only what
+ * differs from the last. */
+bool git_prefetch(const char *root, const struct string_list *commits, const char *scratch,
+                  struct error *err)
+{
+    bool ok = true;
+    if (!commits->count || !may_need_remote(root, commits->items[0]))
+        return true;
+    FOR_EACH (commit, commits->items, commits->count) {
+        struct checkout checkout = {root, NULL, NULL, *commit, scratch, USUAL_LIMIT_S, true};
+        if (check_out_from(checkout, root, err))
+            continue;
+        ok = commit > commits->items; /* the others are seldom needed */
+        break;
+    }
+    struct error ignored;
+    tree_remove(scratch, &ignored);
+    return ok;
 }
 
 bool git_list_changes(const char *root, struct string_list *paths, struct error *err)

@@ -105,7 +105,8 @@ bool data_branch_fetch(const struct data_branch *branch, struct string_list *pat
                        struct error *err)
 {
     AUTO(git_link) link = {0};
-    git_link_init(&link, branch->repository, branch->remote, false, branch->token);
+    git_link_init(&link, branch->repository, branch->remote, false);
+    git_link_take_transport(&link, branch->repository);
     AUTO_FREE char *tip = NULL;
     if (!open_folder(branch, err) || !remove_inside(branch, UNREAD, err) ||
         !catch_up(branch, &link, &tip, err) || (tip && !check_out_unread(branch, err)))
@@ -205,7 +206,8 @@ bool data_branch_publish(const struct data_branch *branch, const struct text *do
     /* Small folders keep each commit small. */
     AUTO_FREE char *path = alloc_format("results/%.2s/%s.json", digest, digest + 2);
     AUTO(git_link) link = {0};
-    git_link_init(&link, branch->repository, branch->remote, true, branch->token);
+    git_link_init(&link, branch->repository, branch->remote, true);
+    git_link_take_transport(&link, branch->repository);
     return (open_folder(branch, err) && remove_inside(branch, UNREAD, err) &&
             publish_at(branch, &link, path, document, subject, err)) ||
            error_prefix(err, "cannot add to the branch %s", branch->name);

@@ -1,6 +1,7 @@
 /* Result documents, kept on a branch of a remote. Each is a file of its own under results/, named
  * by its content, so two who publish at once never conflict: the loser of the race goes again.
- * The work is done in a private repository, and the user's is only asked for the remote's URL. */
+ * The work is done in a private repository, and the user's is only asked how to reach the remote.
+ */
 #pragma once
 
 #include "core/base/error.h"
@@ -14,7 +15,6 @@ struct data_branch {
     const char *remote;     /* one of its remotes, such as "origin"; or a URL */
     const char *name;
     const char *folder; /* the private repository: made on first use, for one process at a time */
-    const char *token;  /* for a remote over HTTP; NULL leaves it to git's own credentials */
 };
 
 /* Adds the paths of the documents that have come since data_branch_mark_read(), or of all. They

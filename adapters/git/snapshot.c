@@ -1,6 +1,9 @@
 #include "adapters/git/snapshot.h"
 
+#include <stdint.h>
+
 #include "adapters/git/checkout.h"
+#include "adapters/git/extent.h"
 #include "adapters/git/git.h"
 #include "adapters/os/files.h"
 #include "adapters/os/replacement.h"
@@ -17,6 +20,23 @@ static bool track_added_files(const char *root, const char *commit, const char *
            git_run_with(folder, list, GIT_USUAL_LIMIT_S, NULL, err, "update-index", "--add",
                         "--replace", "--info-only", "-z", "--stdin", NULL) &&
            tree_remove(list, err);
+}
+
+/* They are each working tree's own. */
+static bool copy_sparse_patterns(const char *root, const char *folder, struct error *err)
+{
+    AUTO_FREE char *sparse = git_ask(root, NULL, "config", "--bool", "core.sparseCheckout", NULL);
+    if (!string_equal(sparse, "true"))
+        return true;
+    AUTO_FREE char *from = git_path(root, SPARSE_PATTERNS, err);
+    AUTO_FREE char *info = path_join(folder, ".git/info");
+    AUTO_FREE char *to = path_join(folder, ".git/" SPARSE_PATTERNS);
+    AUTO(text) patterns = {0};
+    return from && (!file_exists(from) ||
+                    (file_read(from, SIZE_MAX, &patterns, err) && folder_make(info, err) &&
+                     file_write(to, &patterns, err) &&
+                     git_run(folder, NULL, err, "config", "--file", ".git/config.worktree",
+                             "core.sparseCheckout", "true", NULL)));
 }
 
 /* As in a linked worktree, so that LFS files, promisor remotes and info/exclude are the user's. */
@@ -38,7 +58,8 @@ static bool share_repository(const char *root, const char *folder, struct error 
 bool git_snapshot(const char *root, const char *commit, const char *folder, struct error *err)
 {
     return git_checkout(root, commit, folder, 0, err) && git_copy_changes(root, folder, 0, err) &&
-           track_added_files(root, commit, folder, err) && share_repository(root, folder, err);
+           track_added_files(root, commit, folder, err) &&
+           copy_sparse_patterns(root, folder, err) && share_repository(root, folder, err);
 }
 
 bool git_snapshot_substitute(const char *folder, const char *path, const struct text *content,

@@ -71,7 +71,7 @@ static bool fetch(const struct upstream *upstream, const char *root, const char 
 {
     AUTO_FREE char *refspec = alloc_format("+" BRANCHES "%s:%s", upstream->branch, ref);
     AUTO(git_link) link = {0};
-    git_link_init(&link, root, upstream->remote, false, NULL);
+    git_link_init(&link, root, upstream->remote, false);
     /* By its name, a remote keeps its settings, such as a partial clone's filter. An empty refmap
      * leaves its tracking branches alone. */
     AUTO_FREE char *url = strchr(upstream->remote, ':')

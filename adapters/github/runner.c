@@ -1,8 +1,9 @@
-#include "adapters/github/runner.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "adapters/github/github.h"
+#include "adapters/os/environment.h"
 
 static const char *const file_variables[] = {"GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH",
                                              "GITHUB_STATE", "GITHUB_STEP_SUMMARY"};
@@ -19,12 +20,10 @@ static bool append_to(const char *variable, const char *content, struct error *e
     return (fclose(file) == 0 && whole) || error_set_errno(err, "cannot write %s", path);
 }
 
-bool runner_output(const char *name, const char *value, struct error *err)
+bool runner_output(const struct forge *forge, const char *name, const char *value,
+                   struct error *err)
 {
-    if (!value)
-        return true;
-    if (strpbrk(value, "\r\n"))
-        return error_set(err, "the output %s would have several lines", name);
+    (void)forge;
     AUTO_FREE char *line = alloc_format("%s=%s\n", name, value);
     return append_to("GITHUB_OUTPUT", line, err);
 }
@@ -49,5 +48,5 @@ void runner_annotation(struct text *out, const char *level, const char *message)
 void runner_hide_files(void)
 {
     FOR_EACH (variable, file_variables, COUNT_OF(file_variables))
-        unsetenv(*variable);
+        environment_withhold_variable(*variable);
 }

@@ -136,6 +136,8 @@ static void perform(struct attempt *attempt, double timeout_s)
         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, text_string(request->body));
         curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body->length);
     }
+    if (request->certificates)
+        curl_easy_setopt(curl, CURLOPT_CAINFO, request->certificates);
     trust_as_curl_does(curl);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, lround(fmax(1, timeout_s * 1000)));
 #if CURL_AT_LEAST_VERSION(7, 87, 0)

@@ -41,6 +41,7 @@ struct http_request {
     const char *url;
     const struct string_list *headers; /* each "Name: value"; may be NULL. User-Agent is added. */
     const struct text *body;           /* NULL: none. It is sent as application/json. */
+    const char *certificates; /* a file of them to trust, unless curl's variables name one */
     size_t reply_limit; /* a longer 2xx body is a failure; 0: the status is all that matters */
     bool unrepeatable;  /* a repeat would do it twice, so none follows a 5xx or a lost answer */
     const struct http_retry_policy *retries; /* NULL: the usual */

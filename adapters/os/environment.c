@@ -17,9 +17,10 @@ static const char *const secret_names[] = {
 };
 
 static const char *const needed_by_git[] = {
-    "PATH",    "HOME",    "USER",           "LOGNAME",     "SUDO_UID",  "TMPDIR", "LANG",
-    "LC_*",    "LD_*",    "XDG_*",          "GIT_*",       "GCM_*",     "SSH_*",  "KRB5*",
-    "*_proxy", "*_PROXY", "CURL_CA_BUNDLE", "*SSL_CERT_*", "GNUPGHOME", "DBUS_*", "WSL*",
+    "PATH",      "HOME",   "USER",    "LOGNAME",     "SUDO_UID",       "TMPDIR",
+    "LANG",      "LC_*",   "LD_*",    "XDG_*",       "GIT_*",          "GCM_*",
+    "SSH_*",     "KRB5*",  "*_proxy", "*_PROXY",     "CURL_CA_BUNDLE", "*SSL_CERT_*",
+    "GNUPGHOME", "DBUS_*", "WSL*",    "RUNNER_TEMP", /* where actions/checkout keeps an SSH key */
 };
 
 static struct {
@@ -69,6 +70,20 @@ void environment_withhold_value(const char *value)
 {
     if (value)
         add_sought(&rules.values, value);
+}
+
+char *environment_take(const char *name)
+{
+    char *secret = environment_read(name);
+    size_t length = secret ? strlen(secret) : 0;
+    environment_withhold_variable(name);
+    if (length < SHORTEST_SOUGHT_SECRET)
+        return secret;
+    /* What takes its place marks the copies, as it did. */
+    for (char **variable = environ; *variable; variable++)
+        for (char *at = *variable; (at = strstr(at, secret)); at += length)
+            memset(at, '*', length);
+    return secret;
 }
 
 void environment_confine(bool confined)

@@ -15,6 +15,10 @@ void environment_withhold_value(const char *value);
 /* For as long as nobody knows which variables hold secrets: children get only what git needs. */
 void environment_confine(bool confined);
 
+/* As environment_read(), for a secret that this process is given though it runs the project's code.
+ * It and its copies are withheld, and are overwritten where /proc would show them. */
+char *environment_take(const char *name);
+
 /* The variable's value without the white space around it, for the caller to free; NULL if nothing
  * is left. A secret that was pasted or read from a file often ends in a newline. */
 char *environment_read(const char *name);

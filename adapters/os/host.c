@@ -37,13 +37,28 @@ void host_read_fields(const char *root, const char *file, struct string_list *fi
     }
 }
 
-static char *default_name(const struct utsname *system)
+/* The runner keeps its settings beside its folder for work, and no variable tells this one. */
+static bool is_ephemeral_runner(void)
 {
-    /* A hosted runner has a new host name for every job. */
+    const char *temporary = getenv("RUNNER_TEMP");
+    AUTO_FREE char *settings = temporary ? file_read_value("%s/../../.runner", temporary) : NULL;
+    static const char key[] = "\"ephemeral\"";
+    const char *at = settings ? strcasestr(settings, key) : NULL;
+    at = at ? at + strlen(key) : "";
+    return strncasecmp(at + strspn(at, ": \t\""), "true", strlen("true")) == 0;
+}
+
+static char *default_name(const char *root, const struct utsname *system)
+{
+    /* A hosted runner has a new host name for every job, as have a container and an ephemeral one.
+     */
     const char *os = getenv("RUNNER_OS");
     const char *architecture = getenv("RUNNER_ARCH");
     if (os && architecture && !string_equal(getenv("RUNNER_ENVIRONMENT"), "self-hosted"))
         return alloc_format("%s-%s", os, architecture);
+    AUTO_FREE char *container = os && architecture ? host_container(root) : NULL;
+    if (container || (os && architecture && is_ephemeral_runner()))
+        return alloc_format("%s-%s-self-hosted", os, architecture);
     if (getenv("GITLAB_CI") && string_equal(getenv("CI_DISPOSABLE_ENVIRONMENT"), "true"))
         return alloc_format("%s-%s", system->sysname, system->machine);
     return alloc_string(system->nodename);
@@ -67,7 +82,7 @@ void host_describe(const char *root, const char *name, struct machine *machine)
     if (!cpu)
         cpu = string_list_value(&fields, "model name");
     *machine = (struct machine){
-        .name = name ? alloc_string(name) : default_name(&system),
+        .name = name ? alloc_string(name) : default_name(root, &system),
         .fingerprint = digest_strings(&stable),
         .cpu = alloc_string(cpu ? cpu : system.machine),
         .system = alloc_format("%s %s %s", system.sysname, system.release, system.machine),

@@ -1,36 +1,34 @@
-# Add this job to .gitlab-ci.yml. Regressions show as failed tests in the merge request.
+# Add this job to .gitlab-ci.yml. For the merge request's note and the history's branch, put an
+# access token with the scope `api` in the masked CI/CD variable BENCHREG_GITLAB_TOKEN.
 benchreg:
-  image: debian:stable # or one that has your own build's tools; with benchreg in it, none is built
+  image: debian:stable # or one that has your own build's tools; with benchreg in it, none is fetched
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   variables:
-    GIT_DEPTH: '0' # the base, and the commits whose trailers accept a slowdown
     BENCHREG_REPOSITORY: https://github.com/OWNER/benchreg.git
-  resource_group: benchreg-$CI_COMMIT_REF_SLUG # two jobs at once would fork the cached history
+    BENCHREG_REF: main # pin it to a commit once it works for you
   cache:
-    key: benchreg-$CI_COMMIT_REF_SLUG
-    paths: [.benchreg/]
+    key: $CI_JOB_NAME_SLUG-$CI_COMMIT_REF_SLUG-$CI_MERGE_REQUEST_IID
+    paths: [.benchreg/cache/]
     when: always # or a regression would lose its own record
   before_script:
     - |
       if ! command -v benchreg; then
         command -v git || { apt-get update && apt-get install --yes git ca-certificates; }
-        source=$(mktemp -d)
-        git clone --quiet --depth 1 "$BENCHREG_REPOSITORY" "$source"
-        "$source/ci/bootstrap" build
-        export PATH="$source/build:$PATH"
+        folder=$(mktemp -d)
+        git init --quiet "$folder"
+        git -C "$folder" fetch --quiet --depth 1 "$BENCHREG_REPOSITORY" "$BENCHREG_REF"
+        git -C "$folder" checkout --quiet FETCH_HEAD
+        "$folder/ci/get-benchreg" "$folder/installed"
+        benchreg() { "$folder/installed/bin/benchreg" "$@"; } # a new PATH would spoil the cache
       fi
+    # Install here what your own build needs.
   script:
-    # A merged result goes against its target's tip, and a plain branch against its merge base.
-    - base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-${CI_MERGE_REQUEST_DIFF_BASE_SHA:-}}
-    - |
-      if [ -n "$base" ]; then
-        benchreg compare "$base" HEAD --format junit -o benchreg.xml
-      else
-        benchreg run --format junit -o benchreg.xml
-      fi
+    - benchreg gitlab
   artifacts:
     when: always
+    paths: [.benchreg/result/]
     reports:
-      junit: benchreg.xml
+      junit: .benchreg/result/junit.xml
+      dotenv: .benchreg/result/verdict.env

@@ -12,11 +12,13 @@
 #include <utime.h>
 
 #include "adapters/git/checkout.h"
+#include "adapters/git/extent.h"
 #include "adapters/os/clock.h"
 #include "adapters/os/copy.h"
 #include "adapters/os/digest.h"
 #include "adapters/os/disk.h"
 #include "adapters/os/files.h"
+#include "harness/build/archive.h"
 #include "harness/build/guarded_build.h"
 
 enum { MOST_COPIES = 100, MOST_KEPT = 16, MOST_TRIES = 5 };
@@ -229,6 +231,22 @@ static bool restore(struct cached_build *cached)
     return intact && mark_used(cached->slot);
 }
 
+static bool restore_archived(const struct cache_request *request, struct cached_build *cached)
+{
+    AUTO_FREE char *path =
+        request->archives ? archive_path(request->archives, cached->slot, request->machine) : NULL;
+    if (!path || !file_exists(path))
+        return false;
+    string_list_release(&cached->build.products);
+    string_list_release(&cached->build.outside_files);
+    struct error err;
+    if (archive_unpack(path, cached->slot, &err))
+        return restore(cached);
+    observer_note(request->observer, NOTE_STEP, "an earlier job's build is damaged: %s",
+                  err.message);
+    return false;
+}
+
 /* They take the place of the revision's own, so that nothing of those is left. */
 static bool pin_inputs(const struct cache_request *request, const char *tree, struct error *err)
 {
@@ -317,6 +335,9 @@ bool cached_build_get(const struct cache_request *request, const struct revision
     string_list_add(&identity, revision->commit);
     string_list_add(&identity, request->settings);
     string_list_add(&identity, SLOT_FORMAT);
+    AUTO(string_list) absent = {0};
+    if (!extent_describe(request->repository, &identity, &absent, err))
+        return false;
     if (changes.count)
         string_list_add_owned(&identity, system_unique_id());
     AUTO_FREE char *key = digest_strings(&identity);
@@ -332,11 +353,15 @@ bool cached_build_get(const struct cache_request *request, const struct revision
     AUTO_FREE char *builds = path_parent(cached->slot);
     cached->build.redirects =
         redirects_new(request->repository, builds, cached->build.root, request->inherited);
-    cached->keep = !request->rebuild && restore(cached);
+    cached->keep = !request->rebuild && (restore(cached) || restore_archived(request, cached));
     if (cached->keep) {
         observer_note(request->observer, NOTE_STEP, "using the cached build of %s", label);
         return redirects_settle(cached->build.redirects, err);
     }
+    AUTO_FREE char *lacking = string_list_join(&absent, ", ");
+    if (absent.count)
+        alloc_replace(&label, alloc_format("%s without the submodule%s %s, as in your checkout",
+                                           label, absent.count > 1 ? "s" : "", lacking));
     observer_note(request->observer, NOTE_STEP, "%s %s", build_verb(request->config), label);
     return fill(request, revision, changes.count > 0, cached, err);
 }

@@ -17,6 +17,8 @@ struct cache_request {
     const struct string_list *inherited;
     bool rebuild;
     struct observer *observer;
+    const char *archives; /* a folder that may hold this build from another CI job; or NULL */
+    const struct machine *machine;
 };
 
 /* Ours alone until it is released. All have paths of equal length. */

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "adapters/os/host.h"
+#include "harness/cli/config_file.h"
 #include "harness/cli/subcommand.h"
 
 static const struct flag flags[] = {SHARED_FLAGS(RUN_FLAGS, COMPARE_FLAGS, SHARD_FLAGS)};
@@ -74,6 +76,48 @@ bool arguments_parse(const struct job *job, struct options *options, struct erro
     options_add(options, "variant", variant);
     return !variant || variant_name_is_valid(variant) ||
            error_set(err, "the input variant is '%s', which cannot name one", variant);
+}
+
+bool arguments_prepare(const struct job *job, struct invocation *inner, struct error *err)
+{
+    if (!arguments_parse(job, &inner->options, err))
+        return false;
+    AUTO_FREE char *database = job_database_path(job);
+    AUTO_FREE char *output = job_saved_path(job, ".json");
+    options_add(&inner->options, "db", database);
+    options_add(&inner->options, "output", output);
+    console_init(&inner->console, &inner->options);
+    return true;
+}
+
+bool arguments_load_config(const struct job *job, struct invocation *inner)
+{
+    struct error ignored;
+    if (!arguments_prepare(job, inner, &ignored))
+        return false;
+    enum note_level usual = inner->console.least_level;
+    inner->console.least_level = NOTE_ERROR;
+    bool loaded = invocation_locate(inner, &ignored) && config_file_load(inner, NULL, &ignored);
+    inner->console.least_level = usual;
+    return loaded;
+}
+
+void arguments_list_measured(const struct job *job, struct string_list *commits)
+{
+    AUTO(invocation) probe = {0};
+    AUTO(runs) runs = {0};
+    struct error ignored;
+    if (!job_get(job, JOB_HISTORY) || !arguments_load_config(job, &probe) ||
+        !invocation_open_store(&probe, STORE_READ, &ignored) ||
+        !store_list_runs(probe.store, &runs, &ignored))
+        return;
+    host_describe("", options_value(&probe.options, "machine"), &probe.machine);
+    FOR_EACH (run, runs.items, runs.count)
+        if (run->commit && !run->dirty && !run->partial &&
+            string_equal(run->suite, probe.config.name) &&
+            machine_equal(&run->machine, &probe.machine))
+            string_list_add(commits, run->commit);
+    string_list_sort_unique(commits);
 }
 
 void arguments_narrow(struct options *options, const struct syntax *syntax)

@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "adapters/git/remote.h"
-#include "adapters/github/runner.h"
+#include "adapters/git/settings.h"
+#include "adapters/os/clock.h"
 #include "adapters/os/environment.h"
 #include "adapters/os/files.h"
 #include "core/base/quotation.h"
@@ -22,26 +22,31 @@ enum { MOST_STATE_BYTES = 4 << 20, MOST_NAME_BYTES = 64 };
 
 static const struct input {
     const char *name;
-    const char *variable;
     const char *choices; /* between spaces; the first stands for an empty one. NULL: any text */
+    const char *unset;   /* stands for a variable that is not there at all */
 } inputs[] = {
-    {"mode", "INPUT_MODE", "measure merge comment"},
-    {"config", "INPUT_CONFIG", NULL},
-    {"variant", "INPUT_VARIANT", NULL},
-    {"args", "INPUT_ARGS", NULL},
-    {"fail-on", "INPUT_FAIL_ON", "regression inconclusive failure never"},
-    {"comment", "INPUT_COMMENT", "always change never"},
-    {"explain", "INPUT_EXPLAIN", "true false"},
-    {"accept-label", "INPUT_ACCEPT_LABEL", NULL},
-    {"history", "INPUT_HISTORY", "branch cache none"},
-    {"data-branch", "INPUT_DATA_BRANCH", NULL},
-    {"name", "INPUT_NAME", NULL},
-    {"shard", "INPUT_SHARD", NULL},
+    {"mode", .choices = "measure merge comment"},
+    {.name = "config"},
+    {.name = "variant"},
+    {.name = "args"},
+    {"fail-on", .choices = "regression inconclusive failure never"},
+    {"comment", .choices = "always change never"},
+    {"explain", .choices = "true false"},
+    {"accept-label", .unset = "benchreg-accept"},
+    {"history", .choices = "branch cache none"},
+    {"build-cache", .choices = "own shared none"},
+    {.name = "data-branch"},
+    {.name = "name"},
+    {.name = "shard"},
 };
 
 static bool read_input(struct job *job, const struct input *input, struct error *err)
 {
-    AUTO_FREE char *value = environment_read(input->variable);
+    AUTO_FREE char *variable = alloc_format("%s%s", job->forge.kind->input_prefix, input->name);
+    for (char *c = variable; *c; c++)
+        *c = (char)(*c == '-' ? '_' : toupper((unsigned char)*c));
+    AUTO_FREE char *value =
+        getenv(variable) ? environment_read(variable) : alloc_string(input->unset);
     if (!input->choices) {
         job_set(job, input->name, value);
         return true;
@@ -58,39 +63,38 @@ static bool read_input(struct job *job, const struct input *input, struct error 
     return error_set(err, "the input %s is '%s'; use one of %s", input->name, value, listed);
 }
 
-static bool read_surroundings(struct job *job, struct error *err)
+/* What earlier jobs saved is taken out of the way of this one's. */
+static bool make_saved_folder(struct job *job, struct error *err)
 {
-    job->token = environment_read("BENCHREG_GITHUB_TOKEN");
-    job->github = (struct github){.url = getenv("GITHUB_API_URL"),
-                                  .graphql_url = getenv("GITHUB_GRAPHQL_URL"),
-                                  .repository = getenv("GITHUB_REPOSITORY"),
-                                  .token = job->token};
-    return github_event_read(&job->event, err);
+    const char *artifacts = job->forge.artifacts;
+    AUTO_FREE char *incoming = job_path(job, INCOMING_FOLDER);
+    if (artifacts && file_exists(artifacts) && rename(artifacts, incoming) != 0)
+        return error_set_errno(err, "cannot move %s", artifacts);
+    AUTO_FREE char *own = job_path(job, "saved");
+    job_set(job, JOB_SAVED, artifacts ? artifacts : own);
+    return folder_make(job_get(job, JOB_SAVED), err);
 }
 
-bool job_begin(struct job *job, struct error *err)
+bool job_begin(struct job *job, const struct forge_kind *kind, struct error *err)
 {
-    if (!read_surroundings(job, err))
+    if (!forge_open(&job->forge, kind, err))
         return false;
     FOR_EACH (input, inputs, COUNT_OF(inputs))
         if (!read_input(job, input, err))
             return false;
-    const char *temporary = getenv("RUNNER_TEMP");
-    if (!temporary)
-        return error_set(err, "RUNNER_TEMP is not set; this command is for benchreg's Action");
-    job->folder = path_join(temporary, "benchreg-job-XXXXXX");
+    job->folder = path_join(job->forge.scratch, "benchreg-job-XXXXXX");
     if (!mkdtemp(job->folder))
-        return error_set_errno(err, "cannot make a folder in %s", temporary);
-    AUTO_FREE char *saved = job_path(job, SAVED_FOLDER);
-    return folder_make(saved, err);
+        return error_set_errno(err, "cannot make a folder in %s", job->forge.scratch);
+    return make_saved_folder(job, err);
 }
 
-bool job_resume(struct job *job, const char *folder, struct error *err)
+bool job_resume(struct job *job, const struct forge_kind *kind, const char *folder,
+                struct error *err)
 {
     job->folder = alloc_string(folder);
     AUTO_FREE char *path = job_path(job, STATE_FILE);
     AUTO(text) state = {0};
-    if (!read_surroundings(job, err) || !file_read(path, MOST_STATE_BYTES, &state, err))
+    if (!forge_open(&job->forge, kind, err) || !file_read(path, MOST_STATE_BYTES, &state, err))
         return false;
     string_list_split(&job->state, state.data, state.length, '\0');
     return true;
@@ -108,9 +112,8 @@ bool job_save(const struct job *job, struct error *err)
 void job_release(struct job *job)
 {
     free(job->folder);
-    free(job->token);
     string_list_release(&job->state);
-    github_event_release(&job->event);
+    forge_release(&job->forge);
 }
 
 const char *job_get(const struct job *job, const char *name)
@@ -136,7 +139,7 @@ char *job_path(const struct job *job, const char *name)
 
 char *job_saved_path(const struct job *job, const char *extension)
 {
-    return alloc_format("%s/" SAVED_FOLDER "/%s%s", job->folder, job_get(job, JOB_LEAF), extension);
+    return alloc_format("%s/%s%s", job_get(job, JOB_SAVED), job_get(job, JOB_LEAF), extension);
 }
 
 char *job_database_path(const struct job *job)
@@ -157,41 +160,39 @@ char *job_safe_name(const char *name)
 
 bool job_locate(struct job *job, struct error *err)
 {
-    /* A job in a container is root, in a checkout that the runner's user made. */
-    AUTO_FREE char *folder = getcwd(NULL, 0);
-    const char *workspace = getenv("GITHUB_WORKSPACE");
+    if (job->invocation->repository)
+        return true;
+    /* A job in a container is often one user, in a checkout that another made. */
+    AUTO_FREE char *config = path_join(job->forge.scratch, "benchreg-gitconfig");
     struct stat status;
-    if (folder && workspace && stat(folder, &status) == 0 && status.st_uid != geteuid()) {
-        git_trust_folder(workspace);
-        git_trust_folder(folder);
-    }
+    if (stat(".", &status) == 0 && status.st_uid != geteuid() && !git_trust_all_owners(config, err))
+        return false;
     return invocation_locate(job->invocation, err) &&
-           (job->invocation->repository ||
-            error_set(err, "there is no git repository here; put actions/checkout before this "
-                           "step, and in a container install git before that"));
+           (job->invocation->repository || error_set(err, "there is no git repository here; %s",
+                                                     job->forge.kind->advice.no_checkout));
 }
 
-const char *job_git_token(const struct job *job)
+bool job_output(const struct job *job, const char *name, const char *value, struct error *err)
 {
-    const char *server = getenv("GITHUB_SERVER_URL");
-    AUTO_FREE char *prefix = alloc_format("%s/", server ? server : "");
-    AUTO(git_link) origin = {0};
-    git_link_init(&origin, job->invocation->repository, "origin", false, NULL);
-    return server && string_starts_with(origin.url, prefix) ? job->token : NULL;
+    if (value && strpbrk(value, "\r\n"))
+        return error_set(err, "the output %s would have several lines", name);
+    return !value || job->forge.kind->runner.output(&job->forge, name, value, err);
 }
 
-struct data_branch job_data_branch(const struct job *job, char **folder)
+/* A cache cannot be changed, so each job saves under a new key, and restores the latest. Its path
+ * is part of its identity, so that is the same in every job. */
+bool job_output_cache(const struct job *job, const char *name, const char *folder,
+                      const char *prefix, struct error *err)
 {
-    const char *name = job_get(job, "data-branch");
-    *folder = path_join(job_get(job, JOB_HISTORY), "branch.git");
-    return (struct data_branch){.repository = job->invocation->repository,
-                                .remote = "origin",
-                                .name = name ? name : DATA_BRANCH_DEFAULT,
-                                .folder = *folder,
-                                .token = job_git_token(job)};
+    AUTO_FREE char *id = system_unique_id();
+    AUTO_FREE char *key = alloc_format("%s%s", prefix, id);
+    AUTO_FREE char *key_name = alloc_format("%s-key", name);
+    AUTO_FREE char *prefix_name = alloc_format("%s-prefix", name);
+    return job_output(job, name, folder, err) && job_output(job, prefix_name, prefix, err) &&
+           job_output(job, key_name, key, err);
 }
 
-void job_annotate(const char *level, const char *format, ...)
+void job_annotate(const struct job *job, const char *level, const char *format, ...)
 {
     FORMATTED(whole, format);
     /* Annotations are shown beside the commit, so what a command printed stays in the log. */
@@ -205,7 +206,7 @@ void job_annotate(const char *level, const char *format, ...)
     escape_lines(&plain, message, "");
     AUTO(text) guarded = {0};
     AUTO(text) line = {0};
-    runner_annotation(&line, level, text_string(console_guard(&plain, &guarded)));
+    job->forge.kind->runner.annotation(&line, level, text_string(console_guard(&plain, &guarded)));
     struct error ignored;
     output_print(&line, &ignored);
 }

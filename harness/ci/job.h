@@ -1,20 +1,21 @@
-/* One use of the Action: its inputs, and what each step leaves for the next. */
+/* One use of the Action, or one GitLab job: its inputs, and what each step leaves for the next. */
 #pragma once
 
-#include "adapters/git/data_branch.h"
-#include "adapters/github/api.h"
+#include "adapters/forge/forge.h"
 #include "harness/cli/invocation.h"
 
 /* Beside the inputs, which go by their names in action.yml: */
 #define JOB_LEAF "leaf"       /* what the saved result is called, less its extension */
+#define JOB_SAVED "saved"     /* the folder that is uploaded */
 #define JOB_HISTORY "archive" /* the folder that outlives the job, if it reads the history */
 #define JOB_BASE "base"
-#define JOB_ACCEPTANCES "waivers" /* one a line, as --accept takes them */
-#define JOB_STATUS "status"       /* of the command that measured */
+#define JOB_CACHED_COMMIT "cached" /* whose build outlives the job, */
+#define JOB_CACHED_BUILD "builds"  /* in this folder */
+#define JOB_ACCEPTANCES "waivers"  /* one a line, as --accept takes them */
+#define JOB_STATUS "status"        /* of the command that measured */
 #define JOB_ERROR "error"
 
-/* In the job's folder: what is uploaded, and what was downloaded. */
-#define SAVED_FOLDER "saved"
+/* In the job's folder: what was downloaded. */
 #define INCOMING_FOLDER "incoming"
 /* Saved in a result's stead. */
 #define ERROR_EXTENSION ".error"
@@ -23,14 +24,14 @@ struct job {
     struct invocation *invocation;
     char *folder;
     struct string_list state;
-    struct github_event event;
-    struct github github;
-    char *token;
+    struct forge forge;
+    enum exit_status status; /* with which it is to end, once it has published */
 };
 
-/* Reads the inputs from INPUT_* variables, and makes the folder. */
-bool job_begin(struct job *job, struct error *err);
-bool job_resume(struct job *job, const char *folder, struct error *err);
+/* Reads the inputs from the forge's variables, and makes the folder. */
+bool job_begin(struct job *job, const struct forge_kind *kind, struct error *err);
+bool job_resume(struct job *job, const struct forge_kind *kind, const char *folder,
+                struct error *err);
 bool job_save(const struct job *job, struct error *err);
 void job_release(struct job *job);
 
@@ -48,10 +49,12 @@ char *job_safe_name(const char *name);
 
 /* Finds the checkout, which must be there. */
 bool job_locate(struct job *job, struct error *err);
-/* The token, if the checkout's origin is on this GitHub; else NULL. After job_locate(). */
-const char *job_git_token(const struct job *job);
-/* After job_locate(). `folder` gets a string that the caller frees when done with the branch. */
-struct data_branch job_data_branch(const struct job *job, char **folder);
 
+/* A NULL value sets nothing. */
+bool job_output(const struct job *job, const char *name, const char *value, struct error *err);
+/* Gives the outputs NAME, NAME-key and NAME-prefix, by which the folder is cached. */
+bool job_output_cache(const struct job *job, const char *name, const char *folder,
+                      const char *prefix, struct error *err);
 /* `level` is "error", "warning" or "notice". */
-void job_annotate(const char *level, const char *format, ...) PRINTF_LIKE(2, 3);
+void job_annotate(const struct job *job, const char *level, const char *format, ...)
+    PRINTF_LIKE(3, 4);

@@ -1,46 +1,15 @@
 #include <string.h>
 
-#include "adapters/github/runner.h"
 #include "adapters/os/files.h"
-#include "adapters/os/host.h"
 #include "harness/ci/arguments.h"
 #include "harness/ci/steps.h"
-#include "harness/cli/config_file.h"
 #include "harness/cli/subcommand.h"
 
-static bool prepare(const struct job *job, struct invocation *inner, struct error *err)
-{
-    if (!arguments_parse(job, &inner->options, err))
-        return false;
-    AUTO_FREE char *database = job_database_path(job);
-    AUTO_FREE char *output = job_saved_path(job, ".json");
-    options_add(&inner->options, "db", database);
-    options_add(&inner->options, "output", output);
-    console_init(&inner->console, &inner->options);
-    return true;
-}
-
-/* Any fault here is left for the command that follows to report. */
 static bool base_is_in_history(const struct job *job)
 {
-    AUTO(invocation) probe = {0};
-    AUTO(runs) runs = {0};
-    struct error ignored;
-    if (!job_get(job, JOB_HISTORY) || !prepare(job, &probe, &ignored))
-        return false;
-    probe.console.least_level = NOTE_ERROR;
-    if (!invocation_locate(&probe, &ignored) || !config_file_find(&probe, NULL, &ignored) ||
-        !config_file_parse(&probe, &ignored) ||
-        !invocation_open_store(&probe, STORE_READ, &ignored) ||
-        !store_list_runs(probe.store, &runs, &ignored))
-        return false;
-    host_describe("", options_value(&probe.options, "machine"), &probe.machine);
-    FOR_EACH (run, runs.items, runs.count)
-        if (job_is(job, JOB_BASE, run->commit) && !run->dirty && !run->partial &&
-            string_equal(run->suite, probe.config.name) &&
-            machine_equal(&run->machine, &probe.machine))
-            return true;
-    return false;
+    AUTO(string_list) measured = {0};
+    arguments_list_measured(job, &measured);
+    return string_list_find_sorted(&measured, job_get(job, JOB_BASE));
 }
 
 /* Hosted runners come with several CPUs, so the commit before a push has often been measured only
@@ -63,8 +32,11 @@ static bool add_shard_files(const struct job *job, struct options *options, stru
 {
     AUTO_FREE char *incoming = job_path(job, INCOMING_FOLDER);
     AUTO(string_list) names = {0};
+    AUTO_FREE char *prefix = alloc_format("%s+", job_get(job, "name"));
     folder_list(incoming, &names);
     FOR_EACH (name, names.items, names.count) {
+        if (!string_starts_with(*name, prefix))
+            continue;
         if (string_ends_with(*name, ERROR_EXTENSION)) {
             AUTO_FREE char *why = file_read_value("%s/%s", incoming, *name);
             return error_set(err, "the shard %.*s did not finish: %s",
@@ -95,9 +67,8 @@ bool step_measure(struct job *job, struct error *err)
 {
     if (job_is(job, "mode", "comment"))
         return true;
-    runner_hide_files();
     AUTO(invocation) inner = {0};
-    if (!job_locate(job, err) || !prepare(job, &inner, err))
+    if (!job_locate(job, err) || !arguments_prepare(job, &inner, err))
         return false;
     const struct subcommand *subcommand = choose(job);
     if (subcommand != &merge_subcommand)

@@ -1,7 +1,3 @@
-#include <stdlib.h>
-
-#include "adapters/github/runner.h"
-#include "adapters/os/clock.h"
 #include "adapters/os/digest.h"
 #include "adapters/os/files.h"
 #include "harness/ci/arguments.h"
@@ -12,7 +8,7 @@
 
 static bool check_event(const struct job *job, struct error *err)
 {
-    enum trigger trigger = job->event.trigger;
+    enum trigger trigger = job->forge.event.trigger;
     if (job_is(job, "mode", "comment"))
         return trigger == TRIGGER_AFTER_PULL ||
                error_set(err, "`mode: comment` is for a workflow_run that follows a pull_request");
@@ -20,22 +16,16 @@ static bool check_event(const struct job *job, struct error *err)
         return error_set(err, "this event would run a pull request's code with the repository's "
                               "secrets; measure on pull_request, and post for forks from a second "
                               "workflow with `mode: comment`");
-    if ((trigger == TRIGGER_PULL || trigger == TRIGGER_QUEUE) && !job->event.base)
+    if ((trigger == TRIGGER_PULL || trigger == TRIGGER_QUEUE) && !job->forge.event.base)
         return error_set(err, "the event names no base commit");
     return !job_get(job, "shard") || job_is(job, "mode", "measure") ||
            error_set(err, "the job that merges takes no `shard`");
 }
 
-static const char *variable_or(const char *name, const char *fallback)
-{
-    const char *value = getenv(name);
-    return value ? value : fallback;
-}
-
 /* Where both do not fit as they are, a hash keeps apart what making them fit would join. */
-static char *name_with_variant(const char *name, const char *variant)
+static char *join_names(const char *name, const char *more)
 {
-    AUTO_FREE char *whole = alloc_format("%s-%s", name, variant);
+    AUTO_FREE char *whole = alloc_format("%s-%s", name, more);
     AUTO_FREE char *safe = job_safe_name(whole);
     AUTO_FREE char *digest = digest_strings(&(struct string_list){&whole, 1});
     return string_equal(safe, whole) ? alloc_string(whole)
@@ -46,15 +36,15 @@ static char *name_with_variant(const char *name, const char *variant)
  * are different jobs that must agree on it. */
 static void choose_names(struct job *job, const struct options *options)
 {
-    const char *architecture = variable_or("RUNNER_ARCH", "any");
+    const char *architecture = job->forge.architecture ? job->forge.architecture : "any";
     const char *shard = job_get(job, "shard");
     AUTO_FREE char *usual =
         shard || job_is(job, "mode", "merge")
             ? alloc_string("shards")
-            : alloc_format("%.50s-%s", variable_or("GITHUB_JOB", "job"), architecture);
+            : join_names(job->forge.job_name ? job->forge.job_name : "job", architecture);
     AUTO_FREE char *name = job_safe_name(job_get(job, "name") ? job_get(job, "name") : usual);
     if (job_get(job, "variant"))
-        alloc_replace(&name, name_with_variant(name, job_get(job, "variant")));
+        alloc_replace(&name, join_names(name, job_get(job, "variant")));
     job_set(job, "name", name);
     job_set(job, JOB_LEAF, name);
     if (!shard)
@@ -69,19 +59,14 @@ static void choose_names(struct job *job, const struct options *options)
 /* A proposed change is held against its base, measured now, so it needs no history. */
 static bool plan_history(struct job *job, struct error *err)
 {
-    enum trigger trigger = job->event.trigger;
+    enum trigger trigger = job->forge.event.trigger;
     if (job_is(job, "history", "none") || (trigger != TRIGGER_PUSH && trigger != TRIGGER_OTHER))
         return true;
-    /* The path is part of a cache's identity, so it is the same in every job. */
     AUTO_FREE char *folder =
-        alloc_format("%s/benchreg-history/%s", getenv("RUNNER_TEMP"), job_get(job, "name"));
+        alloc_format("%s/benchreg-history/%s", job->forge.caches, job_get(job, "name"));
     job_set(job, JOB_HISTORY, folder);
-    /* A cache cannot be changed, so each job saves under a new key, and restores the latest. */
     AUTO_FREE char *prefix = alloc_format("benchreg-history-%s-", job_get(job, "name"));
-    AUTO_FREE char *id = system_unique_id();
-    AUTO_FREE char *key = alloc_format("%s%s", prefix, id);
-    return folder_make(folder, err) && runner_output("history", folder, err) &&
-           runner_output("history-prefix", prefix, err) && runner_output("history-key", key, err);
+    return folder_make(folder, err) && job_output_cache(job, "history", folder, prefix, err);
 }
 
 static bool plan_artifacts(const struct job *job, struct error *err)
@@ -90,12 +75,12 @@ static bool plan_artifacts(const struct job *job, struct error *err)
     AUTO_FREE char *shards = alloc_format(SHARD_ARTIFACT "%s+*", job_get(job, "name"));
     AUTO_FREE char *own = alloc_format(
         "%s%s", job_get(job, "shard") ? SHARD_ARTIFACT : RESULT_ARTIFACT, job_get(job, JOB_LEAF));
-    if (!runner_output("incoming", incoming, err))
+    if (!job_output(job, "incoming", incoming, err))
         return false;
     if (job_is(job, "mode", "comment"))
-        return runner_output("results", RESULT_ARTIFACT "*", err);
-    return runner_output("artifact", own, err) &&
-           runner_output("shards", job_is(job, "mode", "merge") ? shards : NULL, err);
+        return job_output(job, "results", RESULT_ARTIFACT "*", err);
+    return job_output(job, "artifact", own, err) &&
+           job_output(job, "shards", job_is(job, "mode", "merge") ? shards : NULL, err);
 }
 
 bool step_plan(struct job *job, struct error *err)
@@ -103,12 +88,12 @@ bool step_plan(struct job *job, struct error *err)
     AUTO(options) options = {0};
     if (!check_event(job, err) || !arguments_parse(job, &options, err))
         return false;
-    if (job->event.trigger == TRIGGER_DELETION) {
+    if (job->forge.event.trigger == TRIGGER_DELETION) {
         invocation_note(job->invocation, NOTE_STEP,
                         "this push deleted a branch, so there is nothing to measure");
-        return runner_output("verdict", "skipped", err);
+        return job_output(job, "verdict", "skipped", err);
     }
     choose_names(job, &options);
     return plan_history(job, err) && plan_artifacts(job, err) &&
-           runner_output("job", job->folder, err);
+           job_output(job, "job", job->folder, err);
 }

@@ -1,10 +1,9 @@
 #include "harness/ci/post_comment.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "adapters/forge/api.h"
 #include "adapters/formats/document/result_document.h"
 #include "adapters/os/files.h"
 #include "harness/ci/arguments.h"
@@ -14,15 +13,9 @@ enum { MOST_RELAYED = 10, MOST_RELAYED_BYTES = 128 << 20 };
 void comment_write(const struct job *job, struct pull_request_comment review, size_t most_bytes,
                    struct text *out)
 {
-    const char *server = getenv("GITHUB_SERVER_URL");
-    const char *own_run = getenv("GITHUB_RUN_ID");
-    int64_t run = job->event.run ? job->event.run : own_run ? strtoll(own_run, NULL, 10) : 0;
     AUTO_FREE char *command = review.result ? arguments_to_repeat(job, review.result) : NULL;
-    AUTO_FREE char *job_url = NULL;
-    if (server && job->github.repository && run)
-        job_url = alloc_format("%s/%s/actions/runs/%" PRId64, server, job->github.repository, run);
     review.command = command;
-    review.job_url = job_url;
+    review.job_url = job->forge.job_url;
     pull_request_comment_write(&review, most_bytes, out);
 }
 
@@ -38,47 +31,56 @@ static bool has_news(const struct result *result)
            result_has(result, VERDICT_IMPROVEMENT);
 }
 
+static bool is_refused(const struct forge *forge)
+{
+    return !forge->limited &&
+           (forge->status == 401 || forge->status == 403 || forge->status == 404);
+}
+
 /* Even a quiet job rewrites its comment, or a regression would be shown after its repair. */
 static bool keep(struct job *job, const char *name, const struct pull_request_comment *review,
                  struct error *err)
 {
     AUTO(text) body = {0};
     text_printf(&body, "<!-- benchreg: %s -->\n", name);
-    comment_write(job, *review, GITHUB_COMMENT_BYTES - body.length, &body);
+    comment_write(job, *review, job->forge.kind->api.comment_bytes - body.length, &body);
     bool may_add = job_is(job, "comment", "always") || has_news(review->result);
-    if (github_keep_comment(&job->github, job->event.pull.number, body.data, may_add, err))
+    if (forge_keep_comment(&job->forge, job->forge.event.pull.number, body.data, may_add, err))
         return true;
-    bool refused = !job->github.limited && (job->github.status == 403 || job->github.status == 404);
-    return refused && error_append(err, "; the job needs the permission `pull-requests: write`");
+    return is_refused(&job->forge) &&
+           error_append(err, "; %s", job->forge.kind->advice.no_right_to_comment);
 }
 
 static bool is_overtaken(struct job *job)
 {
     AUTO(pull) now = {0};
     struct error ignored;
-    return job->event.pull.head &&
-           github_get_pull(&job->github, job->event.pull.number, &now, &ignored) &&
-           !string_equal(now.head, job->event.pull.head);
+    return job->forge.event.pull.head &&
+           forge_get_pull(&job->forge, job->forge.event.pull.number, &now, &ignored) &&
+           !string_equal(now.head, job->forge.event.pull.head);
 }
 
 void comment_post(struct job *job, const struct pull_request_comment *review)
 {
-    if (job->event.trigger != TRIGGER_PULL || job_is(job, "comment", "never"))
+    if (job->forge.event.trigger != TRIGGER_PULL || job_is(job, "comment", "never"))
         return;
     if (is_overtaken(job)) {
         invocation_note(job->invocation, NOTE_STEP,
-                        "the pull request has moved on, so the comment is left to its newer job");
+                        "the %s has moved on, so the comment is left to its newer job",
+                        job->forge.kind->pull_name);
         return;
     }
+    const struct forge *forge = &job->forge;
     struct error err;
-    if (keep(job, job_get(job, "name"), review, &err))
+    if (!forge->writer.token)
+        error_set(&err, "%s", forge->kind->advice.no_right_to_comment);
+    else if (keep(job, job_get(job, "name"), review, &err))
         return;
-    bool from_fork = !string_equal(job->event.pull.source, job->github.repository);
-    if (from_fork && job->github.status == 403 && !job->github.limited)
-        job_annotate("notice", "a fork's job may not comment, so the result is in the summary; a "
-                               "second workflow with `mode: comment` can post it");
+    bool from_fork = !string_equal(forge->event.pull.source, forge->repository);
+    if (from_fork && (!forge->writer.token || is_refused(forge)))
+        job_annotate(job, "notice", "%s", forge->kind->advice.no_right_from_fork);
     else
-        job_annotate("warning", "the comment was not posted: %s", err.message);
+        job_annotate(job, "warning", "the comment was not posted: %s", err.message);
 }
 
 static bool read_untrusted(const char *path, const char *name, struct result_document *document,
@@ -106,7 +108,7 @@ static bool relay_one(struct job *job, const char *folder, const char *name, str
     struct error problem;
     bool usable = !file_exists(error_path);
     if (usable && !read_untrusted(path, file, &document, &problem)) {
-        job_annotate("warning", "a saved result cannot be used: %s", problem.message);
+        job_annotate(job, "warning", "a saved result cannot be used: %s", problem.message);
         usable = false;
     }
     struct pull_request_comment review = {
@@ -141,13 +143,13 @@ bool comment_relay(struct job *job, struct error *err)
         return error_set(err, "the run saved %zu results, and the limit is %d", names.count,
                          MOST_RELAYED);
     if (!names.count || job_is(job, "comment", "never")) {
-        job_annotate("notice", "there is no result to post");
+        job_annotate(job, "notice", "there is no result to post");
         return true;
     }
-    if (!github_find_pull(&job->github, &job->event.pull, job->event.branch, err))
+    if (!job->forge.kind->api.find_pull(&job->forge, err))
         return error_prefix(err, "cannot find the pull request");
-    if (!job->event.pull.number) {
-        job_annotate("notice", "no open pull request is at the commit that was measured");
+    if (!job->forge.event.pull.number) {
+        job_annotate(job, "notice", "no open pull request is at the commit that was measured");
         return true;
     }
     FOR_EACH (name, names.items, names.count)

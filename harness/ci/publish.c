@@ -3,11 +3,11 @@
 #include <stdlib.h>
 
 #include "adapters/formats/document/result_document.h"
-#include "adapters/github/runner.h"
 #include "adapters/os/files.h"
 #include "core/base/quotation.h"
 #include "core/verdict/sharded_result.h"
 #include "harness/ci/arguments.h"
+#include "harness/ci/origin.h"
 #include "harness/ci/post_comment.h"
 #include "harness/ci/steps.h"
 #include "harness/cli/config_file.h"
@@ -16,8 +16,10 @@
 #include "harness/exchange/html_export.h"
 #include "harness/report/result/wording.h"
 
-/* Some of each level are kept for what goes wrong with posting. */
-enum { MOST_ANNOTATED = RUNNER_ANNOTATIONS - 3 };
+/* Of each level, these are kept for what goes wrong with posting. */
+enum { SPARE_ANNOTATIONS = 3 };
+/* Past this, GitHub's runner drops a step's summary. */
+enum { SUMMARY_BYTES = 1 << 20 };
 
 static bool load_result(const struct job *job, struct result_document *document, struct error *err)
 {
@@ -55,7 +57,8 @@ static const char *level_of(const struct comparison *row)
                                                  : NULL;
 }
 
-static void annotate_row(const char *level, const struct comparison *row, bool joined)
+static void annotate_row(const struct job *job, const char *level, const struct comparison *row,
+                         bool joined)
 {
     AUTO(text) line = {0};
     text_printf(&line, "%s: %s", wording_verdict(row).text, row->benchmark);
@@ -67,21 +70,24 @@ static void annotate_row(const char *level, const struct comparison *row, bool j
         text_printf(&line, " on %s", row->machine);
     if (row->accepted)
         text_printf(&line, ": %s", row->accepted);
-    job_annotate(level, "%s", line.data);
+    job_annotate(job, level, "%s", line.data);
 }
 
-static void annotate(const struct result *result)
+static void annotate(const struct job *job, const struct result *result)
 {
+    if (!job->forge.kind->runner.annotations)
+        return;
+    size_t most = job->forge.kind->runner.annotations - SPARE_ANNOTATIONS;
     AUTO(findings) rows = result_findings(result);
     bool joined = sharded_shard_count(result) > 1;
     static const char *const levels[] = {"error", "warning", "notice"};
     FOR_EACH (level, levels, COUNT_OF(levels)) {
         size_t count = 0;
         FOR_EACH (row, rows.items, rows.count)
-            if (string_equal(level_of(row), *level) && ++count <= MOST_ANNOTATED)
-                annotate_row(*level, row, joined);
-        if (count > MOST_ANNOTATED)
-            job_annotate(*level, "and %zu more; see the summary", count - MOST_ANNOTATED);
+            if (string_equal(level_of(row), *level) && ++count <= most)
+                annotate_row(job, *level, row, joined);
+        if (count > most)
+            job_annotate(job, *level, "and %zu more; see the summary", count - most);
     }
 }
 
@@ -107,19 +113,15 @@ static void extend_data_branch(const struct job *job, struct store *store,
                                const struct result *result)
 {
     const struct run *head = result_head(result);
-    AUTO_FREE char *folder = NULL;
-    struct data_branch branch = job_data_branch(job, &folder);
-    AUTO_FREE char *subject = alloc_format("Add results for %s", wording_revision(head).text);
+    AUTO_FREE char *subject =
+        alloc_format("Add results for %s [skip ci]", wording_revision(head).text);
     AUTO(text) document = {0};
     struct error err;
     if (export_runs(job, store, result, &document, &err) &&
-        data_branch_publish(&branch, &document, subject, &err))
-        invocation_note(job->invocation, NOTE_STEP, "added the result to %s", branch.name);
+        origin_publish(job, &document, subject, &err))
+        invocation_note(job->invocation, NOTE_STEP, "added the result to the data branch");
     else
-        job_annotate("warning",
-                     "the result is only in the cache; give the job the permission `contents: "
-                     "write`, or say `history: cache`. %s",
-                     err.message);
+        job_annotate(job, "warning", "the result is only in the cache; %s", err.message);
 }
 
 static bool record_history(struct job *job, const struct result *result, const char *report,
@@ -128,11 +130,12 @@ static bool record_history(struct job *job, const struct result *result, const c
     struct invocation *invocation = job->invocation;
     AUTO_FREE char *database = job_database_path(job);
     if (!job_locate(job, err) || !(invocation->store = store_open(database, STORE_READ, err)) ||
-        !runner_output("save-history", "true", err))
+        !job_output(job, "save-history", "true", err))
         return false;
     if (result_head(result)->dirty)
-        job_annotate("warning", "an earlier step changed tracked files, so this result will be no "
-                                "baseline for later commits");
+        job_annotate(job, "warning",
+                     "an earlier step changed tracked files, so this result will be no "
+                     "baseline for later commits");
     if (job_is(job, "history", "branch"))
         extend_data_branch(job, invocation->store, result);
     /* The config only gives the report its thresholds, and a merge need not have one. */
@@ -149,14 +152,18 @@ static bool record_history(struct job *job, const struct result *result, const c
 /* The report is of the history where there is one, and else of this result. */
 static void keep_result(struct job *job, const struct result *result)
 {
-    AUTO_FREE char *report = job_path(job, SAVED_FOLDER "/index.html");
+    AUTO_FREE char *report = path_join(job_get(job, JOB_SAVED), "index.html");
+    AUTO_FREE char *junit = path_join(job_get(job, JOB_SAVED), "junit.xml");
     struct error err;
+    AUTO(text) cases = {0};
+    if (!file_write(junit, render("junit", result, &cases), &err))
+        job_annotate(job, "warning", "there is no JUnit report: %s", err.message);
     AUTO(text) page = {0};
     bool written = job_get(job, JOB_HISTORY)
                        ? record_history(job, result, report, &err)
                        : file_write(report, render("html", result, &page), &err);
-    if (!written || !runner_output("report", report, &err))
-        job_annotate("warning", "there is no report: %s", err.message);
+    if (!written || !job_output(job, "report", report, &err))
+        job_annotate(job, "warning", "there is no report: %s", err.message);
 }
 
 static bool summarise(const struct job *job, const struct pull_request_comment *review,
@@ -164,9 +171,9 @@ static bool summarise(const struct job *job, const struct pull_request_comment *
 {
     AUTO(text) summary = {0};
     AUTO_FREE char *path = job_saved_path(job, ".md");
-    comment_write(job, *review, RUNNER_SUMMARY_BYTES, &summary);
-    return runner_summary(&summary, err) && file_write(path, &summary, err) &&
-           runner_output("summary", path, err);
+    comment_write(job, *review, SUMMARY_BYTES, &summary);
+    return (!job->forge.kind->runner.summary || job->forge.kind->runner.summary(&summary, err)) &&
+           file_write(path, &summary, err) && job_output(job, "summary", path, err);
 }
 
 static enum exit_status status_of(const struct job *job, const struct result *result)
@@ -181,20 +188,20 @@ static enum exit_status status_of(const struct job *job, const struct result *re
     return open && job_is(job, "fail-on", "inconclusive") ? STATUS_INCONCLUSIVE : own;
 }
 
-static bool set_outputs(const struct job *job, const struct result *result, struct error *err)
+static bool set_outputs(struct job *job, const struct result *result, struct error *err)
 {
-    AUTO_FREE char *saved = job_path(job, SAVED_FOLDER);
+    job->status = result ? status_of(job, result) : STATUS_ERROR;
     AUTO_FREE char *path = job_saved_path(job, ".json");
-    AUTO_FREE char *status = alloc_format("%d", result ? status_of(job, result) : STATUS_ERROR);
+    AUTO_FREE char *status = alloc_format("%d", (int)job->status);
     const char *verdict = result ? verdict_names[result_verdict(result)] : "error";
-    return runner_output("verdict", verdict, err) && runner_output("status", status, err) &&
-           runner_output("result", file_exists(path) ? path : NULL, err) &&
-           runner_output("folder", saved, err);
+    return job_output(job, "verdict", verdict, err) && job_output(job, "status", status, err) &&
+           job_output(job, "result", file_exists(path) ? path : NULL, err) &&
+           job_output(job, "folder", job_get(job, JOB_SAVED), err);
 }
 
 static bool report_failure(const struct job *job, const char *failure, struct error *err)
 {
-    job_annotate("error", "%s", failure);
+    job_annotate(job, "error", "%s", failure);
     AUTO_FREE char *path = job_saved_path(job, ERROR_EXTENSION);
     AUTO(text) content = {0};
     text_printf(&content, "%s\n", failure);
@@ -219,7 +226,7 @@ bool step_publish(struct job *job, struct error *err)
     if (!summarise(job, &review, err))
         return false;
     if (result) {
-        annotate(result);
+        annotate(job, result);
         keep_result(job, result);
     }
     comment_post(job, &review);

@@ -21,8 +21,8 @@ extern const struct subcommand run_subcommand, compare_subcommand, stat_subcomma
     versus_subcommand, history_subcommand, init_subcommand, check_subcommand, doctor_subcommand,
     events_subcommand, profile_subcommand, changes_subcommand, accept_subcommand, bisect_subcommand,
     backfill_subcommand, report_subcommand, import_subcommand, export_subcommand, merge_subcommand,
-    prune_subcommand, notify_subcommand, github_subcommand, watch_subcommand, submit_subcommand,
-    generate_subcommand;
+    prune_subcommand, notify_subcommand, github_subcommand, gitlab_subcommand, watch_subcommand,
+    submit_subcommand, generate_subcommand;
 
 /* In the order in which help lists them. */
 extern const struct subcommand *const subcommands[];

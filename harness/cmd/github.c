@@ -4,13 +4,16 @@
 static const struct step_entry {
     const char *name;
     bool (*run)(struct job *job, struct error *err);
-} later_steps[] = {{"fetch", step_fetch}, {"measure", step_measure}, {"publish", step_publish}};
+} later_steps[] = {{"fetch", step_fetch},
+                   {"build", step_build},
+                   {"measure", step_measure},
+                   {"publish", step_publish}};
 
 /* A step's error is saved, for `publish` to report where the verdict would have been. */
 static bool carry_on(struct job *job, const struct step_entry *step, const char *folder,
                      struct error *err)
 {
-    if (!job_resume(job, folder, err))
+    if (!job_resume(job, &github_forge, folder, err))
         return false;
     if (step->run(job, err))
         return job_save(job, err);
@@ -26,16 +29,18 @@ static bool github(struct invocation *invocation, struct error *err)
     const char *folder = operand(invocation, 1);
     AUTO(job) job = {.invocation = invocation};
     if (string_equal(name, "plan") && !folder) {
-        bool ok = job_begin(&job, err) && step_plan(&job, err) && job_save(&job, err);
+        bool ok =
+            job_begin(&job, &github_forge, err) && step_plan(&job, err) && job_save(&job, err);
         if (!ok)
-            job_annotate("error", "%s", err->message);
+            job_annotate(&job, "error", "%s", err->message);
         return ok;
     }
     FOR_EACH (step, later_steps, COUNT_OF(later_steps))
         if (string_equal(name, step->name) && folder)
             return carry_on(&job, step, folder, err);
-    return error_set(err, "name a step: plan, or else fetch, measure or publish and the folder "
-                          "that plan gave");
+    return error_set(err,
+                     "name a step: plan, or else fetch, build, measure or publish and the folder "
+                     "that plan gave");
 }
 
 static const struct flag flags[] = {SHARED_FLAGS(NULL)};
@@ -46,9 +51,10 @@ const struct subcommand github_subcommand = {
     .fewest_operands = 1,
     .most_operands = 2,
     .summary = "One step of the GitHub Action; action.yml calls this",
-    .details = "The steps are plan, fetch, measure and publish, in that order. `plan` reads the\n"
-               "inputs and makes the folder through which the others pass their work on. Only\n"
-               "`fetch` and `publish` are given the token.\n",
+    .details =
+        "The steps are plan, fetch, build, measure and publish, in that order. `plan` reads\n"
+        "the inputs and makes the folder through which the others pass their work on. Only\n"
+        "`fetch` and `publish` are given the token.\n",
     .examples = "  benchreg github plan\n"
                 "  benchreg github measure \"$JOB\"\n",
     .run = github,

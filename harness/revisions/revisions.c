@@ -23,7 +23,8 @@ static bool get_build(const struct measure_context *context, const struct revisi
     AUTO_FREE char *settings =
         cache_key_settings(side->config, request->repository, context->inherited, err);
     struct cache_request wanted = {side->config,       request->repository, settings,
-                                   context->inherited, request->rebuild,    context->observer};
+                                   context->inherited, request->rebuild,    context->observer,
+                                   request->archives,  context->machine};
     if (!settings)
         return false;
     if (cached_build_get(&wanted, side->revision, cached, err))

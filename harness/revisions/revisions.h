@@ -24,6 +24,7 @@ struct revision_request {
     bool blames_commits;
     /* Where the sides are variants of one revision, the config of each. Else NULL. */
     const struct config *variants;
+    const char *archives; /* as in a cache_request */
 };
 
 /* The builds stay ours until this is released. It must not be moved. */

@@ -23,8 +23,8 @@ pytestmark = needs("rustc", "ghc", "clang", "ldmd2")
 SEEDS = ROOT / "tests/fuzz/seeds/results"
 PROGRAMS = ROOT / "configs/programs"
 NEEDS_PMU = re.compile(r"--topdown|--event branch-misses")
-# The Action's steps need a job around them, which test_action_*.py give them.
-OWN_COMMANDS = [command for command in COMMANDS if command != "github"]
+# These need a job around them, which the tests in tests/cli/ci give them.
+OWN_COMMANDS = [command for command in COMMANDS if command not in ("github", "gitlab")]
 
 
 class Example:

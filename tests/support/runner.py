@@ -13,7 +13,8 @@ from urllib.parse import unquote
 
 import yaml
 
-from support.github import REPOSITORY, basic
+from support.checkout import Checkout
+from support.forge import REPOSITORY
 
 Command = namedtuple("Command", "name message")
 STEP_FILES = ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY", "GITHUB_ENV", "GITHUB_PATH")
@@ -57,13 +58,17 @@ class Job:
 
     def __init__(self, site, event, token, env=None):
         self.site, self.event, self.token = site, event, token
-        self.machine = Path(tempfile.mkdtemp(dir=site.base))
+        self.machine = site.machine or Path(tempfile.mkdtemp(dir=site.base))
+        shutil.rmtree(self.machine, ignore_errors=True)
         self.workspace = self.machine / "workspace"
         # The same path in every job, as on hosted runners, is imitated by the cache's relative().
         self.temp = self.machine / "temp"
         for folder in (self.workspace, self.temp):
-            folder.mkdir()
+            folder.mkdir(parents=True)
         (self.temp / "event.json").write_text(json.dumps(event.payload))
+        number = event.payload.get("number")
+        self.ref = f"refs/pull/{number}/merge" if number else event.payload.get("ref",
+                                                                                "refs/heads/main")
         url = site.github.url
         self.env = {
             **site.project.env, "XDG_CACHE_HOME": str(self.machine / "cache"), "CI": "true",
@@ -146,32 +151,23 @@ class Job:
                         for name, about in action["outputs"].items()}
         return status, self.outputs
 
-    def checkout(self, ref=None, fetch_depth="1", persist_credentials="true", path="."):
-        def git(*arguments):
-            self.site.project.git(*arguments, cwd=self.workspace / path)
-
-        url = self.site.github.url
-        (self.workspace / path).mkdir(exist_ok=True)
-        git("init", "-q", "--template=")
-        git("remote", "add", "origin", f"{url}/{REPOSITORY}")
-        git("fetch", "-q", *([f"--depth={fetch_depth}"] if fetch_depth != "0" else []),
-            self.site.github.bare.as_uri(), ref or self.event.sha)
-        git("checkout", "-q", "FETCH_HEAD")
-        if persist_credentials == "true":
-            git("config", f"http.{url}/.extraheader", f"AUTHORIZATION: basic {basic(self.token)}")
+    def checkout(self, **inputs):
+        Checkout(self, **inputs).run()
 
     def relative(self, path):
         return str(Path(path).relative_to(self.machine))
 
     def cache_restore(self, path, key, restore_keys=None):
-        for (saved_path, saved_key), folder in reversed(self.site.caches.items()):
-            if saved_path == self.relative(path) and saved_key.startswith(restore_keys or key):
+        """A job reads the caches of its own ref and of the default branch, and writes its own."""
+        for (ref, saved_path, saved_key), folder in reversed(self.site.caches.items()):
+            if (ref in (self.ref, "refs/heads/main") and saved_path == self.relative(path)
+                    and saved_key.startswith(restore_keys or key)):
                 shutil.copytree(folder, path, dirs_exist_ok=True)
                 return {"cache-hit": json.dumps(saved_key == key)}
 
     def cache_save(self, path, key):
-        assert (self.relative(path), key) not in self.site.caches and "," not in key
-        self.site.caches[self.relative(path), key] = self.site.keep(path)
+        assert (self.ref, self.relative(path), key) not in self.site.caches and "," not in key
+        self.site.caches[self.ref, self.relative(path), key] = self.site.keep(path)
 
     def upload_artifact(self, name, path, overwrite="false"):
         artifacts = self.site.artifacts.setdefault(self.event.run, {})

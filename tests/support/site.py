@@ -10,7 +10,8 @@ from pathlib import Path
 import yaml
 
 from support import BENCHREG, ROOT
-from support.github import REPOSITORY, WORKFLOW
+from support.forge import REPOSITORY
+from support.github import WORKFLOW
 from support.runner import Job
 from support.suites import commit_size, sized
 
@@ -26,6 +27,7 @@ class Site:
     def __init__(self, project, github):
         self.project, self.github, self.base = project, github, project.outside
         self.action = ROOT
+        self.machine = None  # a folder, for jobs that must all have the same paths
         self.inputs = {"program": str(BENCHREG), "explain": "false"}
         self.caches, self.artifacts, self.tips = {}, {}, {}
         self.runs = itertools.count(1000)

@@ -68,12 +68,20 @@ static bool starts_link(const struct text *text, const char *at)
            (*at == '.' && at - text->data >= 3 && strncasecmp(at - 3, "www", 3) == 0);
 }
 
-/* GitHub finds mentions, issues and :emoji: after escapes are undone, so only an invisible break
- * stops one. */
+/* GitLab's %milestone and %"milestone". */
+static bool starts_milestone(const char *at)
+{
+    return *at == '%' &&
+           (at[1] == '"' || at[1] == '_' || at[1] & 0x80 || uc_is_alnum((ucs4_t)at[1]));
+}
+
+/* GitHub finds mentions, issues and :emoji: after escapes are undone, and GitLab the end of an
+ * {+inline diff+}, so only an invisible break stops one. */
 static bool starts_reference(const char *at)
 {
     size_t name = *at == ':' ? strspn(at + 1, "abcdefghijklmnopqrstuvwxyz" DIGITS "_+-") : 0;
-    return *at == '@' || (*at == '#' && strspn(at + 1, DIGITS)) || (name && at[name + 1] == ':');
+    return *at == '@' || (*at == '#' && strspn(at + 1, DIGITS)) || (name && at[name + 1] == ':') ||
+           (strchr("+-", *at) && strspn(at + 1, "]}"));
 }
 
 void escape_markdown(struct text *out, const char *string)
@@ -85,7 +93,7 @@ void escape_markdown(struct text *out, const char *string)
     escape_line(&plain, string + indent);
     FOR_EACH (character, plain.data, plain.length) {
         if (strchr("\\`*[]<>|~&#!$", *character) || starts_link(&plain, character) ||
-            (*character == '_' && !inside_word(&plain, character)))
+            starts_milestone(character) || (*character == '_' && !inside_word(&plain, character)))
             text_append_char(out, '\\');
         text_append_char(out, *character);
         if (starts_reference(character))
@@ -100,6 +108,8 @@ void escape_markdown_block(struct text *out, const char *string)
     if (marker > digits && (!string[marker] || string[marker] == ' ')) {
         text_printf(out, "%.*s\\", (int)digits, string);
         string += digits;
+    } else if (*string == '/') {
+        text_append_char(out, '\\');
     }
     escape_markdown(out, string);
 }

@@ -14,7 +14,8 @@ void escape_xml_lines(struct text *out, const char *string);
 
 /* These are on one line too. */
 void escape_markdown(struct text *out, const char *string);
-/* Where a block could start, so that "1. a" or "- a" opens no list. */
+/* Where a block could start, so that "1. a" or "- a" opens no list, and GitLab does not take
+ * "/close" for a quick action. */
 void escape_markdown_block(struct text *out, const char *string);
 void escape_xml(struct text *out, const char *string);
 /* A whole field, which no spreadsheet will take for a formula. */

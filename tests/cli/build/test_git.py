@@ -88,7 +88,7 @@ def test_history_reaches_past_the_edge_of_a_shallow_clone(project):
 
 
 @pytest.mark.parametrize("options", [
-    ["--depth", "2"], ["--filter=blob:none"], ["--sparse"], ["--separate-git-dir", "../store"],
+    ["--depth", "2"], ["--filter=blob:none"], ["--separate-git-dir", "../store"],
     ["--config", "core.splitIndex=true"], ["--config", "status.showUntrackedFiles=no"],
     ["--config", "color.ui=always"]], ids=" ".join)
 def test_kinds_of_clone(project, options):
@@ -98,6 +98,33 @@ def test_kinds_of_clone(project, options):
     project.git("config", "uploadpack.allowFilter", "true")
     project.clone(*options)
     assert compare(project, "HEAD~1") == (100, 101)
+
+
+def test_each_side_is_as_sparse_as_the_checkout(project):
+    project.config(sized("listing"), build="git diff --exit-code HEAD && cat */data >listing")
+    for size in (100, 101):
+        project.commit({"kept/data": "x" * size, "other/data": "x" * 1000})
+    project.git("sparse-checkout", "set", "--sparse-index", "kept")
+    assert compare(project, "HEAD~1") == (100, 101)
+    project.git("sparse-checkout", "disable")
+    assert compare(project, "HEAD~1") == (1100, 1101)
+
+
+@pytest.mark.skipif(not shutil.which("git-lfs"), reason="git-lfs is not installed")
+def test_each_side_has_the_lfs_files_that_the_checkout_has(project):
+    project.config(sized("both"), build="cat *.bin >both")
+    project.commit({".gitattributes": "*.bin filter=lfs -text\n"})
+    project.git("lfs", "install", "--local", "--skip-repo")
+    for size in (1000, 1100):
+        project.commit({"pulled.bin": "x" * size, "skipped.bin": "y" * 5000})
+    pointer = project.git("show", "HEAD:skipped.bin") + "\n"
+    project.write("skipped.bin", pointer)
+    # As on a runner that pulls the files in one container, and runs the job in another.
+    project.git("lfs", "uninstall", "--local", "--skip-repo")
+    assert compare(project, "HEAD~1", "HEAD") == (1000 + len(pointer), 1100 + len(pointer))
+    (project.outside / "git").symlink_to(shutil.which("git"))
+    assert "install git-lfs" in project.benchreg("compare", "HEAD~1", "HEAD", status=2,
+                                                 env={"PATH": str(project.outside)}).err
 
 
 def test_a_linked_worktree_and_a_subfolder(project):
@@ -230,14 +257,41 @@ def test_a_submodule_inside_a_submodule(project, library):
     assert compare(project, "HEAD", "HEAD") == (101, 101)
 
 
-def test_a_submodule_that_was_never_fetched_is_cloned(project, library):
+def clone_behind(project):
+    """A clone that has the submodule, but only its first commit."""
     project.clone()
+    project.git("init", "-q", "lib dir")
+    library = project.outside / "library"
+    project.git("pull", "-q", library, project.git("rev-parse", "HEAD~1", cwd=library),
+                cwd=project.path / "lib dir")
+
+
+def test_a_submodule_that_was_never_fetched_is_left_out_until_it_is(project, library):
+    project.config(sized("listing"), build="ls 'lib dir' >listing")
+    project.commit()
+    project.clone()
+    outcome = project.benchreg_json("compare", "HEAD", "HEAD")
+    assert sizes_in(outcome) == (0, 0) and "without the submodule lib dir" in outcome.err
+    project.git("submodule", "-q", "update", "--init")
+    assert compare(project, "HEAD", "HEAD") == (len("data\n"),) * 2
+
+
+def test_a_build_can_fetch_a_submodule_itself(project, library):
+    project.config(sized("lib dir/data"), build="git submodule update --init")
+    project.commit()
+    project.clone()
+    assert compare(project, "HEAD", "HEAD") == (101, 101)
+
+
+def test_a_commit_that_the_submodule_lacks_is_fetched_but_not_into_it(project, library):
+    clone_behind(project)
+    before = project.state()
     assert compare(project, "HEAD~1", "HEAD") == (100, 101)
-    assert not list((project.path / "lib dir").iterdir())
+    assert project.state() == before
 
 
 def test_a_submodule_that_cannot_be_had_is_named(project, library):
-    project.clone()
+    clone_behind(project)
     shutil.rmtree(library)
     assert "submodule lib dir" in project.benchreg("compare", "HEAD~1", "HEAD", status=2).err
     assert not project.checkouts()
@@ -252,7 +306,7 @@ def test_a_submodule_that_the_head_removed_needs_no_remote(project, library):
 
 def test_a_submodule_is_never_left_out_in_silence(project, library):
     project.commit({".gitmodules": "[submodule unfinished"})
-    project.clone()
+    clone_behind(project)
     assert ".gitmodules" in project.benchreg("compare", "HEAD", "HEAD", status=2).err
     assert not project.checkouts()
 
@@ -275,12 +329,12 @@ def test_the_users_default_for_new_repositories_does_not_shape_a_checkout(
 
 @pytest.mark.parametrize("variable", ["GIT_GLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"])
 def test_the_users_style_of_pathspec_does_not_stop_a_checkout(project, library, variable):
-    project.clone()
+    clone_behind(project)
     assert compare(project, "HEAD~1", "HEAD", env={variable: "1"}) == (100, 101)
 
 
 def test_global_hooks_do_not_run_when_a_submodule_is_cloned(project, library):
-    project.clone()
+    clone_behind(project)
     for hook in ("post-checkout", "post-index-change", "reference-transaction"):
         project.write(f".git/all/{hook}", f"#!/bin/sh\ntouch {project.outside}/hooked\n", True)
     project.git("config", "--global", "core.hooksPath", project.path / ".git/all")
@@ -291,7 +345,7 @@ def test_global_hooks_do_not_run_when_a_submodule_is_cloned(project, library):
 @pytest.mark.parametrize("credentials", ["ci:s3cret", "s3cret"])
 def test_a_submodule_that_cannot_be_had_shows_no_credentials_of_origin(
         project, library, receiver, credentials):
-    project.clone()
+    clone_behind(project)
     server = receiver.origin.replace("//", f"//{credentials}@")
     project.git("remote", "set-url", "origin", f"{server}/team/project")
     receiver.replies += [(404, {})] * 10

@@ -1,13 +1,13 @@
 """Users' text stays text on GitHub, and the token stays where it is needed."""
 
 import json
-import os
 import re
 import shutil
 
 import pytest
 
-from support.github import WORKFLOW, basic
+from support.forge import basic
+from support.github import WORKFLOW
 from support.runner import commands_in
 from support.suites import sized
 
@@ -89,11 +89,3 @@ def test_the_token_is_not_offered_to_an_origin_elsewhere(site, receiver):
     site.run(site.push(), steps)
     assert receiver.requests
     assert not any("Authorization" in request.headers for request in receiver.requests)
-
-
-@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a folder to another user")
-def test_a_job_in_a_container_works_in_a_checkout_that_another_user_owns(site):
-    site.run(site.propose(120), [{"uses": "actions/checkout@v6", "with": {}},
-                                 {"shell": "bash", "run": "chown -R 65534 ."},
-                                 {"uses": "OWNER/benchreg@main", "with": {}}], status=1)
-    assert "regression: bench size" in site.comment

@@ -1,13 +1,12 @@
-"""The GitLab job and the pre-push hook, run for real."""
+"""What action.yml declares; and the pre-push hook, run for real."""
 
+import re
 import shutil
 import subprocess
-from xml.etree import ElementTree
 
 import yaml
 
 from support import BENCHREG, ROOT
-from support.site import example
 from support.suites import commit_size, commit_sizes
 
 
@@ -18,44 +17,10 @@ def test_the_manual_lists_every_input_and_output():
         assert f"\n| `{name}` |" in manual
 
 
-def gitlab_job(project, **variables):
-    """Gives the job's status, and the names of the tests that failed in its report."""
-    job = example("gitlab-ci.yml")["benchreg"]
-    source = project.outside / "benchreg"
-    if not source.exists():
-        project.write(source / "ci/bootstrap", executable=True, content=(
-            f"#!/bin/sh\ncd \"${{0%/*}}/..\" && mkdir build && ln -s '{BENCHREG}' build/\n"))
-        project.shell("sh", "-c", "git init -q && git add . && git commit -qm all", cwd=source)
-    project.git("clean", "-ffdxq", *(f"--exclude={path}" for path in job["cache"]["paths"]))
-    done = subprocess.run(
-        ["bash", "-eo", "pipefail", "-c", "\n".join(job["before_script"] + job["script"])],
-        cwd=project.path, env={**project.env, **job["variables"], "PATH": "/usr/bin:/bin",
-                               "BENCHREG_REPOSITORY": source.as_uri(), "GITLAB_CI": "true",
-                               **variables})
-    report = ElementTree.parse(project.path / job["artifacts"]["reports"]["junit"])
-    # GitLab shows the text, and not the message.
-    assert all(each.text.startswith(each.get("message")) for each in report.findall(".//failure"))
-    return done.returncode, len(report.findall(".//failure"))
-
-
-def test_gitlab_judges_the_default_branch_by_its_cached_history(project):
-    commit_sizes(project, 100)
-    assert gitlab_job(project) == (0, 0)
-    commit_size(project, 120)
-    assert gitlab_job(project) == (1, 1)
-
-
-def test_gitlab_holds_a_merge_request_against_the_right_base(project):
-    fork, target = commit_sizes(project, 100, 120)
-    project.git("switch", "-qc", "topic", fork)
-    project.commit({"unrelated": "text"})
-    assert gitlab_job(project, CI_MERGE_REQUEST_DIFF_BASE_SHA=fork,
-                      CI_MERGE_REQUEST_TARGET_BRANCH_SHA="") == (0, 0)
-    project.git("merge", "-q", "-m", "merged result", target)
-    merged = {"CI_MERGE_REQUEST_DIFF_BASE_SHA": fork, "CI_MERGE_REQUEST_TARGET_BRANCH_SHA": target}
-    assert gitlab_job(project, **merged) == (0, 0)
-    commit_size(project, 150)
-    assert gitlab_job(project, **merged) == (1, 1)
+def test_nested_actions_are_named_by_commit():
+    steps = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
+    used = [step["uses"] for step in steps if "uses" in step]
+    assert used and all(re.fullmatch(r"actions/[\w/-]+@[0-9a-f]{40}", name) for name in used)
 
 
 def test_the_hook_stops_a_push_that_regresses(project):

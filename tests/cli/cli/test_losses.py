@@ -176,7 +176,8 @@ def test_a_hung_checkout_is_an_error_and_not_held_against_the_commit(project):
                                        f"url = http://127.0.0.1:{mute.getsockname()[1]}/s.git\n"})
         project.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},s")
         project.git("commit", "-qm", "submodule")
-        assert "timed out" in project.benchreg("backfill", "HEAD~1..HEAD", status=2).err
+        project.commit(message="no submodule")
+        assert "timed out" in project.benchreg("backfill", "HEAD~2..HEAD~1", status=2).err
     assert project.sql("SELECT * FROM runs") == []
 
 

@@ -68,6 +68,19 @@ TEST(a_hosted_runner_is_named_by_its_kind)
     assert_true(is_named("mine", "mine"));
     setenv("RUNNER_ENVIRONMENT", "self-hosted", 1);
     assert_false(is_named(NULL, "Linux-ARM64"));
+
+    put("runner/_work/_temp/event.json", "{}");
+    setenv("RUNNER_TEMP", "runner/_work/_temp", 1);
+    const char *settings[] = {"{\"ephemeral\": false}", "\xef\xbb\xbf{\n  \"ephemeral\": true\n}",
+                              "{\"Ephemeral\":\"True\"}", "{}"};
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        put("runner/.runner", settings[i]);
+        assert_int_equal(is_named(NULL, "Linux-ARM64-self-hosted"), i == 1 || i == 2);
+    }
+    put("pod/var/run/secrets/kubernetes.io/serviceaccount", "");
+    AUTO(machine) pod = {0};
+    host_describe("pod", NULL, &pod);
+    assert_string_equal(pod.name, "Linux-ARM64-self-hosted");
 }
 
 TEST(memory_is_the_least_room_under_any_limit)

@@ -210,6 +210,9 @@ TEST(no_name_in_markdown_starts_a_block_or_an_emoji)
         {"-O2: 1.5 s", "-O2: 1.5 s"},
         {"1.5 s", "1.5 s"},
         {"a::B::c", "a::B::c"},
+        {"/close", "\\/close"},
+        {"%v1 %\"a b\" 5% up", "\\%v1 \\%\"a b\" 5% up"},
+        {"{+a+} {-b-}", "{+a+&#8203;} {-b-&#8203;}"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         AUTO(text) out = {0};
