@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "adapters/store/causes.h"
 #include "adapters/store/database.h"
 #include "adapters/store/store.h"
 #include "core/base/decimal.h"
@@ -131,7 +132,7 @@ static bool load_details(struct store *store, int64_t id, struct benchmark *benc
         AUTO_FREE char *message = quotation_removed_from_stored(query_text(&caveats));
         caveats_add(&benchmark->caveats, kind, "%s", string_or_empty(message));
     }
-    return query_ok(&caveats, err);
+    return query_ok(&caveats, err) && database_load_causes(store, id, &benchmark->causes, err);
 }
 
 #define OF_THE_RUN " FROM benchmarks WHERE run = (SELECT id FROM runs WHERE uid = ?)"

@@ -1,6 +1,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "adapters/store/causes.h"
 #include "adapters/store/database.h"
 #include "adapters/store/store.h"
 #include "core/base/decimal.h"
@@ -73,7 +74,8 @@ static bool save_benchmark(struct store *store, const struct run *run, int64_t r
         ok = database_write(
             store, "INSERT INTO caveats (benchmark, position, kind, message) VALUES (?, ?, ?, ?)",
             BIND(INTEGER(id), INTEGER(i), TEXT(caveats[i].kind), TEXT(caveats[i].message)), err);
-    return ok && database_index_benchmark(store, run, run_row, benchmark, id, err);
+    return ok && database_save_causes(store, id, &benchmark->causes, err) &&
+           database_index_benchmark(store, run, run_row, benchmark, id, err);
 }
 
 /* Where the run is stored, or is to be: *row is then 0. */

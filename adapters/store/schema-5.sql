@@ -36,3 +36,22 @@ UPDATE runs SET role = CASE WHEN EXISTS (
         AND (other.ordinal, other.uid) < (runs.ordinal, runs.uid)) THEN 'head' ELSE 'base' END
     WHERE sitting != '' AND EXISTS (
         SELECT 1 FROM runs AS other WHERE other.sitting = runs.sitting AND other.id != runs.id);
+
+-- The functions that --explain found behind the change of a metric.
+CREATE TABLE causes (
+    benchmark INTEGER NOT NULL REFERENCES benchmarks (id) ON DELETE CASCADE, -- the head's
+    position INTEGER NOT NULL,  -- a metric's causes are in a row, the greatest first
+    metric TEXT NOT NULL,
+    against TEXT NOT NULL,      -- the base's commit
+    function TEXT NOT NULL,
+    caller TEXT,
+    event TEXT NOT NULL,        -- that was sampled
+    unit TEXT NOT NULL,
+    delta REAL NOT NULL,        -- below 0 for a saving
+    change REAL,                -- the same, as a share of the base's whole cost
+    file TEXT,
+    line INTEGER NOT NULL,      -- 0 with no file
+    touched INTEGER,            -- whether the diff changes the function; NULL if not known
+    touched_caller TEXT,
+    PRIMARY KEY (benchmark, position)
+) WITHOUT ROWID;

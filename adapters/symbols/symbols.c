@@ -205,9 +205,13 @@ void address_space_charge_address(struct address_space *space, uint64_t address,
     size_t position = profile_address_cost(profile, function_at(place, profile), place.address);
     struct address_cost *entry = &profile->address_costs[position];
     entry->self += cost;
-    if (position == known && place.module && place.module->file)
-        entry->file = source_lines_find(&place.module->lines, place.module->file, place.address,
-                                        &entry->line);
+    if (position != known || !place.module || !place.module->file)
+        return;
+    entry->file =
+        source_lines_find(&place.module->lines, place.module->file, place.address, &entry->line);
+    if (S_ISREG(place.module->status.st_mode))
+        alloc_replace(&profile->functions[entry->function].binary,
+                      alloc_string(place.module->path));
 }
 
 void address_space_free(struct address_space *space)

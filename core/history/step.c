@@ -21,6 +21,7 @@ void step_release(struct step *step)
 {
     FREE_EACH(step->suite, step->machine, step->benchmark, step->metric, step->unit, step->commit,
               step->subject, step->good, step->bad, step->accepted, step->accepted_at);
+    causes_release(&step->causes);
     *step = (struct step){0};
 }
 

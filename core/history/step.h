@@ -42,14 +42,15 @@ struct step {
 
     enum verdict verdict; /* regression or improvement, whatever the threshold */
     double threshold;
-    bool gated;        /* its metric is */
-    bool matters;      /* it is past the threshold */
-    bool provisional;  /* too fresh for history alone to be sure, and not confirmed */
-    bool confirmed;    /* a stored comparison of the two sides showed it too */
-    bool refuted;      /* one showed no change, so the machine moved and not the code */
-    bool is_layout;    /* it is refuted, because only the binaries as built differ so */
-    char *accepted;    /* why it is intended, or NULL */
-    char *accepted_at; /* the commit that the acceptance or trailer is of */
+    bool gated;           /* its metric is */
+    bool matters;         /* it is past the threshold */
+    bool provisional;     /* too fresh for history alone to be sure, and not confirmed */
+    bool confirmed;       /* a stored comparison of the two sides showed it too */
+    bool refuted;         /* one showed no change, so the machine moved and not the code */
+    bool is_layout;       /* it is refuted, because only the binaries as built differ so */
+    char *accepted;       /* why it is intended, or NULL */
+    char *accepted_at;    /* the commit that the acceptance or trailer is of */
+    struct causes causes; /* if a stored comparison across it was explained */
 };
 
 /* Whether someone should hear of it: gated, past the threshold, and neither provisional, refuted

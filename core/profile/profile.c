@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum entry_kind { ENTRY_FUNCTION, ENTRY_THREAD, ENTRY_NODE, ENTRY_ADDRESS };
+enum entry_kind { ENTRY_FUNCTION, ENTRY_THREAD, ENTRY_NODE, ENTRY_ADDRESS, ENTRY_LINE };
 
 /* The strings belong to the entry that it points to. */
 struct key {
@@ -90,6 +90,20 @@ size_t profile_address_cost(struct profile *profile, size_t function, uint64_t a
     return remember(profile, &key, profile->address_cost_count);
 }
 
+size_t profile_line_cost(struct profile *profile, size_t function, uint64_t address,
+                         const char *file, unsigned line)
+{
+    if (!file)
+        return profile_address_cost(profile, function, address);
+    struct key key = {{ENTRY_LINE, function, address, line}, .strings = {file}};
+    if (find(profile, &key))
+        return key.position;
+    struct address_cost *added = ARRAY_PUSH(profile->address_costs, profile->address_cost_count);
+    *added = (struct address_cost){function, address, alloc_string(file), .line = line};
+    key.strings[0] = added->file;
+    return remember(profile, &key, profile->address_cost_count);
+}
+
 size_t profile_stack(struct profile *profile, size_t thread, const size_t *functions, size_t depth)
 {
     size_t node = PROFILE_ROOT;
@@ -113,6 +127,7 @@ void profile_release(struct profile *profile)
     FOR_EACH (function, profile->functions, profile->function_count) {
         free(function->name);
         free(function->module);
+        free(function->binary);
     }
     FOR_EACH (thread, profile->threads, profile->thread_count)
         free(thread->command);

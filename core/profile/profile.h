@@ -14,6 +14,7 @@
 struct profile_function {
     char *name;   /* demangled */
     char *module; /* the last part of its file's path; "" if unknown */
+    char *binary; /* that whole path, where its address costs were read from the file; or NULL */
 };
 
 struct profile_thread {
@@ -101,6 +102,9 @@ size_t profile_function(struct profile *profile, const char *name, const char *m
 size_t profile_thread(struct profile *profile, const char *command, int64_t pid, int64_t tid);
 size_t profile_node(struct profile *profile, size_t thread, size_t parent, size_t function);
 size_t profile_address_cost(struct profile *profile, size_t function, uint64_t address);
+/* Where the line is known beforehand. One address can have several, as in two code layouts. */
+size_t profile_line_cost(struct profile *profile, size_t function, uint64_t address,
+                         const char *file, unsigned line);
 
 /* The node at the end of a path of functions, outermost first. `depth` is at least 1. */
 size_t profile_stack(struct profile *profile, size_t thread, const size_t *functions, size_t depth);

@@ -18,11 +18,12 @@ void profile_add_address_costs(struct profile *sum, const struct profile *part,
                                const size_t *functions)
 {
     FOR_EACH (entry, part->address_costs, part->address_cost_count) {
-        size_t position = profile_address_cost(sum, functions[entry->function], entry->address);
-        struct address_cost *copy = &sum->address_costs[position];
-        alloc_replace(&copy->file, alloc_string(entry->file));
-        copy->line = entry->line;
-        copy->self += entry->self;
+        size_t function = functions[entry->function];
+        size_t position =
+            profile_line_cost(sum, function, entry->address, entry->file, entry->line);
+        sum->address_costs[position].self += entry->self;
+        if (!sum->functions[function].binary)
+            sum->functions[function].binary = alloc_string(part->functions[entry->function].binary);
     }
 }
 

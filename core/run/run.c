@@ -111,6 +111,7 @@ void benchmark_release(struct benchmark *benchmark)
               benchmark->series, benchmark->sink, benchmark->method, benchmark->failure,
               benchmark->sameness.reason);
     caveats_release(&benchmark->caveats);
+    causes_release(&benchmark->causes);
     string_list_release(&benchmark->used_files);
     *benchmark = (struct benchmark){0};
 }

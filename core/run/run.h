@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "core/base/string_list.h"
+#include "core/run/cause.h"
 #include "core/run/caveat.h"
 #include "core/run/metric.h"
 #include "core/run/sameness.h"
@@ -66,6 +67,7 @@ struct benchmark {
     struct layout_summary layouts;
     struct string_list used_files; /* that its warm-up executed or read; not stored */
     struct sameness sameness;      /* of a head, against the base of its sitting */
+    struct causes causes;          /* of a head, where its changes were explained */
     struct caveats caveats;
     struct metric *metrics; /* a name appears at most once for each round mode */
     size_t metric_count;

@@ -74,6 +74,7 @@ static int compare_benchmarks(const struct benchmark *a, const struct benchmark 
         GREATER(count_samples(a, true), count_samples(b, true)),
         GREATER(count_samples(a, false), count_samples(b, false)),
         GREATER(a->metric_count, b->metric_count),
+        causes_compare(&a->causes, &b->causes),
         GREATER(a->caveats.count, b->caveats.count),
         compare_texts(a->command, b->command),
         compare_remarks(a->definition, b->definition),
@@ -126,6 +127,7 @@ static struct benchmark copy_of(const struct benchmark *benchmark)
                              .layouts = benchmark->layouts,
                              .sameness = benchmark->sameness};
     copy.sameness.reason = alloc_string(benchmark->sameness.reason);
+    causes_extend(&copy.causes, &benchmark->causes);
     memcpy(copy.block_rounds, benchmark->block_rounds, sizeof copy.block_rounds);
     FOR_EACH (caveat, benchmark->caveats.items, benchmark->caveats.count)
         caveats_add(&copy.caveats, caveat->kind, "%s", caveat->message);

@@ -264,14 +264,20 @@ bool result_lacks_usable_gate(const struct result *result)
 const struct explanation *result_explanation(const struct result *result,
                                              const struct comparison *comparison)
 {
-    FOR_EACH (explanation, result->explanations, result->explanation_count)
-        if (strcmp(explanation->benchmark, comparison->benchmark) == 0 &&
-            string_equal(explanation->machine, comparison->machine) &&
-            string_equal(explanation->side, comparison->side) &&
-            (comparison->verdict == VERDICT_REGRESSION ||
-             strcmp(explanation->metric, comparison->metric) == 0))
+    const struct explanation *shared = NULL;
+    FOR_EACH (explanation, result->explanations, result->explanation_count) {
+        if (strcmp(explanation->benchmark, comparison->benchmark) != 0 ||
+            !string_equal(explanation->machine, comparison->machine) ||
+            !string_equal(explanation->side, comparison->side))
+            continue;
+        if (strcmp(explanation->metric, comparison->metric) == 0)
             return explanation;
-    return NULL;
+        /* A repeated one has the metric's own figures. */
+        if ((!shared || explanation->repeated) &&
+            string_list_contains(&explanation->also, comparison->metric))
+            shared = explanation;
+    }
+    return shared;
 }
 
 void result_release(struct result *result)

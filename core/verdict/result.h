@@ -106,7 +106,7 @@ struct result {
     /* For each head and metric, the geometric mean of those. Its `evidence` counts benchmarks. */
     struct comparisons summary;
     const struct timeline *timeline;  /* of `stat -I`, less what is already printed; else NULL */
-    struct explanation *explanations; /* at most one for each benchmark and side */
+    struct explanation *explanations; /* at most one for each comparison */
     size_t explanation_count;
     struct rankings rankings; /* where there are more than two sides */
     struct runs joined_heads; /* borrowed by a view that shows several heads as one; else empty */
@@ -144,7 +144,7 @@ void findings_release(struct findings *findings);
 bool result_is_open(const struct result *result);
 /* Whether it has gates, and not one of them could be measured. */
 bool result_lacks_usable_gate(const struct result *result);
-/* Its benchmark's, if it regressed or is the one that was to be explained; else NULL. */
+/* The one that was made for it, or else one that it shares; or NULL. */
 const struct explanation *result_explanation(const struct result *result,
                                              const struct comparison *comparison);
 void result_release(struct result *result);

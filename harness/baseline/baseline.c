@@ -288,7 +288,7 @@ static bool looks_much_worse(const struct benchmark_verdict *entry)
 /* Confirms, in one sitting, every benchmark whose baseline is `commit`. A refusal is left in
  * `refusal`, and is no error yet. */
 static void confirm(struct measure_context *context, const struct baseline_request *request,
-                    struct benchmark_verdict *entries, const char *commit, struct runs *runs,
+                    struct benchmark_verdict *entries, const char *commit, struct result *result,
                     struct error *refusal)
 {
     const struct config *config = request->config;
@@ -326,6 +326,9 @@ static void confirm(struct measure_context *context, const struct baseline_reque
             adopt_fresh_verdict(&entries[i], config, i, &sides[0], &sides[1]);
         else if (chosen[i])
             leave_unconfirmed(&entries[i], why);
+        if (chosen[i] && measured && request->explain && sides == fresh.items)
+            explain_comparisons(&unstored, &built.sitting, request->explain, fresh.items,
+                                &entries[i].comparisons, result);
         if (chosen[i] && !refusal->refused && !signals_received() &&
             looks_much_worse(&entries[i]) &&
             caveats_has(&entries[i].benchmark->caveats, CAVEAT_UNCONFIRMED))
@@ -335,6 +338,7 @@ static void confirm(struct measure_context *context, const struct baseline_reque
                 "fresh checkouts; `benchreg compare %.10s` shows why",
                 config->benchmarks[i].name, commit, commit);
     }
+    struct runs *runs = &result->runs;
     size_t first = runs->count;
     FOR_EACH (side, fresh.items, fresh.count)
         runs_take(runs, side);
@@ -414,7 +418,7 @@ bool baseline_judge(struct measure_context *context, const struct baseline_reque
         if (!entry->benchmark)
             continue;
         if (ok && entry->confirm_against && request->confirm && !signals_received())
-            confirm(context, request, entries, entry->confirm_against, &result->runs, &refusal);
+            confirm(context, request, entries, entry->confirm_against, result, &refusal);
         if (entry->confirm_against)
             leave_unconfirmed(entry, request->confirm ? "benchreg was interrupted"
                                                       : "confirming was not asked for");

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/baseline/ancestors.h"
-#include "harness/measure/sitting.h"
+#include "harness/profile/explain.h"
 
 struct baseline_request {
     const struct config *config;
@@ -15,6 +15,7 @@ struct baseline_request {
                       */
     bool rebuild;
     const struct string_list *accept_flags; /* of --accept; may be NULL */
+    const struct explain_request *explain;  /* of what is confirmed; may be NULL */
     size_t other_heads;                     /* with which it shares the allowance of false alarms */
 };
 

@@ -42,6 +42,34 @@ bool probe_run(struct measure_context *context, const struct probe_request *requ
     return true;
 }
 
+void probe_explain(struct measure_context *context, const struct config *config,
+                   const struct explain_request *request, struct result *result)
+{
+    struct run *runs = result->runs.items;
+    if (request->occasion == EXPLAIN_NEVER || result->runs.count != 2)
+        return;
+    AUTO(revision) base = {0};
+    AUTO(revision) head = {0};
+    AUTO(built_sides) built = {0};
+    struct revision_request sides = {config,
+                                     request->repository,
+                                     {{&base, NULL}, {&head, NULL}},
+                                     .side_count = 2,
+                                     .must_build = true};
+    struct error err;
+    if (!git_resolve(request->repository, runs[0].commit, &base, &err) ||
+        !git_resolve(request->repository, runs[1].commit, &head, &err) ||
+        !revisions_build(context, &sides, &built, &err)) {
+        observer_note(context->observer, NOTE_WARNING, "it cannot be explained: %s", err.message);
+        return;
+    }
+    /* An improvement or an accepted step may be just what was sought. */
+    struct explain_request of_any_change = *request;
+    of_any_change.occasion = EXPLAIN_CHANGED;
+    explain_comparisons(context, &built.sitting, &of_any_change, runs, &result->comparisons,
+                        result);
+}
+
 void probe_release(struct probe *probe)
 {
     result_release(&probe->result);

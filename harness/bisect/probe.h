@@ -1,7 +1,7 @@
 /* One fresh comparison of two commits among many. Nothing of it is stored. */
 #pragma once
 
-#include "harness/measure/sitting.h"
+#include "harness/profile/explain.h"
 
 struct probe_request {
     const struct config *config;
@@ -22,6 +22,10 @@ struct probe {
 bool probe_run(struct measure_context *context, const struct probe_request *request,
                struct probe *probe, struct error *err);
 void probe_release(struct probe *probe);
+/* Explains what moved in a probe's result, with the builds of its two commits. Where those cannot
+ * be had, that is a warning. */
+void probe_explain(struct measure_context *context, const struct config *config,
+                   const struct explain_request *request, struct result *result);
 
 /* A suite of one benchmark, which is measured for the sake of one metric. It borrows from the
  * config that it was cut from, and must not be moved. */

@@ -52,9 +52,11 @@ bool names_contain(const char *const *names, const char *name);
 #define JUDGE_FLAGS "mode", "layouts", "threshold", "strict", "webhook"
 #define SAMPLE_FLAGS "sampler", "freq", "event", "call-graph", "max-stack", "rename"
 #define EXPLAIN_DETAIL_FLAGS "explain-budget", "graphs", SAMPLE_FLAGS
-#define GATE_FLAGS SUITE_FLAGS, JUDGE_FLAGS, REPORT_FLAGS, "rebuild", "accept", "no-notify"
+#define EXPLAIN_FLAGS "explain", EXPLAIN_DETAIL_FLAGS
+#define GATE_FLAGS                                                                                 \
+    SUITE_FLAGS, JUDGE_FLAGS, REPORT_FLAGS, "rebuild", "accept", "no-notify", EXPLAIN_FLAGS
 #define RUN_FLAGS GATE_FLAGS, "no-confirm"
-#define COMPARE_FLAGS GATE_FLAGS, "stored", "variants", "explain", EXPLAIN_DETAIL_FLAGS
+#define COMPARE_FLAGS GATE_FLAGS, "stored", "variants"
 
 /* The flag after `flag`, or the first after NULL. The array's own come before the shared ones. */
 const struct flag *flags_next(const struct flag *flags, const struct flag *flag);

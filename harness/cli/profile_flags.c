@@ -71,12 +71,12 @@ static bool choose_sampler(struct invocation *invocation, bool asked, struct err
 {
     const struct options *options = &invocation->options;
     struct explain_request *request = &invocation->explain;
-    request->sampler_named = sampler_find(options_value(options, "sampler")) != NULL;
-    if (profile_flags_sampler(invocation, NULL, &request->sampling, err))
+    request->wish.named = sampler_find(options_value(options, "sampler")) != NULL;
+    if (profile_flags_sampler(invocation, NULL, &request->wish.sampling, err))
         return true;
     if (asked)
         return false;
-    request->error = alloc_string(err->message);
+    request->wish.error = alloc_string(err->message);
     invocation_note(invocation, NOTE_WARNING, "the page will have no flame graph: %s",
                     err->message);
     return true;
@@ -93,6 +93,7 @@ bool profile_flags_explain(struct invocation *invocation, struct error *err)
     struct explain_request *request = &invocation->explain;
     const char *when = options_value(options, "explain");
     bool stored = options_has(options, "stored");
+    request->repository = invocation->repository;
     request->keeps_pictures = invocation->format->shows_pictures;
     int occasion = request->keeps_pictures && !stored ? EXPLAIN_CHANGED : EXPLAIN_NEVER;
     if (when && (occasion = scalar_choice(when, occasions)) < 0)
@@ -112,4 +113,10 @@ bool profile_flags_explain(struct invocation *invocation, struct error *err)
     return choose_sampler(invocation, when || flag, err) &&
            (!(when || options_has(options, "graphs")) ||
             choose_graph_prefix(invocation, &request->graph_prefix, err));
+}
+
+bool profile_flags_explain_if_asked(struct invocation *invocation, struct error *err)
+{
+    return !options_first(&invocation->options, NAMES(EXPLAIN_FLAGS)) ||
+           profile_flags_explain(invocation, err);
 }

@@ -13,3 +13,5 @@ bool profile_flags_sampler(struct invocation *invocation, const char *usual,
 /* Fills in the invocation's `explain`, which asks for nothing without --explain, unless the
  * report's format has room for flame graphs. */
 bool profile_flags_explain(struct invocation *invocation, struct error *err);
+/* The same for a command that no format makes profile unasked. */
+bool profile_flags_explain_if_asked(struct invocation *invocation, struct error *err);

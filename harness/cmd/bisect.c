@@ -1,5 +1,7 @@
 #include "harness/bisect/bisect.h"
+#include "harness/bisect/probe.h"
 #include "harness/cli/config_file.h"
+#include "harness/cli/profile_flags.h"
 #include "harness/cli/subcommand.h"
 #include "harness/report/history/bisect_page.h"
 
@@ -7,7 +9,7 @@ static const struct flag flags[] = {
     {"metric", 0, "NAME", .help = "follow this one (default: the gated one that changed most)"},
     {"improvement", .help = "find the commit that made it better"},
     {"first-parent", .help = "name a merge, and do not search its branch"},
-    SHARED_FLAGS(SUITE_FLAGS, JUDGE_FLAGS, PLAIN_REPORT_FLAGS),
+    SHARED_FLAGS(SUITE_FLAGS, JUDGE_FLAGS, EXPLAIN_FLAGS, PLAIN_REPORT_FLAGS),
 };
 
 /* Leaves `good` an ancestor of `bad`. */
@@ -74,6 +76,7 @@ static bool bisect(struct invocation *invocation, struct error *err)
     AUTO(revision) good = {0};
     AUTO(revision) bad = {0};
     if (!invocation_locate(invocation, err) || !resolve_ends(invocation, &good, &bad, err) ||
+        !profile_flags_explain_if_asked(invocation, err) ||
         !config_file_load(invocation, NULL, err) ||
         !invocation_prepare_measuring(invocation, err) ||
         !invocation_open_store(invocation, STORE_WRITE, err))
@@ -93,6 +96,8 @@ static bool bisect(struct invocation *invocation, struct error *err)
     AUTO(bisect_result) bisected = {0};
     if (!bisect_run(&invocation->context, &request, &bisected, err))
         return false;
+    probe_explain(&invocation->context, request.config, &invocation->explain,
+                  &bisected.confirmation);
     AUTO(text) out = {0};
     struct page page = output_page(invocation, &out);
     if (output_is(invocation, "json"))

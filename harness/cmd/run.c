@@ -5,6 +5,7 @@
 #include "harness/baseline/checkout_watch.h"
 #include "harness/build/toolchain_probe.h"
 #include "harness/cli/config_file.h"
+#include "harness/cli/profile_flags.h"
 #include "harness/cli/subcommand.h"
 #include "harness/history/acceptances.h"
 #include "harness/revisions/revisions.h"
@@ -86,6 +87,7 @@ static bool judge(struct invocation *invocation, const struct revision *revision
                                        .whole_suite = !options_has(options, "filter"),
                                        .confirm = !options_has(options, "no-confirm"),
                                        .rebuild = options_has(options, "rebuild"),
+                                       .explain = &invocation->explain,
                                        .accept_flags = options_values(options, "accept")};
     /* Uncommitted changes are judged against the commit that they sit on. */
     if (!ancestors_init(&ancestors, invocation->store, invocation->repository, revision,
@@ -104,7 +106,7 @@ static bool run(struct invocation *invocation, struct error *err)
 {
     AUTO(revision) revision = {0};
     if (!acceptances_check_flags(options_values(&invocation->options, "accept"), err) ||
-        !invocation_locate(invocation, err) ||
+        !invocation_locate(invocation, err) || !profile_flags_explain_if_asked(invocation, err) ||
         !config_file_load(invocation, operand(invocation, 0), err) ||
         !invocation_prepare_measuring(invocation, err) ||
         !git_working_tree(invocation->repository, &revision, err) ||
@@ -115,6 +117,10 @@ static bool run(struct invocation *invocation, struct error *err)
         invocation_note(invocation, NOTE_WARNING,
                         "there is no git commit here, so this run is stored but has no baseline");
 
+    if (invocation->explain.occasion != EXPLAIN_NEVER &&
+        options_has(&invocation->options, "no-confirm"))
+        invocation_note(invocation, NOTE_WARNING,
+                        "nothing will be explained, because --no-confirm builds no baseline");
     AUTO(runs) own = {0};
     AUTO(result) result = {.kind = RESULT_RUN};
     /* Confirming is what settles a timing, so it keeps most of a total budget. */

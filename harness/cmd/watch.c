@@ -5,6 +5,7 @@
 #include "adapters/os/digest.h"
 #include "adapters/os/files.h"
 #include "harness/cli/config_file.h"
+#include "harness/cli/profile_flags.h"
 #include "harness/cli/subcommand.h"
 #include "harness/config/scalar.h"
 #include "harness/report/history/watch_page.h"
@@ -22,7 +23,8 @@ static const struct flag flags[] = {
     {"publish-branch", 0, "NAME", .help = "push the results to this branch of the remote"},
     {"publish-folder", 0, "FOLDER", .help = "write the results there, for `merge`"},
     {"status", .help = "show the last success, the backlog and the last error"},
-    SHARED_FLAGS(SUITE_FLAGS, JUDGE_FLAGS, SHARD_FLAGS, PLAIN_REPORT_FLAGS, "no-notify"),
+    SHARED_FLAGS(SUITE_FLAGS, JUDGE_FLAGS, EXPLAIN_FLAGS, SHARD_FLAGS, PLAIN_REPORT_FLAGS,
+                 "no-notify"),
 };
 
 static bool show_status(struct invocation *invocation, struct error *err)
@@ -104,7 +106,7 @@ static bool prepare(struct invocation *invocation, struct watch *watch, struct e
     const struct options *options = &invocation->options;
     if (!invocation->repository)
         return error_set(err, "watch needs a git repository; run it in a clone of the project");
-    if (!read_flags(invocation, watch, err) ||
+    if (!read_flags(invocation, watch, err) || !profile_flags_explain_if_asked(invocation, err) ||
         !upstream_choose(&watch->upstream, invocation->repository, options_value(options, "remote"),
                          options_value(options, "branch"), err) ||
         !config_file_prepare(invocation, operand(invocation, 0), err))
@@ -112,6 +114,7 @@ static bool prepare(struct invocation *invocation, struct watch *watch, struct e
     watch->backfill = (struct backfill){&invocation->context, &invocation->config,
                                         .repository = invocation->repository};
     watch->notifier = invocation_notifier(invocation);
+    watch->explain = &invocation->explain;
     identify(invocation, watch);
     return prepare_outputs(invocation, watch, err);
 }

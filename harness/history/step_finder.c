@@ -8,6 +8,7 @@
 #include "core/base/text.h"
 #include "harness/config/inner.h"
 #include "harness/history/series_walk.h"
+#include "harness/history/step_causes.h"
 #include "harness/history/step_evidence.h"
 #include "harness/judge/steps.h"
 
@@ -27,6 +28,7 @@ struct step_finder {
     struct string_list *used;
     struct acceptances acceptances;
     struct step_evidence evidence;
+    struct stored_answers answers;
     struct watch_findings findings;
     char *findings_suite;
     char *findings_machine;
@@ -53,6 +55,7 @@ struct step_finder *step_finder_open(struct store *store, const char *repository
     struct step_finder *finder = alloc_zeroed(1, sizeof *finder);
     *finder = (struct step_finder){store, repository, line, .config = config};
     if (store_list_acceptances(store, &finder->acceptances, err) &&
+        store_list_answers(store, &finder->answers, err) &&
         step_evidence_load(&finder->evidence, store, line, err) && load_trailers(finder, err))
         return finder;
     step_finder_close(finder);
@@ -65,6 +68,7 @@ void step_finder_close(struct step_finder *finder)
         return;
     acceptances_release(&finder->acceptances);
     step_evidence_release(&finder->evidence);
+    stored_answers_release(&finder->answers);
     watch_findings_release(&finder->findings);
     free(finder->findings_suite);
     free(finder->findings_machine);
@@ -158,6 +162,9 @@ bool step_finder_find(struct step_finder *finder, const struct series *series, s
     }
     if (!step_evidence_bridge(&finder->evidence, &query, &rules, steps, first, err))
         return false;
+    if (steps->count > first)
+        steps_add_causes(&finder->answers, finder->line, series, &steps->items[first],
+                         steps->count - first);
     for (size_t i = first; i < steps->count; i++)
         if (steps->items[i].kind == STEP_SUDDEN &&
             !apply_trailers(finder, series, &steps->items[i], err))

@@ -49,10 +49,10 @@ struct account {
     const char *module;
     double costs[2];
     double samples;
-    double difference; /* in the round at hand */
-    size_t caller;     /* the account on whose behalf most cost was added */
-    double caller_added;
-    double squares; /* of the rounds' differences */
+    double difference;   /* in the round at hand */
+    size_t caller;       /* the account on whose behalf its cost moved most */
+    double caller_share; /* of its whole change */
+    double squares;      /* of the rounds' differences */
 };
 
 struct books {
@@ -152,9 +152,11 @@ static void find_callers(struct books *books, const struct round_costs *const *s
     }
     FOR_EACH (pair, pairs.nodes, pairs.node_count) {
         struct account *account = &books->accounts[pair->function];
-        if (pair->parent != PROFILE_ROOT && pair->self > account->caller_added) {
+        double change = account->costs[HEAD] - account->costs[BASE];
+        if (pair->parent != PROFILE_ROOT && change != 0 &&
+            pair->self / change > account->caller_share) {
             account->caller = pair->parent;
-            account->caller_added = pair->self;
+            account->caller_share = pair->self / change;
         }
     }
 }
@@ -227,8 +229,7 @@ void profile_diff(const struct round_costs *base, const struct round_costs *head
         change->margin =
             noise_margin(account, head->rounds, 2 * FALSE_ALARMS * share / (double)looks);
         change->certain = fabs(function_change_delta(change)) > fmax(change->margin, least);
-        if (function_change_is_culprit(change) &&
-            account->caller_added > MOST_OF_IT * (account->costs[HEAD] - account->costs[BASE]))
+        if (change->certain && account->caller_share > MOST_OF_IT)
             change->caller = alloc_string(books.labels.functions[account->caller].name);
     }
     ARRAY_SORT(explanation->changes, explanation->change_count, most_added_first);

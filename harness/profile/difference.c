@@ -63,6 +63,7 @@ bool difference_find(struct profile *base, struct profile *head, bool normalize,
     round_costs_add_round(&base_costs);
     round_costs_add_round(&head_costs);
     profile_diff(&base_costs, &head_costs, NULL, 1, explanation);
+    explanation->improved = explanation_accounted(explanation) < 0;
     caveats_of_both_profiles(base, head, &explanation->caveats);
     if (string_equal(head->event, "samples") && after.cost > MOST_LIKELY_SAMPLES)
         caveats_add(&explanation->caveats, CAVEAT_UNCONFIRMED,

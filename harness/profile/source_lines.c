@@ -2,28 +2,36 @@
 
 #include <string.h>
 
-#include "adapters/formats/input.h"
+#include "adapters/symbols/disassemble.h"
+
+#define CAVEAT_NO_INSTRUCTIONS "no-instructions"
 
 enum { MOST_SOURCE_BYTES = 64 << 20, MOST_SOURCE_LINE = 200 };
 
 /* The path comes from debug information, and could name a pipe or a device. */
-static void read_source(const char *path, struct input *source)
+const char *source_file_text(struct source_file *source, const char *path)
 {
     struct stat status;
     struct error ignored;
-    input_release(source);
-    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && input_open(source, path, &ignored))
-        input_read_all(source, MOST_SOURCE_BYTES, "", &ignored);
+    if (!string_equal(source->path, path)) {
+        source_file_release(source);
+        source->path = alloc_string(path);
+        if (stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+            status.st_size <= MOST_SOURCE_BYTES &&
+            input_open(&source->input, source->path, &ignored))
+            input_read_all(&source->input, MOST_SOURCE_BYTES, "", &ignored);
+    }
+    return text_string(&source->input.text);
 }
 
-static char *line_of(const struct text *source, unsigned number)
+char *source_file_line(struct source_file *source, const char *path, unsigned number)
 {
-    const char *line = number ? text_string(source) : NULL;
-    for (; line && number > 1; number--)
-        if ((line = strchr(line, '\n')))
-            line++;
-    if (!line)
+    const char *line = source_file_text(source, path);
+    if (!*line || !number)
         return NULL;
+    for (; number > 1; number--, line++)
+        if (!(line = strchr(line, '\n')))
+            return NULL;
     line += strspn(line, " \t");
     size_t length = strcspn(line, "\r\n");
     char *copy = alloc_substring(line, length < MOST_SOURCE_LINE ? length : MOST_SOURCE_LINE);
@@ -32,15 +40,38 @@ static char *line_of(const struct text *source, unsigned number)
     return copy;
 }
 
+void source_file_release(struct source_file *source)
+{
+    input_release(&source->input);
+    free(source->path);
+    *source = (struct source_file){0};
+}
+
+static void add_instructions(struct annotation *annotation, struct caveats *caveats)
+{
+    AUTO_FREE uint64_t *addresses =
+        alloc_zeroed(annotation->address_cost_count + 1, sizeof *addresses);
+    size_t count = 0;
+    FOR_EACH (entry, annotation->address_costs, annotation->address_cost_count)
+        if (entry->address)
+            addresses[count++] = entry->address;
+    struct error err;
+    if (count && !annotation->binary)
+        caveats_add(
+            caveats, CAVEAT_NO_INSTRUCTIONS,
+            "there are no instructions, because the profile leads to no file with the code");
+    else if (count &&
+             !disassemble(annotation->binary, addresses, count, &annotation->instructions, &err))
+        caveats_add(caveats, CAVEAT_NO_INSTRUCTIONS, "there are no instructions: %s", err.message);
+}
+
 void source_lines_add(struct annotation *annotation, struct caveats *caveats)
 {
-    AUTO(input) source = {0};
+    AUTO(source_file) source = {0};
     FOR_EACH (line, annotation->lines, annotation->line_count) {
-        if (line == annotation->lines || !string_equal(line->file, line[-1].file))
-            read_source(line->file, &source);
-        if (source.text.length)
-            line->source = line_of(&source.text, line->line);
-        else
+        line->source = source_file_line(&source, line->file, line->line);
+        if (!*source_file_text(&source, line->file))
             caveats_add(caveats, CAVEAT_NO_SOURCE, "%s cannot be read", line->file);
     }
+    add_instructions(annotation, caveats);
 }

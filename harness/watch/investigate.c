@@ -130,6 +130,20 @@ static bool shows(const struct investigation *investigation, const struct result
     return false;
 }
 
+/* The history keeps an explanation with its comparison. */
+static void explain(const struct investigation *investigation, struct result *result,
+                    enum bisect_end outcome)
+{
+    const struct backfill *backfill = investigation->backfill;
+    keep_news(investigation, &result->comparisons, outcome);
+    probe_explain(backfill->context, backfill->config, investigation->explain, result);
+    bool any = false;
+    FOR_EACH (explanation, result->explanations, result->explanation_count)
+        any |= explanation_culprit(explanation) != NULL;
+    if (any)
+        measure_store(backfill->context, result->runs.items, result->runs.count);
+}
+
 /* The search measured one metric. One notice should hold all that its culprit changed. */
 static bool report_result(const struct investigation *investigation, struct commit_range whole,
                           struct bisect_result *bisected, bool *suspected, struct error *err)
@@ -164,6 +178,7 @@ static bool report_result(const struct investigation *investigation, struct comm
     suspected[followed] = false;
     for (size_t i = 0; i < config->benchmark_count; i++)
         suspected[i] = suspected[i] && !shows(investigation, result, &config->benchmarks[i]);
+    explain(investigation, result, bisected->end);
     return investigation_report(investigation, result, found, bisected->end, err);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/history/watcher.h"
+#include "harness/profile/explain.h"
 #include "harness/report/notify/notice.h"
 #include "harness/watch/backfill.h"
 
@@ -14,6 +15,7 @@ struct investigation {
     /* It must bear being repeated. */
     bool (*announce)(void *context, struct notice notice, struct error *err);
     void *context;
+    const struct explain_request *explain; /* of each step that is traced */
 };
 
 /* The commits after `base`, up to `head`, by their positions. */

@@ -115,8 +115,9 @@ static bool find_throttled(const struct backfill *backfill, size_t *position)
 static bool work(struct watch *watch)
 {
     struct backfill *backfill = &watch->backfill;
-    struct investigation investigation = {backfill, wants_improvements(backfill->config), measure,
-                                          announce_found, watch};
+    struct investigation investigation = {backfill, wants_improvements(backfill->config),
+                                          measure,  announce_found,
+                                          watch,    watch->explain};
     double deadline_s = clock_now_s() + watch->interval_s;
     struct error err;
     if (!check(watch, load(watch, &err), &err))

@@ -9,6 +9,7 @@ struct watch {
     /* The caller's: */
     struct backfill backfill; /* not yet loaded */
     struct notifier *notifier;
+    const struct explain_request *explain;
     struct upstream upstream;
     struct watcher state;
     size_t depth;

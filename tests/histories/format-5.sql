@@ -48,6 +48,23 @@ INSERT INTO "benchmarks" VALUES(2,2,'b','true','070c797e3230d0e5','pipe',NULL,'o
 INSERT INTO "benchmarks" VALUES(6,3,'command','true','d2d33f54074e0cc6','pipe','taking turns: as asked','ok',NULL,'fixed',6.03267149999737739562e-02,1,NULL);
 INSERT INTO "benchmarks" VALUES(7,4,'command','true 1','5f06409f61cbd0ef','pipe','taking turns: as asked','ok',NULL,'fixed',6.03267149999737739562e-02,1,NULL);
 INSERT INTO "benchmarks" VALUES(8,5,'command','true 2','06015283e304a393','pipe','taking turns: as asked','ok',NULL,'fixed',6.03267149999737739562e-02,1,NULL);
+CREATE TABLE causes (
+    benchmark INTEGER NOT NULL REFERENCES benchmarks (id) ON DELETE CASCADE, -- the head's
+    position INTEGER NOT NULL,  -- a metric's causes are in a row, the greatest first
+    metric TEXT NOT NULL,
+    against TEXT NOT NULL,      -- the base's commit
+    function TEXT NOT NULL,
+    caller TEXT,
+    event TEXT NOT NULL,        -- that was sampled
+    unit TEXT NOT NULL,
+    delta REAL NOT NULL,        -- below 0 for a saving
+    change REAL,                -- the same, as a share of the base's whole cost
+    file TEXT,
+    line INTEGER NOT NULL,      -- 0 with no file
+    touched INTEGER,            -- whether the diff changes the function; NULL if not known
+    touched_caller TEXT,
+    PRIMARY KEY (benchmark, position)
+) WITHOUT ROWID;
 CREATE TABLE caveats (
     benchmark INTEGER NOT NULL REFERENCES benchmarks (id) ON DELETE CASCADE,
     position INTEGER NOT NULL,

@@ -15,3 +15,7 @@ bool result_part_acceptance(struct json_t *value, struct acceptances *acceptance
 /* From the member "caveats". */
 void result_part_layouts(struct fields *fields, struct layout_summary *layouts);
 void result_part_caveats(struct fields *fields, struct caveats *caveats);
+void result_part_causes(struct fields *fields, struct causes *causes);
+/* From a comparison's members "culprits" and "explanation". */
+void result_part_explanation(struct fields *fields, const struct comparison *comparison,
+                             struct result *result);

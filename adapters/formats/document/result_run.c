@@ -125,6 +125,7 @@ static bool read_benchmark(json_t *value, struct benchmark *benchmark, struct er
     benchmark->sameness.reason = fields_text(&fields, "same_reason", NULL);
     benchmark->sameness.code_moved = fields_boolean(&fields, "code_moved", false);
     result_part_caveats(&fields, &benchmark->caveats);
+    result_part_causes(&fields, &benchmark->causes);
     json_t *metrics = fields_object(&fields, "metrics", MOST_METRICS);
     for (void *at = json_object_iter(metrics); at && fields.ok;
          at = json_object_iter_next(metrics, at)) {

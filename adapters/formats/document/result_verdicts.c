@@ -1,90 +1,8 @@
 #include <jansson.h>
 #include <math.h>
-#include <string.h>
 
 #include "adapters/formats/document/result_parts.h"
 #include "core/base/text.h"
-
-enum { MOST_FUNCTIONS = 100000, MOST_GRAPHS = 100 };
-
-static bool read_function(json_t *value, struct explanation *explanation, struct error *err)
-{
-    struct fields fields = fields_of(value, err);
-    struct function_change *change = ARRAY_PUSH(explanation->changes, explanation->change_count);
-    change->function = fields_text(&fields, "function", "");
-    change->module = fields_text(&fields, "module", "");
-    change->caller = fields_text(&fields, "caller", NULL);
-    change->base = fields_number(&fields, "base", 0);
-    double delta = fields_number(&fields, "change", 0) * explanation->base;
-    change->head = fields_number(&fields, "head", change->base + delta);
-    change->margin = fields_number(&fields, "noise", 0);
-    change->certain = true;
-    return fields.ok;
-}
-
-static char *failure_in(struct fields *fields)
-{
-    static const char *const statuses[] = {"ok", "failed"};
-    if (!fields_word(fields, "status", statuses, COUNT_OF(statuses), 0))
-        return NULL;
-    AUTO_FREE char *note = fields_remark(fields, "note", "");
-    const char *colon = strstr(note, ": "); /* the writer puts its own words before it */
-    return alloc_string(colon ? colon + 2 : note);
-}
-
-static bool read_explanation(json_t *value, json_t *culprits, struct explanation *explanation,
-                             struct error *err)
-{
-    json_auto_t *nothing = json_object();
-    struct fields fields = fields_of(value ? value : nothing, err);
-    explanation->failure = failure_in(&fields);
-    explanation->source = fields_text(&fields, "sampler", "");
-    explanation->event = fields_text(&fields, "event", "");
-    explanation->unit = fields_text(&fields, "unit", "");
-    explanation->rounds = (size_t)fields_count(&fields, "rounds", INT32_MAX);
-    explanation->samples = (uint64_t)fields_count(&fields, "samples", INT64_MAX / 2);
-    explanation->tandem = fields_boolean(&fields, "tandem", false);
-    explanation->base = fields_number(&fields, "base", value ? 0 : 1);
-    explanation->head = fields_number(&fields, "head", explanation->base);
-    result_part_caveats(&fields, &explanation->caveats);
-    json_t *graphs = fields_texts(&fields, "graphs", MOST_GRAPHS);
-    for (size_t i = 0; i < json_array_size(graphs); i++)
-        string_list_add(&explanation->graphs, json_string_value(json_array_get(graphs, i)));
-    for (size_t i = 0; fields.ok && i < json_array_size(culprits); i++)
-        fields_adopt(&fields, read_function(json_array_get(culprits, i), explanation, err),
-                     "culprits[%zu]", i);
-    json_t *savings = fields_array(&fields, "savings", MOST_FUNCTIONS);
-    for (size_t i = json_array_size(savings); fields.ok && i-- > 0;)
-        fields_adopt(&fields, read_function(json_array_get(savings, i), explanation, err),
-                     "savings[%zu]", i);
-    return fields.ok;
-}
-
-/* Each regressed comparison of a benchmark repeats its one explanation. */
-static void add_explanation(struct fields *fields, const struct comparison *comparison,
-                            struct result *result)
-{
-    json_t *culprits = fields_array(fields, "culprits", MOST_FUNCTIONS);
-    json_t *details = fields_object(fields, "explanation", SIZE_MAX);
-    if (!fields->ok || (!culprits && !details))
-        return;
-    FOR_EACH (known, result->explanations, result->explanation_count) {
-        if (!string_equal(known->benchmark, comparison->benchmark) ||
-            !string_equal(known->machine, comparison->machine) ||
-            !string_equal(known->side, comparison->side))
-            continue;
-        if (comparison->verdict != VERDICT_REGRESSION)
-            alloc_replace(&known->metric, alloc_string(comparison->metric));
-        return;
-    }
-    struct explanation *explanation = ARRAY_PUSH(result->explanations, result->explanation_count);
-    explanation->machine = alloc_string(comparison->machine);
-    explanation->side = alloc_string(comparison->side);
-    explanation->benchmark = alloc_string(comparison->benchmark);
-    explanation->metric = alloc_string(comparison->metric);
-    fields_adopt(fields, read_explanation(details, culprits, explanation, fields->err),
-                 "explanation");
-}
 
 static void read_interval(struct fields *fields, struct comparison *comparison)
 {
@@ -167,7 +85,7 @@ bool result_part_comparison(json_t *value, struct result *result, struct error *
     json_t *term = fields_object(&fields, "mean_term", SIZE_MAX);
     if (term && fields.ok)
         fields_adopt(&fields, read_term(term, &comparison->term, err), "mean_term");
-    add_explanation(&fields, comparison, result);
+    result_part_explanation(&fields, comparison, result);
     return fields.ok;
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "harness/report/profile/explanation_page.h"
 #include "harness/report/result/document.h"
 #include "harness/report/result/wording.h"
 
@@ -197,6 +198,9 @@ void bisect_page(const struct page *page, const struct bisect_result *bisected)
     }
     put_ends(page, bisected);
     put_probes(page, bisected);
+    const struct result *confirmation = &bisected->confirmation;
+    FOR_EACH (explanation, confirmation->explanations, confirmation->explanation_count)
+        explanation_page(page, explanation);
     if (!page->markdown) {
         put_findings(page, bisected);
         page_heading(page, TONE_STRONG, "%s", headline);

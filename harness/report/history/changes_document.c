@@ -1,5 +1,6 @@
 #include "harness/report/history/changes_document.h"
 
+#include "harness/report/profile/cause_text.h"
 #include "harness/report/render/csv_row.h"
 #include "harness/report/result/document.h"
 
@@ -32,6 +33,7 @@ static void put_step(struct json_writer *json, const struct step *step)
     json_put_boolean(json, "layout", step->is_layout);
     json_put_text(json, "accepted", step->accepted);
     json_put_boolean(json, "alerts", step_alerts(step));
+    causes_put_json(json, &step->causes);
     json_close(json, '}');
 }
 
@@ -58,17 +60,18 @@ void changes_csv(const struct steps *steps, struct text *out)
 {
     text_append(out, "suite,machine,benchmark,metric,unit,kind,commit,good,bad,verdict,accepted,"
                      "suspects,before,after,change,delta,low,high,"
-                     "gated,past_threshold,provisional,confirmed,refuted,alerts,layout\n");
+                     "gated,past_threshold,provisional,confirmed,refuted,alerts,layout,why\n");
     FOR_EACH (step, steps->items, steps->count) {
         CSV_TEXTS(out, step->suite, step->machine, step->benchmark, step->metric, step->unit,
                   step_kind_names[step->kind], step->commit, step->good, step->bad,
                   verdict_names[step->verdict], step->accepted);
         CSV_NUMBERS(out, (double)step->suspects, step->before, step->after, step->change,
                     step->delta, step->low, step->high);
+        AUTO_FREE char *why = causes_words(&step->causes);
         CSV_TEXTS(out, csv_truth(step->gated), csv_truth(step->matters),
                   csv_truth(step->provisional), csv_truth(step->confirmed),
                   csv_truth(step->refuted), csv_truth(step_alerts(step)),
-                  csv_truth(step->is_layout));
+                  csv_truth(step->is_layout), why);
         csv_end_row(out);
     }
 }

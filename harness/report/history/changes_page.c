@@ -1,5 +1,6 @@
 #include "harness/report/history/changes_page.h"
 
+#include "harness/report/profile/cause_text.h"
 #include "harness/report/result/default_metrics.h"
 #include "harness/report/result/wording.h"
 
@@ -58,6 +59,21 @@ static void add_row(struct table *table, struct layout layout, const struct step
                wording_subject(step->kind == STEP_SUDDEN ? step->subject : NULL).text);
 }
 
+/* Metrics that share an explanation have the same words, which are said once. */
+static void put_causes(const struct page *page, const struct steps *steps)
+{
+    AUTO(intern_table) said = {0};
+    size_t count = 0;
+    FOR_EACH (step, steps->items, steps->count) {
+        AUTO_FREE char *why = causes_words(&step->causes);
+        if (!why || intern_add(&said, TUPLE(step->benchmark, step->commit, why)) < count)
+            continue;
+        count++;
+        page_item(page, TONE_PLAIN, "%s: %s at %s: %s", step->benchmark, step->metric,
+                  wording_commit(step->commit).text, why);
+    }
+}
+
 void changes_table(const struct page *page, const struct steps *steps)
 {
     struct layout layout = layout_of(steps);
@@ -71,6 +87,7 @@ void changes_table(const struct page *page, const struct steps *steps)
     FOR_EACH (step, steps->items, steps->count)
         add_row(&table, layout, step);
     page_table(page, &table);
+    put_causes(page, steps);
     FOR_EACH (step, steps->items, steps->count)
         if (step->accepted)
             page_item(page, TONE_PLAIN, "%s: %s at %s: accepted: %s", step->benchmark, step->metric,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "harness/report/history/packed_points.h"
+#include "harness/report/profile/cause_text.h"
 #include "harness/report/render/html.h"
 #include "harness/report/render/number.h"
 #include "harness/report/result/default_metrics.h"
@@ -61,6 +62,9 @@ static void put_step(struct history_html *page, const struct series *series,
     json_put_number(json, "high", brief(step->high));
     json_put_number(json, "threshold", brief(step->threshold));
     json_put_text(json, "accepted", step->accepted);
+    AUTO_FREE char *why = causes_words(&step->causes);
+    if (why)
+        json_put_text(json, "why", why);
     const struct {
         const char *name;
         bool set;

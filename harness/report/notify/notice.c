@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "harness/report/profile/short_name.h"
 #include "harness/report/render/escape.h"
 #include "harness/report/result/document.h"
 #include "harness/report/result/sharded_view.h"
@@ -13,7 +14,7 @@
 #include "harness/report/result/wording.h"
 
 /* Of a quoted text, in bytes once a service's escapes are added. Names often differ at the end. */
-enum { KEPT_START = 110, KEPT_END = 40, MOST_CULPRITS = 3, MOST_SIDES_NAMED = 5, MOST_MEANS = 3 };
+enum { KEPT_START = 110, KEPT_END = 40, MOST_SIDES_NAMED = 5, MOST_MEANS = 3 };
 
 /* Worst first. */
 enum standing { FAILED, REGRESSED, ACCEPTED, OPEN, IMPROVED, UNCHANGED, NEW, REMOVED, UNGATED };
@@ -195,21 +196,43 @@ static void describe_numbers(const struct comparison *comparison, struct passage
     quote(row, values.data);
 }
 
+static void quote_function(struct passage *row, const char *name)
+{
+    quote(row, strlen(name) > KEPT_START + KEPT_END ? short_name(name).text : name);
+}
+
+static void describe_source(const struct cause *cause, struct passage *row)
+{
+    if (cause->file) {
+        AUTO_FREE char *place = alloc_format("%s:%u", cause->file, cause->line);
+        say(row, " at ");
+        quote(row, place);
+    }
+    if (cause->touched == IN_DIFF_YES)
+        say(row, " (changed)");
+    if (cause->touched_caller) {
+        say(row, " (called by the changed ");
+        quote_function(row, cause->touched_caller);
+        say(row, ")");
+    }
+}
+
 static void describe_culprits(const struct explanation *explanation, struct passage *row)
 {
-    size_t named = 0;
-    FOR_EACH (change, explanation->changes, explanation->change_count) {
-        if (!function_change_is_culprit(change) || ++named > MOST_CULPRITS)
-            continue;
-        if (named == 1)
+    struct answer answer = explanation_answer(explanation);
+    FOR_EACH (change, answer.items, answer.count) {
+        struct cause cause = explanation_cause(explanation, *change);
+        if (change == answer.items)
             start_line(row, "↳ chiefly in ");
         else
             say(row, ", ");
-        quote(row, change->function);
-        if (explanation->base > 0) {
+        quote_function(row, cause.function);
+        if (isfinite(cause.change)) {
             say(row, " ");
-            say(row, number_change(function_change_delta(change) / explanation->base).text);
+            say(row, number_change(cause.change).text);
         }
+        if (change == answer.items)
+            describe_source(&cause, row);
     }
 }
 
@@ -257,7 +280,7 @@ static void describe_row(const struct result *result, const struct comparison *c
     }
     add_detail(row, "↳ because ", comparison->accepted);
     const struct explanation *explanation = result_explanation(result, comparison);
-    if (explanation)
+    if (explanation && explanation_speaks_for(explanation, comparison->metric))
         describe_culprits(explanation, row);
     AUTO_FREE char *shift =
         comparison->primary ? topdown_shift_describe(&result->comparisons, comparison->benchmark)

@@ -11,7 +11,7 @@
 #include "harness/report/render/number.h"
 
 enum likeness { UNLIKE, LIKE_A_PART, LIKE_WITHOUT_PARAMETERS, LIKE_WITHOUT_SUFFIX, LIKE_EXACTLY };
-enum { NAMES_LISTED = 10 };
+enum { NAMES_LISTED = 10, INSTRUCTIONS_BEFORE = 2 };
 static const double HOT_SHARE = 0.2;
 
 static enum likeness likeness_of(const char *name, const char *wanted)
@@ -95,7 +95,8 @@ bool annotation_init(struct annotation *annotation, const struct profile *profil
     const struct function_total *row = find_function(profile, &totals, wanted, err);
     if (!row)
         return false;
-    *annotation = (struct annotation){profile->functions[row->function].name, .whole = totals.cost};
+    const struct profile_function *function = &profile->functions[row->function];
+    *annotation = (struct annotation){function->name, function->binary, .whole = totals.cost};
     if (row->self <= 0)
         return error_set(err, "all of the cost of %s is in what it calls; annotate one of those",
                          annotation->function);
@@ -135,6 +136,58 @@ static bool is_among_hottest(const struct annotation *annotation, const struct a
     return !limit || hotter < limit;
 }
 
+static void address_table(const struct page *page, const struct annotation *annotation,
+                          const char *unit, size_t shown)
+{
+    AUTO(table) table = table_with_columns("share,cost,address,line", "rrrl");
+    FOR_EACH (entry, annotation->address_costs, shown) {
+        add_share(&table, annotation, entry->self, unit);
+        table_cell(&table, TONE_PLAIN, "0x%" PRIx64, entry->address);
+        add_place(&table, entry->file, entry->line);
+    }
+    page_table(page, &table);
+}
+
+/* In the code's order. A sample tends to fall just after the instruction that was slow, so each hot
+ * one comes with those before it. */
+static void instruction_table(const struct page *page, const struct annotation *annotation,
+                              const char *unit, size_t shown)
+{
+    const struct instructions *all = &annotation->instructions;
+    AUTO_FREE struct instruction_row {
+        const struct address_cost *cost;
+        bool listed;
+    } *rows = alloc_zeroed(all->count, sizeof *rows);
+    FOR_EACH (entry, annotation->address_costs, annotation->address_cost_count) {
+        const struct instruction *found = instructions_find(all, entry->address);
+        if (!found)
+            continue;
+        size_t at = (size_t)(found - all->items);
+        rows[at].cost = entry;
+        for (size_t back = 0;
+             entry < annotation->address_costs + shown && back <= at && back <= INSTRUCTIONS_BEFORE;
+             back++)
+            rows[at - back].listed = true;
+    }
+    AUTO(table) table = table_with_columns("share,cost,address,line,instruction", "rrrll");
+    bool any = false;
+    for (size_t i = 0; i < all->count; i++) {
+        if (!rows[i].listed)
+            continue;
+        if (any && !rows[i - 1].listed)
+            TABLE_CELLS(&table, TONE_FAINT, "", "", "", "", "…");
+        any = true;
+        const struct address_cost *cost = rows[i].cost;
+        enum tone tone = cost ? add_share(&table, annotation, cost->self, unit) : TONE_FAINT;
+        if (!cost)
+            TABLE_CELLS(&table, tone, "", "");
+        table_cell(&table, TONE_FAINT, "0x%" PRIx64, all->items[i].address);
+        add_place(&table, cost ? cost->file : NULL, cost ? cost->line : 0);
+        table_cell(&table, tone, "%s", all->items[i].text);
+    }
+    page_table(page, &table);
+}
+
 void annotation_page(const struct page *page, const struct annotation *annotation, const char *unit,
                      size_t limit)
 {
@@ -150,15 +203,12 @@ void annotation_page(const struct page *page, const struct annotation *annotatio
         table_cell(&lines, tone, "%s", line->source ? line->source : "");
     }
     page_table(page, &lines);
-    AUTO(table) addresses = table_with_columns("share,cost,address,line", "rrrl");
     size_t shown =
         limit && limit < annotation->address_cost_count ? limit : annotation->address_cost_count;
-    FOR_EACH (entry, annotation->address_costs, shown) {
-        add_share(&addresses, annotation, entry->self, unit);
-        table_cell(&addresses, TONE_PLAIN, "0x%" PRIx64, entry->address);
-        add_place(&addresses, entry->file, entry->line);
-    }
-    page_table(page, &addresses);
+    if (instructions_find(&annotation->instructions, annotation->address_costs->address))
+        instruction_table(page, annotation, unit, shown);
+    else
+        address_table(page, annotation, unit, shown);
     if (shown < annotation->address_cost_count)
         page_item(page, TONE_FAINT, "the hottest %zu of %zu addresses; -n 0 shows all", shown,
                   annotation->address_cost_count);
@@ -188,6 +238,9 @@ void annotation_put_json(struct json_writer *json, const struct annotation *anno
         json_put_text(json, "file", entry->file);
         json_put_number(json, "line", entry->file ? (double)entry->line : NAN);
         json_put_number(json, "self", entry->self);
+        const struct instruction *found =
+            instructions_find(&annotation->instructions, entry->address);
+        json_put_text(json, "instruction", found ? found->text : NULL);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -200,5 +253,6 @@ void annotation_release(struct annotation *annotation)
         free(line->source);
     free(annotation->lines);
     free(annotation->address_costs);
+    instructions_release(&annotation->instructions);
     *annotation = (struct annotation){0};
 }

@@ -1,13 +1,15 @@
-/* The hot source lines and addresses of one function. */
+/* The hot source lines and instructions of one function. */
 #pragma once
 
 #include "core/base/error.h"
+#include "core/profile/instructions.h"
 #include "core/profile/profile.h"
 #include "harness/report/render/json.h"
 #include "harness/report/render/page.h"
 
 struct annotation {
     const char *function; /* the strings are the profile's, except `source` */
+    const char *binary;   /* the file with its code, or NULL */
     double self;
     double whole; /* the profile's cost */
     struct annotated_line {
@@ -19,6 +21,7 @@ struct annotation {
     size_t line_count;
     struct address_cost *address_costs; /* hottest first */
     size_t address_cost_count;
+    struct instructions instructions; /* for whoever can read the binary to fill in */
 };
 
 /* `wanted` is a name, perhaps without its parameters and suffixes, or a part of just one name. */

@@ -75,7 +75,7 @@ void profile_json_write(const struct page *page, const struct profile_view *view
     if (view->annotation)
         annotation_put_json(&json, view->annotation);
     if (view->explanation)
-        explanation_put_json(&json, view->explanation);
+        explanation_put_json(&json, view->explanation, NULL);
     json_close(&json, '}');
 }
 

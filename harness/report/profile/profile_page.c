@@ -4,6 +4,7 @@
 #include "core/run/metric.h"
 #include "harness/report/profile/explanation_page.h"
 #include "harness/report/profile/profile_view.h"
+#include "harness/report/profile/short_name.h"
 #include "harness/report/profile/unreached.h"
 #include "harness/report/render/number.h"
 
@@ -44,7 +45,8 @@ static void function_table(const struct page *page, const struct profile_view *v
         TABLE_CELLS(&table, TONE_PLAIN, number_quantity(row->self, profile->unit).text,
                     profile->counts_calls ? number_grouped((double)row->calls, 0).text : "");
         table_cell(&table, TONE_FAINT, "%s", function->module);
-        table_cell(&table, TONE_PLAIN, "%s", function->name);
+        table_cell(&table, TONE_PLAIN, "%s",
+                   page->verbose ? function->name : short_name(function->name).text);
         rest -= row->self;
     }
     page_table(page, &table);

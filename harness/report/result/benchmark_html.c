@@ -126,7 +126,7 @@ static const char *why_not_profiled(const struct result *result, const struct co
         worst->verdict == VERDICT_REMOVED)
         return "there are not two sides to profile.";
     if (result->kind == RESULT_RUN)
-        return "`run` does not profile. `benchreg compare BASE HEAD -o FILE.html` does.";
+        return "`run` profiles only with --explain, and only what it measures again to confirm.";
     if (comparison_has_moved(worst))
         return "it was not profiled. `compare` and `versus` do that as they measure; --stored, "
                "--explain=never and `merge` do not.";
@@ -153,18 +153,21 @@ static void put_graphs(const struct page *page, const struct explanation *explan
 static void put_profile(const struct page *page, const struct result *result,
                         const struct comparison *worst)
 {
+    bool any = false;
     FOR_EACH (explanation, result->explanations, result->explanation_count) {
-        if (!string_equal(explanation->benchmark, worst->benchmark))
+        if (!string_equal(explanation->benchmark, worst->benchmark) || explanation->repeated)
             continue;
-        page_heading(page, TONE_STRONG, "Which functions changed");
+        any = true;
+        AUTO_FREE char *metrics = explanation_metrics(explanation);
+        page_heading(page, TONE_STRONG, "Which functions changed: %s", metrics);
         explanation_body(page, explanation, FUNCTIONS_LISTED);
         if (explanation->pictures[GRAPH_DIFF])
             put_graphs(page, explanation, (size_t)(explanation - result->explanations));
         else if (!explanation->failure)
             page_item(page, TONE_FAINT, "No flame graph: a result document does not carry one.");
-        return;
     }
-    page_item(page, TONE_FAINT, "No flame graph: %s", why_not_profiled(result, worst));
+    if (!any)
+        page_item(page, TONE_FAINT, "No flame graph: %s", why_not_profiled(result, worst));
 }
 
 void benchmark_html_judged(const struct page *page, const struct result *result,

@@ -5,6 +5,7 @@
 
 #include "core/run/toolchain.h"
 #include "core/run/variant.h"
+#include "harness/report/profile/cause_text.h"
 #include "harness/report/profile/explanation_page.h"
 #include "harness/report/result/ranking_page.h"
 #include "harness/report/result/timeline_page.h"
@@ -142,6 +143,8 @@ static void put_benchmark(struct document_writer *document, const struct benchma
     put_blocks(json, benchmark);
     put_sameness(json, &benchmark->sameness);
     json_put_caveats(json, &benchmark->caveats);
+    if (benchmark->causes.count)
+        causes_put_json(json, &benchmark->causes);
     put_metrics(document, benchmark);
     json_close(json, '}');
 }
@@ -285,7 +288,7 @@ static void put_comparison(struct json_writer *json, const struct comparison *co
         put_term(json, &comparison->term);
     const struct explanation *explanation = result_explanation(result, comparison);
     if (explanation)
-        explanation_put_json(json, explanation);
+        explanation_put_json(json, explanation, comparison->metric);
     json_close(json, '}');
 }
 

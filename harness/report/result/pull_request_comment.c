@@ -67,16 +67,41 @@ static void put_rows(const struct page *page, const struct comparison *rows, siz
         verdict_remark(page, row);
 }
 
+static void open_fold(const struct page *page, const char *summary)
+{
+    page_gap(page);
+    text_printf(page->out, "<details><summary>%s</summary>\n\n", summary);
+}
+
+static void close_fold(const struct page *page)
+{
+    page_gap(page);
+    text_append(page->out, "</details>");
+}
+
+/* The answers fit a screen beside the verdicts, and the evidence is folded away. */
 static void put_culprits(const struct page *page, const struct result *result,
                          const struct string_list *names)
 {
+    AUTO_FREE struct explanation *shown = NULL;
+    size_t count = 0;
+    bool any_profile = false;
     FOR_EACH (explanation, result->explanations, result->explanation_count) {
+        if (explanation->repeated || !string_list_find_sorted(names, explanation->benchmark))
+            continue;
+        *ARRAY_PUSH(shown, count) = *explanation;
         /* The graphs' paths were the runner's, which is gone. */
-        struct explanation shown = *explanation;
-        shown.graphs = (struct string_list){0};
-        if (string_list_find_sorted(names, shown.benchmark))
-            explanation_page(page, &shown);
+        shown[count - 1].graphs = (struct string_list){0};
+        any_profile |= !explanation->failure;
     }
+    explanations_in_brief(page, shown, count);
+    if (!any_profile)
+        return;
+    open_fold(page, "Each function and line that changed");
+    FOR_EACH (explanation, shown, count)
+        if (!explanation->failure)
+            explanation_page(page, explanation);
+    close_fold(page);
 }
 
 static void put_paragraph(const struct page *page, const char *text)
@@ -103,14 +128,11 @@ static void put_result(const struct page *page, const struct result *result,
     put_culprits(page, result, &shown_names);
     ranking_page(page, &result->rankings, limit < rows->count ? folded : SIZE_MAX);
     if (folded) {
-        page_gap(page);
-        text_printf(page->out, "<details><summary>%zu unchanged or not gated</summary>\n\n",
-                    folded);
+        open_fold(page, figure_format("%zu unchanged or not gated", folded).text);
         name_benchmarks(rows->items + shown, folded, &folded_names);
         put_rows(page, rows->items + shown, folded);
         put_caveats(page, result, &folded_names, &shown_names);
-        page_gap(page);
-        text_append(page->out, "</details>");
+        close_fold(page);
     }
     AUTO_FREE char *cut = alloc_format(
         "For want of room, %zu of %zu rows are left out, of which %zu had something to report. The "

@@ -56,7 +56,8 @@ function stepRow([step, ...others]) {
         element(`span.badge.${stepTone(step)}`, { title: step.worse ? "regression" : "improvement" }, stepSize(step)),
         element("div", {},
             element("p", {}, findingName(step, ` ${step.series.metric}`), stepTags(step)),
-            element("p.small.faint", {}, stepLevels(step), also && `; also ${also}`)),
+            element("p.small.faint", {}, stepLevels(step), also && `; also ${also}`),
+            groupBy([step, ...others], ({ why }) => [why]).map(([first]) => whyNote(first))),
         element("div", {}, whereFound(step), element("div.small", {}, acceptedNote(step))));
 }
 

@@ -29,6 +29,8 @@ const stepRange = (step) => [
     commitLink(step.good ?? commits[step.from].hash), "..", commitLink(commits[step.to].hash),
 ];
 
+const whyNote = (step) => step.why !== undefined && element("p.small", {}, `Chiefly in ${step.why}`);
+
 const acceptedNote = (step) => step.accepted !== null && element("p.accepted", {}, `Accepted: ${step.accepted}`);
 
 function swatch(color) {
@@ -79,6 +81,7 @@ function describeStep(step) {
             `${step.worse ? "Regression" : "Improvement"} ${stepSize(step)}`), stepTags(step)),
         element("p.faint", {}, stepLevels(step)),
         step.suspects > 1 && element("p.faint", {}, stepRange(step)),
+        whyNote(step),
         acceptedNote(step));
 }
 

@@ -26,7 +26,7 @@ def jobs_left(project):
     (["stat"], "run, compare or backfill"),
     (["compare"], "too few"),
     (["compare", "nowhere"], "nowhere"),
-    (["run", "--explain"], "run has no flag --explain"),
+    (["run", "--variants"], "run has no flag --variants"),
     (["run", "--limit", "1"], "run has no flag --limit"),
     ([*COMPARE, "--stored"], "measures nothing"),
     (["run", "--shard", "1/2"], "did you mean --shards"),

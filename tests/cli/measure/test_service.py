@@ -173,6 +173,14 @@ def test_a_metric_of_requests_makes_the_time_that_of_one(project):
     assert outcome.metric("throughput")["samples"][0] < 1 / 0.003
 
 
+def test_an_explanation_says_that_it_is_of_one_request(project):
+    configure(project, "2", command=f'curl -sf "{URL}[1-3]"; echo sent 3',
+              metrics={"requests": {"regex": r"sent (\d+)"}})
+    out = project.benchreg("compare", "HEAD", "--explain=always", "--explain-budget", "1ms",
+                           status=(0, 1)).out
+    assert " a request, over " in out and " a run, over " not in out
+
+
 @needs("ab")
 def test_a_server_that_answers_only_with_errors_fails(project):
     configure(project, words="errors", command=f"ab -n 2 {URL}")

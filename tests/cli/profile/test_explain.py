@@ -13,6 +13,7 @@ from support.suites import UNTIMED, Tally, commit_size, sized
 C = LANGUAGES["C"]
 BASE = C.source(60_000)
 HEAD = C.source(60_000, guilty=7, factor=60)
+TIME = ("--event", "cpu-clock")
 QUICK = ("--threshold", "wall_time=off", "--threshold", "max_rss=off")
 
 
@@ -76,8 +77,8 @@ def test_versus_explains_with_the_timer_where_perf_is_forbidden(project, mode):
 def test_profiled_runs_are_not_among_the_samples(project):
     tally = Tally(project)
     commit_growth(project, sized(command=tally.command, mode="interleaved"))
-    outcome = project.benchreg_json("compare", "HEAD~1", "HEAD", "--explain", "--explain-budget",
-                                    "1ms", status=1)
+    outcome = project.benchreg_json("compare", "HEAD~1", "HEAD", "--explain", *TIME,
+                                    "--explain-budget", "1ms", status=1)
     assert len(outcome.metric("cpu_time")["samples"]) == 2
     assert outcome.comparison("size")["explanation"]["rounds"] == 5
     assert tally.count == 2 * (2 + 5)
@@ -101,7 +102,7 @@ def test_a_signal_while_profiling_keeps_the_verdict(project):
     tally = Tally(project)
     commit_growth(project, sized(command=f"{tally.command}; [ $(wc -l < {tally.path}) -le 4 ] || "
                                          "sleep 999", mode="interleaved"))
-    process = project.start("compare", "HEAD~1", "HEAD", "--explain", "--format", "json")
+    process = project.start("compare", "HEAD~1", "HEAD", "--explain", *TIME, "--format", "json")
     wait_until(lambda: tally.count > 4)
     process.terminate()
     size = project.finish(process, 143).comparison("size")
@@ -142,7 +143,7 @@ def test_without_a_regression_nothing_is_profiled_unless_asked(project):
 
 def test_graphs_of_like_named_benchmarks_stay_apart_and_inside_their_folder(project):
     commit_growth(project, sized(name="../x"), sized(name="..:x"))
-    project.benchreg("compare", "HEAD~1", "HEAD", "--explain", "--explain-budget", "1ms",
+    project.benchreg("compare", "HEAD~1", "HEAD", "--explain", *TIME, "--explain-budget", "1ms",
                      "--graphs", "new/folder", status=1)
     pictures = list(project.path.parent.rglob("*.svg"))
     assert len(pictures) == 6 and {path.parent.name for path in pictures} == {"folder"}
@@ -163,7 +164,7 @@ def test_a_command_that_fails_only_when_profiled_spoils_no_verdict(project):
     tally = Tally(project)
     commit_growth(project, sized(command=f"{tally.command}; test $(wc -l < {tally.path}) -le 6",
                                  mode="interleaved"))
-    outcome = project.benchreg("compare", "HEAD~1", "HEAD", "--explain", status=1)
+    outcome = project.benchreg("compare", "HEAD~1", "HEAD", "--explain", *TIME, status=1)
     assert "it could not be profiled" in outcome.out and "exited with status 1" in outcome.out
 
 

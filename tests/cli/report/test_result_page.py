@@ -8,7 +8,7 @@ from support.pages import HOSTILE, Page
 from support.suites import commit_size, commit_sizes, sized, untimed
 
 C = LANGUAGES["C"]
-BRIEFLY = ("--explain-budget", "1ms")
+BRIEFLY = ("--event", "cpu-clock", "--explain-budget", "1ms")
 
 
 def compare(project, *flags, status=1):
@@ -82,7 +82,7 @@ def test_run_shows_the_sides_that_confirmed_it_or_the_level_of_history(project):
     assert "new: there is no baseline" in first.text and not first.count("div", "base")
     commit_size(project, 200)
     page = Page(project.benchreg("run", "--format", "html", status=1).out)
-    assert "regression: bench size +100" in page.text and "`run` does not profile" in page.text
+    assert "regression: bench size +100" in page.text and "only with --explain" in page.text
     assert "base 100 B" in page.text and "head 200 B" in page.text
 
 

@@ -1,0 +1,37 @@
+/* What to sample, so that a profile is of the same thing as the metric that changed. */
+#pragma once
+
+#include "core/verdict/result.h"
+#include "harness/measure/runner.h"
+
+struct changed_metric {
+    const struct metric *metric;         /* the head's */
+    const struct comparison *comparison; /* of that metric */
+    const struct comparison *cpu_time;   /* the same benchmark's (or its service's), or NULL */
+    const struct benchmark *benchmark;   /* the head's record */
+};
+
+/* What the flags ask for. */
+struct sampler_wish {
+    struct sampling sampling; /* without flags, the best sampler of the CPU */
+    bool named;               /* by --sampler */
+    char *error;              /* why `sampling` has no kind, or NULL */
+};
+
+/* Makes one side's profile from its build, and runs nothing. */
+typedef bool profile_reader(const struct benchmark_config *benchmark, const struct build *build,
+                            const struct metric *metric, struct profile *profile,
+                            struct error *err);
+
+struct sampler_choice {
+    struct sampling sampling; /* its event is borrowed from the table, the wish or the metric */
+    profile_reader *read;     /* in place of a sampler */
+    char *fallback;           /* why it is not the best there is, or NULL */
+    char *refusal;            /* why there is neither a sampler nor a reader, or NULL */
+};
+
+struct sampler_choice sampler_for_metric(const struct sampler_wish *wish,
+                                         const struct changed_metric *changed);
+/* Whether one explanation serves both. */
+bool sampler_choices_equal(const struct sampler_choice *a, const struct sampler_choice *b);
+void sampler_choice_release(struct sampler_choice *choice);
