@@ -263,10 +263,11 @@ bool git_prefetch(const char *root, const struct string_list *commits, const cha
         return true;
     FOR_EACH (commit, commits->items, commits->count) {
         struct checkout checkout = {root, NULL, NULL, *commit, scratch, USUAL_LIMIT_S, true};
-        if (check_out_from(checkout, root, err))
-            continue;
-        ok = commit > commits->items; /* the others are seldom needed */
-        break;
+        struct error other = {0}; /* those are seldom needed */
+        bool first = commit == commits->items;
+        ok = check_out_from(checkout, root, first ? err : &other) || !first;
+        if (!ok || other.refused)
+            break;
     }
     struct error ignored;
     tree_remove(scratch, &ignored);

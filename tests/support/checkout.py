@@ -64,8 +64,17 @@ class Checkout:
         if self.submodules != "false":
             self.git("submodule", "-q", "update", "--init", "--force", *self.depth, *nested,
                      **self.rewrite)
-        for name, value in self.credentials.items() if self.persists else ():
-            self.git("config", name, value)
-        if self.persists and self.submodules != "false":
-            for name, value in {**self.credentials, **self.rewrite}.items():
-                self.git("submodule", "-q", "foreach", *nested, "git", "config", name, value)
+        if self.persists:
+            self.keep_credentials(nested)
+
+    def keep_credentials(self, nested):
+        """The token goes in a file of the job's, which each repository includes."""
+        (header, value), *others = self.credentials.items()
+        file = self.job.temp / "git-credentials.config"
+        self.git("config", "--file", file, header, value)
+        script = f'git config "includeIf.gitdir:$(git rev-parse --absolute-git-dir).path" {file}'
+        script += "".join(f" && git config {name} '{value}'" for name, value in others)
+        self.job.site.project.shell("sh", "-c", script, cwd=self.folder)
+        if self.submodules != "false":
+            script += "".join(f" && git config {name} {url}" for name, url in self.rewrite.items())
+            self.git("submodule", "-q", "foreach", *nested, script)

@@ -95,6 +95,16 @@ def test_a_submodule_that_the_pull_request_replaces_with_files(site):
     check(site, job, (100, 120))
 
 
+def test_a_submodule_that_an_earlier_job_left_at_another_commit(site):
+    site.project.config(sized("lib/data"))
+    commits = make_library(site, "library", 100, 120)
+    leave = f"git init -q lib && git -C lib pull -q {site.github.root}/owner/library {commits[0]}"
+    job = site.run(propose_bump(site, "../library", commits), [
+        {"uses": "actions/checkout@v6", "with": NO_TOKEN}, {"shell": "bash", "run": leave},
+        {"uses": "OWNER/benchreg@main", "with": {}}], status=1)
+    check(site, job, (100, 120))
+
+
 def pointer(site, size):
     content = b"x" * size
     oid = hashlib.sha256(content).hexdigest()

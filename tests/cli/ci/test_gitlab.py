@@ -9,6 +9,7 @@ import pytest
 from support import BENCHREG
 from support.forge import basic
 from support.gitlab import ACCESS, FORK, JOB, GitLab, Pipelines
+from support.receiver import Authority, Receiver
 from support.suites import commit_size, sized
 
 MARKER = "<!-- benchreg: benchreg-amd64 -->"
@@ -189,6 +190,13 @@ def test_the_bases_build_is_kept_unless_the_merge_request_touches_it(lab):
     job = lab.run(lab.merge_request(), 1)
     assert built.read_text().split() == ["100", "120", "120"]
     assert "was changed" in job.log and not list(lab.caches.rglob("*.tar"))
+
+
+def test_the_api_is_reached_with_the_certificate_that_the_runner_trusts(lab):
+    authority = Authority(lab.base)
+    with Receiver(authority.issue("IP:127.0.0.1")) as api:
+        lab.run(lab.propose(100), CI_API_V4_URL=api.origin, CI_SERVER_TLS_CA_FILE=authority.file)
+    assert {request.headers["PRIVATE-TOKEN"] for request in api.requests} == {ACCESS.secret}
 
 
 def test_an_error_is_in_the_note_and_outside_a_job_it_says_so(lab):
