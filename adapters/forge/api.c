@@ -14,7 +14,7 @@ enum { MOST_REPLY_BYTES = 64 << 20, MOST_PAGES = 100, UNSTATED_PAUSE_S = 60 };
 static const struct http_retry_policy retries = {
     .attempts = 3, .attempt_s = 15, .first_pause_s = 1, .total_s = 90};
 
-void answer_release(struct answer *answer)
+void forge_answer_release(struct forge_answer *answer)
 {
     json_decref(answer->json);
 }
@@ -73,7 +73,7 @@ static void review(const struct http_request *request, struct http_reply *reply)
 }
 
 bool forge_request(struct forge *forge, const char *method, const char *url, const char *key,
-                   const char *value, struct answer *answer, struct error *err)
+                   const char *value, struct forge_answer *answer, struct error *err)
 {
     AUTO(text) body = {0};
     if (key) {
@@ -107,7 +107,7 @@ bool forge_request(struct forge *forge, const char *method, const char *url, con
 
 /* `path` is below the repository. With a `comment`, that is the request's body. */
 static bool call(struct forge *forge, const char *method, const char *path, const char *comment,
-                 struct answer *answer, struct error *err)
+                 struct forge_answer *answer, struct error *err)
 {
     if (!forge->api)
         return error_set(err, "the job's variables do not say where %s's API is",
@@ -116,7 +116,8 @@ static bool call(struct forge *forge, const char *method, const char *path, cons
     return forge_request(forge, method, url, comment ? "body" : NULL, comment, answer, err);
 }
 
-bool forge_get(struct forge *forge, const char *path, struct answer *answer, struct error *err)
+bool forge_get(struct forge *forge, const char *path, struct forge_answer *answer,
+               struct error *err)
 {
     return call(forge, "GET", path, NULL, answer, err);
 }
@@ -124,7 +125,7 @@ bool forge_get(struct forge *forge, const char *path, struct answer *answer, str
 bool forge_get_pull(struct forge *forge, int64_t number, struct pull *pull, struct error *err)
 {
     AUTO_FREE char *path = alloc_format("%s/%" PRId64, forge->kind->api.pulls, number);
-    AUTO(answer) answer = {0};
+    AUTO(forge_answer) answer = {0};
     if (!forge_get(forge, path, &answer, err))
         return false;
     forge->kind->api.read_pull(pull, answer.json);
@@ -137,7 +138,7 @@ bool forge_commit_labels(struct forge *forge, const char *commit, struct string_
 {
     AUTO_FREE char *path = alloc_format("%s/%s/%s?per_page=100", forge->kind->api.commits, commit,
                                         forge->kind->api.pulls);
-    AUTO(answer) answer = {0};
+    AUTO(forge_answer) answer = {0};
     if (!forge_get(forge, path, &answer, err))
         return false;
     for (size_t i = 0; i < json_array_size(answer.json); i++)
@@ -156,7 +157,7 @@ static bool find_comment(struct forge *forge, int64_t number, const char *marker
     for (int page = 1; page <= MOST_PAGES; page++) {
         AUTO_FREE char *path =
             alloc_format("%s?%sper_page=100&page=%d", all, forge->kind->api.comments_query, page);
-        AUTO(answer) answer = {0};
+        AUTO(forge_answer) answer = {0};
         if (!forge_get(forge, path, &answer, err))
             return false;
         for (size_t i = 0; i < json_array_size(answer.json) && !*id; i++) {
@@ -187,7 +188,7 @@ bool forge_keep_comment(struct forge *forge, int64_t number, const char *body, b
         if (!find_comment(forge, number, marker, &id, err))
             return false;
         AUTO_FREE char *path = forge->kind->api.comment_path(number, id);
-        AUTO(answer) answer = {0};
+        AUTO(forge_answer) answer = {0};
         if ((!id && !may_add) ||
             call(forge, id ? forge->kind->api.edit_method : "POST", path, body, &answer, err))
             return true;

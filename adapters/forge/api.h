@@ -13,17 +13,18 @@ bool forge_keep_comment(struct forge *forge, int64_t number, const char *body, b
                         struct error *err);
 
 /* The rest is for the forges' own modules. */
-struct answer {
+struct forge_answer {
     struct json_t *json;
     bool has_next_page;
 };
 
-void answer_release(struct answer *answer);
+void forge_answer_release(struct forge_answer *answer);
 /* `key` and `value` are the one field of the body, which a NULL key leaves out. */
 bool forge_request(struct forge *forge, const char *method, const char *url, const char *key,
-                   const char *value, struct answer *answer, struct error *err);
+                   const char *value, struct forge_answer *answer, struct error *err);
 /* `path` is below the repository. */
-bool forge_get(struct forge *forge, const char *path, struct answer *answer, struct error *err);
+bool forge_get(struct forge *forge, const char *path, struct forge_answer *answer,
+               struct error *err);
 /* The string at a path of keys such as "head.repo.full_name", or NULL. */
 const char *forge_field(const struct json_t *object, const char *path);
 /* Adds an object's `labels`, be they names or objects. */

@@ -60,7 +60,7 @@ static char *comment_path(int64_t number, int64_t id)
 /* REST's /user refuses a workflow's token and an app's; GraphQL answers for every kind. */
 static char *own_login(struct forge *forge)
 {
-    AUTO(answer) answer = {0};
+    AUTO(forge_answer) answer = {0};
     struct error ignored;
     const char *graphql = getenv("GITHUB_GRAPHQL_URL");
     const char *login = NULL;
@@ -87,7 +87,7 @@ static bool find_pull(struct forge *forge, struct error *err)
     append_encoded(&path, pull->source, strcspn(pull->source, "/"));
     text_append_char(&path, ':');
     append_encoded(&path, branch, strlen(branch));
-    AUTO(answer) answer = {0};
+    AUTO(forge_answer) answer = {0};
     if (!forge_get(forge, path.data, &answer, err))
         return false;
     for (size_t i = 0; i < json_array_size(answer.json); i++) {

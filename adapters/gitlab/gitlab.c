@@ -123,7 +123,7 @@ static char *comment_path(int64_t number, int64_t id)
 static char *own_login(struct forge *forge)
 {
     AUTO_FREE char *url = alloc_format("%s/user", string_or_empty(getenv("CI_API_V4_URL")));
-    AUTO(answer) answer = {0};
+    AUTO(forge_answer) answer = {0};
     struct error ignored;
     forge_request(forge, "GET", url, NULL, NULL, &answer, &ignored);
     return alloc_string(forge_field(answer.json, "username"));
