@@ -8,7 +8,7 @@ import pytest
 
 from support import BUILD, ROOT
 
-SOURCES = ("Makefile", "action.yml", "ci", "core", "stats", "adapters", "harness")
+SOURCES = ("Makefile", "action.yml", "ci", "configs", "core", "stats", "adapters", "harness")
 
 
 @pytest.fixture
