@@ -8,6 +8,7 @@
 #include "adapters/os/disk.h"
 #include "adapters/os/launcher.h"
 #include "harness/build/machine_turn.h"
+#include "harness/isolation/missing_input.h"
 
 static const double LONGEST_PAUSE_S = 60;
 
@@ -72,6 +73,7 @@ static bool run_steps(const struct config *config, const struct string_list *env
             build->status = outcome.report.timed_out ? BENCHMARK_TIMEOUT : BENCHMARK_FAILED;
             build->failure = alloc_format("the %s step `%s` %s",
                                           config->prebuilt ? "prebuilt" : "build", summary, end);
+            missing_input_review(build->redirects, build->root, NULL, &outcome, &build->failure);
         }
         bool fitted = disk_check(&outcome, build->failure, build->root, had_room, err);
         if (!fitted || (build->failure && !will_retry))

@@ -6,6 +6,7 @@
 #include "adapters/os/files.h"
 #include "core/base/quotation.h"
 #include "harness/config/words.h"
+#include "harness/isolation/missing_input.h"
 
 enum { MOST_OUTPUT = 64 << 20, LEAST_COUNT = 2 * BASELINE_COUNT, MOST_COUNT = 1 << 26 };
 enum { MOST_GROWTH = 256, PAUSE_TRIALS = 6, THREAD_TRIALS = 2 };
@@ -98,6 +99,8 @@ static bool take_failure(const struct harness_suite *suite, const struct error *
     alloc_replace(failure, quotation_removed(whole));
     if (!string_equal(whole, *failure))
         observer_note(suite->runner.options.observer, NOTE_OUTPUT, "%s", whole);
+    missing_input_advise(suite->runner.build->redirects, suite->runner.cwd, NULL, problem->message,
+                         failure);
     return true;
 }
 

@@ -8,6 +8,7 @@
 #include "core/base/quotation.h"
 #include "core/profile/profile_rewrite.h"
 #include "core/profile/profile_sum.h"
+#include "harness/isolation/missing_input.h"
 #include "harness/isolation/output_folders.h"
 #include "harness/measure/iteration_meter.h"
 #include "harness/measure/meters.h"
@@ -23,9 +24,11 @@ static void fail_run(struct runner *runner, const char *role, const struct comma
 }
 
 /* Shows what a command that went wrong printed. It is an error if it ran out of room. */
-static bool review_end(const struct runner *runner, const struct command *command,
+static bool review_end(struct runner *runner, const struct command *command,
                        const struct child_outcome *outcome, struct error *err)
 {
+    missing_input_review(runner->build->redirects, runner->cwd, command->text, outcome,
+                         &runner->failure.message);
     const char *failure = runner->failure.message;
     bool fitted = disk_check(outcome, failure, runner->cwd, runner->had_room, err);
     /* What fails while it is watched is run again without that. */
