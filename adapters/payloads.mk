@@ -5,12 +5,15 @@ HOOKS := $(filter adapters/sampler/hooks/%,$(SOURCES))
 HOOK_LIBRARIES := $(BUILD)/libbenchreg-calls.so $(BUILD)/libbenchreg-calls.a
 TIMER_PRELOAD := $(filter adapters/sampler/timer_preload/%,$(SOURCES))
 CLOCK_PRELOAD := $(filter adapters/harness/clock_preload/%,$(SOURCES))
+SCRIPT_PRELOAD := $(filter adapters/sampler/script_preload/%,$(SOURCES))
 
 # benchreg carries these inside itself.
 PAYLOADS := $(BUILD)/launcher.bin $(BUILD)/libbenchreg-calls.so $(BUILD)/timer_preload.so
 PAYLOADS += $(BUILD)/clock_preload.so
 # The rest of the launcher is linked into benchreg too, for where the payload cannot be executed.
 PAYLOAD_ONLY := adapters/os/launcher/main.c $(HOOKS) $(CLOCK_PRELOAD) $(TIMER_PRELOAD)
+PAYLOADS += $(BUILD)/script_preload.so
+PAYLOAD_ONLY += $(SCRIPT_PRELOAD)
 
 all: $(HOOK_LIBRARIES)
 
@@ -40,3 +43,10 @@ $(BUILD)/timer_preload.so: $(TIMER_PRELOAD) $(wildcard adapters/sampler/timer_pr
 		| $(BUILD)/dependencies.ok
 	$(COMPILE) -O2 -fPIC -fvisibility=hidden $(LDFLAGS) -shared -Wl,-S,-z,now \
 	  -o $@ $(TIMER_PRELOAD) -pthread -ldl -lrt
+
+# What makes Python, Node and Java name their functions. Every profiled process loads it, so it asks
+# for no version of the C library, which in that process may be an older one.
+$(BUILD)/script_preload.so: $(SCRIPT_PRELOAD) $(wildcard adapters/sampler/script_preload/*.h) \
+		| $(BUILD)/dependencies.ok
+	$(COMPILE_HOOKS) -O2 -U_FORTIFY_SOURCE $(LDFLAGS) -shared -nodefaultlibs -Wl,-S,-z,now \
+	  -o $@ $(SCRIPT_PRELOAD) -lgcc

@@ -131,6 +131,11 @@ static void stop(struct perf_sampler *perf)
     close_rings(perf);
 }
 
+static void adjust(struct meter *meter, struct child_spec *spec)
+{
+    recording_adjust(&((struct perf_sampler *)meter)->digest.recording, spec);
+}
+
 static bool attach(struct meter *meter, size_t pass, pid_t child, struct error *err)
 {
     (void)pass;
@@ -210,7 +215,7 @@ static struct sampler *open_sampler(const struct sampler_kind *kind,
 {
     (void)kind;
     static const struct meter_ops ops = {
-        .attach = attach, .collect = collect, .close = close_sampler};
+        .adjust = adjust, .attach = attach, .collect = collect, .close = close_sampler};
     struct perf_sampler *perf = alloc_zeroed(1, sizeof *perf);
     perf->sampler = (struct sampler){.meter = {&ops, 1}, .take_profile = take_profile};
     recording_init(&perf->digest.recording, request);

@@ -2,13 +2,14 @@
  * and the way from a sample's addresses to a profile. */
 #pragma once
 
+#include "adapters/sampler/frames.h"
 #include "adapters/sampler/sampler.h"
 #include "adapters/symbols/symbols.h"
 #include "adapters/symbols/unwind.h"
 
 /* A prime, so as not to keep step with a program's own timers. */
 enum { DEFAULT_FREQUENCY_HZ = 997 };
-enum { COMMAND_BYTES = 16, DEEPEST_STACK = 2048 };
+enum { COMMAND_BYTES = 16 };
 
 #define CAVEAT_RATE_LIMITED "throttled"
 #define CAVEAT_UNSAMPLED "unsampled"
@@ -33,6 +34,12 @@ struct recording {
     size_t max_stack;
     bool wants_addresses;
     struct sample_window *window;
+    bool native;
+    bool shows_libraries;
+    struct script_files scripts;
+    struct string_list env;
+    struct frames *frames;       /* room for a sample's */
+    struct registers *registers; /* and for each frame's */
 
     /* Of the current run. */
     struct profile profile;
@@ -43,6 +50,8 @@ struct recording {
 };
 
 void recording_init(struct recording *recording, const struct sampler_request *request);
+/* Gives the run the environment, recording->env, in which scripts name their functions. */
+void recording_adjust(struct recording *recording, struct child_spec *spec);
 /* Each finds it or adds it. */
 struct task *recording_task(struct recording *recording, uint32_t id);
 struct address_space *recording_space(struct recording *recording, uint32_t pid);

@@ -14,6 +14,8 @@ struct sampler_request {
     enum call_graph call_graph;
     size_t max_stack;       /* the innermost frames that are kept; 0: up to the sampler's limit */
     bool without_addresses; /* spares reading the source lines, which is slow for a large program */
+    bool native;            /* an interpreter's own functions, in place of its script's */
+    bool shows_libraries;   /* else what a script's standard library costs goes to its caller */
     const char *folder;     /* an empty one for the sampler's own files */
     const struct custom_metric *metrics; /* an exact sampler reads those that count calls */
     size_t metric_count;

@@ -35,7 +35,6 @@ struct timer_sampler {
     bool frequency_chosen;
 
     /* Of the current run. */
-    struct string_list env;
     char *program;
     bool preloaded;
     struct error preload_failure;
@@ -108,13 +107,11 @@ static void stop(struct timer_sampler *timer)
 static void adjust(struct meter *meter, struct child_spec *spec)
 {
     struct timer_sampler *timer = (struct timer_sampler *)meter;
-    string_list_release(&timer->env);
-    string_list_extend(&timer->env, spec->env);
-    string_list_assign(&timer->env, SAMPLE_BUFFER_VARIABLE, timer->buffer_path);
+    recording_adjust(&timer->recording, spec);
+    string_list_assign(&timer->recording.env, SAMPLE_BUFFER_VARIABLE, timer->buffer_path);
     timer->preloaded =
         preload_add(timer->library_path, embedded_timer_preload_so, embedded_timer_preload_so_size,
-                    &timer->env, &timer->preload_failure);
-    spec->env = &timer->env;
+                    &timer->recording.env, &timer->preload_failure);
     const char *name = spec->argv->items[0];
     AUTO_FREE char *found =
         path_find_program(name, string_list_value(spec->env, "PATH"), spec->cwd);
@@ -189,7 +186,6 @@ static void close_sampler(struct meter *meter)
     if (timer->buffer)
         munmap(timer->buffer, buffer_bytes(timer));
     recording_release(&timer->recording);
-    string_list_release(&timer->env);
     FREE_EACH(timer->library_path, timer->buffer_path, timer->program, timer);
 }
 

@@ -19,6 +19,11 @@ struct call_stack {
     size_t depth;
     size_t limit;
     bool whole; /* it ends at the thread's entry */
+
+    /* Optional: room for each frame's registers, and a way to know a JIT compiler's functions. */
+    struct registers *registers;
+    bool (*is_script)(void *context, uint64_t address);
+    void *context;
 };
 
 void unwind(struct address_space *space, const struct registers *registers,

@@ -92,11 +92,37 @@ static void list_modules(const struct profile *profile, struct string_list *modu
     string_list_sort_unique(modules);
 }
 
+static bool is_script(const char *module)
+{
+    static const char *const suffixes[] = {".py", ".js", ".mjs", ".cjs", ".ts", ".mts"};
+    FOR_EACH (suffix, suffixes, COUNT_OF(suffixes))
+        if (string_ends_with(module, *suffix))
+            return true;
+    return string_starts_with(module, "node:") || string_starts_with(module, "<frozen ");
+}
+
+/* Each file of a script has its own names, and a <module> or an (anonymous) too. */
+static void list_namesakes(const struct profile *profile, struct string_list *namesakes)
+{
+    AUTO(profile) seen = {0};
+    FOR_EACH (function, profile->functions, profile->function_count) {
+        size_t count = seen.function_count;
+        if (is_script(function->module) && profile_function(&seen, function->name, "") < count)
+            string_list_add(namesakes, function->name);
+    }
+}
+
 void function_labels(const struct profile *profile, const struct profile *other,
                      const struct renamer *renamer, struct string_list *labels)
 {
     AUTO(string_list) shared = {0};
     list_modules(other ? other : profile, &shared);
+    AUTO(string_list) namesakes = {0};
+    if (other) {
+        list_namesakes(profile, &namesakes);
+        list_namesakes(other, &namesakes);
+        string_list_sort_unique(&namesakes);
+    }
     FOR_EACH (function, profile->functions, profile->function_count) {
         const char *module = function->module;
         AUTO_FREE char *renamed = renamer ? renamer->apply(renamer, function->name) : NULL;
@@ -105,6 +131,9 @@ void function_labels(const struct profile *profile, const struct profile *other,
         if (string_equal(name, UNKNOWN_FUNCTION) && *module &&
             string_list_find_sorted(&shared, module))
             string_list_printf(labels, *module == '[' ? "%s" : "[%s]", module);
+        else if (is_script(module) && string_list_find_sorted(&namesakes, function->name) &&
+                 string_list_find_sorted(&shared, module))
+            string_list_printf(labels, "%s (%s)", name, module);
         else
             string_list_add_owned(labels, other ? function_name_stable(name) : alloc_string(name));
     }

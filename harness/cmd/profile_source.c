@@ -227,7 +227,7 @@ bool profile_source_get(struct invocation *invocation, struct built_sides *built
         return error_set(err, "--variant says how to build and run a benchmark; name one");
     if (options_has(options, "from"))
         return read_files(invocation, profile, title, err);
-    struct sampling sampling = {.request.event = event_flag(options)};
+    struct sampling sampling = {.request = {event_flag(options), .shows_libraries = true}};
     if (!(adhoc ? configure_command : configure_benchmark)(invocation, err) ||
         !profile_flags_sampler(invocation, sampler_name(invocation), &sampling, err))
         return false;
