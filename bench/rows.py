@@ -16,6 +16,7 @@ from bench.microbenchmarks import one_of_twenty, one_percent
 from bench.report import report_opening
 from bench.sampling import sampling_agreement, sampling_cost, sampling_to_svg
 from bench.scale import scale
+from bench.scripts import script_rates
 from bench.services import service_cpu, service_memory, service_no_change, service_tail
 from bench.sides import many_sides, tracing
 from bench.steps import steps
@@ -145,6 +146,9 @@ ROWS: dict[str, Callable[[Lab], Iterator[Line]]] = {
     "explain-languages": explain_languages,
     "explain-instructions": explain_instructions,
     "explain-sizes": explain_sizes,
+    "explain-python": script_rates("Python"),
+    "explain-node": script_rates("Node"),
+    "explain-java": script_rates("Java"),
     "sampling-agreement": sampling_agreement,
     "sampling-cost": sampling_cost,
     "sampling-to-svg": sampling_to_svg,

@@ -104,9 +104,7 @@ static void charge_line(struct recording *recording, size_t function, const stru
 {
     struct profile *profile = &recording->profile;
     const char *file = script_files_find_source(&recording->scripts, frame->function->file);
-    size_t position = profile_address_cost(profile, function, frame->line);
-    alloc_replace(&profile->address_costs[position].file, alloc_string(file));
-    profile->address_costs[position].line = frame->line;
+    size_t position = profile_line_cost(profile, function, 0, file, frame->line);
     profile->address_costs[position].self += cost;
 }
 

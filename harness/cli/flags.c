@@ -55,6 +55,7 @@ const struct flag shared_flags[] = {
     {"freq", 'F', "HZ", .help = "samples a second"},
     {"event", 0, "NAME", .help = "what to sample, such as cycles or branch-misses"},
     {"call-graph", 0, "HOW", .help = "find callers by fp (frame pointers) or dwarf"},
+    {"native", .help = "show an interpreter's own functions, and not the script's"},
     {"max-stack", 0, "N", .help = "keep the innermost N frames of each stack"},
     {"rename", 0, "REGEX=TEXT", "shorten the names of functions; may be repeated", .key = "rename"},
     {"annotate", 0, "FUNCTION", .help = "its hot source lines and instructions"},

@@ -50,7 +50,7 @@ bool names_contain(const char *const *names, const char *name);
 #define SUITE_FLAGS MEASURE_FLAGS, "config", "variant", "filter", "db"
 #define HISTORY_FLAGS "suite", "history-variant", "filter", "db"
 #define JUDGE_FLAGS "mode", "layouts", "threshold", "strict", "webhook"
-#define SAMPLE_FLAGS "sampler", "freq", "event", "call-graph", "max-stack", "rename"
+#define SAMPLE_FLAGS "sampler", "freq", "event", "call-graph", "native", "max-stack", "rename"
 #define EXPLAIN_DETAIL_FLAGS "explain-budget", "graphs", SAMPLE_FLAGS
 #define EXPLAIN_FLAGS "explain", EXPLAIN_DETAIL_FLAGS
 #define GATE_FLAGS                                                                                 \

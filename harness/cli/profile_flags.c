@@ -24,6 +24,7 @@ bool profile_flags_request(const struct options *options, struct sampler_request
     if (options_has(options, "event"))
         request->event = options_value(options, "event");
     request->call_graph = (enum call_graph)call_graph;
+    request->native = options_has(options, "native");
     request->max_stack = (size_t)max_stack;
     request->without_addresses = !options_has(options, "annotate");
     return true;

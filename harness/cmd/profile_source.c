@@ -49,8 +49,8 @@ static bool read_files(struct invocation *invocation, struct profile *profile, c
     const struct string_list *paths = options_values(options, "from");
     if (options->operands.count)
         return error_set(err, "name only one of " SOURCES "; for several files, repeat --from");
-    const char *idle =
-        options_first(options, NAMES("sampler", "freq", "call-graph", ROUND_FLAGS, HOOK_FLAGS));
+    const char *idle = options_first(
+        options, NAMES("sampler", "freq", "call-graph", "native", ROUND_FLAGS, HOOK_FLAGS));
     if (idle)
         return error_set(err, "--%s has no use with --from, which runs nothing", idle);
     if (!configure_without_benchmark(invocation, err) ||
