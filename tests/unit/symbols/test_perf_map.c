@@ -20,20 +20,23 @@ TEST(a_function_has_one_name_in_every_tier)
         unsigned line;
         bool is_standard;
     } cases[] = {
-        {"JS:~parse /app/a.js:12:15", "parse", "/app/a.js", "a.js", 12},
-        {"JS:*'parse /app/a.js:12:15", "parse", "/app/a.js", "a.js", 12},
-        {"JS:o+open /app/a.js:3:1", "open", "/app/a.js", "a.js", 3},
-        {"LazyCompile:^open /app/a.js:3", "open", "/app/a.js", "a.js", 3},
-        {"JS:+get size /my app/index.js:2:9", "get size", "/my app/index.js", "my app/index.js", 2},
-        {"Eval:~ file:///my%20app/a.mjs:1:1", "(anonymous)", "/my app/a.mjs", "a.mjs", 1},
-        {"JS:*join node:path:1170:7", "join", "node:path", "node:path", 1170, true},
-        {"JS:sum-3-liftoff", "sum-3", "", ""},
-        {"py::A.b:/app/a.py", "A.b", "/app/a.py", "a.py"},
-        {"py::dumps:/usr/lib/python3.12/a.py", "dumps", "/usr/lib/python3.12/a.py", "a.py", 0,
-         true},
-        {"void [Shop] Till::Spin()[QuickJitted]", "void [Shop] Till::Spin()", "", ""},
-        {"void [Shop] Till::Spin()[OptimizedTier1]\r", "void [Shop] Till::Spin()", "", ""},
-        {"TRACE_3::a.lua:7", "TRACE_3::a.lua:7", "", ""},
+        {"JS:~parse /app/a.js:12:15", "parse", "/app/a.js", "a.js", .line = 12},
+        {"JS:*'parse /app/a.js:12:15", "parse", "/app/a.js", "a.js", .line = 12},
+        {"JS:o+open /app/a.js:3:1", "open", "/app/a.js", "a.js", .line = 3},
+        {"LazyCompile:^open /app/a.js:3", "open", "/app/a.js", "a.js", .line = 3},
+        {"JS:+get size /my app/index.js:2:9", "get size", "/my app/index.js", "my app/index.js",
+         .line = 2},
+        {"Eval:~ file:///my%20app/a.mjs:1:1", "(anonymous)", "/my app/a.mjs", "a.mjs", .line = 1},
+        {"JS:*join node:path:1170:7", "join", "node:path", "node:path", .line = 1170,
+         .is_standard = true},
+        {"JS:sum-3-liftoff", "sum-3", "", "", .line = 0},
+        {"py::A.b:/app/a.py", "A.b", "/app/a.py", "a.py", .line = 0},
+        {"py::dumps:/usr/lib/python3.12/a.py", "dumps", "/usr/lib/python3.12/a.py", "a.py",
+         .is_standard = true},
+        {"void [Shop] Till::Spin()[QuickJitted]", "void [Shop] Till::Spin()", "", "", .line = 0},
+        {"void [Shop] Till::Spin()[OptimizedTier1]\r", "void [Shop] Till::Spin()", "", "",
+         .line = 0},
+        {"TRACE_3::a.lua:7", "TRACE_3::a.lua:7", "", "", .line = 0},
     };
     FOR_EACH (each, cases, COUNT_OF(cases)) {
         AUTO(code_ranges) entries = {0};
