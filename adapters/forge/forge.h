@@ -89,6 +89,9 @@ struct forge_kind {
         /* Appends the line for standard output that is an "error", a "warning" or a "notice". */
         void (*annotation)(struct text *out, const char *level, const char *message);
         size_t annotations; /* of each level that are shown beside the commit */
+        /* The same for a warning beside a line of a file. NULL if there are no `annotations`. */
+        void (*line_warning)(struct text *out, const char *file, unsigned line,
+                             const char *message);
         /* NULL where a job has no page for one. */
         bool (*summary)(const struct text *markdown, struct error *err);
     } runner;

@@ -116,7 +116,8 @@ const struct forge_kind github_forge = {
                                      "summary; a second workflow with `mode: comment` can post it",
                .no_right_to_push =
                    "give the job the permission `contents: write`, or say `history: cache`"},
-    .runner = {runner_output, runner_annotation, .annotations = 10, runner_summary},
+    .runner = {runner_output, runner_annotation, .annotations = 10, runner_line_warning,
+               runner_summary},
     .api = {.pulls = "pulls",
             .commits = "commits",
             .comments_query = "",

@@ -13,5 +13,6 @@ bool runner_output(const struct forge *forge, const char *name, const char *valu
                    struct error *err);
 bool runner_summary(const struct text *markdown, struct error *err);
 void runner_annotation(struct text *out, const char *level, const char *message);
+void runner_line_warning(struct text *out, const char *file, unsigned line, const char *message);
 /* Keeps those files from this process's children, which could rewrite later steps through them. */
 void runner_hide_files(void);

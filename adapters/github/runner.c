@@ -33,15 +33,33 @@ bool runner_summary(const struct text *markdown, struct error *err)
     return append_to("GITHUB_STEP_SUMMARY", text_string(markdown), err);
 }
 
-void runner_annotation(struct text *out, const char *level, const char *message)
+/* What would end a command's message, and what would also end one of its properties. */
+#define MESSAGE_MARKS "%\r\n"
+#define PROPERTY_MARKS MESSAGE_MARKS ":,"
+
+static void append_escaped(struct text *out, const char *text, const char *marks)
 {
-    text_printf(out, "::%s title=benchreg::", level);
-    for (const char *c = message; *c; c++) {
-        if (strchr("%\r\n", *c))
+    for (const char *c = text; *c; c++) {
+        if (strchr(marks, *c))
             text_printf(out, "%%%02X", (unsigned)*c);
         else
             text_append_char(out, *c);
     }
+}
+
+void runner_annotation(struct text *out, const char *level, const char *message)
+{
+    text_printf(out, "::%s title=benchreg::", level);
+    append_escaped(out, message, MESSAGE_MARKS);
+    text_append_char(out, '\n');
+}
+
+void runner_line_warning(struct text *out, const char *file, unsigned line, const char *message)
+{
+    text_append(out, "::warning title=benchreg,file=");
+    append_escaped(out, file, PROPERTY_MARKS);
+    text_printf(out, ",line=%u::", line);
+    append_escaped(out, message, MESSAGE_MARKS);
     text_append_char(out, '\n');
 }
 

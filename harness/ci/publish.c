@@ -7,6 +7,7 @@
 #include "core/base/quotation.h"
 #include "core/verdict/sharded_result.h"
 #include "harness/ci/arguments.h"
+#include "harness/ci/line_annotations.h"
 #include "harness/ci/origin.h"
 #include "harness/ci/post_comment.h"
 #include "harness/ci/steps.h"
@@ -88,6 +89,8 @@ static void annotate(const struct job *job, const struct result *result)
                 annotate_row(job, *level, row, joined);
         if (count > most)
             job_annotate(job, *level, "and %zu more; see the summary", count - most);
+        if (string_equal(*level, "warning") && count < most)
+            annotate_lines(job, result, most - count);
     }
 }
 
