@@ -297,7 +297,7 @@ bool size_breakdown(const struct input_file *file, const char *path, struct prof
                     struct error *err)
 {
     elf_version(EV_CURRENT);
-    profile_describe(profile, METER_SIZE, METRIC_SIZE, UNIT_BYTES);
+    profile_describe(profile, METER_SIZE, UNIT_BYTES, UNIT_BYTES);
     if (input_type_in(file->bytes, file->size) == INPUT_ARCHIVE)
         return add_archive(file, profile, err);
     if (!is_elf(file->bytes, file->size))

@@ -92,6 +92,11 @@ void explanation_drop_changes(struct explanation *explanation)
     free(explanation->changes);
     explanation->changes = NULL;
     explanation->change_count = 0;
+    FOR_EACH (section, explanation->sections, explanation->section_count)
+        free(section->name);
+    free(explanation->sections);
+    explanation->sections = NULL;
+    explanation->section_count = 0;
 }
 
 void explanation_release(struct explanation *explanation)

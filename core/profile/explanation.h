@@ -38,6 +38,13 @@ struct function_change {
     unsigned edited_line;
 };
 
+/* Of a file whose size is explained. */
+struct section_change {
+    char *name;
+    double base;
+    double head;
+};
+
 enum graph_kind { GRAPH_DIFF, GRAPH_BASE, GRAPH_HEAD, GRAPH_KIND_COUNT };
 extern const char *const graph_kind_names[GRAPH_KIND_COUNT];
 
@@ -65,6 +72,8 @@ struct explanation {
     double expected;                 /* the size of the change that there was to explain, or 0 */
     struct function_change *changes; /* by added cost, highest first */
     size_t change_count;
+    struct section_change *sections; /* that changed, likewise */
+    size_t section_count;
     struct caveats caveats;
     struct string_list graphs;        /* the files that were saved */
     char *pictures[GRAPH_KIND_COUNT]; /* the graphs as SVG, for a report that holds them; or NULL */

@@ -15,6 +15,9 @@
 static const double FALSE_ALARMS = 0.02;
 /* Of the whole. Two builds of one source differ by this much, through the layout of their code. */
 static const double LEAST_SHARE = 0.002;
+/* Paths and variables that differ between the sides move exact counts by less. */
+static const double LEAST_EXACT_SHARE = 0.0001;
+static const double LITTLE_OF_IT = 0.1;
 static const double MOST_OF_IT = 0.6;
 static const double MUCH_OF_IT = 0.25;
 enum { NORMAL_FREEDOM = 1000, MOST_CLIMB = 32, BASE = 0, HEAD = 1 };
@@ -233,6 +236,14 @@ void profile_diff(const struct round_costs *base, const struct round_costs *head
             change->caller = alloc_string(books.labels.functions[account->caller].name);
     }
     ARRAY_SORT(explanation->changes, explanation->change_count, most_added_first);
+}
+
+void profile_diff_pass_over_slight(struct explanation *explanation)
+{
+    double least =
+        fmin(LEAST_EXACT_SHARE * explanation->base, LITTLE_OF_IT * explanation->expected);
+    FOR_EACH (change, explanation->changes, explanation->change_count)
+        change->certain &= fabs(function_change_delta(change)) > least;
 }
 
 bool profile_diff_is_settled(const struct explanation *explanation)

@@ -26,5 +26,7 @@ void round_costs_release(struct round_costs *costs);
  * may be judged as they grow. `renamer` may be NULL. */
 void profile_diff(const struct round_costs *base, const struct round_costs *head,
                   const struct renamer *renamer, size_t looks, struct explanation *explanation);
+/* For instructions: takes for noise what is tiny beside both the whole and the expected cost. */
+void profile_diff_pass_over_slight(struct explanation *explanation);
 /* Whether most of the expected cost is accounted for, or no function can hold much of it. */
 bool profile_diff_is_settled(const struct explanation *explanation);

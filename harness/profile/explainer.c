@@ -8,6 +8,7 @@
 #include "harness/config/rename.h"
 #include "harness/judge/profile_caveats.h"
 #include "harness/judge/profile_diff.h"
+#include "harness/judge/size_diff.h"
 #include "harness/measure/inner_sitting.h"
 #include "harness/profile/culprit_sources.h"
 #include "harness/profile/graphs.h"
@@ -20,6 +21,7 @@ enum { LOOKS = 8, FEWEST_ROUNDS = 5 };
 enum { BRIEF_RUN_HZ = 4999, FEWEST_SAMPLES = 100, FEWEST_SAMPLES_A_RUN = 3 };
 static const double BRIEF_RUN_S = 0.02;
 static const double LOOK_RATIO = 1.5;
+static const double ROUNDING = 1e-9;
 
 struct explainer {
     const struct explainer_job *job;
@@ -75,12 +77,37 @@ static bool look(struct explainer *explainer)
     profile_diff(&explainer->costs[0], &explainer->costs[1], explainer->renamer, LOOKS,
                  explanation);
     explanation->expected = expected_cost(explainer, explanation);
+    const struct profile *profiles = explainer->profiling.profiles;
+    if (explainer->sampling.kind == &cachegrind_sampler)
+        profile_diff_pass_over_slight(explanation);
+    if (explainer->sampling.kind == &size_sampler)
+        size_diff_refine(&profiles[0], &profiles[1], explanation);
     /* A handful of samples clears no function, unless the time went to waiting. */
-    explanation->starved = explainer->sampling.kind && !explainer->sampling.kind->exact &&
+    explanation->starved = !explainer->sampling.kind->exact &&
                            explanation->samples < FEWEST_SAMPLES && explainer->lead->primary;
     if (explanation->starved && !explanation_culprit(explanation))
         return !explanation->samples && explanation->rounds > FEWEST_ROUNDS;
     return profile_diff_is_settled(explanation);
+}
+
+static bool has_totals(const struct explanation *explanation, double base, double head)
+{
+    return fabs(explanation->base - base) <= ROUNDING * base &&
+           fabs(explanation->head - head) <= ROUNDING * head;
+}
+
+/* Whether the first round gave what was measured, or the second what the first did. */
+static bool has_repeated(struct explainer *explainer)
+{
+    const struct explanation *explanation = explainer->explanation;
+    size_t rounds = explainer->profiling.rounds;
+    const struct sampler_kind *kind = explainer->sampling.kind;
+    if ((kind != &cachegrind_sampler && kind != &size_sampler) || rounds < 1 || rounds > 2)
+        return false;
+    double base = rounds == 1 ? explainer->lead->base : explanation->base;
+    double head = rounds == 1 ? explainer->lead->head : explanation->head;
+    look(explainer);
+    return has_totals(explanation, base, head);
 }
 
 static bool run_rounds(struct explainer *explainer, struct error *err)
@@ -94,6 +121,8 @@ static bool run_rounds(struct explainer *explainer, struct error *err)
             look(explainer);
             return true;
         }
+        if (has_repeated(explainer))
+            return true;
         double spent_s = executor_spent_s(&profiling->executor);
         if (profiling->rounds == FEWEST_ROUNDS ||
             (profiling->rounds > FEWEST_ROUNDS && spent_s >= next_look_s)) {
@@ -191,22 +220,6 @@ static bool sample_sides(struct explainer *explainer, size_t index, struct error
     return ran;
 }
 
-static bool read_sides(struct explainer *explainer, size_t index, profile_reader *read,
-                       const struct metric *metric, struct error *err)
-{
-    struct profiling *profiling = &explainer->profiling;
-    take_sides(explainer, &explainer->job->pair, index);
-    for (size_t i = 0; i < profiling->side_count; i++) {
-        const struct benchmark_side *side = &profiling->sides[i];
-        if (!read(side->config, side->build, metric, &profiling->profiles[i], err))
-            return false;
-        round_costs_add_round(&explainer->costs[i]);
-    }
-    profiling->rounds = 1;
-    look(explainer);
-    return true;
-}
-
 static void add_caveats(struct explainer *explainer)
 {
     struct profiling *profiling = &explainer->profiling;
@@ -218,6 +231,11 @@ static void add_caveats(struct explainer *explainer)
     }
     caveats_of_both_profiles(&profiling->profiles[0], &profiling->profiles[1],
                              &explanation->caveats);
+    const struct comparison *lead = explainer->lead;
+    if (explainer->sampling.kind == &size_sampler && lead->exact &&
+        !has_totals(explanation, lead->base, lead->head))
+        caveats_add(&explanation->caveats, CAVEAT_UNLIKE_PROFILES,
+                    "the file's size is no longer the one that was measured");
     if (explanation_culprit(explanation) && explanation->samples &&
         explanation->samples < profiling->side_count * profiling->rounds * FEWEST_SAMPLES_A_RUN)
         caveats_add(&explanation->caveats, CAVEAT_FEW_SAMPLES,
@@ -255,8 +273,7 @@ void explainer_run(const struct explainer_job *job, const struct changed_metric 
     if (choice->fallback)
         caveats_add(&explanation->caveats, CAVEAT_OTHER_SAMPLER, "%s", choice->fallback);
     struct error err;
-    if (!(choice->read ? read_sides(&explainer, index, choice->read, changed->metric, &err)
-                       : sample_sides(&explainer, index, &err))) {
+    if (!sample_sides(&explainer, index, &err)) {
         explanation_drop_changes(explanation);
         explanation->failure = quotation_removed(err.message);
         return;

@@ -25,7 +25,6 @@ static const struct row {
     bool (*applies)(const struct changed_metric *changed); /* optional */
     const char *sampler;                                   /* NULL: the best sampler of the CPU */
     const char *event;                                     /* NULL: the sampler's choice */
-    profile_reader *read;                                  /* in place of a sampler */
     const char *shortcoming; /* what the report says if it comes to this row */
 } rows[] = {
     /* Time */
@@ -43,11 +42,16 @@ static const struct row {
      .shortcoming = FIRST_TOUCH},
     {METRIC_PAGE_FAULTS, .sampler = METER_PERF, .event = "page-faults"},
 
+    /* Sizes */
+    {.meter = METER_SIZE, .sampler = METER_SIZE, .event = OWN_EVENT},
+    {.meter = METER_FILE_SIZE, .sampler = METER_SIZE, .event = OWN_EVENT},
+
     /* Counts, by what counted them */
     {METRIC_CONTEXT_SWITCHES, .sampler = METER_PERF, .event = "context-switches"},
     {.meter = METER_PERF, .sampler = METER_PERF, .event = OWN_EVENT},
     {METRIC_INSTRUCTIONS, METER_PERF, .shortcoming = "time was sampled in place of instructions"},
     {"cycles", METER_PERF, .shortcoming = "time was sampled in place of cycles"},
+    {METRIC_INSTRUCTIONS, METER_CACHEGRIND, .sampler = METER_CACHEGRIND},
     {METRIC_BLOCKS, METER_LLVM, .sampler = METER_LLVM, .event = METRIC_BLOCKS},
     {METRIC_ALLOCATED, METER_GHC, .sampler = METER_GHC, .event = METRIC_ALLOCATED},
     {.meter = METER_CALLS, .sampler = METER_CALLS, .event = METRIC_CALLS},
@@ -71,9 +75,6 @@ static bool fits(const struct row *row, const struct changed_metric *changed)
 static bool try_row(const struct row *row, const struct sampler_wish *wish,
                     const struct metric *metric, struct sampler_choice *choice, struct error *err)
 {
-    choice->read = row->read;
-    if (row->read)
-        return true;
     struct sampling sampling = wish->sampling;
     if (!row->sampler) {
         choice->sampling = sampling;
@@ -98,7 +99,8 @@ static bool choose_row(const char *only, const struct sampler_wish *wish,
                        struct text *passed_over)
 {
     FOR_EACH (row, rows, COUNT_OF(rows)) {
-        if (!fits(row, changed) || (only && !row->read && !string_equal(row->sampler, only)))
+        bool is_of_sizes = string_equal(row->meter, METER_SIZE); /* nothing else could run */
+        if (!fits(row, changed) || (only && !is_of_sizes && !string_equal(row->sampler, only)))
             continue;
         struct error err;
         if (!try_row(row, wish, changed->metric, choice, &err)) {
@@ -120,8 +122,6 @@ static bool samples_the_cpu(const struct sampler_kind *kind)
 
 static char *refusal_for(const struct metric *metric)
 {
-    if (string_equal(metric->meter, METER_FILE_SIZE))
-        return alloc_string("no profile of a run shows why a file's size changed");
     return alloc_format("no sampler measures %s; --event or --sampler can name one to try",
                         is_custom(metric) ? "what a program reports of itself" : "that");
 }
@@ -148,7 +148,7 @@ struct sampler_choice sampler_for_metric(const struct sampler_wish *wish,
 
 bool sampler_choices_equal(const struct sampler_choice *a, const struct sampler_choice *b)
 {
-    return !a->read && !b->read && a->sampling.kind == b->sampling.kind &&
+    return a->sampling.kind == b->sampling.kind &&
            string_equal(a->sampling.request.event, b->sampling.request.event) &&
            string_equal(a->refusal, b->refusal);
 }

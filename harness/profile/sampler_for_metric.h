@@ -18,16 +18,10 @@ struct sampler_wish {
     char *error;              /* why `sampling` has no kind, or NULL */
 };
 
-/* Makes one side's profile from its build, and runs nothing. */
-typedef bool profile_reader(const struct benchmark_config *benchmark, const struct build *build,
-                            const struct metric *metric, struct profile *profile,
-                            struct error *err);
-
 struct sampler_choice {
     struct sampling sampling; /* its event is borrowed from the table, the wish or the metric */
-    profile_reader *read;     /* in place of a sampler */
     char *fallback;           /* why it is not the best there is, or NULL */
-    char *refusal;            /* why there is neither a sampler nor a reader, or NULL */
+    char *refusal;            /* why there is no sampler, or NULL */
 };
 
 struct sampler_choice sampler_for_metric(const struct sampler_wish *wish,

@@ -77,6 +77,15 @@ static bool read_function(json_t *value, struct explanation *explanation, struct
     return fields.ok;
 }
 
+static bool read_section(json_t *value, struct section_change *section, struct error *err)
+{
+    struct fields fields = fields_of(value, err);
+    section->name = fields_text(&fields, "section", "");
+    section->base = fields_number(&fields, "base", 0);
+    section->head = fields_number(&fields, "head", 0);
+    return fields.ok;
+}
+
 static void read_status(struct fields *fields, struct explanation *explanation)
 {
     static const char *const statuses[] = {"ok", "failed", "none"};
@@ -123,6 +132,13 @@ static bool read_explanation(json_t *value, json_t *culprits, struct explanation
     for (size_t i = 0; fields.ok && i < json_array_size(culprits); i++)
         fields_adopt(&fields, read_function(json_array_get(culprits, i), explanation, err),
                      "culprits[%zu]", i);
+    json_t *sections = fields_array(&fields, "sections", MOST_FUNCTIONS);
+    for (size_t i = 0; fields.ok && i < json_array_size(sections); i++) {
+        struct section_change *section =
+            ARRAY_PUSH(explanation->sections, explanation->section_count);
+        fields_adopt(&fields, read_section(json_array_get(sections, i), section, err),
+                     "sections[%zu]", i);
+    }
     json_t *savings = fields_array(&fields, "savings", MOST_FUNCTIONS);
     for (size_t i = json_array_size(savings); fields.ok && i-- > 0;)
         fields_adopt(&fields, read_function(json_array_get(savings, i), explanation, err),

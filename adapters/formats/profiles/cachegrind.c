@@ -71,6 +71,11 @@ static bool add_cost(struct reader *reader, char *words)
     struct profile *profile = reader->profile;
     profile->nodes[reader->node].self += (double)count;
     reader->total += (double)count;
+    if (reader->file && line) {
+        size_t entry = profile_line_cost(profile, profile->nodes[reader->node].function, 0,
+                                         reader->file, (unsigned)line);
+        profile->address_costs[entry].self += (double)count;
+    }
     return true;
 }
 

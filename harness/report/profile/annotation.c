@@ -104,9 +104,16 @@ bool annotation_init(struct annotation *annotation, const struct profile *profil
         if (entry->function == row->function && entry->self > 0 && (entry->address || entry->file))
             *ARRAY_PUSH(annotation->address_costs, annotation->address_cost_count) = *entry;
     if (!annotation->address_costs)
-        return error_set(err, "this %s profile has no addresses; use --sampler perf or timer",
+        return error_set(err,
+                         "this %s profile has no addresses or lines; build with -g, or use "
+                         "--sampler perf or timer",
                          profile->source);
     sum_lines(annotation);
+    bool has_addresses = false; /* some sources know only lines */
+    FOR_EACH (entry, annotation->address_costs, annotation->address_cost_count)
+        has_addresses |= entry->address != 0;
+    if (!has_addresses)
+        annotation->address_cost_count = 0;
     return true;
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/run/metric.h"
 #include "harness/report/profile/cause_text.h"
+#include "harness/report/profile/sections.h"
 #include "harness/report/profile/short_name.h"
 
 enum { ROWS_IN_A_REPORT = 10, MOST_METRICS_NAMED = 4 };
@@ -56,8 +57,9 @@ static void add_row(const struct page *page, struct table *table,
     table_cell(table, plain, "%s%s",
                page->verbose ? change->function : short_name(change->function).text,
                change->certain ? "" : " (within noise)");
-    table_cell(table, TONE_FAINT, "%s",
-               page->verbose ? string_or_empty(change->caller) : short_name(change->caller).text);
+    const char *last =
+        explanation->section_count ? change->module : string_or_empty(change->caller);
+    table_cell(table, TONE_FAINT, "%s", page->verbose ? last : short_name(last).text);
 }
 
 static bool is_listed(const struct page *page, const struct function_change *change)
@@ -82,8 +84,10 @@ static size_t change_table(const struct page *page, const struct explanation *ex
                      (!taken && toward(explanation, top) > 0);
         taken += is_listed(page, explanation_ranked(explanation, first ? top++ : --bottom));
     }
-    AUTO(table) table =
-        table_with_columns("added,noise,of the whole,base,head,function,chiefly for", "rrrrrll");
+    AUTO(table) table = table_with_columns(
+        explanation->section_count ? "added,noise,of the whole,base,head,symbol,section"
+                                   : "added,noise,of the whole,base,head,function,chiefly for",
+        "rrrrrll");
     size_t left_out = 0;
     for (size_t i = 0; i < explanation->change_count; i++) {
         const struct function_change *change = explanation_ranked(explanation, i);
@@ -169,6 +173,7 @@ void explanation_body(const struct page *page, const struct explanation *explana
     size_t left_out = change_table(page, explanation, limit);
     if (left_out)
         page_item(page, TONE_FAINT, "and %zu more that changed less", left_out);
+    sections_line(page, explanation);
     struct answer answer = explanation_answer(explanation);
     line_table(page, explanation, &answer);
     FOR_EACH (change, answer.items, answer.count)
@@ -298,6 +303,7 @@ void explanation_put_json(struct json_writer *json, const struct explanation *ex
             !function_change_is_culprit(&explanation->changes[i]))
             put_change(json, explanation, &explanation->changes[i]);
     json_close(json, ']');
+    sections_put_json(json, explanation);
     json_put_caveats(json, &explanation->caveats);
     json_put_texts(json, "graphs", &explanation->graphs);
     json_put_boolean(json, "tandem", explanation->tandem);

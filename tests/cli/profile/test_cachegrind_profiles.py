@@ -46,8 +46,20 @@ def test_the_difference_is_exact_over_the_process_tree(project):
     assert culprit["delta"] % (2 * 2000) == 0
     assert culprit["delta"] == pytest.approx(row["head"] - row["base"], rel=0.02)
     explanation = row["explanation"]
+    assert [(line["file"], line["line"]) for line in culprit["lines"]] == [("app.c", 3)]
     assert explanation["sampler"] == "cachegrind"
     assert explanation["head"] == pytest.approx(row["head"], rel=1e-3)
+
+
+@needs("valgrind")
+def test_profile_gives_a_functions_lines(project):
+    project.write("app.c", SOURCE % 5000)
+    project.shell("cc", "-O1", "-g", "-o", "app", "app.c")
+    annotation = project.benchreg_json("profile", "--sampler", "cachegrind", "--annotate", "grown",
+                                       "--", "./app").json["annotation"]
+    hottest = max(annotation["lines"], key=lambda line: line["self"])
+    assert hottest["line"] == 3 and "5000" in hottest["source"] and hottest["self"] >= 3 * 5000
+    assert not annotation["addresses"]
 
 
 def test_a_missing_valgrind_is_named(project):
