@@ -4,14 +4,15 @@ LAUNCHER := $(filter adapters/os/launcher/%,$(SOURCES))
 HOOKS := $(filter adapters/sampler/hooks/%,$(SOURCES))
 HOOK_LIBRARIES := $(BUILD)/libbenchreg-calls.so $(BUILD)/libbenchreg-calls.a
 TIMER_PRELOAD := $(filter adapters/sampler/timer_preload/%,$(SOURCES))
+HEAP_PRELOAD := $(filter adapters/sampler/heap_preload/%,$(SOURCES))
 CLOCK_PRELOAD := $(filter adapters/harness/clock_preload/%,$(SOURCES))
 SCRIPT_PRELOAD := $(filter adapters/sampler/script_preload/%,$(SOURCES))
 
 # benchreg carries these inside itself.
 PAYLOADS := $(BUILD)/launcher.bin $(BUILD)/libbenchreg-calls.so $(BUILD)/timer_preload.so
-PAYLOADS += $(BUILD)/clock_preload.so
+PAYLOADS += $(BUILD)/heap_preload.so $(BUILD)/clock_preload.so
 # The rest of the launcher is linked into benchreg too, for where the payload cannot be executed.
-PAYLOAD_ONLY := adapters/os/launcher/main.c $(HOOKS) $(CLOCK_PRELOAD) $(TIMER_PRELOAD)
+PAYLOAD_ONLY := adapters/os/launcher/main.c $(HOOKS) $(HEAP_PRELOAD) $(CLOCK_PRELOAD) $(TIMER_PRELOAD)
 PAYLOADS += $(BUILD)/script_preload.so
 PAYLOAD_ONLY += $(SCRIPT_PRELOAD)
 
@@ -32,6 +33,13 @@ $(BUILD)/libbenchreg-calls.a:
 	$(COMPILE_HOOKS) -r -nostdlib -o $(BUILD)/hooks.o $(HOOKS)
 	@rm -f $@
 	@$(AR) qcs $@ $(BUILD)/hooks.o
+
+# What counts allocations. It unwinds its own frames too, and has its own copy of libgcc's unwinder,
+# as the program's allocates while it holds a lock.
+$(BUILD)/heap_preload.so: $(HEAP_PRELOAD) adapters/sampler/hooks/cells.c adapters/symbols/registers.h \
+		$(wildcard adapters/sampler/heap_preload/*.h adapters/sampler/hooks/*.h) | $(BUILD)/dependencies.ok
+	$(COMPILE_HOOKS) -O2 -fasynchronous-unwind-tables $(LDFLAGS) -shared -static-libgcc -Wl,-S,-z,now \
+	  -o $@ $(filter %.c,$^) -pthread -ldl
 
 # What makes a microbenchmark harness run a chosen number of iterations.
 $(BUILD)/clock_preload.so: $(CLOCK_PRELOAD) adapters/harness/clock_preload/protocol.h \

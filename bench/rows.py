@@ -8,6 +8,7 @@ from bench.bisecting import bisect_rate
 from bench.cluster import sizing, two_nodes
 from bench.exact_culprits import explain_instructions, explain_sizes
 from bench.explain import explain_languages, explain_rates
+from bench.heap import heap_agreement, heap_cost, heap_culprits
 from bench.importing import large_import
 from bench.lab import Cell, Lab, Line
 from bench.layouts import bisect_shifted, harmless, more_work, stride, time_taken
@@ -149,6 +150,9 @@ ROWS: dict[str, Callable[[Lab], Iterator[Line]]] = {
     "explain-python": script_rates("Python"),
     "explain-node": script_rates("Node"),
     "explain-java": script_rates("Java"),
+    "heap-culprits": heap_culprits,
+    "heap-agreement": heap_agreement,
+    "heap-cost": heap_cost,
     "sampling-agreement": sampling_agreement,
     "sampling-cost": sampling_cost,
     "sampling-to-svg": sampling_to_svg,

@@ -3,9 +3,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "adapters/sampler/call_table_file.h"
 #include "core/run/metric.h"
-
-#define CAVEAT_PATHS_MERGED "paths-merged"
 
 /* What a cell has become. */
 struct meaning {
@@ -63,26 +62,17 @@ static struct meaning read_path(struct reader *reader, const struct cell *cell)
     if (parent->kind != CELL_THREAD && parent->kind != CELL_PATH)
         return (struct meaning){0};
     struct address_space *space = meaning_of(reader, cell->path.mapping)->space;
-    const char *stand_in = cell->kind == CELL_PATH ? UNKNOWN_FUNCTION : "[other paths]";
+    const char *stand_in = cell->kind == CELL_PATH ? UNKNOWN_FUNCTION : OTHER_PATHS_FUNCTION;
     size_t function = space ? address_space_pointee(space, cell->path.address, profile)
                             : profile_function(profile, stand_in, "");
     if (cell->kind == CELL_OTHER_PATHS)
         caveats_add(&profile->caveats, CAVEAT_PATHS_MERGED,
-                    "past about %d call paths, new ones are counted by function alone, under "
-                    "[other paths]",
+                    "past about %d call paths, new ones are counted by function alone, "
+                    "under " OTHER_PATHS_FUNCTION,
                     CALL_TABLE_CELLS_FOR_PATHS / 1000 * 1000);
     return (struct meaning){
         CELL_PATH, parent->thread,
         add_calls(reader, parent, function, cell->path.calls, cell->path.self_ns), NULL};
-}
-
-static struct meaning read_mapping(struct reader *reader, const struct cell *cell,
-                                   size_t text_cells)
-{
-    AUTO_FREE char *line = alloc_substring((const char *)(cell + 1), text_cells * sizeof *cell);
-    struct address_space *space = address_space_new(reader->symbols);
-    address_space_map_listed(space, line);
-    return (struct meaning){CELL_MAPPING, .space = space};
 }
 
 static bool read_cells(struct reader *reader)
@@ -95,7 +85,9 @@ static bool read_cells(struct reader *reader)
         } else if (cell->kind == CELL_PATH || cell->kind == CELL_OTHER_PATHS) {
             *meaning = read_path(reader, cell);
         } else if (cell->kind == CELL_MAPPING && cell->mapping.text_cells < reader->count - i) {
-            *meaning = read_mapping(reader, cell, cell->mapping.text_cells);
+            *meaning =
+                (struct meaning){CELL_MAPPING, .space = cell_mapping(cell, cell->mapping.text_cells,
+                                                                     reader->symbols)};
             i += cell->mapping.text_cells;
         }
         if (cell->kind != CELL_UNUSED && meaning->kind == CELL_UNUSED)
@@ -159,7 +151,7 @@ bool call_table_read(const struct call_table *table, struct symbols *symbols, bo
     profile_describe(profile, METER_CALLS, timed ? "time" : METRIC_CALLS,
                      timed ? UNIT_SECONDS : UNIT_COUNT);
     profile->counts_calls = true;
-    size_t count = MIN(table->cell_count, (uint32_t)CALL_TABLE_CELLS - 1) + 1;
+    size_t count = call_table_cell_count(table);
     AUTO(reader) reader = {table, symbols, profile,
                            timed, count,   alloc_zeroed(count, sizeof(struct meaning))};
     if (!read_cells(&reader))

@@ -1,10 +1,6 @@
 /* Every call of a program built with -finstrument-functions, by path and thread. */
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "adapters/os/files.h"
+#include "adapters/sampler/call_table_file.h"
 #include "adapters/sampler/call_table_reader.h"
 #include "adapters/sampler/exact.h"
 #include "adapters/sampler/preload.h"
@@ -17,43 +13,25 @@ struct calls_sampler {
     struct symbols *symbols;
 };
 
-static char *call_table_path(const struct exact_sampler *sampler)
-{
-    return path_join(sampler->folder, "calls");
-}
-
 static bool prepare(struct exact_sampler *sampler, struct error *err)
 {
-    AUTO_FREE char *path = call_table_path(sampler);
-    if (!file_write(path, &(struct text){0}, err))
-        return false;
-    if (truncate(path, sizeof(struct call_table)) != 0)
-        return error_set_errno(err, "cannot write %s", path);
-    string_list_assign(&sampler->env, CALL_TABLE_VARIABLE, path);
     AUTO_FREE char *library = path_join(sampler->folder, "libbenchreg-calls.so");
-    return preload_add(library, embedded_libbenchreg_calls_so, embedded_libbenchreg_calls_so_size,
+    return call_table_create(sampler->folder, CALL_TABLE_VARIABLE, &sampler->env, err) &&
+           preload_add(library, embedded_libbenchreg_calls_so, embedded_libbenchreg_calls_so_size,
                        &sampler->env, err);
 }
 
 static bool read_run(struct exact_sampler *sampler, struct error *err)
 {
     struct calls_sampler *calls = (struct calls_sampler *)sampler;
-    AUTO_FREE char *path = call_table_path(sampler);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    struct stat status;
-    struct call_table *table = MAP_FAILED;
-    if (fd >= 0 && fstat(fd, &status) == 0 && status.st_size == sizeof *table)
-        table = mmap(NULL, sizeof *table, PROT_READ, MAP_SHARED, fd, 0);
-    if (fd >= 0)
-        close(fd);
-    if (table == MAP_FAILED)
-        return error_set(err, "the command removed or changed %s, where its calls are counted",
-                         path);
+    const struct call_table *table = call_table_open(sampler->folder, err);
+    if (!table)
+        return false;
     if (!calls->symbols)
         calls->symbols = symbols_new();
     bool ok = call_table_read(table, calls->symbols, string_equal(sampler->event, "time"),
                               &sampler->run, err);
-    munmap(table, sizeof *table);
+    call_table_close(table);
     symbols_trim(calls->symbols);
     symbols_note_unnamed(&sampler->run);
     FOR_EACH (node, sampler->run.nodes, sampler->run.node_count)

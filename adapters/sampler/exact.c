@@ -24,8 +24,9 @@ bool exact_check(const struct sampler_kind *kind, const struct sampler_request *
                  struct error *err)
 {
     if (request->call_graph != CALL_GRAPH_AUTO)
-        return error_set(err, "the %s sampler unwinds no stacks; leave out --call-graph",
-                         kind->name);
+        return error_set(
+            err, "the %s sampler has one way to find callers, or none; leave out --call-graph",
+            kind->name);
     if (request->frequency_hz && !kind->exact->has_clock)
         return error_set(err, "the %s sampler counts exactly; leave out --freq", kind->name);
     return find_event(kind, request->event, err) != NULL;
@@ -35,6 +36,7 @@ static void adjust(struct meter *meter, struct child_spec *spec)
 {
     struct exact_sampler *sampler = (struct exact_sampler *)meter;
     alloc_replace(&sampler->cwd, alloc_string(spec->cwd ? spec->cwd : "."));
+    alloc_replace(&sampler->program, alloc_string(spec->argv->items[0]));
     string_list_release(&sampler->env);
     string_list_extend(&sampler->env, spec->env);
     spec->env = &sampler->env;
@@ -50,8 +52,8 @@ static void adjust(struct meter *meter, struct child_spec *spec)
 static bool attach(struct meter *meter, size_t pass, pid_t child, struct error *err)
 {
     (void)pass;
-    (void)child;
-    const struct exact_sampler *sampler = (struct exact_sampler *)meter;
+    struct exact_sampler *sampler = (struct exact_sampler *)meter;
+    sampler->child = child;
     return sampler->readable || error_set(err, "%s", sampler->problem.message);
 }
 
@@ -98,9 +100,9 @@ static void collect(struct meter *meter, size_t pass, const struct child_outcome
                     struct readings *readings)
 {
     (void)pass;
-    (void)outcome;
     struct exact_sampler *sampler = (struct exact_sampler *)meter;
     const struct exact_method *method = sampler->kind->exact;
+    sampler->max_rss = (uint64_t)outcome->report.usage.max_rss_bytes;
     profile_release(&sampler->run);
     FOR_EACH (total, sampler->totals, MOST_EXACT_METRICS)
         *total = 0;
@@ -109,7 +111,7 @@ static void collect(struct meter *meter, size_t pass, const struct child_outcome
         if (!isnan(sampler->totals[i]))
             readings_add(readings, reading_of(sampler, method->metrics[i].name,
                                               method->metrics[i].unit, sampler->totals[i]));
-    FOR_EACH (metric, sampler->custom_metrics, sampler->custom_metric_count)
+    FOR_EACH (metric, sampler->request.metrics, sampler->request.metric_count)
         if (metric->source == CUSTOM_CALLS)
             readings_add(readings, count_calls_to(sampler, metric));
 }
@@ -135,9 +137,7 @@ static void close_sampler(struct meter *meter)
         sampler->kind->exact->release(sampler);
     profile_release(&sampler->run);
     string_list_release(&sampler->env);
-    free(sampler->folder);
-    free(sampler->cwd);
-    free(sampler);
+    FREE_EACH(sampler->folder, sampler->cwd, sampler->program, sampler);
 }
 
 struct sampler *exact_open(const struct sampler_kind *kind, const struct sampler_request *request,
@@ -152,9 +152,7 @@ struct sampler *exact_open(const struct sampler_kind *kind, const struct sampler
         .meter = {&ops, 1}, .take_profile = take_profile, .advise = kind->exact->advise};
     sampler->kind = kind;
     sampler->event = find_event(kind, request->event, err);
-    sampler->frequency_hz = request->frequency_hz;
-    sampler->custom_metrics = request->metrics;
-    sampler->custom_metric_count = request->metric_count;
+    sampler->request = *request;
     sampler->folder = path_join(request->folder, "run");
     return &sampler->sampler;
 }

@@ -11,6 +11,7 @@ struct exact_method {
     size_t size;               /* of its own struct, which starts with a struct exact_sampler */
     const char *const *events; /* the usual one first; ends in NULL */
     bool has_clock;            /* whose rate --freq sets */
+    bool reads_while_running;  /* so it can profile a service */
     struct meter_metric metrics[MOST_EXACT_METRICS + 1];
     /* Before each run, unless there is a `wrap`: readies the emptied `folder`, and sets variables
      * in `env`. */
@@ -27,13 +28,15 @@ struct exact_sampler {
     struct sampler sampler;
     const struct sampler_kind *kind;
     const char *event; /* one of the method's */
-    int frequency_hz;
-    const struct custom_metric *custom_metrics;
-    size_t custom_metric_count;
+    struct sampler_request request;
     char *folder;
     char *cwd;
     struct string_list env;
 
+    /* Of the latest run: */
+    char *program; /* as its command names it */
+    pid_t child;
+    uint64_t max_rss; /* 0 if that is not known */
     struct profile run;
     double totals[MOST_EXACT_METRICS]; /* of the method's metrics; NaN: this build has none */
     bool readable;

@@ -72,9 +72,9 @@ static bool prepare(struct exact_sampler *sampler, struct error *err)
     text_printf(&flags, "%s -P -po%s/out", own ? own : "", sampler->folder);
     if (takes_snapshot(sampler) && !(own && strstr(own, "-h")))
         text_append(&flags, " -hc");
-    if (sampler->frequency_hz)
+    if (sampler->request.frequency_hz)
         text_printf(&flags, takes_snapshot(sampler) ? " -i%f" : " -V%f",
-                    1.0 / sampler->frequency_hz);
+                    1.0 / sampler->request.frequency_hz);
     string_list_assign(&sampler->env, "GHCRTS", flags.data);
     return !takes_snapshot(sampler) || keep_heap_files(sampler, err);
 }

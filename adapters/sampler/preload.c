@@ -33,3 +33,14 @@ bool preload_add(const char *path, const char *bytes, size_t size, struct string
     append_to_variable(env, "ASAN_OPTIONS", "verify_asan_link_order=0");
     return true;
 }
+
+bool preload_add_first(const char *path, const char *bytes, size_t size, struct string_list *env,
+                       struct error *err)
+{
+    AUTO_FREE char *others = alloc_string(string_list_value(env, "LD_PRELOAD"));
+    string_list_unassign(env, "LD_PRELOAD");
+    bool ok = preload_add(path, bytes, size, env, err);
+    if (others)
+        append_to_variable(env, "LD_PRELOAD", others);
+    return ok;
+}

@@ -7,3 +7,6 @@
 /* Writes the library to `path`, and puts that at the end of the LD_PRELOAD in `env`. */
 bool preload_add(const char *path, const char *bytes, size_t size, struct string_list *env,
                  struct error *err);
+/* The same, at its start. */
+bool preload_add_first(const char *path, const char *bytes, size_t size, struct string_list *env,
+                       struct error *err);

@@ -21,6 +21,8 @@ struct sampler_request {
     size_t metric_count;
     const char *file; /* for the size sampler: where that of the first of `metrics` is */
     struct sample_window *window; /* NULL: the whole run */
+    /* If it serves as a meter, of which no profile is taken: where its doubts go. Else NULL. */
+    struct caveats *meter_caveats;
 };
 
 /* The first member of each sampler's own struct. Closing the meter closes the sampler. A sampler
@@ -50,6 +52,7 @@ struct sampler_kind {
 };
 
 /* Each NAME is a NAME_sampler, in NAME.c. The best comes first. */
-#define SAMPLERS(ROW) ROW(perf) ROW(timer) ROW(calls) ROW(llvm) ROW(ghc) ROW(cachegrind) ROW(size)
+#define SAMPLERS(ROW)                                                                              \
+    ROW(perf) ROW(timer) ROW(heap) ROW(calls) ROW(llvm) ROW(ghc) ROW(cachegrind) ROW(size)
 #define SAMPLER_DECLARE(name) extern const struct sampler_kind name##_sampler;
 SAMPLERS(SAMPLER_DECLARE)

@@ -8,6 +8,7 @@
     ROW("auto", NULL, false, auto_meter)                                                           \
     ROW(METER_RUSAGE, NULL, false, rusage_meter)                                                   \
     ROW(METER_CACHEGRIND, METRIC_INSTRUCTIONS, false, cachegrind_meter)                            \
+    ROW(METER_HEAP, METRIC_ALLOCATIONS, true, sampler_meter)                                       \
     ROW(METER_CALLS, METRIC_CALLS, true, sampler_meter)                                            \
     ROW(METER_LLVM, METRIC_BLOCKS, true, sampler_meter)                                            \
     ROW(METER_GHC, METRIC_ALLOCATED, true, sampler_meter)

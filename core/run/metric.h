@@ -17,6 +17,9 @@
 #define METRIC_BLOCKS "blocks"
 #define METRIC_UNREACHED "unreached_functions"
 #define METRIC_ALLOCATED "allocated"
+#define METRIC_ALLOCATIONS "allocations"
+#define METRIC_ALLOCATED_BYTES "allocated_bytes"
+#define METRIC_PEAK_HEAP "peak_heap"
 #define METRIC_SIZE "size"
 
 #define UNIT_SECONDS "s"
@@ -28,6 +31,7 @@
 #define METER_RUSAGE "rusage"
 #define METER_PERF "perf"
 #define METER_CACHEGRIND "cachegrind"
+#define METER_HEAP "heap"
 #define METER_CALLS "calls"
 #define METER_LLVM "llvm"
 #define METER_GHC "ghc"

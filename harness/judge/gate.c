@@ -56,6 +56,9 @@ static struct gate default_gate(const struct metric *metric)
         return (struct gate){.on = true, .fraction = 0.05};
     if (string_equal(metric->name, METRIC_MAX_RSS))
         return (struct gate){.on = true, .fraction = 0.05, .least_delta = MIB};
+    /* It moves with the order in which threads allocate, as the totals do not. */
+    if (string_equal(metric->meter, METER_HEAP) && string_equal(metric->name, METRIC_PEAK_HEAP))
+        return (struct gate){.on = true, .fraction = 0.02};
     if (metric_name_is(metric->name, METRIC_INSTRUCTIONS) ||
         (metric_is_self_counted(metric) && !string_equal(metric->name, METRIC_UNREACHED)))
         return (struct gate){.on = true, .fraction = 0.005};

@@ -5,6 +5,7 @@
 #include "adapters/meter/custom.h"
 #include "adapters/os/files.h"
 #include "adapters/sampler/choice.h"
+#include "adapters/sampler/exact.h"
 #include "harness/measure/iteration_meter.h"
 #include "harness/measure/results_meter.h"
 #include "harness/measure/service_load.h"
@@ -94,10 +95,11 @@ static bool open_sampler(struct runner *runner, struct sampling sampling, struct
         return error_set(err, "%s is a file under `sizes`, which runs nothing; leave out --sampler",
                          runner->config->name);
     }
-    if (runner->service && sampling.kind->exact && !file)
+    if (runner->service && sampling.kind->exact && !file &&
+        !sampling.kind->exact->reads_while_running)
         return error_set(err,
                          "the %s sampler counts a program from its start to its end, and so cannot "
-                         "profile a service; use --sampler perf or timer",
+                         "profile a service; use --sampler perf, timer or heap",
                          sampling.kind->name);
     sampling.request.window = runner->service ? &runner->service->window : NULL;
     sampling.request.folder = runner->meter_folder;
@@ -136,7 +138,9 @@ static bool open_process_meters(struct runner *runner, struct error *err)
     if (runner->options.sampling)
         return open_sampler(runner, *runner->options.sampling, err);
     struct sampling counting = {counting_sampler(config),
-                                {.metrics = config->metrics, .metric_count = config->metric_count}};
+                                {.metrics = config->metrics,
+                                 .metric_count = config->metric_count,
+                                 .meter_caveats = &runner->record->caveats}};
     if (counting.kind) {
         if (!open_sampler(runner, counting, err))
             return false;

@@ -18,7 +18,8 @@ struct sampling {
 
 static inline bool sampling_is_of_memory(const struct sampling *sampling)
 {
-    return sampling && string_equal(sampling->request.event, "page-faults");
+    return sampling && (sampling->kind == &heap_sampler ||
+                        string_equal(sampling->request.event, "page-faults"));
 }
 
 /* What a side is to the rounds of one benchmark. */

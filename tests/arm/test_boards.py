@@ -69,7 +69,7 @@ def test_a_32_bit_database_opens_on_this_machine(project, architecture):
 
 
 def test_the_armel_build_needs_nothing_past_armv6():
-    for name in ("benchreg", "launcher.bin", "timer_preload.so"):
+    for name in ("benchreg", "launcher.bin", "timer_preload.so", "heap_preload.so"):
         program = benchreg("armel").with_name(name)
         (version,) = re.findall(r"Tag_CPU_arch: v(\d+)", tool("armel", "readelf", "-A", program))
         assert int(version) <= 6

@@ -1,4 +1,4 @@
-/* The file in which instrumented programs count their calls.
+/* The file in which programs count their calls: an instrumented one's own, or those of malloc.
  *
  * benchreg makes it, sparse and zeroed. Every process maps it shared and counts in place, so
  * nothing has to be written at the end, and a crash, _exit or exec loses no call. The layout is
@@ -20,7 +20,17 @@ enum {
     CALL_TABLE_SPANS = 14 * CALL_TABLE_SPAN_BATCH,
 };
 
-enum cell_kind { CELL_UNUSED, CELL_THREAD, CELL_PATH, CELL_OTHER_PATHS, CELL_MAPPING };
+enum cell_kind {
+    CELL_UNUSED,
+    CELL_THREAD,
+    CELL_PATH,
+    CELL_OTHER_PATHS,
+    CELL_MAPPING,
+    /* The rest are the heap's. There, an outermost path has no parent. */
+    CELL_PROCESS, /* its parent is the one that forked it, or none after an exec */
+    CELL_EXEC,    /* of a program that should soon have a CELL_PROCESS with the same pid */
+    CELL_SITE,    /* what one process allocated at its parent, which is a path or none */
+};
 
 /* Cells refer to each other by position; 0 is none. A parent comes before its children. */
 struct cell {
@@ -52,6 +62,23 @@ struct cell {
             uint32_t epoch;
             uint32_t text_cells; /* which follow, and hold its line of /proc/self/maps */
         } mapping;
+        struct {
+            uint64_t peak_bytes;
+            uint64_t peaks; /* moves at each new one */
+            uint64_t mapped_bytes;
+            int32_t pid; /* 0: the exec failed */
+            uint32_t flags;
+            uint32_t text_cells; /* which follow, and hold its path */
+        } program;
+        struct {
+            uint64_t allocations;
+            uint64_t allocated_bytes;
+            uint64_t live_bytes;
+            uint64_t
+                peak_bytes; /* at the process's peak, if their `peaks` agree; else live_bytes */
+            uint64_t peaks;
+            uint32_t process;
+        } site;
     };
 };
 _Static_assert(sizeof(struct cell) == 64, "threads must not share a cache line");
@@ -67,6 +94,7 @@ struct call_table {
     uint32_t lost_calls; /* a flag, as the next is */
     uint32_t too_deep;
     _Alignas(64) uint32_t span_count;
+    uint32_t largest_heap_kib;
     _Alignas(64) uint32_t epoch; /* moves when an address may have changed its meaning */
     _Alignas(64) struct span spans[CALL_TABLE_SPANS];
     struct cell cells[CALL_TABLE_CELLS];

@@ -16,9 +16,9 @@ enum { MAPS_LINE = PATH_MAX + 128 };
 
 static uint32_t newest_mapping; /* of this process; the rest follow as its siblings */
 
-struct call_table *benchreg_cells_attach(void)
+struct call_table *benchreg_cells_attach(const char *variable)
 {
-    const char *path = secure_getenv(CALL_TABLE_VARIABLE);
+    const char *path = secure_getenv(variable);
     int fd = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
     if (fd < 0)
         return NULL;
@@ -46,22 +46,26 @@ static uint32_t take_cells(struct call_table *table, uint32_t count, uint32_t li
     return used + 1;
 }
 
-static void publish(struct cell *cell, enum cell_kind kind)
+uint32_t benchreg_cells_add(struct call_table *table, const struct cell *cell, uint32_t text_cells,
+                            uint32_t limit)
 {
-    __atomic_store_n(&cell->kind, kind, __ATOMIC_RELEASE);
+    uint32_t position = take_cells(table, 1 + text_cells, limit);
+    if (!position)
+        return 0;
+    struct cell unpublished = *cell;
+    unpublished.kind = CELL_UNUSED;
+    table->cells[position] = unpublished;
+    __atomic_store_n(&table->cells[position].kind, cell->kind, __ATOMIC_RELEASE);
+    return position;
 }
 
 uint32_t benchreg_cells_add_thread(struct call_table *table)
 {
-    uint32_t position = take_cells(table, 1, CALL_TABLE_CELLS);
-    if (!position)
-        return 0;
-    struct cell *cell = &table->cells[position];
-    cell->thread.pid = getpid();
-    cell->thread.tid = (int32_t)syscall(SYS_gettid);
-    cell->thread.current = position;
-    prctl(PR_GET_NAME, cell->thread.name);
-    publish(cell, CELL_THREAD);
+    struct cell cell = {CELL_THREAD, .thread = {getpid(), .tid = (int32_t)syscall(SYS_gettid)}};
+    prctl(PR_GET_NAME, cell.thread.name);
+    uint32_t position = benchreg_cells_add(table, &cell, 0, CALL_TABLE_CELLS);
+    if (position)
+        table->cells[position].thread.current = position;
     return position;
 }
 
@@ -103,7 +107,7 @@ static uint32_t learn_mapping(struct call_table *table, uintptr_t address, uint3
 {
     struct cell *cells = table->cells;
     char line[MAPS_LINE];
-    struct cell fresh = {.mapping.epoch = epoch};
+    struct cell fresh = {CELL_MAPPING, .mapping.epoch = epoch};
     if (!read_maps_line(address, line, &fresh))
         return 0;
     uint32_t newest = __atomic_load_n(&newest_mapping, __ATOMIC_ACQUIRE);
@@ -115,11 +119,10 @@ static uint32_t learn_mapping(struct call_table *table, uintptr_t address, uint3
     }
     size_t length = strlen(line);
     fresh.mapping.text_cells = (uint32_t)(length / sizeof fresh + 1);
-    uint32_t position = take_cells(table, 1 + fresh.mapping.text_cells, CALL_TABLE_CELLS);
+    uint32_t position =
+        benchreg_cells_add(table, &fresh, fresh.mapping.text_cells, CALL_TABLE_CELLS);
     if (!position)
         return 0;
-    cells[position] = fresh;
-    publish(&cells[position], CELL_MAPPING);
     memcpy(&cells[position + 1], line, length + 1);
     do {
         cells[position].next_sibling = newest;
@@ -128,7 +131,7 @@ static uint32_t learn_mapping(struct call_table *table, uintptr_t address, uint3
     return position;
 }
 
-static uint32_t find_mapping(struct call_table *table, uintptr_t address, uint32_t epoch)
+uint32_t benchreg_cells_find_mapping(struct call_table *table, uintptr_t address, uint32_t epoch)
 {
     for (uint32_t known = __atomic_load_n(&newest_mapping, __ATOMIC_ACQUIRE); known;) {
         const struct cell *cell = &table->cells[known];
@@ -149,7 +152,7 @@ static uint32_t find_child(struct call_table *table, uint32_t parent, uintptr_t 
         struct cell *child = &table->cells[position];
         if (child->path.address != address ||
             (child->path.epoch != epoch &&
-             child->path.mapping != find_mapping(table, address, epoch))) {
+             child->path.mapping != benchreg_cells_find_mapping(table, address, epoch))) {
             link = &child->next_sibling;
             continue;
         }
@@ -171,15 +174,11 @@ static uint32_t find_or_add_child(struct call_table *table, uint32_t parent, uin
     uint32_t position = find_child(table, parent, address, epoch);
     if (position)
         return position;
-    uint32_t mapping = find_mapping(table, address, epoch);
-    if (!(position = take_cells(table, 1, limit)))
-        return 0;
-    struct cell *cell = &table->cells[position];
-    *cell = (struct cell){.parent = parent,
-                          .next_sibling = table->cells[parent].first_child,
-                          .path = {.address = address, .mapping = mapping, .epoch = epoch}};
-    publish(cell, CELL_PATH);
-    table->cells[parent].first_child = position;
+    uint32_t mapping = benchreg_cells_find_mapping(table, address, epoch);
+    struct cell cell = {CELL_PATH, parent, .next_sibling = table->cells[parent].first_child,
+                        .path = {.address = address, .mapping = mapping, .epoch = epoch}};
+    if ((position = benchreg_cells_add(table, &cell, 0, limit)))
+        table->cells[parent].first_child = position;
     return position;
 }
 
@@ -190,10 +189,9 @@ uint32_t benchreg_cells_find_path(struct call_table *table, uint32_t thread, uin
     if (position)
         return position;
     uint32_t *others = &table->cells[thread].thread.other_paths;
-    if (!*others && (*others = take_cells(table, 1, CALL_TABLE_CELLS))) {
-        table->cells[*others].parent = thread;
-        publish(&table->cells[*others], CELL_OTHER_PATHS);
-    }
+    if (!*others)
+        *others = benchreg_cells_add(table, &(struct cell){CELL_OTHER_PATHS, .parent = thread}, 0,
+                                     CALL_TABLE_CELLS);
     return *others ? find_or_add_child(table, *others, address, CALL_TABLE_CELLS) : 0;
 }
 

@@ -146,7 +146,7 @@ static void end_thread(void *unused)
 static void attach(void)
 {
     int saved_errno = errno;
-    struct call_table *attached = benchreg_cells_attach();
+    struct call_table *attached = benchreg_cells_attach(CALL_TABLE_VARIABLE);
     if (attached && pthread_key_create(&thread_end, end_thread) == 0 &&
         pthread_atfork(NULL, NULL, after_fork) == 0)
         table = attached;
