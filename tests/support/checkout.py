@@ -2,6 +2,7 @@
 
 from support.forge import REPOSITORY, basic
 
+NO_TOKEN = {"persist-credentials": False}
 # A key's file holds what the server lets it do. The last argument is the command for the server.
 SSH = """#!/bin/sh
 [ "$1" = -i ] && read -r rights <"$2" || {{ echo 'Permission denied (publickey).' >&2; exit 255; }}

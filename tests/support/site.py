@@ -10,7 +10,7 @@ from pathlib import Path
 import yaml
 
 from support import BENCHREG, ROOT
-from support.forge import REPOSITORY
+from support.forge import REPOSITORY, basic
 from support.github import WORKFLOW
 from support.runner import Job
 from support.suites import commit_size, sized
@@ -115,3 +115,11 @@ class Site:
 def sizes_in(job):
     (row,) = [row for row in job.result["comparisons"] if row["metric"] == "size"]
     return row["base"], row["head"]
+
+
+def check_measured(job, sizes):
+    """It measured these, with no complaint, and left the token nowhere."""
+    assert sizes_in(job) == sizes and job.annotations("warning") == []
+    for path in job.machine.rglob("*"):
+        content = path.read_bytes() if path.is_file() else b""
+        assert WORKFLOW.secret.encode() not in content and basic(WORKFLOW).encode() not in content
