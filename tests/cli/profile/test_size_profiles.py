@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.suites import sized
+from support.suites import sized, untimed
 
 SOURCE = """
     #include <stdio.h>
@@ -125,6 +125,15 @@ def test_what_cannot_be_told_is_said(project, build, why):
 def test_a_benchmarks_own_file_size_is_explained_alike(project, benchmark):
     row = explain(project, TABLE, benchmarks=[benchmark], name="suite")
     assert culprits(row)[0] == ("table", ".rodata", 20_000)
+
+
+def test_a_file_that_a_benchmark_has_changed_since_is_doubted(project):
+    project.config(untimed("echo more >> app", runs=1), build=LINK, sizes="app")
+    for change in ({}, TABLE):
+        project.commit({"app.c": SOURCE % {**PLAIN, **change}})
+    row = project.benchreg_json("compare", "HEAD~1", "HEAD", "--explain",
+                                status=1).comparison("size")
+    assert culprits(row)[0][0] == "table" and caveat_kinds(row) == ["unlike-profiles"]
 
 
 def test_profile_shows_every_byte_once(project):
