@@ -8,6 +8,7 @@ from bench.bisecting import bisect_rate
 from bench.cluster import sizing, two_nodes
 from bench.exact_culprits import explain_instructions, explain_sizes
 from bench.explain import explain_languages, explain_rates
+from bench.explain_waits import explain_waits
 from bench.heap import heap_agreement, heap_cost, heap_culprits
 from bench.importing import large_import
 from bench.lab import Cell, Lab, Line
@@ -144,6 +145,7 @@ ROWS: dict[str, Callable[[Lab], Iterator[Line]]] = {
     "bisect": bisect_rate,
     "large-import": large_import,
     "explain": explain_rates,
+    "explain-waits": explain_waits,
     "explain-languages": explain_languages,
     "explain-instructions": explain_instructions,
     "explain-sizes": explain_sizes,

@@ -49,7 +49,8 @@ bool perf_program_encode(struct event *event, const char *name, const struct pmu
         return false;
     AUTO_FREE char *spelling = alloc_string(name);
     for (char *at = spelling; *at; at++) {
-        *at = *at == ':' ? '.' : *at; /* libpfm4's EVENT:UMASK */
+        if (*at == ':') /* libpfm4's EVENT:UMASK */
+            *at = '.';
         if (!isalnum((unsigned char)*at) && !strchr("_.-", *at))
             return false;
     }

@@ -15,7 +15,7 @@ static const struct sampler_kind *choose_best(const struct sampler_request *requ
                                               struct text *passed_over, struct error *err)
 {
     FOR_EACH (entry, kinds, COUNT_OF(kinds)) {
-        if ((*entry)->exact)
+        if (!sampler_interrupts(*entry))
             continue;
         if ((*entry)->check(*entry, request, err))
             return *entry;

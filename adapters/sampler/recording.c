@@ -7,7 +7,6 @@
 
 #include "core/profile/profile_sum.h"
 
-#define INCOMPLETE_FUNCTION "[incomplete]"
 #define CAVEAT_INCOMPLETE_STACKS "incomplete-stacks"
 #define CAVEAT_UNNAMED_SCRIPT "unnamed-script"
 
@@ -79,8 +78,9 @@ static size_t frames_wanted(const struct recording *recording, const struct samp
     return (has_scripts ? DEEPEST_STACK : recording->max_stack) - sample->in_kernel;
 }
 
-static struct sampled_stack begin_sample(struct recording *recording, const struct sample *sample,
-                                         const struct stack_copy *stack)
+struct sampled_stack recording_begin_sample(struct recording *recording,
+                                            const struct sample *sample,
+                                            const struct stack_copy *stack)
 {
     script_files_begin_sample(&recording->scripts);
     return (struct sampled_stack){&recording->scripts,
@@ -91,21 +91,29 @@ static struct sampled_stack begin_sample(struct recording *recording, const stru
                                   sample->in_kernel};
 }
 
-static size_t function_of(const struct frame *frame, struct address_space *space,
-                          struct profile *profile)
+size_t recording_function(struct recording *recording, const struct frame *frame,
+                          struct address_space *space)
 {
+    struct profile *profile = &recording->profile;
     const struct script_function *named = frame->function;
     return named ? profile_function(profile, named->name, script_function_module(named))
                  : address_space_function(space, frame->address, profile);
 }
 
-static void charge_line(struct recording *recording, size_t function, const struct frame *frame,
-                        double cost)
+size_t recording_charge_frame(struct recording *recording, const struct frame *frame,
+                              struct address_space *space, double cost)
 {
     struct profile *profile = &recording->profile;
+    if (!recording->wants_addresses ||
+        (frame->function && !(frame->line && *frame->function->file)))
+        return SIZE_MAX;
+    if (!frame->function)
+        return address_space_charge_address(space, frame->address, cost, profile);
     const char *file = script_files_find_source(&recording->scripts, frame->function->file);
-    size_t position = profile_line_cost(profile, function, 0, file, frame->line);
+    size_t position = profile_line_cost(profile, recording_function(recording, frame, space), 0,
+                                        file, frame->line);
     profile->address_costs[position].self += cost;
+    return position;
 }
 
 static void add_stack(struct recording *recording, const struct sample *sample,
@@ -125,14 +133,11 @@ static void add_stack(struct recording *recording, const struct sample *sample,
         recording->incomplete++;
     }
     for (size_t i = MIN(frames->count, recording->max_stack); i-- > 0;)
-        functions[depth++] = function_of(&frames->items[i], sampled->space, profile);
-    const struct frame *leaf = frames->items;
+        functions[depth++] = recording_function(recording, &frames->items[i], sampled->space);
     if (!frames->count)
         functions[depth++] = profile_function(profile, UNKNOWN_FUNCTION, "");
-    else if (recording->wants_addresses && !leaf->function)
-        address_space_charge_address(sampled->space, leaf->address, sample->cost, profile);
-    else if (recording->wants_addresses && leaf->line && *leaf->function->file)
-        charge_line(recording, functions[depth - 1], leaf, sample->cost);
+    else
+        recording_charge_frame(recording, frames->items, sampled->space, sample->cost);
 
     const char *command = recording_task(recording, sample->tid)->command;
     size_t thread =
@@ -148,7 +153,7 @@ void recording_add_chain(struct recording *recording, const struct sample *sampl
 {
     if (!sample_window_holds(recording->window, sample->time_ns))
         return;
-    struct sampled_stack sampled = begin_sample(recording, sample, NULL);
+    struct sampled_stack sampled = recording_begin_sample(recording, sample, NULL);
     uint64_t kept[DEEPEST_STACK];
     struct call_stack calls = {kept, .limit = frames_wanted(recording, sample), .whole = true};
     /* Code with no frame pointer leads the kernel's walk astray. */
@@ -166,7 +171,7 @@ void recording_add_unwound(struct recording *recording, const struct sample *sam
 {
     if (!sample_window_holds(recording->window, sample->time_ns))
         return;
-    struct sampled_stack sampled = begin_sample(recording, sample, stack);
+    struct sampled_stack sampled = recording_begin_sample(recording, sample, stack);
     struct address_space *space = sampled.space;
     uint64_t addresses[DEEPEST_STACK];
     struct call_stack calls = {addresses,

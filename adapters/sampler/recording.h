@@ -11,6 +11,7 @@
 enum { DEFAULT_FREQUENCY_HZ = 997 };
 enum { COMMAND_BYTES = 16 };
 
+#define INCOMPLETE_FUNCTION "[incomplete]"
 #define CAVEAT_RATE_LIMITED "throttled"
 #define CAVEAT_UNSAMPLED "unsampled"
 
@@ -64,6 +65,16 @@ void recording_add_chain(struct recording *recording, const struct sample *sampl
                          const uint64_t *addresses, size_t depth);
 void recording_add_unwound(struct recording *recording, const struct sample *sample,
                            const struct registers *registers, const struct stack_copy *stack);
+
+/* The steps of those two, for a sampler that chooses the frames itself. The last two give positions
+ * in the run's profile: a function's, and an address cost's or else SIZE_MAX. */
+struct sampled_stack recording_begin_sample(struct recording *recording,
+                                            const struct sample *sample,
+                                            const struct stack_copy *stack);
+size_t recording_function(struct recording *recording, const struct frame *frame,
+                          struct address_space *space);
+size_t recording_charge_frame(struct recording *recording, const struct frame *frame,
+                              struct address_space *space, double cost);
 
 /* Whether the samples, which stand for `sampled_ns`, leave out over a quarter of `used_ns`. */
 bool samples_miss_time(double sampled_ns, int64_t used_ns, uint64_t period_ns);

@@ -53,6 +53,12 @@ struct sampler_kind {
 
 /* Each NAME is a NAME_sampler, in NAME.c. The best comes first. */
 #define SAMPLERS(ROW)                                                                              \
-    ROW(perf) ROW(timer) ROW(heap) ROW(calls) ROW(llvm) ROW(ghc) ROW(cachegrind) ROW(size)
+    ROW(perf) ROW(timer) ROW(wait) ROW(heap) ROW(calls) ROW(llvm) ROW(ghc) ROW(cachegrind) ROW(size)
 #define SAMPLER_DECLARE(name) extern const struct sampler_kind name##_sampler;
 SAMPLERS(SAMPLER_DECLARE)
+
+/* Whether it samples a program as that uses the CPU, and so may share the CPU with another side. */
+static inline bool sampler_interrupts(const struct sampler_kind *kind)
+{
+    return !kind->exact && kind != &wait_sampler;
+}

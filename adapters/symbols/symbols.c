@@ -197,8 +197,8 @@ size_t address_space_pointee(struct address_space *space, uint64_t pointer, stru
                 : function_at(place, profile);
 }
 
-void address_space_charge_address(struct address_space *space, uint64_t address, double cost,
-                                  struct profile *profile)
+size_t address_space_charge_address(struct address_space *space, uint64_t address, double cost,
+                                    struct profile *profile)
 {
     struct place place = address_space_place(space, address);
     size_t known = profile->address_cost_count;
@@ -206,12 +206,13 @@ void address_space_charge_address(struct address_space *space, uint64_t address,
     struct address_cost *entry = &profile->address_costs[position];
     entry->self += cost;
     if (position != known || !place.module || !place.module->file)
-        return;
+        return position;
     entry->file =
         source_lines_find(&place.module->lines, place.module->file, place.address, &entry->line);
     if (S_ISREG(place.module->status.st_mode))
         alloc_replace(&profile->functions[entry->function].binary,
                       alloc_string(place.module->path));
+    return position;
 }
 
 void address_space_free(struct address_space *space)

@@ -29,9 +29,10 @@ size_t address_space_function(struct address_space *space, uint64_t address,
 /* The same for a pointer to a function, which may lead to a stub that stands for it. */
 size_t address_space_pointee(struct address_space *space, uint64_t pointer,
                              struct profile *profile);
-/* Adds `cost` to the address cost at that address, with its source line where that is known. */
-void address_space_charge_address(struct address_space *space, uint64_t address, double cost,
-                                  struct profile *profile);
+/* Adds `cost` to the address cost at that address, with its source line where that is known, and
+ * gives its position. */
+size_t address_space_charge_address(struct address_space *space, uint64_t address, double cost,
+                                    struct profile *profile);
 void address_space_free(struct address_space *space);
 
 /* Adds a caveat for each file in which a tenth of the profile's cost has no function's name. */

@@ -50,15 +50,16 @@ struct cause explanation_cause(const struct explanation *explanation,
                                const struct function_change *change)
 {
     double delta = function_change_delta(change);
-    struct cause cause = {.metric = explanation->metric,
-                          .function = change->function,
-                          .caller = change->caller,
-                          .event = explanation->event,
-                          .unit = explanation->unit,
-                          .delta = delta,
-                          .change = explanation->base > 0 ? delta / explanation->base : NAN,
-                          .touched = change->touched,
-                          .touched_caller = change->touched_caller};
+    struct cause cause = {
+        .metric = explanation->metric,
+        .function = change->function,
+        .caller = change->caller,
+        .event = explanation->event,
+        .unit = explanation->unit,
+        .delta = delta,
+        .change = explanation_whole(explanation) > 0 ? delta / explanation_whole(explanation) : NAN,
+        .touched = change->touched,
+        .touched_caller = change->touched_caller};
     cause.file = (char *)function_change_place(change, &cause.line);
     return cause;
 }
@@ -86,7 +87,7 @@ void explanation_drop_changes(struct explanation *explanation)
     FOR_EACH (change, explanation->changes, explanation->change_count) {
         FOR_EACH (line, change->lines, change->line_count)
             FREE_EACH(line->file, line->source);
-        FREE_EACH(change->function, change->module, change->caller, change->lines,
+        FREE_EACH(change->function, change->module, change->caller, change->waits_in, change->lines,
                   change->touched_caller, change->edited_file);
     }
     free(explanation->changes);

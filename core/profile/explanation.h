@@ -24,7 +24,8 @@ struct line_change {
 struct function_change {
     char *function;
     char *module;
-    char *caller; /* if it is certain: the one behind most of the change, or NULL */
+    char *caller;   /* if it is certain: the one behind most of the change, or NULL */
+    char *waits_in; /* the calls, in a profile of waits; else NULL */
     double base;
     double head;
     double margin; /* how far noise could have moved head - base */
@@ -69,7 +70,8 @@ struct explanation {
     uint64_t samples; /* of both sides */
     double base;      /* whole costs, of one run */
     double head;
-    double expected;                 /* the size of the change that there was to explain, or 0 */
+    double wall;     /* the base's wall time, where the costs are only the waits in it; else 0 */
+    double expected; /* the size of the change that there was to explain, or 0 */
     struct function_change *changes; /* by added cost, highest first */
     size_t change_count;
     struct section_change *sections; /* that changed, likewise */
@@ -87,6 +89,12 @@ static inline double function_change_delta(const struct function_change *change)
 static inline bool function_change_is_culprit(const struct function_change *change)
 {
     return change->certain && change->head > change->base;
+}
+
+/* What a change is given as a share of. */
+static inline double explanation_whole(const struct explanation *explanation)
+{
+    return explanation->wall > 0 ? explanation->wall : explanation->base;
 }
 
 /* Whether it is beside this metric that people are given the answer, which they get only once. */

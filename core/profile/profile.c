@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/string_list.h"
+
 enum entry_kind { ENTRY_FUNCTION, ENTRY_THREAD, ENTRY_NODE, ENTRY_ADDRESS, ENTRY_LINE };
 
 /* The strings belong to the entry that it points to. */
@@ -104,6 +106,19 @@ size_t profile_line_cost(struct profile *profile, size_t function, uint64_t addr
     return remember(profile, &key, profile->address_cost_count);
 }
 
+void profile_add_waits_in(struct profile *profile, size_t function, const char *calls)
+{
+    if (!calls)
+        return;
+    char **known = &profile->functions[function].waits_in;
+    AUTO_FREE char *both = alloc_format(" %s%s%s", calls, *known ? ", " : "", *known ? *known : "");
+    AUTO(string_list) each = {0};
+    string_list_split(&each, both, strlen(both), ',');
+    string_list_sort_unique(&each);
+    AUTO_FREE char *joined = string_list_join(&each, ",");
+    alloc_replace(known, alloc_string(joined + 1));
+}
+
 size_t profile_stack(struct profile *profile, size_t thread, const size_t *functions, size_t depth)
 {
     size_t node = PROFILE_ROOT;
@@ -127,6 +142,7 @@ void profile_release(struct profile *profile)
     FOR_EACH (function, profile->functions, profile->function_count) {
         free(function->name);
         free(function->module);
+        free(function->waits_in);
         free(function->binary);
     }
     FOR_EACH (thread, profile->threads, profile->thread_count)

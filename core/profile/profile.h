@@ -12,9 +12,10 @@
 #define UNKNOWN_FUNCTION "[unknown]"
 
 struct profile_function {
-    char *name;   /* demangled */
-    char *module; /* the last part of its file's path; "" if unknown */
-    char *binary; /* that whole path, where its address costs were read from the file; or NULL */
+    char *name;     /* demangled */
+    char *module;   /* the last part of its file's path; "" if unknown */
+    char *waits_in; /* in a profile of waits, the calls in which it blocked; else NULL */
+    char *binary;   /* that whole path, where its address costs were read from the file; or NULL */
 };
 
 struct profile_thread {
@@ -69,6 +70,7 @@ struct profile {
     char *event;  /* such as cpu-clock, cycles or calls */
     char *unit;   /* UNIT_SECONDS, UNIT_COUNT or UNIT_BYTES */
     bool counts_calls;
+    bool is_of_waits;
     bool lists_unreached;   /* a function that has no node was built, but never ran */
     double allocated_bytes; /* 0 where the source does not say */
     uint64_t lost_samples;
@@ -105,6 +107,9 @@ size_t profile_address_cost(struct profile *profile, size_t function, uint64_t a
 /* Where the line is known beforehand. One address can have several, as in two code layouts. */
 size_t profile_line_cost(struct profile *profile, size_t function, uint64_t address,
                          const char *file, unsigned line);
+
+/* Adds those of a list such as "fsync, usleep", or NULL, that the function does not yet have. */
+void profile_add_waits_in(struct profile *profile, size_t function, const char *calls);
 
 /* The node at the end of a path of functions, outermost first. `depth` is at least 1. */
 size_t profile_stack(struct profile *profile, size_t thread, const size_t *functions, size_t depth);

@@ -21,6 +21,7 @@ static size_t *copy_functions(const struct profile *from, const struct renamer *
         const struct profile_function *function = &from->functions[i];
         AUTO_FREE char *renamed = renamer ? renamer->apply(renamer, function->name) : NULL;
         positions[i] = profile_function(to, renamed ? renamed : function->name, function->module);
+        profile_add_waits_in(to, positions[i], function->waits_in);
     }
     return positions;
 }

@@ -34,6 +34,7 @@ void profile_add(struct profile *sum, const struct profile *part)
     if (part->source)
         profile_describe(sum, part->source, part->event, part->unit);
     sum->counts_calls = part->counts_calls;
+    sum->is_of_waits = part->is_of_waits;
     sum->lists_unreached = part->lists_unreached;
     sum->lost_samples += part->lost_samples;
     sum->allocated_bytes += part->allocated_bytes;
@@ -43,8 +44,10 @@ void profile_add(struct profile *sum, const struct profile *part)
     AUTO_FREE size_t *functions = alloc_zeroed(part->function_count, sizeof *functions);
     AUTO_FREE size_t *threads = alloc_zeroed(part->thread_count, sizeof *threads);
     AUTO_FREE size_t *nodes = alloc_zeroed(part->node_count, sizeof *nodes);
-    for (size_t i = 0; i < part->function_count; i++)
+    for (size_t i = 0; i < part->function_count; i++) {
         functions[i] = profile_function(sum, part->functions[i].name, part->functions[i].module);
+        profile_add_waits_in(sum, functions[i], part->functions[i].waits_in);
+    }
     for (size_t i = 0; i < part->thread_count; i++) {
         const struct profile_thread *thread = &part->threads[i];
         threads[i] = profile_thread(sum, thread->command, thread->pid, thread->tid);

@@ -23,7 +23,7 @@ const struct flag shared_flags[] = {
      .kind = VALUE_LIST},
     {"multiplex", .help = "scale surplus events from one run; never judged", .key = "multiplex",
      .implied = "true"},
-    {"topdown", 0, "LEVEL", "where the CPU's slots go; level 1 or 2", .key = "topdown",
+    {"topdown", 0, "LEVEL", "where the CPU's slots go; level 1 to 6", .key = "topdown",
      .implied = "1"},
     {"interval-print", 'I', "MS", .help = "counts for each interval; -o FILE.svg plots them"},
     {"field-separator", 'x', "SEP", .help = "the columns of perf stat -x"},

@@ -26,6 +26,8 @@ void caveats_check_profile(struct profile *profile)
                     profile->lost_samples,
                     100.0 * (double)profile->lost_samples /
                         (double)(profile->lost_samples + totals.samples));
+    if (profile->is_of_waits)
+        return;
     if (!totals.row_count || (totals.samples && totals.samples < FEWEST_SAMPLES))
         caveats_add(&profile->caveats, CAVEAT_FEW_SAMPLES,
                     "there are too few samples to trust the shares; give it more work, or more "

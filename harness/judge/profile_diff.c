@@ -50,6 +50,7 @@ void round_costs_release(struct round_costs *costs)
 /* One function of both builds, over all rounds. */
 struct account {
     const char *module;
+    const char *waits_in; /* on the side where it costs more */
     double costs[2];
     double samples;
     double difference;   /* in the round at hand */
@@ -89,6 +90,8 @@ static void open_accounts(struct books *books, const struct round_costs *const *
             struct account *account = &books->accounts[account_of[node->function]];
             account->costs[side] += node->self;
             account->samples += (double)node->samples;
+            if (node->self > 0 && account->costs[side] > account->costs[1 - side])
+                account->waits_in = profile->functions[node->function].waits_in;
             if (node->self > 0)
                 account->module = profile->functions[node->function].module;
         }
@@ -215,7 +218,7 @@ void profile_diff(const struct round_costs *base, const struct round_costs *head
     total_up(&books, head, explanation);
     explanation_drop_changes(explanation);
     bool exact = !explanation->samples && !string_equal(explanation->unit, UNIT_SECONDS);
-    double least = exact ? 0 : LEAST_SHARE * explanation->base;
+    double least = exact ? 0 : LEAST_SHARE * explanation_whole(explanation);
     for (size_t i = 0; i < books.labels.function_count; i++) {
         const struct account *account = &books.accounts[i];
         if (!account->module)
@@ -224,6 +227,7 @@ void profile_diff(const struct round_costs *base, const struct round_costs *head
             ARRAY_PUSH(explanation->changes, explanation->change_count);
         *change = (struct function_change){alloc_string(books.labels.functions[i].name),
                                            alloc_string(account->module),
+                                           .waits_in = alloc_string(account->waits_in),
                                            .base = account->costs[BASE] / (double)head->rounds,
                                            .head = account->costs[HEAD] / (double)head->rounds};
         /* The allowance for false alarms is shared out by cost, so that a thousand functions of

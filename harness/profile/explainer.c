@@ -64,11 +64,11 @@ static double expected_cost(const struct explainer *explainer,
     const struct comparison *lead = explainer->lead;
     bool per_iteration = explainer->profiling.sides[0].config->harness;
     if (!has_moved(lead))
-        return fmax(fabs(lead->change), lead->threshold) * explanation->base;
+        return fmax(fabs(lead->change), lead->threshold) * explanation_whole(explanation);
     if (!per_iteration && string_equal(lead->unit, explanation->unit) &&
         (string_equal(lead->unit, UNIT_SECONDS) || !explanation->samples))
         return fabs(lead->delta);
-    return fmin(fabs(lead->change), 1) * explanation->base;
+    return fmin(fabs(lead->change), 1) * explanation_whole(explanation);
 }
 
 static bool look(struct explainer *explainer)
@@ -82,8 +82,8 @@ static bool look(struct explainer *explainer)
         profile_diff_pass_over_slight(explanation);
     if (explainer->sampling.kind == &size_sampler)
         size_diff_refine(&profiles[0], &profiles[1], explanation);
-    /* A handful of samples clears no function, unless the time went to waiting. */
-    explanation->starved = !explainer->sampling.kind->exact &&
+    /* A handful of samples clears no function. */
+    explanation->starved = sampler_interrupts(explainer->sampling.kind) &&
                            explanation->samples < FEWEST_SAMPLES && explainer->lead->primary;
     if (explanation->starved && !explanation_culprit(explanation))
         return !explanation->samples && explanation->rounds > FEWEST_ROUNDS;
@@ -153,8 +153,13 @@ static void plan_rounds(struct explainer *explainer)
         job->request->budget_s > 0 ? job->request->budget_s : profiling->sides[1].config->budget_s;
     /* The timed rounds have shown whether the sides can run at once. */
     explainer->explanation->tandem =
-        !explainer->sampling.kind->exact &&
+        sampler_interrupts(explainer->sampling.kind) &&
         metric_has_samples(benchmark_metric(job->head, METRIC_CPU_TIME, ROUND_TANDEM));
+    const struct metric *wall =
+        job->base ? benchmark_leading_metric(job->base, METRIC_WALL_TIME) : NULL;
+    if (explainer->sampling.kind == &wait_sampler && metric_has_samples(wall) &&
+        !explainer->explanation->per_request && !profiling->sides[0].config->harness)
+        explainer->explanation->wall = median_of(wall->samples, wall->sample_count);
     profiling->mode = explainer->explanation->tandem ? ROUND_TANDEM : ROUND_SOLO;
     profiling->options.sliced = benchmark_metric(job->head, METRIC_WALL_TIME, ROUND_TANDEM);
 }
@@ -164,7 +169,7 @@ static void plan_layouts(struct explainer *explainer)
 {
     const struct explainer_job *job = explainer->job;
     struct profiling *profiling = &explainer->profiling;
-    if (explainer->sampling.kind->exact || !job->base)
+    if (!sampler_interrupts(explainer->sampling.kind) || !job->base)
         return;
     profiling->layouts =
         (struct layout_rounds){job->head->layouts.count, .budget_s = profiling->budget_s};

@@ -17,6 +17,22 @@ static bool is_not_failures(const struct changed_metric *changed)
     return !string_equal(changed->metric->name, METRIC_FAILED_REQUESTS);
 }
 
+/* CPU time that moved has an explanation of its own, so a smaller rest is then worth one too. */
+static bool is_waiting(const struct changed_metric *changed)
+{
+    const struct comparison *wall = changed->comparison;
+    const struct comparison *cpu = changed->cpu_time;
+    if (!cpu || (wall->verdict != VERDICT_REGRESSION && wall->verdict != VERDICT_IMPROVEMENT))
+        return false;
+    return cpu->delta / wall->delta < (cpu->gated && cpu->verdict == wall->verdict ? 0.75 : 0.5);
+}
+
+static bool is_slower_at_no_cost(const struct changed_metric *changed)
+{
+    return is_not_failures(changed) && changed->cpu_time &&
+           changed->cpu_time->verdict == VERDICT_UNCHANGED;
+}
+
 /* Of the rows that fit a metric, the first that works here is used, and the report says why any
  * before it did not. A metric that no row fits gets no profile. */
 static const struct row {
@@ -32,6 +48,8 @@ static const struct row {
     {.metric = METRIC_USER_TIME},
     {.metric = METRIC_SYS_TIME},
     {.metric = METRIC_SERVICE_CPU_TIME},
+    {METRIC_WALL_TIME, .applies = is_waiting, .sampler = "wait"},
+    {.meter = METER_LOAD, .applies = is_slower_at_no_cost, .sampler = "wait"},
     {.metric = METRIC_WALL_TIME},
     {.meter = METER_LOAD, .applies = is_not_failures},
     {.meter = METER_RESULTS, .applies = is_a_time},
@@ -83,7 +101,7 @@ static bool try_row(const struct row *row, const struct sampler_wish *wish,
     sampling.kind = sampler_find(row->sampler);
     sampling.request.event = string_equal(row->event, OWN_EVENT) ? metric->name : row->event;
     /* These flags were meant for the sampler of the CPU. */
-    if (sampling.kind->exact && sampling.kind != wish->sampling.kind) {
+    if (!sampler_interrupts(sampling.kind) && sampling.kind != wish->sampling.kind) {
         sampling.request.frequency_hz = 0;
         sampling.request.call_graph = CALL_GRAPH_AUTO;
     }

@@ -60,6 +60,7 @@ static bool read_function(json_t *value, struct explanation *explanation, struct
     change->function = fields_text(&fields, "function", "");
     change->module = fields_text(&fields, "module", "");
     change->caller = fields_text(&fields, "caller", NULL);
+    change->waits_in = fields_text(&fields, "waits_in", NULL);
     change->base = fields_number(&fields, "base", 0);
     double delta = fields_number(&fields, "change", 0) * explanation->base;
     change->head = fields_number(&fields, "head", change->base + delta);
@@ -126,6 +127,7 @@ static bool read_explanation(json_t *value, json_t *culprits, struct explanation
     explanation->per_request =
         fields_word(&fields, "per", pieces_of_work, COUNT_OF(pieces_of_work), 0);
     explanation->base = fields_number(&fields, "base", value ? 0 : 1);
+    explanation->wall = fields_number(&fields, "wall_time", 0);
     explanation->head = fields_number(&fields, "head", explanation->base);
     result_part_caveats(&fields, &explanation->caveats);
     read_texts(&fields, "graphs", MOST_GRAPHS, &explanation->graphs);

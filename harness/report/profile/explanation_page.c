@@ -51,12 +51,13 @@ static void add_row(const struct page *page, struct table *table,
         table_cell(table, plain, "±%s", number_quantity(change->margin, unit).text);
     else
         table_cell(table, plain, "%s", "");
-    table_cell(table, tone, "%s", number_change(delta / explanation->base).text);
+    table_cell(table, tone, "%s", number_change(delta / explanation_whole(explanation)).text);
     TABLE_CELLS(table, plain, number_quantity(change->base, unit).text,
                 number_quantity(change->head, unit).text);
     table_cell(table, plain, "%s%s",
                page->verbose ? change->function : short_name(change->function).text,
                change->certain ? "" : " (within noise)");
+    table_cell(table, plain, "%s", string_or_empty(change->waits_in));
     const char *last =
         explanation->section_count ? change->module : string_or_empty(change->caller);
     table_cell(table, TONE_FAINT, "%s", page->verbose ? last : short_name(last).text);
@@ -84,10 +85,11 @@ static size_t change_table(const struct page *page, const struct explanation *ex
                      (!taken && toward(explanation, top) > 0);
         taken += is_listed(page, explanation_ranked(explanation, first ? top++ : --bottom));
     }
-    AUTO(table) table = table_with_columns(
-        explanation->section_count ? "added,noise,of the whole,base,head,symbol,section"
-                                   : "added,noise,of the whole,base,head,function,chiefly for",
-        "rrrrrll");
+    AUTO(table) table =
+        table_with_columns(explanation->section_count
+                               ? "added,noise,of the whole,base,head,symbol,waits in,section"
+                               : "added,noise,of the whole,base,head,function,waits in,chiefly for",
+                           "rrrrrlll");
     size_t left_out = 0;
     for (size_t i = 0; i < explanation->change_count; i++) {
         const struct function_change *change = explanation_ranked(explanation, i);
@@ -148,15 +150,19 @@ static char *finding_of(const struct explanation *explanation)
     double seen = explanation_toward(explanation, explanation->head - explanation->base);
     if (explanation->starved)
         text_append(&finding, "; but there were too few samples to tell, so give it more work");
+    else if (missed > 0 && seen < missed && blind_spot <= missed && explanation->wall > 0)
+        text_append(&finding,
+                    "; the change is in no wait that was seen, so look at how much of the "
+                    "work runs in parallel");
     else if (missed > 0 && seen < missed && blind_spot <= missed)
         text_append(&finding, string_equal(explanation->unit, UNIT_SECONDS)
                                   ? "; the change is not in what was sampled, so look at waiting, "
                                     "I/O, memory and the kernel"
                                   : "; the change is not in what was counted");
-    else if (blind_spot > 0 && explanation->base > 0)
+    else if (blind_spot > 0 && explanation_whole(explanation) > 0)
         text_printf(&finding, "; one could have %s up to %s of the whole unseen%s",
                     explanation->improved ? "saved" : "added",
-                    number_percent(blind_spot / explanation->base).text,
+                    number_percent(blind_spot / explanation_whole(explanation)).text,
                     explanation->rounds > 1 && blind_spot > missed
                         ? ", and a longer --explain-budget would see more"
                         : "");
@@ -263,13 +269,15 @@ static void put_change(struct json_writer *json, const struct explanation *expla
 {
     json_open(json, NULL, '{');
     json_put_text(json, "function", change->function);
-    json_put_number(json, "change", function_change_delta(change) / explanation->base);
+    json_put_number(json, "change", function_change_delta(change) / explanation_whole(explanation));
     json_put_number(json, "delta", function_change_delta(change));
     json_put_number(json, "noise", change->margin);
     json_put_number(json, "base", change->base);
     json_put_number(json, "head", change->head);
     json_put_text(json, "module", *change->module ? change->module : NULL);
     json_put_text(json, "caller", change->caller);
+    if (change->waits_in)
+        json_put_text(json, "waits_in", change->waits_in);
     put_sources(json, change);
     json_close(json, '}');
 }
@@ -295,6 +303,8 @@ void explanation_put_json(struct json_writer *json, const struct explanation *ex
     json_put_text(json, "unit", explanation->unit);
     json_put_count(json, "rounds", explanation->rounds);
     json_put_count(json, "samples", explanation->samples);
+    if (explanation->wall > 0)
+        json_put_number(json, "wall_time", explanation->wall);
     json_put_number(json, "base", explanation->failure ? NAN : explanation->base);
     json_put_number(json, "head", explanation->failure ? NAN : explanation->head);
     json_open(json, "savings", '[');

@@ -24,6 +24,8 @@ static void put_functions(struct json_writer *json, const struct profile_view *v
         json_put_count(json, "samples", row->samples);
         if (profile->counts_calls)
             json_put_count(json, "calls", row->calls);
+        if (profile->is_of_waits)
+            json_put_text(json, "waits_in", function->waits_in);
         json_close(json, '}');
     }
     json_close(json, ']');

@@ -16,7 +16,9 @@ char *profile_summary(const struct profile_view *view)
     AUTO(function_totals) totals = function_totals_of(profile, ALL_THREADS);
     struct text summary = {0};
     text_printf(&summary, "%s, %s: %s", profile->source, profile->event,
-                totals.row_count ? number_quantity(totals.cost, profile->unit).text : "no samples");
+                totals.row_count       ? number_quantity(totals.cost, profile->unit).text
+                : profile->is_of_waits ? "no wait held the command up"
+                                       : "no samples");
     if (profile->snapshot_count)
         text_append(&summary, " at its peak");
     if (totals.samples && !string_equal(profile->event, "samples"))
@@ -37,7 +39,8 @@ static void function_table(const struct page *page, const struct profile_view *v
     const struct profile *profile = view->profile;
     size_t shown = profile_view_rows(view, totals->row_count);
     double rest = totals->cost;
-    AUTO(table) table = table_with_columns("self,total,self cost,calls,module,function", "rrrrll");
+    AUTO(table) table =
+        table_with_columns("self,total,self cost,calls,module,function,waits in", "rrrrlll");
     FOR_EACH (row, totals->rows, shown) {
         const struct profile_function *function = &profile->functions[row->function];
         table_cell(&table, TONE_PLAIN, "%.2f%%", 100 * row->self / whole);
@@ -47,6 +50,7 @@ static void function_table(const struct page *page, const struct profile_view *v
         table_cell(&table, TONE_FAINT, "%s", function->module);
         table_cell(&table, TONE_PLAIN, "%s",
                    page->verbose ? function->name : short_name(function->name).text);
+        table_cell(&table, TONE_FAINT, "%s", string_or_empty(function->waits_in));
         rest -= row->self;
     }
     page_table(page, &table);

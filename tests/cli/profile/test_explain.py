@@ -84,12 +84,12 @@ def test_profiled_runs_are_not_among_the_samples(project):
     assert tally.count == 2 * (2 + 5)
 
 
-def test_added_sleep_is_blamed_on_no_function(project):
-    outcome = project.benchreg("versus", "--explain", "--freq", 50, "--threshold", "off",
+def test_added_sleep_is_blamed_on_the_sleep_and_on_no_work(project):
+    outcome = project.benchreg("versus", "--explain", "--threshold", "off",
                                "--threshold", "instructions=off", "--threshold", "max_rss=off",
                                "sleep 0.001", "sleep 0.15", status=1)
-    assert "no function's cost rose by more than sampling noise" in outcome.out
-    assert "look at waiting" in outcome.out
+    assert "wait, off-cpu" in outcome.out and "waits in" in outcome.out
+    assert "nanosleep" in outcome.out and "cpu-clock" not in outcome.out
 
 
 def test_a_profile_with_no_samples_clears_no_function(project):
