@@ -28,7 +28,13 @@ void step_release(struct step *step)
 static int rank(const struct step *step)
 {
     int standing = !step->matters ? 3 : !step->gated ? 2 : step->accepted || step->refuted;
-    return 4 * standing + 2 * (step->verdict != VERDICT_REGRESSION) + step->provisional;
+    return 2 * standing + (step->verdict != VERDICT_REGRESSION);
+}
+
+/* A suspicion comes before a firm step only if it is much the larger. */
+static double importance(const struct step *step)
+{
+    return (isnan(step->change) ? INFINITY : fabs(step->change)) / (step->provisional ? 4 : 1);
 }
 
 static int worse_first(const void *left, const void *right)
@@ -37,10 +43,8 @@ static int worse_first(const void *left, const void *right)
     const struct step *b = right;
     if (rank(a) != rank(b))
         return rank(a) - rank(b);
-    double a_size = isnan(a->change) ? INFINITY : fabs(a->change);
-    double b_size = isnan(b->change) ? INFINITY : fabs(b->change);
-    if (a_size != b_size)
-        return a_size > b_size ? -1 : 1;
+    if (importance(a) != importance(b))
+        return importance(a) > importance(b) ? -1 : 1;
     const char *names[][2] = {{a->suite, b->suite},
                               {a->benchmark, b->benchmark},
                               {a->metric, b->metric},

@@ -64,7 +64,7 @@ struct steps {
     size_t count;
     struct string_list metrics; /* of each series that was looked at */
     size_t searched;            /* the series that were looked at */
-    size_t too_short;           /* those of them in which no step could have shown */
+    size_t too_short;           /* those of them with too few commits to rule one out */
     size_t commits_left_out;    /* measured, but on another branch */
 };
 

@@ -6,12 +6,17 @@
 #include "core/run/custom_metric.h"
 #include "harness/judge/gate.h"
 #include "stats/drift.h"
+#include "stats/early_changepoints.h"
 #include "stats/exact_changepoints.h"
 
 /* So that rounding cannot push a change of exactly the threshold past it. */
 static const double ROUNDING = 1 + 1e-9;
 /* Creep is no news if this much of it is one step, which is listed already. */
 static const double MOST_IN_ONE_STEP = 0.75;
+/* Until a history shows otherwise, sittings are taken to differ by this much. */
+static const double SPEED_WANDER = 0.025;
+static const double AMOUNT_WANDER = 0.005;
+enum { FEWEST_FOR_A_SPREAD = 3, FEWEST_TO_TELL = 10 };
 
 /* A series as the statistics see it. Noise in a measurement grows with it, hence the logarithms. */
 struct track {
@@ -43,11 +48,32 @@ static void track_release(struct track *track)
     alloc_free_indirect(&track->values);
 }
 
+static double *sample_spreads(const struct track *track)
+{
+    double *spreads = alloc_zeroed(track->series->count + 1, sizeof *spreads);
+    for (size_t i = 0; i < track->series->count; i++) {
+        const struct point *point = &track->series->points[i];
+        spreads[i] = point->samples < FEWEST_FOR_A_SPREAD
+                         ? NAN
+                         : (point->high - point->low) / (track->logarithmic ? point->value : 1);
+    }
+    return spreads;
+}
+
 static struct changepoints changepoints_in(const struct track *track, double threshold)
 {
-    return track->exact ? exact_changepoints_of(track->values, track->series->count, threshold)
-                        : changepoints_of(track->values, track->series->count, track->logarithmic,
-                                          threshold);
+    const struct series *series = track->series;
+    if (track->exact)
+        return exact_changepoints_of(track->values, series->count, threshold);
+    struct changepoints changes =
+        changepoints_of(track->values, series->count, track->logarithmic, threshold);
+    bool is_amount =
+        string_equal(series->key.unit, UNIT_BYTES) || string_equal(series->key.unit, UNIT_COUNT);
+    double wander = is_amount ? AMOUNT_WANDER : SPEED_WANDER;
+    double level = track->logarithmic ? 1 : fabs(median_of(track->values, series->count));
+    AUTO_FREE double *spreads = sample_spreads(track);
+    early_changepoints_add(track->values, spreads, series->count, wander * level, &changes);
+    return changes;
 }
 
 size_t judge_level_start(const struct series *series)
@@ -265,8 +291,8 @@ void judge_steps(const struct step_rules *rules, const struct series *series, st
     struct step_search search = {rules, track, gate_for(rules, &series->key), steps,
                                  .first = steps->count};
     steps->searched++;
-    steps->too_short += series->count < (series->key.exact ? 2 : CHANGEPOINTS_FEWEST_VALUES);
     AUTO(changepoints) changes = changepoints_in(&track, search.gate.fraction);
+    steps->too_short += !changes.count && series->count < (series->key.exact ? 2 : FEWEST_TO_TELL);
     FOR_EACH (change, changes.items, changes.count)
         add_sudden(&search, change);
     search.sudden_end = steps->count;

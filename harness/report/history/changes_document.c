@@ -51,6 +51,7 @@ void changes_json(const struct steps *steps, struct text *out)
 {
     struct json_writer json = json_begin(out, JSON_LINE_AN_ITEM);
     json_put_count(&json, "series", steps->searched);
+    json_put_count(&json, "too_short", steps->too_short);
     put_steps(&json, "changes", steps, STEP_SUDDEN);
     put_steps(&json, "creep", steps, STEP_CREEP);
     json_close(&json, '}');

@@ -162,7 +162,7 @@ static void put_headline(const struct page *page, const struct steps *steps)
         text_printf(&line, ", %zu accepted", accepted);
     text_printf(&line, " in %zu series", steps->searched);
     if (steps->too_short)
-        text_printf(&line, ", of which %zu %s too short to show one", steps->too_short,
+        text_printf(&line, ", of which %zu %s too short to tell", steps->too_short,
                     steps->too_short == 1 ? "is" : "are");
     page_heading(page, regressions ? TONE_BAD : TONE_STRONG, "%s", line.data);
 }

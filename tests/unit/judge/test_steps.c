@@ -411,6 +411,78 @@ TEST(any_numbers_give_steps_that_are_in_order_and_in_bounds)
     }
 }
 
+/* Each commit has five samples, whose quartiles are `within` apart. */
+static void hold_sampled(struct history *history, size_t commits, double level, double between,
+                         double within, struct random *random)
+{
+    while (commits--) {
+        hold(history, 1, level, level * between, random);
+        struct point *point = &history->series.points[history->series.count - 1];
+        *point = (struct point){point->commit, point->value, point->value * (1 - within / 2),
+                                point->value * (1 + within / 2), .samples = 5};
+    }
+}
+
+static void a_young_history_shows_a_step_that_dwarfs_its_samples_spread(void **state)
+{
+    (void)state;
+    struct random random = {7};
+    for (size_t before = 1; before <= 6; before++)
+        for (size_t after = 1; after <= 40; after += after < 8 ? 1 : 16) {
+            AUTO(history) history = timings();
+            hold_sampled(&history, before, 7, 0.002, 0.003, &random);
+            hold_sampled(&history, after, 24.5, 0.002, 0.003, &random);
+            assert_true(judged(&history) >= 1);
+            const struct step *step = history.steps.items;
+            assert_int_equal(step->point, before);
+            assert_int_equal(step->provisional, before < 2 || after < 3);
+            assert_true(step->low < 2.5 * 1.01 && 2.5 / 1.01 < step->high);
+            assert_int_equal(history.steps.too_short, 0);
+        }
+}
+
+static void a_young_history_shows_two_steps_but_no_burst(void **state)
+{
+    (void)state;
+    struct random random = {8};
+    for (size_t stay = 1; stay <= 4; stay++) {
+        AUTO(history) history = timings();
+        hold_sampled(&history, 2, 1, 0.002, 0.003, &random);
+        hold_sampled(&history, stay, 3, 0.002, 0.003, &random);
+        hold_sampled(&history, 4, 1, 0.002, 0.003, &random);
+        judged(&history);
+        assert_int_equal(count_firm(&history, STEP_SUDDEN), stay < 3 ? 0 : 2);
+    }
+}
+
+static void sittings_that_differ_far_more_than_their_samples_seldom_show_a_step(void **state)
+{
+    (void)state;
+    struct random random = {9};
+    size_t alarms = 0;
+    for (size_t trial = 0; trial < 2000; trial++) {
+        AUTO(history) history = timings();
+        size_t count = 2 + trial % 8;
+        hold_sampled(&history, count, 1, 0.1, 0.002, &random);
+        bool has_none = !judged(&history);
+        alarms += count_firm(&history, STEP_SUDDEN);
+        assert_int_equal(history.steps.too_short, has_none);
+    }
+    assert_true(alarms <= 4);
+}
+
+static void a_large_suspicion_ranks_above_a_small_step(void **state)
+{
+    (void)state;
+    struct step items[] = {{.change = 0.026},
+                           {.change = 0.04, .provisional = true},
+                           {.change = 2.5, .provisional = true}};
+    FOR_EACH (step, items, COUNT_OF(items))
+        step->gated = step->matters = true;
+    steps_sort_worst_first(&(struct steps){items, .count = COUNT_OF(items)});
+    assert_true(items[0].change > 1 && !items[1].provisional);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -432,6 +504,10 @@ int main(void)
         cmocka_unit_test(one_step_is_not_creep_as_well),
         cmocka_unit_test(an_acceptance_covers_only_the_step_whose_range_has_its_commit),
         cmocka_unit_test(any_numbers_give_steps_that_are_in_order_and_in_bounds),
+        cmocka_unit_test(a_young_history_shows_a_step_that_dwarfs_its_samples_spread),
+        cmocka_unit_test(a_young_history_shows_two_steps_but_no_burst),
+        cmocka_unit_test(sittings_that_differ_far_more_than_their_samples_seldom_show_a_step),
+        cmocka_unit_test(a_large_suspicion_ranks_above_a_small_step),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
