@@ -1,13 +1,16 @@
 """Flame graphs in a real browser, with real clicks and keys."""
 
+import re
+
 import pytest
 
 from support.browser import chromium
 from support.flames import HOSTILE, fold
+from support.project import wait_until
 
 STACKS = {"main;parse;lex": 300, "main;parse;parse;lex": 100, "main;emit;Write(int*)": 590,
           "main;rare;a_long_name_that_needs_room": 10}
-ESCAPE = "\ue00c"
+ESCAPE, ENTER, LEFT, UP, RIGHT, DOWN = "\ue00c\ue007\ue012\ue013\ue014\ue015"
 VIOLET = "rgb(217, 139, 255)"
 ON_THE_SCREEN = """
     return Array.from(document.querySelectorAll("#frames rect"), (box) => ({
@@ -65,6 +68,8 @@ class Graph:
 @pytest.fixture
 def graph(project, browser):
     yield lambda stacks=STACKS, *flags: Graph(project, browser, stacks, *flags)
+    browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": []})
     assert browser.get_log("browser") == []
 
 
@@ -121,3 +126,62 @@ def test_the_controls_stay_in_view_on_a_deep_graph(graph, browser):
     assert 0 <= top < 40 and overflow <= 0
     page.type("/f199")
     assert page.matches() == ["f199"]
+
+
+@pytest.mark.parametrize("typed, matches", [
+    ("operator+", ["operator+", "operator+="]), ("operator|", ["operator|"]), ("operator^", []),
+    ("operator[]", []), ("operator*", []), ("operator.=$", ["operator+=", "operator-="])])
+def test_an_operator_is_searched_for_as_text(graph, typed, matches):
+    page = graph({f"main;operator{sign}": 10 for sign in ("+", "+=", "-=", "|")})
+    page.type("/" + typed)
+    assert page.matches() == matches
+
+
+def test_a_search_in_a_difference_gives_each_sides_share(graph, project):
+    project.write("base.folded", fold({"main;parse;parse": 100, "main;emit": 300}))
+    page = graph({"main;parse;parse": 300, "main;emit": 200}, "--diff", "base.folded")
+    page.type("/parse")
+    assert page.text_of("matched") == "25.00% of base, 60.00% of head"
+
+
+def test_keys_alone_walk_zoom_and_reach_matches(graph):
+    page = graph()
+    for keys, name in ((DOWN * 2, "emit"), (RIGHT, "parse"), (DOWN, "lex"), (LEFT, "Write(int*)"),
+                       (UP + RIGHT + ENTER, "parse")):
+        page.type(keys)
+        assert page.text_of("status").startswith(f"{name}: ")
+    assert ("parse", 1) in page.widths()
+    page.type("/long" + ENTER + DOWN + ENTER)
+    assert "a_long_name_that_needs_room" in page.labels()
+
+
+def test_on_a_phone_a_tapped_frame_keeps_its_name_and_all_text_fits(graph, browser):
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+        "width": 360, "height": 740, "deviceScaleFactor": 2, "mobile": True})
+    page = graph(STACKS, "--diff", "in.folded")
+    box = page.box("Write(int*)").rect
+    for kind, points in (("touchStart", [{"x": box["x"] + 9, "y": box["y"] + 8}]), ("touchEnd", [])):
+        browser.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    wait_until(lambda: page.text_of("status").startswith("Write(int*): 590"), 20)
+    assert browser.execute_script(
+        "return [...document.querySelectorAll('#status, .note, #search')].every((each) =>"
+        " each.getBoundingClientRect().right <= 360 && each.scrollHeight <= each.clientHeight + 1)")
+
+
+def luminance(color):
+    parts = [int(part) / 255 for part in re.findall(r"\d+", color)[:3]]
+    linear = [part / 12.92 if part < 0.04 else ((part + 0.055) / 1.055) ** 2.4 for part in parts]
+    return 0.05 + sum(weight * part for weight, part in zip((0.2126, 0.7152, 0.0722), linear))
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_labels_are_legible_in_either_scheme(graph, project, browser, scheme):
+    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {
+        "features": [{"name": "prefers-color-scheme", "value": scheme}]})
+    project.write("base.folded", fold({"main;parse": 1000, "main;emit": 3000}))
+    page = graph({"main;parse": 3000, "main;emit": 1000}, "--diff", "base.folded")
+    paper, note, label = (luminance(color) for color in browser.execute_script(
+        "return ['#paper', '.note', '#frames text'].map("
+        "(each) => getComputedStyle(document.querySelector(each)).fill)"))
+    assert (paper < note) == (scheme == "dark") and max(paper / note, note / paper) > 4.5
+    assert min(luminance(frame["color"]) for frame in page.frames()) > 4.5 * label

@@ -393,7 +393,7 @@ def test_a_comparison_has_distributions_and_a_flame_graph_that_works(tab, projec
         assert tab.run("const search = document.getElementById('search'); search.focus();"
                        "return search.getBoundingClientRect().right <= innerWidth")
         tab.hands().send_keys("step7").perform()
-        wait_until(lambda: "% matched" in tab.find("#matched").get_property("textContent"), 20)
+        wait_until(lambda: "% " in tab.find("#matched").get_property("textContent"), 20)
         tab.browser.switch_to.default_content()
 
 

@@ -11,8 +11,8 @@
 
 extern const char embedded_flame_graph_css[], embedded_flame_graph_js[];
 
-/* The script takes its sizes from the picture. */
-enum { WIDTH = 1200, MARGIN = 10, ROW = 17, HEADER = 84, MOST_ROWS = 1000, MOST_TIP = 2000 };
+/* The script takes its sizes from the picture, but for the margin. */
+enum { WIDTH = 1200, MARGIN = 10, ROW = 17, HEADER = 56, MOST_ROWS = 1000, MOST_TIP = 2000 };
 static const double CHARACTER_WIDTH = 7.3;
 static const double LEAST_SHARE = 1e-4;
 
@@ -138,7 +138,12 @@ static void draw_frame(const struct graph *graph, const struct call_frame *frame
     double x = MARGIN + left * (WIDTH - 2 * MARGIN);
     double width = share * (WIDTH - 2 * MARGIN);
     size_t y = graph->top + row * ROW;
-    text_printf(out, "<g data-left=\"%.9f\" data-share=\"%.9f\"><title>", left, share);
+    text_printf(out, "<g data-left=\"%.9f\" data-share=\"%.9f\"", left, share);
+    if (graph->view->base)
+        text_printf(out, " data-base=\"%.6f\" data-head=\"%.6f\"",
+                    frame->base_total > 0 ? frame->base_total / graph->tree.root.base_total : 0,
+                    frame->total > 0 ? frame->total / graph->tree.root.total : 0);
+    text_append(out, "><title>");
     append_clipped(out, frame->name, MOST_TIP);
     text_append_char(out, '\n');
     append_costs(graph, frame);
@@ -166,16 +171,15 @@ static void draw_line(struct text *out, const char *attributes, size_t y, const 
     text_append(out, "</text>\n");
 }
 
-static void draw_header(const struct graph *graph)
+/* The script puts text that wraps in its place. */
+static void draw_header(const struct graph *graph, const struct string_list *notes)
 {
-    const struct profile_view *view = graph->view;
-    AUTO_FREE char *summary = profile_summary(view);
-    text_printf(graph->out,
-                "<g id=\"header\"><rect width=\"100%%\" height=\"%d\" fill=\"#fff\"/>\n",
-                HEADER - 6);
-    draw_line(graph->out, "id=\"title\"", 24, view->title, 80);
-    draw_line(graph->out, "class=\"note\"", 46, summary, 160);
-    draw_line(graph->out, "id=\"status\"", 70, "", 1);
+    AUTO_FREE char *summary = profile_summary(graph->view);
+    text_append(graph->out, "<g id=\"still\">\n");
+    draw_line(graph->out, "class=\"title\"", 24, graph->view->title, 80);
+    draw_line(graph->out, "class=\"note\"", 46, summary, MOST_TIP);
+    for (size_t i = 0; i < notes->count; i++)
+        draw_line(graph->out, "class=\"note\"", HEADER + 8 + i * ROW, notes->items[i], MOST_TIP);
     text_append(graph->out, "</g>\n");
 }
 
@@ -214,7 +218,8 @@ void flame_graph_write(const struct page *page, const struct profile_view *view)
     escape_xml(out, view->title);
     text_printf(out,
                 "</title>\n<style><![CDATA[\n%s]]></style>\n"
-                "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n<g id=\"frames\">\n",
+                "<rect id=\"paper\" width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n"
+                "<g id=\"frames\">\n",
                 embedded_flame_graph_css);
     if (graph.tree.root.width > 0)
         draw_frame(&graph, &graph.tree.root, 0);
@@ -222,8 +227,6 @@ void flame_graph_write(const struct page *page, const struct profile_view *view)
         if (is_drawn(&graph, frame))
             draw_frame(&graph, frame, frame->depth + 1);
     text_append(out, "</g>\n");
-    for (size_t i = 0; i < notes.count; i++)
-        draw_line(out, "class=\"note\"", HEADER + 8 + i * ROW, notes.items[i], 160);
-    draw_header(&graph);
+    draw_header(&graph, &notes);
     text_printf(out, "<script><![CDATA[\n%s]]></script>\n</svg>\n", embedded_flame_graph_js);
 }

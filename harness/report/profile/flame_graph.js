@@ -1,45 +1,65 @@
-// Zoom and search. Names are only ever read from and written to textContent.
+// Zoom, search and keys. Names are only ever read from and written to textContent.
 "use strict";
 
 const SVG = "http://www.w3.org/2000/svg";
 const HTML = "http://www.w3.org/1999/xhtml";
-const CONTROLS_WIDTH = 480;
+const MARGIN = 10;
 const LEAST_WIDTH = 280;
 const SLACK = 1e-8; // for the rounding of a frame's position
-const HINT = "Click a frame to zoom, press / to search, and Esc to undo both.";
+const HINT = "Click or tap a frame to zoom, or move with the arrow keys and press Enter. / searches, and Esc resets.";
 
 const picture = document.documentElement;
-const header = document.getElementById("header");
-const statusLine = document.getElementById("status");
-const frames = Array.from(document.getElementById("frames").children, (group) => {
+const frameGroup = document.getElementById("frames");
+const frames = Array.from(frameGroup.children, (group) => {
     const [title, box, label] = group.children;
     const [name, costs] = title.textContent.split("\n");
     const left = Number(group.dataset.left);
     const right = left + Number(group.dataset.share);
-    return { group, box, label, name, costs, left, right, y: box.y.baseVal.value };
+    return { group, box, label, name, costs, left, right, y: box.y.baseVal.value, callees: [] };
 });
 const frameOf = new Map(frames.map((frame) => [frame.group, frame]));
-const margin = statusLine.x.baseVal[0].value;
+const framesTop = frames[0]?.y ?? picture.height.baseVal.value;
+const framesHeight = picture.height.baseVal.value - framesTop;
 let zoomed = frames[0];
+let selected = null;
 let width = picture.width.baseVal.value;
 
-function add(parent, namespace, tag, attributes) {
+// From left to right, each caller comes before its callees.
+const inOrder = [...frames].sort((a, b) => (Math.abs(a.left - b.left) > SLACK ? a.left - b.left : a.y - b.y));
+inOrder.reduce((previous, frame) => {
+    for (frame.caller = previous; frame.caller?.y >= frame.y;)
+        frame.caller = frame.caller.caller;
+    frame.caller?.callees.push(frame);
+    return frame;
+}, undefined);
+
+function add(parent, namespace, tag, attributes, text = "") {
     const element = document.createElementNS(namespace, tag);
     for (const [name, value] of Object.entries(attributes))
         element.setAttribute(name, value);
+    element.textContent = text;
     return parent.appendChild(element);
 }
 
-const holder = add(header, SVG, "foreignObject", { y: 4, width: CONTROLS_WIDTH, height: 28 });
-const controls = add(holder, HTML, "div", { id: "controls" });
-const matched = add(controls, HTML, "span", { id: "matched" });
+// Without this, a phone lays a standalone SVG out for a desktop, and shrinks it.
+add(picture, HTML, "meta", { name: "viewport", content: "width=device-width, initial-scale=1" });
+const addBlock = (id) => add(add(picture, SVG, "foreignObject", { width: "100%" }), HTML, "div", { id });
+const still = document.getElementById("still");
+const [title, ...noteTexts] = Array.from(still.children, (line) => line.textContent);
+const characterWidth = still.children[1].getComputedTextLength() / Array.from(noteTexts[0]).length || 7.3;
+still.remove();
+const notes = addBlock("notes");
+noteTexts.forEach((text) => add(notes, HTML, "div", { class: "note" }, text));
+const header = addBlock("header");
+const controls = add(header, HTML, "div", { id: "controls" });
+add(controls, HTML, "div", { id: "title" }, title);
+const matched = add(controls, HTML, "div", { id: "matched", "aria-live": "polite" });
 const searchBox = add(controls, HTML, "input",
-    { id: "search", placeholder: "Search (regex)", "aria-label": "Search", spellcheck: false });
-const resetButton = add(controls, HTML, "button", { id: "reset" });
-resetButton.textContent = "Reset";
-
-statusLine.textContent = HINT;
-const characterWidth = statusLine.getComputedTextLength() / HINT.length || 7.3;
+    { id: "search", placeholder: "Text or regex", "aria-label": "Search", spellcheck: false });
+const resetButton = add(controls, HTML, "button", { id: "reset" }, "Reset");
+const statusLine = add(header, HTML, "div", { id: "status", "aria-live": "polite" }, HINT);
+for (const [name, value] of Object.entries({ tabindex: 0, role: "application", "aria-label": HINT }))
+    frameGroup.setAttribute(name, value);
 
 function clipped(text, pixels) {
     const room = Math.floor(pixels / characterWidth);
@@ -74,8 +94,8 @@ function draw() {
         if (!shown)
             continue;
         const span = isCaller ? zoomed : frame;
-        const scale = (width - 2 * margin) / (zoomed.right - zoomed.left);
-        const x = margin + (span.left - zoomed.left) * scale;
+        const scale = (width - 2 * MARGIN) / (zoomed.right - zoomed.left);
+        const x = MARGIN + (span.left - zoomed.left) * scale;
         const pixels = (span.right - span.left) * scale;
         frame.box.setAttribute("x", x);
         frame.box.setAttribute("width", pixels > 3 ? pixels - 0.6 : pixels);
@@ -83,88 +103,136 @@ function draw() {
     }
 }
 
-// A name such as "f(int*)" is found as it is written, too. Only a capital makes case matter.
+// What is typed is text, such as "f(int*)" or "operator+", unless it looks like a regular expression
+// and no name holds it. Only a capital makes case matter.
 function matcher(typed) {
     const anyCase = typed === typed.toLowerCase();
     const holdsText = (name) => (anyCase ? name.toLowerCase() : name).includes(typed);
+    const isText = !/[\^$|\\[]|\.[*+?]/.test(typed) || /operator ?[^\w.\\]+$/.test(typed);
+    if (isText || frames.some((frame) => holdsText(frame.name)))
+        return holdsText;
     try {
         const regex = new RegExp(typed, anyCase ? "i" : "");
-        return (name) => holdsText(name) || regex.test(name);
+        return (name) => regex.test(name);
     } catch {
         return holdsText;
     }
 }
 
+const isMatch = (frame) => frame.group.classList.contains("match");
+
 // A match below another match adds nothing to the share.
-function coveredShare(found) {
-    let covered = 0;
-    let end = 0;
-    for (const frame of found.sort((a, b) => a.left - b.left)) {
-        covered += Math.max(0, frame.right - Math.max(end, frame.left));
-        end = Math.max(end, frame.right);
-    }
-    return covered;
+function describeMatches() {
+    for (const frame of inOrder)
+        frame.covered = Boolean(frame.caller) && (frame.caller.covered || isMatch(frame.caller));
+    const outermost = inOrder.filter((frame) => isMatch(frame) && !frame.covered);
+    const share = (field) =>
+        `${(100 * outermost.reduce((sum, { group }) => sum + Number(group.dataset[field]), 0)).toFixed(2)}%`;
+    if (!outermost.length)
+        return searchBox.value ? "no match" : "";
+    return "base" in frames[0].group.dataset
+        ? `${share("base")} of base, ${share("head")} of head` : `${share("share")} matched`;
 }
 
 function search() {
     const typed = searchBox.value;
     const matches = matcher(typed);
-    const found = frames.slice(1).filter(
-        (frame) => frame.group.classList.toggle("match", typed !== "" && matches(frame.name)));
-    if (found.length)
-        matched.textContent = `${(100 * coveredShare(found)).toFixed(2)}% matched`;
-    else
-        matched.textContent = typed ? "no match" : "";
+    for (const frame of frames.slice(1))
+        frame.group.classList.toggle("match", typed !== "" && matches(frame.name));
+    matched.textContent = describeMatches();
+}
+
+function describe(frame) {
+    statusLine.textContent = frame ? `${frame.name}: ${frame.costs}` : HINT;
+}
+
+function select(frame) {
+    selected?.group.classList.remove("selected");
+    selected = frame;
+    selected?.group.classList.add("selected");
+    describe(selected);
+}
+
+function zoomTo(frame) {
+    zoomed = frame;
+    draw();
+}
+
+// Zooms out and scrolls as far as it takes to see it.
+function goTo(frame) {
+    if (!frame)
+        return;
+    select(frame);
+    while (zoomed.caller && !contains(zoomed, frame) && !contains(frame, zoomed))
+        zoomTo(zoomed.caller);
+    const { top, bottom } = frame.box.getBoundingClientRect();
+    scrollBy(0, Math.min(top - header.offsetHeight, 0) + Math.max(bottom - innerHeight, 0));
 }
 
 function reset() {
     searchBox.value = "";
-    zoomed = frames[0];
     search();
-    draw();
-}
-
-function describe(frame) {
-    if (!frame)
-        return HINT;
-    const room = width - 2 * margin - (frame.costs.length + 2) * characterWidth;
-    return `${clipped(frame.name, room)}: ${frame.costs}`;
+    select(null);
+    zoomTo(frames[0]);
 }
 
 function fitWindow() {
-    width = Math.max(LEAST_WIDTH, (window.visualViewport?.width ?? width) | 0);
-    const controlsWidth = Math.min(CONTROLS_WIDTH, width - 2 * margin);
+    width = Math.max(LEAST_WIDTH, (visualViewport.width * visualViewport.scale) | 0);
     picture.removeAttribute("viewBox");
     picture.setAttribute("width", width);
-    holder.setAttribute("x", width - margin - controlsWidth);
-    holder.setAttribute("width", controlsWidth);
-    // On a phone, the controls take its place.
-    document.getElementById("title").style.display = width < 1.5 * CONTROLS_WIDTH ? "none" : "";
+    const top = header.offsetHeight + notes.offsetHeight;
+    for (const block of [header, notes])
+        block.parentNode.setAttribute("height", block.offsetHeight);
+    notes.parentNode.setAttribute("y", header.offsetHeight);
+    frameGroup.setAttribute("transform", `translate(0 ${top - framesTop})`);
+    picture.setAttribute("height", top + framesHeight);
     draw();
+}
+
+function actionFor({ key, ctrlKey, metaKey, altKey, target }) {
+    const here = selected ?? zoomed;
+    const beside = (step) => {
+        const row = inOrder.filter((frame) => frame.y === here.y);
+        return row[row.indexOf(here) + step];
+    };
+    const nextMatch = () => inOrder.slice(inOrder.indexOf(here) + 1).find(isMatch) ?? inOrder.find(isMatch);
+    const widest = (a, b) => (b.right - b.left > a.right - a.left ? b : a);
+    if (key === "Escape")
+        return reset;
+    if (target === searchBox)
+        return { Enter: () => goTo(nextMatch()), ArrowDown: () => frameGroup.focus({ preventScroll: true }) }[key];
+    if (key === "/" || (key === "f" && (ctrlKey || metaKey)))
+        return () => searchBox.focus();
+    return here && !ctrlKey && !metaKey && !altKey && target !== resetButton && {
+        ArrowUp: () => goTo(here.caller ?? here),
+        ArrowDown: () => goTo(here.callees.length ? here.callees.reduce(widest) : here),
+        ArrowLeft: () => goTo(beside(-1)),
+        ArrowRight: () => goTo(beside(1)),
+        Enter: () => zoomTo(here),
+    }[key];
 }
 
 const frameAt = (event) => frameOf.get(event.target.parentNode);
 
-picture.addEventListener("click", (event) => {
-    zoomed = frameAt(event) ?? zoomed;
-    draw();
+frameGroup.addEventListener("click", (event) => {
+    select(frameAt(event) ?? selected);
+    zoomTo(frameAt(event) ?? zoomed);
 });
-picture.addEventListener("mouseover", (event) => {
-    statusLine.textContent = describe(frameAt(event));
+frameGroup.addEventListener("focus", () => select(selected ?? zoomed));
+// A finger has no pointer that stays over the frame which it tapped.
+picture.addEventListener("pointermove", (event) => {
+    if (event.pointerType === "mouse")
+        describe(frameAt(event) ?? selected);
 });
 searchBox.addEventListener("input", search);
 resetButton.addEventListener("click", reset);
 window.addEventListener("keydown", (event) => {
-    const wantsSearch = event.key === "/" || (event.key === "f" && (event.ctrlKey || event.metaKey));
-    if (event.key === "Escape") {
-        reset();
-    } else if (wantsSearch && event.target !== searchBox) {
+    const action = actionFor(event);
+    if (action) {
         event.preventDefault();
-        searchBox.focus();
+        action();
     }
 });
 window.addEventListener("resize", fitWindow);
-window.addEventListener("scroll", () => {
-    header.setAttribute("transform", `translate(0 ${window.scrollY})`);
-});
+window.addEventListener("scroll", () => header.parentNode.setAttribute("y", window.scrollY));
 fitWindow();

@@ -2,7 +2,8 @@
 "use strict";
 
 const GRAPH_NAMES = { diff: "Difference", base: "Base", head: "Head" };
-const SCROLLBAR_HEIGHT = 20;
+// For what the graph's script adds above it, which wraps where it is narrow.
+const controlsHeight = (width) => (width < 700 ? 230 : 70);
 
 function showFlames(holder) {
     const pictures = readData(holder.dataset.graphs);
@@ -15,7 +16,7 @@ function showFlames(holder) {
 
     function show(kind) {
         const picture = pictures[kind];
-        const height = Number(/<svg [^>]*height="(\d+)"/.exec(picture)[1]) + SCROLLBAR_HEIGHT;
+        const height = Number(/<svg [^>]*height="(\d+)"/.exec(picture)[1]) + controlsHeight(holder.clientWidth);
         URL.revokeObjectURL(save.href);
         save.href = URL.createObjectURL(new Blob([picture], { type: "image/svg+xml" }));
         save.download = `${kind}.svg`;
@@ -28,8 +29,7 @@ function showFlames(holder) {
         }));
     }
 
-    holder.append(element("nav", { "aria-label": "Flame graphs" }, buttons, save),
-        element("p.faint", {}, "In the difference, a red function's own cost rose, and a blue one's fell."));
+    holder.append(element("nav", { "aria-label": "Flame graphs" }, buttons, save));
     show("diff");
 }
 
