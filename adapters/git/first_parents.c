@@ -53,3 +53,21 @@ bool git_all_commits(const char *root, const char *tip, struct string_list *comm
     string_list_sort_unique(commits);
     return true;
 }
+
+bool git_line_tags(const char *root, const struct commit_line *line, struct line_tags *tags,
+                   struct error *err)
+{
+    AUTO(string_list) entries = {0};
+    if (!git_list(root, '\n', &entries, err, "for-each-ref", "--sort=-version:refname",
+                  "--format=%(refname:strip=2) %(objectname) %(*objectname)", "refs/tags", NULL))
+        return false;
+    FOR_EACH (entry, entries.items, entries.count) {
+        char *rest = *entry;
+        const char *name = strsep(&rest, " ");
+        const char *object = string_or_empty(strsep(&rest, " "));
+        size_t commit = commit_line_find(line, rest && *rest ? rest : object);
+        if (commit != SIZE_MAX)
+            *ARRAY_PUSH(tags->items, tags->count) = (struct line_tag){commit, alloc_string(name)};
+    }
+    return true;
+}

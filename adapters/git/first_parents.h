@@ -13,3 +13,6 @@ bool git_first_parents(const char *root, const char *tip, struct commit_line *li
 /* Adds every commit that `tip` or any ref leads to, and sorts the list. */
 bool git_all_commits(const char *root, const char *tip, struct string_list *commits,
                      struct error *err);
+/* Adds the tags of the line's commits, the highest version first. */
+bool git_line_tags(const char *root, const struct commit_line *line, struct line_tags *tags,
+                   struct error *err);

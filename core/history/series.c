@@ -12,6 +12,14 @@ size_t commit_line_find(const struct commit_line *line, const char *hash)
     return SIZE_MAX;
 }
 
+void line_tags_release(struct line_tags *tags)
+{
+    FOR_EACH (tag, tags->items, tags->count)
+        free(tag->name);
+    free(tags->items);
+    *tags = (struct line_tags){0};
+}
+
 void commit_line_release(struct commit_line *line)
 {
     FOR_EACH (commit, line->items, line->count) {

@@ -26,6 +26,16 @@ struct commit_line {
 size_t commit_line_find(const struct commit_line *line, const char *hash);
 void commit_line_release(struct commit_line *line);
 
+struct line_tags {
+    struct line_tag {
+        size_t commit; /* its position in the commit line */
+        char *name;
+    } * items;
+    size_t count;
+};
+
+void line_tags_release(struct line_tags *tags);
+
 /* Where a commit was measured in several sittings, each number is the median of theirs. */
 struct point {
     size_t commit; /* its position in the commit line */

@@ -1,6 +1,7 @@
 #include "harness/exchange/html_export.h"
 
 #include "adapters/git/commit_url.h"
+#include "adapters/git/first_parents.h"
 #include "adapters/os/replacement.h"
 #include "adapters/os/signals.h"
 #include "harness/history/series_walk.h"
@@ -160,6 +161,9 @@ bool html_export_write(struct store *store, const struct html_export_request *re
         (struct history_html){.out = &writing.buffer, .line = line, .commit_url = commit_url};
     if (request->commits && request->commits < line->count)
         writing.page.first_commit = line->count - request->commits;
+    if (line->by_ancestry &&
+        !git_line_tags(request->filter.repository, line, &writing.page.tags, err))
+        return false;
     if (!survey(&writing, err) || !replacement_begin(&writing.output, path, err))
         return false;
     AUTO_FREE char *title = choose_title(&writing);

@@ -401,3 +401,95 @@ def test_a_step_too_small_for_a_percentage_is_given_in_its_unit(project, tab):
     tab.open(write_report(project, lab_history()).as_uri())
     step = {"change": 1e-6, "before": 1000000, "after": 1000001, "series": {"unit": "bytes"}}
     assert tab.run("return stepSize(arguments[0])", step) == "+1 B"
+
+
+def range_rows(tab):
+    return [" ".join(row.split()) for row in tab.texts("#range-rows tr")]
+
+
+def test_what_has_changed_since_the_last_release(tab, project):
+    history = History(24)
+    history.hashes = [project.commit({"n": str(commit)}) for commit in range(24)]
+    project.git("tag", "v1", history.hashes[2])
+    project.git("tag", "-a", "-m", "release", "v2<i>", history.hashes[12])
+    history.add("early", 1, {8: 2}, noise=0)
+    history.add("late", 1, {16: 4}, noise=0)
+    history.add("late", 2, machine="pi", noise=0, commits=range(0, 24, 5))
+    history.add("added", 1, noise=0, commits=range(20, 24))
+    tab.open(write_report(project, history).as_uri())
+    assert set(tab.texts(".release")) == {"v1", "v2<i>"}
+    assert tab.texts("#change-list .name") == ["late", "early"]
+    tab.click("#since-tag")
+    assert tab.texts("#change-list .name") == ["late"] and "1 more" in tab.find("#elsewhere").text
+    mean, late, *others = range_rows(tab)
+    assert mean.endswith("on desk +100% 2 benchmarks")
+    assert late == "late cpu_time on desk 1.000 s 4.000 s +300% 1 step"
+    assert sorted(others) == [
+        "added cpu_time on desk – 1.000 s – new",
+        "early cpu_time on desk 2.000 s 2.000 s +0.00% no step",
+        f"late cpu_time on pi 2.000 s at {history.hashes[10][:8]} 2.000 s at "
+        f"{history.hashes[20][:8]} +0.00% no step"]
+    for end, typed in (("#from", history.hashes[7][:9]), ("#to", history.hashes[8])):
+        tab.run("document.querySelector(arguments[0]).select()", end)
+        tab.find(end).send_keys(typed + ENTER)
+    assert "early cpu_time on desk 1.000 s 2.000 s +100% 1 step" in range_rows(tab.settle())
+    tab.open(tab.browser.current_url.split("#")[0] + "#from=v1&table=1")
+    assert len(range_rows(tab)) == 5 and tab.find("#from").get_property("value") == "v1"
+
+
+def test_a_failure_from_before_the_page_keeps_its_commit_and_has_no_latest(tab, project):
+    tab.open(write_report(project, lab_history(), "-n", 2).as_uri() + "#filter=broken")
+    assert "Change 117" in tab.texts("#change-list li")[0]
+    tab.open(write_report(project, lab_history()).as_uri() + "#filter=broken")
+    assert tab.texts(".latest")[0].startswith("failing; last worked at ")
+
+
+def test_a_filter_leaves_the_metric_and_range_of_a_clicked_row_behind(tab, project):
+    history = History(120)
+    history.add("parse", 1, {100: 2})
+    history.add("lex", 1)
+    history.add("lex", 1e8, {20: 1.5}, metric="max_rss")
+    tab.open(write_report(project, history).as_uri()).click("#change-list li")
+    tab.type("/lex")
+    assert tab.texts("#change-list .name") == ["lex"]
+    tab.click("#metric [value=cpu_time]")
+    tab.click("#elsewhere a")
+    assert tab.texts("#change-list .name") == ["lex"]
+
+
+def test_a_name_keeps_the_zoom_and_a_link_outlasts_new_commits_and_suites(tab, project):
+    history = History(60)
+    history.add("parse", 1, commits=range(40))
+    tab.open(write_report(project, history).as_uri()).click("#zoom-in")
+    tab.click("#cards h2 a")
+    tab.url_comes_to_range(20, 39)
+    link = tab.browser.current_url
+    for suite in ("other", "suite"):
+        grown = History(60, suite=suite)
+        grown.add("parse", 1, commits=range(40 if suite == "suite" else 0, 60))
+        write_report(project, grown)
+    tab.open(link)
+    assert tab.texts("#zoom-reset") == ["20 of 60"]
+    assert tab.texts("#cards h2") == ["suite / parse cpu_time"]
+
+
+def test_back_returns_to_the_place_in_the_list_and_tallies_are_those_of_changes(tab, project):
+    history = History(40)
+    for number in range(30):
+        history.add(f"b{number}", 1, {20: 2 + number})
+    history.add("b1", 1, {20: 3}, metric="wall_time")
+    history.add("undone", 1, {10: 3, 25: 1 / 3})
+    tab.open(write_report(project, history).as_uri()).click("#more-changes")
+    assert "32 regressions, 1 improvement " in project.benchreg("changes").out
+    assert {"32 regressions", "1 improvement"} <= set(tab.texts("#tally span"))
+    tab.run("document.querySelector('#change-list li:nth-child(25)').scrollIntoView()")
+    place = tab.run("return scrollY")
+    tab.click("#change-list li:nth-child(28)")
+    tab.browser.back()
+    wait_until(lambda: len(tab.texts("#change-list li")) == 32, 20)
+    assert tab.settle().run("return scrollY") == place > 0
+
+
+def test_a_rate_is_scaled(parse):
+    assert parse.run("return ['bytes/s', 'items/s'].map((unit) => quantity(500550344, unit))") == [
+        "477.4 MiB/s", "500.6 M items/s"]

@@ -12,7 +12,7 @@
 extern const char embedded_history_css[], embedded_history_html[], embedded_dygraph_js[],
     embedded_history_numbers_js[], embedded_history_data_js[], embedded_history_view_js[],
     embedded_history_plot_js[], embedded_history_details_js[], embedded_history_chart_js[],
-    embedded_history_changes_js[], embedded_history_js[];
+    embedded_history_changes_js[], embedded_history_range_js[], embedded_history_js[];
 
 struct series series_since(const struct series *series, size_t first_commit)
 {
@@ -103,6 +103,39 @@ static void put_failures(struct history_html *page, const struct series *series)
     json_close(&page->json, ']');
 }
 
+/* A failure that lasts may have begun before the page's first commit. */
+static void put_early_failure(struct history_html *page, const struct series *series)
+{
+    FOR_EACH (gap, series->gaps, series->gap_count) {
+        if (gap->commit < series->points[series->count - 1].commit)
+            continue;
+        if (gap->commit >= page->first_commit)
+            return;
+        const struct line_commit *commit = &page->line->items[gap->commit];
+        json_open(&page->json, "failingSince", '{');
+        json_put_text(&page->json, "hash", commit->hash);
+        json_put_text(&page->json, "date", commit->date);
+        json_put_text(&page->json, "subject", commit->subject);
+        json_close(&page->json, '}');
+        return;
+    }
+}
+
+/* Each is [position, name]. */
+static void put_tags(struct history_html *page)
+{
+    json_open(&page->json, "tags", '[');
+    FOR_EACH (tag, page->tags.items, page->tags.count) {
+        if (tag->commit < page->first_commit)
+            continue;
+        json_open(&page->json, NULL, '[');
+        json_put_integer(&page->json, NULL, position_of(page, tag->commit));
+        json_put_text(&page->json, NULL, tag->name);
+        json_close(&page->json, ']');
+    }
+    json_close(&page->json, ']');
+}
+
 static void put_key(struct json_writer *json, const struct series_key *key)
 {
     json_put_text(json, "suite", key->suite);
@@ -149,15 +182,17 @@ void history_html_add(struct history_html *page, const struct series *series,
             put_step(page, series, step);
     json_close(json, ']');
     put_failures(page, &shown);
+    put_early_failure(page, series);
     json_close(json, '}');
 }
 
 void history_html_end(struct history_html *page, const struct string_list *uncharted)
 {
-    static const char *const scripts[] = {
-        embedded_dygraph_js,       embedded_history_numbers_js, embedded_history_data_js,
-        embedded_history_view_js,  embedded_history_plot_js,    embedded_history_details_js,
-        embedded_history_chart_js, embedded_history_changes_js, embedded_history_js};
+    static const char *const scripts[] = {embedded_dygraph_js,       embedded_history_numbers_js,
+                                          embedded_history_data_js,  embedded_history_view_js,
+                                          embedded_history_plot_js,  embedded_history_details_js,
+                                          embedded_history_chart_js, embedded_history_changes_js,
+                                          embedded_history_range_js, embedded_history_js};
     struct json_writer *json = &page->json;
     json_close(json, ']');
     json_open(json, "commits", '[');
@@ -169,6 +204,7 @@ void history_html_end(struct history_html *page, const struct string_list *uncha
         json_close(json, ']');
     }
     json_close(json, ']');
+    put_tags(page);
     json_put_texts(json, "uncharted", uncharted);
     json_put_text(json, "commitUrl", page->commit_url);
     json_put_count(json, "earlierCommits", page->first_commit);
@@ -184,4 +220,5 @@ void history_html_end(struct history_html *page, const struct string_list *uncha
 void history_html_release(struct history_html *page)
 {
     text_release(&page->index);
+    line_tags_release(&page->tags);
 }

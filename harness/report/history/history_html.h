@@ -12,6 +12,7 @@ struct history_html {
     size_t first_commit; /* of the line; those before it are left out */
     struct allowance allowance;
     const char *commit_url; /* with {commit} in it, or NULL */
+    struct line_tags tags;  /* the page releases them */
 
     struct text index; /* the JSON that ends the page, so far */
     struct json_writer json;

@@ -63,6 +63,7 @@ struct figure number_quantity(double value, const char *unit)
 {
     static const char *const times[] = {"ns", "µs", "ms", "s", NULL};
     static const char *const sizes[] = {"KiB", "MiB", "GiB", "TiB", NULL};
+    static const char *const millions[] = {"M", "G", "T", "P", NULL};
     if (string_equal(unit, UNIT_SECONDS))
         return value == 0 ? figure_of(value, "0 s") : scaled(value * 1e9, 1000, times);
     if (string_equal(unit, UNIT_BYTES))
@@ -70,6 +71,10 @@ struct figure number_quantity(double value, const char *unit)
                                    : scaled(value / 1024, 1024, sizes);
     if (string_equal(unit, UNIT_FRACTION))
         return figure_of(value, "%.1f%%", 100 * value);
+    if (string_equal(unit, UNIT_BYTES "/s"))
+        return figure_of(value, "%s/s", number_quantity(value, UNIT_BYTES).text);
+    if (unit && string_ends_with(unit, "/s") && fabs(value) >= 1e6)
+        return figure_of(value, "%s %s", scaled(value / 1e6, 1000, millions).text, unit);
     struct figure bare = value == floor(value) ? number_grouped(value, 0) : four_digits(value);
     return !unit || !*unit || string_equal(unit, UNIT_COUNT)
                ? bare

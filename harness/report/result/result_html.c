@@ -88,7 +88,10 @@ static void put_table(const struct page *page, const struct result *result,
     FOR_EACH (row, comparisons->items, comparisons->count)
         if (page->verbose || comparison_is_notable(result, row))
             put_row(page->out, cards, row, fmin(1.1 * reach, MOST_REACH));
-    text_append(page->out, "</table></section>\n");
+    text_append(page->out,
+                "</table><p class=\"faint\">Where the sides ran in pairs, the head's value is the "
+                "base's median with the change applied. Its own median, below, has noise that "
+                "pairing cancels.</p></section>\n");
 }
 
 static void put_cards(const struct page *page, const struct result *result,

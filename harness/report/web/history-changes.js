@@ -6,19 +6,18 @@ const CHANGES_AT_A_TIME = 50;
 const COMMITS_AROUND_A_STEP = 30;
 
 // What one commit did to several metrics of a benchmark is one change.
-function changesOf(seriesList) {
-    const findings = seriesList.flatMap((series) => series.findings).filter(isShown)
-        .sort((a, b) => mostTelling(a, b) || byMetric(a.series, b.series));
+function changesOf(findings) {
+    const sorted = [...findings].sort((a, b) => mostTelling(a, b) || byMetric(a.series, b.series));
     const keyOf = ({ series, at, rank, creep }) =>
         [fullName(series), series.machine, at, creep, rank === RANK.failing, rank === RANK.accepted];
-    return groupBy(findings, keyOf).sort(([a], [b]) => worstFirst(a, b));
+    return groupBy(sorted, keyOf).sort(([a], [b]) => worstFirst(a, b));
 }
 
 function linkToFinding({ series, at, from = at, to = at }) {
     const around = Math.max(COMMITS_AROUND_A_STEP, to - from);
     return linkTo({
         ...rangeOf(from - around, to - from + 2 * around),
-        benchmark: fullName(series), metric: series.metric, at, chart: chartName(series),
+        benchmark: lastingName(series), metric: series.metric, at, chart: chartName(series),
     });
 }
 
@@ -32,13 +31,13 @@ function findingName(finding, what) {
 
 // Where several commits are suspects, no one subject is set out as if it were the cause.
 function whereFound(finding) {
-    const { hash, date, subject } = commits[finding.at];
+    const { hash, date, subject } = finding.commit ?? commits[finding.at];
     const commit = [commitLink(hash), ` ${subject}`];
     const seen = finding.creep ? "past the threshold at " : "seen at ";
     return finding.suspects > 1
         ? [element("p", {}, stepRange(finding)),
             element("p.small.faint.clipped", {}, date && `${date} · `, seen, commit)]
-        : [element("p.clipped", {}, commit), element("p.small.faint", {}, date)];
+        : [element("p.clipped", {}, commit), element("p.small.faint", {}, date.slice(0, 10))];
 }
 
 function failureRow(failing) {
@@ -61,27 +60,42 @@ function stepRow([step, ...others]) {
         element("div", {}, whereFound(step), element("div.small", {}, acceptedNote(step))));
 }
 
-function showTally(changes) {
+// They count what `changes` does: steps, of which a row may have several.
+function showTally(findings) {
     const kinds = [
-        [RANK.failing, "bad.strong", (count) => `${grouped(count)} failing`],
-        [RANK.alert, "bad.strong", (count) => counted(count, "regression")],
-        [RANK.provisional, "doubtful", (count) => `${grouped(count)} provisional`],
-        [RANK.improved, "good", (count) => counted(count, "improvement")],
-        [RANK.undone, "faint", (count) => `${grouped(count)} undone`],
-        [RANK.accepted, "accepted", (count) => `${grouped(count)} accepted`],
-        [RANK.slight, "faint", (count) => `${grouped(count)} slight or not gated`],
+        [({ rank }) => rank === RANK.failing, "bad.strong", (count) => `${grouped(count)} failing`],
+        [(step) => step.alerts && step.worse, "bad.strong", (count) => counted(count, "regression")],
+        [(step) => step.alerts && step.undone, "faint", (count) => `${grouped(count)} of them since undone`],
+        [(step) => step.alerts && !step.worse, "good", (count) => counted(count, "improvement")],
+        [(step) => step.provisional && step.rank < RANK.accepted, "doubtful", (count) => `${grouped(count)} provisional`],
+        [(step) => step.rank === RANK.accepted && step.matters, "accepted", (count) => `${grouped(count)} accepted`],
+        [({ rank }) => rank === RANK.slight, "faint", (count) => `${grouped(count)} slight or not gated`],
     ];
-    const parts = kinds.flatMap(([rank, classes, words]) => {
-        const count = changes.filter(([worst]) => worst.rank === rank).length;
+    const parts = kinds.flatMap(([counts, classes, words]) => {
+        const ofKind = findings.filter(counts);
+        const count = counts === kinds[0][0] ? changesOf(ofKind).length : ofKind.length;
         return count ? element(`span.${classes}`, {}, words(count)) : [];
     });
     byId("tally").replaceChildren(...parts);
-    if (!parts.length)
-        byId("tally").append(element("span.faint", {}, "No step past a threshold was found."));
 }
 
-function showChanges(seriesList) {
-    const changes = changesOf(seriesList);
+const findingsOf = (seriesList) => seriesList.flatMap((series) => series.findings).filter(isShown);
+
+// What the metric or the range hides must not pass for nothing.
+function showElsewhere(shownCount) {
+    const hidden = findingsOf(seriesInView("")).length - shownCount;
+    const note = byId("elsewhere");
+    note.hidden = shownCount > 0 && hidden <= 0;
+    note.replaceChildren(...(hidden <= 0 ? ["No step past a threshold was found."] : [
+        `${grouped(hidden)}${shownCount ? " more" : ""} in other commits or metrics. `,
+        viewLink(element("a", {}, "Show all"), () => ({ metric: "", from: PLAIN_VIEW.from, to: PLAIN_VIEW.to })),
+    ]));
+}
+
+function showChanges(leastRows = 0) {
+    const seriesList = seriesInView();
+    const findings = findingsOf(seriesList).filter(isInRange);
+    const changes = changesOf(findings);
     const list = byId("change-list");
     const more = byId("more-changes");
     const addRows = (count) => {
@@ -96,9 +110,10 @@ function showChanges(seriesList) {
     };
     list.replaceChildren();
     list.hidden = !changes.length;
-    addRows(changes.length <= CHANGES_AT_FIRST + 1 ? changes.length : CHANGES_AT_FIRST);
+    addRows(changes.length <= CHANGES_AT_FIRST + 1 ? changes.length : Math.max(CHANGES_AT_FIRST, leastRows));
     more.onclick = () => addRows(CHANGES_AT_A_TIME)[0].querySelector("a").focus({ preventScroll: true });
-    showTally(changes);
+    showTally(findings);
+    showElsewhere(findings.length);
 
     const slight = seriesList.flatMap((series) => series.steps).filter((step) => step.rank === RANK.slight);
     byId("slight-choice").hidden = !slight.length;

@@ -10,7 +10,12 @@ let pointed = null; // { chart, commit } under the pointer
 
 function setRange(range) {
     Object.assign(view, range);
+    const top = byId("cards").getBoundingClientRect().top;
     showRange();
+    showChanges();
+    // The list above the charts has changed, and they should not move from under the pointer.
+    if (document.activeElement.closest(".chart"))
+        scrollBy(0, byId("cards").getBoundingClientRect().top - top);
     drawnCharts.forEach((chart) => chart.draw());
     writeUrl();
 }
@@ -24,7 +29,7 @@ function zoom(factor, anchor) {
     setRange(rangeOf(anchor - (anchor - view.from) * (to - from) / (span || 1), wanted));
 }
 
-const pan = (commitCount) => setRange(rangeOf(view.from + commitCount, view.to - view.from));
+const pan = (commitCount) => setRange(rangeOf(view.from + commitCount, view.to - view.from, 2));
 const showAllCommits = () => setRange(rangeOf(0, lastCommit));
 
 function setPointed(place) {
@@ -75,9 +80,11 @@ class Chart {
         this.lines = this.seriesList.map((series, index) => (
             { series, points: unpackPoints(series), color: lineColor(index), label: this.labels[index] }));
         const newest = this.lines.reduce((a, b) => (b.series.last >= a.series.last ? b : a));
-        if (newest.series.count)
-            this.latest.replaceChildren("latest ",
-                element("b.plain", {}, quantity(newest.points.value.at(-1), newest.series.unit)));
+        const value = newest.series.count > 0
+            && element("b.plain", {}, quantity(newest.points.value.at(-1), newest.series.unit));
+        const words = this.seriesList.some((series) => series.failing)
+            ? [element("b.bad", {}, "failing"), value && "; last worked at "] : [value && "latest "];
+        this.latest.replaceChildren(...[...words, value].filter(Boolean));
         drawnCharts.add(this);
         this.draw();
     }
@@ -95,7 +102,7 @@ class Chart {
         const { graph, isEmpty } = plot(this.room, this.lines, steps);
         this.graph = graph;
         this.width = this.room.clientWidth;
-        this.marks.replaceChildren(...this.stepLabels(steps));
+        this.marks.replaceChildren(...this.stepLabels(steps), ...this.tagLabels());
         if (isEmpty)
             this.marks.append(element("p.vacant", {}, "No measurements in this range"));
         this.showCursor();
@@ -112,6 +119,23 @@ class Chart {
                 return [];
             taken.push({ x, half });
             return placed(element(`span.badge.step-label.${stepTone(step)}`, {}, words), { left: x });
+        });
+    }
+
+    // Where there is no room for all, the newest have theirs.
+    tagLabels() {
+        let edge = this.width;
+        return taggedCommits.filter((at) => view.from <= at && at <= view.to).flatMap((at) => {
+            const [name] = commits[at].tags;
+            const x = this.graph.toDomXCoord(at);
+            const room = 8 + AXIS_LETTER_WIDTH * name.length;
+            const turns = edge === this.width && x + room > edge;
+            if (!turns && x + room > edge)
+                return [];
+            edge = turns ? x - room : x;
+            const label = placed(element("span.release", {}, name), turns ? { right: this.width - x } : { left: x });
+            label.classList.toggle("turned", turns);
+            return label;
         });
     }
 

@@ -2,7 +2,9 @@
 "use strict";
 
 const data = readData("index");
-const commits = data.commits.map(([hash, date, subject]) => ({ hash, date: date.slice(0, 10), subject }));
+const commits = data.commits.map(([hash, date, subject]) => ({ hash, date: date.slice(0, 10), subject, tags: [] }));
+data.tags.forEach(([at, name]) => commits[at].tags.push(name));
+const taggedCommits = [...new Set(data.tags.map(([at]) => at))].sort((a, b) => b - a);
 const lastCommit = commits.length - 1;
 
 const isHash = (name) => /^[0-9a-f]{7,64}$/i.test(name);
@@ -11,7 +13,7 @@ const distinct = (values) => [...new Set(values)];
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
 function findCommit(name) {
-    const exact = commits.findIndex(({ hash }) => hash === name);
+    const exact = commits.findIndex(({ hash, tags }) => hash === name || tags.includes(name));
     const found = exact < 0 && isHash(name) ? commits.findIndex(({ hash }) => hash.startsWith(name)) : exact;
     return found < 0 ? null : found;
 }
@@ -123,7 +125,11 @@ function rankOf(step) {
 
 const stepTone = (step) =>
     ["bad", "bad", "doubtful", "good", "faint", "accepted", "faint"][step.rank];
-const worstFirst = (a, b) => a.rank - b.rank || b.size - a.size || b.at - a.at;
+
+// As in `changes`, a suspicion comes before a firm step only if it is much the larger.
+const standing = ({ rank }) => (rank === RANK.provisional ? RANK.alert : rank);
+const importance = ({ size, provisional }) => size / (provisional ? 4 : 1);
+const worstFirst = (a, b) => standing(a) - standing(b) || importance(b) - importance(a) || b.at - a.at;
 
 // Which of a benchmark's metrics speaks for it: cpu_time, unless another moved clearly further.
 const MAIN_METRIC_WEIGHT = 1.25;
@@ -142,7 +148,7 @@ data.series.forEach((series, number) => {
     }
     const since = series.failures.find(([first]) => first > series.last);
     if (series.current && since)
-        series.failing = { series, rank: RANK.failing, size: 0, at: since[0], status: since[2] };
+        series.failing = { series, rank: RANK.failing, size: 0, at: since[0], status: since[2], commit: series.failingSince };
     series.findings = [series.failing ?? [], series.steps].flat().sort(worstFirst);
 });
 
@@ -152,3 +158,6 @@ const metricOrder = (series) => (series.metric === "cpu_time" ? 0 : series.major
 const byMetric = (a, b) => metricOrder(a) - metricOrder(b) || byName(a.metric, b.metric);
 const metrics = distinct([...data.series].sort(byMetric).map((series) => series.metric));
 const fullName = (series) => (suites.length > 1 ? `${series.suite} / ` : "") + series.benchmark;
+// For links, which must outlast the coming of another suite.
+const lastingName = (series) => `${series.suite} / ${series.benchmark}`;
+const isNamed = (series, name) => name === series.benchmark || name === lastingName(series);

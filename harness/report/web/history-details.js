@@ -86,12 +86,13 @@ function describeStep(step) {
 }
 
 function describeCommit(commit, lines, steps) {
-    const { hash, date, subject } = commits[commit];
+    const { hash, date, subject, tags } = commits[commit];
     const failure = lines.map(({ series }) => failureAt(series, commit)).find(Boolean);
     const measured = lines.filter(({ points }) => pointIndex(points, commit) !== null);
     const thinned = lines.some(({ series }) => series.count < series.measured);
     return [
-        element("p", {}, commitLink(hash), element("span.faint", {}, ` ${date}`)),
+        element("p", {}, commitLink(hash), element("span.faint", {}, ` ${date}`),
+            tags.map((tag) => element("span.tag", {}, tag))),
         element("p.subject", {}, subject),
         ...measured.map((line) => describePoint(line, pointIndex(line.points, commit))),
         failure && element("p.part.bad.strong", {}, `The benchmark ${FAILURE_WORDS[failure[2]]} here.`),

@@ -35,6 +35,12 @@ function quantity(value, unit) {
         const [size, name] = scaleFor(SCALES.get(unit), value);
         return `${fourDigits(value / size)} ${name}`;
     }
+    if (unit === "bytes/s")
+        return `${quantity(value, "bytes")}/s`;
+    if (unit?.endsWith("/s") && Math.abs(value) >= 1e6) {
+        const [size, name] = scaleFor(AXIS_SCALES, value);
+        return `${fourDigits(value / size)} ${name} ${unit}`;
+    }
     const bare = Number.isInteger(value) && Math.abs(value) < 1e21 ? grouped(value) : fourDigits(value);
     return !unit || unit === "count" ? bare : `${bare} ${unit}`;
 }

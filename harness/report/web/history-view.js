@@ -4,7 +4,7 @@
 const ALL_METRICS = "*";
 const FEWEST_COMMITS_IN_VIEW = 4;
 const PLAIN_VIEW = {
-    filter: "", metric: "", machine: "", benchmark: "", slight: false, zero: false,
+    filter: "", metric: "", machine: "", benchmark: "", slight: false, zero: false, table: false,
     from: 0, to: Math.max(lastCommit, 0),
     at: null, // the commit whose details are kept open
     chart: "", // and where
@@ -14,17 +14,38 @@ const COMMIT_FIELDS = ["from", "to", "at"];
 const view = { ...PLAIN_VIEW };
 let lostFromUrl = [];
 
+const isWholeRange = ({ from, to }) => from === PLAIN_VIEW.from && to === PLAIN_VIEW.to;
+
 function linkTo(changes) {
     const query = new URLSearchParams();
-    for (const [name, value] of Object.entries({ ...view, ...changes }))
-        if (value !== PLAIN_VIEW[name])
+    const wanted = { ...view, ...changes };
+    // A range has both its ends, because the history will grow.
+    const isEnd = (name) => !isWholeRange(wanted) && ["from", "to"].includes(name);
+    for (const [name, value] of Object.entries(wanted))
+        if (value !== PLAIN_VIEW[name] || isEnd(name))
             query.set(name, COMMIT_FIELDS.includes(name) ? shortHash(commits[value].hash, 12) : value);
     return `#${query}`;
 }
 
+// A link that keeps up with the view. `changes` gives the fields in which it differs from that.
+const changesOfLink = new WeakMap();
+function viewLink(link, changes) {
+    changesOfLink.set(link, changes);
+    link.href = linkTo(changes());
+    return link;
+}
+
+function renewLinks() {
+    for (const link of document.querySelectorAll("a[href^='#']"))
+        if (changesOfLink.has(link))
+            viewLink(link, changesOfLink.get(link));
+}
+
 // Null if this history has no such thing.
 function parseField(name, typed) {
-    const known = { metric: [ALL_METRICS, ...metrics], machine: machines, benchmark: data.series.map(fullName) };
+    const known = { metric: [ALL_METRICS, ...metrics], machine: machines };
+    if (name === "benchmark")
+        return data.series.some((series) => isNamed(series, typed)) ? typed : null;
     if (COMMIT_FIELDS.includes(name))
         return findCommit(typed);
     if (typeof PLAIN_VIEW[name] === "boolean")
@@ -43,22 +64,28 @@ function readUrl() {
         else
             view[name] = value;
     }
-    Object.assign(view, rangeOf(Math.min(view.from, view.to), Math.abs(view.to - view.from)));
+    Object.assign(view, rangeBetween(view.from, view.to));
 }
 
 // Browsers refuse more than a few changes a second, as a held key would make.
 let urlTimer;
 function writeUrl() {
     clearTimeout(urlTimer);
-    urlTimer = setTimeout(() => history.replaceState(null, "", linkTo({})), 150);
+    renewLinks();
+    urlTimer = setTimeout(() => history.replaceState(history.state, "", linkTo({})), 150);
 }
 
 // The nearest range that the history has.
-function rangeOf(from, span) {
-    const length = Math.min(Math.max(Math.round(span), FEWEST_COMMITS_IN_VIEW - 1), PLAIN_VIEW.to);
+function rangeOf(from, span, fewest = FEWEST_COMMITS_IN_VIEW) {
+    const length = Math.min(Math.max(Math.round(span), fewest - 1), PLAIN_VIEW.to);
     const first = clamp(Math.round(from), 0, PLAIN_VIEW.to - length);
     return { from: first, to: first + length };
 }
+
+const rangeBetween = (one, other) => rangeOf(Math.min(one, other), Math.abs(other - one), 2);
+
+// A step at the range's first commit came before it, unless the page begins there.
+const isInRange = ({ at, rank }) => at <= view.to && (rank === RANK.failing || at > view.from || view.from === 0);
 
 // Words must all occur, in any case, and * stands for anything.
 function nameMatcher(typed) {
@@ -74,12 +101,12 @@ function nameMatcher(typed) {
     return (name) => words.every((word) => holds(name.toLowerCase(), word));
 }
 
-function seriesInView() {
+function seriesInView(metric = view.metric) {
     const matches = nameMatcher(view.filter);
     return data.series.filter((series) =>
-        (view.benchmark ? fullName(series) === view.benchmark : matches(fullName(series)))
+        (view.benchmark ? isNamed(series, view.benchmark) : matches(fullName(series)))
         && [series.machine, ""].includes(view.machine)
-        && [series.metric, ALL_METRICS, ""].includes(view.metric));
+        && [series.metric, ALL_METRICS, ""].includes(metric));
 }
 
 // A large step needs no gate to be shown, unless its metric is a minor one that nobody picked.
@@ -87,7 +114,7 @@ const isShown = (finding) => finding.rank < RANK.slight || view.slight
     || (finding.matters && !finding.refuted && (finding.series.major || finding.series.metric === view.metric));
 
 // Series in different units cannot share a chart.
-const chartKey = (series) => [fullName(series), series.metric, series.machine, series.unit];
+const chartKey = (series) => [lastingName(series), series.metric, series.machine, series.unit];
 
 // A short name for the URL: FNV-1a.
 const chartName = (series) => ([...chartKey(series).join("\n")]

@@ -8,6 +8,7 @@ const NOTHING_FOUND = { rank: RANK.none, size: 0, at: 0 };
 
 const chartOf = new WeakMap();
 let cardsToCome = [];
+let overview = PLAIN_VIEW; // the view from which a benchmark was picked
 
 const nearTheWindow = new IntersectionObserver((entries) => {
     for (const { target, isIntersecting } of entries) {
@@ -73,11 +74,12 @@ function panelElement(seriesList) {
 }
 
 function cardElement({ first, charts }) {
-    const href = linkTo({ benchmark: fullName(first), metric: "", at: null, chart: "" });
+    const link = viewLink(element("a", { title: "Every metric of this benchmark" }, fullName(first)),
+        () => ({ benchmark: lastingName(first), metric: "", at: null, chart: "" }));
     const alone = view.benchmark && view.metric && view.metric !== ALL_METRICS;
     const card = element("section.card", {},
         element("h2", {},
-            element("a", { href, title: "Every metric of this benchmark" }, fullName(first)),
+            link,
             element("span.faint", {}, ` ${first.metric}`)),
         element("div.panels", {}, charts.map(panelElement)));
     card.classList.toggle("wide", charts.length > 1);
@@ -140,9 +142,17 @@ function showRange() {
     for (const [id, disabled] of Object.entries(atLimit))
         byId(id).setAttribute("aria-disabled", disabled);
     byId("zero").setAttribute("aria-pressed", view.zero);
+    showRangeEnds();
+    showRangeTable();
 }
 
-function show() {
+// A row's link narrows the metric and the range for its own benchmark, and for no other.
+function leavingBenchmark() {
+    const { metric, from, to } = view.benchmark ? overview : view;
+    return { benchmark: "", at: null, chart: "", metric, from, to };
+}
+
+function show(leastRows) {
     const seriesList = seriesInView();
     for (const name of ["filter", "metric", "machine"])
         if (byId(name).value !== view[name])
@@ -151,10 +161,10 @@ function show() {
     byId("metric").options[1].hidden = Boolean(view.benchmark) && view.metric !== ALL_METRICS;
     byId("slight").checked = view.slight;
     byId("focus").hidden = !view.benchmark;
-    byId("unfocus").href = linkTo({ ...PLAIN_VIEW, filter: view.filter, machine: view.machine });
+    viewLink(byId("unfocus"), leavingBenchmark);
     byId("changes").hidden = !seriesList.length;
     showRange();
-    showChanges(seriesList);
+    showChanges(leastRows);
     showNotices(seriesList);
     showCards(seriesList);
 }
@@ -166,12 +176,27 @@ function change(fields) {
     writeUrl();
 }
 
+// For the Back button.
+function keepPlace() {
+    clearTimeout(urlTimer);
+    const place = { rows: byId("change-list").children.length, cards: byId("cards").children.length, scrollY };
+    history.replaceState(place, "", linkTo({}));
+}
+
 function followUrl() {
     clearTimeout(urlTimer);
-    const before = view.benchmark;
+    const before = { ...view };
+    const place = history.state;
     readUrl();
-    show();
-    if (view.benchmark && view.benchmark !== before)
+    overview = before.benchmark ? overview : before;
+    show(place?.rows);
+    if (place) {
+        while (cardsToCome.length && byId("cards").children.length < place.cards)
+            addCards();
+        scrollTo(0, place.scrollY);
+        return;
+    }
+    if (view.benchmark && view.benchmark !== before.benchmark)
         scrollTo(0, 0);
     const kept = [...document.querySelectorAll(".chart")].find((each) => chartOf.get(each).name === view.chart);
     kept?.focus({ preventScroll: true });
@@ -200,7 +225,7 @@ function connectControls() {
     byId("metric").append(option("", ""), option("Every metric", ALL_METRICS), ...metrics.map((name) => option(name)));
     byId("machine").append(option("All machines", ""), ...machines.map((name) => option(name)));
     byId("machine").hidden = machines.length < 2;
-    on("filter", "input", ({ value }) => change({ filter: value, benchmark: "" }));
+    on("filter", "input", ({ value }) => change({ ...leavingBenchmark(), filter: value }));
     on("metric", "change", ({ value }) => change({ metric: value }));
     on("machine", "change", ({ value }) => change({ machine: value }));
     on("slight", "change", ({ checked }) => change({ slight: checked }));
@@ -212,13 +237,15 @@ function connectControls() {
     on("zoom-reset", "click", showAllCommits);
     addEventListener("hashchange", followUrl);
     addEventListener("click", ({ target }) => {
+        if (target.closest("a[href^='#']"))
+            keepPlace();
         if (view.at !== null && target.isConnected && !target.closest(".chart, #toolbar, a, button, label"))
             keep(null, null);
     });
     addEventListener("keydown", (event) => {
         if (event.key === "Escape") {
             keep(null, null);
-        } else if (event.key === "/" && event.target !== byId("filter")) {
+        } else if (event.key === "/" && !event.target.matches("input:not([type=checkbox])")) {
             event.preventDefault();
             byId("filter").focus();
         }
@@ -233,6 +260,7 @@ if (data.series.length) {
     document.querySelectorAll("#toolbar, main, footer").forEach((part) => { part.hidden = false; });
     showSummary();
     connectControls();
+    connectRangeEnds();
     followUrl();
 } else {
     byId("summary").textContent = "There is nothing to chart yet.";

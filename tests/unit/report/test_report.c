@@ -170,6 +170,8 @@ TEST(numbers_keep_their_size_and_sign)
     assert_string_equal(number_quantity(0.000012345, UNIT_SECONDS).text, "12.35 µs");
     assert_string_equal(number_quantity(4000, UNIT_SECONDS).text, "4,000 s");
     assert_string_equal(number_quantity(3 << 20, UNIT_BYTES).text, "3.000 MiB");
+    assert_string_equal(number_quantity(500550344, "bytes/s").text, "477.4 MiB/s");
+    assert_string_equal(number_quantity(500550344, "items/s").text, "500.6 M items/s");
     assert_string_equal(number_quantity(0.000125, "ratio").text, "0.000125 ratio");
     assert_string_equal(number_quantity(NAN, UNIT_SECONDS).text, "-");
     assert_string_equal(number_delta(-0.002, UNIT_SECONDS).text, "-2.000 ms");
