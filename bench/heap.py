@@ -60,7 +60,8 @@ def heap_culprits(lab: Lab) -> Iterator[Line]:
         yield one_in_twenty(lab, f"`--explain`, +10% `{each.metric}` in one C function of 20", each)
         if each.metric != "max_rss":
             yield no_change(lab, f"`--explain=always`, no change: `{each.metric}`",
-                            replace(each, flags=(*each.flags, f"--event={each.metric}")))
+                            replace(each, flags=(*each.flags, "--sampler=heap",
+                                                 f"--event={each.metric}")))
 
 
 def python_with(objects: int) -> list[str]:

@@ -9,6 +9,7 @@
 
 #include "core/base/text.h"
 #include "core/run/metric.h"
+#include "harness/judge/wrapper_blame.h"
 #include "stats/distribution.h"
 
 /* The chance of naming any culprit where nothing changed. */
@@ -239,6 +240,8 @@ void profile_diff(const struct round_costs *base, const struct round_costs *head
         if (change->certain && account->caller_share > MOST_OF_IT)
             change->caller = alloc_string(books.labels.functions[account->caller].name);
     }
+    if (string_equal(explanation->source, METER_HEAP))
+        wrapper_blame_callers(base->profile, head->profile, renamer, explanation);
     ARRAY_SORT(explanation->changes, explanation->change_count, most_added_first);
 }
 

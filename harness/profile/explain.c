@@ -101,6 +101,49 @@ static void add_causes(const struct inquiry *inquiry, const struct explanation *
     }
 }
 
+static struct explanation explain_by(const struct inquiry *inquiry,
+                                     const struct changed_metric *changed,
+                                     const struct sampler_choice *choice)
+{
+    const struct comparison *comparison = changed->comparison;
+    struct explanation made = {.side = alloc_string(comparison->side),
+                               .benchmark = alloc_string(comparison->benchmark),
+                               .metric = alloc_string(comparison->metric),
+                               .improved = comparison->verdict == VERDICT_IMPROVEMENT};
+    explainer_run(&inquiry->job, changed, choice, inquiry->result, &made);
+    return made;
+}
+
+/* The heap need not account for all: malloc's smallest block takes four times its size. */
+static char *shortfall_of(const struct explanation *explanation, const char *sampler)
+{
+    if (explanation->failure)
+        return alloc_format("the %s sampler cannot be used: %s", sampler, explanation->failure);
+    return explanation_accounted(explanation) < explanation->expected / 5
+               ? alloc_format("what the %s sampler sees is under a fifth of the change", sampler)
+               : NULL;
+}
+
+static struct explanation explain_by_best(const struct inquiry *inquiry,
+                                          const struct changed_metric *changed,
+                                          const struct sampler_choice *choice)
+{
+    struct explanation made = explain_by(inquiry, changed, choice);
+    AUTO_FREE char *shortfall = choice->is_partial && !signals_received()
+                                    ? shortfall_of(&made, choice->sampling.kind->name)
+                                    : NULL;
+    if (!shortfall)
+        return made;
+    AUTO(sampler_choice) next =
+        sampler_after_partial(&inquiry->job.request->wish, changed, shortfall);
+    if (next.refusal && !made.failure) {
+        caveats_add(&made.caveats, CAVEAT_OTHER_SAMPLER, "%s", next.refusal);
+        return made;
+    }
+    explanation_release(&made);
+    return explain_by(inquiry, changed, &next);
+}
+
 static void explain_metric(struct inquiry *inquiry, const struct changed_metric *changed)
 {
     const struct comparison *comparison = changed->comparison;
@@ -112,11 +155,7 @@ static void explain_metric(struct inquiry *inquiry, const struct changed_metric 
              explanation_at(inquiry, position)->improved == improved))
         position++;
     if (position == inquiry->count) {
-        struct explanation made = {.side = alloc_string(comparison->side),
-                                   .benchmark = alloc_string(comparison->benchmark),
-                                   .metric = alloc_string(comparison->metric),
-                                   .improved = improved};
-        explainer_run(&inquiry->job, changed, &choice, inquiry->result, &made);
+        struct explanation made = explain_by_best(inquiry, changed, &choice);
         *ARRAY_PUSH(inquiry->result->explanations, inquiry->result->explanation_count) = made;
         *ARRAY_PUSH(inquiry->choices, inquiry->count) = choice;
         choice = (struct sampler_choice){0};

@@ -42,6 +42,7 @@ static const struct row {
     const char *sampler;                                   /* NULL: the best sampler of the CPU */
     const char *event;                                     /* NULL: the sampler's choice */
     const char *shortcoming; /* what the report says if it comes to this row */
+    bool is_partial; /* it sees only a part of the metric, so the next row may have to be tried */
 } rows[] = {
     /* Time */
     {.metric = METRIC_CPU_TIME},
@@ -55,6 +56,9 @@ static const struct row {
     {.meter = METER_RESULTS, .applies = is_a_time},
 
     /* Memory */
+    {.meter = METER_HEAP, .sampler = METER_HEAP, .event = OWN_EVENT},
+    {METRIC_MAX_RSS, .sampler = METER_HEAP, .event = METRIC_PEAK_HEAP, .is_partial = true},
+    {METRIC_SERVICE_MAX_RSS, .sampler = METER_HEAP, .event = METRIC_PEAK_HEAP, .is_partial = true},
     {METRIC_MAX_RSS, .sampler = METER_PERF, .event = "page-faults", .shortcoming = FIRST_TOUCH},
     {METRIC_SERVICE_MAX_RSS, .sampler = METER_PERF, .event = "page-faults",
      .shortcoming = FIRST_TOUCH},
@@ -118,7 +122,8 @@ static bool choose_row(const char *only, const struct sampler_wish *wish,
 {
     FOR_EACH (row, rows, COUNT_OF(rows)) {
         bool is_of_sizes = string_equal(row->meter, METER_SIZE); /* nothing else could run */
-        if (!fits(row, changed) || (only && !is_of_sizes && !string_equal(row->sampler, only)))
+        if (!fits(row, changed) || (row->is_partial && choice->follows_partial) ||
+            (only && !is_of_sizes && !string_equal(row->sampler, only)))
             continue;
         struct error err;
         if (!try_row(row, wish, changed->metric, choice, &err)) {
@@ -127,6 +132,7 @@ static bool choose_row(const char *only, const struct sampler_wish *wish,
         }
         if (row->shortcoming)
             text_append_item(passed_over, "; ", row->shortcoming);
+        choice->is_partial = row->is_partial;
         choice->fallback = passed_over->length ? text_take(passed_over) : NULL;
         return true;
     }
@@ -161,6 +167,19 @@ struct sampler_choice sampler_for_metric(const struct sampler_wish *wish,
     else if (!choose_row(NULL, wish, changed, &choice, &passed_over))
         choice.refusal =
             passed_over.length ? text_take(&passed_over) : refusal_for(changed->metric);
+    return choice;
+}
+
+struct sampler_choice sampler_after_partial(const struct sampler_wish *wish,
+                                            const struct changed_metric *changed,
+                                            const char *shortfall)
+{
+    struct sampler_choice choice = {.follows_partial = true};
+    AUTO(text) passed_over = {0};
+    text_append(&passed_over, shortfall);
+    bool is_forced = wish->named && !samples_the_cpu(wish->sampling.kind);
+    if (is_forced || !choose_row(NULL, wish, changed, &choice, &passed_over))
+        choice.refusal = text_take(&passed_over);
     return choice;
 }
 

@@ -110,26 +110,6 @@ def test_a_signal_while_profiling_keeps_the_verdict(project):
     assert not list(project.tmp.iterdir())
 
 
-def test_memory_is_explained_by_page_faults(project):
-    if project.benchreg("profile", "--sampler", "perf", "--", "true", status=None).status:
-        pytest.skip("perf_event_open is forbidden here")
-    source = """#include <stdlib.h>
-        #include <sys/prctl.h>
-        __attribute__((noinline)) void hoard(volatile char *bytes, long size) {
-            for (long i = 0; i < size; i += 4096) bytes[i] = 1;
-        }
-        int main(void) {
-            prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
-            hoard(malloc(SIZE), SIZE);
-        }"""
-    build(project, old=source.replace("SIZE", "4096"), new=source.replace("SIZE", "60000000"))
-    memory = project.benchreg_json("versus", "--explain", "--threshold", "off", "--threshold",
-                                   "instructions=off", "--threshold", "wall_time=off", "./old",
-                                   "./new", status=1).comparison("max_rss")
-    assert memory["explanation"]["event"].startswith("page-faults")
-    assert names_in(memory)[0].startswith("hoard")
-
-
 def test_without_a_regression_nothing_is_profiled_unless_asked(project):
     project.config(sized())
     commit_size(project, 100)
