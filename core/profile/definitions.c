@@ -53,7 +53,7 @@ struct declarator {
 
 static struct declarator read_declarator(const char *text)
 {
-    struct declarator found = {.end = text};
+    struct declarator found = {.name = {text, 0}, .end = text};
     bool takes_parameters = false;
     size_t depth = 0;
     for (const char *at = text; *(found.end = at) && *at != '\n'; at++) {
@@ -215,15 +215,25 @@ struct source_name source_name_of(const char *function)
     struct word qualifier = found.qualifier;
     /* A module's name, which is seldom capitalised, stands nowhere near the definition. */
     bool is_class = qualifier.length && isupper((unsigned char)*qualifier.start);
-    return (struct source_name){
-        alloc_substring(string_or_empty(found.name.start), found.name.length),
-        is_class ? alloc_substring(qualifier.start, qualifier.length) : NULL};
+    return (struct source_name){alloc_substring(found.name.start, found.name.length),
+                                is_class ? alloc_substring(qualifier.start, qualifier.length)
+                                         : NULL};
 }
 
 bool source_name_is_of(const struct source_name *name, const struct definition *definition)
 {
     return string_equal(name->name, definition->name) &&
            (!name->owner || !definition->scope || strstr(definition->scope, name->owner));
+}
+
+bool source_name_is_called(const struct source_name *name, const char *text)
+{
+    for (const char *at = text; *name->name && (at = strstr(at, name->name)); at++) {
+        const char *after = at + strlen(name->name);
+        if ((at == text || !is_in_word(at[-1])) && after[strspn(after, " ")] == '(')
+            return true;
+    }
+    return false;
 }
 
 void source_name_release(struct source_name *name)

@@ -32,4 +32,6 @@ struct source_name {
 
 struct source_name source_name_of(const char *function);
 bool source_name_is_of(const struct source_name *name, const struct definition *definition);
+/* Whether the text has the name, as a whole word, before a bracket. */
+bool source_name_is_called(const struct source_name *name, const char *text);
 void source_name_release(struct source_name *name);

@@ -37,7 +37,7 @@ static int compare_causes(const struct cause *a, const struct cause *b)
                           ORDER(a->change, b->change), ORDER(a->line, b->line),
                           ORDER(a->touched, b->touched)};
     FOR_EACH (order, orders, COUNT_OF(orders))
-        if (*order)
+        if (*order != 0)
             return *order;
     return 0;
 }

@@ -260,6 +260,36 @@ static struct edit find_touched_caller(const struct sources *sources,
     return edit;
 }
 
+static bool has_frames(const struct profile *profile, const struct definition *definition)
+{
+    FOR_EACH (function, profile->functions, profile->function_count) {
+        if (!strstr(function->name, definition->name))
+            continue;
+        AUTO(source_name) name = source_name_of(function->name);
+        if (source_name_is_of(&name, definition))
+            return true;
+    }
+    return false;
+}
+
+/* One that was inlined, or whose call is its last act, is on no stack. NULL unless there is just
+ * one such whose source has the call. */
+static const struct edited_body *find_hidden_caller(const struct sources *sources,
+                                                    const char *function)
+{
+    AUTO(source_name) name = source_name_of(string_or_empty(function));
+    const struct edited_body *found = NULL;
+    FOR_EACH (body, sources->edits->bodies, sources->edits->body_count) {
+        if (!source_name_is_called(&name, body->text) ||
+            has_frames(&sources->profiles[DIFF_NEW], body->definition))
+            continue;
+        if (found)
+            return NULL;
+        found = body;
+    }
+    return found;
+}
+
 static void add_touch(const struct sources *sources, struct lines *lines,
                       struct function_change *change)
 {
@@ -273,6 +303,14 @@ static void add_touch(const struct sources *sources, struct lines *lines,
     change->touched = edit.found ? IN_DIFF_YES : can_tell ? IN_DIFF_NO : IN_DIFF_UNKNOWN;
     if (!edit.found)
         edit = find_touched_caller(sources, change);
+    const char *callees[] = {change->function, change->caller};
+    FOR_EACH (callee, callees, COUNT_OF(callees)) {
+        const struct edited_body *hidden = edit.found ? NULL : find_hidden_caller(sources, *callee);
+        if (hidden) {
+            edit = hidden->edit;
+            change->touched_caller = alloc_string(hidden->definition->name);
+        }
+    }
     change->edited_file = alloc_string(edit.file);
     change->edited_line = edit.line;
 }

@@ -1,5 +1,6 @@
 #include "harness/profile/edits.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 #include "adapters/os/files.h"
@@ -7,6 +8,42 @@
 
 /* Their definitions are not written as definitions_find() expects. */
 static const char *const unread_suffixes[] = {".hs", ".lhs", ".ml", ".s", ".S", ".asm", ".f90"};
+
+static struct edit edit_within(const struct changed_file *file, enum diff_side side,
+                               const struct definition *definition)
+{
+    const struct hunk *hunk =
+        changed_file_hunk(file, side, definition->first_line, definition->last_line);
+    if (!hunk)
+        return (struct edit){0};
+    unsigned earliest = side == DIFF_NEW ? definition->first_line : 1;
+    return (struct edit){true, file->paths[DIFF_NEW], MAX(hunk->sides[DIFF_NEW].first, earliest)};
+}
+
+static const char *skip_lines(const char *text, unsigned count)
+{
+    for (; count && *text; count--) {
+        text += strcspn(text, "\n");
+        text += *text == '\n';
+    }
+    return text;
+}
+
+static void keep_edited_bodies(struct edits *edits, size_t position, const char *source)
+{
+    const struct definitions *all = &edits->definitions[position].sides[DIFF_NEW];
+    unsigned skipped = 0;
+    FOR_EACH (definition, all->items, all->count) {
+        struct edit edit = edit_within(&edits->diff.files[position], DIFF_NEW, definition);
+        if (!edit.found)
+            continue;
+        source = skip_lines(source, definition->first_line - skipped);
+        skipped = definition->first_line;
+        const char *end = skip_lines(source, definition->last_line - skipped);
+        *ARRAY_PUSH(edits->bodies, edits->body_count) =
+            (struct edited_body){definition, edit, alloc_substring(source, (size_t)(end - source))};
+    }
+}
 
 static void read_definitions(struct edits *edits, size_t position, enum diff_side side)
 {
@@ -18,6 +55,8 @@ static void read_definitions(struct edits *edits, size_t position, enum diff_sid
     AUTO_FREE char *whole = path_join(edits->sides[side]->build->root, path);
     AUTO(source_file) source = {0};
     definitions_find(source_file_text(&source, whole), &edits->definitions[position].sides[side]);
+    if (side == DIFF_NEW)
+        keep_edited_bodies(edits, position, source_file_text(&source, whole));
 }
 
 bool edits_are_known(struct edits *edits)
@@ -41,17 +80,6 @@ bool edits_are_known(struct edits *edits)
         read_definitions(edits, i, DIFF_NEW);
     }
     return edits->known;
-}
-
-static struct edit edit_within(const struct changed_file *file, enum diff_side side,
-                               const struct definition *definition)
-{
-    const struct hunk *hunk =
-        changed_file_hunk(file, side, definition->first_line, definition->last_line);
-    if (!hunk)
-        return (struct edit){0};
-    unsigned earliest = side == DIFF_NEW ? definition->first_line : 1;
-    return (struct edit){true, file->paths[DIFF_NEW], MAX(hunk->sides[DIFF_NEW].first, earliest)};
 }
 
 /* Lines that were only taken out show in the base's definition alone. */
@@ -108,5 +136,8 @@ void edits_release(struct edits *edits)
         FOR_EACH (side, file->sides, DIFF_SIDES)
             definitions_release(side);
     free(edits->definitions);
+    FOR_EACH (body, edits->bodies, edits->body_count)
+        free(body->text);
+    free(edits->bodies);
     git_diff_release(&edits->diff);
 }

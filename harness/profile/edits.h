@@ -5,6 +5,20 @@
 #include "core/profile/definitions.h"
 #include "harness/measure/sitting.h"
 
+/* Where the diff touches a definition, in the head. */
+struct edit {
+    bool found;
+    const char *file; /* NULL if the head has lost it */
+    unsigned line;
+};
+
+/* A definition of the head that the diff touches. */
+struct edited_body {
+    const struct definition *definition;
+    struct edit edit;
+    char *text; /* less its first line */
+};
+
 /* Set the first three, and zero the rest. The diff is read at the first question. */
 struct edits {
     const char *repository; /* or NULL */
@@ -18,13 +32,8 @@ struct edits {
     struct file_definitions {
         struct definitions sides[DIFF_SIDES];
     } * definitions; /* for each file of the diff */
-};
-
-/* Where the diff touches a definition, in the head. */
-struct edit {
-    bool found;
-    const char *file; /* NULL if the head has lost it */
-    unsigned line;
+    struct edited_body *bodies;
+    size_t body_count;
 };
 
 /* False where the sides are commands or variants, and so have no diff. */

@@ -21,6 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
         if (definitions_at(&definitions, definition->first_line) != definition)
             abort();
     }
+    source_name_is_called(&name, text);
     short_name(text);
 
     AUTO(instructions) instructions = {0};

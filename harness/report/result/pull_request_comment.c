@@ -83,15 +83,16 @@ static void close_fold(const struct page *page)
 static void put_culprits(const struct page *page, const struct result *result,
                          const struct string_list *names)
 {
-    AUTO_FREE struct explanation *shown = NULL;
+    AUTO_FREE struct explanation *shown =
+        alloc_zeroed(result->explanation_count + 1, sizeof *shown);
     size_t count = 0;
     bool any_profile = false;
     FOR_EACH (explanation, result->explanations, result->explanation_count) {
         if (explanation->repeated || !string_list_find_sorted(names, explanation->benchmark))
             continue;
-        *ARRAY_PUSH(shown, count) = *explanation;
+        shown[count] = *explanation;
         /* The graphs' paths were the runner's, which is gone. */
-        shown[count - 1].graphs = (struct string_list){0};
+        shown[count++].graphs = (struct string_list){0};
         any_profile |= !explanation->failure;
     }
     explanations_in_brief(page, shown, count);

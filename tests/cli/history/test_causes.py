@@ -16,9 +16,10 @@ def commits(project):
 
 
 def steps_in(project, *flags):
+    steps = project.benchreg_json("changes", "--metric", "calls", *flags).json["changes"]
     return [(step["commit"], [(cause["function"], cause["delta"], cause["against"])
                               for cause in step["causes"]])
-            for step in project.benchreg_json("changes", "--metric", "calls", *flags).json["changes"]]
+            for step in steps]
 
 
 def test_a_comparison_explains_its_step_in_every_view_and_after_a_merge(project, commits):

@@ -29,13 +29,13 @@ int main(void)
 
 def test_a_custom_metric_gets_no_profile_of_the_cpu(project):
     tally = Tally(project)
-    project.config(untimed(f"cat data; {tally.command}", mode="interleaved",
-                           metrics={name: {"regex": r"(\d+)"} for name in ("score", "allocations")}))
+    metrics = {name: {"regex": r"(\d+)"} for name in ("score", "memory")}
+    project.config(untimed(f"cat data; {tally.command}", mode="interleaved", metrics=metrics))
     for score in ("100", "200"):
         project.commit({"data": score})
     outcome = project.benchreg_json("compare", "HEAD~1", "HEAD", "--explain", "--sampler", "timer",
                                     status=1)
-    for metric in ("score", "allocations"):
+    for metric in metrics:
         row = outcome.comparison(metric)
         assert (row["culprits"], row["explanation"]["status"]) == ([], "none")
         assert "no sampler measures" in row["explanation"]["note"]
@@ -57,7 +57,8 @@ def test_the_line_that_gained_is_found_in_inlined_code_that_has_moved(project):
     assert outcome.err.count("to explain its") == 1
     for row in outcome.json["comparisons"]:
         if row["gated"] and row["verdict"] == "regression" and row["metric"] == "wall_time":
-            assert row["culprits"] == time["culprits"] and "wall_time" in time["explanation"]["also"]
+            assert row["culprits"] == time["culprits"]
+            assert "wall_time" in time["explanation"]["also"]
 
 
 def test_an_untouched_culprit_leads_to_the_changed_function_that_calls_it(project):
@@ -71,6 +72,17 @@ def test_an_untouched_culprit_leads_to_the_changed_function_that_calls_it(projec
     assert [culprit[key] for key in ("function", "touched", "touched_caller", "edited_file",
                                      "edited_line")] == ["leaf", False, "walk", name,
                                                          counted.LOOP_LINE]
+
+
+def test_a_changed_caller_that_is_on_no_stack_is_found_in_the_source(project):
+    counted.configure(project)
+    for steps in (100, 200):
+        project.commit({"work.c": counted.source(steps).replace(
+            "void walk", "__attribute__((no_instrument_function)) void walk")})
+    outcome = project.benchreg_json("compare", "HEAD~1", "HEAD", "--explain", status=1)
+    (culprit,) = outcome.comparison("calls")["culprits"]
+    assert [culprit[key] for key in ("caller", "touched_caller", "edited_line")] == [
+        "main", "walk", counted.LOOP_LINE]
 
 
 def test_an_improvement_leads_with_its_main_saving(project):
