@@ -152,7 +152,7 @@ const struct forge_kind gitlab_forge = {
                .no_right_to_push =
                    "put a Developer's access token in the variable " TOKEN ", let the job's own "
                    "token push in the project's settings, or set BENCHREG_HISTORY to cache"},
-    .runner = {output, annotation},
+    .runner = {.output = output, .annotation = annotation},
     .api = {.pulls = "merge_requests",
             .commits = "repository/commits",
             .comments_query = "sort=asc&", /* else a new note would shift the pages */

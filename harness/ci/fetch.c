@@ -213,9 +213,10 @@ static void fetch_files(const struct job *job, const struct checkout *checkout)
 {
     AUTO(string_list) commits = {0};
     list_commits_to_build(job, checkout, &commits);
+    if (!commits.items)
+        return;
     /* A runner that is used again may have a submodule from an earlier job, at another commit. */
-    if (commits.count)
-        string_list_add(&commits, checkout->head.commit);
+    string_list_add(&commits, checkout->head.commit);
     AUTO_FREE char *scratch = job_path(job, "prefetch");
     struct error err;
     if (!git_prefetch(checkout->root, &commits, scratch, &err))

@@ -218,6 +218,15 @@ def test_a_linked_worktree_with_a_submodule_is_copied_whole(project, slurm):
     assert sizes_in(project.benchreg_json("submit", "compare", "HEAD", status=1)) == (100, 200)
 
 
+def test_the_nodes_check_out_as_sparsely_as_the_user(project, slurm):
+    project.config(sized("listing"), build="cat */data >listing")
+    for size in (100, 101):
+        project.commit({"kept/data": "x" * size, "other/data": "x" * 1000})
+    project.git("sparse-checkout", "set", "kept")
+    outcome = project.benchreg_json("submit", "compare", "HEAD~1", "HEAD", status=(0, 1))
+    assert sizes_in(outcome) == (100, 101)
+
+
 def test_a_lost_task_alone_is_submitted_again_even_through_an_outage(project, slurm):
     commit_suite(project)
     slurm.doom(1, 2, "NODE_FAIL")
