@@ -53,8 +53,8 @@ $(BUILD)/timer_preload.so: $(TIMER_PRELOAD) $(wildcard adapters/sampler/timer_pr
 	  -o $@ $(TIMER_PRELOAD) -pthread -ldl -lrt
 
 # What makes Python, Node and Java name their functions. Every profiled process loads it, so it asks
-# for no version of the C library, which in that process may be an older one.
+# for no version of the C library, which in that process may be an older one, or absent.
 $(BUILD)/script_preload.so: $(SCRIPT_PRELOAD) $(wildcard adapters/sampler/script_preload/*.h) \
 		| $(BUILD)/dependencies.ok
-	$(COMPILE_HOOKS) -O2 -U_FORTIFY_SOURCE $(LDFLAGS) -shared -nodefaultlibs -Wl,-S,-z,now \
-	  -o $@ $(SCRIPT_PRELOAD) -lgcc
+	$(COMPILE_HOOKS) -O2 -U_FORTIFY_SOURCE $(LDFLAGS) -shared -nodefaultlibs -Wl,-S,-z,lazy \
+	  -o $@ $(SCRIPT_PRELOAD) -lc_nonshared -lgcc

@@ -1,5 +1,5 @@
 """How often --explain names the one function of twenty, in Python, JavaScript or Java, that added a
-tenth to the CPU time. Each is short enough to be inlined, and spends much of its time in a builtin."""
+tenth to the CPU time. Each is short enough to be inlined, and calls a builtin."""
 
 import resource
 import shutil

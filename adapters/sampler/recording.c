@@ -2,7 +2,6 @@
 
 #include <search.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "core/profile/profile_sum.h"
@@ -73,8 +72,9 @@ void recording_replace_space(struct recording *recording, uint32_t pid, struct a
 /* A script's frames lie among many of its runtime's, which do not count against the limit. */
 static size_t frames_wanted(const struct recording *recording, const struct sample *sample)
 {
-    const bool *announced = recording->scripts.names.announced;
-    bool has_scripts = memchr(announced, true, RUNTIME_COUNT) != NULL;
+    bool has_scripts = false;
+    FOR_EACH (announced, &recording->scripts.names.announced[0], RUNTIME_COUNT)
+        has_scripts |= *announced;
     return (has_scripts ? DEEPEST_STACK : recording->max_stack) - sample->in_kernel;
 }
 

@@ -66,11 +66,12 @@ static bool leave_stub(const struct call_stack *calls, struct place place,
 {
 #if REGISTER_LINK != NO_REGISTER
     uint64_t caller = values[REGISTER_LINK] & CODE_ADDRESS_MASK;
+    bool is_on_stack = false;
 #else
+    bool is_on_stack = true;
     uint64_t caller = 0;
     stack_read(stack, values[REGISTER_SP], 8, &caller);
 #endif
-    bool is_on_stack = REGISTER_LINK == NO_REGISTER;
     if (!is_script(calls, caller) || is_script(calls, values[REGISTER_PC]) ||
         (is_on_stack && has_own_frame(place, stack, values[REGISTER_FP])))
         return false;

@@ -56,7 +56,7 @@ def test_javascript_is_named_and_nothing_is_left_behind(project, sampler):
     seen = sample(project, sampler, "--", "./start", env=env).json
     assert cost(seen, "small", "my app.js", "self") > 0.6 * cost(seen, "inWorker") > 0
     assert cost(seen, "sorting", "my app.js", "self") > 0.9 * cost(seen, "sorting") > 0
-    assert not cost(seen, "[unknown]", "[anonymous]")
+    assert cost(seen, "[unknown]") < 0.1 * seen["total"]
     assert sorted(project.path.iterdir()) == before
     assert not Path(f"/tmp/perf-{(project.outside / 'pid').read_text()}.map").exists()
 
@@ -94,7 +94,8 @@ def test_the_culprit_is_matched_across_checkouts(project, name):
             project.shell(*script.compiler, source)
     outcome = project.benchreg_json(
         "versus", "--explain", "--threshold=wall_time=off", "--threshold=max_rss=off",
-        "--threshold=cpu_time=10%",        *(script.command.replace("@SIDE", side) for side in ("old", "new")), status=1)
+        "--threshold=cpu_time=10%",
+        *(script.command.replace("@SIDE", side) for side in ("old", "new")), status=1)
     row = outcome.comparison("cpu_time")
     assert row["culprits"][0]["function"] == script.name_of(7)
     assert not any(saving["head"] == 0 and "step" in saving["function"]

@@ -195,14 +195,20 @@ static struct object *evaluate(void *thread, void *frame, int throwing)
     return result;
 }
 
+/* The address of free itself would be bound at loading, also in a program with no C library. */
+static void release_id(void *id)
+{
+    free(id);
+}
+
 static void install_evaluator(void)
 {
     bool renamed = PyUnstable_Eval_RequestCodeExtraIndex != NULL;
     get_extra = renamed ? PyUnstable_Code_GetExtra : _PyCode_GetExtra;
     set_extra = renamed ? PyUnstable_Code_SetExtra : _PyCode_SetExtra;
     interpreter = PyInterpreterState_Get();
-    extra_index =
-        renamed ? PyUnstable_Eval_RequestCodeExtraIndex(free) : _PyEval_RequestCodeExtraIndex(free);
+    extra_index = renamed ? PyUnstable_Eval_RequestCodeExtraIndex(release_id)
+                          : _PyEval_RequestCodeExtraIndex(release_id);
     /* An exec keeps the pid, so the new program must not count from the same start. */
     struct timespec now = {0};
     clock_gettime(CLOCK_MONOTONIC, &now);

@@ -16,7 +16,7 @@ const char *script_folder(void)
 {
     const char *given = *folder ? NULL : getenv(SCRIPT_FOLDER_VARIABLE);
     if (given && strlen(given) < sizeof folder) {
-        memcpy(folder, given, strlen(given));
+        memcpy(folder, given, strlen(given) + 1);
         snprintf(records_path, sizeof records_path, "%s/" SCRIPT_RECORDS_NAME, folder);
     }
     return *folder ? folder : NULL;
@@ -27,8 +27,10 @@ static void append(struct record_writer *writer, const void *bytes, size_t size,
     if (!writer->failed && writer->size + size > writer->capacity) {
         writer->capacity = 2 * (writer->size + size);
         char *grown = realloc(writer->bytes, writer->capacity);
-        writer->bytes = grown ? grown : writer->bytes;
-        writer->failed = !grown;
+        if (grown)
+            writer->bytes = grown;
+        else
+            writer->failed = true;
     }
     if (writer->failed || !size)
         return;

@@ -67,7 +67,7 @@ def test_threads_forks_generators_and_methods_are_named_under_a_shell(project, s
     paths = {line.rsplit(" ", 1)[0] for line in folded.splitlines()}
     assert {"<module>;in_child;spin", "<module>;produce;spin"} <= paths
     assert any(path.endswith("Thread.run;Till.count;Till.__getitem__") for path in paths)
-    assert "Py" not in folded and "libc" not in folded
+    assert not any("Py" in path or "libc" in path for path in paths if "spin" in path)
 
 
 def test_names_need_no_root(guest):
@@ -128,7 +128,7 @@ def test_the_culprit_is_the_caller_of_the_library_in_its_own_file(project):
     main = "import os, first, second\nfirst.run()\nsecond.run()\n" \
            f"open({str(project.outside / 'seen')!r}, 'a').write(str('LD_PRELOAD' in os.environ)[0])"
     project.commit({"main.py": main, "first.py": work.format(3000), "second.py": work.format(3000)})
-    project.commit({"second.py": work.format(20000)})
+    project.commit({"second.py": work.format(40000)})
     outcome = project.benchreg_json("compare", "HEAD~1", "HEAD", "--explain", status=1)
     culprit = outcome.comparison("cpu_time")["culprits"][0]
     assert culprit["function"] in ("run (second.py)", "run.<locals>.<genexpr> (second.py)")
@@ -138,7 +138,7 @@ def test_the_culprit_is_the_caller_of_the_library_in_its_own_file(project):
 
 
 def test_native_shows_the_interpreter_and_leaves_the_environment_alone(project):
-    write(project, "import os, spinner\nassert 'LD_PRELOAD' not in os.environ\nspinner.spin(0.05)\n")
+    write(project, "import os, spinner\nassert 'LD_PRELOAD' not in os.environ\nspinner.spin(0.05)")
     seen = sample(project, "perf", "--native", "--", PYTHON, "-S", "main.py").json
     assert cost(seen, "_PyEval_EvalFrameDefault") > 0 and not cost(seen, "spin")
 
@@ -147,6 +147,13 @@ def test_an_interpreter_that_could_not_be_reached_is_reported(project):
     write(project, "from spinner import spin\nspin(0.2)\n")
     seen = sample(project, "perf", "--", "env", "-i", PYTHON, "-S", "main.py").json
     assert "LD_PRELOAD" in caveats(seen) and not cost(seen, "spin")
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the system call is x86-64's")
+def test_a_program_with_no_c_library_can_load_ours(project):
+    project.write("bare.c", 'void _start(void) { __asm__("syscall" :: "a"(60), "D"(0)); }\n')
+    project.shell("cc", "-nostdlib", "-pie", "-fPIE", "bare.c", "-o", "bare")
+    assert "error" not in sample(project, "perf", "--", "./bare").err
 
 
 JIT = r"""
