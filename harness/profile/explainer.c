@@ -157,7 +157,7 @@ static void plan_rounds(struct explainer *explainer)
         metric_has_samples(benchmark_metric(job->head, METRIC_CPU_TIME, ROUND_TANDEM));
     const struct metric *wall =
         job->base ? benchmark_leading_metric(job->base, METRIC_WALL_TIME) : NULL;
-    if (explainer->sampling.kind == &wait_sampler && metric_has_samples(wall) &&
+    if (explainer->sampling.kind == &wait_sampler && wall && metric_has_samples(wall) &&
         !explainer->explanation->per_request && !profiling->sides[0].config->harness)
         explainer->explanation->wall = median_of(wall->samples, wall->sample_count);
     profiling->mode = explainer->explanation->tandem ? ROUND_TANDEM : ROUND_SOLO;

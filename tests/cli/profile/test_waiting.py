@@ -83,7 +83,7 @@ def test_a_wait_for_the_outside_is_named(project, programs, case):
 def test_the_disk_is_named(project, programs):
     install(project, programs)
     seen = waits_of(sample(project, "wait", "--", "./waits", "fsync").json)
-    if not seen:
+    if all("page fault" in row["waits_in"] for row in seen.values()):
         pytest.skip("fsync does not block on this file system")
     assert "fsync" in seen["syncs"]["waits_in"]
 
