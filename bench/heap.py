@@ -15,7 +15,7 @@ from bench.suspects import LANGUAGES
 from bench.tools import Tools
 
 METRICS = ("allocations", "allocated_bytes", "peak_heap")
-BLOCKS = 400
+BLOCKS = 200
 # Each function keeps what it allocates. Another clears it, and so is the first to touch the pages.
 HOARDERS = replace(
     LANGUAGES["C"], prelude="""#include <stdlib.h>
@@ -90,11 +90,11 @@ def heap_agreement(lab: Lab) -> Iterator[Line]:
     if not shutil.which("valgrind"):
         raise SystemExit("the heap-agreement row needs valgrind")
     (tools.folder / "words").write_text(" ".join(str(n * n) for n in range(150_000)))
-    # GCC takes 32 KiB more or less by where its pages lie, which is over 1% for a small C file.
-    (tools.folder / "list.cc").write_text("#include <list>\nstd::list<int> numbers(9);\n")
+    # Not a compilation: what cc1 allocates depends on where its pages lie, which valgrind changes.
+    (tools.folder / "data.s").write_text("".join(f"n{n}: .long n{n // 2}\n" for n in range(20_000)))
     programs = {"Python": python_with(5000),
                 "`xz -T2`, with threads": "xz -1 -T2 --block-size=400k -kf words".split(),
-                "`c++ -c`, with children": ["c++", "-c", "list.cc"]}
+                "`cc -c data.s`, with a child": ["cc", "-c", "data.s"]}
     for name, command in programs.items():
         document = json.loads(tools.run([*PYTHON_ENV, *stat(tools), *command])[0])
         metrics = document["runs"][0]["benchmarks"][0]["metrics"]

@@ -7,10 +7,11 @@
 
 #include "adapters/sampler/call_table_file.h"
 #include "adapters/sampler/heap_preload/protocol.h"
+#include "adapters/sampler/recording.h"
 #include "core/base/text.h"
 #include "core/run/metric.h"
 
-#define INCOMPLETE_FUNCTION "[incomplete]"
+#define RUNTIME_FUNCTION "[runtime]"
 
 enum role { ROLE_UNASKED, ROLE_ALLOCATOR, ROLE_CLIENT };
 
@@ -88,13 +89,13 @@ static bool is_client(struct reader *reader, size_t path)
     return *role == ROLE_CLIENT && reader->cells[path].path.address;
 }
 
-/* A runtime allocates for itself too, and then its stack is kept whole. */
+/* 0 where a runtime allocates for itself. */
 static size_t client_of(struct reader *reader, size_t innermost)
 {
     size_t path = innermost;
     while (path && !is_client(reader, path))
         path = parent_of(reader, path);
-    return path ? path : innermost;
+    return path;
 }
 
 static size_t node_of(struct reader *reader, size_t path, size_t thread)
@@ -150,18 +151,21 @@ static void add_site(struct reader *reader, size_t position)
     if (!cost)
         return;
     size_t thread = thread_of(reader, process);
-    size_t path = client_of(reader, parent_of(reader, position));
-    size_t node = path ? node_of(reader, path, thread)
-                       : profile_node(profile, thread, PROFILE_ROOT,
-                                      profile_function(profile, OTHER_PATHS_FUNCTION, ""));
-    profile->nodes[node].self += cost;
+    size_t innermost = parent_of(reader, position);
+    size_t path = client_of(reader, innermost);
+    size_t node = node_of(reader, path, thread);
     if (!path)
+        node = profile_node(
+            profile, thread, node,
+            profile_function(profile, innermost ? RUNTIME_FUNCTION : OTHER_PATHS_FUNCTION, ""));
+    profile->nodes[node].self += cost;
+    if (!innermost)
         caveats_add(&profile->caveats, CAVEAT_PATHS_MERGED,
                     "there were too many call stacks to keep, and the later ones are counted "
                     "together, as " OTHER_PATHS_FUNCTION "; give the command less to do");
-    else if (reader->request->wants_addresses && space_of(reader, path))
-        address_space_charge_address(space_of(reader, path), reader->cells[path].path.address - 1,
-                                     cost, profile);
+    if (path && reader->request->wants_addresses && space_of(reader, path))
+        address_space_charge_call(space_of(reader, path), reader->cells[path].path.address - 1,
+                                  cost, profile);
 }
 
 /* As service_max_rss adds up its processes. Of one process's programs, the last is alive. */

@@ -215,6 +215,19 @@ size_t address_space_charge_address(struct address_space *space, uint64_t addres
     return position;
 }
 
+void address_space_charge_call(struct address_space *space, uint64_t address, double cost,
+                               struct profile *profile)
+{
+    size_t known = profile->address_cost_count;
+    if (address_space_charge_address(space, address, cost, profile) != known)
+        return;
+    struct place place = address_space_place(space, address);
+    struct address_cost *entry = &profile->address_costs[known];
+    if (entry->file)
+        source_lines_leave_library(&place.module->lines, place.module->file, place.address,
+                                   &entry->file, &entry->line);
+}
+
 void address_space_free(struct address_space *space)
 {
     if (space)

@@ -13,6 +13,11 @@ def largest(project, count):
     return set(sorted(sizes, key=sizes.get)[-count:])
 
 
+def lines_of(project, function):
+    lines = profile(project, "heap", "--annotate", function)["annotation"]["lines"]
+    return {(line["file"].split("/")[-1], line["line"]) for line in lines}
+
+
 @needs("c++")
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_cpp_containers_allocate_for_their_user(project, level):
@@ -25,8 +30,9 @@ def test_cpp_containers_allocate_for_their_user(project, level):
         [[gnu::noinline]] void fill() { for (int i = 0; i < 99999; i++) numbers.push_back(i); }
         [[gnu::noinline]] void index() { for (int i = 0; i < 9999; i++) pairs[i] = i; }
         }
-        int main() { core::fill(), core::index(); }""", "c++", level)
-    assert largest(project, 2) == {"core::fill", "core::index"}
+        int main() { core::fill(), core::index(); }""", "c++", "-g", level)
+    assert largest(project, 3) == {"core::fill", "core::index", "[runtime]"}
+    assert lines_of(project, "core::index") == {("main.cpp", 7)}
 
 
 @needs("rustc")
@@ -40,9 +46,10 @@ def test_rust_collections_allocate_for_their_user(project, flags):
             for n in 0..9999 { map.insert(n, n.to_string() + &format!("{n}!")); }
             map
         }
-        fn main() { assert!(fill().len() > index().len()); }""", "rustc", *flags)
+        fn main() { assert!(fill().len() > index().len()); }""", "rustc", "-g", *flags)
     sizes = charged(project, "allocated_bytes")
     assert {name for name in sizes if sizes[name] > 5000} == {"work::fill", "work::index"}
+    assert lines_of(project, "work::fill") == {("work.rs", 2)}
 
 
 @needs("ldc2")
@@ -50,7 +57,6 @@ def test_d_is_counted_through_malloc_and_its_collector_is_told_of(project):
     project.write("work.d", """
         import std.container.array;
         void fill() { Array!int all; foreach (i; 0 .. 99999) all.insertBack(i); }
-        extern(C) __gshared int collect;
         void main(string[] args) { if (args.length > 1) (new int[9_000_000])[] = 1; else fill(); }
         """)
     project.shell("ldc2", "work.d", "-of=program")
