@@ -27,7 +27,7 @@ const struct flag shared_flags[] = {
      .implied = "1"},
     {"interval-print", 'I', "MS", .help = "counts for each interval; -o FILE.svg plots them"},
     {"field-separator", 'x', "SEP", .help = "the columns of perf stat -x"},
-    {"meter", 0, "NAME", "auto, rusage; for exact counts cachegrind, calls, llvm or ghc",
+    {"meter", 0, "NAME", "auto, rusage; for exact counts cachegrind, heap, calls, llvm or ghc",
      .key = "meter"},
     {"cpu", 0, "N", "pin every run to this CPU", .key = "cpu"},
     {"no-aslr", .help = "turn address randomisation off", .key = "aslr", .implied = "false"},
