@@ -125,3 +125,8 @@ void counter_errors_advise(unsigned errors, int paranoid, struct string_list *ad
         string_list_add(advice, text_string(&paragraph));
     }
 }
+
+bool counter_advice_is_no_pmu(const char *paragraph)
+{
+    return string_equal(paragraph, descriptions[COUNTER_ERROR_NO_PMU].advice);
+}

@@ -39,3 +39,4 @@ enum counter_error counter_error_from_errno(int number);
 const char *counter_error_reason(enum counter_error error);
 /* Adds one paragraph for each in the set. */
 void counter_errors_advise(unsigned errors, int paranoid, struct string_list *advice);
+bool counter_advice_is_no_pmu(const char *paragraph);

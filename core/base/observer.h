@@ -6,6 +6,7 @@
 
 enum note_level {
     NOTE_DETAIL,  /* for -v */
+    NOTE_ROUTINE, /* shown for a moment on a terminal, and now and then in a log */
     NOTE_STEP,    /* what is being done */
     NOTE_WARNING, /* shown once, however often it is noted */
     NOTE_OUTPUT,  /* what a failed command printed, which goes nowhere else */

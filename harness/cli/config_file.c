@@ -26,7 +26,8 @@ static bool try_path(struct invocation *invocation, const char *path, const char
     AUTO_FREE char *full = path_join(invocation->root, path);
     if (!file_exists(full))
         return false;
-    invocation_note(invocation, NOTE_STEP, "using %s%s", path, why);
+    invocation_note(invocation, string_equal(path, "benchreg.yaml") ? NOTE_ROUTINE : NOTE_STEP,
+                    "using %s%s", path, why);
     AUTO_FREE char *here = realpath(".", NULL);
     invocation->config_path = alloc_string(string_equal(here, invocation->root) ? path : full);
     return true;

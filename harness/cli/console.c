@@ -28,11 +28,33 @@ static void erase_bar(struct console *console, struct text *out)
     console->bar_showing = false;
 }
 
+static size_t terminal_columns(void)
+{
+    struct winsize size = {0};
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
+}
+
+/* Returns whether it has had what it needs, which may be nothing. */
+static bool note_routine(struct console *console, const char *message)
+{
+    if (!console->draws_bar)
+        return clock_now_s() < console->latest_line_s + LOG_LINE_S;
+    AUTO(text) words = {0};
+    escape_line(&words, message);
+    AUTO(text) line = {0};
+    text_printf(&line, "\r%s\033[K",
+                display_width(text_string(&words)) < terminal_columns() ? text_string(&words) : "");
+    emit(&line);
+    return console->bar_showing = true;
+}
+
 static void note(struct observer *observer, enum note_level level, const char *message)
 {
     struct console *console = (struct console *)observer;
-    if (level < console->least_level)
+    if (level < console->least_level ||
+        (level == NOTE_ROUTINE && console->least_level == level && note_routine(console, message)))
         return;
+    console->latest_line_s = clock_now_s();
     if (level == NOTE_WARNING) {
         if (string_list_contains(&console->warned, message))
             return;
@@ -53,8 +75,7 @@ static void note(struct observer *observer, enum note_level level, const char *m
 /* A line that wraps cannot be drawn over, so the label goes where there is no room for it. */
 static void draw_bar(const struct progress *progress, const char *status, struct text *line)
 {
-    struct winsize size = {0};
-    size_t columns = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
+    size_t columns = terminal_columns();
     size_t filled = (size_t)lround(progress->done * BAR_WIDTH);
     AUTO(text) bar = {0};
     text_repeat(&bar, "█", filled);
@@ -157,7 +178,8 @@ void console_init(struct console *console, const struct options *options)
         .observer = {note, show_progress},
         .least_level = options_has(options, "quiet")     ? NOTE_WARNING
                        : options_has(options, "verbose") ? NOTE_DETAIL
-                                                         : NOTE_STEP,
+                                                         : NOTE_ROUTINE,
+        .latest_line_s = clock_now_s(),
         .color = console_wants_color(options, STDERR_FILENO),
         .draws_bar = is_terminal(STDERR_FILENO) && !options_has(options, "show-output"),
     };

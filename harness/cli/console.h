@@ -11,6 +11,7 @@ struct console {
     bool color;
     bool draws_bar;
     bool bar_showing;
+    double latest_line_s;
     double next_progress_s;
     struct string_list warned;
 };

@@ -43,8 +43,8 @@ static void set_method(struct benchmark_task *task, bool tandem, const char *why
     if (!tandem)
         task->stopping.rounds[ROUND_TANDEM] = 0;
     if (why)
-        observer_note(task->options.context->observer, NOTE_STEP, "%s: %s", task->config->name,
-                      method);
+        observer_note(task->options.context->observer, tandem ? NOTE_ROUTINE : NOTE_STEP, "%s: %s",
+                      task->config->name, method);
 }
 
 /* A repair must be able to pass, so the heads go on without a base that has failed. */

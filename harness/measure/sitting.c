@@ -5,6 +5,7 @@
 
 #include "adapters/os/clock.h"
 #include "adapters/os/digest.h"
+#include "adapters/perf/counter_errors.h"
 #include "harness/build/machine_turn.h"
 #include "harness/judge/caveat_checks.h"
 #include "harness/judge/doubt.h"
@@ -141,6 +142,15 @@ static void measure_size(const struct schedule *schedule, const struct sitting *
     file_size_measure(sides, sitting->side_count, schedule->context->observer);
 }
 
+static bool asks_for_counters(const struct benchmark_config *benchmark)
+{
+    FOR_EACH (threshold, benchmark->thresholds.items, benchmark->thresholds.count)
+        if (!threshold->off && (string_starts_with(threshold->metric, METRIC_INSTRUCTIONS) ||
+                                string_starts_with(threshold->metric, "cycles")))
+            return true;
+    return benchmark->events.count || benchmark->topdown;
+}
+
 static void plan_task(struct schedule *schedule, const struct sitting *sitting, size_t index)
 {
     const struct measure_context *context = schedule->context;
@@ -164,7 +174,13 @@ static void plan_task(struct schedule *schedule, const struct sitting *sitting, 
     const struct counter_plan *counters = counter_plans_find(context->plans, benchmark);
     const struct string_list *advice = counters ? counter_plan_advice(counters) : NULL;
     FOR_EACH (paragraph, advice ? advice->items : NULL, advice->count)
-        observer_note(context->observer, NOTE_WARNING, "%s", *paragraph);
+        if (!counter_advice_is_no_pmu(*paragraph))
+            observer_note(context->observer, NOTE_WARNING, "%s", *paragraph);
+        else
+            observer_note(context->observer,
+                          asks_for_counters(benchmark) ? NOTE_WARNING : NOTE_DETAIL,
+                          "this machine has no PMU to count hardware events; `meter: cachegrind` "
+                          "counts instructions without one, and `benchreg doctor` says more");
 }
 
 void measure_store(const struct measure_context *context, struct run *runs, size_t count)
@@ -212,7 +228,7 @@ static bool run_task(struct schedule *schedule, struct benchmark_task *task, siz
     FOR_EACH_HEAD(side, task)
     has_work |= !side->record->failure;
     if (has_work)
-        observer_note(observer, NOTE_STEP, "measuring %s (%td of %zu)%s", task->config->name,
+        observer_note(observer, NOTE_ROUTINE, "measuring %s (%td of %zu)%s", task->config->name,
                       task - schedule->tasks + 1, schedule->task_count,
                       task->begun ? " further" : "");
     bool ok = !has_work || benchmark_task_run(task, allowance_s(schedule, sharers), err);

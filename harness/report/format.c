@@ -31,7 +31,7 @@ static void write_json(const struct page *page, const struct result *result)
 static void write_html(const struct page *page, const struct result *result)
 {
     AUTO(text) plain = {0};
-    write_page(&(struct page){.out = &plain, .verbose = page->verbose}, result);
+    write_page(&(struct page){.out = &plain, .verbose = true}, result);
     result_html(&(struct page){.out = page->out, .html = true, .verbose = page->verbose}, result,
                 plain.data);
 }

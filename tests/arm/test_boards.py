@@ -22,7 +22,7 @@ def test_with_the_pmu_off_software_events_still_count(tmp_path):
     assert outcome.status == 0
     assert outcome.metric("task-clock")["meter"] == "perf"
     assert outcome.metric("instructions")["reason"] == "this machine exposes no PMU"
-    assert outcome.err.count("This machine exposes no PMU") == 1
+    assert "PMU" not in outcome.err, "no hardware event was asked for"
 
 
 def test_a_cpu_that_libpfm_does_not_know_counts_by_generic_and_sysfs_names(tmp_path):

@@ -233,7 +233,7 @@ def test_bisect_and_watch(project):
     project.clone()
     watched = project.benchreg("watch", "--once", status=1)
     assert culprit[:10] in watched.out and GOOGLE_WORK in watched.out
-    assert "measuring" not in project.benchreg("watch", "--once").err
+    assert "measuring" not in project.benchreg("watch", "--once", "-v").err
 
 
 CRITERION = """

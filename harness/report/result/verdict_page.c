@@ -6,6 +6,7 @@
 #include "core/run/topdown.h"
 #include "harness/report/profile/explanation_page.h"
 #include "harness/report/render/escape.h"
+#include "harness/report/result/brief_page.h"
 #include "harness/report/result/default_metrics.h"
 #include "harness/report/result/ranking_page.h"
 #include "harness/report/result/sharded_view.h"
@@ -89,8 +90,8 @@ static void add_row(struct table *table, const struct comparison *row)
     table_cell(table, row->decides ? verdict_tone(row->verdict) : tone, "%s",
                wording_change(row).text);
     table_cell(table, tone, "%s", wording_interval(row->low, row->high).text);
-    table_cell(table, row->accepted ? TONE_DOUBTFUL : comparison_tone(row), "%s",
-               wording_standing(row).text);
+    table_cell(table, row->accepted ? TONE_DOUBTFUL : comparison_tone(row), "%s%s",
+               wording_standing(row).text, wording_grounds(row).text);
 }
 
 static struct table table_of_verdicts(void)
@@ -197,12 +198,17 @@ void verdict_page(const struct page *page, const struct result *result)
     if (page->markdown)
         page_heading(page, tone, "%s", headline);
     verdict_sides(page, result);
-    if (result->kind == RESULT_RUN)
+    bool brief = !page->verbose && !page->markdown;
+    if (result->kind == RESULT_RUN && (!brief || result_verdict(result) == VERDICT_NEW))
         summary_table(page, result_head(result));
-    put_comparisons(page, result);
-    suite_mean_page(page, result);
-    describe_evidence(page, result);
-    summary_remarks(page, result_head(result), true);
+    if (brief) {
+        brief_page(page, result);
+    } else {
+        put_comparisons(page, result);
+        suite_mean_page(page, result);
+        describe_evidence(page, result);
+        summary_remarks(page, result_head(result), true);
+    }
     FOR_EACH (explanation, result->explanations, result->explanation_count)
         explanation_page(page, explanation);
     ranking_page(page, &result->rankings, SIZE_MAX);

@@ -114,8 +114,13 @@ char *wording_explanation(const struct comparison *comparison)
     AUTO(text) line = {0};
     text_printf(&line, "the smallest change that could have been seen is %s",
                 number_percent(comparison->detectable).text);
+    bool knows_stop = !isnan(comparison->term.margin);
     if (history)
         text_append(&line, "; `benchreg compare` sees finer ones");
+    else if (knows_stop && comparison->term.stop == STOP_FIXED)
+        text_append(&line, "; raise -r or `runs`, or leave the number of runs to benchreg");
+    else if (knows_stop && comparison->term.stop == STOP_EARLY)
+        text_append(&line, "; measuring stopped before the budget did, with the verdict known");
     else if (comparison->settling_budget > MOST_PRACTICAL_BUDGET_S)
         text_append(&line, "; no practical budget would settle it here, so widen --threshold, or "
                            "count instructions with --meter cachegrind");
@@ -156,6 +161,22 @@ struct figure wording_standing(const struct comparison *comparison)
         return figure_format("probably unchanged");
     const char *direction = comparison->delta > 0 ? "higher, " : "lower, ";
     return figure_format("%snot gated", comparison_has_moved(comparison) ? direction : "");
+}
+
+struct figure wording_grounds(const struct comparison *comparison)
+{
+    const double surprising = 0.02;
+    if (comparison->verdict != VERDICT_UNCHANGED || !comparison->decides)
+        return figure_format("%s", "");
+    if (comparison->same)
+        return figure_format(": same %s", comparison->same == SAMENESS_FILES ? "files" : "code");
+    if (!(fabs(comparison->change) > surprising))
+        return figure_format("%s", "");
+    return figure_format(
+        ": under %s",
+        string_equal(comparison->unit, UNIT_BYTES)
+            ? number_quantity(comparison->threshold * comparison->base, UNIT_BYTES).text
+            : number_percent(comparison->threshold).text);
 }
 
 struct figure wording_step_verdict(const struct step *step)

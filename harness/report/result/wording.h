@@ -30,6 +30,8 @@ char *wording_layouts(const struct layout_summary *layouts);
 struct figure wording_verdict(const struct comparison *comparison);
 /* The same, or where it decides nothing, what stands for that: "higher, not gated". */
 struct figure wording_standing(const struct comparison *comparison);
+/* What follows "unchanged" where the numbers alone would not say why, such as ": same code". */
+struct figure wording_grounds(const struct comparison *comparison);
 
 /* Its verdict, or "creep", and whatever keeps it from alerting: "regression, provisional". */
 struct figure wording_step_verdict(const struct step *step);

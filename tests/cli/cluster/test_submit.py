@@ -63,7 +63,7 @@ def test_flags_go_to_sbatch_or_to_the_nodes_wherever_they_stand(project, slurm):
     outcome = project.benchreg_json(
         "submit", "-p", "big", "--time", "90s", "--", *COMPARE, "-C", "x&y", "--shards", "9",
         "--sbatch=--qos=high", "--sbatch", "-A my lab", "--filter", "[ab]", "-r", "3",
-        "--threshold", "size=60%")
+        "--threshold", "size=60%", "-v")
     words = slurm.told("sbatch.arguments").split("\0")
     assert {"--exclusive", "--array=1-2", "--partition=big", "--time=2", "--constraint=x&y",
             "--qos=high", "-A", "my lab"} <= set(words)

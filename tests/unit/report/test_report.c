@@ -233,9 +233,38 @@ TEST(a_shards_title_is_one_bold_span)
     assert_string_equal(out.data, "**parser on ci, shard 1/2**\n");
 }
 
+static bool shows_wall_time(double wall_change, enum verdict cpu_verdict)
+{
+    AUTO(result) result = {.kind = RESULT_COMPARE};
+    *ARRAY_PUSH(result.runs.items, result.runs.count) = (struct run){
+        .role = ROLE_HEAD, .suite = alloc_string("s"), .machine.name = alloc_string("m")};
+    const char *metrics[] = {METRIC_CPU_TIME, METRIC_WALL_TIME};
+    for (size_t i = 0; i < COUNT_OF(metrics); i++) {
+        struct comparison *row =
+            comparisons_add(&result.comparisons, "b", metrics[i], UNIT_SECONDS);
+        row->gated = row->decides = true;
+        row->primary = !i;
+        row->verdict = i ? VERDICT_INCONCLUSIVE : cpu_verdict;
+        row->change = i ? wall_change : 0.08;
+        row->threshold = 0.05;
+    }
+    AUTO(text) out = {0};
+    verdict_page(&(struct page){.out = &out}, &result);
+    return strstr(text_string(&out), "  wall_time") != NULL;
+}
+
+static void an_open_wall_time_is_shown_only_if_it_adds_something(void **state)
+{
+    (void)state;
+    assert_false(shows_wall_time(0.09, VERDICT_REGRESSION));
+    assert_true(shows_wall_time(0.3, VERDICT_REGRESSION));
+    assert_true(shows_wall_time(0.09, VERDICT_IMPROVEMENT)); /* it then decides the verdict */
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_open_wall_time_is_shown_only_if_it_adds_something),
         cmocka_unit_test(a_comment_names_and_ranks_several_heads),
         cmocka_unit_test(a_comparison_in_every_format),
         cmocka_unit_test(counters_with_their_derived_columns),
