@@ -43,7 +43,7 @@ PROGRAMS = {
         __attribute__((noinline)) static unsigned step@I(unsigned x) {
             static const unsigned table@I[@N] = {@VALUES};
             @BODY
-            return x + table@I[x % @N];
+            return x + table@I[x % 61];
         }""", "x = x * @K + (x >> 7);\n", "x = step@I(x);\n",
                  "\nint main(int count, char **words) { unsigned x = count; @CALLS return x; }\n",
                  {"table": "table@I", "function": "step@I"}),
@@ -52,7 +52,7 @@ PROGRAMS = {
         static TABLE@I: [u32; @N] = [@VALUES];
         #[inline(never)] fn step@I(mut x: u32) -> u32 {
             @BODY
-            x.wrapping_add(TABLE@I[x as usize % @N])
+            x.wrapping_add(TABLE@I[x as usize % 61])
         }""", "x = x.wrapping_mul(@K).wrapping_add(x >> 7);\n", "x = step@I(x);\n",
                     "\nfn main() { let mut x = std::env::args().count() as u32; @CALLS"
                     "std::process::exit(x as i32); }\n",

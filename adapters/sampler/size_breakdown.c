@@ -126,7 +126,7 @@ static bool is_named(const char *name)
 /* A separate debug file numbers the loaded sections as the stripped file does. */
 static bool list_symbols(struct breakdown *breakdown, Elf *elf, GElf_Word type)
 {
-    GElf_Shdr table;
+    GElf_Shdr table = {0};
     GElf_Shdr header;
     Elf_Data *symbols = elf_getdata(find_section(elf, type, &table), NULL);
     Elf_Data *indices = elf_getdata(find_section(elf, SHT_SYMTAB_SHNDX, &header), NULL);
@@ -164,7 +164,7 @@ static int by_place(const void *left, const void *right)
         ORDER(a->section, b->section), ORDER(a->offset, b->offset), ORDER(b->size, a->size),
         ORDER(strspn(a->name, "_"), strspn(b->name, "_")), ORDER(a->local, b->local)};
     FOR_EACH (order, preferences, COUNT_OF(preferences))
-        if (*order)
+        if (*order != 0)
             return *order;
     return strcmp(a->name, b->name);
 }

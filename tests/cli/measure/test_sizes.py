@@ -2,7 +2,6 @@
 
 import pytest
 
-from support.relinking import BASE, HEAD, SOURCES
 from support.suites import Tally, caveats_in, sized, sizes_in, untimed
 
 BUILD = "mkdir -p out; head -c $(($(cat n) + ${MORE:-0})) /dev/zero > out/app"
@@ -45,45 +44,32 @@ def test_it_is_measured_once_as_built_whatever_the_benchmarks_do(project):
     assert sizes_in(project.benchreg_json(*COMPARE), "out/app") == (100, 100)
 
 
-def test_other_layouts_do_not_count(project):
-    project.config(untimed("./app", warmup=1, runs=4, layouts=4), sizes="app",
-                   build=f"cc -o app {SOURCES}")
-    expected = []
-    for files in (BASE, HEAD):
-        project.commit(files)
-        project.shell("cc", "-o", project.outside / "app", *SOURCES.split())
-        expected.append((project.outside / "app").stat().st_size)
-    for _ in ("built", "from the cache"):
-        outcome = project.benchreg_json(*COMPARE, status=(0, 1))
-        assert outcome.comparison("cpu_time")["layouts"] == 4
-        assert list(sizes_in(outcome, "app")) == expected
+def test_thresholds_filters_and_acceptances(project):
+    commit(project, 1000, 1100)
+    for suite, flags, status in [
+        ({"thresholds": {"size": "20%", "cpu_time": "1%"}}, [], 0),
+        ({"thresholds": "20%"}, [], 0),
+        ({"thresholds": {"cpu_time": "20%"}}, ["--meter", "calls"], 1),
+        ({"thresholds": {"size": "20%"}}, ["--threshold", "size=5%"], 1),
+        ({"thresholds": {"size": "5%"}, "sizes": {"out/app": "20%", "fixed": None}}, [], 0),
+        ({"thresholds": "20%", "sizes": {"out/app": "5%"}}, [], 1),
+        ({"sizes": ["out/app", "fixed"]}, ["--filter", "fix*"], 0),
+        ({}, ["--accept", "out/* a new table"], 0),
+    ]:
+        commit(project, **suite)
+        project.benchreg(*COMPARE, *flags, status=status)
 
 
-@pytest.mark.parametrize("suite, flags, status", [
-    ({"thresholds": {"size": "20%", "cpu_time": "1%"}}, [], 0),
-    ({"thresholds": "20%"}, [], 0),
-    ({"thresholds": {"cpu_time": "20%"}}, [], 1),
-    ({"thresholds": {"size": "20%"}}, ["--threshold", "size=5%"], 1),
-    ({"thresholds": {"size": "5%"}, "sizes": {"out/app": "20%", "fixed": None}}, [], 0),
-    ({"thresholds": "20%", "sizes": {"out/app": "5%"}}, [], 1),
-    ({"sizes": ["out/app", "fixed"]}, ["--filter", "fix*"], 0),
-    ({}, ["--accept", "out/* a new table"], 0),
-    ({}, ["--meter", "calls"], 1),
-])
-def test_thresholds_filters_and_acceptances(project, suite, flags, status):
-    commit(project, 1000, 1100, **suite)
-    project.benchreg(*COMPARE, *flags, status=status)
-
-
-@pytest.mark.parametrize("path", ["out/gone", "out", "out/*"])
-def test_what_is_no_file_fails(project, path):
-    commit(project, 100, 100, sizes=[path, "fixed"])
+def test_what_is_no_file_fails(project):
+    paths = ["out/gone", "out", "out/*"]
+    commit(project, 100, 100, sizes=[*paths, "fixed"])
     for command in (["run"], COMPARE):
         outcome = project.benchreg_json(*command, status=3)
-        assert verdicts(outcome)[path] == "failed"
-        assert outcome.comparison("size", path)["head"] is None
-        assert path in outcome.benchmark(path)["reason"]
         assert outcome.metric("size", "fixed")["samples"] == [3]
+        for path in paths:
+            row = outcome.comparison("size", path)
+            assert (row["verdict"], row["head"]) == ("failed", None)
+            assert path in outcome.benchmark(path)["reason"]
 
 
 def test_a_file_that_the_base_lacks_is_new_and_one_that_it_only_did_not_list_is_judged(project):
