@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "adapters/os/files.h"
+#include "core/run/metric.h"
 #include "harness/profile/source_lines.h"
 
 /* Functions in each direction, a function's lines that are looked at, and those that are kept. */
@@ -297,8 +298,10 @@ static void add_touch(const struct sources *sources, struct lines *lines,
     FOR_EACH (line, lines->items, lines->count)
         line->touched = edits_touch_line(edits, line->file, line->line);
     struct edit edit = edit_of_itself(sources, change->function, lines);
-    /* Code with no name of its own goes by its file, in brackets. */
+    /* Code with no name of its own goes by its file, in brackets. A file's symbol may be a
+     * variable inside a function, which is no definition that is looked for. */
     bool can_tell = !edits->has_unread_language &&
+                    !string_equal(sources->profiles->source, METER_SIZE) &&
                     (*change->function != '[' || string_equal(change->function, "[kernel]"));
     change->touched = edit.found ? IN_DIFF_YES : can_tell ? IN_DIFF_NO : IN_DIFF_UNKNOWN;
     if (!edit.found)

@@ -39,6 +39,7 @@ def test_a_file_that_a_command_makes_is_explained_alike(project):
     benchmark = sized("$TMPDIR/out.a", 'ar rc "$TMPDIR/out.a" app.o app.c', runs=1)
     row = explain(project, TABLE, "cc -c app.c", benchmarks=[benchmark], name="suite")
     assert culprits(row)[0] == ("table", ".rodata", 20_000)
+    assert row["culprits"][0]["touched"] is not False
 
 
 def test_profile_shows_every_byte_once(project):
