@@ -111,8 +111,9 @@ def heap_cost(lab: Lab) -> Iterator[Line]:
     tools = lab.tools
     if not shutil.which("heaptrack"):
         raise SystemExit("the heap-cost row needs heaptrack")
-    ways = {"plain": [], "meter": stat(tools), "heaptrack": ["heaptrack", "-o", "heaptrack"],
-            "sampler": [str(tools.benchreg), "profile", "--sampler=heap", "--quiet", "--"]}
+    ways: dict[str, list[str]] = {
+        "plain": [], "meter": stat(tools), "heaptrack": ["heaptrack", "-o", "heaptrack"],
+        "sampler": [str(tools.benchreg), "profile", "--sampler=heap", "--quiet", "--"]}
     # ldmd2 only starts ldc2, and heaptrack would not follow.
     ldc2 = ["ldc2", "--release", "-c", *(word for word in compiler(tools) if word.endswith(".d"))]
     for name, command in {"Python": python_with(150_000), "D compiler": ldc2}.items():

@@ -148,7 +148,7 @@ static void add_site(struct reader *reader, size_t position)
     const struct cell *site = &reader->cells[position];
     const struct heap_process *process = heap_census_process(reader->census, site->site.process);
     double cost = process ? (double)cost_of(reader, site, process) : 0;
-    if (!cost)
+    if (!process || cost <= 0)
         return;
     size_t thread = thread_of(reader, process);
     size_t innermost = parent_of(reader, position);
@@ -164,8 +164,8 @@ static void add_site(struct reader *reader, size_t position)
                     "there were too many call stacks to keep, and the later ones are counted "
                     "together, as " OTHER_PATHS_FUNCTION "; give the command less to do");
     if (path && reader->request->wants_addresses && space_of(reader, path))
-        address_space_charge_call(space_of(reader, path), reader->cells[path].path.address - 1,
-                                  cost, profile);
+        address_space_charge_call(space_of(reader, path), reader->cells[path].path.address, cost,
+                                  profile);
 }
 
 /* As service_max_rss adds up its processes. Of one process's programs, the last is alive. */

@@ -197,35 +197,38 @@ size_t address_space_pointee(struct address_space *space, uint64_t pointer, stru
                 : function_at(place, profile);
 }
 
-size_t address_space_charge_address(struct address_space *space, uint64_t address, double cost,
-                                    struct profile *profile)
+/* The function and the line are those of the place, or for a call, of the byte before it. */
+static size_t charge(struct place place, bool is_call, double cost, struct profile *profile)
 {
-    struct place place = address_space_place(space, address);
+    uint64_t address = place.address;
+    place.address -= is_call;
     size_t known = profile->address_cost_count;
-    size_t position = profile_address_cost(profile, function_at(place, profile), place.address);
+    size_t position = profile_address_cost(profile, function_at(place, profile), address);
     struct address_cost *entry = &profile->address_costs[position];
     entry->self += cost;
     if (position != known || !place.module || !place.module->file)
         return position;
     entry->file =
         source_lines_find(&place.module->lines, place.module->file, place.address, &entry->line);
+    if (is_call)
+        source_lines_leave_library(&place.module->lines, place.module->file, place.address,
+                                   &entry->file, &entry->line);
     if (S_ISREG(place.module->status.st_mode))
         alloc_replace(&profile->functions[entry->function].binary,
                       alloc_string(place.module->path));
     return position;
 }
 
-void address_space_charge_call(struct address_space *space, uint64_t address, double cost,
+size_t address_space_charge_address(struct address_space *space, uint64_t address, double cost,
+                                    struct profile *profile)
+{
+    return charge(address_space_place(space, address), false, cost, profile);
+}
+
+void address_space_charge_call(struct address_space *space, uint64_t return_address, double cost,
                                struct profile *profile)
 {
-    size_t known = profile->address_cost_count;
-    if (address_space_charge_address(space, address, cost, profile) != known)
-        return;
-    struct place place = address_space_place(space, address);
-    struct address_cost *entry = &profile->address_costs[known];
-    if (entry->file)
-        source_lines_leave_library(&place.module->lines, place.module->file, place.address,
-                                   &entry->file, &entry->line);
+    charge(address_space_place(space, return_address), true, cost, profile);
 }
 
 void address_space_free(struct address_space *space)

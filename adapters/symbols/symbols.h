@@ -33,8 +33,9 @@ size_t address_space_pointee(struct address_space *space, uint64_t pointer,
  * gives its position. */
 size_t address_space_charge_address(struct address_space *space, uint64_t address, double cost,
                                     struct profile *profile);
-/* The same, but code that was inlined from a standard library has the line that calls it. */
-void address_space_charge_call(struct address_space *space, uint64_t address, double cost,
+/* The same, with the line of the call; if that was inlined from a standard library, the line that
+ * led there. */
+void address_space_charge_call(struct address_space *space, uint64_t return_address, double cost,
                                struct profile *profile);
 void address_space_free(struct address_space *space);
 

@@ -48,7 +48,9 @@ static void add_side(struct usage *usage, size_t side, const struct profile *pro
                             : numbers[profile->nodes[node->parent].function];
         /* A wrapper calls nothing else that allocates, and all its callers are known. */
         usage->parties[caller].is_no_wrapper = true;
-        usage->parties[function].is_no_wrapper |= *usage->index.functions[caller].name == '[';
+        usage->parties[function].is_no_wrapper |=
+            node->parent != PROFILE_ROOT &&
+            *labels->items[profile->nodes[node->parent].function] == '[';
         if (node->self <= 0)
             continue;
         size_t use = profile_node(&usage->index, 0, caller, function);

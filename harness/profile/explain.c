@@ -198,12 +198,11 @@ void explain_comparisons(const struct measure_context *context, const struct sit
                              .observer = context->observer};
         FOR_EACH (head, runs[side].benchmarks, runs[side].benchmark_count) {
             size_t position = (size_t)(head - runs[side].benchmarks);
-            AUTO(inquiry) inquiry = {{context,
-                                      request,
-                                      {.sides = {sitting->sides[0], sitting->sides[side]}, 2},
-                                      run_benchmark(&runs[0], head->name, position),
-                                      head,
-                                      &edits},
+            struct sitting pair = {.side_count = 2};
+            pair.sides[0] = sitting->sides[0];
+            pair.sides[1] = sitting->sides[side];
+            AUTO(inquiry) inquiry = {{context, request, pair,
+                                      run_benchmark(&runs[0], head->name, position), head, &edits},
                                      result,
                                      .first = result->explanation_count};
             explain_benchmark(&inquiry, comparisons, runs[side].side);
