@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "harness/config/blank.h"
 #include "harness/config/config.h"
 #include "harness/config/lifetime.h"
 #include "harness/config/scalar.h"
@@ -94,6 +95,10 @@ bool read_command(const struct reader *reader, const struct node *value, void *f
         return false;
     if (node_is_null(value) || !string[strspn(string, " \t\r\n")])
         return reader_fail(reader, value, "the command is empty; write what to run");
+    if (strstr(string, CONFIG_BLANK))
+        return reader_fail(reader, value,
+                           "it is not complete; replace " CONFIG_BLANK " as the comment above it "
+                           "says");
     command_init_string(field, string);
     return true;
 }

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
 from support.exact import needs
 
@@ -291,11 +292,14 @@ def test_criterion(project, criterion_crates):
     (library,) = criterion_crates.glob("libcriterion-*.rlib")
     project.write("Cargo.toml", MANIFEST)
     project.write("src/lib.rs", "")
-    project.config({"name": "m", "command": "cargo bench --offline '^[abc]'",
-                    "harness": "criterion"}, runs=3, thresholds=LENIENT,
-                   env={"RUSTFLAGS": f"-L {criterion_crates} --extern criterion={library}"})
     commit_both(project, "benches/m.rs", CRITERION)
-    outcome = compare(project)
+    config = yaml.safe_load(project.benchreg("init", "-o", "-").out)
+    (suite,) = config.pop("benchmarks")
+    project.config({**suite, "command": suite["command"] + " '^[abc]'"}, **config, runs=3,
+                   thresholds=LENIENT, layouts="off")
+    outcome = compare(project, env={
+        "RUSTFLAGS": f"-L {criterion_crates} --extern criterion={library}",
+        "CARGO_NET_OFFLINE": "true"})
     assert set(verdicts(outcome)) == {"m/a b/[x]+(1)", "m/batched", "m/clock", "m/broken"}
     assert verdicts(outcome)["m/broken"] == "failed"
     assert_about_tenfold(outcome, "m/a b/[x]+(1)")

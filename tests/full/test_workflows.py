@@ -22,6 +22,8 @@ def test_actionlint_passes_every_workflow(project):
     assert len(WORKFLOWS) >= 7 and shown
     for index, text in enumerate([path.read_text() for path in WORKFLOWS] + shown):
         project.write(f".github/workflows/{index}.yml", text.replace("OWNER/benchreg@main", "./"))
-    project.commit()
+    project.commit({"meson.build": "", "a.c": ""})
+    written = project.benchreg("init", "--ci", "github", "-o", "-").out
+    project.write(".github/workflows/init.yml", written.replace("<FILL-IN>/benchreg@main", "./"))
     done = subprocess.run([actionlint], cwd=project.path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
