@@ -7,6 +7,8 @@ INSTALLED_EXAMPLES = $(shell find configs -type f)
 GENERATED := man:man/man1/benchreg.1 bash:bash-completion/completions/benchreg \
 	zsh:zsh/site-functions/_benchreg fish:fish/vendor_completions.d/benchreg.fish \
 	schema:benchreg/config.schema.json
+# A cross build needs one that runs here.
+GENERATOR ?= $(BUILD)/benchreg
 ARCHIVE := benchreg-$(VERSION)
 
 .PHONY: install install-program uninstall dist deb
@@ -18,7 +20,7 @@ install-program: all
 
 install: install-program
 	@set -e; for product in $(GENERATED); do \
-	  $(BUILD)/benchreg generate $${product%%:*} -o $(BUILD)/generated; \
+	  $(GENERATOR) generate $${product%%:*} -o $(BUILD)/generated; \
 	  install -D -m 644 $(BUILD)/generated "$(DESTDIR)$(SHARE)/$${product#*:}"; \
 	done; rm $(BUILD)/generated
 	@set -e; for file in $(INSTALLED_DOCS) $(INSTALLED_EXAMPLES); do \
@@ -41,3 +43,5 @@ deb: dist
 	tar -xzf $(BUILD)/$(ARCHIVE).tar.gz -C $(BUILD)/deb
 	cd $(BUILD)/deb/$(ARCHIVE) && env -u MAKEFLAGS -u BUILD dpkg-buildpackage --no-sign
 	lintian --fail-on error $(BUILD)/deb/*.changes
+
+include ci/bundle.mk

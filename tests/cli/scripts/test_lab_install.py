@@ -11,7 +11,6 @@ from support.suites import untimed
 STAND_INS = {
     "id": '[ "$1" = -u ] && echo "${USER_ID:-0}" || grep -q useradd "$LOG"',
     "runuser": 'shift 3; exec "$@"',
-    "make": f'install -D "{BENCHREG}" "$DESTDIR/usr/local/bin/benchreg"',
     **dict.fromkeys(["useradd", "chown", "systemctl", "systemd-tmpfiles"], ""),
 }
 
@@ -24,7 +23,8 @@ def install(project):
     for name in ("lab-install", "benchreg-watch.service"):
         shutil.copy(ROOT / "ci" / name, source)
     stand_ins = [(tools / name, script) for name, script in STAND_INS.items()]
-    for path, script in [(source / "bootstrap", ""), *stand_ins]:
+    stand_ins.append((source / "get-benchreg", f'install -D "{BENCHREG}" "$1/bin/benchreg"'))
+    for path, script in stand_ins:
         project.write(path, f'#!/bin/sh\necho "{path.name} $*" >> "$LOG"\n{script}\n', True)
     project.config(untimed(), file="configs/lab.yaml")
     project.commit()
