@@ -11,12 +11,27 @@
     FORMAT("hyperfine", hyperfine_reader)                                                          \
     FORMAT("google-benchmark", google_benchmark_reader)                                            \
     FORMAT("go", go_reader)                                                                        \
+    ALSO("go", go_json_reader)                                                                     \
     FORMAT("bencher", bencher_reader)                                                              \
     FORMAT("github-action-benchmark", action_history_reader)                                       \
     ALSO("github-action-benchmark", action_benchmark_reader)                                       \
     FORMAT("perf-stat", perf_text_reader)                                                          \
     ALSO("perf-stat", perf_json_reader)                                                            \
-    ALSO("perf-stat", perf_separated_reader)
+    ALSO("perf-stat", perf_separated_reader)                                                       \
+    FORMAT("criterion", criterion_messages_reader)                                                 \
+    ALSO("criterion", criterion_reader)                                                            \
+    ALSO("criterion", criterion_sample_reader)                                                     \
+    FORMAT("pytest-benchmark", pytest_reader)                                                      \
+    ALSO("pytest-benchmark", pytest_table_reader)                                                  \
+    FORMAT("jmh", jmh_reader)                                                                      \
+    ALSO("jmh", jmh_table_reader)                                                                  \
+    FORMAT("benchmarkdotnet", benchmarkdotnet_reader)                                              \
+    FORMAT("catch2", catch2_xml_reader)                                                            \
+    ALSO("catch2", catch2_console_reader)                                                          \
+    FORMAT("vitest", vitest_reader)                                                                \
+    FORMAT("benchmarkjs", benchmarkjs_reader)                                                      \
+    FORMAT("libtest", libtest_reader)                                                              \
+    ALSO("libtest", libtest_json_reader)
 // clang-format on
 #define RESULTS_OMIT(name, reader)
 

@@ -122,8 +122,28 @@ static bool choose_commit_url(const struct html_export_request *request, char **
                               "https://example.org/repo/commit/" COMMIT_URL_PLACE
                               ", or " HTML_EXPORT_NO_LINKS);
     *url = commit_url_of_remote(request->filter.repository, request->remote);
-    if (!*url && request->observer)
-        observer_note(request->observer, NOTE_STEP,
+    return true;
+}
+
+/* The one that came with imported history, if no two of the page's suites disagree. */
+static bool recall_commit_url(struct store *store, const struct writing *writing, char **url,
+                              struct error *err)
+{
+    FOR_EACH (suite, writing->suites.items, writing->suites.count) {
+        AUTO_FREE char *name = alloc_format(COMMIT_URL_SETTING "%s", *suite);
+        AUTO_FREE char *stored = NULL;
+        if (!store_get_setting(store, name, &stored, err))
+            return false;
+        AUTO_FREE char *checked = stored ? commit_url_from(stored) : NULL;
+        if (checked && *url && !string_equal(checked, *url)) {
+            alloc_replace(url, NULL);
+            break;
+        }
+        if (checked)
+            alloc_replace(url, alloc_string(checked));
+    }
+    if (!*url && writing->request->observer)
+        observer_note(writing->request->observer, NOTE_STEP,
                       "no git remote leads to a web page, so commits are not linked; --commit-url "
                       "names one");
     return true;
@@ -157,15 +177,18 @@ bool html_export_write(struct store *store, const struct html_export_request *re
         step_finder_open(store, request->filter.repository, line, request->config, err);
     if (!writing.finder)
         return false;
-    writing.page =
-        (struct history_html){.out = &writing.buffer, .line = line, .commit_url = commit_url};
+    writing.page = (struct history_html){.out = &writing.buffer, .line = line};
     if (request->commits && request->commits < line->count)
         writing.page.first_commit = line->count - request->commits;
     if (line->by_ancestry &&
         !git_line_tags(request->filter.repository, line, &writing.page.tags, err))
         return false;
-    if (!survey(&writing, err) || !replacement_begin(&writing.output, path, err))
+    if (!survey(&writing, err) ||
+        !(commit_url || request->commit_url ||
+          recall_commit_url(store, &writing, &commit_url, err)) ||
+        !replacement_begin(&writing.output, path, err))
         return false;
+    writing.page.commit_url = commit_url;
     AUTO_FREE char *title = choose_title(&writing);
     history_html_begin(&writing.page, title);
     AUTO(string_list) uncharted = {0};

@@ -6,6 +6,7 @@
 #include "adapters/formats/document/result_document.h"
 #include "adapters/formats/results/loose_json.h"
 #include "adapters/formats/results/results.h"
+#include "adapters/git/commit_url.h"
 #include "adapters/os/signals.h"
 #include "adapters/store/long_write.h"
 #include "harness/history/series_walk.h"
@@ -132,6 +133,20 @@ static bool recall_history(struct store *store, struct import_table *table, stru
     return true;
 }
 
+static bool keep_commit_url(struct store *store, const struct import_table *table,
+                            struct error *err)
+{
+    AUTO_FREE char *url = store && table->repository ? commit_url_from(table->repository) : NULL;
+    const char *previous = NULL;
+    FOR_EACH (origin, table->origins, url ? table->origin_table.count : 0) {
+        AUTO_FREE char *name = alloc_format(COMMIT_URL_SETTING "%s", origin->suite);
+        if (!string_equal(previous, origin->suite) && !store_set_setting(store, name, url, err))
+            return false;
+        previous = origin->suite;
+    }
+    return true;
+}
+
 static bool read_whole(struct input *input, struct error *err)
 {
     const char *start = text_string(&input->text);
@@ -158,7 +173,8 @@ static bool add_foreign(struct delivery *delivery, struct input *input, struct e
     if (regular) /* a pipe could not be read again */
         input_release(input);
     if (!read || !recall_history(request->store, &table, err) ||
-        !import_runs(&table, &request->place, take, delivery, err))
+        !import_runs(&table, &request->place, take, delivery, err) ||
+        !keep_commit_url(request->store, &table, err))
         return error_prefix(err, "%s", name);
     delivery->tally->format = table.format;
     FOR_EACH (note, table.notes.items, table.notes.count)

@@ -169,6 +169,10 @@ static bool read_entry(const char *suite, const json_t *entry, struct import_tab
                                    .started = date};
     if (!origin.commit || !*origin.commit || !json_is_array(benches))
         return error_set(err, "it needs a commit with an id, and a list of benches");
+    const char *url = string_or_empty(loose_json_text(commit, "url"));
+    AUTO_FREE char *page = alloc_format("/commit/%s", origin.commit);
+    if (!table->repository && string_ends_with(url, page))
+        table->repository = alloc_substring(url, strlen(url) - strlen(page));
     return read_benches(benches, &origin, loose_json_text(entry, "tool"), table, err);
 }
 
@@ -177,6 +181,8 @@ static bool read_history(json_t *root, struct import_table *table, struct error 
     json_t *suites = json_object_get(root, "entries");
     const char *suite;
     json_t *entries;
+    const char *address = loose_json_text(root, "repoUrl");
+    table->repository = address && *address ? alloc_string(address) : NULL;
     json_object_foreach (suites, suite, entries) {
         if (!json_is_array(entries))
             return error_set(err, "the suite '%.80s' should be a list of entries", suite);

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "adapters/formats/results/reported.h"
+
 #define BLANKS " \t"
 #define PREFIX "Benchmark"
 #define FAILED "--- FAIL: "
@@ -94,8 +96,7 @@ static enum go_line settle(struct go_lines *go, enum go_line kind, const char *w
 
 static enum go_line give_up(struct go_lines *go)
 {
-    return settle(go, GO_FAILURE,
-                  "it began, but no result follows; it crashed, or the file is cut");
+    return settle(go, GO_FAILURE, REPORTED_NO_RESULT);
 }
 
 /* These give GO_END for a line that means nothing, or nothing yet. */

@@ -283,6 +283,8 @@ enum direction import_table_direction(const struct import_table *table,
     FOR_EACH (source, sources, COUNT_OF(sources))
         if (*source != DIRECTION_UNKNOWN)
             return *source;
+    if (kind->entry.undirected)
+        return DIRECTION_UNKNOWN;
     return direction_implied(kind->entry.metric, series->unit ? series->unit : kind->unit.name);
 }
 
@@ -300,7 +302,7 @@ void import_table_release(struct import_table *table)
     distinct_names_release(&table->results);
     distinct_names_release(&table->record_metrics);
     string_list_release(&table->notes);
-    FREE_EACH(table->rows, table->renamed, table->origins, table->kinds, table->series,
-              table->metric_counts);
+    FREE_EACH(table->rows, table->repository, table->renamed, table->origins, table->kinds,
+              table->series, table->metric_counts);
     *table = (struct import_table){0};
 }

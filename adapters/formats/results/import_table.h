@@ -56,6 +56,7 @@ struct import_entry {
     const char *metric;
     const char *unit;
     enum direction direction; /* if the file or its format says */
+    bool undirected;          /* its format knows that the unit tells no direction */
     bool exact;
     enum metric_status status; /* a value that is not finite is missing too */
     const char *reason;
@@ -100,7 +101,8 @@ struct import_table {
     struct import_row *rows;
     size_t row_count;
     size_t missing_count;
-    char *renamed; /* the name that options->name replaced */
+    char *repository; /* its address, unchecked, if the file gives one */
+    char *renamed;    /* the name that options->name replaced */
     struct distinct_names results;
     struct distinct_names record_metrics;
     size_t record;

@@ -16,7 +16,7 @@ static const size_t LOAD_FLAGS = JSON_DECODE_INT_AS_REAL;
 static size_t non_finite_length(const char *text)
 {
     static const char *const words[] = {"infinity", "inf", "nan"};
-    size_t sign = *text == '-';
+    size_t sign = *text == '-' || *text == '+';
     if (isalpha((unsigned char)text[sign]))
         FOR_EACH (word, words, COUNT_OF(words))
             if (!strncasecmp(text + sign, *word, strlen(*word)))
@@ -146,6 +146,16 @@ json_t *loose_json_load_line(const char *line)
     AUTO(text) strict = {0};
     repair(line, true, &strict);
     return json_loads(text_string(&strict), LOAD_FLAGS, NULL);
+}
+
+json_t *loose_json_load_event(const struct lines *lines, struct error *err)
+{
+    AUTO(text) strict = {0};
+    repair(text_string(&lines->line), false, &strict);
+    json_t *event = json_loads(text_string(&strict), LOAD_FLAGS | JSON_ALLOW_NUL, NULL);
+    if (!event)
+        lines_refuse(lines, "one JSON object", err);
+    return event;
 }
 
 const char *loose_json_text(const json_t *object, const char *key)

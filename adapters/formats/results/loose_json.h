@@ -3,6 +3,7 @@
 
 #include <jansson.h>
 
+#include "adapters/formats/lines.h"
 #include "core/base/error.h"
 #include "core/base/string_list.h"
 #include "core/base/text.h"
@@ -16,6 +17,8 @@ json_t *loose_json_load_document(const struct text *content, const char *start,
                                  struct string_list *notes, struct error *err);
 /* One object with no arrays, in which a comma between digits is a decimal mark. NULL if bad. */
 json_t *loose_json_load_line(const char *line);
+/* The current line, of a file that has an object on each. */
+json_t *loose_json_load_event(const struct lines *lines, struct error *err);
 
 /* NULL unless the member is a string. */
 const char *loose_json_text(const json_t *object, const char *key);

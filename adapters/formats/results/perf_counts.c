@@ -33,6 +33,11 @@ static const char *unit_for(const struct perf_count *count)
     /* With no unit, old versions print a clock in milliseconds with decimals, and others raw. */
     if (metric_name_is(count->event, "task-clock") || metric_name_is(count->event, "cpu-clock"))
         return count->value == floor(count->value) ? UNIT_NANOSECONDS : "ms";
+    /* perf 7 leaves out the unit of the times that it takes itself. */
+    static const char *const times[] = {"duration_time", "user_time", "system_time"};
+    FOR_EACH (time, times, COUNT_OF(times))
+        if (metric_name_is(count->event, *time))
+            return UNIT_NANOSECONDS;
     return UNIT_COUNT;
 }
 

@@ -66,8 +66,23 @@ static bool read_with(const struct results_reader *reader, const struct text *co
            error_prefix(err, "read as %s", reader->title);
 }
 
-static bool refuse_foreign(const struct import_table *table, struct error *err)
+/* Other forms of the harnesses that are read, which round too much or vary by version. */
+static const struct {
+    const char *mark;
+    const char *advice;
+} other_forms[] = {
+    {"Score Error (99", "JMH's CSV; run JMH with -rf json"},
+    {"BenchmarkDotNet v", "BenchmarkDotNet's summary; run it with --exporters json"},
+    {"BenchmarkDotNet=v", "BenchmarkDotNet's summary; run it with --exporters json"},
+    {" p995", "Vitest's table; run vitest bench with --outputJson FILE"},
+};
+
+static bool refuse_foreign(const struct text *content, const struct import_table *table,
+                           struct error *err)
 {
+    FOR_EACH (form, other_forms, COUNT_OF(other_forms))
+        if (strstr(text_string(content), form->mark))
+            return error_set(err, "it looks like %s", form->advice);
     if (table->options->format != RESULTS_AUTO)
         return error_set(err, "it is not in the format %s",
                          results_format_names[table->options->format]);
@@ -79,6 +94,14 @@ static bool refuse_foreign(const struct import_table *table, struct error *err)
                      "with commit, benchmark, metric and value; hyperfine and Google Benchmark "
                      "must write JSON; perf's files must be as perf wrote them",
                      text_string(&names));
+}
+
+static bool has_json_form(const struct import_table *table)
+{
+    FOR_EACH (row, rows, COUNT_OF(rows))
+        if (is_wanted(table, row) && row->reader->read_json)
+            return true;
+    return false;
 }
 
 /* A format that was asked for by name is read even if it is not recognised, for its message. */
@@ -94,7 +117,7 @@ static const struct results_reader *choose(const struct import_table *table,
             return reader;
         last = reader;
     }
-    return table->options->format == RESULTS_AUTO ? NULL : last;
+    return table->options->format == RESULTS_AUTO || (!root && has_json_form(table)) ? NULL : last;
 }
 
 bool results_read_text(const struct text *content, struct import_table *table, struct error *err)
@@ -109,12 +132,13 @@ bool results_read_text(const struct text *content, struct import_table *table, s
         return read_with(reader, content, NULL, table, err);
     const char *start = loose_json_find(content);
     if (!start)
-        return refuse_foreign(table, err);
+        return refuse_foreign(content, table, err);
     json_auto_t *root = loose_json_load_document(content, start, &table->notes, err);
     if (!root)
         return false;
     reader = choose(table, content, root);
-    return reader ? read_with(reader, content, root, table, err) : refuse_foreign(table, err);
+    return reader ? read_with(reader, content, root, table, err)
+                  : refuse_foreign(content, table, err);
 }
 
 bool results_read(const struct text *content, struct import_table *table, struct error *err)
