@@ -11,7 +11,8 @@
     "System\\.in\\b|\\breadL(?:ine|n)\\(\\)|ServerSocket|HttpServer"
 #define JMH_IMPORT "org\\.openjdk\\.jmh\\.annotations"
 /* A run is one sample, and benchreg repeats it. JMH's own defaults take minutes. */
-#define JMH_FLAGS " -f 1 -wi 3 -w 300ms -i 3 -r 300ms -foe true -rf json -rff \"$TMPDIR/jmh.json\""
+#define JMH_OPTIONS                                                                                \
+    " -f 1 -wi 3 -w 300ms -i 3 -r 300ms -foe true -rf json -rff \"$TMPDIR/jmh.json\""
 #define MAIN_ADVICE "a class whose main method uses the project, and its arguments"
 
 static void find_mains(const struct plan *plan, struct string_list *files)
@@ -42,7 +43,7 @@ static struct candidate *add_jmh(struct plan *plan, const char *module, const ch
                                  const char *start)
 {
     struct candidate *suite = plan_add(plan, plan_name_of(plan, module), file,
-                                       plan_format(plan, "java %s" JMH_FLAGS, start));
+                                       plan_format(plan, "java %s" JMH_OPTIONS, start));
     suite->results = "jmh";
     suite->results_file = "$TMPDIR/jmh.json";
     return suite;

@@ -50,9 +50,9 @@ static char *first_absent(const struct redirects *redirects, const char *cwd, co
     FOR_EACH (part, parts.items, parts.count) {
         if (string_equal(*part, "..") && !path.length)
             return NULL;
+        const char *slash = strrchr(text_string(&path), '/');
         if (string_equal(*part, ".."))
-            text_truncate(
-                &path, strchr(path.data, '/') ? (size_t)(strrchr(path.data, '/') - path.data) : 0);
+            text_truncate(&path, slash ? (size_t)(slash - path.data) : 0);
         else if (!string_equal(*part, "."))
             text_append_item(&path, "/", *part);
         AUTO_FREE char *own = path_join(redirects->tree, text_string(&path));
