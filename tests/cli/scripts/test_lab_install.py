@@ -57,6 +57,15 @@ def test_it_sets_up_a_clone_that_watch_can_follow_and_keeps_secrets_on_a_rerun(p
     assert (log.count("useradd"), log.count("systemctl restart benchreg-watch")) == (1, 2)
 
 
+def test_the_clone_gets_its_submodules(project, install):
+    project.git("config", "--file", project.outside / "git", "protocol.file.allow", "always")
+    allow = {"GIT_CONFIG_GLOBAL": str(project.outside / "git")}
+    project.git("submodule", "-q", "add", project.path, "lib", env=allow)
+    project.commit()
+    assert install(project.path, "main", "configs/lab.yaml", **allow).returncode == 0
+    assert (install.root / "var/lib/benchreg/checkout/lib/configs/lab.yaml").exists()
+
+
 @pytest.mark.parametrize("branch, config, env, advice", [
     ("main", "configs/lab.yaml", {"USER_ID": "1000"}, "with sudo"),
     ("gone", "configs/lab.yaml", {}, "cannot clone"),
