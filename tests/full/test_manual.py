@@ -22,6 +22,7 @@ pytestmark = needs("rustc", "ghc", "clang", "ldmd2")
 
 SEEDS = ROOT / "tests/fuzz/seeds/results"
 PROGRAMS = ROOT / "configs/programs"
+TUTORIAL = ROOT / "docs/tutorial.md"
 NEEDS_PMU = re.compile(r"--topdown|--event branch-misses")
 # These need a job around them, which the tests in tests/cli/ci give them.
 OWN_COMMANDS = [command for command in COMMANDS if command not in ("github", "gitlab")]
@@ -129,7 +130,8 @@ class Example:
         assert outcome.status in (0, 1) or refused, f"{shown}\n{outcome}"
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if commands_in_page(page)],
+@pytest.mark.parametrize("page", [page for page in PAGES
+                                  if commands_in_page(page) and page != TUTORIAL],
                          ids=lambda page: page.name)
 def test_the_commands_of_a_page_work_in_their_order(project, receiver, page):
     example = Example(project, receiver)
@@ -146,3 +148,15 @@ def test_the_examples_in_the_help_work(project, receiver, command):
         example = Example(project, receiver)
         for line in lines:
             example.run(line)
+
+
+def test_the_tutorial_goes_as_it_says(project):
+    folder = project.outside / "primes"
+    folder.mkdir()
+    project.env["PATH"] = f"{Path(BENCHREG).resolve().parent}:{project.env['PATH']}"
+    blocks = re.findall(r"^```sh\n(.*?)^```", TUTORIAL.read_text(), re.MULTILINE | re.DOTALL)
+    done = [subprocess.run(["sh", "-ec", block], cwd=folder, env=project.env, text=True,
+                           capture_output=True) for block in blocks]
+    assert [each.returncode for each in done] == [0, 0, 1, 0, 0], done
+    assert "the diff changes is_prime" in done[2].stdout and "accepted" in done[3].stdout
+    assert (folder / "report.html").exists()

@@ -40,7 +40,7 @@ static struct entry *entry_of(struct outline *outline, const struct comparison *
 static bool merely_follows(const struct comparison *row, const struct comparison *cpu_time,
                            enum verdict overall)
 {
-    if (!cpu_time || !cpu_time->decides || !string_equal(row->metric, METRIC_WALL_TIME) ||
+    if (!cpu_time || !cpu_time->gated || !string_equal(row->metric, METRIC_WALL_TIME) ||
         !(fabs(row->change - cpu_time->change) <= row->threshold))
         return false;
     return row->verdict == cpu_time->verdict ||
