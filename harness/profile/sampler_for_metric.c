@@ -1,6 +1,9 @@
 #include "harness/profile/sampler_for_metric.h"
 
+#include <math.h>
+
 #include "adapters/sampler/choice.h"
+#include "stats/summary.h"
 
 /* As a row's event: the metric's own name. */
 #define OWN_EVENT "="
@@ -17,6 +20,35 @@ static bool is_not_failures(const struct changed_metric *changed)
     return !string_equal(changed->metric->name, METRIC_FAILED_REQUESTS);
 }
 
+/* Of the head's solo runs, less their time in a run queue. NaN where that is not known. */
+static double cpu_share_of_wall(const struct benchmark *benchmark)
+{
+    const struct metric *wall = benchmark_metric(benchmark, METRIC_WALL_TIME, ROUND_SOLO);
+    const struct metric *cpu = benchmark_metric(benchmark, METRIC_CPU_TIME, ROUND_SOLO);
+    const struct metric *queue = benchmark_metric(benchmark, METRIC_QUEUE_TIME, ROUND_SOLO);
+    if (!metric_has_samples(wall) || !cpu || !queue || cpu->sample_count != wall->sample_count ||
+        queue->sample_count != wall->sample_count)
+        return NAN;
+    AUTO_FREE double *shares = alloc_zeroed(wall->sample_count, sizeof *shares);
+    for (size_t i = 0; i < wall->sample_count; i++) {
+        double own =
+            fmax(wall->samples[i] - queue->samples[i], fmin(cpu->samples[i], wall->samples[i]));
+        shares[i] = own > 0 ? cpu->samples[i] / own : 0;
+    }
+    return median_of(shares, wall->sample_count);
+}
+
+/* How much of the change in wall time is CPU time. On a busy machine the two deltas would mislead,
+ * as that of wall time grows with the load. */
+static double cpu_share_of_change(const struct changed_metric *changed)
+{
+    const struct comparison *wall = changed->comparison;
+    const struct comparison *cpu = changed->cpu_time;
+    double share = cpu_share_of_wall(changed->benchmark) * (cpu->change / (1 + cpu->change)) /
+                   (wall->change / (1 + wall->change));
+    return isfinite(share) ? share : cpu->delta / wall->delta;
+}
+
 /* CPU time that moved has an explanation of its own, so a smaller rest is then worth one too. */
 static bool is_waiting(const struct changed_metric *changed)
 {
@@ -24,7 +56,8 @@ static bool is_waiting(const struct changed_metric *changed)
     const struct comparison *cpu = changed->cpu_time;
     if (!cpu || (wall->verdict != VERDICT_REGRESSION && wall->verdict != VERDICT_IMPROVEMENT))
         return false;
-    return cpu->delta / wall->delta < (cpu->gated && cpu->verdict == wall->verdict ? 0.75 : 0.5);
+    return cpu_share_of_change(changed) <
+           (cpu->gated && cpu->verdict == wall->verdict ? 0.75 : 0.5);
 }
 
 static bool is_slower_at_no_cost(const struct changed_metric *changed)

@@ -27,8 +27,8 @@ def source(steps, above="// Walks."):
     return SOURCE.format(steps=steps, above=above)
 
 
-def configure(project, file="work.c", **suite):
-    project.config(untimed("./work", meter="calls"),
+def configure(project, file="work.c", metrics=None, **suite):
+    project.config(untimed("./work", meter="calls", metrics=metrics or {}),
                    build=[["cc", "-finstrument-functions", "-o", "work", file]], **suite)
     project.write(".gitignore", "work\n")
 

@@ -3,7 +3,7 @@
 import re
 
 from support import counted
-from support.suites import Tally, untimed
+from support.suites import UNTIMED, Tally, untimed
 
 HOT = """\
 {above}
@@ -42,23 +42,28 @@ def test_a_custom_metric_gets_no_profile_of_the_cpu(project):
     assert tally.count == 2 * len(outcome.metric("cpu_time")["samples"])
 
 
+def test_metrics_that_need_one_profile_share_it_and_its_answer_is_given_once(project):
+    counted.configure(project, metrics={"leaves": {"calls": "leaf"}})
+    counted.commit_steps(project, 100, 200)
+    outcome = project.benchreg_json("compare", "HEAD~1", "HEAD", "--explain", status=1)
+    calls, leaves = (outcome.comparison(metric) for metric in ("calls", "leaves"))
+    assert calls["culprits"] == leaves["culprits"] != []
+    assert (calls["explanation"]["also"], leaves["explanation"]["metric"]) == (["leaves"], "calls")
+    assert outcome.err.count("to explain its") == 1
+
+
 def test_the_line_that_gained_is_found_in_inlined_code_that_has_moved(project):
     project.config({"name": "bench", "command": "./work", "runs": 10, "layouts": "off",
-                    "thresholds": {"max_rss": "off"}}, build="cc -O1 -g -o work src/hot.c")
+                    "thresholds": {**UNTIMED, "cpu_time": "1%"}},
+                   build="cc -O1 -g -o work src/hot.c")
     project.commit({"src/hot.c": HOT.format(above="", turns=100)})
     project.commit({"src/hot.c": HOT.format(above="// one\n// two\n// three", turns=20_000_000)})
     outcome = project.benchreg_json("compare", "HEAD~1", "HEAD", "--explain", status=1)
-    time = outcome.comparison("cpu_time")
-    culprit = time["culprits"][0]
+    culprit = outcome.comparison("cpu_time")["culprits"][0]
     assert (culprit["function"], culprit["touched"]) == ("work", True)
     line = culprit["lines"][0]
     assert (line["file"], line["line"], line["touched"]) == ("src/hot.c", 8, True)
     assert line["delta"] > culprit["delta"] / 2
-    assert outcome.err.count("to explain its") == 1
-    for row in outcome.json["comparisons"]:
-        if row["gated"] and row["verdict"] == "regression" and row["metric"] == "wall_time":
-            assert row["culprits"] == time["culprits"]
-            assert "wall_time" in time["explanation"]["also"]
 
 
 def test_an_untouched_culprit_leads_to_the_changed_function_that_calls_it(project):
