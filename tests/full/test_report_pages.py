@@ -36,6 +36,9 @@ def lab_history():
     history.add("emit", 1, {40: 0.5})
     history.add("link", 1, {70: 2})
     history.accept("link", 70, "Worth it")
+    history.benchmark(70, "desk", "link")["causes"] = [
+        {"metric": "cpu_time", "against": hash_of(69), "function": "sort<b>", "unit": "s",
+         "delta": 1, "file": "link.c", "line": 7, "touched": True}]
     history.add("undone", 1, {30: 3, 60: 1 / 3})
     history.add("broken", 1)
     history.fail("broken", range(117, 120), status="timeout")
@@ -175,6 +178,7 @@ def test_it_opens_on_what_changed_worst_first(tab, report):
     assert f"One of 4 commits: {hash_of(48)[:8]}..{hash_of(52)[:8]}" in rows["lex"]
     assert "also wall_time +" in rows["parse"] and "Change 80" in rows["parse"]
     assert "since undone" in rows["undone"] and "Accepted: Worth it" in rows["link"]
+    assert "sort<b> +1.000 s at link.c:7 (changed)" in rows["link"]
     assert [title.split()[0] for title in tab.texts("#cards h2")] == [
         "broken", "lex", "parse", "undone", "emit", "link", "steady"]
     tab.click("#slight")
@@ -262,6 +266,7 @@ def test_filter_and_pickers(tab, report):
 def test_a_change_leads_to_its_chart_and_back_returns(tab, report):
     tab.open(report.as_uri()).click("#change-list li:last-child")
     assert tab.texts("#cards h2") == ["link cpu_time"] and "Accepted: Worth it" in tab.details()
+    assert "link.c:7" in tab.details()
     assert "accepted" in tab.texts(".step-label")[0]
     tab.browser.back()
     assert len(tab.settle().texts("#cards h2")) == 7
