@@ -13,6 +13,7 @@ from bench.lab import Lab, Line
 from bench.sampling import compiler
 from bench.suspects import LANGUAGES
 from bench.tools import Tools
+from bench.workloads import HERE
 
 METRICS = ("allocations", "allocated_bytes", "peak_heap")
 BLOCKS = 200
@@ -90,11 +91,11 @@ def heap_agreement(lab: Lab) -> Iterator[Line]:
     if not shutil.which("valgrind"):
         raise SystemExit("the heap-agreement row needs valgrind")
     (tools.folder / "words").write_text(" ".join(str(n * n) for n in range(150_000)))
-    # Not a compilation: what cc1 allocates depends on where its pages lie, which valgrind changes.
     (tools.folder / "data.s").write_text("".join(f"n{n}: .long n{n // 2}\n" for n in range(20_000)))
     programs = {"Python": python_with(5000),
                 "`xz -T2`, with threads": "xz -1 -T2 --block-size=400k -kf words".split(),
-                "`cc -c data.s`, with a child": ["cc", "-c", "data.s"]}
+                "`cc -c data.s`, with a child": ["cc", "-c", "data.s"],
+                "`cc -O2 -c`, with two children": ["cc", "-O2", "-c", str(HERE / "parallel.c")]}
     for name, command in programs.items():
         document = json.loads(tools.run([*PYTHON_ENV, *stat(tools), *command])[0])
         metrics = document["runs"][0]["benchmarks"][0]["metrics"]
