@@ -7,7 +7,6 @@
 #include "harness/report/render/escape.h"
 
 #define DEFAULT_SUITE "imported"
-#define SPACED_NAME(name, reader) " " name
 
 static const struct flag flags[] = {
     {"commit", 0, "REV", .help = "what was measured, if the file does not say (default: HEAD)"},
@@ -143,12 +142,13 @@ const struct subcommand import_subcommand = {
     .fewest_operands = 1,
     .most_operands = ANY_OPERANDS,
     .summary = "Add other tools' results to the history",
-    .details = "It reads benchreg's own exports, and these formats:\n " RESULTS_FORMATS(
-        SPACED_NAME,
-        RESULTS_OMIT) "\n"
-                      "CSV needs the columns commit, benchmark, metric and value. All the files "
-                      "are imported or\n"
-                      "none, and a second import changes nothing. - is standard input.\n",
+    .details =
+        "It reads benchreg's own exports, CSV, and the output of hyperfine, perf stat and the "
+        "common\n"
+        "microbenchmark harnesses. CSV needs the columns commit, benchmark, metric and "
+        "value. All the\n"
+        "files are imported or none, and a second import changes nothing. - is standard "
+        "input.\n",
     .examples = "  benchreg import history.csv\n"
                 "  benchreg import --commit v1.2 --suite parser hyperfine.json\n"
                 "  benchreg import --dry-run --better score=higher dev/bench/data.js\n",

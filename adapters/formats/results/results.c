@@ -108,16 +108,16 @@ static bool has_json_form(const struct import_table *table)
 static const struct results_reader *choose(const struct import_table *table,
                                            const struct text *content, json_t *root)
 {
-    const struct results_reader *last = NULL;
+    const struct results_reader *first = NULL;
     FOR_EACH (row, rows, COUNT_OF(rows)) {
         const struct results_reader *reader = row->reader;
         if (!is_wanted(table, row) || !(root ? !!reader->read_json : !!reader->read_text))
             continue;
         if (root ? reader->recognises_json(root) : reader->recognises_text(content))
             return reader;
-        last = reader;
+        first = first ? first : reader;
     }
-    return table->options->format == RESULTS_AUTO || (!root && has_json_form(table)) ? NULL : last;
+    return table->options->format == RESULTS_AUTO || (!root && has_json_form(table)) ? NULL : first;
 }
 
 bool results_read_text(const struct text *content, struct import_table *table, struct error *err)

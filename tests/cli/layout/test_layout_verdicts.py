@@ -88,7 +88,8 @@ def test_the_spread_and_the_luck_are_shown_and_stored(project):
     stored = exported(project)[-1]["benchmarks"][0]
     assert all(stored[key] == time[key]
                for key in ("layouts", "layout_spread", "layout_luck", "change_as_built"))
-    assert "unlucky" in project.benchreg("compare", "--stored", "HEAD~1", "HEAD", status=None).out
+    shown = project.benchreg("compare", "--stored", "-v", "HEAD~1", "HEAD", status=None).out
+    assert "unlucky" in shown
 
 
 @pytest.mark.parametrize("runs, flags, expected", [
