@@ -76,11 +76,21 @@ void benchmark_record(struct benchmark *benchmark, const struct reading *reading
     metric_record(metric, reading);
 }
 
-void benchmark_keep_rounds(struct benchmark *benchmark, enum round_mode mode, size_t count)
+size_t benchmark_sample_count(const struct benchmark *benchmark, const char *name,
+                              enum round_mode mode)
 {
-    FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
+    const struct metric *metric = benchmark_metric(benchmark, name, mode);
+    return metric ? metric->sample_count : 0;
+}
+
+void benchmark_keep_rounds(struct benchmark *benchmark, enum round_mode mode, size_t wall_count,
+                           size_t other_count)
+{
+    FOR_EACH (metric, benchmark->metrics, benchmark->metric_count) {
+        size_t count = string_equal(metric->name, METRIC_WALL_TIME) ? wall_count : other_count;
         if (metric->mode == mode && metric->sample_count > count)
             metric->sample_count = count;
+    }
 }
 
 void benchmark_drop_metrics(struct benchmark *benchmark, enum round_mode mode)

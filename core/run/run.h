@@ -86,7 +86,11 @@ bool benchmark_is_blank(const struct benchmark *benchmark);
 void benchmark_record(struct benchmark *benchmark, const struct reading *reading,
                       enum round_mode mode);
 /* Forgets the later rounds of this kind. */
-void benchmark_keep_rounds(struct benchmark *benchmark, enum round_mode mode, size_t count);
+size_t benchmark_sample_count(const struct benchmark *benchmark, const char *name,
+                              enum round_mode mode);
+/* Drops later samples. Wall time has a count of its own, since it can have rounds of its own. */
+void benchmark_keep_rounds(struct benchmark *benchmark, enum round_mode mode, size_t wall_count,
+                           size_t other_count);
 void benchmark_drop_metrics(struct benchmark *benchmark, enum round_mode mode);
 /* Drops the samples too: those of a command that sometimes fails describe nothing. */
 void benchmark_fail(struct benchmark *benchmark, enum benchmark_status status, const char *why);

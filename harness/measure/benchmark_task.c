@@ -12,7 +12,8 @@
 #include "harness/measure/slow_warm_up.h"
 #include "harness/measure/tandem_choice.h"
 
-enum { SOLO_ROUNDS_TO_JUDGE_SLICES = 3, MOST_REPEATS = 3, AMPLE_BLOCKS = 16 };
+static const size_t ROUNDS_TO_JUDGE_SLICES[] = {[ROUND_SOLO] = 3, [ROUND_TANDEM] = 2};
+enum { MOST_REPEATS = 3, AMPLE_BLOCKS = 16 };
 static const double PROBING_SHARE = 1.0 / 3; /* of the budget */
 
 static double forecast_s(const struct executor *executor)
@@ -109,26 +110,36 @@ static char *review_slices(struct benchmark_task *task, const struct executor *e
     char *work = waits || task->split.state == SPLIT_IN_USE
                      ? NULL
                      : slices_check_work(task->sides, task->side_count);
-    size_t enough =
-        MIN(stopping->fixed_runs ? stopping->fixed_runs : SIZE_MAX, SOLO_ROUNDS_TO_JUDGE_SLICES);
-    task->doubts_slices = work && stopping->rounds[ROUND_SOLO] < enough;
-    if (task->doubts_slices)
+    /* One run's CPU time can be an outlier, so a doubt asks for more rounds before it counts. */
+    size_t most = stopping->fixed_runs ? stopping->fixed_runs : SIZE_MAX;
+    bool too_few[ROUND_MODE_COUNT];
+    for (enum round_mode mode = 0; mode < ROUND_MODE_COUNT; mode++)
+        too_few[mode] = work && stopping->rounds[mode] < MIN(most, ROUNDS_TO_JUDGE_SLICES[mode]);
+    if (too_few[ROUND_SOLO] || too_few[ROUND_TANDEM])
         alloc_replace(&work, NULL);
-    task->doubts_slices |=
-        !task->warm_up_is_solo && slices_may_hide_waits(task->sides, task->side_count);
+    task->doubts_slices =
+        too_few[ROUND_SOLO] || too_few[ROUND_TANDEM] ||
+        (!task->warm_up_is_solo && slices_may_hide_waits(task->sides, task->side_count));
+    task->doubt_mode = too_few[ROUND_TANDEM] ? ROUND_TANDEM : ROUND_SOLO;
     return waits ? waits : work;
 }
 
-/* A service's times here would be its load generator's. */
+/* A service's times here would be its load generator's. A set number of rounds or layouts holds
+ * for every metric. */
 static bool may_split(const struct benchmark_task *task, enum round_mode mode)
 {
     return mode == ROUND_TANDEM && task->parallel && task->options.sliced &&
-           !task->stopping.fixed_runs && !task->config->service.command.text;
+           !task->stopping.fixed_runs && task->config->layouts <= LAYOUTS_OFF &&
+           !task->config->service.command.text;
 }
 
-static void review_split(struct benchmark_task *task, const struct executor *executor)
+static void review_split(struct benchmark_task *task, struct executor *executor)
 {
-    if (!split_tandem_review(&task->split, executor->runners, task->side_count))
+    bool failed = executor->collision;
+    /* A failure on one CPU, such as a timeout, says nothing against slices. */
+    if (task->split.state == SPLIT_ON_TRIAL)
+        alloc_replace(&executor->collision, NULL);
+    if (!split_tandem_review(&task->split, executor->runners, task->side_count, failed))
         return;
     task->stopping.rounds[ROUND_TANDEM] = 1;
     set_method(task, true,
@@ -221,6 +232,10 @@ static void note_layouts(struct benchmark_task *task)
             task->stopping.rounds[mode] = side->record->block_rounds[mode] = 0;
         }
     }
+    if (layouts->abandoned && task->split.state == SPLIT_IN_USE) {
+        task->split.state = SPLIT_UNFIT;
+        set_method(task, true, "it runs in parallel");
+    }
     layouts->abandoned = false;
     struct stopping_rule *stopping = &task->stopping;
     if (layouts->made > 1)
@@ -264,7 +279,7 @@ static bool run_round(struct benchmark_task *task, struct executor *executor, en
     stopping->last_mode = mode;
     stopping->rounds[mode]++;
     drop_failed_sides(task);
-    if (splits && stopping->tandem && !executor->collision)
+    if (splits && stopping->tandem)
         review_split(task, executor);
     if (!task->layouts.abandoned)
         review_method(task, executor, mode);
@@ -285,7 +300,7 @@ static void forget_round(struct benchmark_task *task, enum round_mode mode)
         if (may_split(task, mode))
             split_tandem_forget(&task->split, side->record);
         else
-            benchmark_keep_rounds(side->record, mode, *rounds);
+            benchmark_keep_rounds(side->record, mode, *rounds, *rounds);
 }
 
 /* A round in which the board was slowed is dropped, so that the stopping rule asks for it again. */
@@ -327,7 +342,7 @@ static bool run_rounds(struct benchmark_task *task, struct executor *executor, s
         mark_stop(task, STOP_EARLY);
         struct next_round next = stopping_rule_next(&task->stopping);
         if (task->doubts_slices && task->stopping.tandem && !task->stopping.fixed_runs)
-            next = (struct next_round){.mode = ROUND_SOLO};
+            next = (struct next_round){.mode = task->doubt_mode};
         if (next.stop)
             mark_stop(task, next.why);
         /* Once it is throttled, more rounds could settle nothing. */
@@ -372,6 +387,11 @@ static bool probe_layouts(struct benchmark_task *task, struct executor *executor
         return true;
     double allowance_s =
         fmin(PROBING_SHARE * stopping->budget_s, stopping->limit_s - stopping->spent_s);
+    /* Where rounds are split, the probes are of the kind that gave the primary metric. */
+    executor->options.sliced =
+        task->options.sliced &&
+        (task->split.state != SPLIT_IN_USE ||
+         string_equal(gate_primary_metric(stopping->base), METRIC_WALL_TIME));
     bool ok = layout_probe(executor, ROUND_TANDEM, stopping->round_s, allowance_s, err);
     drop_failed_sides(task);
     return ok;

@@ -21,8 +21,9 @@ struct benchmark_task {
     struct split_tandem split;
     bool begun;
     bool method_chosen;
-    bool parallel;        /* as `auto` found it */
-    bool doubts_slices;   /* until further solo rounds say whether they change its work */
+    bool parallel;      /* as `auto` found it */
+    bool doubts_slices; /* the next round must be of `doubt_mode` */
+    enum round_mode doubt_mode;
     bool warm_up_is_solo; /* see slow_warm_up.h */
     double setup_s;
 };

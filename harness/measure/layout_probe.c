@@ -34,8 +34,9 @@ static bool probe(struct executor *executor, size_t layout, struct probes *probe
 {
     struct benchmark *base = executor->sides[0].record;
     const char *name = gate_primary_metric(base);
-    const struct metric *judged = benchmark_metric(base, name, probes->mode);
-    size_t kept = judged ? judged->sample_count : 0;
+    size_t kept = benchmark_sample_count(base, name, probes->mode);
+    size_t walls = benchmark_sample_count(base, METRIC_WALL_TIME, probes->mode);
+    size_t others = benchmark_sample_count(base, METRIC_CPU_TIME, probes->mode);
     bool ok = executor_place_layout(executor, layout, true, err);
     for (size_t i = 0; ok && kept && i < probes->repeats; i++)
         ok = executor_round(executor, probes->mode, err);
@@ -45,7 +46,7 @@ static bool probe(struct executor *executor, size_t layout, struct probes *probe
                          benchmark_metric(executor->sides[side].record, name, probes->mode), kept,
                          probes->repeats);
     FOR_EACH (side, executor->sides, kept ? executor->side_count : 0)
-        benchmark_keep_rounds(side->record, probes->mode, kept);
+        benchmark_keep_rounds(side->record, probes->mode, walls, others ? others : kept);
     return ok;
 }
 

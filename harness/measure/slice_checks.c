@@ -45,7 +45,11 @@ char *slices_check_work(const struct benchmark_side *sides, size_t count)
         if (!metric_has_samples(solo) || !metric_has_samples(sliced))
             continue;
         struct summary alone = summary_of(solo->samples, solo->sample_count);
-        double typical_s = median_of(sliced->samples, sliced->sample_count);
+        struct summary together = summary_of(sliced->samples, sliced->sample_count);
+        /* The median of two does not resist an outlier. */
+        double typical_s = together.count > 2
+                               ? together.median
+                               : fmin(fmax(alone.median, together.min), together.max);
         double nearest_s = fmin(fmax(typical_s, alone.min), alone.max);
         if ((fabs(typical_s - nearest_s) > LEAST_DISTORTION_S ||
              string_equal(solo->scope, SCOPE_PER_REQUEST)) &&

@@ -1,7 +1,6 @@
 #include "harness/measure/split_tandem.h"
 
 #include <math.h>
-#include <sys/param.h>
 
 #include "harness/judge/paired.h"
 #include "harness/judge/slow_rounds.h"
@@ -19,11 +18,6 @@ static const struct metric *tandem(const struct benchmark *record, const char *n
     return benchmark_metric(record, name, ROUND_TANDEM);
 }
 
-static size_t rounds_of(const struct benchmark *record, const char *name)
-{
-    return tandem(record, name) ? tandem(record, name)->sample_count : 0;
-}
-
 static bool one_cpu_would_be_quicker(const struct stopping_rule *stopping)
 {
     const struct metric *base = tandem(stopping->base, METRIC_CPU_TIME);
@@ -32,7 +26,8 @@ static bool one_cpu_would_be_quicker(const struct stopping_rule *stopping)
     FOR_EACH (head, stopping->heads, stopping->head_count) {
         struct summary change = judge_log_ratios(tandem(*head, METRIC_CPU_TIME), base);
         /* A change that stands out even so may be contention, which one CPU would hide. */
-        if (change.count < ROUNDS_TO_TELL_NOISE || fabs(change.mean) > 2 * change.stddev)
+        if (change.count < ROUNDS_TO_TELL_NOISE ||
+            fabs(change.mean) > 3 * change.stddev / sqrt((double)change.count))
             return false;
         noisy |= change.stddev > ONE_CPU_SPREAD * sqrt(2 * fmax(cpus, 1));
     }
@@ -54,8 +49,8 @@ static bool is_open(const struct stopping_rule *stopping, bool wall_time)
 size_t split_tandem_plan(struct split_tandem *split, const struct stopping_rule *stopping,
                          struct runner *runners, size_t count)
 {
-    split->wall_rounds = rounds_of(stopping->base, METRIC_WALL_TIME);
-    split->cpu_rounds = rounds_of(stopping->base, METRIC_CPU_TIME);
+    split->wall_rounds = benchmark_sample_count(stopping->base, METRIC_WALL_TIME, ROUND_TANDEM);
+    split->cpu_rounds = benchmark_sample_count(stopping->base, METRIC_CPU_TIME, ROUND_TANDEM);
     if (split->state == SPLIT_UNTRIED && stopping->spent_s < stopping->budget_s / 2 &&
         one_cpu_would_be_quicker(stopping) && is_open(stopping, false))
         split->state = SPLIT_ON_TRIAL;
@@ -82,18 +77,9 @@ static bool behaved_as_usual(const struct runner *runner)
            fmax(ratio, 1 / ratio) <= MOST_WORK_RATIO;
 }
 
-static void keep_rounds(struct benchmark *record, size_t wall_rounds, size_t cpu_rounds)
-{
-    FOR_EACH (metric, record->metrics, record->metric_count)
-        if (metric->mode == ROUND_TANDEM)
-            metric->sample_count =
-                MIN(metric->sample_count,
-                    string_equal(metric->name, METRIC_WALL_TIME) ? wall_rounds : cpu_rounds);
-}
-
 void split_tandem_forget(const struct split_tandem *split, struct benchmark *record)
 {
-    keep_rounds(record, split->wall_rounds, split->cpu_rounds);
+    benchmark_keep_rounds(record, ROUND_TANDEM, split->wall_rounds, split->cpu_rounds);
 }
 
 /* The trial's samples, which come last, start their series afresh. */
@@ -105,13 +91,14 @@ static void keep_trial_alone(struct benchmark *record)
             metric->samples[0] = metric->samples[metric->sample_count - 1];
 }
 
-bool split_tandem_review(struct split_tandem *split, const struct runner *runners, size_t count)
+bool split_tandem_review(struct split_tandem *split, const struct runner *runners, size_t count,
+                         bool failed)
 {
     bool trial = split->state == SPLIT_ON_TRIAL;
-    if (!trial && split->state != SPLIT_IN_USE)
+    if (!trial && (failed || split->state != SPLIT_IN_USE))
         return false;
-    bool fit = true;
-    FOR_EACH (runner, runners, trial ? count : 0)
+    bool fit = !failed;
+    FOR_EACH (runner, runners, trial && fit ? count : 0)
         if (runner->config && tandem(runner->record, METRIC_CPU_TIME))
             fit &= behaved_as_usual(runner);
     split->state = fit ? SPLIT_IN_USE : SPLIT_UNFIT;
@@ -121,8 +108,8 @@ bool split_tandem_review(struct split_tandem *split, const struct runner *runner
             continue;
         if (trial && fit)
             keep_trial_alone(runner->record);
-        keep_rounds(runner->record, split->wall_rounds + split->sliced,
-                    split->cpu_rounds + (fit && !split->sliced));
+        benchmark_keep_rounds(runner->record, ROUND_TANDEM, split->wall_rounds + split->sliced,
+                              split->cpu_rounds + (fit && !split->sliced));
     }
     return trial && fit;
 }

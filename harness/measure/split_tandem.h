@@ -16,7 +16,9 @@ struct split_tandem {
  * that kind there have been. */
 size_t split_tandem_plan(struct split_tandem *split, const struct stopping_rule *stopping,
                          struct runner *runners, size_t count);
-/* After it: keeps the samples that it was for. Returns true if the split began with it. */
-bool split_tandem_review(struct split_tandem *split, const struct runner *runners, size_t count);
+/* After it, or its failure: keeps the samples that it was for. Returns true if the split began with
+ * it. */
+bool split_tandem_review(struct split_tandem *split, const struct runner *runners, size_t count,
+                         bool failed);
 /* Drops what the latest round added. */
 void split_tandem_forget(const struct split_tandem *split, struct benchmark *record);

@@ -3,6 +3,7 @@
  *
  *   work      nothing more
  *   pool      on one CPU, one thread does all of that
+ *   needy     on one CPU, it fails
  *   sleep     it only sleeps for that long
  *   fragile   it fails if it was stopped
  *   restless  being stopped makes it spin
@@ -65,6 +66,8 @@ int main(int argc, char **argv)
         return wait(NULL) < 0;
     cpu_set_t cpus;
     sched_getaffinity(0, sizeof cpus, &cpus);
+    if (strcmp(argv[1], "needy") == 0 && CPU_COUNT(&cpus) == 1)
+        return 1;
     if (strcmp(argv[1], "pool") == 0 && CPU_COUNT(&cpus) == 1) {
         work_s *= 4;
         return work(NULL) != NULL;

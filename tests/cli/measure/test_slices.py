@@ -78,6 +78,12 @@ def test_what_slices_would_change_takes_turns(project, threads, behaviour, why):
     assert_fell_back(versus(project, command, command, "-r", "2"), why)
 
 
+def test_one_outlier_in_slices_is_not_taken_for_spinning(project, threads):
+    """The third run is the first in slices."""
+    command = f"echo >>{{0}}; exec {threads} work $(($(wc -l <{{0}}) == 3 ? 40 : 10))"
+    assert_sliced(versus(project, command.format("a"), command.format("b"), "-r", "3"))
+
+
 def with_uneven_head(project, threads, behaviour):
     """The head's work varies from run to run. Each run logs its CPUs."""
     log = "grep Cpus_allowed_list /proc/self/status >>{0}; n=$(wc -l <{0}); "
@@ -103,12 +109,38 @@ def test_noisy_slices_give_wall_time_and_one_cpu_gives_cpu_time(project, threads
 
 
 @several_cpus
-def test_a_pool_that_is_sized_by_the_cpus_stays_in_slices(project, threads):
-    outcome = with_uneven_head(project, threads, "pool")
+@pytest.mark.parametrize("behaviour", ["pool", "needy"])
+def test_a_program_that_differs_on_one_cpu_stays_in_slices(project, threads, behaviour):
+    outcome = with_uneven_head(project, threads, behaviour)
+    assert_sliced(outcome)
     assert "one CPU" not in outcome.benchmark()["method"]
     assert sum(cpus.isdigit() for cpus in cpu_lists(project)) == 1
     assert (len(outcome.metric("cpu_time")["samples"])
             == len(outcome.metric("wall_time")["samples"]))
+
+
+@several_cpus
+def test_probing_layouts_leaves_split_rounds_as_they_were(project):
+    """The probes come last. They are on one CPU, and neither add samples nor take any."""
+    source = (ROOT / "tests/programs/threads.c").read_text()
+    project.write("run", 'grep Cpus_allowed_list /proc/self/status >>"$LOG/$1"\n'
+                         'n=$(wc -l <"$LOG/$1")\n'
+                         'exec ./threads work $((10 + $2 * (n % 3 - 1)))\n')
+    project.write(".gitignore", "threads\n")
+    project.config({"name": "t", "command": "sh side", "env": {"LOG": str(project.outside)},
+                    "thresholds": {"cpu_time": "90%", "wall_time": "off"}},
+                   build="cc -O1 -pthread -o threads threads.c")
+    project.commit({"side": "sh run a 0\n", "threads.c": source})
+    project.commit({"side": "sh run b 1\n", "threads.c": source.replace("20000", "19000")})
+    outcome = project.benchreg_json("compare", "HEAD~1", "HEAD", "--budget", "100s")
+    assert "rounds on one CPU" in outcome.benchmark()["method"]
+    assert outcome.comparison("cpu_time")["layout_spread"] is not None
+    log = (project.outside / "b").read_text()
+    pinned = [line.split()[1].isdigit() for line in log.splitlines()]
+    assert pinned[-1] and len(outcome.metric("cpu_time")["samples"]) < sum(pinned)
+    unpinned = sum(len(each["samples"]) for each in (outcome.metric("wall_time"),
+                                                     outcome.metric("wall_time")["solo"]))
+    assert 0 < pinned.count(False) - unpinned <= 3  # the warm-up, and runs that look for changes
 
 
 def test_explain_profiles_in_slices(project, threads):
