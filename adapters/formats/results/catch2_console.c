@@ -16,7 +16,7 @@
 #define HEADER "benchmark name  "
 #define FAILED "Benchmark failed ("
 
-enum { OTHER_COLUMNS = 44 /* a rule is so much longer than a name's column */ };
+enum { OTHER_COLUMNS = 44 /* a rule is so much longer than a name's column */, CELL_WIDTH = 13 };
 enum place { OUTSIDE, IN_TITLE, IN_HEADER, AT_NAME, AT_MEAN, AT_DEVIATION };
 
 struct scan {
@@ -75,6 +75,13 @@ static const char *parse_three_times(const char *line, struct amount *first)
                                                                                            : NULL;
 }
 
+/* Its padding tells it from a time that the benchmark prints itself. */
+static const char *parse_lone_time(const char *line, struct amount *time)
+{
+    const char *at = line;
+    return strlen(line) == CELL_WIDTH && take_time(&at, time) && !*at ? line : NULL;
+}
+
 static const char *parse_counts(const char *line, struct amount *time)
 {
     const char *start = last_words(line, 4);
@@ -125,7 +132,8 @@ static bool read_row(struct scan *scan, const char *line, struct error *err)
             extend_name(scan, line, end);
         return settle(scan, NULL, end, err);
     }
-    if ((end = parse_three_times(line, &time))) {
+    end = scan->analysed ? parse_three_times(line, &time) : parse_lone_time(line, &time);
+    if (end) {
         if (scan->place == AT_DEVIATION) {
             scan->place = AT_NAME;
             return true;

@@ -108,6 +108,7 @@ static bool read_event(const json_t *event, const struct reported *result, struc
 static bool read_events(const struct text *content, struct import_table *table, struct error *err)
 {
     AUTO(lines) lines = lines_of(content);
+    AUTO_FREE char *awaited = NULL;
     for (const char *line; (line = printed_next(&lines));) {
         if (!is_event(line))
             continue;
@@ -117,8 +118,11 @@ static bool read_events(const struct text *content, struct import_table *table, 
             return false;
         if (!read_event(event, &result, err))
             return error_prefix(err, "line %zu", lines.number);
+        bool started = string_equal(loose_json_text(event, "event"), "started");
+        alloc_replace(&awaited, started ? alloc_string(result.name) : NULL);
     }
-    return true;
+    return !awaited ||
+           reported_fail(&(struct reported){table, awaited, 0}, REPORTED_NO_RESULT, err);
 }
 
 static bool recognises_events(const struct text *content)

@@ -74,7 +74,8 @@ static const struct {
     {"Score Error (99", "JMH's CSV; run JMH with -rf json"},
     {"BenchmarkDotNet v", "BenchmarkDotNet's summary; run it with --exporters json"},
     {"BenchmarkDotNet=v", "BenchmarkDotNet's summary; run it with --exporters json"},
-    {" p995", "Vitest's table; run vitest bench with --outputJson FILE"},
+    {" p995", "Vitest's table; run vitest bench with --reporter=json --outputFile=FILE, or before "
+              "version 5 with --outputJson FILE"},
 };
 
 static bool refuse_foreign(const struct text *content, const struct import_table *table,

@@ -23,7 +23,8 @@ FILES = {
     "libtest": ("libtest", {
         "bench::sum": {**times(1234567.5), "throughput": [830e6]}, "noisy": times(12),
         "breaks": FAILED, "cycles/a b": {"cycles": [77]}, "crashes": FAILED}),
-    "libtest-json": ("libtest", {"sum": {**times(12.5), "throughput": [8e6]}, "breaks": FAILED}),
+    "libtest-json": ("libtest", {"sum": {**times(12.5), "throughput": [8e6]}, "breaks": FAILED,
+                                 "crashes": FAILED}),
     "criterion": ("criterion", {
         "short": times(0.5), "a long name with time: in it": {**times(2500), "throughput": [3e6]},
         "bytes": {**times(2e9), "throughput": [1536]}, "counted": {"cycles": [20]},
@@ -46,11 +47,13 @@ FILES = {
     "catch2": ("catch2", {
         "sort/small/one": times(1500), "sort/small/a long name that has to be wrapped here": {
             "wall_time": [90]}, "sort/small/prints": times(7), "sort/small/throws": FAILED,
-        "plain/quick": times(3e6), "plain": FAILED}),
+        "plain/prints": times(4e6), "plain/quick": times(3e6), "plain": FAILED}),
     "catch2-xml": ("catch2", {"sort/small/a < \"b\"": times(1.5e6), "sort/throws": FAILED,
                               "sort": FAILED, "cut/short": FAILED}),
     "vitest": ("vitest", {"a.js > g > mean": times(2e6), "a.js > g > kept": times(1e6, 3e6),
                           "a.js > g > throws": FAILED}),
+    "vitest-5": ("vitest", {"a.js > g > t > one": times(1e6, 3e6), "a.js > throws": FAILED,
+                            "a.js > g > t > one #2": times(4e6), "broken.js": FAILED}),
     "benchmarkjs": ("benchmarkjs", {"2 x 2": {"throughput": [1234567]},
                                     "slow": {"throughput": [0.25]}, "never": FAILED}),
     "go-json": ("go", {"a.BenchmarkSum-2": {**times(5, 6), "B/op": [8, 8]},
