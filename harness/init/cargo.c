@@ -127,7 +127,7 @@ const struct project_kind cargo_kind = {"Cargo",
                                         "Cargo\\.toml",
                                         "\\.rs$",
                                         "\\b(?:args(?:_os)?\\s*\\(|(?:stdin|clap|structopt|argh|"
-                                        "lexopt|pico_args|bpaf|TcpListener|serve|"
-                                        "HttpServer|divan)\\b)",
+                                        "lexopt|pico_args|bpaf|gumdrop|xflags|docopt|TcpListener|"
+                                        "serve|HttpServer)\\b)",
                                         .image = "rust",
                                         .propose = propose};

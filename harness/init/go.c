@@ -71,7 +71,8 @@ const struct project_kind go_kind = {
     "Go",
     "go\\.(?:mod|work)",
     "\\.go$",
-    "\\bos\\.(?:Args|Stdin)\\b|\\bfmt\\.Scan|flag\"|/(?:cobra|kong|kingpin|go-flags)\\b|urfave/cli|"
+    "\\bos\\.(?:Args|Stdin)\\b|\\bfmt\\.Scan|flag\"|/"
+    "(?:cobra|kong|kingpin|go-flags|go-arg|docopt-go)\\b|urfave/cli|"
     "\\.Listen|gin-gonic|labstack/echo",
     .image = "golang",
     .propose = propose};

@@ -29,8 +29,11 @@ static struct candidate *add_main(struct plan *plan, const char *file, const cha
                                   name, string_ends_with(file, ".kt") ? "Kt" : "");
     /* The folders of its package, such as com/example, say nothing of what it is for. */
     const char *module = plan_find(plan, file, "\\A((?:.*/)?)src/");
-    return plan_add(plan, name, plan_format(plan, "%s%s", string_or_empty(module), name),
-                    plan_format(plan, "java -cp %s %s", plan_word(plan, "%s", class_path), class));
+    struct candidate *program =
+        plan_add(plan, name, plan_format(plan, "%s%s", string_or_empty(module), name),
+                 plan_format(plan, "java -cp %s %s", plan_word(plan, "%s", class_path), class));
+    program->may_be_demo = !pattern_matches(name, "(?:Main|App|Application|Cli|CLI)\\z");
+    return program;
 }
 
 static void note_default(struct candidate *program, const char *manifest)

@@ -6,7 +6,7 @@
 #define NATIVE_SOURCES "\\.(?:c|cc|cpp|cxx|h|hh|hpp|d|f|f90|F90)$"
 #define NATIVE_INPUT                                                                               \
     "\\bargv\\b|\\bmain\\s*\\([^)]*[*[]|\\b(?:stdin|STDIN_FILENO|scanf|getchar|cin|listen|"        \
-    "nanobench|get_command_argument)\\b|\\bread\\s*\\(\\s*0"
+    "get_command_argument)\\b|\\bread\\s*\\(\\s*0"
 
 /* The sources that hold benchmarks. */
 struct native_suites {

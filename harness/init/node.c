@@ -6,8 +6,11 @@
 
 #define SOURCES "\\.[cm]?[jt]sx?$"
 #define INPUT                                                                                      \
-    "\\b(?:argv|parseArgs|commander|yargs|meow|cac|oclif|citty|stdin|tinybench|mitata)\\b|"        \
+    "\\b(?:argv|parseArgs|commander|yargs|meow|cac|oclif|citty|clipanion|cleye|stdin)\\b|"         \
     "\\.listen\\(|readFileSync\\(0"
+/* A module that only exports things would seem to run well. */
+#define ONLY_EXPORTS                                                                               \
+    "(?s)\\A(?!.*(?:require\\.main|import\\.meta\\.main)).*(?:^export\\b|\\bexports\\b)"
 
 /* By the file that shows which is in use. The last needs none. */
 static const struct manager {
@@ -46,9 +49,8 @@ static void add_scripts(struct plan *plan)
                  plan_format(plan, "node %s", plan_word(plan, "%s", *file)))
             ->results = "benchmarkjs";
     string_list_release(&files);
-    /* A module that only exports things would seem to run well. */
     plan_grep(plan, "\\A(?:bench\\w*/[^/]+|bench[^/]*|(?:src/)?(?:main|cli|index|app))\\.[cm]?js$",
-              "(?s)\\A(?!.*(?:^export\\b|\\bexports\\b|vitest)).*\\S", &files);
+              "(?s)\\A(?!" ONLY_EXPORTS "|.*vitest).*\\S", &files);
     FOR_EACH (file, files.items, files.count)
         add_file(plan, plan_find(plan, *file, "([^/]*)\\.\\w+$"), "", *file);
     plan_add_stand_in(plan, "node " CONFIG_BLANK,
@@ -72,9 +74,22 @@ static void add_bins(struct plan *plan, json_t *package, const char *folder)
     json_object_foreach (scripts, key, value) {
         const char *file =
             plan_find(plan, json_string_value(value), "\\Anode ([\\w./][\\w./-]*)\\z");
-        if (file && (pattern_matches(key, BENCHMARK_PATH) || string_equal(key, "start")))
+        if (file && (pattern_matches(key, BENCHMARK_PATH) || string_equal(key, "start")) &&
+            !pattern_matches(plan_read(plan, "%s%s", folder, file), ONLY_EXPORTS))
             add_file(plan, string_equal(key, "start") ? name : key, folder, file);
     }
+}
+
+/* Version 5 has another flag, and gives `bench` to a test as a fixture. A manifest may leave the
+ * version to a catalogue. */
+static const char *vitest_flag(struct plan *plan, const char *package, const char *file)
+{
+    return pattern_matches(plan_read(plan, "%spackage.json", package),
+                           "\"vitest\"\\s*:\\s*\"[~^>=]*(?:[5-9]|\\d\\d)") ||
+                   pattern_matches(plan_read(plan, "%s", file),
+                                   "\\(\\s*\\{[^{}]*\\bbench\\b[^{}]*\\}\\s*\\)\\s*=>")
+               ? "--reporter=json --outputFile"
+               : "--outputJson";
 }
 
 static void add_vitest(struct plan *plan, const struct manager *manager)
@@ -92,8 +107,8 @@ static void add_vitest(struct plan *plan, const struct manager *manager)
         string_list_add(&packages, package);
         struct candidate *suite =
             plan_add(plan, plan_name_of(plan, package), *file,
-                     plan_format(plan, "%s vitest bench --run --outputJson \"$TMPDIR/vitest.json\"",
-                                 manager->exec));
+                     plan_format(plan, "%s vitest bench --run %s \"$TMPDIR/vitest.json\"",
+                                 manager->exec, vitest_flag(plan, package, *file)));
         suite->cwd = package;
         suite->results = "vitest";
         suite->results_file = "$TMPDIR/vitest.json";

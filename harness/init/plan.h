@@ -35,6 +35,7 @@ struct candidate {
     const char *results_file;
     const char *advice; /* what to put in place of a CONFIG_BLANK in the command */
     bool is_default;    /* by the manifest's word */
+    bool may_be_demo;   /* in a library, to try it out */
 };
 
 struct plan {

@@ -7,8 +7,8 @@
 #define PYTHON VENV "/bin/python"
 #define PLUGIN "pytest[-_]benchmark"
 #define INPUT                                                                                      \
-    "\\b(?:argv|argparse|optparse|click|typer|fire|docopt|stdin|fileinput|pyperf|timeit|flask|"    \
-    "uvicorn|django|serve_forever)\\b|\\binput\\("
+    "\\b(?:argv|argparse|optparse|click|typer|fire|docopt|absl|cleo|cyclopts|plac|argh|hydra|"     \
+    "stdin|fileinput|flask|uvicorn|django|serve_forever)\\b|\\binput\\(|\\bopen\\(0"
 /* What the sources alone do not give: dependencies, extensions or generated files. */
 #define NEEDS_INSTALLING                                                                           \
     "^\\h*dependencies\\h*=\\s*\\[(?:\\s|#.*)*+[\"']|install_requires(?!\\h*=\\h*\\[\\h*\\])|"     \

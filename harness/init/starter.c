@@ -5,6 +5,24 @@
 enum { COMMENT_WIDTH = 100, MOST_ALTERNATIVES = 5 };
 
 #define ARGUMENTS_ADVICE "its arguments, or `< FILE`, or nothing if it needs none"
+#define TIMED_ADVICE                                                                               \
+    "arguments that fix the amount of work, or nothing if that is fixed. It times itself, and a "  \
+    "program that runs for a set time takes as long however slow the code is"
+#define INCIDENTAL_ADVICE                                                                          \
+    "its arguments, or nothing if it needs none. If it is only a demonstration, name a program "   \
+    "that does real work"
+#define DETACHED_ADVICE                                                                            \
+    "Replace " CONFIG_BLANK " with a step that gives the benchmarks the revision's own code, or "  \
+    "remove it if they have that. Their files name no folder above theirs, so they may measure a " \
+    "released or installed copy."
+
+/* Patterns for a source in any language. */
+#define USES_HARNESS                                                                               \
+    "\\b(?:nanobench|picobench|ubench|celero|hayai|divan|pyperf|timeit|tinybench|mitata|benny|"    \
+    "openjdk\\.jmh|testing\\.Benchmark)\\b|^\\h*+BENCHMARK\\w*\\h*\\("
+#define READS_CLOCK                                                                                \
+    "\\b(?:clock|clock_gettime|gettimeofday|time|_*rdtsc|(?:perf_counter|process_time|monotonic)"  \
+    "(?:_ns)?|nanoTime|currentTimeMillis|hrtime(?:\\.bigint)?)\\h*\\(|(?:::|\\.)[nN]ow\\h*\\("
 
 static bool is_printable(const char *text)
 {
@@ -60,21 +78,43 @@ static int rank(const struct survey *survey, const struct candidate *candidate)
     return near + 2 + 2 * candidate->is_default + string_equal(candidate->name, survey->plan.name);
 }
 
-/* Run bare, such a program would print its usage or read nothing, and that would pass. */
-static bool may_need_input(const struct plan *plan, const struct candidate *program)
+/* What the user must settle, or NULL. Run bare, a program may print its usage, read nothing or run
+ * for a set time, and each of those would pass. */
+static const char *doubt_about(const struct plan *plan, const struct candidate *program)
 {
     AUTO(string_list) sources = {0};
     AUTO(string_list) own = {0};
     pattern_filter(&plan->files, plan->kind->sources, &sources);
-    if (is_for_measuring(program))
+    bool measures = is_for_measuring(program);
+    if (measures)
         pattern_filter(&sources, BENCHMARK_PATH, &own);
     else if (pattern_matches(program->source, AUXILIARY_PATH))
-        return true;
+        return ARGUMENTS_ADVICE;
     if (!own.count)
         pattern_filter(
             &sources, "\\A(?!(?:tests?|docs?|examples?|(?:.*/)?src/test)/|setup\\.py|.*_test\\.go)",
             &own);
-    return !own.count || plan_any_mentions(plan, &own, plan->kind->input);
+    if (plan_any_mentions(plan, &own, measures ? USES_HARNESS "|" READS_CLOCK : USES_HARNESS))
+        return TIMED_ADVICE;
+    if (!own.count || plan_any_mentions(plan, &own, plan->kind->input))
+        return ARGUMENTS_ADVICE;
+    return program->may_be_demo && !program->is_default && !measures && own.count > 1
+               ? INCIDENTAL_ADVICE
+               : NULL;
+}
+
+/* Benchmarks that are a project of their own may get the product from a registry. Maven's path to a
+ * parent brings no code. */
+static bool is_detached(const struct plan *plan)
+{
+    if (!pattern_matches(plan->folder,
+                         "(?i)(?:\\A|[/_-])(?:(?:micro)?bench(?:es|marks?)?|perf|jmh)/\\z"))
+        return false;
+    AUTO_FREE char *paths = alloc_format("%s|(?:\\A|/)(?:%s)\\z", plan->kind->sources,
+                                         string_or_empty(plan->kind->manifest));
+    AUTO(string_list) found = {0};
+    plan_grep(plan, paths, "(?<![.\\w]|relativePath>|\\.\\./)\\.\\.(?:[/\"')]|$)", &found);
+    return !found.count;
 }
 
 struct choice {
@@ -103,25 +143,33 @@ static void choose(struct survey *survey, struct choice *choice)
     struct candidate *first = choice->items[0];
     if (is_suite(first) || first->advice)
         return;
-    if (choice->count > 1 || may_need_input(plan, first)) {
-        first->command = plan_format(plan, "%s " CONFIG_BLANK, first->command);
+    first->advice = doubt_about(plan, first);
+    if (!first->advice && choice->count > 1)
         first->advice = ARGUMENTS_ADVICE;
-    }
+    if (first->advice)
+        first->command = plan_format(plan, "%s " CONFIG_BLANK, first->command);
     choice->count = 1;
 }
 
-static void write_build(struct plan *plan, const struct choice *choice, struct text *yaml)
+static void write_build(struct plan *plan, const struct choice *choice, struct starter *starter)
 {
+    struct text *yaml = &starter->yaml;
+    bool detached = is_detached(plan);
     AUTO(string_list) steps = {0};
     string_list_extend(&steps, &plan->build);
     FOR_EACH (chosen, choice->items, choice->count)
         FOR_EACH (step, (*chosen)->build.items, (*chosen)->build.count)
             if (!string_list_contains(&steps, *step))
                 string_list_add(&steps, *step);
-    if (steps.count || !plan->kind) {
+    if (steps.count || detached || !plan->kind) {
         text_append(yaml, "\n# Runs once for each revision, from its root.\n");
         write_comment(yaml, "", string_or_empty(plan->build_remark));
-        text_append(yaml, steps.count ? "build:\n" : "# build: ./build.sh\n");
+        text_append(yaml, steps.count || detached ? "build:\n" : "# build: ./build.sh\n");
+    }
+    if (detached) {
+        write_comment(yaml, "  ", DETACHED_ADVICE);
+        text_append(yaml, "  - " CONFIG_BLANK "\n");
+        text_append_item(&starter->blanks, "\n", DETACHED_ADVICE);
     }
     const char *enter =
         *plan->folder
@@ -203,7 +251,7 @@ void starter_write(struct survey *survey, struct starter *starter)
         "# `benchreg run` measures this checkout; `benchreg compare HEAD~1 HEAD` compares two "
         "commits.\nname: %s\n",
         starter_scalar(plan, plain_name(plan, plan->name)));
-    write_build(plan, &choice, yaml);
+    write_build(plan, &choice, starter);
     text_append(yaml, "\nbenchmarks:\n");
     AUTO(string_list) names = {0};
     FOR_EACH (chosen, choice.items, choice.count)

@@ -134,6 +134,31 @@ PROJECTS = {
                    f"java -jar {B}/jmh.jar -f 1", "jmhJar"),
     "javac": ({"App.java": MAIN_JAVA.replace("{}", "{ f(args); }")},
               f"java -cp {B} com.example.App {BLANK}", "javac"),
+    "java-demonstration": ({"pom.xml": "", "src/main/java/Strings.java": MAIN_JAVA,
+                            "src/main/java/Lists.java": ""},
+                           f"java -cp target/classes com.example.Strings {BLANK}"),
+    "node-start-only-exports": ({"package.json": package(scripts={"start": "node a.js"}),
+                                 "a.js": "module.exports = f"}, f"node {BLANK}"),
+    "node-vitest-5": ({"package.json": package(devDependencies={"vitest": "catalog:"}),
+                       "a.bench.ts": "test('a', async ({ bench }) => {})"},
+                      'npx --no -- vitest bench --run --reporter=json --outputFile '
+                      '"$TMPDIR/vitest.json"'),
+    "set-time-c": ({"Makefile": "all: bench\n",
+                    "bench.c": "int main(void) { while (clock() < 1000000) f(); }"},
+                   f"./bench {BLANK}"),
+    "set-time-catch2": ({"CMakeLists.txt": "add_executable(speed ${SOURCES})",
+                         "a.cpp": 'TEST_CASE("a") {\n  BENCHMARK("b") {};\n}'},
+                        f"{B}/bin/speed {BLANK}"),
+    "set-time-rust": ({"Cargo.toml": crate("a"), "src/bin/bench.rs": "Instant::now()"},
+                      f"{B}/release/bench {BLANK}"),
+    "set-time-python": ({"bench.py": "for _ in iter(lambda: time.time() < end, False): f()"},
+                        f"python3 bench.py {BLANK}"),
+    "set-time-node": ({"bench.js": "while (performance.now() < 1000) f()"},
+                      f"node bench.js {BLANK}"),
+    "set-time-jmh": ({"build.gradle": "", "src/main/java/Main.java": JMH + MAIN_JAVA},
+                     "java -cp build/classes/java/main:build/resources/main com.example.Main "
+                     + BLANK),
+    "clock-in-the-product": ({**MAKE, "app.c": "int main(void) { log(time(0)); }"}, "./app"),
     "formatter-at-the-root": ({"package.json": package(), "my server/go.mod": "module a",
                                "my server/main.go": MAIN_GO, "docs/Makefile": ""},
                               f"{B}/a", "cd 'my server' && go build", "cwd=my server"),
@@ -159,6 +184,21 @@ def test_what_is_measured(project, kind):
     assert (BLANK in said) == (BLANK in command)
     checked = project.benchreg("check", status=2 * (BLANK in command))
     assert (BLANK in checked.err) == (BLANK in command)
+
+
+@pytest.mark.parametrize("files, refused", [
+    ({"go.mod": "module b\nrequire a v1.0.0", "b_test.go": GO_SUITE}, True),
+    ({"go.mod": "module b\nreplace a => ../\n", "b_test.go": GO_SUITE}, False),
+    ({"pom.xml": "<relativePath>../../pom.xml</relativePath>", "src/main/java/B.java": JMH}, True),
+    ({"requirements.txt": "a\n", "test_b.py": PYTEST}, True),
+    ({"requirements.txt": "-e ..\n", "test_b.py": PYTEST}, False),
+    ({"package.json": package(), "b.js": "require('benchmark'); require('a')"}, True),
+    ({"package.json": package(), "b.js": "require('benchmark'); require('..')"}, False)])
+def test_benchmarks_that_may_measure_a_released_copy_are_refused(project, files, refused):
+    for name, content in files.items():
+        project.write(f"benchmarks/{name}", content)
+    assert (BLANK in project.benchreg("init").err) == refused
+    assert (BLANK in project.benchreg("check", status=2 * refused).err) == refused
 
 
 def test_nothing_passes_until_the_blank_is_filled_in(project):
