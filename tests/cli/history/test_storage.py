@@ -143,7 +143,7 @@ def test_an_empty_file_becomes_a_database(project):
     project.config(untimed())
     project.write(".benchreg/history.db", "")
     project.benchreg("run")
-    documented = re.search(r"is the format, now (\d+)", (ROOT / "docs/storage.md").read_text())
+    documented = re.search(r"is the format, which is (\d+)", (ROOT / "docs/storage.md").read_text())
     assert project.sql("SELECT * FROM pragma_application_id, pragma_user_version") == [
         (int.from_bytes(b"BREG", "big"), int(documented[1]))]
 
