@@ -27,7 +27,7 @@ static bool read_text(const struct text *content, struct import_table *table, st
         struct amount rate;
         const char *end = parse(line, &rate);
         if (!end) {
-            if (strstr(line, " " UNIT))
+            if (strstr(line, UNIT))
                 import_table_note_unread(table, lines.number, NULL);
             continue;
         }

@@ -51,8 +51,24 @@ static bool read_outcome(const struct lines *lines, const char *text, char **awa
     return ok || error_prefix(err, "line %zu", lines->number);
 }
 
+/* A benchmark that aborts takes the rest with it, and may leave not even its name. */
+static void note_unfinished(const struct text *content, struct import_table *table)
+{
+    AUTO(lines) lines = lines_of(content);
+    long open = 0;
+    for (const char *line; (line = printed_next(&lines));) {
+        open += string_starts_with(line, "running ") &&
+                (string_ends_with(line, " test") || string_ends_with(line, " tests"));
+        open -= string_starts_with(line, "test result: ");
+    }
+    if (open > 0)
+        string_list_add(&table->notes, "a run has no 'test result' line, so it crashed or the "
+                                       "file is cut, and benchmarks may be missing");
+}
+
 static bool read_text(const struct text *content, struct import_table *table, struct error *err)
 {
+    note_unfinished(content, table);
     AUTO(lines) lines = lines_of(content);
     AUTO_FREE char *awaited = NULL;
     for (;;) {

@@ -133,6 +133,8 @@ def test_refusals(project, text, message):
 @pytest.mark.parametrize("text, warning", [
     ("a  time:   [1 ns 2 ns 3 ns]\nb  time:   [1 ns 2", "line 2"),
     ("a  time:   [1 ns 2 ns 3 ns]\nerror: bench failed\n", "may be missing"),
+    ("running 2 tests\ntest a ... bench: 1 ns/iter (+/- 0)\n", "may be missing"),
+    ("a x 1 ops/sec ±1% (5 runs sampled)\nb\xa0x\xa01\xa0ops/sec", "line 2"),
     ("a x 1 ops/sec ±1% (5 runs sampled)\nb x 1.234,5 ops/sec ±1% (5 runs sampled)", "line 2"),
 ])
 def test_what_may_be_a_lost_result_is_a_warning(project, text, warning):
