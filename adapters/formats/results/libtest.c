@@ -43,9 +43,7 @@ static bool read_outcome(const struct lines *lines, const char *text, char **awa
         ok = reported_fail(&result, FAILED, err);
     else if (strstr(text, "/iter (+/-"))
         import_table_note_unread(table, lines->number, *awaited);
-    else if (!printed_take(&text, "ok") && !printed_take(&text, "ignored"))
-        return true;
-    else if (*text && !strchr(" ,", *text))
+    else if (!(printed_take(&text, "ok") || printed_take(&text, "ignored")) || !strchr(" ,", *text))
         return true;
     alloc_replace(awaited, NULL);
     return ok || error_prefix(err, "line %zu", lines->number);
