@@ -21,6 +21,17 @@ struct early_search {
     size_t steps;
 };
 
+/* NaN unless most of the values have one. */
+static double usual_spread(const double *spreads, size_t count)
+{
+    double known[LATEST + WINDOW];
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!isnan(spreads[i]))
+            known[found++] = spreads[i];
+    return found && 2 * found > count ? median_of(known, found) : NAN;
+}
+
 /* Sets `change`, and returns 1 or more if it passes. */
 static double weigh(const struct early_search *search, size_t step, struct changepoint *change)
 {
@@ -29,10 +40,10 @@ static double weigh(const struct early_search *search, size_t step, struct chang
     size_t end = MIN(search->bounds[step + 2], at + WINDOW);
     struct summary before = summary_of(search->values + first, at - first);
     struct summary after = summary_of(search->values + at, end - at);
-    struct summary spreads = summary_of(search->spreads + first, end - first);
-    if (isnan(spreads.mean))
+    double spread = usual_spread(search->spreads + first, end - first);
+    if (isnan(spread))
         return 0;
-    double noise = fmax(fmax(before.max - before.min, after.max - after.min) / 2, spreads.median);
+    double noise = fmax(fmax(before.max - before.min, after.max - after.min) / 2, spread);
     noise = fmax(noise, end - first < ENOUGH_TO_SHOW_WANDER ? search->wander : 0);
     double shares = 1 / (double)before.count + 1 / (double)after.count;
     *change = (struct changepoint){{at, at, at},

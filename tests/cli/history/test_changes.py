@@ -44,6 +44,21 @@ def test_each_step_has_its_size_interval_and_commit(stepped):
     assert slower["verdict"] == "regression" and slower["alerts"] and not slower["provisional"]
 
 
+@pytest.mark.parametrize("before, after", [(3, 5), (2, 20)])
+def test_a_young_history_shows_a_large_step_or_is_too_short_to_tell(project, before, after):
+    """One commit has too few samples to have a spread."""
+    rows = ["commit,benchmark,metric,unit,value"]
+    for commit in range(before + after):
+        samples = levels((1 if commit == 4 else 5, 7e6 if commit < before else 24.5e6), noise=0.002)
+        rows += [f"c{commit:02},unpack,max_rss,bytes,{value:.0f}" for value in samples]
+    rows += [f"c{commit:02},young,max_rss,bytes,7000000" for commit in range(2)]
+    project.benchreg("import", project.write("../outside/in.csv", "\n".join(rows)))
+    found = project.benchreg_json("changes").json
+    (step,) = found["changes"]
+    assert (step["commit"], step["alerts"], found["too_short"]) == (f"c{before:02}", True, 1)
+    assert step["change"] == pytest.approx(2.5, rel=0.01)
+
+
 def test_every_format_has_the_step(stepped):
     text = stepped.benchreg("changes").out
     assert text.index("slower") < text.index("faster") and "steady" not in text
