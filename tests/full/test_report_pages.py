@@ -243,7 +243,8 @@ def test_dragging_zooms_every_chart_and_the_url_keeps_it(parse):
     parse.url_comes_to_range(60, 80)
     parse.click("#later")
     parse.url_comes_to_range(70, 90)
-    parse.hands().double_click(parse.find(".chart")).perform()
+    for kind in ("mousePressed", "mouseReleased"):
+        parse.mouse(kind, parse.place(80), button="left", clickCount=2)
     assert parse.texts("#zoom-reset") == ["All 120"]
 
 
@@ -389,6 +390,7 @@ def test_a_comparison_has_distributions_and_a_flame_graph_that_works(tab, projec
     assert tab.run("return [innerWidth, document.documentElement.scrollWidth]") == [360, 360]
     base, head = (tab.find(f".samples.{side} .median").rect["x"] for side in ("base", "head"))
     assert 0 < base < head < 360
+    assert "the head's value is the base's median with" in tab.texts("#verdicts + p")[0]
     tab.run("document.querySelector('.flames').scrollIntoView()")
     for kind, title in (("diff", "head against base"), ("head", "head")):
         tab.settle().click(f"[data-kind={kind}]")
@@ -402,10 +404,9 @@ def test_a_comparison_has_distributions_and_a_flame_graph_that_works(tab, projec
         tab.browser.switch_to.default_content()
 
 
-def test_a_step_too_small_for_a_percentage_is_given_in_its_unit(project, tab):
-    tab.open(write_report(project, lab_history()).as_uri())
+def test_a_step_too_small_for_a_percentage_is_given_in_its_unit(parse):
     step = {"change": 1e-6, "before": 1000000, "after": 1000001, "series": {"unit": "bytes"}}
-    assert tab.run("return stepSize(arguments[0])", step) == "+1 B"
+    assert parse.run("return stepSize(arguments[0])", step) == "+1 B"
 
 
 def range_rows(tab):
@@ -419,7 +420,7 @@ def test_what_has_changed_since_the_last_release(tab, project):
     project.git("tag", "-a", "-m", "release", "v2<i>", history.hashes[12])
     history.add("early", 1, {8: 2}, noise=0)
     history.add("late", 1, {16: 4}, noise=0)
-    history.add("late", 2, machine="pi", noise=0, commits=range(0, 24, 5))
+    history.add("late", 2, machine="pi", noise=0, commits=range(5, 24, 5))
     history.add("added", 1, noise=0, commits=range(20, 24))
     tab.open(write_report(project, history).as_uri())
     assert set(tab.texts(".release")) == {"v1", "v2<i>"}
@@ -430,7 +431,7 @@ def test_what_has_changed_since_the_last_release(tab, project):
     assert mean.endswith("on desk +100% 2 benchmarks")
     assert late == "late cpu_time on desk 1.000 s 4.000 s +300% 1 step"
     assert sorted(others) == [
-        "added cpu_time on desk – 1.000 s – new",
+        "added cpu_time on desk – 1.000 s – not measured before",
         "early cpu_time on desk 2.000 s 2.000 s +0.00% no step",
         f"late cpu_time on pi 2.000 s at {history.hashes[10][:8]} 2.000 s at "
         f"{history.hashes[20][:8]} +0.00% no step"]
@@ -440,13 +441,37 @@ def test_what_has_changed_since_the_last_release(tab, project):
     assert "early cpu_time on desk 1.000 s 2.000 s +100% 1 step" in range_rows(tab.settle())
     tab.open(tab.browser.current_url.split("#")[0] + "#from=v1&table=1")
     assert len(range_rows(tab)) == 5 and tab.find("#from").get_property("value") == "v1"
+    assert (f"late cpu_time on pi 2.000 s at {history.hashes[5][:8]} 2.000 s at "
+            f"{history.hashes[20][:8]} +0.00% no step") in range_rows(tab)
 
 
 def test_a_failure_from_before_the_page_keeps_its_commit_and_has_no_latest(tab, project):
-    tab.open(write_report(project, lab_history(), "-n", 2).as_uri() + "#filter=broken")
-    assert "Change 117" in tab.texts("#change-list li")[0]
-    tab.open(write_report(project, lab_history()).as_uri() + "#filter=broken")
-    assert tab.texts(".latest")[0].startswith("failing; last worked at ")
+    history = History(20)
+    history.add("each", 1)
+    history.fail("each", range(15, 20))
+    history.add("some", 1, commits=range(0, 12, 4))
+    history.fail("some", (12, 19))
+    for flags in (("-n", 2), ()):
+        tab.open(write_report(project, history, *flags).as_uri())
+        rows = dict(zip(tab.texts("#change-list .name"), tab.texts("#change-list li")))
+        assert "Change 15" in rows["each"] and ".." not in rows["each"]
+        assert f"4 commits: {hash_of(8)[:8]}..{hash_of(12)[:8]}" in rows["some"]
+        assert tab.texts(".latest .bad") == ["failing"] * 2
+        assert not any("latest" in words for words in tab.texts(".latest"))
+        tab.click("#change-list li")
+        assert len(tab.texts(".chart")) == 1
+
+
+def test_a_young_history_ranks_its_steps_by_size_and_counts_what_is_too_short(tab, project):
+    history = History(4)
+    history.add("binary", 1e6, {2: 1.026}, noise=0, metric="size", meter="file_size", exact=True)
+    history.add("unpack", 7e6, {2: 3.5}, metric="max_rss")
+    history.add("unpack", 1)
+    tab.open(write_report(project, history).as_uri())
+    assert tab.texts("#change-list .name") == ["unpack", "binary"]
+    assert tab.find("#too-short").text.startswith("1 of 3 ")
+    tab.type("/binary")
+    assert not tab.texts("#too-short")
 
 
 def test_a_filter_leaves_the_metric_and_range_of_a_clicked_row_behind(tab, project):
@@ -493,8 +518,12 @@ def test_back_returns_to_the_place_in_the_list_and_tallies_are_those_of_changes(
     tab.browser.back()
     wait_until(lambda: len(tab.texts("#change-list li")) == 32, 20)
     assert tab.settle().run("return scrollY") == place > 0
+    tab.click("#zero")
+    assert len(tab.texts("#change-list li")) == 32
 
 
 def test_a_rate_is_scaled(parse):
     assert parse.run("return ['bytes/s', 'items/s'].map((unit) => quantity(500550344, unit))") == [
         "477.4 MiB/s", "500.6 M items/s"]
+    assert parse.run("return valueTicks(4.7e8, 5.3e8, 'bytes/s', 3).map(({ label }) => label)") == [
+        "460 MiB/s", "480 MiB/s", "500 MiB/s"]

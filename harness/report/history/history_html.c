@@ -103,16 +103,20 @@ static void put_failures(struct history_html *page, const struct series *series)
     json_close(&page->json, ']');
 }
 
-/* A failure that lasts may have begun before the page's first commit. */
-static void put_early_failure(struct history_html *page, const struct series *series)
+/* A failure that lasts is a step too: it began after the last commit that worked, which may be
+ * before the page's first. */
+static void put_lasting_failure(struct history_html *page, const struct series *series)
 {
-    FOR_EACH (gap, series->gaps, series->gap_count) {
-        if (gap->commit < series->points[series->count - 1].commit)
+    size_t good = series->points[series->count - 1].commit;
+    FOR_EACH (gap, series->gaps, series->current ? series->gap_count : 0) {
+        if (gap->commit <= good)
             continue;
-        if (gap->commit >= page->first_commit)
-            return;
         const struct line_commit *commit = &page->line->items[gap->commit];
-        json_open(&page->json, "failingSince", '{');
+        json_open(&page->json, "failing", '{');
+        json_put_text(&page->json, "status", benchmark_status_names[gap->status]);
+        json_put_integer(&page->json, "at", position_of(page, gap->commit));
+        json_put_count(&page->json, "suspects", gap->commit - good);
+        json_put_text(&page->json, "good", page->line->items[good].hash);
         json_put_text(&page->json, "hash", commit->hash);
         json_put_text(&page->json, "date", commit->date);
         json_put_text(&page->json, "subject", commit->subject);
@@ -174,15 +178,18 @@ void history_html_add(struct history_html *page, const struct series *series,
     json_put_integer(json, "exponent", exponent);
     json_put_count(json, "count", shown.count);
     json_put_count(json, "measured", measured);
+    if (shown.count)
+        json_put_integer(json, "first", position_of(page, shown.points->commit));
     json_put_integer(json, "last", position_of(page, series->points[series->count - 1].commit));
     json_put_boolean(json, "current", series->current);
+    json_put_boolean(json, "tooShort", steps->too_short > 0);
     json_open(json, "steps", '[');
     FOR_EACH (step, steps->items, steps->count)
         if (series->points[step->point].commit >= page->first_commit)
             put_step(page, series, step);
     json_close(json, ']');
     put_failures(page, &shown);
-    put_early_failure(page, series);
+    put_lasting_failure(page, series);
     json_close(json, '}');
 }
 

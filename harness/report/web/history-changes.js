@@ -17,7 +17,7 @@ function linkToFinding({ series, at, from = at, to = at }) {
     const around = Math.max(COMMITS_AROUND_A_STEP, to - from);
     return linkTo({
         ...rangeOf(from - around, to - from + 2 * around),
-        benchmark: lastingName(series), metric: series.metric, at, chart: chartName(series),
+        benchmark: lastingName(series), metric: series.metric, at: Math.max(at, 0), chart: chartName(series),
     });
 }
 
@@ -31,12 +31,12 @@ function findingName(finding, what) {
 
 // Where several commits are suspects, no one subject is set out as if it were the cause.
 function whereFound(finding) {
-    const { hash, date, subject } = finding.commit ?? commits[finding.at];
+    const { hash, date, subject } = finding.hash ? finding : commits[finding.at];
     const commit = [commitLink(hash), ` ${subject}`];
     const seen = finding.creep ? "past the threshold at " : "seen at ";
     return finding.suspects > 1
         ? [element("p", {}, stepRange(finding)),
-            element("p.small.faint.clipped", {}, date && `${date} · `, seen, commit)]
+            element("p.small.faint.clipped", {}, date && `${date.slice(0, 10)} · `, seen, commit)]
         : [element("p.clipped", {}, commit), element("p.small.faint", {}, date.slice(0, 10))];
 }
 
@@ -61,7 +61,7 @@ function stepRow([step, ...others]) {
 }
 
 // They count what `changes` does: steps, of which a row may have several.
-function showTally(findings) {
+function showTally(findings, changes) {
     const kinds = [
         [({ rank }) => rank === RANK.failing, "bad.strong", (count) => `${grouped(count)} failing`],
         [(step) => step.alerts && step.worse, "bad.strong", (count) => counted(count, "regression")],
@@ -76,6 +76,9 @@ function showTally(findings) {
         const count = counts === kinds[0][0] ? changesOf(ofKind).length : ofKind.length;
         return count ? element(`span.${classes}`, {}, words(count)) : [];
     });
+    const isStep = ({ rank }) => rank !== RANK.failing;
+    if (changes.some((change) => change.length > 1 && isStep(change[0])))
+        parts.push(element("span.faint", {}, "counted by metric"));
     byId("tally").replaceChildren(...parts);
 }
 
@@ -90,6 +93,15 @@ function showElsewhere(shownCount) {
         `${grouped(hidden)}${shownCount ? " more" : ""} in other commits or metrics. `,
         viewLink(element("a", {}, "Show all"), () => ({ metric: "", from: PLAIN_VIEW.from, to: PLAIN_VIEW.to })),
     ]));
+}
+
+// Nor must a history that is too young to show a step.
+function showTooShort(seriesList) {
+    const judged = seriesList.filter((series) => series.current && (series.major || view.metric));
+    const short = judged.filter((series) => series.tooShort).length;
+    byId("too-short").hidden = !short;
+    byId("too-short").textContent = `${grouped(short)} of ${grouped(judged.length)} series `
+        + `${short === 1 ? "is" : "are"} too short to tell: so few commits show only a large step.`;
 }
 
 function showChanges(leastRows = 0) {
@@ -112,8 +124,9 @@ function showChanges(leastRows = 0) {
     list.hidden = !changes.length;
     addRows(changes.length <= CHANGES_AT_FIRST + 1 ? changes.length : Math.max(CHANGES_AT_FIRST, leastRows));
     more.onclick = () => addRows(CHANGES_AT_A_TIME)[0].querySelector("a").focus({ preventScroll: true });
-    showTally(findings);
+    showTally(findings, changes);
     showElsewhere(findings.length);
+    showTooShort(seriesList);
 
     const slight = seriesList.flatMap((series) => series.steps).filter((step) => step.rank === RANK.slight);
     byId("slight-choice").hidden = !slight.length;

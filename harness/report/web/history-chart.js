@@ -12,7 +12,7 @@ function setRange(range) {
     Object.assign(view, range);
     const top = byId("cards").getBoundingClientRect().top;
     showRange();
-    showChanges();
+    showChanges(byId("change-list").children.length);
     // The list above the charts has changed, and they should not move from under the pointer.
     if (document.activeElement.closest(".chart"))
         scrollBy(0, byId("cards").getBoundingClientRect().top - top);
@@ -83,7 +83,7 @@ class Chart {
         const value = newest.series.count > 0
             && element("b.plain", {}, quantity(newest.points.value.at(-1), newest.series.unit));
         const words = this.seriesList.some((series) => series.failing)
-            ? [element("b.bad", {}, "failing"), value && "; last worked at "] : [value && "latest "];
+            ? [element("b.bad", {}, "failing"), value && "; last good value "] : [value && "latest "];
         this.latest.replaceChildren(...[...words, value].filter(Boolean));
         drawnCharts.add(this);
         this.draw();

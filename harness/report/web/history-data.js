@@ -146,9 +146,8 @@ data.series.forEach((series, number) => {
         step.undone = isUndone(step);
         step.rank = rankOf(step);
     }
-    const since = series.failures.find(([first]) => first > series.last);
-    if (series.current && since)
-        series.failing = { series, rank: RANK.failing, size: 0, at: since[0], status: since[2], commit: series.failingSince };
+    if (series.failing)
+        Object.assign(series.failing, { series, rank: RANK.failing, size: 0 });
     series.findings = [series.failing ?? [], series.steps].flat().sort(worstFirst);
 });
 

@@ -26,7 +26,7 @@ function stepLevels(step) {
 
 const stepRange = (step) => [
     `${step.creep ? "Over" : "One of"} ${counted(step.suspects, "commit")}: `,
-    commitLink(step.good ?? commits[step.from].hash), "..", commitLink(commits[step.to].hash),
+    commitLink(step.good ?? commits[step.from].hash), "..", commitLink(step.hash ?? commits[step.to].hash),
 ];
 
 const whyNote = (step) => step.why !== undefined && element("p.small", {}, `Chiefly in ${step.why}`);

@@ -1,9 +1,11 @@
 // Numbers as the terminal reports show them, and round ones for an axis.
 "use strict";
 
+const BYTES = [[1, "B"], [2 ** 10, "KiB"], [2 ** 20, "MiB"], [2 ** 30, "GiB"], [2 ** 40, "TiB"]];
 const SCALES = new Map([
     ["s", [[1e-9, "ns"], [1e-6, "µs"], [1e-3, "ms"], [1, "s"]]],
-    ["bytes", [[1, "B"], [2 ** 10, "KiB"], [2 ** 20, "MiB"], [2 ** 30, "GiB"], [2 ** 40, "TiB"]]],
+    ["bytes", BYTES],
+    ["bytes/s", BYTES.map(([size, name]) => [size, `${name}/s`])],
 ]);
 const AXIS_SCALES = [[1, ""], [1e3, "k"], [1e6, "M"], [1e9, "G"], [1e12, "T"], [1e15, "P"]];
 
@@ -27,6 +29,8 @@ function fourDigits(value) {
 function quantity(value, unit) {
     if (unit === "fraction")
         return `${(100 * value).toFixed(1)}%`;
+    if (unit === "bytes/s")
+        return `${quantity(value, "bytes")}/s`;
     if (unit === "bytes" && Math.abs(value) < 10000)
         return `${grouped(value)} B`;
     if (unit === "s" && value === 0)
@@ -35,8 +39,6 @@ function quantity(value, unit) {
         const [size, name] = scaleFor(SCALES.get(unit), value);
         return `${fourDigits(value / size)} ${name}`;
     }
-    if (unit === "bytes/s")
-        return `${quantity(value, "bytes")}/s`;
     if (unit?.endsWith("/s") && Math.abs(value) >= 1e6) {
         const [size, name] = scaleFor(AXIS_SCALES, value);
         return `${fourDigits(value / size)} ${name} ${unit}`;

@@ -14,13 +14,19 @@ function valueAt(lines, commit) {
     return failed ? { failed } : found;
 }
 
+// A machine that joined later, or skips commits, has no value at the page's first commit.
+const placeOf = ({ suite, machine }) => JSON.stringify([suite, machine]);
+const firstMeasured = new Map(groupBy(data.series.filter((series) => series.count), placeOf).map((group) =>
+    [placeOf(group[0]), group.reduce((least, { first }) => Math.min(least, first), Infinity)]));
+
 function rangeRow(seriesList) {
     const lines = seriesList.map((series) => ({ series, points: unpackPoints(series) }));
-    const [before, after] = [view.from, view.to].map((commit) => valueAt(lines, commit));
+    const from = clamp(firstMeasured.get(placeOf(seriesList[0])) ?? 0, view.from, view.to);
+    const [before, after] = [from, view.to].map((commit) => valueAt(lines, commit));
     const obstacle = [
         [before?.failed || after?.failed, "failed"],
-        [!after || after.at <= view.from, "not measured since"],
-        [!before, "new"],
+        [!after || after.at <= from, "not measured since"],
+        [!before, "not measured before"],
         [before?.series !== after?.series, "measured in another way"],
     ].find(([holds]) => holds)?.[1];
     const ratio = obstacle ? NaN : after.value / before.value;
@@ -32,7 +38,7 @@ function rangeRow(seriesList) {
 function valueCell(found, commit) {
     return element("td.figure", {}, found?.failed ? element("span.bad", {}, "failed")
         : found ? quantity(found.value, found.series.unit) : "–",
-    found?.at < commit && element("span.faint.small", {}, ` at ${shortHash(commits[found.at].hash)}`));
+    found?.series && found.at !== commit && element("span.faint.small", {}, ` at ${shortHash(commits[found.at].hash)}`));
 }
 
 // One commit's value has the machine's noise in it, so only a step makes a difference stand out.
@@ -40,8 +46,8 @@ function rangeRowElement({ series, before, after, obstacle, steps, ratio }) {
     const isWorse = (ratio > 1) !== series.higherIsBetter;
     const tone = obstacle === "failed" ? "bad" : !steps.length || obstacle ? "faint" : isWorse ? "bad" : "good";
     return element("tr", {},
-        element("td", {}, fullName(series), element("span.faint", {}, ` ${series.metric}`,
-            machines.length > 1 && ` on ${series.machine}`)),
+        element("td", {}, fullName(series), element("span.faint", {}, ` ${series.metric} `,
+            machines.length > 1 && element("span.whole", {}, `on ${series.machine}`))),
         valueCell(before, view.from), valueCell(after, view.to),
         element(`td.figure.${tone}`, {}, Number.isNaN(ratio) ? "–" : percentChange(ratio - 1)),
         element("td.faint", {}, obstacle ?? (steps.length ? counted(steps.length, "step") : "no step")));
