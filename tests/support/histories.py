@@ -1,4 +1,4 @@
-"""Made-up histories, as result documents. Run as a module, it prints the one in docs/report.png."""
+"""Made-up histories, as result documents. As a module, it prints the values in docs/report.png."""
 
 import hashlib
 import json
