@@ -90,7 +90,7 @@ void early_changepoints_add(const double *values, const double *spreads, size_t 
     for (size_t step = 1; step <= search.steps; step++)
         search.bounds[step] = step;
     search.bounds[search.steps + 1] = end;
-    struct changepoint changes[LATEST];
+    struct changepoint changes[LATEST] = {0};
     prune(&search, changes);
     /* Only at the series' end may a brief level yet grow. */
     if (search.steps && end < count && changes[search.steps - 1].after_count < FEWEST_AFTER)
