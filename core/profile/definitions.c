@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "core/profile/function_name.h"
 
 enum { DEEPEST = 32, MOST_HEADING = 200, MOST_PARAMETER_BYTES = 2000, TAB_WIDTH = 8 };
 
@@ -211,7 +212,8 @@ void definitions_release(struct definitions *definitions)
 
 struct source_name source_name_of(const char *function)
 {
-    struct declarator found = read_declarator(function);
+    AUTO_FREE char *stable = function_name_stable(function); /* or f.isra.0 would be `0` */
+    struct declarator found = read_declarator(string_or_empty(stable));
     struct word qualifier = found.qualifier;
     /* A module's name, which is seldom capitalised, stands nowhere near the definition. */
     bool is_class = qualifier.length && isupper((unsigned char)*qualifier.start);

@@ -59,6 +59,9 @@ TEST(a_profiles_name_leads_to_its_own_definition_and_to_no_namesake)
                  {"(anonymous namespace)::go()", 5},
                  {"<app::A as core::Go>::go::{{closure}}", 5},
                  {"main.(*T).go", 5},
+                 {"go.constprop.0", 5},
+                 {"go.isra.0.cold", 5},
+                 {"go.llvm.123", 5},
                  {"gone", 0},
                  {"[kernel]", 0}};
     FOR_EACH (each, cases, COUNT_OF(cases)) {
