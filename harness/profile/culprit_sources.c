@@ -298,11 +298,12 @@ static void add_touch(const struct sources *sources, struct lines *lines,
     FOR_EACH (line, lines->items, lines->count)
         line->touched = edits_touch_line(edits, line->file, line->line);
     struct edit edit = edit_of_itself(sources, change->function, lines);
-    /* Code with no name of its own goes by its file, in brackets. A file's symbol may be a
-     * variable inside a function, which is no definition that is looked for. */
-    bool can_tell = !edits->has_unread_language &&
+    /* No definition is found for [libz.so], (anonymous) or <module>, nor for a file's symbol that
+     * is a variable inside a function. */
+    AUTO(source_name) name = source_name_of(change->function);
+    bool can_tell = !edits->has_unread_code &&
                     !string_equal(sources->profiles->source, METER_SIZE) &&
-                    (*change->function != '[' || string_equal(change->function, "[kernel]"));
+                    (*name.name || string_equal(change->function, "[kernel]"));
     change->touched = edit.found ? IN_DIFF_YES : can_tell ? IN_DIFF_NO : IN_DIFF_UNKNOWN;
     if (!edit.found)
         edit = find_touched_caller(sources, change);

@@ -1,5 +1,6 @@
 #include "harness/profile/edits.h"
 
+#include <fnmatch.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -7,7 +8,7 @@
 #include "harness/profile/source_lines.h"
 
 /* Their definitions are not written as definitions_find() expects. */
-static const char *const unread_suffixes[] = {".hs", ".lhs", ".ml", ".s", ".S", ".asm", ".f90"};
+#define UNREAD_LANGUAGES "*.@(hs|lhs|hsc|ml|s|asm|f|for|f77|f90|f95|f03|f08)"
 
 static struct edit edit_within(const struct changed_file *file, enum diff_side side,
                                const struct definition *definition)
@@ -50,9 +51,10 @@ static void read_definitions(struct edits *edits, size_t position, enum diff_sid
     const char *path = edits->diff.files[position].paths[side];
     if (!path)
         return;
-    FOR_EACH (suffix, unread_suffixes, COUNT_OF(unread_suffixes))
-        edits->has_unread_language |= string_ends_with(path, *suffix);
     AUTO_FREE char *whole = path_join(edits->sides[side]->build->root, path);
+    /* A folder is a submodule, of which the diff has only the commit. */
+    edits->has_unread_code |=
+        fnmatch(UNREAD_LANGUAGES, path, FNM_EXTMATCH | FNM_CASEFOLD) == 0 || folder_exists(whole);
     AUTO(source_file) source = {0};
     definitions_find(source_file_text(&source, whole), &edits->definitions[position].sides[side]);
     if (side == DIFF_NEW)

@@ -27,7 +27,7 @@ struct edits {
 
     bool loaded;
     bool known;
-    bool has_unread_language;
+    bool has_unread_code; /* so no function can be called unchanged */
     struct git_diff diff;
     struct file_definitions {
         struct definitions sides[DIFF_SIDES];

@@ -8,7 +8,8 @@
 
 enum { MOST_SOURCE_BYTES = 64 << 20, MOST_SOURCE_LINE = 200 };
 
-/* The path comes from debug information, and could name a pipe or a device. */
+/* The path comes from debug information, and could name a pipe, a device, or a file of /proc
+ * such as our own environment. Those have no size. */
 const char *source_file_text(struct source_file *source, const char *path)
 {
     struct stat status;
@@ -16,7 +17,7 @@ const char *source_file_text(struct source_file *source, const char *path)
     if (!string_equal(source->path, path)) {
         source_file_release(source);
         source->path = alloc_string(path);
-        if (stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+        if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0 &&
             status.st_size <= MOST_SOURCE_BYTES &&
             input_open(&source->input, source->path, &ignored))
             input_read_all(&source->input, MOST_SOURCE_BYTES, "", &ignored);

@@ -2,7 +2,9 @@
 
 import re
 
-from support import counted
+import pytest
+
+from support import counted, heap
 from support.suites import UNTIMED, Tally, untimed
 
 HOT = """\
@@ -88,6 +90,45 @@ def test_a_changed_caller_that_is_on_no_stack_is_found_in_the_source(project):
     (culprit,) = outcome.comparison("calls")["culprits"]
     assert [culprit[key] for key in ("caller", "touched_caller", "edited_line")] == [
         "main", "walk", counted.LOOP_LINE]
+
+
+def touched_after(project, files):
+    project.commit(files)
+    outcome = project.benchreg_json("compare", "HEAD~1", "HEAD", "--explain", status=1)
+    (culprit,) = outcome.comparison("calls")["culprits"]
+    return culprit["touched"]
+
+
+@pytest.mark.parametrize("above, other", [
+    ("", "solver.F"), ('void leaf(void) __asm__("\\"<module>\\"");', "notes")],
+    ids=["Fortran", "nameless"])
+def test_a_function_whose_source_is_not_understood_is_not_called_unchanged(project, above, other):
+    counted.configure(project)
+    project.commit({"work.c": counted.source(100, above)})
+    assert touched_after(project, {"work.c": counted.source(200, above), other: "new\n"}) is None
+
+
+def test_a_function_in_a_submodule_that_moved_is_not_called_unchanged(project):
+    counted.configure(project, "lib/work.c")
+    library = project.outside / "library"
+    project.git("init", "-q", library)
+    for steps in (100, 200):
+        project.write(library / "work.c", counted.source(steps))
+        project.git("add", ".", cwd=library)
+        project.git("commit", "-q", "-m", "steps", cwd=library)
+    project.commit()
+    project.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", library, "lib")
+    project.git("checkout", "-q", "HEAD~1", cwd=project.path / "lib")
+    project.commit()
+    project.git("checkout", "-q", "-", cwd=project.path / "lib")
+    assert touched_after(project, {}) is None
+
+
+def test_a_line_of_benchregs_own_environment_is_not_shown_as_source(project):
+    heap.build(project, '#line 1 "/proc/self/environ"\nint main(void) { malloc(1); }', "-g")
+    seen = project.benchreg_json("profile", "--sampler", "heap", "--annotate", "main", "--",
+                                 "./program").json
+    assert [line["source"] for line in seen["annotation"]["lines"]] == [None]
 
 
 def test_an_improvement_leads_with_its_main_saving(project):
