@@ -40,3 +40,5 @@ void frames_find(struct frames *frames, const struct sampled_stack *sampled,
 /* With `to_callers`, the standard library and installed packages' native code go too, where they
  * work for other code. Gives false for a sample in a runtime that nothing could be said about. */
 bool frames_fold(struct frames *frames, const struct sampled_stack *sampled, bool to_callers);
+/* The runtime that a program or library of that name holds, such as python3.11 or libjvm.so. */
+enum runtime runtime_named(const char *name);

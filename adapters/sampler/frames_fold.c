@@ -51,9 +51,8 @@ static const struct script_function *chore_named(const char *name)
     return NULL;
 }
 
-static enum runtime runtime_of(const struct module *module)
+enum runtime runtime_named(const char *name)
 {
-    const char *name = module ? module->name : "";
     name += string_starts_with(name, "lib") ? strlen("lib") : 0;
     if (string_starts_with(name, "python") &&
         (!name[strlen("python")] || isdigit((unsigned char)name[strlen("python")])))
@@ -62,6 +61,11 @@ static enum runtime runtime_of(const struct module *module)
         string_starts_with(name, "node.so"))
         return RUNTIME_NODE;
     return string_equal(name, "jvm.so") ? RUNTIME_JVM : RUNTIME_NONE;
+}
+
+static enum runtime runtime_of(const struct module *module)
+{
+    return module ? runtime_named(module->name) : RUNTIME_NONE;
 }
 
 /* From PREFIX/bin/python3 or PREFIX/lib/server/libjvm.so, PREFIX/lib. */

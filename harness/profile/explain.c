@@ -1,8 +1,10 @@
 #include "harness/profile/explain.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "adapters/os/signals.h"
+#include "adapters/sampler/frames.h"
 #include "adapters/store/causes.h"
 #include "harness/profile/explainer.h"
 
@@ -114,11 +116,20 @@ static struct explanation explain_by(const struct inquiry *inquiry,
     return made;
 }
 
-/* The heap need not account for all: malloc's smallest block takes four times its size. */
-static char *shortfall_of(const struct explanation *explanation, const char *sampler)
+static bool blames_an_interpreter(const struct explanation *explanation)
 {
+    const struct function_change *culprit = explanation_culprit(explanation);
+    return culprit && (runtime_named(culprit->module) || strstr(culprit->module, ".cpython-"));
+}
+
+/* The heap need not account for all: malloc's smallest block takes four times its size. */
+static char *shortfall_of(const struct explanation *explanation, const struct sampling *sampling)
+{
+    const char *sampler = sampling->kind->name;
     if (explanation->failure)
         return alloc_format("the %s sampler cannot be used: %s", sampler, explanation->failure);
+    if (!sampling->request.native && blames_an_interpreter(explanation))
+        return alloc_format("the %s sampler cannot name a script's functions", sampler);
     return explanation_accounted(explanation) < explanation->expected / 5
                ? alloc_format("what the %s sampler sees is under a fifth of the change", sampler)
                : NULL;
@@ -129,9 +140,8 @@ static struct explanation explain_by_best(const struct inquiry *inquiry,
                                           const struct sampler_choice *choice)
 {
     struct explanation made = explain_by(inquiry, changed, choice);
-    AUTO_FREE char *shortfall = choice->is_partial && !signals_received()
-                                    ? shortfall_of(&made, choice->sampling.kind->name)
-                                    : NULL;
+    AUTO_FREE char *shortfall =
+        choice->is_partial && !signals_received() ? shortfall_of(&made, &choice->sampling) : NULL;
     if (!shortfall)
         return made;
     AUTO(sampler_choice) next =

@@ -2,7 +2,8 @@
 
 import pytest
 
-from support.heap import METRICS, build
+from support.counting import need
+from support.heap import METRICS, build, kinds
 
 UNTIMED = ("--threshold", "off", "--threshold", "instructions=off", "--threshold", "wall_time=off")
 
@@ -69,3 +70,18 @@ def test_other_memory_is_explained_by_page_faults_and_visibly(project, memory, f
     assert culprits(memory)[0][0] == "touch"
     assert any(each.startswith("other-sampler") and "heap" in each
                for each in memory["explanation"]["caveats"])
+
+
+def test_a_scripts_memory_is_explained_by_its_own_function(project):
+    need("task-clock")
+    project.write("main.py", """
+        import ctypes, sys
+        ctypes.CDLL(None).prctl(41, 1, 0, 0, 0)  # PR_SET_THP_DISABLE
+        def hoard(size): return b"x" * size
+        hoard(int(sys.argv[1]))
+        """)
+    commands = [f"/usr/bin/python3 -S main.py {size}" for size in (1, 20_000_000)]
+    memory = project.benchreg_json("versus", "--explain", "--explain-budget", "1ms", "-r", 8,
+                                   *UNTIMED, *commands, status=1).comparison("max_rss")
+    assert culprits(memory)[0][0] == "hoard"
+    assert "other-sampler" in kinds(memory["explanation"])
