@@ -16,7 +16,7 @@ enum pattern { RUNTIME_LIBRARY, STANDARD_CODE, HOLDS_CALLBACK, WRAPPER, PATTERN_
 
 static const char *const patterns[] = {
     [RUNTIME_LIBRARY] = "^lib(c|dl|pthread|gcc_s|stdc\\+\\+|c\\+\\+(abi)?|gfortran)(-[0-9.]+)?\\.so"
-                        "|^(ld-|libstd-|libg?druntime|libg?phobos)",
+                        "|^(benchreg-|ld-|libstd-|libg?druntime|libg?phobos)",
     /* The second is a Rust trait's method for a built-in type, or for any. */
     [STANDARD_CODE] = "^(<&?(mut )?)?" RUST_LIBRARY "|^<[^:]* as (<|" RUST_LIBRARY ")|^<(str|\\[)"
                       "[^:]*>::|^(__rust_|__rdl_|__rg_|__rustc)|^(__gnu_cxx::|operator new)"

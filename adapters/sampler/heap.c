@@ -25,7 +25,7 @@ static bool prepare(struct exact_sampler *sampler, struct error *err)
     if (!sampler->request.meter_caveats)
         string_list_assign(env, HEAP_STACKS_VARIABLE,
                            sampler->request.window ? HEAP_STACKS_OF_ALL : HEAP_STACKS_OF_LARGEST);
-    AUTO_FREE char *library = path_join(sampler->folder, "benchreg-heap.so");
+    AUTO_FREE char *library = path_join(sampler->folder, HEAP_LIBRARY_NAME);
     /* An allocator that the user preloads would not pass its calls on. */
     return call_table_create(sampler->folder, HEAP_TABLE_VARIABLE, env, err) &&
            preload_add_first(library, embedded_heap_preload_so, embedded_heap_preload_so_size, env,

@@ -30,7 +30,7 @@ bool interposer_ready(void)
     RESOLVE(aligned_alloc), RESOLVE(memalign), RESOLVE(valloc), RESOLVE(pvalloc);
     RESOLVE(mmap64), RESOLVE(sbrk), RESOLVE(dlclose);
     RESOLVE(execve), RESOLVE(execvpe), RESOLVE(fexecve), RESOLVE(posix_spawn);
-    RESOLVE(posix_spawnp);
+    RESOLVE(posix_spawnp), RESOLVE(system), RESOLVE(popen);
     state = RESOLVED;
     return true;
 }

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #define EXPORTED __attribute__((visibility("default")))
 
@@ -32,6 +33,8 @@ struct next_functions {
     int (*fexecve)(int, char *const[], char *const[]);
     spawn_function *posix_spawn;
     spawn_function *posix_spawnp;
+    int (*system)(const char *);
+    FILE *(*popen)(const char *, const char *);
 };
 
 extern struct next_functions next;

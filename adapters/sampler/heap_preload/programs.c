@@ -2,10 +2,14 @@
  * never loaded this library, is one whose allocations are missing. */
 #include <dlfcn.h>
 #include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "adapters/sampler/heap_preload/interposer.h"
 #include "adapters/sampler/heap_preload/live_heap.h"
+#include "adapters/sampler/heap_preload/protocol.h"
 
 static struct cell *announce(const char *program, pid_t pid)
 {
@@ -39,6 +43,13 @@ EXPORTED int fexecve(int fd, char *const argv[], char *const env[])
 {
     struct cell *cell = announce(argv[0], getpid());
     return withdraw(cell, next.fexecve(fd, argv, env));
+}
+
+/* Before glibc 2.34 there is no next one. */
+EXPORTED int execveat(int fd, const char *path, char *const argv[], char *const env[], int flags)
+{
+    struct cell *cell = announce(path, getpid());
+    return withdraw(cell, (int)syscall(SYS_execveat, fd, path, argv, env, flags));
 }
 
 EXPORTED int execv(const char *path, char *const argv[])
@@ -95,6 +106,28 @@ EXEC_LIST(execle, LIST_WITH_ENV)
     }
 SPAWN(posix_spawn)
 SPAWN(posix_spawnp)
+
+/* libc starts the shell without coming to the stand-ins above, and does not tell its pid. */
+static void announce_shell(void)
+{
+    enum { NO_PROCESS = -1 };
+    const char *preloaded = getenv("LD_PRELOAD");
+    if (interposer_ready() &&
+        !(preloaded && strstr(preloaded, HEAP_LIBRARY_NAME) && getenv(HEAP_TABLE_VARIABLE)))
+        announce("/bin/sh", NO_PROCESS);
+}
+
+EXPORTED int system(const char *command)
+{
+    announce_shell();
+    return next.system(command);
+}
+
+EXPORTED FILE *popen(const char *command, const char *mode)
+{
+    announce_shell();
+    return next.popen(command, mode);
+}
 
 /* The next library to be loaded often gets the addresses of this one. */
 EXPORTED int dlclose(void *handle)

@@ -1,6 +1,7 @@
 /* What benchreg asks of the library that counts allocations. The counts go in a call table. */
 #pragma once
 
+#define HEAP_LIBRARY_NAME "benchreg-heap.so"
 #define HEAP_TABLE_VARIABLE "BENCHREG_HEAP_TABLE"
 
 /* Unset, only totals are kept. Else it says whose peak will be read by call stack. */

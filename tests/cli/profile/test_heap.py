@@ -174,6 +174,19 @@ def test_a_program_that_counts_nothing_is_no_zero_however_it_is_started(project)
                                         status=2).err
 
 
+@pytest.mark.parametrize("call", [
+    'system("true")', 'pclose(popen("true", "r"))',
+    'execveat(AT_FDCWD, "/bin/sh", (char *[]){"sh", "-c", "", 0}, environ, 0)'],
+    ids=["system", "popen", "execveat"])
+def test_a_shell_that_libc_starts_is_counted_or_missed_aloud(project, call):
+    build(project, f"""#include <fcntl.h>
+        #include <stdio.h>
+        int main(int argc, char **argv) {{ if (argc > 1) unsetenv(argv[1]); return {call}; }}""")
+    assert totals(project)[0] > 2
+    for variable in ("LD_PRELOAD", "BENCHREG_HEAP_TABLE"):
+        assert reason(measure(project, "./program", variable)).startswith("sh did not load")
+
+
 @pytest.mark.parametrize("source, word", [(ARENA % 100, "mmap"), (OWN_MALLOC, "own malloc")],
                          ids=["arena", "malloc"])
 def test_another_allocator_is_no_zero(project, source, word):

@@ -33,6 +33,7 @@ TEST(allocators_and_standard_code_are_passed_over)
                            "std.container.array.Array!(int).Array.reserve(ulong)"};
     check_names(names, COUNT_OF(names), "program", true);
     check_names((char *[]){"fopen"}, 1, "libc.so.6", true);
+    check_names((char *[]){"posix_spawn"}, 1, "benchreg-heap.so", true);
 }
 
 TEST(the_users_functions_are_not)
