@@ -185,14 +185,13 @@ static bool check(const struct sampler_kind *kind, const struct sampler_request 
         return error_set(err, "the wait sampler has only the event " WAIT_EVENT);
     if (!CAN_UNWIND)
         return error_set(err, "the wait sampler unwinds stacks on x86-64 and ARM only");
-    static const char *const needs[][2] = {{"syscall", "CONFIG_HAVE_ARCH_TRACEHOOK"},
-                                           {"schedstat", "CONFIG_SCHED_INFO"}};
-    for (size_t i = 0; i < COUNT_OF(needs); i++) {
-        AUTO_FREE char *path = path_join("/proc/self", needs[i][0]);
-        if (!file_exists(path))
-            return error_set(err, "waits cannot be seen without %s; use a kernel that has %s", path,
-                             needs[i][1]);
-    }
+    static const char *const needs[][2] = {{"/proc/self/syscall", "CONFIG_HAVE_ARCH_TRACEHOOK"},
+                                           {"/proc/self/schedstat", "CONFIG_SCHED_INFO"},
+                                           {"/proc/thread-self/children", "CONFIG_PROC_CHILDREN"}};
+    for (size_t i = 0; i < COUNT_OF(needs); i++)
+        if (!file_exists(needs[i][0]))
+            return error_set(err, "waits cannot be seen without %s; use a kernel that has %s",
+                             needs[i][0], needs[i][1]);
     return true;
 }
 

@@ -133,6 +133,15 @@ def test_a_hidden_program_says_what_would_permit_a_look(guest, programs):
     assert "the waits of waits are missing" in caveats(partly)
 
 
+def test_a_kernel_that_lists_no_children_gives_no_empty_profile(project):
+    hiding = ("unshare", "-rm", "sh", "-c", 'mount -t tmpfs none /proc/$$/task && exec "$@"', "sh")
+    if subprocess.run([*hiding, "true"]).returncode:
+        pytest.skip("there are no mount namespaces here")
+    refusal = sample(project, "wait", "--", "sleep", "0.1", wrapper=hiding, status=2,
+                     env={"ASAN_OPTIONS": "detect_leaks=0"})  # which reads that folder too
+    assert "CONFIG_PROC_CHILDREN" in refusal.err
+
+
 def test_a_server_is_blamed_for_its_sleep_and_not_for_awaiting_requests(project):
     project.write("server.c", """
         #include <arpa/inet.h>
