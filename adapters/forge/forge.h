@@ -77,6 +77,7 @@ struct forge_kind {
     struct {
         const char *no_checkout;
         const char *no_change;
+        const char *no_right_to_fetch;
         const char *no_right_to_comment;
         const char *no_right_from_fork;
         const char *no_right_to_push;

@@ -26,8 +26,25 @@ struct checkout {
     const char *commit;
     const char *folder;
     double limit_s;
-    bool prefetching; /* what is fetched is kept for the checkouts that follow */
+    struct string_list *left_out; /* may be NULL */
+    bool prefetching;             /* what is fetched is kept for the checkouts that follow */
+    bool *unreachable;            /* may be NULL */
 };
+
+/* The server answered, and the commit names something that it does not have. */
+static bool remote_lacks(const struct error *err)
+{
+    return strstr(err->message, "not our ref") || strstr(err->message, "unadvertised object") ||
+           strstr(err->message, "Object does not exist");
+}
+
+/* After a failed fetch from a server that the user's checkout did reach. Returns false. */
+static bool note_failed_fetch(const struct checkout *checkout, const struct error *err)
+{
+    if (checkout->unreachable && !remote_lacks(err))
+        *checkout->unreachable = true;
+    return false;
+}
 
 static bool write_git_file(const char *folder, const char *name, const char *content,
                            struct error *err)
@@ -111,11 +128,12 @@ static bool fill_lfs_files(const struct checkout *checkout, const struct extent 
     if (wanted && !program && model->lfs_files.count)
         return error_refuse(err, "your checkout has the content of LFS files, so every revision "
                                  "needs its own; install git-lfs");
-    return !wanted ||
-           (program ? write_files(checkout, "filter.lfs.process=git-lfs filter-process",
-                                  "filter.lfs.required=true", err)
-                    : write_files(checkout, NO_LFS, err)) ||
-           error_prefix(err, "cannot get the LFS files");
+    if (!wanted || (program ? write_files(checkout, "filter.lfs.process=git-lfs filter-process",
+                                          "filter.lfs.required=true", err)
+                            : write_files(checkout, NO_LFS, err)))
+        return true;
+    error_prefix(err, "cannot get the LFS files");
+    return model->lfs_files.count && note_failed_fetch(checkout, err);
 }
 
 static bool populate(const struct checkout *checkout, struct error *err);
@@ -156,9 +174,11 @@ static bool fetch_submodule(const char *parent, const struct checkout *inner, co
     struct submodule_fetch fetch = {inner->model ? inner->model : parent, into, inner->commit,
                                     inner->limit_s};
     AUTO_FREE char *chosen = inner->model ? git_origin_url(inner->model) : NULL;
-    if (chosen && !string_equal(chosen, inner->url) && submodule_fetch(&fetch, chosen, err))
+    struct error first = {0};
+    if (chosen && !string_equal(chosen, inner->url) && submodule_fetch(&fetch, chosen, &first))
         return true;
-    return submodule_fetch(&fetch, inner->url, err);
+    return submodule_fetch(&fetch, inner->url, err) ||
+           (inner->model && !remote_lacks(&first) && note_failed_fetch(inner, err));
 }
 
 /* The repository in which a prefetch keeps a submodule that the user's checkout does not have. */
@@ -175,7 +195,11 @@ static bool check_out_submodule(const struct checkout *parent, const struct exte
     AUTO_FREE char *folder = path_join(parent->folder, path);
     AUTO_FREE char *own =
         string_list_find_sorted(&model->submodules, path) ? path_join(parent->model, path) : NULL;
-    struct checkout inner = {own, NULL, NULL, commit, folder, parent->limit_s, parent->prefetching};
+    struct checkout inner = *parent;
+    inner.model = own;
+    inner.url = NULL;
+    inner.commit = commit;
+    inner.folder = folder;
     if (!folder_exists(folder))
         return true; /* outside a sparse checkout */
     if (own && git_has_commit(own, commit, inner.limit_s))
@@ -185,7 +209,7 @@ static bool check_out_submodule(const struct checkout *parent, const struct exte
     if (!extent_wants_submodule(model, path))
         return set_origin(parent->folder, parent_url, err); /* the build may fetch it itself */
     AUTO(submodule) submodule = {0};
-    if (!submodule_read(parent->folder, path, parent_url, &submodule, err))
+    if (!submodule_read(parent->repository, parent->commit, path, parent_url, &submodule, err))
         return false;
     if (!submodule.name)
         return true; /* a nested repository that was added by accident */
@@ -199,17 +223,23 @@ static bool check_out_submodule(const struct checkout *parent, const struct exte
         borrow_former_submodule(parent->repository, submodule.name, &inner))
         return check_out_from(inner, folder, err);
     const char *into = !inner.prefetching ? folder : own ? own : kept;
-    if (!fetch_submodule(parent->repository, &inner, into, err))
+    if (fetch_submodule(parent->repository, &inner, into, err))
+        return check_out_from(inner, into, err);
+    /* A checkout that has no submodule to hold or to lack does not tell whether any is needed. */
+    if (!parent->left_out || model->submodules.count || err->refused)
         return error_prefix(err, "cannot get the submodule %s at %.10s", path, commit);
-    return check_out_from(inner, into, err);
+    string_list_add(parent->left_out, path);
+    return tree_remove_inside(folder, ".git", err);
 }
 
 static bool populate(const struct checkout *checkout, struct error *err)
 {
     AUTO(text) listing = {0};
-    if (!write_git_file(checkout->folder, "HEAD", checkout->commit, err) ||
-        !write_files(checkout, NO_LFS, err) ||
-        !git_run_with(checkout->repository, NULL, checkout->limit_s, &listing, err, "ls-tree", "-r",
+    if (!write_git_file(checkout->folder, "HEAD", checkout->commit, err))
+        return false;
+    if (!write_files(checkout, NO_LFS, err))
+        return strstr(err->message, "promisor remote") && note_failed_fetch(checkout, err);
+    if (!git_run_with(checkout->repository, NULL, checkout->limit_s, &listing, err, "ls-tree", "-r",
                       "-z", "--full-tree", checkout->commit, NULL))
         return false;
     AUTO(string_list) entries = {0};
@@ -236,18 +266,18 @@ static bool populate(const struct checkout *checkout, struct error *err)
 }
 
 bool git_checkout(const char *root, const char *commit, const char *folder, double limit_s,
-                  struct error *err)
+                  struct string_list *left_out, struct error *err)
 {
     double each_s = limit_s > 0 ? fmax(limit_s, LEAST_LIMIT_S) : USUAL_LIMIT_S;
-    return check_out_from((struct checkout){root, NULL, NULL, commit, folder, each_s, false}, root,
-                          err);
+    struct checkout checkout = {
+        .model = root, .commit = commit, .folder = folder, .limit_s = each_s, .left_out = left_out};
+    return check_out_from(checkout, root, err);
 }
 
 static bool may_need_remote(const char *root, const char *commit)
 {
     struct error no;
-    return git_run(root, NULL, &no, "config", "--get-regexp",
-                   "^(remote\\..*\\.promisor|extensions\\.partialclone)$", NULL) ||
+    return git_is_partial(root) ||
            git_run(root, NULL, &no, "GIT_LITERAL_PATHSPECS=0", "grep", "--quiet", "--fixed-strings",
                    "--no-recurse-submodules", "-e", "filter=lfs", "-e", "[submodule", commit, "--",
                    "*.gitattributes", ".gitmodules", NULL);
@@ -256,13 +286,21 @@ static bool may_need_remote(const char *root, const char *commit)
 /* A real checkout asks for just what the next one will. Into one folder, each writes only what
  * differs from the last. */
 bool git_prefetch(const char *root, const struct string_list *commits, const char *scratch,
-                  struct error *err)
+                  bool *unreachable, struct error *err)
 {
     bool ok = true;
+    AUTO(string_list) left_out = {0};
+    *unreachable = false;
     if (!commits->count || !may_need_remote(root, commits->items[0]))
         return true;
     FOR_EACH (commit, commits->items, commits->count) {
-        struct checkout checkout = {root, NULL, NULL, *commit, scratch, USUAL_LIMIT_S, true};
+        struct checkout checkout = {.model = root,
+                                    .commit = *commit,
+                                    .folder = scratch,
+                                    .limit_s = USUAL_LIMIT_S,
+                                    .left_out = &left_out,
+                                    .prefetching = true,
+                                    .unreachable = unreachable};
         struct error other = {0}; /* those are seldom needed */
         bool first = commit == commits->items;
         ok = check_out_from(checkout, root, first ? err : &other) || !first;
@@ -291,7 +329,7 @@ static bool copy_nested_repository(const char *source, const char *target, doubl
 {
     AUTO(revision) head = {0};
     return git_working_tree(source, &head, err) &&
-           (!head.commit || git_checkout(source, head.commit, target, limit_s, err)) &&
+           (!head.commit || git_checkout(source, head.commit, target, limit_s, NULL, err)) &&
            git_copy_changes(source, target, limit_s, err);
 }
 

@@ -99,6 +99,13 @@ bool git_is_shallow(const char *root)
     return string_equal(answer, "true");
 }
 
+bool git_is_partial(const char *root)
+{
+    struct error no;
+    return git_run(root, NULL, &no, "config", "--get-regexp",
+                   "^(remote\\..*\\.promisor|extensions\\.partialclone)$", NULL);
+}
+
 void revision_release(struct revision *revision)
 {
     free(revision->commit);

@@ -49,6 +49,8 @@ bool git_list(const char *folder, char separator, struct string_list *pieces, st
  * fails; `err` may be NULL, where that is an answer too. */
 char *git_ask(const char *folder, struct error *err, ...) __attribute__((sentinel));
 bool git_is_shallow(const char *root);
+/* Whether it fetches objects only as they are needed. */
+bool git_is_partial(const char *root);
 /* Where git keeps one of its own files. The caller frees it. */
 char *git_path(const char *root, const char *name, struct error *err);
 /* Fills in the parents and the subject from what `git cat-file commit` prints. */

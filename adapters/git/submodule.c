@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "adapters/git/committed.h"
 #include "adapters/git/git.h"
 #include "adapters/git/remote.h"
-#include "adapters/os/files.h"
 
 /* Not by `git submodule init`, which would write the parent's credentials to a file. */
 static char *resolve_url(const char *parent_url, const char *url)
@@ -25,13 +25,14 @@ static char *resolve_url(const char *parent_url, const char *url)
     return alloc_format("%s%c%s", start, separator, url);
 }
 
-bool submodule_read(const char *folder, const char *path, const char *parent_url,
-                    struct submodule *submodule, struct error *err)
+bool submodule_read(const char *repository, const char *commit, const char *path,
+                    const char *parent_url, struct submodule *submodule, struct error *err)
 {
-    AUTO_FREE char *file = path_join(folder, ".gitmodules");
+    AUTO_FREE char *blob = alloc_format("%s:.gitmodules", commit);
     AUTO(string_list) settings = {0};
-    if (file_exists(file) &&
-        !git_list(folder, '\0', &settings, err, "config", "--file", file, "--null", "--list", NULL))
+    if (git_commit_has(repository, commit, ".gitmodules") &&
+        !git_list(repository, '\0', &settings, err, "config", "--no-includes", "--blob", blob,
+                  "--null", "--list", NULL))
         return false;
     static const char prefix[] = "submodule.";
     AUTO_FREE char *suffix = alloc_format(".path\n%s", path);

@@ -8,9 +8,10 @@ struct submodule {
     char *url;
 };
 
-/* From the .gitmodules in `folder`. A relative URL is relative to `parent_url`. */
-bool submodule_read(const char *folder, const char *path, const char *parent_url,
-                    struct submodule *submodule, struct error *err);
+/* From the commit's .gitmodules, which a sparse checkout may lack. A relative URL is relative to
+ * `parent_url`. */
+bool submodule_read(const char *repository, const char *commit, const char *path,
+                    const char *parent_url, struct submodule *submodule, struct error *err);
 void submodule_release(struct submodule *submodule);
 
 /* The URL of the repository's origin, or else its own path. The caller frees it. */

@@ -111,6 +111,8 @@ const struct forge_kind github_forge = {
     .advice = {.no_checkout = "put actions/checkout before this step, and in a container install "
                               "git before that",
                .no_change = "leave out the `ref` of actions/checkout",
+               .no_right_to_fetch =
+                   "give the Action a `token` that can read all that actions/checkout did",
                .no_right_to_comment = "the job needs the permission `pull-requests: write`",
                .no_right_from_fork = "a fork's job may not comment, so the result is in the "
                                      "summary; a second workflow with `mode: comment` can post it",

@@ -143,6 +143,7 @@ const struct forge_kind gitlab_forge = {
     .open = open_gitlab,
     .advice = {.no_checkout = "the job needs git, and a GIT_STRATEGY of fetch or clone",
                .no_change = "leave the checkout at the pipeline's commit",
+               .no_right_to_fetch = "put this project on the job token allowlist of each submodule",
                .no_right_to_comment = "the variable " TOKEN " must hold an access token with the "
                                       "scope `api`, and must not be protected",
                .no_right_from_fork =

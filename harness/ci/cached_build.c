@@ -15,7 +15,7 @@ static const char *commit_to_cache(const struct job *job, const char *head)
 {
     const struct forge_event *event = &job->forge.event;
     bool shared = job_is(job, "build-cache", "shared");
-    if (!job_is(job, "mode", "measure") || job_is(job, "build-cache", "none"))
+    if (job_is(job, "build-cache", "none"))
         return NULL;
     if (event->trigger == TRIGGER_PULL || (shared && event->trigger == TRIGGER_QUEUE))
         return job_get(job, JOB_BASE);

@@ -3,6 +3,7 @@
 
 #include "adapters/forge/api.h"
 #include "adapters/git/checkout.h"
+#include "adapters/git/diff.h"
 #include "adapters/git/git.h"
 #include "adapters/git/shallow.h"
 #include "adapters/os/files.h"
@@ -25,6 +26,11 @@ static void checkout_release(struct checkout *checkout)
 {
     git_link_release(&checkout->origin);
     revision_release(&checkout->head);
+}
+
+static bool is_proposal(const struct job *job)
+{
+    return job->forge.event.trigger == TRIGGER_PULL || job->forge.event.trigger == TRIGGER_QUEUE;
 }
 
 /* Sets the base to where the head parted from `other`, unless that is the head itself. */
@@ -115,8 +121,7 @@ static bool fetch_commits(struct job *job, struct checkout *checkout, struct err
         return false;
     enum trigger trigger = job->forge.event.trigger;
     bool measures = job_is(job, "mode", "measure");
-    if (measures && (trigger == TRIGGER_PULL || trigger == TRIGGER_QUEUE) &&
-        !find_proposal_base(job, checkout, err))
+    if (measures && is_proposal(job) && !find_proposal_base(job, checkout, err))
         return false;
     struct error problem;
     if (measures && trigger == TRIGGER_PUSH && !find_push_base(job, checkout, &problem))
@@ -208,20 +213,49 @@ static void list_commits_to_build(const struct job *job, const struct checkout *
             string_list_add(commits, *commit);
 }
 
-/* It may still work out, with credentials that git has of its own. */
-static void fetch_files(const struct job *job, const struct checkout *checkout)
+/* An explanation reads the diff from the base, and its marks follow that to the pull request's own
+ * last commit. Reading them makes a partial clone fetch their files. */
+static void fetch_diffs(const struct job *job, const struct checkout *checkout)
+{
+    const char *const others[] = {job_get(job, JOB_BASE), job->forge.event.pull.head};
+    if (!job_is(job, "explain", "true") || !git_is_partial(checkout->root))
+        return;
+    FOR_EACH (other, others, COUNT_OF(others)) {
+        AUTO(git_diff) diff = {0};
+        struct error ignored;
+        if (*other)
+            git_diff_read(checkout->root, *other, checkout->head.commit, &diff, &ignored);
+    }
+}
+
+/* A base that is broken itself lets its repair pass. One that is only out of the job's reach must
+ * not let every proposed change pass unmeasured. This may close the login. */
+static bool fetch_files(const struct job *job, const struct checkout *checkout,
+                        struct git_login *login, struct error *err)
 {
     AUTO(string_list) commits = {0};
     list_commits_to_build(job, checkout, &commits);
     if (!commits.items)
-        return;
+        return true;
     /* A runner that is used again may have a submodule from an earlier job, at another commit. */
     string_list_add(&commits, checkout->head.commit);
     AUTO_FREE char *scratch = job_path(job, "prefetch");
-    struct error err;
-    if (!git_prefetch(checkout->root, &commits, scratch, &err))
-        job_annotate(job, "warning", "the job's token cannot fetch all that %.10s needs: %s",
-                     commits.items[0], err.message);
+    bool unreachable;
+    if (git_prefetch(checkout->root, &commits, scratch, &unreachable, err))
+        return true;
+    if (unreachable) {
+        git_login_release(login); /* git may have credentials of its own */
+        bool still;
+        struct error second;
+        if (git_prefetch(checkout->root, &commits, scratch, &still, &second))
+            return true;
+    }
+    if (unreachable && is_proposal(job))
+        return error_prefix(err, "cannot fetch all that the base needs; run the job again, or %s",
+                            job->forge.kind->advice.no_right_to_fetch);
+    job_annotate(job, "warning", "cannot fetch all that %.10s needs: %s", commits.items[0],
+                 err->message);
+    return true;
 }
 
 bool step_fetch(struct job *job, struct error *err)
@@ -235,7 +269,9 @@ bool step_fetch(struct job *job, struct error *err)
     if (!fetch_commits(job, &checkout, err) ||
         (job_get(job, JOB_HISTORY) && !fetch_history(job, err)))
         return false;
-    if (job_is(job, "mode", "measure"))
-        fetch_files(job, &checkout);
-    return plan_cached_build(job, checkout.head.commit, err);
+    if (!job_is(job, "mode", "measure"))
+        return true;
+    fetch_diffs(job, &checkout);
+    return fetch_files(job, &checkout, &login, err) &&
+           plan_cached_build(job, checkout.head.commit, err);
 }

@@ -229,6 +229,8 @@ bool step_publish(struct job *job, struct error *err)
     if (!summarise(job, &review, err))
         return false;
     if (result) {
+        struct error ignored; /* only the lines' numbers need the checkout */
+        job_locate(job, &ignored);
         annotate(job, result);
         keep_result(job, result);
     }

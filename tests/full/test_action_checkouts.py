@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from support.checkout import NO_TOKEN, install_ssh
-from support.github import READ_ONLY, WORKFLOW
+from support.github import PERSONAL, READ_ONLY, WORKFLOW
 from support.site import check_measured, sizes_in
 from support.suites import sized
 
@@ -34,6 +34,25 @@ def test_lfs_files_are_fetched_only_if_the_workflow_asked(site, options):
     else:
         check_measured(job, (len(pointer(site, 1000)),) * 2)
     assert sorted(map(len, site.github.downloads)) == ([1000, 1200] if "lfs" in options else [])
+
+
+@pytest.mark.skipif(not shutil.which("git-lfs"), reason="git-lfs is not installed")
+@pytest.mark.parametrize("code, message, status", [
+    (404, "Object does not exist on the server", 0), (403, "Over the data quota", 2)])
+def test_only_an_lfs_file_that_is_lost_lets_a_change_pass_unmeasured(site, code, message, status):
+    site.project.commit({".gitattributes": "data filter=lfs -text\n", "data": pointer(site, 1000)})
+    site.github.lfs = dict.fromkeys(site.github.lfs, {"code": code, "message": message})
+    site.push()
+    site.switch("topic", "main")
+    site.project.commit({"data": pointer(site, 1200)})
+    job = site.job(site.pull_request(), status=status, checkout={"lfs": True, **NO_TOKEN})
+    assert job.outputs["verdict"] == ("error" if status else "new")
+
+
+def test_a_partial_clone_whose_base_the_token_cannot_fetch_is_an_error(site):
+    site.github.readers["owner/project"] = [PERSONAL]
+    options = {"filter": "blob:none", "fetch-depth": 0, "token": PERSONAL.secret, **NO_TOKEN}
+    assert site.job(site.propose(120), status=2, checkout=options).outputs["verdict"] == "error"
 
 
 @pytest.mark.parametrize("options", [{"sparse-checkout": "kept"}, {"filter": "tree:0"}], ids=str)

@@ -64,6 +64,8 @@ class Handler(BaseHTTPRequestHandler):
         self.answer(200, {"objects": [
             {**each, "actions": {"download": {
                 "href": f"{self.server.url}/{name}/info/lfs/objects/{each['oid']}"}}}
+            if isinstance(self.server.lfs[each["oid"]], bytes)
+            else {**each, "error": self.server.lfs[each["oid"]]}
             for each in json.loads(self.body)["objects"]]},
             {"Content-Type": "application/vnd.git-lfs+json"})
 

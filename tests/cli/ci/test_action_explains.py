@@ -1,9 +1,11 @@
 """What the Action says of why a pull request regressed: in its comment, and on its lines."""
 
+import os
 import re
 from urllib.parse import unquote
 
 from support import counted
+from support.checkout import NO_TOKEN
 
 PROGRAM = """\
 #include <stdlib.h>
@@ -65,8 +67,14 @@ def test_a_mark_is_on_the_pull_requests_own_line_and_its_names_stay_text(site):
     site.project.commit({name: counted.source(100, above="// 1\n// 2\n// 3")})
     site.push()
     site.switch("topic", "fork")
+    site.project.write("not/checked-out", "but in the diff")
     counted.commit_steps(site.project, 200, file=name)
     del site.inputs["explain"]
-    ((file, line, message),) = marks_in(site.job(site.pull_request(), status=1))
+    # Both diffs need files that this clone lacks. As in a container, it is another user's.
+    job = site.run(site.pull_request(), status=1, steps=[
+        {"uses": "actions/checkout@v6", "with": {"sparse-checkout": "kept", **NO_TOKEN}},
+        {"shell": "bash", "run": "true" if os.geteuid() else "chown -R 65534 ."},
+        {"uses": "OWNER/benchreg@main", "with": {}}])
+    ((file, line, message),) = marks_in(job)
     assert (file, line) == (name, counted.LOOP_LINE)
     assert message.endswith("walk, changed here, calls leaf (+100)")

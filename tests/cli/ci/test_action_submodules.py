@@ -69,8 +69,43 @@ def test_a_bump_of_a_submodule_that_only_the_checkouts_own_token_can_read(site):
     event = propose_bump(site, "../library", make_library(site, "library", 100, 120))
     options = {"submodules": True, "token": PERSONAL.secret}
     check_measured(site.job(event, status=1, checkout=options), (100, 120))
-    job = site.job(event, checkout={**options, **NO_TOKEN})
+    job = site.job(event, status=2, checkout={**options, **NO_TOKEN})
+    assert "submodule lib" in job.annotations("error")[0] and job.outputs["verdict"] == "error"
+
+
+def test_a_submodule_that_only_gits_own_credential_helper_can_read(site):
+    site.project.config(sized("lib/data"))
+    site.github.readers["owner/library"] = [PERSONAL]
+    event = propose_bump(site, "../library", make_library(site, "library", 100, 120))
+    site.project.git("config", "--global", "credential.helper",
+                     f"!f() {{ echo username=x; echo password={PERSONAL.secret}; }}; f")
+    options = {"submodules": True, "token": PERSONAL.secret, **NO_TOKEN}
+    check_measured(site.job(event, status=1, checkout=options), (100, 120))
+
+
+def test_the_repair_of_a_base_that_pins_a_lost_commit_passes(site):
+    site.project.config(sized("lib/data"))
+    event = propose_bump(site, "../library", ["1" * 40, *make_library(site, "library", 100)])
+    job = site.job(event, checkout={"submodules": True, **NO_TOKEN})
     assert "submodule lib" in job.annotations("warning")[0] and job.outputs["verdict"] == "new"
+
+
+def test_the_removal_of_the_only_private_submodule_is_held_against_its_own_base(site):
+    site.github.readers["owner/library"] = []
+    propose_bump(site, "../library", ["1" * 40, "2" * 40])
+    site.project.git("rm", "-q", "--cached", "lib")
+    site.project.commit({"data": "x" * 120, ".gitmodules": ""})
+    job = site.job(site.pull_request(), status=1, checkout=NO_TOKEN)
+    check_measured(job, (100, 120))
+    assert job.result["runs"][0]["commit"] == site.tips["main"]
+    assert "without its submodule lib" in job.log
+
+
+def test_a_bump_in_a_sparse_checkout_that_lacks_gitmodules(site):
+    site.project.config(sized("lib/data"))
+    event = propose_bump(site, "../library", make_library(site, "library", 100, 120))
+    options = {"submodules": True, "sparse-checkout": "--no-cone /lib /benchreg.yaml", **NO_TOKEN}
+    check_measured(site.job(event, status=1, checkout=options), (100, 120))
 
 
 def test_a_submodule_that_the_pull_request_replaces_with_files(site):
