@@ -126,7 +126,10 @@ void counter_errors_advise(unsigned errors, int paranoid, struct string_list *ad
     }
 }
 
-bool counter_advice_is_no_pmu(const char *paragraph)
+enum counter_error counter_error_of_advice(const char *paragraph)
 {
-    return string_equal(paragraph, descriptions[COUNTER_ERROR_NO_PMU].advice);
+    for (unsigned i = COUNTER_ERROR_NONE + 1; i < COUNTER_ERROR_COUNT; i++)
+        if (string_ends_with(paragraph, descriptions[i].advice))
+            return (enum counter_error)i;
+    return COUNTER_ERROR_NONE;
 }

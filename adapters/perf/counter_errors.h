@@ -39,4 +39,5 @@ enum counter_error counter_error_from_errno(int number);
 const char *counter_error_reason(enum counter_error error);
 /* Adds one paragraph for each in the set. */
 void counter_errors_advise(unsigned errors, int paranoid, struct string_list *advice);
-bool counter_advice_is_no_pmu(const char *paragraph);
+/* The one that such a paragraph is about, or COUNTER_ERROR_NONE. */
+enum counter_error counter_error_of_advice(const char *paragraph);

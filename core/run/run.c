@@ -10,6 +10,9 @@
 const char *const benchmark_status_names[] = {"ok", "failed", "timeout"};
 const char *const run_role_names[] = {"single", "base", "head"};
 const char *const sameness_names[] = {"unchecked", "files", "code", "no", "unknown"};
+const char *const benchmark_limit_names[LIMIT_COUNT] = {"either_budget", "budget", "shared_budget",
+                                                        "total_budget",  "runs",   "rounds",
+                                                        "layouts",       "none"};
 const char *const benchmark_stop_names[] = {"early", "budget", "fixed"};
 
 void machine_copy(struct machine *copy, const struct machine *machine)

@@ -38,6 +38,27 @@ enum benchmark_stop {
 };
 extern const char *const benchmark_stop_names[STOP_COUNT];
 
+/* What stands in the way of more evidence. */
+enum limit {
+    LIMIT_EITHER_BUDGET, /* also where it is not known */
+    LIMIT_BUDGET,
+    LIMIT_SHARED_BUDGET, /* that of its harness's whole suite */
+    LIMIT_TOTAL_BUDGET,
+    LIMIT_RUNS,
+    LIMIT_ROUNDS,  /* the most that are run adaptively */
+    LIMIT_LAYOUTS, /* their spread, which more rounds do not lessen */
+    LIMIT_NONE,    /* the benchmark's verdict was known */
+    LIMIT_COUNT
+};
+extern const char *const benchmark_limit_names[LIMIT_COUNT];
+
+/* What a benchmark was measured under. Zeroed, that is not known. */
+struct limits {
+    enum limit reached;
+    size_t most_rounds;
+    size_t most_layouts;
+};
+
 /* The code layouts that a side was measured in. Zeroed, it was measured as built. */
 struct layout_summary {
     size_t count;    /* block i of each kind of round ran layout i modulo this */
@@ -48,6 +69,12 @@ struct layout_summary {
 };
 /* Layouts i and i + 4 start each object's code at the same address modulo 64. */
 enum { LAYOUT_STRATA = 4 };
+
+/* A method reads "NAME: REASON". With any other reason than these, taking turns is a fallback. */
+#define METHOD_TURNS "taking turns"
+#define METHOD_AS_ASKED "as asked"
+#define METHOD_FOR_COUNTS "exact counts do not depend on the machine's speed"
+#define METHOD_FOR_RESULTS "it times itself, which a shared CPU would upset"
 
 struct benchmark {
     char *name;
@@ -61,7 +88,8 @@ struct benchmark {
     enum benchmark_status status;
     char *failure;
     enum benchmark_stop stop;
-    double seconds; /* spent on measuring it */
+    struct limits limits; /* not stored */
+    double seconds;       /* spent on measuring it */
     /* So many rounds of a kind in a row share a code layout, or a server process; 0 is 1. */
     size_t block_rounds[ROUND_MODE_COUNT];
     struct layout_summary layouts;

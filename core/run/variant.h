@@ -7,6 +7,9 @@
 /* The only variant of a config that lists none. Its suite name is the plain one. */
 #define DEFAULT_VARIANT "default"
 
+/* The stored name of a benchreg.yaml that gives none, which is the same in every clone. */
+#define UNNAMED_SUITE "benchreg"
+
 enum { LONGEST_VARIANT_NAME = 40 };
 
 bool variant_name_is_valid(const char *name);

@@ -65,10 +65,14 @@ struct comparison {
     bool futile;            /* more rounds could not settle it */
     double detectable;      /* the smallest change that could have been seen */
     double settling_budget; /* the seconds that would probably settle it */
+    enum limit limit;
     char *note;
     char *accepted; /* why this regression is intended, and so decides nothing; or NULL */
     struct mean_term term;
 };
+
+/* The interval of fewer is wide for want of degrees of freedom, and says little of the noise. */
+enum { FEWEST_ROUNDS_TO_FORECAST = 5 };
 
 /* Stands for the benchmark in a comparison that is a mean over the suite. */
 #define SUMMARY_NAME "(geomean)"

@@ -172,7 +172,7 @@ static bool take_step(struct bisect *bisect, struct commit_path *path,
         skip(bisect, path, step, step->head, COST_KNOWN, "it is known to fail");
         return true;
     }
-    observer_note(bisect->context->observer, NOTE_STEP, "%s %.10s against %.10s",
+    observer_note(bisect->context->observer, NOTE_ROUTINE, "%s %.10s against %.10s",
                   step->action == BISECT_CONFIRM ? "confirming" : "bisecting:", head, base);
     bool failing = bisect->verdict == VERDICT_FAILED;
     AUTO(single_config) single = {0};
@@ -343,7 +343,7 @@ static bool compare_ends(struct bisect *bisect, struct error *err)
 {
     const struct bisect_request *request = bisect->request;
     struct bisect_result *bisected = bisect->bisected;
-    observer_note(bisect->context->observer, NOTE_STEP, "comparing %.10s against %.10s",
+    observer_note(bisect->context->observer, NOTE_ROUTINE, "comparing %.10s against %.10s",
                   request->bad, request->good);
     AUTO(probe) probe = {0};
     struct probe_request ends = {request->config, request->repository, request->good, request->bad,

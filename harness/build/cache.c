@@ -361,14 +361,16 @@ bool cached_build_get(const struct cache_request *request, const struct revision
         redirects_new(request->repository, builds, cached->build.root, request->inherited);
     cached->keep = !request->rebuild && (restore(cached) || restore_archived(request, cached));
     if (cached->keep) {
-        observer_note(request->observer, NOTE_STEP, "using the cached build of %s", label);
+        observer_note(request->observer, NOTE_ROUTINE, "using the cached build of %s", label);
         return redirects_settle(cached->build.redirects, err);
     }
     AUTO_FREE char *lacking = string_list_join(&absent, ", ");
     if (absent.count)
         alloc_replace(&label, alloc_format("%s without the submodule%s %s, as in your checkout",
                                            label, absent.count > 1 ? "s" : "", lacking));
-    observer_note(request->observer, NOTE_STEP, "%s %s", build_verb(request->config), label);
+    bool is_routine = !request->config->build.count && !absent.count;
+    observer_note(request->observer, is_routine ? NOTE_ROUTINE : NOTE_STEP, "%s %s",
+                  build_verb(request->config), label);
     return fill(request, revision, changes.count > 0, cached, err);
 }
 

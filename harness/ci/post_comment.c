@@ -16,6 +16,7 @@ void comment_write(const struct job *job, struct pull_request_comment review, si
     AUTO_FREE char *command = review.result ? arguments_to_repeat(job, review.result) : NULL;
     review.command = command;
     review.job_url = job->forge.job_url;
+    review.project = job->invocation->project;
     pull_request_comment_write(&review, most_bytes, out);
 }
 

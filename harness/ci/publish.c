@@ -36,11 +36,13 @@ static bool load_result(const struct job *job, struct result_document *document,
     return result_head(&document->result) || error_set(err, "the result holds no run");
 }
 
-static const struct text *render(const char *format_name, const struct result *result,
-                                 struct text *out)
+static const struct text *render(const struct job *job, const char *format_name,
+                                 const struct result *result, struct text *out)
 {
     struct error ignored;
-    format_choose(format_name, NULL, &ignored)->write(&(struct page){.out = out}, result);
+    struct page page = {
+        .out = out, .project = job->invocation->project, .screen_columns = console_columns(-1)};
+    format_choose(format_name, NULL, &ignored)->write(&page, result);
     return out;
 }
 
@@ -159,12 +161,12 @@ static void keep_result(struct job *job, const struct result *result)
     AUTO_FREE char *junit = path_join(job_get(job, JOB_SAVED), "junit.xml");
     struct error err;
     AUTO(text) cases = {0};
-    if (!file_write(junit, render("junit", result, &cases), &err))
+    if (!file_write(junit, render(job, "junit", result, &cases), &err))
         job_annotate(job, "warning", "there is no JUnit report: %s", err.message);
     AUTO(text) page = {0};
     bool written = job_get(job, JOB_HISTORY)
                        ? record_history(job, result, report, &err)
-                       : file_write(report, render("html", result, &page), &err);
+                       : file_write(report, render(job, "html", result, &page), &err);
     if (!written || !job_output(job, "report", report, &err))
         job_annotate(job, "warning", "there is no report: %s", err.message);
 }
@@ -220,7 +222,7 @@ bool step_publish(struct job *job, struct error *err)
     const struct result *result = load_result(job, &document, &failure) ? &document.result : NULL;
     AUTO(text) page = {0};
     if (!set_outputs(job, result, err) ||
-        !(result ? output_print_guarded(render("text", result, &page), err)
+        !(result ? output_print_guarded(render(job, "text", result, &page), err)
                  : report_failure(job, failure.message, err)))
         return false;
     if (job_get(job, "shard"))

@@ -15,6 +15,8 @@
 enum { BAR_WIDTH = 24 };
 static const double REDRAW_S = 0.1;
 static const double LOG_LINE_S = 30;
+/* CI services end a job that has been silent for ten minutes. */
+static const double LONGEST_SILENCE_S = 240;
 
 static void emit(const struct text *text)
 {
@@ -28,17 +30,32 @@ static void erase_bar(struct console *console, struct text *out)
     console->bar_showing = false;
 }
 
-static size_t terminal_columns(void)
+static size_t columns_of(int fd)
 {
     struct winsize size = {0};
-    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
+    return ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
+}
+
+static size_t terminal_columns(void)
+{
+    return columns_of(STDERR_FILENO);
+}
+
+size_t console_columns(int fd)
+{
+    long asked = strtol(string_or_empty(getenv("COLUMNS")), NULL, 10);
+    return asked > 0 ? (size_t)asked : columns_of(fd);
 }
 
 /* Returns whether it has had what it needs, which may be nothing. */
 static bool note_routine(struct console *console, const char *message)
 {
-    if (!console->draws_bar)
-        return clock_now_s() < console->latest_line_s + LOG_LINE_S;
+    if (!console->draws_bar) {
+        bool due = clock_now_s() >= console->latest_line_s + console->silence_s;
+        if (due)
+            console->silence_s = fmin(2 * console->silence_s, LONGEST_SILENCE_S);
+        return !due;
+    }
     AUTO(text) words = {0};
     escape_line(&words, message);
     AUTO(text) line = {0};
@@ -108,7 +125,7 @@ static void show_progress(struct observer *observer, const struct progress *prog
         text_printf(&status, ", up to %s left", number_duration(progress->left_s).text);
     console->next_progress_s = now_s + (console->draws_bar ? REDRAW_S : LOG_LINE_S);
     if (!console->draws_bar) {
-        observer_note(observer, NOTE_STEP, "%s: %s", progress->label, status.data);
+        observer_note(observer, NOTE_ROUTINE, "%s: %s", progress->label, status.data);
         return;
     }
     draw_bar(progress, status.data, &line);
@@ -180,6 +197,7 @@ void console_init(struct console *console, const struct options *options)
                        : options_has(options, "verbose") ? NOTE_DETAIL
                                                          : NOTE_ROUTINE,
         .latest_line_s = clock_now_s(),
+        .silence_s = LOG_LINE_S,
         .color = console_wants_color(options, STDERR_FILENO),
         .draws_bar = is_terminal(STDERR_FILENO) && !options_has(options, "show-output"),
     };

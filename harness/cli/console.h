@@ -12,6 +12,7 @@ struct console {
     bool draws_bar;
     bool bar_showing;
     double latest_line_s;
+    double silence_s; /* after which a log gets a routine line */
     double next_progress_s;
     struct string_list warned;
 };
@@ -26,3 +27,5 @@ const struct text *console_guard(const struct text *content, struct text *guarde
 
 /* By --color, else by NO_COLOR and whether `fd` is a terminal. */
 bool console_wants_color(const struct options *options, int fd);
+/* $COLUMNS, or else the width of the terminal at `fd`, or else 80. */
+size_t console_columns(int fd);

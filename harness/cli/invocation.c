@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "adapters/git/git.h"
+#include "adapters/git/project_name.h"
 #include "adapters/os/clock.h"
 #include "adapters/os/files.h"
 #include "adapters/os/host.h"
@@ -20,7 +21,13 @@ bool invocation_locate(struct invocation *invocation, struct error *err)
         return false;
     invocation->root =
         invocation->repository ? alloc_string(invocation->repository) : getcwd(NULL, 0);
-    return invocation->root || error_set_errno(err, "cannot find the current folder");
+    if (!invocation->root)
+        return error_set_errno(err, "cannot find the current folder");
+    /* Any other folder may only be where someone else's results were put. */
+    AUTO_FREE char *config = path_join(invocation->root, DEFAULT_CONFIG);
+    if (invocation->repository || file_exists(config))
+        alloc_replace(&invocation->project, project_name(invocation->root, invocation->repository));
+    return true;
 }
 
 char *invocation_database_path(const struct invocation *invocation)
@@ -48,6 +55,12 @@ bool invocation_open_store(struct invocation *invocation, enum store_access acce
     return invocation->store && output_check_path(output_path(invocation), err);
 }
 
+static bool prints_verdict_page(const struct invocation *invocation)
+{
+    return names_contain(NAMES("run", "compare", "versus"), invocation->options.command) &&
+           invocation->format && output_is(invocation, "text") && !output_path(invocation);
+}
+
 void invocation_prepare_children(struct invocation *invocation)
 {
     const struct options *options = &invocation->options;
@@ -69,6 +82,7 @@ void invocation_prepare_children(struct invocation *invocation)
         .system_root = host_root(),
         .seed = system_random_seed(),
         .time_left_s = config->total_budget_s > 0 ? config->total_budget_s : INFINITY,
+        .reports_turns = prints_verdict_page(invocation),
         .show_output = options_has(options, "show-output"),
     };
 }
@@ -91,6 +105,7 @@ struct notifier *invocation_notifier(struct invocation *invocation)
     struct notifier *notifier = &invocation->notifier;
     notifier->store = is_silenced(invocation) ? NULL : invocation->store;
     notifier->suite = invocation->config.name;
+    notifier->project = invocation->project;
     notifier->repository = invocation->repository;
     notifier->observer = invocation_observer(invocation);
     return notifier;
@@ -121,7 +136,8 @@ void invocation_release(struct invocation *invocation)
     machine_release(&invocation->machine);
     string_list_release(&invocation->environment);
     string_list_release(&invocation->globs);
-    FREE_EACH(invocation->config_path, invocation->repository, invocation->root);
+    FREE_EACH(invocation->config_path, invocation->repository, invocation->root,
+              invocation->project);
     console_release(&invocation->console);
     options_release(&invocation->options);
 }

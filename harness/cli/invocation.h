@@ -25,6 +25,7 @@ struct invocation {
 
     char *repository; /* NULL outside git */
     char *root;       /* the repository, else the current folder */
+    char *project;    /* what a suite with no name is called, or NULL */
     char *config_path;
     struct text config_text; /* kept, as a pipe can be read only once */
     struct config config;

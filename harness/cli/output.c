@@ -64,6 +64,8 @@ struct page output_page(const struct invocation *invocation, struct text *out)
         .color = console_wants_color(options, output_path(invocation) ? -1 : STDOUT_FILENO),
         .verbose = options_has(options, "verbose"),
         .separator = string_equal(separator, "\\t") ? "\t" : separator,
+        .project = invocation->project,
+        .screen_columns = console_columns(output_path(invocation) ? -1 : STDOUT_FILENO),
     };
 }
 

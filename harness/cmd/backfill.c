@@ -2,6 +2,7 @@
 #include "adapters/git/range.h"
 #include "harness/cli/config_file.h"
 #include "harness/cli/subcommand.h"
+#include "harness/report/result/wording.h"
 
 static const struct flag flags[] = {
     {"limit", 'n', "N", .help = "only the newest N commits of the range"},
@@ -57,9 +58,10 @@ static bool conclude(struct invocation *invocation, const struct backfill *backf
     size_t lacking = backfill_count(backfill, MEASUREMENT_MISSING);
     size_t broken = backfill_count(backfill, MEASUREMENT_FAILED);
     size_t throttled = backfill_count(backfill, MEASUREMENT_THROTTLED);
-    AUTO_FREE char *heading = alloc_format(
-        "%s on %s: %zu of %zu commits stored now, %zu before, %zu left", backfill->config->name,
-        invocation->machine.name, stored, all, all - stored - lacking, lacking);
+    AUTO_FREE char *suite = wording_suite(backfill->config->name, invocation->project);
+    AUTO_FREE char *heading =
+        alloc_format("%s on %s: %zu of %zu commits stored now, %zu before, %zu left", suite,
+                     invocation->machine.name, stored, all, all - stored - lacking, lacking);
     AUTO_FREE char *warning = alloc_format(
         "in all, %zu failed and %zu ran throttled; --retry tries them again", broken, throttled);
     return output_conclude_backfill(invocation, result, heading,

@@ -1,5 +1,6 @@
 #include "harness/cli/config_file.h"
 #include "harness/cli/subcommand.h"
+#include "harness/report/result/wording.h"
 
 static bool check(struct invocation *invocation, struct error *err)
 {
@@ -12,6 +13,7 @@ static bool check(struct invocation *invocation, struct error *err)
     AUTO(text) out = {0};
     struct page page = output_page(invocation, &out);
     AUTO_FREE char *suite = suite_without_variant(config->name);
+    alloc_replace(&suite, wording_suite(suite, page.project));
     page_heading(&page, TONE_GOOD, "%s is valid: the suite %s has %zu benchmark%s",
                  invocation->config_path, suite, config->benchmark_count,
                  config->benchmark_count == 1 ? "" : "s");

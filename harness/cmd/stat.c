@@ -140,6 +140,7 @@ static bool measure_command(struct invocation *invocation, struct error *err)
         (over_time && !check_something_counts(invocation, err)))
         return false;
     invocation->context.shared_tmpdir = true;
+    invocation->context.shows_counts = true;
     invocation->context.watch = over_time ? &sink.watch : NULL;
     AUTO(result) result = {.kind = RESULT_STAT, .timeline = over_time ? &timeline : NULL};
     const struct config *alone = &invocation->config;

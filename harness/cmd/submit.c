@@ -10,6 +10,7 @@
 #include "harness/cmd/compare_variants.h"
 #include "harness/cmd/submit_flags.h"
 #include "harness/judge/shard_join.h"
+#include "harness/report/result/wording.h"
 
 enum { USUAL_SHARDS = 8, USUAL_ATTEMPTS = 3, MOST_ATTEMPTS = 100 };
 
@@ -169,8 +170,9 @@ static bool conclude(struct invocation *invocation, struct job_array *array, str
     FOR_EACH (run, whole.runs.items, whole.runs.count)
         string_list_add(&commits, string_or_empty(run->commit));
     string_list_sort_unique(&commits);
-    AUTO_FREE char *heading = alloc_format("%s: %zu commit%s stored now", invocation->config.name,
-                                           commits.count, commits.count == 1 ? "" : "s");
+    AUTO_FREE char *suite = wording_suite(invocation->config.name, invocation->project);
+    AUTO_FREE char *heading = alloc_format("%s: %zu commit%s stored now", suite, commits.count,
+                                           commits.count == 1 ? "" : "s");
     return output_conclude_backfill(invocation, &whole, heading, NULL, err);
 }
 

@@ -2,12 +2,14 @@
 
 #include "adapters/git/commit_url.h"
 #include "adapters/git/first_parents.h"
+#include "adapters/git/project_name.h"
 #include "adapters/os/replacement.h"
 #include "adapters/os/signals.h"
 #include "harness/history/series_walk.h"
 #include "harness/history/step_finder.h"
 #include "harness/report/history/history_html.h"
 #include "harness/report/render/number.h"
+#include "harness/report/result/wording.h"
 
 /* About 12 MB. */
 enum { USUAL_MOST_POINTS = 2000000, MOST_SUITES_NAMED = 3 };
@@ -108,6 +110,10 @@ static char *choose_title(const struct writing *writing)
     if (!writing->suites.count || writing->suites.count > MOST_SUITES_NAMED)
         return alloc_string("Benchmarks");
     AUTO_FREE char *names = string_list_join(&writing->suites, ", ");
+    const char *repository = writing->request->filter.repository;
+    AUTO_FREE char *project = repository ? project_name(repository, true) : NULL;
+    if (writing->suites.count == 1)
+        alloc_replace(&names, wording_suite(names, project));
     return alloc_format("Benchmarks: %s", names);
 }
 

@@ -8,6 +8,7 @@
 #include "core/run/custom_metric.h"
 #include "core/run/harness_table.h"
 #include "core/run/meter_table.h"
+#include "harness/judge/limit.h"
 #include "harness/judge/service_gate.h"
 #include "stats/shift.h"
 
@@ -409,6 +410,7 @@ struct comparison *gate_judge(const struct gate *gate, const struct benchmark *b
         comparison->decides &=
             gate->primary || !is_probably_unchanged(gate, benchmark, metric, effect, threshold);
         forecast(gate, measured, threshold, benchmark->seconds, comparison);
+        comparison->limit = limit_of(benchmark, comparison);
     }
     gate_check_scaled(gate, metric, comparison);
     return comparison;

@@ -59,7 +59,7 @@ static void settle(const struct benchmark *head, const struct effect *effect, do
         set_verdict(comparison, VERDICT_INCONCLUSIVE);
         comparison->term.margin = NAN;
         alloc_replace(&comparison->note,
-                      alloc_format("the same %s, so this may be chance; a larger budget would tell",
+                      alloc_format("the same %s, so this may be chance; more rounds would tell",
                                    files ? "files ran" : "code ran"));
     }
     if (suspect || (comparison->verdict == VERDICT_INCONCLUSIVE &&

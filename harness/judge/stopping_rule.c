@@ -240,6 +240,18 @@ struct next_round stopping_rule_next(const struct stopping_rule *stopping)
     return out_of_time(stopping) ? stop(STOP_BUDGET) : run(ROUND_SOLO);
 }
 
+enum limit stopping_rule_limit(const struct stopping_rule *stopping, enum benchmark_stop why)
+{
+    if (why != STOP_BUDGET)
+        return why == STOP_FIXED ? LIMIT_RUNS : LIMIT_NONE;
+    if (stopping->rounds[ROUND_SOLO] + stopping->rounds[ROUND_TANDEM] >= MOST_ROUNDS)
+        return LIMIT_ROUNDS;
+    if (at_the_limit(stopping))
+        return LIMIT_TOTAL_BUDGET;
+    /* A larger budget of its own may only run into the suite's. */
+    return isfinite(stopping->limit_s) ? LIMIT_EITHER_BUDGET : LIMIT_BUDGET;
+}
+
 size_t stopping_rule_most_rounds(const struct stopping_rule *stopping)
 {
     if (stopping->fixed_runs)

@@ -30,5 +30,7 @@ struct next_round {
 };
 
 struct next_round stopping_rule_next(const struct stopping_rule *stopping);
+/* What made it stop for that reason. */
+enum limit stopping_rule_limit(const struct stopping_rule *stopping, enum benchmark_stop why);
 /* The rounds, of both kinds together, after which it stops whatever the answer. */
 size_t stopping_rule_most_rounds(const struct stopping_rule *stopping);

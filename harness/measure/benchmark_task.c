@@ -34,7 +34,7 @@ static void set_method(struct benchmark_task *task, bool tandem, const char *why
     task->options.sliced &= tandem;
     const char *name = task->options.sliced ? "tandem, in time slices"
                        : tandem             ? "tandem"
-                                            : "taking turns";
+                                            : METHOD_TURNS;
     AUTO_FREE char *method = why ? alloc_format("%s: %s", name, why) : NULL;
     FOR_EACH (side, task->sides, task->side_count) {
         alloc_replace(&side->record->method, alloc_string(method));
@@ -43,9 +43,10 @@ static void set_method(struct benchmark_task *task, bool tandem, const char *why
     }
     if (!tandem)
         task->stopping.rounds[ROUND_TANDEM] = 0;
+    const struct measure_context *context = task->options.context;
     if (why)
-        observer_note(task->options.context->observer, tandem ? NOTE_ROUTINE : NOTE_STEP, "%s: %s",
-                      task->config->name, method);
+        observer_note(context->observer, tandem || context->reports_turns ? NOTE_DETAIL : NOTE_STEP,
+                      "%s: %s", task->config->name, method);
 }
 
 /* A repair must be able to pass, so the heads go on without a base that has failed. */
@@ -75,16 +76,16 @@ static void choose_method_by_config(struct benchmark_task *task)
     const struct benchmark_config *config = task->config;
     task->options.sliced = config->mode == MODE_SLICED;
     if (benchmark_only_counts(config))
-        set_method(task, false, "exact counts do not depend on the machine's speed");
+        set_method(task, false, METHOD_FOR_COUNTS);
     else if (service_fixed_port(config))
         set_method(task, false,
                    "its service has a fixed port; for tandem, have it listen on $PORT");
     else if (iteration_meter_needs_turns(config))
         set_method(task, false, iteration_meter_needs_turns(config));
     else if (config->results.declared)
-        set_method(task, false, "it times itself, which a shared CPU would upset");
+        set_method(task, false, METHOD_FOR_RESULTS);
     else if (config->mode != MODE_AUTO)
-        set_method(task, config->mode != MODE_INTERLEAVED, "as asked");
+        set_method(task, config->mode != MODE_INTERLEAVED, METHOD_AS_ASKED);
     else if (!config->warmup)
         set_method(task, false, "there is no warm-up to trace; use --warmup 1 or --mode tandem");
 }
@@ -330,8 +331,19 @@ static void mark_stop(struct benchmark_task *task, enum benchmark_stop why)
 {
     FOR_EACH (side, task->sides, task->side_count) {
         side->record->stop = why;
+        side->record->limits = (struct limits){0};
         side->record->seconds = task->stopping.spent_s;
     }
+}
+
+static void mark_limits(struct benchmark_task *task, enum benchmark_stop why)
+{
+    enum limit reached = stopping_rule_limit(&task->stopping, why);
+    if (reached == LIMIT_BUDGET && task->config->entry_budget_s > task->config->budget_s)
+        reached = LIMIT_SHARED_BUDGET;
+    FOR_EACH (side, task->sides, task->side_count)
+        side->record->limits = (struct limits){reached, stopping_rule_most_rounds(&task->stopping),
+                                               task->layouts.most};
 }
 
 static bool run_rounds(struct benchmark_task *task, struct executor *executor, struct error *err)
@@ -343,8 +355,10 @@ static bool run_rounds(struct benchmark_task *task, struct executor *executor, s
         struct next_round next = stopping_rule_next(&task->stopping);
         if (task->doubts_slices && task->stopping.tandem && !task->stopping.fixed_runs)
             next = (struct next_round){.mode = task->doubt_mode};
-        if (next.stop)
+        if (next.stop) {
             mark_stop(task, next.why);
+            mark_limits(task, next.why);
+        }
         /* Once it is throttled, more rounds could settle nothing. */
         if (next.stop || (is_throttled(task) && !task->stopping.fixed_runs))
             break;

@@ -18,6 +18,8 @@ struct measure_context {
     struct interval_watch *watch; /* or NULL; for a benchmark that is `over_time` */
     const char *system_root;
     uint64_t seed;
+    bool shows_counts;  /* counters are what the command is for */
+    bool reports_turns; /* the terminal's report says who took turns, so no note need */
     double time_left_s; /* of the total budget; may be infinite */
     bool shared_tmpdir; /* leave TMPDIR as it is, as perf stat does */
     bool show_output;

@@ -113,7 +113,8 @@ static bool plan_entry(struct inner_sitting *inner, const struct measure_context
         return false;
     entry->suites = alloc_zeroed(MOST_SIDES, sizeof *entry->suites);
     if (!config->benchmarks[index].inner)
-        observer_note(context->observer, NOTE_STEP, "listing and calibrating the benchmarks of %s",
+        observer_note(context->observer, NOTE_ROUTINE,
+                      "listing and calibrating the benchmarks of %s",
                       config->benchmarks[index].name);
     for (size_t i = 0; i < given->side_count; i++) {
         struct benchmark_side side = {&given->sides[i].config->benchmarks[index],

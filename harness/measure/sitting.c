@@ -28,6 +28,7 @@ struct schedule {
     double deadline_s;
     double next_save_s;
     const struct sitting *sitting;
+    struct string_list advised;
 };
 
 /* Stored series go on only while this stays as it is, whatever becomes of how commands are run. */
@@ -151,6 +152,33 @@ static bool asks_for_counters(const struct benchmark_config *benchmark)
     return benchmark->events.count || benchmark->topdown;
 }
 
+/* In full only for those who asked for counters. The others are told what they could mend. */
+static void advise_on_counters(struct schedule *schedule, const struct benchmark_config *benchmark)
+{
+    const struct measure_context *context = schedule->context;
+    const struct counter_plan *counters = counter_plans_find(context->plans, benchmark);
+    const struct string_list *advice = counters ? counter_plan_advice(counters) : NULL;
+    bool asked = asks_for_counters(benchmark);
+    FOR_EACH (paragraph, advice ? advice->items : NULL, advice->count) {
+        enum counter_error error = counter_error_of_advice(*paragraph);
+        bool no_pmu = error == COUNTER_ERROR_NO_PMU;
+        bool in_full = !no_pmu && (asked || context->shows_counts || !error);
+        if (in_full)
+            observer_note(context->observer, NOTE_WARNING, "%s", *paragraph);
+        else if (no_pmu && asked)
+            observer_note(
+                context->observer, NOTE_WARNING,
+                "this machine has no PMU; `meter: cachegrind` counts instructions without one");
+        else if (!no_pmu && error != COUNTER_ERROR_USER_ONLY)
+            observer_note(context->observer, NOTE_WARNING, "counters are missing: %s; -v says more",
+                          counter_error_reason(error));
+        if (!in_full && !string_list_contains(&schedule->advised, *paragraph)) {
+            string_list_add(&schedule->advised, *paragraph);
+            observer_note(context->observer, NOTE_DETAIL, "%s", *paragraph);
+        }
+    }
+}
+
 static void plan_task(struct schedule *schedule, const struct sitting *sitting, size_t index)
 {
     const struct measure_context *context = schedule->context;
@@ -171,16 +199,7 @@ static void plan_task(struct schedule *schedule, const struct sitting *sitting, 
         if (sitting->sides[i].built_as_base)
             caveats_add(&schedule->runs[i].benchmarks[index].caveats, CAVEAT_IDENTICAL_BUILDS,
                         "the two builds are byte-identical, so only scripts or data can differ");
-    const struct counter_plan *counters = counter_plans_find(context->plans, benchmark);
-    const struct string_list *advice = counters ? counter_plan_advice(counters) : NULL;
-    FOR_EACH (paragraph, advice ? advice->items : NULL, advice->count)
-        if (!counter_advice_is_no_pmu(*paragraph))
-            observer_note(context->observer, NOTE_WARNING, "%s", *paragraph);
-        else
-            observer_note(context->observer,
-                          asks_for_counters(benchmark) ? NOTE_WARNING : NOTE_DETAIL,
-                          "this machine has no PMU to count hardware events; `meter: cachegrind` "
-                          "counts instructions without one, and `benchreg doctor` says more");
+    advise_on_counters(schedule, benchmark);
 }
 
 void measure_store(const struct measure_context *context, struct run *runs, size_t count)
@@ -358,6 +377,7 @@ bool sitting_measure(struct measure_context *context, const struct sitting *give
     FOR_EACH (task, schedule.tasks, schedule.task_count)
         free(task->sides);
     free(schedule.tasks);
+    string_list_release(&schedule.advised);
     FOR_EACH (run, measured, sitting->side_count) {
         run->partial = !finished;
         run_drop_blank_benchmarks(run);

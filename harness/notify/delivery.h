@@ -8,6 +8,7 @@ struct notifier {
     struct store *store; /* NULL: there is no outbox */
     struct webhooks webhooks;
     const char *suite;      /* the config's, or NULL */
+    const char *project;    /* what a suite with no name is called, or NULL */
     const char *repository; /* NULL outside git */
     struct observer *observer;
     bool again;           /* it also tells those that have heard of a notice, under a new id */

@@ -8,6 +8,7 @@
 #include "adapters/os/digest.h"
 #include "harness/config/notify.h"
 #include "harness/judge/notification_dedup.h"
+#include "harness/report/result/wording.h"
 
 struct dispatch {
     struct notifier *notifier;
@@ -70,6 +71,7 @@ static struct message make_message(const struct dispatch *dispatch, const struct
 {
     const struct run *head = result_head(dispatch->notice->result);
     const char *commit = dispatch->position.commit;
+    AUTO_FREE char *suite = head ? wording_suite(head->suite, dispatch->notice->project) : NULL;
     return (struct message){
         .id = make_id(dispatch, webhook),
         .variable = alloc_string(webhook->variable),
@@ -79,7 +81,7 @@ static struct message make_message(const struct dispatch *dispatch, const struct
         .is_signed = webhook->key.length,
         .summary = head ? alloc_format("%s in %s%s%.10s",
                                        verdict_names[result_verdict(dispatch->notice->result)],
-                                       head->suite, commit ? " at " : "", commit ? commit : "")
+                                       suite, commit ? " at " : "", commit ? commit : "")
                         : alloc_string("a test"),
         .created_s = clock_unix_s(),
     };
@@ -215,6 +217,7 @@ bool dispatch_notice(struct notifier *notifier, struct notice notice, struct err
     AUTO_FREE char *link = ci_link();
     notice.timestamp = timestamp;
     notice.link = link;
+    notice.project = notifier->project;
     const struct run *head = result_head(notice.result);
     struct dispatch dispatch = {notifier, &notice, .position = {.traced = notice.commit},
                                 .head = head};

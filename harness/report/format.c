@@ -31,9 +31,11 @@ static void write_json(const struct page *page, const struct result *result)
 static void write_html(const struct page *page, const struct result *result)
 {
     AUTO(text) plain = {0};
-    write_page(&(struct page){.out = &plain, .verbose = true}, result);
-    result_html(&(struct page){.out = page->out, .html = true, .verbose = page->verbose}, result,
-                plain.data);
+    write_page(&(struct page){.out = &plain, .verbose = true, .project = page->project}, result);
+    result_html(
+        &(struct page){
+            .out = page->out, .html = true, .verbose = page->verbose, .project = page->project},
+        result, plain.data);
 }
 
 static const struct format formats[] = {

@@ -58,6 +58,7 @@ class Project:
             "HOME": str(base),
             "TMPDIR": str(self.tmp),
             "XDG_CACHE_HOME": str(self.cache),
+            "COLUMNS": "10000",  # so that no phrase is split between lines
             "BENCHREG_LOCK": str(base / "lock"),
             "GIT_CEILING_DIRECTORIES": str(base),
             "GIT_CONFIG_NOSYSTEM": "1",

@@ -43,6 +43,8 @@ static void read_verdict(struct fields *fields, struct comparison *comparison)
     comparison->threshold = fields_number(fields, "threshold", NAN);
     comparison->detectable = fields_number(fields, "detectable", NAN);
     comparison->settling_budget = fields_number(fields, "settling_budget", NAN);
+    comparison->limit = (enum limit)fields_word(fields, "limit", benchmark_limit_names, LIMIT_COUNT,
+                                                LIMIT_EITHER_BUDGET);
     comparison->evidence = (size_t)fields_count(fields, "evidence", INT32_MAX);
     read_interval(fields, comparison);
     result_part_layouts(fields, &comparison->layouts);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/report/profile/explanation_page.h"
+#include "harness/report/result/brief_page.h"
 #include "harness/report/result/document.h"
 #include "harness/report/result/wording.h"
 
@@ -69,33 +70,58 @@ char *bisect_headline(const struct bisect_result *bisected)
     return text_take(&line);
 }
 
+static bool is_followed(const struct bisect_result *bisected, const struct comparison *row)
+{
+    return bisected->followed && string_equal(row->benchmark, bisected->followed->benchmark) &&
+           string_equal(row->metric, bisected->followed->metric);
+}
+
+static struct findings rows_of_ends(const struct page *page, const struct bisect_result *bisected,
+                                    size_t *left_out)
+{
+    struct findings shown = {0};
+    const struct comparisons *rows = &bisected->ends.comparisons;
+    if (!page->verbose && !page->markdown)
+        shown = brief_rows(&bisected->ends, left_out);
+    else
+        FOR_EACH (row, rows->items, rows->count)
+            if (row->gated || page->verbose)
+                *ARRAY_PUSH(shown.items, shown.count) = *row;
+    bool lacks_followed = bisected->followed;
+    FOR_EACH (row, shown.items, shown.count)
+        lacks_followed &= !is_followed(bisected, row);
+    if (lacks_followed)
+        *ARRAY_PUSH(shown.items, shown.count) = *bisected->followed;
+    return shown;
+}
+
 static void put_ends(const struct page *page, const struct bisect_result *bisected)
 {
     const struct run *bad = result_head(&bisected->ends);
     if (!bad)
         return;
     const struct run *good = result_base(&bisected->ends);
-    page_gap(page);
-    page_span(page, TONE_STRONG, "%s on %s, over %zu commit%s", bad->suite, bad->machine.name,
-              bisected->commits, bisected->commits == 1 ? "" : "s");
-    text_append_char(page->out, '\n');
-    page_item(page, TONE_PLAIN, "good  %.10s  %s", good->commit, good->subject);
-    page_item(page, TONE_PLAIN, "bad   %.10s  %s", bad->commit, bad->subject);
+    AUTO_FREE char *suite = wording_suite(bad->suite, page->project);
+    page_title(page, "%s on %s, over %zu commit%s", suite, bad->machine.name, bisected->commits,
+               bisected->commits == 1 ? "" : "s");
+    page_short_item(page, TONE_PLAIN, "good  %.10s  %s", good->commit, good->subject);
+    page_short_item(page, TONE_PLAIN, "bad   %.10s  %s", bad->commit, bad->subject);
     AUTO(table) table =
-        table_with_columns("benchmark,metric,good,bad,change,verdict,note", "llrrrll");
-    FOR_EACH (row, bisected->ends.comparisons.items, bisected->ends.comparisons.count) {
-        bool followed = row == bisected->followed;
-        if (!followed && !row->gated && !page->verbose)
-            continue;
+        table_with_columns("benchmark,metric,good,bad,change,verdict,note", "wwrrrll");
+    size_t left_out = 0;
+    AUTO(findings) shown = rows_of_ends(page, bisected, &left_out);
+    FOR_EACH (row, shown.items, shown.count) {
+        bool followed = is_followed(bisected, row);
         enum tone tone = followed ? TONE_STRONG : TONE_PLAIN;
         TABLE_CELLS(&table, tone, row->benchmark, row->metric,
                     number_quantity(row->base, row->unit).text,
                     number_quantity(row->head, row->unit).text, wording_change(row).text);
-        bool minor = row->verdict == VERDICT_INCONCLUSIVE && row->gated && !row->decides;
-        TABLE_CELLS(&table, tone, minor ? "probably unchanged" : verdict_names[row->verdict],
-                    followed ? "followed" : "");
+        table_cell(&table, tone, "%s%s", (followed ? wording_verdict : wording_standing)(row).text,
+                   wording_grounds(row).text);
+        table_cell(&table, tone, "%s", followed ? "followed" : "");
     }
     page_table(page, &table);
+    brief_count(page, &shown, left_out);
 }
 
 static void add_outcome_cell(struct table *table, const struct bisect_result *bisected,
@@ -116,7 +142,7 @@ static void add_outcome_cell(struct table *table, const struct bisect_result *bi
 static void put_probes(const struct page *page, const struct bisect_result *bisected)
 {
     AUTO(table) table =
-        table_with_columns("step,base,head,change,95% interval,rounds,subject", "lllrrrl");
+        table_with_columns("step,base,head,change,95% interval,rounds,subject", "lllrrre");
     FOR_EACH (probe, bisected->probes, bisected->probe_count) {
         table_cell(&table, TONE_PLAIN, "%s", probe->confirming ? "confirm" : "search");
         table_cell(&table, TONE_PLAIN, "%.10s", probe->base);
@@ -155,7 +181,7 @@ static void put_hidden_suspects(const struct page *page, const struct bisect_res
 static void put_advice(const struct page *page, const struct bisect_result *bisected)
 {
     if (bisected->end == BISECT_UNDECIDED)
-        page_item(page, TONE_PLAIN, "several commits may share it; else raise --budget");
+        page_item(page, TONE_PLAIN, "several commits may share it; else measure for longer");
     FOR_EACH (row, bisected->ends.comparisons.items, bisected->ends.comparisons.count) {
         AUTO_FREE char *explanation = wording_explanation(row);
         if (bisected->end == BISECT_INCONCLUSIVE && row->verdict == VERDICT_INCONCLUSIVE &&
@@ -174,7 +200,8 @@ static void put_findings(const struct page *page, const struct bisect_result *bi
     if (bisected->end == BISECT_HIDDEN)
         put_hidden_suspects(page, bisected);
     if (bisected->end == BISECT_CULPRIT || bisected->end == BISECT_HIDDEN)
-        page_item(page, TONE_STRONG, "%s  %s", bisect_last_suspect(bisected), bisected->subject);
+        page_short_item(page, TONE_STRONG, "%s  %s", bisect_last_suspect(bisected),
+                        bisected->subject);
     if (bisected->end == BISECT_CULPRIT)
         page_item(page, TONE_PLAIN, "confirmed against its parent, %.10s", bisected->after);
     if (bisected->merge)
@@ -190,6 +217,8 @@ static void put_findings(const struct page *page, const struct bisect_result *bi
 
 void bisect_page(const struct page *page, const struct bisect_result *bisected)
 {
+    const struct page fitted = page_fitted(page);
+    page = &fitted;
     /* A comment is read from the top, and a terminal from the bottom. */
     AUTO_FREE char *headline = bisect_headline(bisected);
     if (page->markdown) {

@@ -79,7 +79,8 @@ void changes_table(const struct page *page, const struct steps *steps)
     struct layout layout = layout_of(steps);
     if (steps->count && !layout.suites && !layout.machines) {
         page_gap(page);
-        page_span(page, TONE_STRONG, "%s on %s", steps->items->suite, steps->items->machine);
+        AUTO_FREE char *suite = wording_suite(steps->items->suite, page->project);
+        page_span(page, TONE_STRONG, "%s on %s", suite, steps->items->machine);
     }
     AUTO(table) table = table_with_columns("suite,machine,benchmark,metric,before,after,change,"
                                            "95% interval,verdict,commit,range,subject",

@@ -167,7 +167,8 @@ static char *remarks_on(struct span row, const struct entry *previous)
 static void put_section(const struct page *page, struct span section)
 {
     const struct entry *first = section.entries;
-    page_heading(page, TONE_STRONG, "%s (%s on %s%s%s)", first->benchmark->name, first->run->suite,
+    AUTO_FREE char *suite = wording_suite(first->run->suite, page->project);
+    page_heading(page, TONE_STRONG, "%s (%s on %s%s%s)", first->benchmark->name, suite,
                  first->run->machine.name, *first->run->machine.cpu ? ", " : "",
                  first->run->machine.cpu);
     AUTO(columns) columns = columns_of(page, section);
@@ -213,6 +214,10 @@ void history_page(const struct page *page, const struct result *result)
         return;
     }
     SORT(entries, count, by_section_then_age);
+    /* Several suites keep the names that --suite takes, one of which may be the project's. */
+    struct page named = *page;
+    if (!string_equal(entries->run->suite, entries[count - 1].run->suite))
+        named.project = NULL;
     for (struct span rest = {entries, count}, section; take_span(&rest, same_section, &section);)
-        put_section(page, section);
+        put_section(&named, section);
 }

@@ -35,7 +35,8 @@ static void put_steps(const struct page *page, const struct watch_findings *step
 
 static void put_watcher(const struct page *page, const struct watcher *watcher)
 {
-    page_heading(page, TONE_STRONG, "%s on %s, following %s: %s", watcher->suite, watcher->machine,
+    AUTO_FREE char *suite = wording_suite(watcher->suite, page->project);
+    page_heading(page, TONE_STRONG, "%s on %s, following %s: %s", suite, watcher->machine,
                  watcher->source, watcher->running ? "running" : "not running");
     page_item(page, TONE_PLAIN, "last success: %s",
               watcher->succeeded ? watcher->succeeded : "none yet");

@@ -128,6 +128,7 @@ static void describe_origin(const struct notice *notice, const struct result *re
         return;
     }
     AUTO_FREE char *suite = result_suite(result, NULL);
+    alloc_replace(&suite, wording_suite(suite, notice->project));
     quote(origin, suite);
     say(origin, " on ");
     quote(origin, head->machine.name);

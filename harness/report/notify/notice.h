@@ -7,8 +7,9 @@
 struct notice {
     const struct result *result;
     const char *timestamp;
-    const char *link; /* to the CI job, or NULL */
-    bool is_test;     /* the result is empty */
+    const char *link;    /* to the CI job, or NULL */
+    const char *project; /* what a suite with no name is called, or NULL */
+    bool is_test;        /* the result is empty */
     /* For a step that was traced; else NULL. */
     const char *commit;
     const char *subject;

@@ -7,7 +7,7 @@
 #include "harness/report/profile/sections.h"
 #include "harness/report/profile/short_name.h"
 
-enum { ROWS_IN_A_REPORT = 10, MOST_METRICS_NAMED = 4 };
+enum { ROWS_IN_A_REPORT = 10, ROWS_ON_A_SCREEN = 5, MOST_METRICS_NAMED = 4 };
 /* Of the added cost. A profile that shows less than this has missed it. */
 static const double LITTLE_OF_IT = 0.25;
 
@@ -89,7 +89,7 @@ static size_t change_table(const struct page *page, const struct explanation *ex
         table_with_columns(explanation->section_count
                                ? "added,noise,of the whole,base,head,symbol,waits in,section"
                                : "added,noise,of the whole,base,head,function,waits in,chiefly for",
-                           "rrrrrlll");
+                           "rrrrrmmm");
     size_t left_out = 0;
     for (size_t i = 0; i < explanation->change_count; i++) {
         const struct function_change *change = explanation_ranked(explanation, i);
@@ -105,7 +105,7 @@ static size_t change_table(const struct page *page, const struct explanation *ex
 static void line_table(const struct page *page, const struct explanation *explanation,
                        const struct answer *answer)
 {
-    AUTO(table) table = table_with_columns("added,line,diff,in,source", "rllll");
+    AUTO(table) table = table_with_columns("added,line,diff,in,source", "rmlme");
     FOR_EACH (change, answer->items, answer->count)
         FOR_EACH (line, (*change)->lines, (*change)->line_count) {
             table_cell(&table, TONE_BAD, "%s", number_delta(line->delta, explanation->unit).text);
@@ -197,7 +197,7 @@ void explanation_page(const struct page *page, const struct explanation *explana
         return;
     AUTO_FREE char *metrics = explanation_metrics(explanation);
     page_heading(page, TONE_STRONG, "What changed in %s: %s", explanation->benchmark, metrics);
-    explanation_body(page, explanation, ROWS_IN_A_REPORT);
+    explanation_body(page, explanation, page->columns ? ROWS_ON_A_SCREEN : ROWS_IN_A_REPORT);
     if (!explanation->failure) {
         AUTO_FREE char *summary = explanation_summary(explanation);
         page_item(page, TONE_FAINT, "%s", summary);

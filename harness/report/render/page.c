@@ -2,10 +2,14 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "core/base/string_list.h"
 #include "harness/report/render/escape.h"
+#include "harness/report/render/fit.h"
 #include "harness/report/render/html.h"
+
+enum { INDENT = 2, LEAST_SHORTENED = 12 };
 
 const char *const tone_names[] = {
     [TONE_PLAIN] = "plain", [TONE_FAINT] = "faint",       [TONE_STRONG] = "strong",
@@ -45,6 +49,32 @@ static void put(const struct page *page, enum tone tone, const char *string)
         text_append(page->out, "\033[0m");
 }
 
+/* Goes on from column `at`. */
+static void put_wrapped(const struct page *page, enum tone tone, const char *string, size_t at)
+{
+    if (!page->columns) {
+        put(page, tone, string);
+        return;
+    }
+    AUTO(string_list) lines = {0};
+    fit_wrap(string, page->columns - at, page->columns - at - INDENT, &lines);
+    FOR_EACH (line, lines.items, lines.count) {
+        if (line > lines.items) {
+            page_end_line(page);
+            text_repeat(page->out, " ", at + INDENT);
+        }
+        put(page, tone, *line);
+    }
+}
+
+struct page page_fitted(const struct page *page)
+{
+    struct page fitted = *page;
+    if (!page->markdown && !page->html && !page->verbose)
+        fitted.columns = MAX(page->screen_columns, USUAL_COLUMNS);
+    return fitted;
+}
+
 void page_span(const struct page *page, enum tone tone, const char *format, ...)
 {
     FORMATTED(string, format);
@@ -74,8 +104,24 @@ void page_heading(const struct page *page, enum tone tone, const char *format, .
     }
     if (page->markdown)
         text_append(page->out, "### ");
-    put(page, page->markdown ? TONE_PLAIN : tone, string);
+    put_wrapped(page, page->markdown ? TONE_PLAIN : tone, string, 0);
     text_append(page->out, page->markdown ? "\n\n" : "\n");
+}
+
+void page_title(const struct page *page, const char *format, ...)
+{
+    FORMATTED(string, format);
+    page_gap(page);
+    put_wrapped(page, TONE_STRONG, string, 0);
+    text_append_char(page->out, '\n');
+}
+
+void page_short_item(const struct page *page, enum tone tone, const char *format, ...)
+{
+    FORMATTED(string, format);
+    if (page->columns)
+        alloc_replace(&string, fit_shorten(string, page->columns - INDENT, false));
+    page_item(page, tone, "%s", string);
 }
 
 void page_item(const struct page *page, enum tone tone, const char *format, ...)
@@ -91,7 +137,7 @@ void page_item(const struct page *page, enum tone tone, const char *format, ...)
         return;
     }
     text_append(page->out, page->markdown ? "- " : "  ");
-    put(page, tone, string);
+    put_wrapped(page, tone, string, INDENT);
     if (rest) {
         /* Unlike a fence, an indented block has no end that the text could supply. */
         const char *indent = page->markdown ? "      " : "  ";
@@ -123,35 +169,69 @@ void table_cells(struct table *table, enum tone tone, const char *const *texts, 
         table_cell(table, tone, "%s", string_or_empty(*text));
 }
 
-static size_t cell_width(const struct cell *cell)
-{
-    AUTO(text) shown = {0};
-    escape_line(&shown, cell->text);
-    return display_width(text_string(&shown));
-}
-
 /* 0 for a column that has nothing but its title. */
 static size_t *column_widths(const struct table *table, size_t columns)
 {
     size_t *widths = alloc_zeroed(columns, sizeof *widths);
     for (size_t i = table->cell_count; i-- > 0;) {
-        size_t width = cell_width(&table->cells[i]);
+        size_t width = fit_width(table->cells[i].text);
         if (width > widths[i % columns] && (i >= columns || widths[i]))
             widths[i % columns] = width;
     }
     return widths;
 }
 
+/* Takes from the widest of the columns that give way, until the table fits or none can. */
+static void narrow_columns(const struct table *table, size_t *widths, size_t room)
+{
+    size_t columns = strlen(table->alignment);
+    size_t total = 0;
+    for (size_t i = 0; i < columns; i++) {
+        if (strchr("mew", table->alignment[i]))
+            widths[i] = MIN(widths[i], room - INDENT);
+        total += widths[i] ? INDENT + widths[i] : 0;
+    }
+    for (; total > room; total--) {
+        size_t *widest = NULL;
+        for (size_t i = 0; i < columns; i++) {
+            char kind = table->alignment[i];
+            size_t least = MAX(fit_width(table->cells[i].text), kind == 'w' ? 0U : LEAST_SHORTENED);
+            if (strchr("mew", kind) && widths[i] > least && (!widest || widths[i] >= *widest))
+                widest = &widths[i];
+        }
+        if (!widest)
+            return;
+        --*widest;
+    }
+}
+
+/* A cell whose place is taken, or lies past the margin, starts another line. */
 static void put_text_row(const struct page *page, const struct cell *row, const char *alignment,
                          const size_t *widths)
 {
+    size_t at = 0;
+    size_t edge = 0;
     for (size_t i = 0; alignment[i]; i++) {
         if (!widths[i])
             continue;
-        size_t padding = widths[i] - cell_width(&row[i]);
-        text_repeat(page->out, " ", 2 + (alignment[i] == 'r' ? padding : 0));
-        put(page, row[i].tone, row[i].text);
-        text_repeat(page->out, " ", alignment[i] == 'r' ? 0 : padding);
+        size_t room = !page->columns               ? 0
+                      : strchr("me", alignment[i]) ? widths[i]
+                                                   : page->columns - INDENT;
+        AUTO_FREE char *shown = fit_shorten(row[i].text, room, alignment[i] != 'e');
+        size_t width = display_width(shown);
+        size_t start = edge + INDENT + (alignment[i] == 'r' ? widths[i] - width : 0);
+        edge += INDENT + widths[i];
+        if (!*shown)
+            continue;
+        if (page->columns)
+            start = MIN(start, page->columns - width);
+        if (start < at + INDENT) {
+            page_end_line(page);
+            at = 0;
+        }
+        text_repeat(page->out, " ", start - at);
+        put(page, row[i].tone, shown);
+        at = start + width;
     }
     page_end_line(page);
 }
@@ -200,6 +280,8 @@ void page_table(const struct page *page, const struct table *table)
         put_html_table(page, table, widths);
         return;
     }
+    if (page->columns)
+        narrow_columns(table, widths, page->columns);
     for (size_t first = 0; first + columns <= table->cell_count; first += columns) {
         (page->markdown ? put_markdown_row : put_text_row)(page, &table->cells[first],
                                                            table->alignment, widths);

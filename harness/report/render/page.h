@@ -16,7 +16,13 @@ struct page {
     bool color;
     bool verbose;
     const char *separator; /* of `stat -x`, or NULL */
+    const char *project;   /* what a suite with no name is called, or NULL */
+    size_t screen_columns; /* if there is room for more than the usual */
+    size_t columns;        /* that headings, items and tables keep within; 0: no limit */
 };
+
+/* The same page with `columns` set, if it is terminal text and not verbose. */
+struct page page_fitted(const struct page *page);
 
 /* Adds to the current line. */
 void page_span(const struct page *page, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
@@ -26,12 +32,20 @@ void page_end_line(const struct page *page);
 void page_gap(const struct page *page);
 void page_heading(const struct page *page, enum tone tone, const char *format, ...)
     PRINTF_LIKE(3, 4);
+/* A strong line that items follow directly. */
+void page_title(const struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
+/* An item that loses its end rather than take a second line. */
+void page_short_item(const struct page *page, enum tone tone, const char *format, ...)
+    PRINTF_LIKE(3, 4);
 /* An item of a list. Lines after the first, such as a command's output, are set off as they are. */
 void page_item(const struct page *page, enum tone tone, const char *format, ...) PRINTF_LIKE(3, 4);
 
 /* Cells fill the rows from left to right. The first row is the header. */
 struct table {
-    const char *alignment; /* an l or an r for each column */
+    /* A letter for each column: l or r; or for one on the left that gives way in a table that is
+     * too wide, m (a cell loses its middle), e (its end) or w (it stays whole, and ends the line).
+     */
+    const char *alignment;
     struct cell {
         char *text;
         enum tone tone;

@@ -6,3 +6,8 @@
 
 /* The table, the means and the notes. */
 void brief_page(const struct page *page, const struct result *result);
+
+/* Its rows, for a table of another kind. `left_out` counts the unchanged benchmarks that have none.
+ */
+struct findings brief_rows(const struct result *result, size_t *left_out);
+void brief_count(const struct page *page, const struct findings *shown, size_t left_out);

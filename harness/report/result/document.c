@@ -282,6 +282,8 @@ static void put_comparison(struct json_writer *json, const struct comparison *co
     if (comparison->verdict == VERDICT_INCONCLUSIVE) {
         json_put_number(json, "detectable", comparison->detectable);
         json_put_number(json, "settling_budget", comparison->settling_budget);
+        if (comparison->basis != BASIS_HISTORY)
+            json_put_text(json, "limit", benchmark_limit_names[comparison->limit]);
     }
     put_text_if_any(json, "note", comparison->note);
     if (head->shard.count && !isnan(comparison->term.margin))

@@ -176,7 +176,7 @@ static void write_to_fit(const struct pull_request_comment *comment, size_t most
     if (comment->result)
         arrange(&rows, &comment->result->comparisons);
     AUTO(text) draft = {0};
-    struct page page = {.out = &draft, .markdown = true};
+    struct page page = {.out = &draft, .markdown = true, .project = comment->project};
     size_t most_rows = most_bytes / SHORTEST_ROW_BYTES;
     for (size_t limit = rows.count < most_rows ? rows.count : most_rows;; limit = limit * 7 / 8) {
         text_release(&draft);

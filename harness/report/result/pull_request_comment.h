@@ -12,6 +12,7 @@ struct pull_request_comment {
     const char *command; /* that repeats the measurement */
     const char *aside;   /* a last remark */
     const char *job_url;
+    const char *project; /* what a suite with no name is called */
 };
 
 /* Appends at most `most_bytes`, which must be some thousands. What had to go is counted. */

@@ -38,7 +38,7 @@ void ranking_page(const struct page *page, const struct rankings *rankings, size
     if (!rankings->count)
         return;
     AUTO(table) table =
-        table_with_columns("benchmark,metric,rank,side,value,from the best,note", "llrlrrl");
+        table_with_columns("benchmark,metric,rank,side,value,from the best,note", "wwrwrrl");
     size_t shown = 0;
     for (; shown < rankings->count && rankings->items[shown].count <= most_rows; shown++) {
         const struct ranking *ranking = &rankings->items[shown];

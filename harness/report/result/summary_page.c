@@ -22,7 +22,7 @@ static void add_row(struct table *table, const char *benchmark, const struct met
 void summary_table(const struct page *page, const struct run *run)
 {
     AUTO(table) table =
-        table_with_columns("benchmark,metric,mean,+-,stddev,median,min,max,runs", "llrrrrrrr");
+        table_with_columns("benchmark,metric,mean,+-,stddev,median,min,max,runs", "wwrrrrrrr");
     FOR_EACH (benchmark, run->benchmarks, run->benchmark_count)
         FOR_EACH (metric, benchmark->metrics, benchmark->metric_count)
             if (metric->mode == ROUND_SOLO && metric_has_samples(metric) &&

@@ -20,8 +20,8 @@ static void describe_side(const struct page *page, const char *role, const struc
     if (!run->commit && run->benchmark_count == 1)
         page_item(page, TONE_PLAIN, "%s  %s", role, run->benchmarks[0].command);
     else if (run->commit)
-        page_item(page, TONE_PLAIN, "%s  %s  %s", role, wording_revision(run).text,
-                  run->subject ? run->subject : "");
+        page_short_item(page, TONE_PLAIN, "%s  %s  %s", role, wording_revision(run).text,
+                        run->subject ? run->subject : "");
 }
 
 static void describe_named_side(const struct page *page, const struct run *run)
@@ -33,20 +33,19 @@ static void describe_named_side(const struct page *page, const struct run *run)
     /* An item would set off the later lines of a command as its output. */
     AUTO(text) flat = {0};
     escape_line(&flat, line.data);
-    page_item(page, TONE_PLAIN, "%s", flat.data);
+    (run->commit ? page_short_item : page_item)(page, TONE_PLAIN, "%s", flat.data);
 }
 
 void verdict_sides(const struct page *page, const struct result *result)
 {
     const struct run *head = result_head(result);
     AUTO_FREE char *suite = result_suite(result, NULL);
-    page_gap(page);
+    alloc_replace(&suite, wording_suite(suite, page->project));
     if (head->shard.count)
-        page_span(page, TONE_STRONG, "%s on %s, shard %zu/%zu", suite, head->machine.name,
-                  head->shard.index, head->shard.count);
+        page_title(page, "%s on %s, shard %zu/%zu", suite, head->machine.name, head->shard.index,
+                   head->shard.count);
     else
-        page_span(page, TONE_STRONG, "%s on %s", suite, head->machine.name);
-    text_append_char(page->out, '\n');
+        page_title(page, "%s on %s", suite, head->machine.name);
     const struct runs *heads = &result->joined_heads;
     FOR_EACH (run, result->runs.items, result->runs.count) {
         if (run->role == ROLE_BASE && heads->count)
@@ -96,7 +95,7 @@ static void add_row(struct table *table, const struct comparison *row)
 
 static struct table table_of_verdicts(void)
 {
-    return table_with_columns("benchmark,metric,base,head,change,95% interval,verdict", "llrrrrl");
+    return table_with_columns("benchmark,metric,base,head,change,95% interval,verdict", "wwrrrrl");
 }
 
 void verdict_table(const struct page *page, const struct comparison *rows, size_t count)
@@ -190,20 +189,21 @@ static void describe_evidence(const struct page *page, const struct result *resu
 
 void verdict_page(const struct page *page, const struct result *result)
 {
+    const struct page fitted = page_fitted(page);
+    page = &fitted;
     AUTO(sharded_view) view = {0};
     result = sharded_view_of(&view, result);
     /* A comment is read from the top, and a terminal from the bottom. */
-    AUTO_FREE char *headline = wording_headline(result);
+    AUTO_FREE char *headline = wording_headline_within(result, page->columns);
     enum tone tone = verdict_tone(result_verdict(result));
     if (page->markdown)
         page_heading(page, tone, "%s", headline);
     verdict_sides(page, result);
-    bool brief = !page->verbose && !page->markdown;
-    if (result->kind == RESULT_RUN && (!brief || result_verdict(result) == VERDICT_NEW))
-        summary_table(page, result_head(result));
-    if (brief) {
+    if (!page->verbose && !page->markdown) {
         brief_page(page, result);
     } else {
+        if (result->kind == RESULT_RUN)
+            summary_table(page, result_head(result));
         put_comparisons(page, result);
         suite_mean_page(page, result);
         describe_evidence(page, result);

@@ -4,9 +4,13 @@
 #include <string.h>
 
 #include "core/base/text.h"
+#include "core/run/variant.h"
+#include "harness/report/render/fit.h"
 #include "harness/report/result/sharded_view.h"
 
 enum { MOST_NAMED = 3, SUBJECT_BYTES = 50, MOST_PRACTICAL_BUDGET_S = 3600 };
+/* An uncertainty beyond this comes of too few rounds, and its digits mean nothing. */
+static const double HUGE_CHANGE = 1;
 
 bool comparison_has_moved(const struct comparison *comparison)
 {
@@ -43,6 +47,8 @@ struct figure wording_interval(double low, double high)
 {
     if (!isfinite(low))
         return figure_format("-");
+    if (low < 0 && high > 10 * HUGE_CHANGE)
+        return figure_format("too wide");
     return low == high
                ? figure_format("no spread")
                : figure_format("%s to %s", number_change(low).text, number_change(high).text);
@@ -55,13 +61,13 @@ struct figure wording_revision(const struct run *run)
 }
 
 static void name_causes(struct text *line, const struct result *result, enum verdict verdict,
-                        bool accepted)
+                        bool accepted, size_t most)
 {
     size_t causes = 0;
     AUTO(findings) findings = result_findings(result);
     FOR_EACH (comparison, findings.items, findings.count) {
         if (!(accepted ? comparison->accepted != NULL : comparison->decides) ||
-            comparison->verdict != verdict || ++causes > MOST_NAMED)
+            comparison->verdict != verdict || ++causes > most)
             continue;
         text_printf(line, "%s%s", causes > 1 ? ", " : ": ", comparison->benchmark);
         if (!comparison_fails_benchmark(comparison))
@@ -69,11 +75,11 @@ static void name_causes(struct text *line, const struct result *result, enum ver
         if (isfinite(comparison->delta))
             text_printf(line, " %s", wording_change(comparison).text);
     }
-    if (causes > MOST_NAMED)
-        text_printf(line, " and %zu more", causes - MOST_NAMED);
+    if (causes > most)
+        text_printf(line, " and %zu more", causes - most);
 }
 
-char *wording_headline(const struct result *result)
+static char *headline_naming(const struct result *result, size_t most)
 {
     AUTO(sharded_view) view = {0};
     result = sharded_view_of(&view, result);
@@ -92,41 +98,102 @@ char *wording_headline(const struct result *result)
     else if (verdict == VERDICT_NEW)
         text_append(&line, ": there is no baseline to judge against");
     else
-        name_causes(&line, result, verdict, false);
+        name_causes(&line, result, verdict, false, most);
     if (accepted) {
         text_append(&line,
                     verdict == VERDICT_UNCHANGED ? ", but for what is accepted" : "; accepted");
-        name_causes(&line, result, VERDICT_REGRESSION, true);
+        name_causes(&line, result, VERDICT_REGRESSION, true, most);
     }
     if (head && head->partial)
         text_append(&line, " (measuring was cut short)");
     return text_take(&line);
 }
 
+char *wording_headline(const struct result *result)
+{
+    return headline_naming(result, MOST_NAMED);
+}
+
+char *wording_headline_within(const struct result *result, size_t columns)
+{
+    char *line = wording_headline(result);
+    for (size_t most = MOST_NAMED - 1; most && columns && fit_width(line) > columns; most--)
+        alloc_replace(&line, headline_naming(result, most));
+    return line;
+}
+
+/* The seconds that would probably settle it, or NaN if too little is known to say. */
+static double forecast_of(const struct comparison *comparison)
+{
+    bool counts_rounds = !isfinite(comparison->detectable);
+    return counts_rounds || comparison->evidence >= FEWEST_ROUNDS_TO_FORECAST
+               ? comparison->settling_budget
+               : NAN;
+}
+
+static void advise_on_time(struct text *line, enum limit limit, double seconds)
+{
+    if (limit == LIMIT_BUDGET && isfinite(seconds)) {
+        text_printf(line, "--budget %s would probably settle it", number_duration(seconds).text);
+        return;
+    }
+    if (isfinite(seconds))
+        text_printf(line, "it needs about %s in all, so ", number_duration(seconds).text);
+    text_append(line, limit == LIMIT_BUDGET          ? "raise --budget"
+                      : limit == LIMIT_SHARED_BUDGET ? "raise --budget, which its harness's "
+                                                       "benchmarks share"
+                      : limit == LIMIT_TOTAL_BUDGET  ? "raise --total-budget, which ran out"
+                                                     : "raise --budget, and any --total-budget");
+    if (limit == LIMIT_TOTAL_BUDGET && isfinite(seconds))
+        text_append(line, ", and --budget if that is less");
+}
+
+static void advise(struct text *line, const struct comparison *comparison)
+{
+    double seconds = forecast_of(comparison);
+    enum limit limit = comparison->limit;
+    const char *hopeless =
+        limit == LIMIT_LAYOUTS              ? "its code layouts differ too much for more time "
+                                              "to help"
+        : seconds > MOST_PRACTICAL_BUDGET_S ? "it would take over an hour to settle here"
+        : limit == LIMIT_ROUNDS             ? "it probably needs more rounds than any budget gives"
+                                            : NULL;
+    text_append(line, "; ");
+    if (limit == LIMIT_NONE)
+        text_append(line, "measuring stopped once the benchmark's verdict was known");
+    else if (hopeless)
+        text_printf(line, "%s, so widen its threshold%s", hopeless,
+                    string_equal(comparison->metric, METRIC_CPU_TIME)
+                        ? ", or count instructions with --meter cachegrind"
+                        : "");
+    else if (limit == LIMIT_RUNS)
+        text_append(line, "raise -r or `runs`, or set neither");
+    else
+        advise_on_time(line, limit, seconds);
+}
+
 char *wording_explanation(const struct comparison *comparison)
 {
-    if (comparison->note || comparison->verdict != VERDICT_INCONCLUSIVE || !comparison->decides)
-        return alloc_string(comparison->note);
     bool history = comparison->basis == BASIS_HISTORY;
-    if (!isfinite(comparison->detectable))
-        return alloc_string(history ? "there is too little history to tell; use `benchreg compare`"
-                                    : "too few rounds to tell; raise -r or --budget");
+    /* A note with no forecast tells of something that more rounds would not change. */
+    if (comparison->verdict != VERDICT_INCONCLUSIVE || !comparison->decides ||
+        (comparison->note && !isfinite(comparison->settling_budget)))
+        return alloc_string(comparison->note);
+    bool has_figure = comparison->detectable < fmax(HUGE_CHANGE, 2 * comparison->threshold);
+    if (history && !has_figure)
+        return alloc_string("there is too little history to tell; use `benchreg compare`");
     AUTO(text) line = {0};
-    text_printf(&line, "the smallest change that could have been seen is %s",
-                number_percent(comparison->detectable).text);
-    bool knows_stop = !isnan(comparison->term.margin);
+    if (comparison->note)
+        text_append(&line, comparison->note);
+    else if (has_figure)
+        text_printf(&line, "the smallest change that could have been seen is %s",
+                    number_percent(comparison->detectable).text);
+    else
+        text_append(&line, "too few rounds to tell");
     if (history)
         text_append(&line, "; `benchreg compare` sees finer ones");
-    else if (knows_stop && comparison->term.stop == STOP_FIXED)
-        text_append(&line, "; raise -r or `runs`, or leave the number of runs to benchreg");
-    else if (knows_stop && comparison->term.stop == STOP_EARLY)
-        text_append(&line, "; measuring stopped before the budget did, with the verdict known");
-    else if (comparison->settling_budget > MOST_PRACTICAL_BUDGET_S)
-        text_append(&line, "; no practical budget would settle it here, so widen --threshold, or "
-                           "count instructions with --meter cachegrind");
-    else if (isfinite(comparison->settling_budget))
-        text_printf(&line, "; about --budget %s would settle it",
-                    number_duration(comparison->settling_budget).text);
+    else
+        advise(&line, comparison);
     return text_take(&line);
 }
 
@@ -193,6 +260,14 @@ struct figure wording_step_verdict(const struct step *step)
     if (step->kind == STEP_CREEP)
         name = step->verdict == VERDICT_REGRESSION ? "creep" : "gradual improvement";
     return figure_format("%s%s", name, standing);
+}
+
+char *wording_suite(const char *suite, const char *project)
+{
+    AUTO_FREE char *plain = suite_without_variant(suite);
+    return project && string_equal(plain, UNNAMED_SUITE)
+               ? alloc_format("%s%s", project, suite + strlen(plain))
+               : alloc_string(suite);
 }
 
 struct figure wording_commit(const char *commit)

@@ -78,7 +78,10 @@ def test_without_perf_event_open_it_measures_by_rusage_and_says_so_once(project)
         assert outcome.metric("page_faults", "one")["min"] > 0
         instructions = outcome.metric("instructions", "one")
         assert instructions["status"] == "unsupported" and "samples" not in instructions
-        assert len([line for line in outcome.err.splitlines() if "seccomp" in line]) == 1
+        (warning,) = [line for line in outcome.err.splitlines() if "perf_event_open" in line]
+        assert len(warning) <= 100
+    assert "seccomp" in project.benchreg("run", "-v", wrapper=denying("perf_event_open"),
+                                         status=1).err
 
 
 @pytest.mark.parametrize("call, keys, caveat", [

@@ -81,7 +81,7 @@ def test_a_run_that_reaches_a_trap_does_what_it_always_does(project):
     assert findings(outcome) == {"b": "no"}
     # A warm-up and a round on each side, and the head's run with traps.
     assert sorted(log.read_text().splitlines()) == ["0 2"] * 2 + ["0 4"] * 3
-    again = project.benchreg("compare", "HEAD~1", "HEAD", "-r", "1")
+    again = project.benchreg("compare", "HEAD~1", "HEAD", "-v", "-r", "1")
     assert again.err.count("using the cached build") == 2
 
 
@@ -111,7 +111,7 @@ def test_an_interrupt_under_ptrace_ends_the_program_and_restores_the_build(proje
     process.send_signal(signal.SIGINT)
     project.finish(process, status=(130, -signal.SIGINT))
     assert not is_alive(int(log.read_text()))
-    again = project.benchreg("compare", "HEAD~1", "HEAD", "-r", "1", "--layouts", "off")
+    again = project.benchreg("compare", "HEAD~1", "HEAD", "-v", "-r", "1", "--layouts", "off")
     assert again.err.count("using the cached build") == 2
 
 

@@ -2,9 +2,11 @@
 #include <stdlib.h>
 
 #include "adapters/os/files.h"
+#include "harness/judge/limit.h"
 #include "harness/judge/rank.h"
 #include "harness/report/format.h"
 #include "harness/report/render/escape.h"
+#include "harness/report/render/fit.h"
 #include "harness/report/render/number.h"
 #include "harness/report/result/pull_request_comment.h"
 #include "harness/report/result/verdict_page.h"
@@ -115,6 +117,8 @@ TEST(a_comparison_in_every_format)
     struct comparison *open = add_comparison(&result, "漢字", VERDICT_INCONCLUSIVE, 0.008, 0.02);
     open->detectable = 0.031;
     open->settling_budget = 150;
+    open->evidence = 12;
+    open->limit = LIMIT_BUDGET;
     struct comparison *from_zero = add_comparison(&result, "zero", VERDICT_REGRESSION, NAN, NAN);
     from_zero->base = 0;
     from_zero->head = from_zero->delta = 5;
@@ -157,9 +161,83 @@ TEST(a_budget_of_days_is_not_offered_as_advice)
     struct comparison *open = add_comparison(&result, "noisy", VERDICT_INCONCLUSIVE, 0, 0.5);
     open->detectable = 0.6;
     open->settling_budget = 500000;
+    open->evidence = 30;
     AUTO_FREE char *advice = wording_explanation(open);
-    assert_contains(advice, "widen --threshold");
+    assert_contains(advice, "threshold");
     assert_null(strstr(advice, "--budget"));
+}
+
+static char *advice_under(enum limit limit, size_t rounds, double detectable)
+{
+    AUTO(result) result = {0};
+    struct comparison *open = add_comparison(&result, "b", VERDICT_INCONCLUSIVE, 0.01, 0.02);
+    open->limit = limit;
+    open->evidence = rounds;
+    open->threshold = 0.01;
+    open->detectable = detectable;
+    open->settling_budget = rounds > 2 ? 120 : 1e9;
+    return wording_explanation(open);
+}
+
+TEST(advice_names_only_a_setting_that_would_help)
+{
+    for (enum limit limit = 0; limit < LIMIT_COUNT; limit++) {
+        AUTO_FREE char *advice = advice_under(limit, 30, 0.03);
+        assert_int_equal(!!strstr(advice, "--budget 2m"), limit == LIMIT_BUDGET);
+        assert_int_equal(!!strstr(advice, "--total-budget"),
+                         limit == LIMIT_TOTAL_BUDGET || limit == LIMIT_EITHER_BUDGET);
+        assert_int_equal(!!strstr(advice, " -r "), limit == LIMIT_RUNS);
+        assert_int_equal(!!strstr(advice, "threshold"),
+                         limit == LIMIT_ROUNDS || limit == LIMIT_LAYOUTS);
+    }
+}
+
+TEST(two_rounds_give_no_huge_figure_and_no_forecast)
+{
+    AUTO_FREE char *advice = advice_under(LIMIT_TOTAL_BUDGET, 2, 1.185e9);
+    assert_contains(advice, "--total-budget");
+    assert_null(strpbrk(advice, "0123456789%"));
+    assert_null(strpbrk(wording_interval(-1, 1.185e9).text, "0123456789"));
+}
+
+TEST(no_budget_beats_the_spread_of_layouts_or_the_most_rounds)
+{
+    AUTO(result) result = {0};
+    struct comparison *open = add_comparison(&result, "b", VERDICT_INCONCLUSIVE, 0.005, 0.02);
+    open->threshold = 0.01;
+    open->evidence = 1000;
+    open->settling_budget = 60;
+    struct benchmark head = {.stop = STOP_BUDGET,
+                             .seconds = 30,
+                             .limits = {LIMIT_BUDGET, 20000, 64},
+                             .layouts = {.count = 64, .probed = true, .spread = 0.01}};
+    assert_int_equal(limit_of(&head, open), LIMIT_BUDGET);
+    open->settling_budget = 900;
+    assert_int_equal(limit_of(&head, open), LIMIT_ROUNDS);
+    head.limits.most_layouts = 4;
+    assert_int_equal(limit_of(&head, open), LIMIT_LAYOUTS);
+    open->evidence = 4;
+    assert_int_equal(limit_of(&head, open), LIMIT_BUDGET);
+}
+
+TEST(text_of_any_script_is_fitted_to_any_width)
+{
+    const char *string = "a漢字漢字漢字 e\xcc\x81" HOSTILE " one_word_that_is_longer_than_a_line";
+    for (size_t columns = 2; columns < 120; columns++) {
+        for (int keep_end = 0; keep_end < 2; keep_end++) {
+            AUTO_FREE char *shown = fit_shorten(string, columns, keep_end);
+            assert_true(fit_width(shown) <= columns);
+            assert_int_equal(!!strstr(shown, "…"), fit_width(string) > columns);
+        }
+        AUTO(string_list) lines = {0};
+        fit_wrap(string, columns, columns, &lines);
+        size_t kept = 0;
+        FOR_EACH (line, lines.items, lines.count) {
+            assert_true(fit_width(*line) <= columns);
+            kept += fit_width(*line) + 1; /* a break takes at most one space */
+        }
+        assert_true(kept > fit_width(string));
+    }
 }
 
 TEST(numbers_keep_their_size_and_sign)
@@ -267,6 +345,10 @@ int main(void)
         cmocka_unit_test(an_open_wall_time_is_shown_only_if_it_adds_something),
         cmocka_unit_test(a_comment_names_and_ranks_several_heads),
         cmocka_unit_test(a_comparison_in_every_format),
+        cmocka_unit_test(advice_names_only_a_setting_that_would_help),
+        cmocka_unit_test(two_rounds_give_no_huge_figure_and_no_forecast),
+        cmocka_unit_test(no_budget_beats_the_spread_of_layouts_or_the_most_rounds),
+        cmocka_unit_test(text_of_any_script_is_fitted_to_any_width),
         cmocka_unit_test(counters_with_their_derived_columns),
         cmocka_unit_test(a_budget_of_days_is_not_offered_as_advice),
         cmocka_unit_test(numbers_keep_their_size_and_sign),
