@@ -36,7 +36,7 @@ OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(MAIN) $(PAYLOAD_ONLY),$(SOU
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*/test_*.c))
 TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/support/*.c))
 
-.PHONY: all packages missing-packages unit-tests test test-toolchains test-sanitized \
+.PHONY: all packages missing-packages unit-tests test test-all test-toolchains test-sanitized \
 	bench coverage lint format clean
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -99,19 +99,20 @@ $(UNIT_TESTS): %: %.o $(TEST_SUPPORT) $(BUILD)/libbenchreg.a
 unit-tests: $(UNIT_TESTS)
 
 TESTS ?= tests/unit tests/cli
-test: all unit-tests
-	BENCHREG_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest $(TESTS)
+test: MARKS = not slow
+test test-all: all unit-tests
+	BENCHREG_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -m '$(MARKS)' $(TESTS)
 
 test-toolchains:
-	$(MAKE) test TESTS=tests/full
+	$(MAKE) test-all TESTS=tests/full
 
 test-sanitized:
-	$(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g' \
+	$(MAKE) test-all BUILD=$(BUILD)/sanitized WERROR= CFLAGS='-O1 -g' \
 	  SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'
 
 coverage:
 	find $(BUILD)/coverage -name '*.gcda' -delete 2>/dev/null || true
-	$(MAKE) test BUILD=$(BUILD)/coverage CFLAGS='-O0 -g' TESTS='$(TESTS) tests/full' \
+	$(MAKE) test-all BUILD=$(BUILD)/coverage CFLAGS='-O0 -g' TESTS='$(TESTS) tests/full' \
 	  SANITIZE='--coverage -fprofile-update=atomic'
 	gcovr --exclude tests/ --gcov-ignore-parse-errors --print-summary --fail-under-line 85 \
 	  --txt $(BUILD)/coverage/lines.txt $(BUILD)/coverage
@@ -120,7 +121,7 @@ bench: all
 	$(PYTHON) -m bench --benchreg $(BUILD)/benchreg $(if $(TRIALS),--trials $(TRIALS)) $(ROWS)
 
 lint:
-	$(MAKE) all unit-tests BUILD=$(BUILD)/strict WERROR=1
+	$(MAKE) all unit-tests $(if $(WERROR),,BUILD=$(BUILD)/strict WERROR=1)
 	PYTHON=$(PYTHON) ci/lint $(DIALECT)
 
 format:
