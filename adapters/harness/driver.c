@@ -147,7 +147,7 @@ bool harness_capture(const struct harness_host *host, const struct string_list *
     string_list_assign(&variables, "BENCHREG_CAPTURE", folder);
     string_list_assign(&variables, "BENCHREG_CAPTURE_COPY", copy ? "1" : "");
     AUTO(child_outcome) outcome = {0};
-    if (!host->run(host, &argv, &variables, &outcome, err))
+    if (!(copy ? host->link : host->run)(host, &argv, &variables, &outcome, err))
         return false;
     if (!child_exited_with(&outcome, 0))
         return harness_fail(&outcome, "its benchmarks do not build", err);

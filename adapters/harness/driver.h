@@ -36,6 +36,9 @@ struct harness_host {
     /* `env` holds further variables, and may be NULL. It fails if the command could not be run. */
     bool (*run)(const struct harness_host *host, const struct string_list *argv,
                 const struct string_list *env, struct child_outcome *outcome, struct error *err);
+    /* Likewise, for one that links programs and copies them to `folder`. */
+    bool (*link)(const struct harness_host *host, const struct string_list *argv,
+                 const struct string_list *env, struct child_outcome *outcome, struct error *err);
     const struct string_list *env;
     const char *checkout; /* the side's tree if it is one of several, or NULL */
     const char *folder;   /* this side's own, for as long as its benchmarks are run */

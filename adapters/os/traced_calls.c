@@ -158,7 +158,7 @@ static char *resolve_folder_of(const char *path)
 
 static void record(struct traced_call *call, enum touch touch, const char *name)
 {
-    if (!call->guard || call->guard->records(call->guard, touch, name))
+    if (!call->guard || !call->guard->records || call->guard->records(call->guard, touch, name))
         footprint_add(call->footprint, touch, name);
 }
 
@@ -198,7 +198,8 @@ static void note_path(struct traced_call *call, struct access access, const char
         touch = consumed ? TOUCH_WRITE : TOUCH_READ;
     }
     if (call->guard && access.touch == TOUCH_WRITE && !follows && access.effect != CHANGES_STATUS)
-        call->refused |= !call->guard->permits(call->guard, call->thread, resolved, access.appends);
+        call->refused |= call->guard->permits &&
+                         !call->guard->permits(call->guard, call->thread, resolved, access.appends);
     if (call->guard && call->guard->listener && access.touch == TOUCH_WRITE &&
         access.effect != CHANGES_STATUS)
         call->guard->listener->before_change(call->guard->listener, resolved);

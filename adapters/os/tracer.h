@@ -31,7 +31,7 @@ struct trace_listener {
     void (*before_change)(struct trace_listener *listener, const char *path);
 };
 
-/* Called from the tracer's threads, one call at a time. */
+/* Called from the tracer's threads, one call at a time. One that is NULL always says yes. */
 struct trace_guard {
     enum trace_scope scope;
     bool (*records)(struct trace_guard *guard, enum touch touch, const char *name);

@@ -23,6 +23,7 @@ struct used_binary {
 struct layouts {
     char *slot; /* NULL for a build in the user's own tree */
     char *records;
+    const char *later_records;
     char *scratch;
     struct used_binary *binaries;
     size_t count;
@@ -36,7 +37,12 @@ static void find_link(const struct layouts *layouts, struct used_binary *used)
         product->obstacle = alloc_format("%s was built in place, not in the cache", product->name);
         return;
     }
-    if (!link_record_load(layouts->records, binary->identity, &product->relink.command)) {
+    const char *const folders[] = {layouts->records, layouts->later_records};
+    FOR_EACH (records, folders, COUNT_OF(folders))
+        if (*records && !product->relink.records &&
+            link_record_load(*records, binary->identity, &product->relink.command))
+            product->relink.records = *records;
+    if (!product->relink.records) {
         AUTO_FREE char *untraced = file_read_value("%s/" SLOT_UNTRACED, layouts->slot);
         product->obstacle =
             untraced ? alloc_format("the build's links could not be seen, as %s", untraced)
@@ -52,7 +58,6 @@ static void find_link(const struct layouts *layouts, struct used_binary *used)
                        (long long)product->status.st_mtim.tv_sec,
                        (long)product->status.st_mtim.tv_nsec, string_or_empty(binary->run_path));
     AUTO_FREE char *name = digest_strings(&form);
-    product->relink.records = layouts->records;
     product->relink.folder =
         alloc_format("%s/" SLOT_LAYOUTS "/%s", layouts->slot, binary->identity);
     product->folder = path_join(product->relink.folder, name);
@@ -77,11 +82,12 @@ static void consider(struct layouts *layouts, const char *root, const char *path
 }
 
 struct layouts *layouts_open(const struct build *build, const struct string_list *used,
-                             const char *scratch)
+                             const char *scratch, const char *later_records)
 {
     struct layouts *layouts = alloc_zeroed(1, sizeof *layouts);
     AUTO_FREE char *root = build->root ? realpath(build->root, NULL) : NULL;
     layouts->scratch = scratch ? realpath(scratch, NULL) : NULL;
+    layouts->later_records = later_records;
     if (build->redirects) {
         layouts->slot = alloc_string(build->redirects->slot);
         layouts->records = path_join(layouts->slot, SLOT_LINKS);

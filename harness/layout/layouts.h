@@ -7,9 +7,10 @@ struct layouts;
 
 /* `used` holds the sorted canonical paths that the benchmark executed or opened. NULL means that
  * they are unknown, and stands for every linked product. `scratch` is the runner's own folder.
- * It links nothing, and never returns NULL. */
+ * `later_records`, unless NULL, has the links that were run since the build. It links nothing, and
+ * never returns NULL. */
 struct layouts *layouts_open(const struct build *build, const struct string_list *used,
-                             const char *scratch);
+                             const char *scratch, const char *later_records);
 /* Whether it uses an executable or shared library of the side's own that can be relinked.
  * layouts_make() may find that none can. */
 bool layouts_vary(const struct layouts *layouts);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "adapters/link/recorder.h"
 #include "adapters/os/files.h"
 #include "core/base/quotation.h"
 #include "harness/config/words.h"
@@ -36,9 +37,9 @@ static struct child_spec spec_of(const struct runner *runner, const struct strin
                                .fixed_layout = !runner->config->aslr};
 }
 
-static bool run_command(const struct harness_host *host, const struct string_list *argv,
-                        const struct string_list *more, struct child_outcome *outcome,
-                        struct error *err)
+static bool run_filtered(const struct harness_host *host, const struct string_list *argv,
+                         const struct string_list *more, struct child_filter *filter,
+                         struct child_outcome *outcome, struct error *err)
 {
     const struct runner *runner = &((const struct harness_suite *)host)->runner;
     AUTO(string_list) env = {0};
@@ -47,6 +48,7 @@ static bool run_command(const struct harness_host *host, const struct string_lis
         string_list_assign_all(&env, more);
     struct child_spec spec = spec_of(runner, argv, &env);
     spec.follow_tree = true;
+    spec.filter = filter;
     if (!launcher_run(runner->launcher, &spec, outcome, err)) {
         err->refused = true;
         return false;
@@ -55,6 +57,32 @@ static bool run_command(const struct harness_host *host, const struct string_lis
         return true;
     AUTO_FREE char *end = child_describe_end(&spec, outcome);
     return error_set(err, "it %s", end);
+}
+
+static bool run_command(const struct harness_host *host, const struct string_list *argv,
+                        const struct string_list *more, struct child_outcome *outcome,
+                        struct error *err)
+{
+    return run_filtered(host, argv, more, NULL, outcome, err);
+}
+
+/* Its links are recorded as a build's are, so that its programs get code layouts too. */
+static bool run_linking(const struct harness_host *host, const struct string_list *argv,
+                        const struct string_list *more, struct child_outcome *outcome,
+                        struct error *err)
+{
+    const char *records = ((const struct harness_suite *)host)->links;
+    if (!records)
+        return run_command(host, argv, more, outcome, err);
+    struct link_recorder *recorder = link_recorder_open(records, host->folder);
+    struct trace_guard guard = {TRACE_WRITES, .listener = link_recorder_listener(recorder)};
+    struct tracer *tracer = tracer_open(&guard);
+    bool ran = run_filtered(host, argv, more, tracer_filter(tracer), outcome, err);
+    AUTO(footprint) unused = {0};
+    tracer_finish(tracer, &unused);
+    tracer_close(tracer);
+    link_recorder_close(recorder);
+    return ran;
 }
 
 /* As the shell would give them to the program. */
@@ -119,9 +147,12 @@ bool harness_suite_list(struct harness_suite *suite, const struct benchmark_side
         benchmark_fail(&suite->record, runner->failure.status, runner->failure.message);
         return true;
     }
-    suite->host = (struct harness_host){run_command, &runner->env,
-                                        side->build->redirects ? side->build->root : NULL,
-                                        suite->folder.path, payloads};
+    suite->host =
+        (struct harness_host){run_command,        run_linking,
+                              &runner->env,       side->build->redirects ? side->build->root : NULL,
+                              suite->folder.path, payloads};
+    if (side->build->redirects && side->config->layouts != LAYOUTS_OFF)
+        suite->links = path_join(suite->folder.path, "links");
     suite->tmpdir = alloc_string(string_list_value(&runner->env, "TMPDIR"));
     /* A server would not see what these steps make. */
     bool serves = driver->serve && !side->config->setup.count && !side->config->prepare.count &&
@@ -316,6 +347,6 @@ void harness_suite_release(struct harness_suite *suite)
     inner_benchmarks_release(&suite->inner);
     benchmark_release(&suite->record);
     temporary_release(&suite->folder);
-    free(suite->tmpdir);
+    FREE_EACH(suite->tmpdir, suite->links);
     *suite = (struct harness_suite){0};
 }

@@ -13,6 +13,7 @@ struct harness_suite {
     struct runner runner;    /* open only while they are listed and calibrated */
     struct temporary folder;
     char *tmpdir; /* that runner's, which the command's words may name */
+    char *links;  /* the folder of records of what the harness linked, or NULL */
     struct fork_servers servers;
 };
 

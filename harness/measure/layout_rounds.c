@@ -10,6 +10,7 @@
 #include "adapters/os/clock.h"
 #include "adapters/os/files.h"
 #include "harness/isolation/path_kinds.h"
+#include "harness/measure/harness_suite.h"
 #include "harness/measure/service.h"
 
 /* With fewer, the strata cannot be told from the noise. */
@@ -42,7 +43,9 @@ static struct layouts *open_side(const struct runner *runner)
         else
             string_list_add(&used, *name);
     string_list_sort_unique(&used);
-    return layouts_open(runner->build, used.count ? &used : NULL, runner->scratch.path);
+    const struct inner_plan *plan = runner->config->plan;
+    return layouts_open(runner->build, used.count ? &used : NULL, runner->scratch.path,
+                        plan ? plan->suite->links : NULL);
 }
 
 static void warn(const struct layout_rounds *rounds, const struct runner *about, const char *why)

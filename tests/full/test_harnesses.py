@@ -106,6 +106,10 @@ def test_go(project, go_cache):
     assert outcome.comparison("cpu_time", "m/BenchmarkAllocates")["mode"] == "tandem"
     assert outcome.metric("procs", "m/BenchmarkThreads")["median"] == 2
     assert [outcome.metric(name, work)["median"] for name in ("allocs/op", "wins")] == [1, 7]
+    if "-randlayout" in project.shell("sh", "-c", "go tool link 2>&1 || true"):
+        assert outcome.comparison("cpu_time", work)["layouts"] == 5
+    else:
+        assert "-randlayout" in str(outcome.benchmark(work)["caveats"])
 
 
 GOOGLE = """
