@@ -92,8 +92,9 @@ def heap_agreement(lab: Lab) -> Iterator[Line]:
         raise SystemExit("the heap-agreement row needs valgrind")
     (tools.folder / "words").write_text(" ".join(str(n * n) for n in range(150_000)))
     (tools.folder / "data.s").write_text("".join(f"n{n}: .long n{n // 2}\n" for n in range(20_000)))
+    # xz gets two blocks. With more, its number of buffers depends on how its threads are timed.
     programs = {"Python": python_with(5000),
-                "`xz -T2`, with threads": "xz -1 -T2 --block-size=400k -kf words".split(),
+                "`xz -T2`, with threads": "xz -1 -T2 --block-size=900k -kf words".split(),
                 "`cc -c data.s`, with a child": ["cc", "-c", "data.s"],
                 "`cc -O2 -c`, with two children": ["cc", "-O2", "-c", str(HERE / "parallel.c")]}
     for name, command in programs.items():

@@ -257,6 +257,10 @@ void starter_write(struct survey *survey, struct starter *starter)
     FOR_EACH (chosen, choice.items, choice.count)
         write_benchmark(plan, *chosen, &names, starter);
     write_alternatives(plan, choice.items[0], yaml);
+    if (!is_suite(choice.items[0]))
+        text_append(yaml, "  # For a server, `service` starts it and `command` puts load on it:\n"
+                          "  #   service: ./server --port $PORT\n"
+                          "  #   command: wrk --latency -t1 -c4 -d1s http://127.0.0.1:$PORT/\n");
     text_append(yaml, "\n# How much worse counts as a regression. These are the defaults.\n"
                       "# thresholds: {cpu_time: 1%, wall_time: 5%, max_rss: 5%}\n");
 }
