@@ -103,8 +103,8 @@ static struct wait *wait_of(const struct wait_sampler *self, const struct found_
 }
 
 /* `all` has every stack that was seen, and `profile` gets only those that are to blame. */
-static void add_wait(const struct profile *all, const struct wait_stack *stack, double cost_s,
-                     size_t max_stack, struct profile *profile)
+static void add_wait(const struct profile *all, const struct wait_stack *stack,
+                     const struct wait *wait, size_t max_stack, struct profile *profile)
 {
     size_t path[DEEPEST_STACK];
     size_t depth = profile_path(all, stack->node, path, max_stack);
@@ -117,13 +117,15 @@ static void add_wait(const struct profile *all, const struct wait_stack *stack, 
         function = profile_function(profile, named->name, named->module);
         node = profile_node(profile, thread, node, function);
     }
-    profile->nodes[node].self += cost_s;
+    profile->nodes[node].self += wait->blamed_s;
+    /* A brief wait is seen only by chance, which a difference must allow for. */
+    profile->nodes[node].samples += wait->blamed_ticks;
     profile_add_waits_in(profile, function, stack->waits_in);
     if (stack->address == SIZE_MAX)
         return;
     const struct address_cost *call = &all->address_costs[stack->address];
     size_t position = profile_line_cost(profile, function, call->address, call->file, call->line);
-    profile->address_costs[position].self += cost_s;
+    profile->address_costs[position].self += wait->blamed_s;
     alloc_replace(&profile->functions[function].binary,
                   alloc_string(all->functions[call->function].binary));
 }
@@ -145,7 +147,7 @@ static bool take_profile(struct sampler *sampler, struct profile *profile, struc
     profile->is_of_waits = true;
     FOR_EACH (found, self->found, self->found_count)
         if (wait_of(self, found)->blamed_s > 0)
-            add_wait(&self->recording.profile, &found->stack, wait_of(self, found)->blamed_s,
+            add_wait(&self->recording.profile, &found->stack, wait_of(self, found),
                      self->recording.max_stack, profile);
     symbols_note_unnamed(profile);
     if (*self->watch.hidden)

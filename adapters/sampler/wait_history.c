@@ -179,6 +179,7 @@ static struct watched_thread *waker_of(const struct wait_history *history,
 
 static void blame(const struct wait_history *history, struct wait *wait, size_t tick)
 {
+    wait->blamed_ticks++;
     wait->blamed_s +=
         tick == wait->first ? MIN(wait->first_s, history->tick_s[tick]) : history->tick_s[tick];
 }

@@ -30,6 +30,7 @@ struct wait {
     size_t stack; /* equal for equal call stacks; 0 if unknown */
 
     /* Set by wait_history_blame(): */
+    size_t blamed_ticks;
     double blamed_s;
     bool traced;
     struct watched_thread *waker; /* or NULL */

@@ -19,7 +19,8 @@ def test_a_bundle_runs_from_anywhere_on_its_own_libraries_and_passes_none_on(pro
                   f"BUNDLES={project.outside}/bundles")
     got = subprocess.run([ROOT / "ci/get-benchreg", project.outside / "first"], text=True,
                          capture_output=True,
-                         env={**project.env, "BENCHREG_BUNDLES": f"file://{project.outside}/bundles"})
+                         env={**project.env,
+                              "BENCHREG_BUNDLES": f"file://{project.outside}/bundles"})
     assert got.stdout == "bundle\n", got.stderr
     tree = (project.outside / "first").rename(project.outside / "moved here")
     loaded = dict(re.findall(r"^\s*(\S+) => (.*) \(", project.shell("ldd", tree / "bin/benchreg"),

@@ -160,7 +160,8 @@ def test_on_a_phone_a_tapped_frame_keeps_its_name_and_all_text_fits(graph, brows
         "width": 360, "height": 740, "deviceScaleFactor": 2, "mobile": True})
     page = graph(STACKS, "--diff", "in.folded")
     box = page.box("Write(int*)").rect
-    for kind, points in (("touchStart", [{"x": box["x"] + 9, "y": box["y"] + 8}]), ("touchEnd", [])):
+    for kind, points in (("touchStart", [{"x": box["x"] + 9, "y": box["y"] + 8}]),
+                         ("touchEnd", [])):
         browser.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
     wait_until(lambda: page.text_of("status").startswith("Write(int*): 590"), 20)
     assert browser.execute_script(

@@ -28,7 +28,8 @@ def test_pytest_benchmarks_json_and_table_agree(project):
     for benchmark in benchmarks:
         stats = benchmark["stats"]
         assert saved.samples[benchmark["fullname"], "wall_time"] == stats["data"]
-        assert printed.samples[benchmark["name"], "wall_time"] == approx([stats["median"]], abs=1e-7)
+        assert (printed.samples[benchmark["name"], "wall_time"]
+                == approx([stats["median"]], abs=1e-7))
 
 
 @needs("go")

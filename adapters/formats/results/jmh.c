@@ -89,8 +89,9 @@ static bool read_benchmark(const json_t *benchmark, struct repeats *repeats,
     json_t *members = json_object_get(benchmark, "params");
     const char *key;
     json_t *value;
-    json_object_foreach (members, key, value)
+    json_object_foreach (members, key, value) {
         text_printf(&name, "/%s=%s", key, string_or_empty(json_string_value(value)));
+    }
     struct reported result = {table, text_string(&name),
                               repeats_add(repeats, TUPLE(name.data, mode->name))};
     if (!read_score(&result, mode, NULL, json_object_get(benchmark, "primaryMetric"), err))
@@ -174,7 +175,7 @@ static bool read_text(const struct text *content, struct import_table *table, st
     AUTO_FREE char *running = NULL;
     for (const char *line; (line = printed_next(&lines));) {
         AUTO_FREE char *label = header ? word_under(line, header, " Mode ") : NULL;
-        const struct reported_metric *mode = find_mode(label);
+        const struct reported_metric *mode = header ? find_mode(label) : NULL;
         /* The last column is aligned too, so a shorter line is cut. */
         if (mode && !*printed_column(line, strlen(header) - 1))
             return lines_refuse(&lines, "a row that is as long as its header", err);

@@ -32,7 +32,7 @@ static bool read_outcome(const struct lines *lines, const char *text, char **awa
 {
     struct reported result = {table, *awaited, lines->number};
     struct amount cost;
-    struct amount rate;
+    struct amount rate = {0};
     bool ok = true;
     if (*awaited && parse_figures(text, &cost, &rate))
         ok = reported_add(&result, reported_cost(cost.unit), cost.value, err) &&
@@ -87,7 +87,7 @@ static bool read_text(const struct text *content, struct import_table *table, st
 static bool is_result(const char *line)
 {
     struct amount cost;
-    struct amount rate;
+    struct amount rate = {0};
     return parse_figures(line, &cost, &rate);
 }
 

@@ -15,7 +15,7 @@ FOLDER = SAMPLES.parent / "harness-output"
 pytestmark = pytest.mark.skipif(
     not FOLDER.is_dir(), reason=f"there are no sample files in {FOLDER}; set BENCHREG_SAMPLES")
 
-# A file's numbers of benchmarks and of failed ones, and a benchmark's first metric as it reads there.
+# A file's numbers of benchmarks and of failed ones, and a benchmark's first metric as written.
 EXPECTED = {
     "benchmarkjs-four.txt": (4, 0, {"fib(10)": [1431759], "benchmark with x 2 many things": [50]}),
     "catch2-four.txt": (4, 0, {"Fibonacci/Fibonacci 20": [41.731e-6]}),
@@ -42,7 +42,8 @@ EXPECTED = {
     "libtest-two-targets.txt": (2, 0, {"tests::other_benchmark": [3161e-9]}),
     "pytest-four.json": (4, 0, {
         "bench.py::test_fib_1": [1.437600000020467e-7],
-        "bench.py::test_sleep_2": [2.005173128, 2.005128499, 2.005124843, 2.002743888, 2.001044877]}),
+        "bench.py::test_sleep_2": [2.005173128, 2.005128499, 2.005124843, 2.002743888,
+                                   2.001044877]}),
     "vitest-four.json": (4, 0, {"sort.bench.ts > sorting > reverse": [0.01]}),
 }
 
@@ -53,7 +54,8 @@ def test_a_public_file(project, name):
         pytest.skip(f"{FOLDER} has no {name}")
     count, failed, values = EXPECTED[name]
     benchmarks = read_file(project, FOLDER / name).benchmarks
-    assert (len(benchmarks), sum(b["status"] != "ok" for b in benchmarks.values())) == (count, failed)
+    assert len(benchmarks) == count
+    assert sum(b["status"] != "ok" for b in benchmarks.values()) == failed
     for benchmark, samples in values.items():
         first, *_ = benchmarks[benchmark]["metrics"].values()
         assert first["samples"] == approx(samples, rel=1e-12, abs=0)

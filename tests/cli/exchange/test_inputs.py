@@ -65,6 +65,7 @@ def test_every_reader_refuses_a_cut_archive_and_a_pointer(project, command):
         assert cause in project.benchreg(*command, project.write("input", content), status=2).err
 
 
+@pytest.mark.slow
 def test_the_limit_is_on_what_an_archive_unpacks_to(project):
     packed = gzip.compress(b'{"results": [') + gzip.compress(b" " * (1 << 20)) * 257
     assert "256 MiB" in project.benchreg("import", project.write("input", packed), status=2).err

@@ -50,6 +50,7 @@ def lesser_copy(rng, whole):
     return lesser
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_merging_is_commutative_associative_and_idempotent(project, seed):
     rng = random.Random(seed)

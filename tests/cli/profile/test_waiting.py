@@ -115,6 +115,7 @@ def test_the_line_that_waits_is_shown(project, programs):
     assert "sink = usleep(LONG_US);" in seen.out
 
 
+@pytest.mark.slow
 def test_explain_names_an_added_sleep_for_a_user_without_perf_events(guest, programs):
     install(guest, programs)
     outcome = guest.benchreg_json("versus", "--explain", "--mode=interleaved", "-r5", "--warmup=0",
@@ -123,9 +124,13 @@ def test_explain_names_an_added_sleep_for_a_user_without_perf_events(guest, prog
                                   wrapper=denying("perf_event_open"), status=1)
     wall = outcome.comparison("wall_time")
     assert wall["explanation"]["sampler"] == "wait"
+    # However alike the rounds are, the noise is at least that of so many samples.
+    culprit, samples = wall["culprits"][0], wall["explanation"]["samples"]
+    assert culprit["noise"] >= culprit["head"] / samples ** 0.5
     assert wall["culprits"][0]["function"] == "naps" and "usleep" in wall["culprits"][0]["waits_in"]
 
 
+@pytest.mark.slow
 def test_a_hidden_program_says_what_would_permit_a_look(guest, programs):
     install(guest, programs)
     assert "ptrace_scope" in sample(guest, "wait", "--", "./waits", "hide", "sleep", status=2).err
