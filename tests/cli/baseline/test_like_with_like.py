@@ -42,6 +42,7 @@ def test_a_build_is_reused_by_another_shell_or_job(project, named, builds):
     assert len(tally.path.read_text().splitlines()) == builds
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["CFLAGS", "SCALE", "wrapper"])
 def test_another_toolchain_neither_makes_a_regression_nor_hides_one(project, name):
     tool = project.outside / "tool"
@@ -85,6 +86,7 @@ def test_runs_with_no_recorded_toolchain_carry_on(project):
     assert len(changes(project)) == 1
 
 
+@pytest.mark.slow
 @needs("valgrind")
 def test_a_count_that_the_environment_moved_is_no_regression(project):
     project.config({"name": "bench", "command": ["env", "true"]}, meter="cachegrind", warmup=0)
@@ -146,6 +148,7 @@ def test_a_move_that_is_undone_during_the_build_is_seen(project):
     assert "moved" in head_of(run(project))["dirty_reason"]
 
 
+@pytest.mark.slow
 def test_a_history_forms_even_if_every_run_uses_an_untracked_file(project):
     project.config(sized(command="cat local || true"))
     for size, status in (100, 0), (100, 0), (200, 1), (200, 0):

@@ -9,6 +9,7 @@ def run(project, *flags, **options):
     return project.benchreg_json("run", *flags, **options)
 
 
+@pytest.mark.slow
 def test_a_program_made_three_times_slower_is_a_regression(project):
     project.config({"name": "spin", "command": ["sh", "spin.sh"]})
     loop = "i=0; while [ $i -lt {} ]; do i=$((i + 1)); done"
@@ -42,6 +43,7 @@ def test_a_retry_does_not_turn_a_regression_into_a_pass(project):
         assert sizes_in(run(project, status=1)) == (100, 150)
 
 
+@pytest.mark.slow
 def test_ancestry_orders_history_and_dates_and_storing_do_not(project):
     project.config(sized())
     old = commit_size(project, 300)
@@ -246,6 +248,7 @@ def test_a_coarse_reading_that_moved_is_confirmed_like_any_timing(project):
     assert outcome.comparison("time")["verdict"] == "unchanged"
 
 
+@pytest.mark.slow
 def test_many_failed_runs_do_not_push_the_baseline_out_of_sight(project):
     project.config(sized(command="test ! -e broken", runs=1))
     commit_size(project, 100)

@@ -17,6 +17,7 @@ def line_of(project, *commits, **options):
     return line
 
 
+@pytest.mark.slow
 def test_the_culprit_is_found_past_broken_commits_and_confirmed_against_its_parent(project):
     commits = [100] * 21 + [103] * 12
     commits[16] = commits[24] = BROKEN
@@ -41,6 +42,7 @@ def test_what_was_measured_is_stored_though_the_answer_cannot_be_written(project
     assert "No space" in outcome.err and line.stored() == [0, 3, 1, 2]
 
 
+@pytest.mark.slow
 def test_a_real_slowdown_is_followed_by_its_cpu_time(project):
     spin = "i=0; read n < turns; while [ $i -lt $n ]; do i=$((i+1)); done"
     project.config({"name": "spin", "command": spin}, thresholds={"cpu_time": "50%",
@@ -67,6 +69,7 @@ def test_an_improvement_is_followed_only_when_asked(project):
     assert (found["culprit"], found["change"]) == (line.hashes[2], pytest.approx(-0.5))
 
 
+@pytest.mark.slow
 def test_commits_that_do_not_build_can_hide_the_culprit_in_a_range(project):
     line = line_of(project, 100, 100, BROKEN, CRASHES, 110, 110)
     found = bisect(line)
@@ -77,6 +80,7 @@ def test_commits_that_do_not_build_can_hide_the_culprit_in_a_range(project):
     assert all(commit in text for commit in line.hashes[2:5]) and "the build step" in text
 
 
+@pytest.mark.slow
 def test_when_the_bad_side_hangs_a_timeout_means_bad(project):
     commits = [100] * 35 + [HANGS] * 30
     commits[32] = BROKEN
@@ -107,6 +111,7 @@ def test_ends_that_cannot_be_compared_are_a_failure(project, commits, role):
     assert f"at the {role} commit" in found["reason"]
 
 
+@pytest.mark.slow
 def test_what_changed_most_is_followed_unless_something_else_is_named(project):
     line = Line(project, untimed(name="other", runs=1, metrics={
         "small": {"file_size": "small"}, "large": {"file_size": "large"}}))
@@ -119,6 +124,7 @@ def test_what_changed_most_is_followed_unless_something_else_is_named(project):
     assert "large, " in project.benchreg("bisect", "main~4", "main", "--metric=huge", status=2).err
 
 
+@pytest.mark.slow
 def test_a_metric_may_be_better_when_higher_or_start_from_zero(project):
     rate = {"rate": {"file_size": "rate", "better": "higher"}}
     line = Line(project, untimed(name="other", runs=1, metrics=rate))
@@ -128,6 +134,7 @@ def test_a_metric_may_be_better_when_higher_or_start_from_zero(project):
     assert (found["culprit"], found["change"], found["delta"]) == (line.hashes[1], None, 7)
 
 
+@pytest.mark.slow
 def test_a_second_step_is_owned_up_to_and_creep_has_no_culprit(project):
     line = line_of(project, 1000, 1100, 1100, 1100, 1400, 1400, 1410, 1420, 1430, 1440, 1450)
     found = project.benchreg_json("bisect", line.hashes[0], line.hashes[5]).json
@@ -136,6 +143,7 @@ def test_a_second_step_is_owned_up_to_and_creep_has_no_culprit(project):
     assert (found["outcome"], found["culprit"]) == ("spread", None)
 
 
+@pytest.mark.slow
 def test_the_search_goes_into_a_merged_branch(project):
     line = line_of(project, 100, 100, 100)
     side = line.add(100, 120, 120, branch="side", parent=line.hashes[1])

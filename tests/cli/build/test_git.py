@@ -266,6 +266,7 @@ def clone_behind(project):
                 cwd=project.path / "lib dir")
 
 
+@pytest.mark.slow
 def test_a_submodule_that_was_never_fetched_is_left_out_until_it_is(project, library):
     project.config(sized("listing"), build="ls 'lib dir' >listing")
     project.commit()

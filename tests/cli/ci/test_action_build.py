@@ -31,6 +31,7 @@ def action(site):
             "SANITIZE": "--the-projects-own-flag"}
 
 
+@pytest.mark.slow
 def test_it_is_built_once_and_cached_with_the_libraries_that_the_image_lacks(site, action):
     event = site.propose(120)
     assert "bootstrap: building" in site.job(event, status=1, env=action).log

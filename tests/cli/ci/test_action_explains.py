@@ -4,6 +4,8 @@ import os
 import re
 from urllib.parse import unquote
 
+import pytest
+
 from support import counted
 from support.checkout import NO_TOKEN
 
@@ -38,6 +40,7 @@ def marks_in(job):
         r"^::warning title=benchreg,file=([^,:]*),line=(\d+)::(.*)", job.log, re.MULTILINE)]
 
 
+@pytest.mark.slow
 def test_three_regressions_get_three_answers_in_a_comment_that_fits_a_screen(site):
     site.project.config({"name": "bench", "command": "./app", "runs": 10, "layouts": "off",
                          "thresholds": {"wall_time": "off", "instructions": "off"}},
@@ -59,6 +62,7 @@ def test_three_regressions_get_three_answers_in_a_comment_that_fits_a_screen(sit
     assert {("app.c", 8), ("app.c", 13), ("app.c", 4)} <= {mark[:2] for mark in marks_in(job)}
 
 
+@pytest.mark.slow
 def test_a_mark_is_on_the_pull_requests_own_line_and_its_names_stay_text(site):
     name = "a,line=1::b %0A.c"
     counted.configure(site.project, name)

@@ -21,6 +21,7 @@ def pushed(site, size, **options):
     return site.push(**options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("history", ["branch", "cache"])
 def test_pushes_extend_the_history_and_are_judged_by_it(site, history):
     def job(event, status=0):
@@ -45,6 +46,7 @@ def test_pushes_extend_the_history_and_are_judged_by_it(site, history):
         assert "benchreg-data" not in site.project.git("ls-remote", site.github.bare)
 
 
+@pytest.mark.slow
 def test_the_cache_spares_reading_the_whole_branch_and_may_be_damaged(site):
     site.job(pushed(site, 100))
     assert "has 1 new result\n" in site.job(pushed(site, 100)).log
@@ -54,18 +56,21 @@ def test_the_cache_spares_reading_the_whole_branch_and_may_be_damaged(site):
     assert "has 3 new results" in job.log and "put aside" in job.annotations("warning")[0]
 
 
+@pytest.mark.slow
 def test_a_push_whose_base_was_measured_on_another_machine_is_compared_with_it(site):
     site.job(pushed(site, 100), args="--machine one")
     site.job(pushed(site, 120), status=1, args="--machine other")
     assert sizes_in(site.job(pushed(site, 120), args="--machine one")) == (120, 120)
 
 
+@pytest.mark.slow
 def test_with_no_right_to_push_it_says_so_and_still_judges(site):
     pushed(site, 100)
     job = site.job(pushed(site, 120), status=1, token=READ_ONLY)
     assert "contents: write" in job.annotations("warning")[0] and len(site.caches) == 1
 
 
+@pytest.mark.slow
 def test_a_new_branch_and_a_force_push_go_against_where_they_forked(site):
     pushed(site, 100)
     site.switch("topic", "main")
@@ -76,6 +81,7 @@ def test_a_new_branch_and_a_force_push_go_against_where_they_forked(site):
     assert sizes_in(site.job(pushed(site, 110, branch="topic", forced=True))) == (110, 110)
 
 
+@pytest.mark.slow
 def test_a_force_push_whose_old_tip_is_gone_is_judged_by_history(site):
     site.job(pushed(site, 100))
     event = pushed(site, 120, forced=True)
@@ -84,6 +90,7 @@ def test_a_force_push_whose_old_tip_is_gone_is_judged_by_history(site):
     assert sizes_in(job) == (100, 120) and "only the history" in job.annotations("warning")[0]
 
 
+@pytest.mark.slow
 def test_a_schedule_may_find_nothing_new_and_a_deletion_is_skipped(site):
     sha = pushed(site, 100).sha
     for _ in range(2):
@@ -94,6 +101,7 @@ def test_a_schedule_may_find_nothing_new_and_a_deletion_is_skipped(site):
     assert (job.outputs["verdict"], job.summary) == ("skipped", "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("branch_exists", [False, True])
 def test_two_racing_pushes_both_reach_the_data_branch(site, branch_exists):
     earlier = [pushed(site, 100)]
@@ -124,6 +132,7 @@ def test_a_branch_that_is_not_for_results_is_left_alone(site, name, why):
         event.sha, "refs/heads/main"]
 
 
+@pytest.mark.slow
 def test_a_bad_file_on_the_data_branch_costs_only_itself(site):
     site.job(pushed(site, 100))
     site.project.git("fetch", "-q", site.github.bare, "benchreg-data")
@@ -136,6 +145,7 @@ def test_a_bad_file_on_the_data_branch_costs_only_itself(site):
     assert modes(job) == {"history"} and "torn.json" in job.annotations("warning")[0]
 
 
+@pytest.mark.slow
 def test_the_report_has_the_configs_thresholds_whatever_the_args(site):
     site.project.config(sized(thresholds={**UNTIMED, "size": "7%"}))
     site.job(pushed(site, 100), args="--no-confirm")
@@ -144,6 +154,7 @@ def test_the_report_has_the_configs_thresholds_whatever_the_args(site):
     assert step["threshold"] == 0.07
 
 
+@pytest.mark.slow
 def test_the_pages_example_publishes_a_regression_too(site):
     steps = example("github-pages.yml")["jobs"]["measure"]["steps"]
     first = site.run(pushed(site, 100), steps).event
@@ -165,6 +176,7 @@ def run_shards(site, event, lost=()):
     return jobs["verdict"]["steps"]
 
 
+@pytest.mark.slow
 def test_the_matrix_example_gives_one_verdict_and_misses_no_shard(site):
     site.project.config(sized(), sized("benchreg.yaml", name="steady"))
     event = site.propose(120)
@@ -181,6 +193,7 @@ def test_the_matrix_example_gives_one_verdict_and_misses_no_shard(site):
         assert "no verdict" in site.comment
 
 
+@pytest.mark.slow
 def test_shards_of_pushes_reach_the_history_once(site):
     site.project.config(sized(), sized("benchreg.yaml", name="steady"))
     events = []

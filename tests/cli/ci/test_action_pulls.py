@@ -15,6 +15,7 @@ MARKER = "<!-- benchreg: bench-X64 -->"
 FORK = "stranger/project"
 
 
+@pytest.mark.slow
 def test_a_regression_fails_and_is_reported_everywhere(site):
     job = site.run(site.propose(120), example("github.yml")["jobs"]["benchreg"]["steps"], status=1)
     assert job.outputs["verdict"] == job.result["verdict"] == "regression"
@@ -31,6 +32,7 @@ def test_a_regression_fails_and_is_reported_everywhere(site):
                                                                          site.github.bare)
 
 
+@pytest.mark.slow
 def test_the_command_in_the_comment_repeats_the_measurement(site):
     site.project.config(sized(name="a b"), sized(name="other"), file="bench/it's.yaml")
     site.job(site.propose(120), status=1, config="bench/it's.yaml",
@@ -42,6 +44,7 @@ def test_the_command_in_the_comment_repeats_the_measurement(site):
     assert out.endswith("regression: a b size +20.0%\nexit 1")
 
 
+@pytest.mark.slow
 def test_the_culprit_is_named_after_the_changes_and_before_the_rest(site):
     site.project.write("count.c", """
         #include <stdio.h>
@@ -55,6 +58,7 @@ def test_the_culprit_is_named_after_the_changes_and_before_the_rest(site):
     assert list(Path(job.outputs["folder"]).glob("*.svg")) and ".svg" not in site.comment
 
 
+@pytest.mark.slow
 def test_one_comment_follows_the_pull_request_to_its_repair(site):
     site.job(site.propose(120), status=1, comment="change")
     site.commit(120, "a second push, which must not become its own base")
@@ -70,6 +74,7 @@ def test_a_quiet_job_adds_no_comment(site, size, comment, status):
     assert job.summary and site.github.comments == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("checked_out, sizes", [("merge", (80, 80)), ("head", (100, 100))])
 def test_a_speed_up_that_was_merged_later_is_not_held_against_it(site, checked_out, sizes):
     site.commit(100)
@@ -115,6 +120,7 @@ def test_an_open_verdict_fails_only_when_asked(site, fail_on, status):
     assert job.outputs["verdict"] == "inconclusive" and job.annotations("warning")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fail_on, status", [("regression", 0), ("inconclusive", 4)])
 def test_a_repair_of_a_failed_base_fails_only_when_asked(site, fail_on, status):
     site.project.config(sized(command="test $(wc -c <data) = 120"))
@@ -157,6 +163,7 @@ def test_an_event_with_secrets_runs_none_of_the_pull_requests_code(site):
     assert not (site.base / "ran").exists()
 
 
+@pytest.mark.slow
 def test_a_trailer_deep_in_a_shallow_pull_request_accepts_it(site):
     site.propose(120, "Grow\n\nBenchreg-Accept: ben* a bigger table is worth it")
     for _ in range(35):
@@ -178,6 +185,7 @@ def test_a_label_that_was_added_after_the_event_accepts_it(site, label, status):
     assert ("the pull request has the label" in site.comment) == (status == 0)
 
 
+@pytest.mark.slow
 def test_a_label_holds_in_the_merge_queue_and_after_the_merge(site):
     merge = site.propose(120).sha
     queued = site.event("merge_group", merge, merge_group={
@@ -206,6 +214,7 @@ def test_our_comment_is_found_on_the_third_page_and_no_other_is_touched(site, to
     assert "### regression" in ours["body"]
 
 
+@pytest.mark.slow
 def test_a_slow_job_leaves_the_comment_to_a_newer_one(site):
     old = site.propose(120)
     site.commit(100)
@@ -214,6 +223,7 @@ def test_a_slow_job_leaves_the_comment_to_a_newer_one(site):
     assert "### unchanged" in site.comment
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("status", [403, 429])
 def test_a_short_rate_limit_is_waited_out(site, status):
     site.github.fail("POST", status, {"Retry-After": "2"}, "a secondary rate limit")
@@ -247,6 +257,7 @@ def relay(site, event, status=0):
     return site.run(site.after(event), steps, status)
 
 
+@pytest.mark.slow
 def test_a_fork_gets_its_verdict_and_a_second_workflow_posts_it(site):
     event = site.propose(120, source=FORK, branch="fix&head=$(id)#1")
     job = site.job(event, status=1, token=READ_ONLY)
@@ -266,6 +277,7 @@ def test_a_fork_gets_its_verdict_and_a_second_workflow_posts_it(site):
     assert "no verdict" in site.comment, "a result for an older commit was posted"
 
 
+@pytest.mark.slow
 def test_the_second_workflow_does_not_trust_the_saved_result(site):
     event = site.propose(120, source=FORK)
     site.pull_request(number=8)

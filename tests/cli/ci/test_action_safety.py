@@ -54,6 +54,7 @@ def test_a_plain_step_of_a_job_cannot_command_the_runner_either(project, format)
         assert json.loads(inside.out)["runs"][-1]["benchmarks"][0]["name"] == TEXT
 
 
+@pytest.mark.slow
 def test_the_token_reaches_no_log_argument_file_or_childs_environment(site):
     seen, trace = site.base / "seen", site.base / "trace"
     # Its own environment, then those of the launcher and of benchreg above it.

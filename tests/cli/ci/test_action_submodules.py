@@ -53,6 +53,7 @@ def test_a_private_submodule_that_the_workflow_did_not_ask_for_is_left_out(site)
     assert "without the submodule lib" in job.log
 
 
+@pytest.mark.slow
 def test_a_bump_of_nested_submodules_with_ssh_and_relative_urls(site):
     install_ssh(site)
     inner = make_library(site, "inner", 100, 120)
@@ -63,6 +64,7 @@ def test_a_bump_of_nested_submodules_with_ssh_and_relative_urls(site):
     check_measured(job, (100, 120))
 
 
+@pytest.mark.slow
 def test_a_bump_of_a_submodule_that_only_the_checkouts_own_token_can_read(site):
     site.project.config(sized("lib/data"))
     site.github.readers["owner/library"] = [PERSONAL]
@@ -108,6 +110,7 @@ def test_a_bump_in_a_sparse_checkout_that_lacks_gitmodules(site):
     check_measured(site.job(event, status=1, checkout=options), (100, 120))
 
 
+@pytest.mark.slow
 def test_a_submodule_that_the_pull_request_replaces_with_files(site):
     site.project.config(sized("lib/data"))
     propose_bump(site, "../library", make_library(site, "library", 100) * 2)
@@ -117,6 +120,7 @@ def test_a_submodule_that_the_pull_request_replaces_with_files(site):
     check_measured(job, (100, 120))
 
 
+@pytest.mark.slow
 def test_a_submodule_that_an_earlier_job_left_at_another_commit(site):
     site.project.config(sized("lib/data"))
     commits = make_library(site, "library", 100, 120)
@@ -127,6 +131,7 @@ def test_a_submodule_that_an_earlier_job_left_at_another_commit(site):
     check_measured(job, (100, 120))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a folder to another user")
 def test_a_container_with_an_old_git_works_in_a_checkout_that_another_user_owns(site):
     # Before 2.38, git did not take safe.directory from its environment.

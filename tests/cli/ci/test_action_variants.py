@@ -11,6 +11,7 @@ def configure(site, first, second):
         first: {"env": {"PARTS": "data"}}, second: {"env": {"PARTS": "data data"}}})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("names, inputs", [(("once", "twice"), {}),
                                            (("g++", "g__"), {"name": "long" * 20})])
 def test_each_variants_job_keeps_its_own_comment(site, names, inputs):

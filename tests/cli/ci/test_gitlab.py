@@ -32,6 +32,7 @@ def sizes_in(job):
     return size_row(job)["base"], size_row(job)["head"]
 
 
+@pytest.mark.slow
 def test_one_note_follows_the_merge_request_to_its_repair(lab):
     source = lab.base / "benchreg"
     lab.project.write(source / "ci/get-benchreg", executable=True,
@@ -52,6 +53,7 @@ def test_one_note_follows_the_merge_request_to_its_repair(lab):
     assert lab.note.startswith(f"{MARKER}\n### unchanged"), "an overtaken job rewrote it"
 
 
+@pytest.mark.slow
 def test_each_kind_of_pipeline_has_its_own_base_in_a_shallow_clone(lab):
     lab.push(100)
     git = lab.project.git
@@ -69,6 +71,7 @@ def test_each_kind_of_pipeline_has_its_own_base_in_a_shallow_clone(lab):
     assert sizes_in(lab.run(detached, CI_PIPELINE_SOURCE="parent_pipeline")) == (100, 100)
 
 
+@pytest.mark.slow
 def test_pushes_extend_the_history_and_a_label_holds_after_the_merge(lab):
     lab.run(lab.push(100), GIT_DEPTH="1")
     for cache in lab.caches.iterdir():
@@ -83,6 +86,7 @@ def test_pushes_extend_the_history_and_a_label_holds_after_the_merge(lab):
     assert "only in the cache" not in job.log and lab.gitlab.comments == []
 
 
+@pytest.mark.slow
 def test_the_jobs_own_token_keeps_the_history_in_the_cache_and_says_what_it_lacks(lab):
     job = lab.run(lab.push(100), **NO_TOKEN)
     assert re.search("only in the cache.*BENCHREG_GITLAB_TOKEN", job.log)
@@ -111,6 +115,7 @@ def test_without_an_access_token_labels_count_and_the_note_is_missed(lab, job_to
     assert {call.method for call in lab.gitlab.calls} <= {"GET"}
 
 
+@pytest.mark.slow
 def test_a_forks_pipeline_fetches_from_the_fork_and_posts_to_the_parent_if_it_may(lab):
     pipeline = {**lab.propose(120), "CI_MERGE_REQUEST_SOURCE_PROJECT_ID": FORK, "GIT_DEPTH": "1",
                 "CI_PROJECT_ID": FORK, "CI_PROJECT_PATH": "stranger/project"}
@@ -122,6 +127,7 @@ def test_a_forks_pipeline_fetches_from_the_fork_and_posts_to_the_parent_if_it_ma
     assert "### regression" in lab.note
 
 
+@pytest.mark.slow
 def test_our_note_is_found_on_the_third_page_through_a_rate_limit(lab):
     pipeline = lab.propose(120)
     for index in range(230):

@@ -6,6 +6,8 @@ import subprocess
 
 import yaml
 
+import pytest
+
 from support import BENCHREG, ROOT
 from support.suites import commit_size, commit_sizes
 
@@ -23,6 +25,7 @@ def test_nested_actions_are_named_by_commit():
     assert used and all(re.fullmatch(r"actions/[\w/-]+@[0-9a-f]{40}", name) for name in used)
 
 
+@pytest.mark.slow
 def test_the_hook_stops_a_push_that_regresses(project):
     def push(*arguments):
         done = subprocess.run(["git", "push", "-q", "origin", *arguments], cwd=project.path,

@@ -156,6 +156,7 @@ def on_a_terminal(project, *arguments, env=None):
     return shown.decode()
 
 
+@pytest.mark.slow
 def test_a_terminal_gets_a_bar_and_colour_and_a_log_gets_neither(project):
     arguments = ("stat", "-r", "4", "sleep", "0.12")
     shown = on_a_terminal(project, *arguments)
@@ -185,6 +186,7 @@ def test_doctor_names_what_the_machine_offers(project):
     assert all(name in project.benchreg("doctor").out for name in checks)
 
 
+@pytest.mark.slow
 def test_doctor_says_what_change_can_be_seen_in_what_time(project):
     checks = project.benchreg_json("doctor", "--noise", "--budget", "1s", "true").json["checks"]
     for method in ("noise in tandem", "noise taking turns"):

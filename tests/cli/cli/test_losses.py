@@ -169,6 +169,7 @@ def test_a_stalled_output_blocks_no_writer(project, command):
     project.finish(stalled)
 
 
+@pytest.mark.slow
 def test_a_hung_checkout_is_an_error_and_not_held_against_the_commit(project):
     with socket.create_server(("127.0.0.1", 0)) as mute:
         project.config(untimed(), build="true", build_timeout="1s")
@@ -181,6 +182,7 @@ def test_a_hung_checkout_is_an_error_and_not_held_against_the_commit(project):
     assert project.sql("SELECT * FROM runs") == []
 
 
+@pytest.mark.slow
 def test_the_actions_fetch_never_shortens_a_clone(site):
     depth = 40
     site.commit(100)

@@ -92,6 +92,7 @@ def test_the_action_leaves_output_in_its_log(site):
     assert SECRET not in site.project.git("log", "-p", "benchreg-data", cwd=site.github.bare)
 
 
+@pytest.mark.slow
 def test_the_action_erases_old_output_from_the_database_that_it_caches(site):
     site.commit(100)
     site.job(site.push(), history="cache")

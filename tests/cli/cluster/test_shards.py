@@ -99,6 +99,7 @@ def test_what_is_stored_is_not_split(project):
     assert "--stored" in project.benchreg(*COMPARE, "--stored", "--shard", "1/2", status=2).err
 
 
+@pytest.mark.slow
 def test_shards_give_the_verdicts_of_one_machine_and_one_notification(project, receiver):
     base, head = commit_suite(project, notify=[{"url": receiver.url, "when": "always"}])
     files = shards(project, 3)
@@ -173,6 +174,7 @@ def test_only_what_left_the_config_is_removed_and_only_once(project):
         ("a", "regression"), ("b", "regression"), ("c", "removed")]
 
 
+@pytest.mark.slow
 def test_runs_that_were_confirmed_are_joined(project):
     project.config(*(untimed("cat value", name, runs=12, metrics={"n": {"regex": "([0-9]+)"}})
                      for name in "ab"))
@@ -186,6 +188,7 @@ def test_runs_that_were_confirmed_are_joined(project):
     assert len(BASE_LINE.findall(page)) == 1
 
 
+@pytest.mark.slow
 def test_false_alarms_are_shared_by_the_whole_suite(project):
     """Evidence that would do for a benchmark alone is too weak among a thousand."""
     drawn = "echo >> $TMPDIR/n; sed -n $(wc -l < $TMPDIR/n)p values"
@@ -237,6 +240,7 @@ def test_a_shard_that_was_interrupted_is_an_error(project):
     assert "cut short" in refusal(project, cut, shard(project, "2/2", command=["run"]))
 
 
+@pytest.mark.slow
 def test_shards_that_do_not_belong_together_are_an_error(project):
     commit_suite(project)
     first = shard(project, "1/2")
@@ -253,6 +257,7 @@ def test_shards_that_do_not_belong_together_are_an_error(project):
         assert message in refusal(project, first, other)
 
 
+@pytest.mark.slow
 def test_kinds_of_machine_each_need_every_shard_and_stay_apart(project):
     commit_suite(project)
     pi4 = shards(project, 2, machine="pi4")

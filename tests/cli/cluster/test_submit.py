@@ -164,6 +164,7 @@ def test_a_cache_that_cannot_be_made_names_the_variable_that_chose_it(project, s
     assert "BENCHREG_CACHE chooses" in outcome.err
 
 
+@pytest.mark.slow
 def test_the_advice_to_cancel_names_the_jobs_cluster(project, slurm):
     commit_suite(project)
     slurm.doom(1, 1, "TIMEOUT")
@@ -202,6 +203,7 @@ def test_the_nodes_build_each_commit_by_its_own_config(project, slurm):
     assert sizes_in(outcome) == (100, 200)
 
 
+@pytest.mark.slow
 def test_a_linked_worktree_with_a_submodule_is_copied_whole(project, slurm):
     project.commit({"data": "x" * 100})
     library, project.path = project.path, project.outside / "super"
@@ -227,6 +229,7 @@ def test_the_nodes_check_out_as_sparsely_as_the_user(project, slurm):
     assert sizes_in(outcome) == (100, 101)
 
 
+@pytest.mark.slow
 def test_a_lost_task_alone_is_submitted_again_even_through_an_outage(project, slurm):
     commit_suite(project)
     slurm.doom(1, 2, "NODE_FAIL")
@@ -241,6 +244,7 @@ def test_a_lost_task_alone_is_submitted_again_even_through_an_outage(project, sl
     assert "SQUEUE_" not in slurm.told("sbatch.env") and "_WAIT" not in slurm.told("sbatch.env")
 
 
+@pytest.mark.slow
 def test_a_task_that_is_always_lost_is_an_error_and_ends_the_others(project, slurm, receiver):
     commit_suite(project, notify=[{"url": receiver.url, "when": "always"}])
     slurm.doom(1, 1, "TIMEOUT")
@@ -263,6 +267,7 @@ def test_an_error_on_a_node_is_shown_and_not_retried(project, slurm, flags, mess
     assert slurm.told("jobs") == "\n"
 
 
+@pytest.mark.slow
 def test_repeated_signals_still_cancel_the_job(project, slurm):
     commit_suite(project)
     slurm.doom(1, 1, "PENDING")
@@ -274,6 +279,7 @@ def test_repeated_signals_still_cancel_the_job(project, slurm):
     assert "CANCELLED" in slurm.told("queue-1")
 
 
+@pytest.mark.slow
 def test_a_backfill_goes_on_from_what_a_lost_task_finished(project, slurm):
     measured, struck = project.outside / "measured", project.outside / "struck"
     # The third commit to be measured stops its benchreg, as a time limit would.

@@ -41,6 +41,7 @@ def test_each_example_has_a_test():
         assert f"def test_{config.stem.replace('-', '_')}(" in tests
 
 
+@pytest.mark.slow
 @needs_d
 def test_dmd(project):
     outcome = run_example(project, "dmd.yaml")
@@ -55,6 +56,7 @@ def test_dmd_says_when_there_is_no_compiler(project):
     assert "There is no dmd or ldmd2" in outcome.err
 
 
+@pytest.mark.slow
 def test_compiler_checkout(project):
     """A commit that grows only the workload is no regression. One in the compiler is."""
     shutil.copy(ROOT / "configs/compiler-checkout.yaml", project.path / "benchreg.yaml")
@@ -76,6 +78,7 @@ def test_cc(project):
     assert outcome.metric("object_size", "compile-O2")["mean"] > 1000
 
 
+@pytest.mark.slow
 def test_variants(project):
     shutil.copytree(ROOT / "configs", project.path / "configs")
     project.commit()
@@ -89,6 +92,7 @@ def test_variants(project):
     assert [size["base"], size["head"]] == sizes and sizes[0] != sizes[1]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("wrk"), reason="there is no wrk")
 def test_wrk(project):
     shutil.copytree(ROOT / "configs/programs", project.path / "configs/programs")
@@ -107,6 +111,7 @@ def test_benchreg(project):
     assert [b["status"] for b in outcome.json["runs"][-1]["benchmarks"]] == ["ok"] * 3
 
 
+@pytest.mark.slow
 def test_pi(project):
     """On a board that forbids perf_event_open, it is profiled by the timer."""
     board = Board(project)

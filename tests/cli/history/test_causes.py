@@ -22,6 +22,7 @@ def steps_in(project, *flags):
             for step in steps]
 
 
+@pytest.mark.slow
 def test_a_comparison_explains_its_step_in_every_view_and_after_a_merge(project, commits):
     project.benchreg("compare", commits[1], commits[2], status=1)
     assert steps_in(project) == [(commits[2], [])]
@@ -66,12 +67,14 @@ def test_run_explains_what_it_confirms(project, receiver):
     assert "chiefly in `leaf`" in message and "called by the changed `walk`" in message
 
 
+@pytest.mark.slow
 def test_bisect_explains_its_culprit(project, commits):
     out = project.benchreg("bisect", commits[0], commits[3], "--explain").out
     assert f"leaf is called by walk, which the diff changes, at work.c:{counted.LOOP_LINE}" in out
     assert steps_in(project) == [(commits[2], [("leaf", 100, commits[1])])]
 
 
+@pytest.mark.slow
 def test_watch_explains_what_it_announces(project, commits, receiver):
     project.git("clone", "-q", "--bare", ".", project.outside / "remote.git")
     project.benchreg("watch", "--once", "--explain", "--remote", project.outside / "remote.git",

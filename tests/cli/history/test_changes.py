@@ -207,6 +207,7 @@ class Dial:
         return step
 
 
+@pytest.mark.slow
 def test_a_fresh_step_alerts_once_run_has_confirmed_it(project):
     dial = Dial(project)
     dial.run(1500, "--no-confirm", status=1)
@@ -217,6 +218,7 @@ def test_a_fresh_step_alerts_once_run_has_confirmed_it(project):
     assert step["change"] == pytest.approx(0.5)
 
 
+@pytest.mark.slow
 def test_a_step_of_the_machine_is_refuted_by_a_comparison(project):
     dial = Dial(project)
     dial.slowness.write_text("2")
@@ -266,6 +268,7 @@ def test_run_judges_against_the_level_since_an_accepted_step(project):
     assert (comparison["base"], comparison["verdict"]) == (1004, "unchanged")
 
 
+@pytest.mark.slow
 def test_a_long_history_is_judged_by_commits_since_its_last_step(project):
     dial = Dial(project)
     for cost in [1000, 1001] * 6 + [1100, 1101] * 4:

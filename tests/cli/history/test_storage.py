@@ -74,6 +74,7 @@ def test_a_commit_that_was_amended_away_is_kept_and_labelled(project):
     assert old[:7] in project.benchreg("history").out
 
 
+@pytest.mark.slow
 def test_twelve_writers_at_once_lose_nothing(project):
     project.config(*(sized(name=f"bench-{index}") for index in range(3)))
     commit_size(project, 100)

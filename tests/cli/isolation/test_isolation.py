@@ -391,6 +391,7 @@ def test_a_server_on_a_fixed_port_is_refused(project, port, how):
     assert "`service`" in assert_refused(project, f"port {port}", **how).err
 
 
+@pytest.mark.slow
 def test_a_server_on_a_port_of_its_own_is_each_sides(project):
     two_commits(project, f'{GET}$(cat "$TMPDIR/port")', "server.py", SERVER.__mod__,
                 setup=serve(0, project.path / "server.py"))

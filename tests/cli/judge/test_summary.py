@@ -109,6 +109,7 @@ def test_inner_results_count_as_benchmarks(project):
     assert (mean["metric"], mean["benchmarks"], mean["change"]) == ("wall_time", 2, approx(-0.1))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("better", ["lower", "higher"])
 def test_a_sure_mean_is_a_regression_though_no_benchmark_is_sure(project, better):
     commit_creep(project, better=better)
@@ -119,6 +120,7 @@ def test_a_sure_mean_is_a_regression_though_no_benchmark_is_sure(project, better
     assert min(map(abs, mean["interval"])) > mean["threshold"]
 
 
+@pytest.mark.slow
 def test_every_format_shows_it_and_it_can_be_accepted(project):
     commit_creep(project)
     (mean,) = means(compare(project, status=1), "score")
@@ -142,6 +144,7 @@ def test_every_format_shows_it_and_it_can_be_accepted(project):
         assert mean.get("accepted") == (None if status else "why")
 
 
+@pytest.mark.slow
 def test_webhooks_hear_of_it_once_and_a_saved_result_keeps_it(project):
     commit_creep(project, notify=[{"url_env": "HOOK", "format": "slack"}])
     with Receiver() as receiver:
@@ -158,6 +161,7 @@ def test_webhooks_hear_of_it_once_and_a_saved_result_keeps_it(project):
     assert {benchmark["name"] for run in runs for benchmark in run["benchmarks"]} == set(NAMES)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("trailer, status", [("", 1), ("Benchreg-Accept: (geomean) safer", 0)])
 def test_shards_have_one_mean_when_they_are_merged(project, trailer, status):
     commit_creep(project, message=f"slower\n\n{trailer}")
@@ -170,6 +174,7 @@ def test_shards_have_one_mean_when_they_are_merged(project, trailer, status):
     assert merged == means(compare(project, "--stored", status=status), "score")
 
 
+@pytest.mark.slow
 def test_the_action_fails_on_it_and_says_so_in_the_comment(site):
     commit_creep(site.project, between=lambda: (site.push(), site.switch("topic", "main")))
     job = site.job(site.pull_request(), status=1)

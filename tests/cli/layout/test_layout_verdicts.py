@@ -54,6 +54,7 @@ class Shifting:
         return self.project.benchreg_json("compare", "HEAD~1", "HEAD", *flags, **options)
 
 
+@pytest.mark.slow
 def test_a_shift_is_a_regression_only_as_built(project):
     repository = Shifting(project)
     repository.commit(1)
@@ -66,6 +67,7 @@ def test_a_shift_is_a_regression_only_as_built(project):
     assert "layout_spread" not in cost and project.state() == before
 
 
+@pytest.mark.slow
 def test_more_work_is_not_hidden_by_a_lucky_binary(project):
     repository = Shifting(project)
     repository.commit(0)
@@ -75,6 +77,7 @@ def test_more_work_is_not_hidden_by_a_lucky_binary(project):
     assert repository.compare("--layouts=off").comparison("cost")["verdict"] == "improvement"
 
 
+@pytest.mark.slow
 def test_the_spread_and_the_luck_are_shown_and_stored(project):
     repository = Shifting(project, mode="tandem")
     repository.commit(1, work=200, microseconds=130)
@@ -101,6 +104,7 @@ def test_how_many_layouts(project, runs, flags, expected):
     assert repository.compare(*flags, status=None).comparison("cost")["layouts"] == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("keys, problem", [
     ({}, None), ({"prepare": "strip -o lean app"}, "app is read as well as run"),
     ({"command": "strip -o lean app"}, "app is read, and sizes")])
@@ -116,6 +120,7 @@ def test_sizes_are_those_of_the_users_build(project, keys, problem):
     assert (problem or "none") in caveats_in(outcome).get("one-layout", "none")
 
 
+@pytest.mark.slow
 def test_a_program_that_breaks_when_relinked_is_measured_as_built(project):
     repository = Shifting(project, runs=5)
     repository.commit(1, work=100, status="cost != 100")
@@ -143,6 +148,7 @@ def test_versus_says_that_it_cannot_relink(project):
         assert ("one-layout" in caveats_in(outcome)) == warned
 
 
+@pytest.mark.slow
 def test_bisect_passes_over_the_commits_that_only_shift(project):
     repository = Shifting(project, mode="interleaved", thresholds={**UNTIMED, "cost": "5%"})
     hashes = [repository.commit(shift, work=work) for shift, work in
@@ -150,6 +156,7 @@ def test_bisect_passes_over_the_commits_that_only_shift(project):
     assert project.benchreg_json("bisect", hashes[0], "HEAD").json["culprit"] == hashes[2]
 
 
+@pytest.mark.slow
 def test_explain_names_a_function_in_every_layout(project):
     repository = Shifting(project, thresholds={"cost": "off"})
     repository.commit(1)
@@ -158,6 +165,7 @@ def test_explain_names_a_function_in_every_layout(project):
     assert time["layouts"] > 1 and time["culprits"][0]["function"] == "hot"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["run", "watch"])
 def test_a_step_that_is_layout_is_labelled_and_notifies_no_one(project, receiver, command):
     repository = Shifting(project, mode="tandem", runs=8)

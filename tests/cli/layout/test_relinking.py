@@ -16,6 +16,7 @@ def cached_layouts(project):
             for path in project.cache.glob("benchreg/builds/*/.layouts/*/*/[0-9]*")}
 
 
+@pytest.mark.slow
 def test_layouts_are_paired_stratified_and_cached(project):
     relinking = Relinking(project, f"cc -O2 {SOURCES} -Wl,-Map=app.map,--gc-sections -o app")
     secret = {"DEPLOY_PASSWORD": "not-for-the-cache"}
@@ -36,6 +37,7 @@ def test_layouts_are_paired_stratified_and_cached(project):
     assert relinking.compare(env=secret).printed(4096) == printed
 
 
+@pytest.mark.slow
 def test_archives_of_a_build_that_strips_moves_and_tidies_up(project):
     Relinking(project, """
         mkdir 'a b' other; cc -O2 -c a.c b.c; cc -O2 -c c.c -o other/a.o
@@ -52,6 +54,7 @@ def test_archives_of_a_build_that_strips_moves_and_tidies_up(project):
         assert ".symtab" not in project.shell("readelf", "-S", layout)
 
 
+@pytest.mark.slow
 def test_shared_libraries_linked_and_loaded(project):
     main = r"""
         #include <dlfcn.h>
@@ -77,6 +80,7 @@ def test_a_wrapped_linker_and_a_copy_that_setup_made(project):
               setup="strip -o $TMPDIR/copy app").compare().check()
 
 
+@pytest.mark.slow
 def test_padding_keeps_the_notes_and_the_stack_as_they_were(project):
     protection = {"x86_64": "-fcf-protection", "aarch64": "-mbranch-protection=standard"}
     Relinking(project, f"cc -O2 {protection.get(os.uname().machine, '')} -fPIC -shared "
@@ -106,6 +110,7 @@ def test_a_build_that_could_not_be_traced_says_so(project):
     relinking.compare(wrapper=denying("seccomp")).check_obstacle("tracing is forbidden")
 
 
+@pytest.mark.slow
 def test_a_layout_that_a_killed_run_left_in_place_is_not_taken_for_the_build(project):
     hold = project.outside / "hold"
     relinking = Relinking(project, f"cc -O2 {SOURCES} -o ../app",

@@ -72,6 +72,7 @@ def test_a_machine_that_is_not_watched_may_be_hot(project, model, suite):
     assert counted(project, **suite).metric("turn")["samples"] == [1, 2, 3]
 
 
+@pytest.mark.slow
 def test_a_hot_board_is_left_to_cool_before_it_is_measured(project, board):
     board.put("bin/celsius", "90")
     board.put("bin/cooling", "echo $(($(cat celsius) - 6)) > celsius")

@@ -37,6 +37,7 @@ def test_the_same_command_is_unchanged(project, spin):
     assert abs(outcome.comparison("instructions")["change"]) < 1e-3
 
 
+@pytest.mark.slow
 def test_the_whole_tree_is_counted(project, spin):
     one, two = (counted(project, "stat", command).metric("instructions")["mean"]
                 for command in ("./spin 3000000", "./spin 3000000; ./spin 3000000; :"))

@@ -19,6 +19,7 @@ def software_events():
     need("task-clock")
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_run_and_add_up_to_its_total(project):
     seen = project.benchreg_json("stat", "-I", 10, *EVENTS, *WORK_REST_WORK)
     intervals = seen.json["intervals"]
@@ -34,6 +35,7 @@ def test_the_command_runs_once(project):
     assert (project.path / "runs").read_text() == "\n"
 
 
+@pytest.mark.slow
 def test_text_has_a_line_an_event_and_then_the_totals(project):
     out = project.benchreg("stat", "-I", 50, *EVENTS, *WORK_REST_WORK).out
     over_time, totals = out.split("Performance counter stats")
@@ -69,6 +71,7 @@ def test_a_file_gets_the_intervals_too(project, flags, start):
     assert seen.out == ""
 
 
+@pytest.mark.slow
 def test_the_plot_is_valid_svg_whatever_the_command_says(project):
     project.benchreg("stat", "-I", 20, "-o", "plot.svg", *EVENTS, *WORK_REST_WORK, "<script>&\x1b")
     image = ElementTree.parse(project.path / "plot.svg").getroot()

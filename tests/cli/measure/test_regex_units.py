@@ -90,6 +90,7 @@ def test_history_follows_a_number_that_gains_and_loses_its_suffix(project):
         assert project.benchreg_json("run", status=(0, 1)).json["verdict"] == verdict
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("keys", [{}, {"unit": "ms"}])
 def test_numbers_that_were_stored_without_their_unit_are_no_baseline(project, keys):
     """With no toolchain, a bare number is as the first release stored one that had a unit."""

@@ -109,6 +109,7 @@ def test_results_come_from_either_stream_or_from_a_file(project, command, result
     assert run(project, runs=3).metric("BenchmarkA wall_time")["samples"] == [5e-9] * 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command, results, reason", [
     ("echo chatter", "go", "read as go test -bench: it holds no results"),
     ("cat output", "hyperfine", "not in the format hyperfine"),

@@ -3,12 +3,15 @@
 import signal
 import socket
 
+import pytest
+
 from support.project import is_alive, wait_until
 from support.sameness import (GROWN, HARMLESS, HEADER, MAIN, RARE, REAL, WORK, both,
                               check_programs, compare, findings, version)
 from support.sandbox import denying
 
 
+@pytest.mark.slow
 def test_only_code_that_did_not_run_may_differ(project):
     """tests/full has every case, with other compilers and linkers too."""
     harmless = ("added in the middle", "another path")
@@ -50,6 +53,7 @@ def test_a_variants_environment_counts(project):
     assert findings(outcome) == {"b": "no"}
 
 
+@pytest.mark.slow
 def test_a_binary_counts_as_code_only_where_it_is_run(project):
     files = {"lib.c": HEADER + GROWN + RARE + "int calm(void) { return sink; }",
              "main.c": """void rare(void); int calm(void); char folder[] = FOLDER;
@@ -85,6 +89,7 @@ def test_a_run_that_reaches_a_trap_does_what_it_always_does(project):
     assert again.err.count("using the cached build") == 2
 
 
+@pytest.mark.slow
 def test_without_ptrace_nothing_is_known_and_nothing_is_harmed(project):
     compare(project, {"p.c": HEADER + RARE + "int main(void) { rare(); }"},
             [{"name": "b", "command": "./p"}], build=["cc -o p p.c"])

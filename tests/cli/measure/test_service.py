@@ -96,6 +96,7 @@ def test_a_server_is_pinned_only_while_the_sides_share_a_cpu(project, mode):
     assert set(counts) == ({1, every} if mode == "tandem" else {every})
 
 
+@pytest.mark.slow
 def test_a_port_that_another_holds_is_an_error(project, taken_port):
     configure(project, service={"port": taken_port.getsockname()[1]})
     assert "another program listens" in project.benchreg("run", status=2).err
@@ -118,6 +119,7 @@ def test_a_server_that_cannot_bind_its_port_again_gets_another(project):
     assert len(project.benchreg_json("run").metric("service_cpu_time")["samples"]) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("service, why", [
     ({"command": "exec ./server $PORT dies"}, "signal 6"),
     ({"command": "echo $((6 * 7))th; exit 4"}, "status 4 before it was ready"),
@@ -133,6 +135,7 @@ def test_a_server_that_dies_or_is_never_ready_fails(project, service, why):
     assert ("42th" in outcome.err) == ("6 * 7" in str(service)) and "42th" not in outcome.out
 
 
+@pytest.mark.slow
 def test_no_server_outlives_a_killed_benchreg(project):
     pids = record_pids(project)
     begun = project.outside / "begun"
@@ -144,6 +147,7 @@ def test_no_server_outlives_a_killed_benchreg(project):
     wait_until(lambda: not any(map(is_alive, pids())))
 
 
+@pytest.mark.slow
 def test_the_server_is_each_revisions_own_and_gets_no_secret(project):
     add_server(project)
     project.config({"name": "get", "command": GET, "runs": 1, "thresholds": CALM,
@@ -173,6 +177,7 @@ def test_a_metric_of_requests_makes_the_time_that_of_one(project):
     assert outcome.metric("throughput")["samples"][0] < 1 / 0.003
 
 
+@pytest.mark.slow
 def test_an_explanation_says_that_it_is_of_one_request(project):
     configure(project, "2", command=f'curl -sf "{URL}[1-3]"; echo sent 3',
               metrics={"requests": {"regex": r"sent (\d+)"}})

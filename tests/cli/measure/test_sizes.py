@@ -44,6 +44,7 @@ def test_it_is_measured_once_as_built_whatever_the_benchmarks_do(project):
     assert sizes_in(project.benchreg_json(*COMPARE), "out/app") == (100, 100)
 
 
+@pytest.mark.slow
 def test_thresholds_filters_and_acceptances(project):
     commit(project, 1000, 1100)
     for suite, flags, status in [
@@ -81,6 +82,7 @@ def test_a_file_that_the_base_lacks_is_new_and_one_that_it_only_did_not_list_is_
     assert list(caveats_in(outcome, "added")) == ["added"]
 
 
+@pytest.mark.slow
 def test_history_bisect_and_watch(project):
     commits = commit(project, 100, 100, 150, 150)
     for position, status in ((1, 0), (2, 1)):

@@ -64,6 +64,7 @@ def test_a_side_does_not_pay_for_the_other_sides_slices(project, threads):
     assert own < passed
 
 
+@pytest.mark.slow
 def test_sleep_passes_in_a_sides_own_time(project, threads):
     outcome = versus(project, f"{threads} work 60", f"{threads} sleep 150", "-r", "2",
                      "--mode", "sliced", "--warmup", "0")
@@ -96,6 +97,7 @@ def cpu_lists(project):
     return [line.split()[1] for line in (project.path / "b").read_text().splitlines()]
 
 
+@pytest.mark.slow
 @several_cpus
 def test_noisy_slices_give_wall_time_and_one_cpu_gives_cpu_time(project, threads):
     outcome = with_uneven_head(project, threads, "work")
@@ -143,6 +145,7 @@ def test_probing_layouts_leaves_split_rounds_as_they_were(project):
     assert 0 < pinned.count(False) - unpinned <= 3  # the warm-up, and runs that look for changes
 
 
+@pytest.mark.slow
 def test_explain_profiles_in_slices(project, threads):
     probe = "; grep Cpus_allowed_list /proc/self/status >>"
     outcome = versus(project, f"{threads} work 8{probe}a", f"{threads} work 24{probe}b", "-r", "5",

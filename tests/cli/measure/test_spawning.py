@@ -81,6 +81,7 @@ def test_a_failed_cleanup_keeps_the_numbers(project):
     assert "cleanup-failed" in caveats_in(run(project, untimed(cleanup="false")))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [
     "sleep 999 & echo $! > pids; wait",
     "trap '' TERM; sleep 999 & echo $$ $! > pids; wait",
@@ -96,6 +97,7 @@ def test_a_timeout_ends_the_whole_tree(project, command):
     assert_all_dead(project.path / "pids")
 
 
+@pytest.mark.slow
 def test_a_build_times_out_too(project):
     suite = {"build": "sleep 999 & echo $! > pids; wait", "build_timeout": "1s"}
     assert run(project, untimed(), suite=suite, status=3).benchmark()["status"] == "timeout"
@@ -126,6 +128,7 @@ def test_a_launcher_that_is_killed_is_an_error_and_leaves_no_child(project):
     wait_until(lambda: not is_alive(int((project.path / "pid").read_text())))
 
 
+@pytest.mark.slow
 def test_running_out_of_descriptors_is_an_error_and_never_a_hang(project):
     project.config(sized(runs=1, meter="rusage"))
     project.commit({"data": "x"})

@@ -33,6 +33,7 @@ def assert_took_turns(outcome, why):
     assert why in outcome.benchmark()["method"] and why in outcome.err
 
 
+@pytest.mark.slow
 def test_more_work_is_a_regression_and_less_an_improvement(project):
     slower = versus(project, loop(4000), loop(40000), status=1)
     assert slower.comparison("cpu_time")["verdict"] == "regression"
@@ -58,6 +59,7 @@ def test_tandem_sides_share_one_cpu(project):
     assert seen[0] == seen[1] and sum(cpus.isdigit() for cpus in seen[0]) >= 3
 
 
+@pytest.mark.slow
 def test_added_sleep_shows_in_wall_time(project):
     outcome = versus(project, "sleep 0.01", "sleep 0.15", status=1)
     assert outcome.comparison("wall_time")["verdict"] == "regression"
@@ -94,11 +96,13 @@ def test_a_slowdown_is_caught_when_the_sides_collide(project):
     assert_took_turns(outcome, "shared")
 
 
+@pytest.mark.slow
 def test_private_temporary_files_allow_tandem(project):
     command = 'echo $$ >"$TMPDIR/own"; sleep 0.2; test $(cat "$TMPDIR/own") = $$; : >/dev/null'
     assert versus(project, command, command, "-r", "3").comparison("cpu_time")["mode"] == "tandem"
 
 
+@pytest.mark.slow
 @needs_two_cpus
 def test_a_collision_that_the_warm_up_missed_falls_back_to_turns(project):
     command = f"sleep 0.2; {COLLIDES}"

@@ -25,6 +25,7 @@ def strand(project, receiver, count=1, env=None):
     return waiting(project)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reply", [
     ("hang", {}), ("reset", {}), ("drop", {}), (302, {"Location": "/elsewhere"}), (401, {}),
     (429, {"Retry-After": 86400}), (500, {})], ids=lambda reply: str(reply[0]))
@@ -85,6 +86,7 @@ def test_a_later_run_honours_a_long_retry_after(project, receiver):
     assert len(receiver.delivered) == 3
 
 
+@pytest.mark.slow
 def test_retry_after_may_be_a_date_on_the_servers_own_clock(project, receiver):
     receiver.reply(503, {"Date": "Sun, 06 Nov 1994 08:49:37 GMT",
                          "Retry-After": "Sun, 06 Nov 1994 08:49:39 GMT"})
@@ -110,6 +112,7 @@ def test_a_kill_during_the_first_attempt_loses_nothing(project, receiver):
     assert (first.id, first.body, second.status) == (second.id, second.body, 200)
 
 
+@pytest.mark.slow
 def test_processes_at_once_send_each_message_once(project, receiver):
     hook(project, url=receiver.url)
     messages = strand(project, receiver, 2)

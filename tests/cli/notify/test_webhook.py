@@ -92,6 +92,7 @@ def test_an_unusable_secret_is_warned_of_once(project, receiver, env):
     assert "webhook-signature" not in receiver.requests[0].headers
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("status", [503, "drop"])
 def test_a_passing_failure_is_retried_under_the_same_id(project, receiver, status):
     receiver.reply(status)
@@ -103,6 +104,7 @@ def test_a_passing_failure_is_retried_under_the_same_id(project, receiver, statu
     assert "could not post" not in outcome.err
 
 
+@pytest.mark.slow
 def test_retry_after_is_honoured(project, receiver):
     receiver.reply(429, {"Retry-After": 2})
     run_posting(project, receiver)
@@ -110,6 +112,7 @@ def test_retry_after_is_honoured(project, receiver):
     assert second.time - first.time >= 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("status, headers, attempts", [
     (500, {}, 3), (400, {}, 1), (403, {}, 1), (410, {}, 1), (429, {"Retry-After": 1337}, 1),
     (302, {"Location": "/elsewhere"}, 1), (307, {"Location": "/elsewhere"}, 1)], ids=str)
@@ -220,6 +223,7 @@ def told_at(project, receiver, command, sizes):
     return told
 
 
+@pytest.mark.slow
 def test_against_a_fixed_base_a_step_is_announced_once(project, receiver):
     (base,) = commit_sizes(project, 100, notify=[{"url": receiver.url}])
     assert told_at(project, receiver, ["compare", base, "HEAD"],
@@ -229,6 +233,7 @@ def test_against_a_fixed_base_a_step_is_announced_once(project, receiver):
     assert told_at(project, receiver, ["compare", base, "HEAD"], [150]) == [1]
 
 
+@pytest.mark.slow
 def test_along_history_each_step_and_each_failure_is_announced_once(project, receiver):
     project.config(sized(command="test -s data"), notify=[{"url": receiver.url, "when": "change"}])
     assert told_at(project, receiver, ["run"], [100, 150, 150, 100, 150, 0, 0, 150, 0]) == [

@@ -33,6 +33,7 @@ summary: 220 1
 """
 
 
+@pytest.mark.slow
 @needs("valgrind")
 def test_the_difference_is_exact_over_the_process_tree(project):
     project.config({"name": "app", "command": "./app\n./app\n:"}, meter="cachegrind",

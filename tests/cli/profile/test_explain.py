@@ -33,6 +33,7 @@ def commit_growth(project, *benchmarks):
     commit_size(project, 200)
 
 
+@pytest.mark.slow
 def test_compare_names_the_function_in_each_format_and_saves_the_graphs(project, receiver):
     idle = Tally(project)
     project.config({"name": "a/b c", "command": "./work"},
@@ -84,6 +85,7 @@ def test_profiled_runs_are_not_among_the_samples(project):
     assert tally.count == 2 * (2 + 5)
 
 
+@pytest.mark.slow
 def test_added_sleep_is_blamed_on_the_sleep_and_on_no_work(project):
     outcome = project.benchreg("versus", "--explain", "--threshold", "off",
                                "--threshold", "instructions=off", "--threshold", "max_rss=off",
@@ -121,6 +123,7 @@ def test_without_a_regression_nothing_is_profiled_unless_asked(project):
     assert outcome.comparison("cpu_time")["culprits"] == []
 
 
+@pytest.mark.slow
 def test_graphs_of_like_named_benchmarks_stay_apart_and_inside_their_folder(project):
     commit_growth(project, sized(name="../x"), sized(name="..:x"))
     project.benchreg("compare", "HEAD~1", "HEAD", "--explain", *TIME, "--explain-budget", "1ms",

@@ -54,12 +54,14 @@ def explain_max_rss(project, memory, *flags):
                                  *UNTIMED, "./old", "./new", status=1).comparison("max_rss")
 
 
+@pytest.mark.slow
 def test_peak_memory_is_explained_by_who_allocates_and_not_by_who_touches(project):
     memory = explain_max_rss(project, "malloc(SIZE)")
     assert memory["explanation"]["sampler"] == "heap"
     assert [name for name, _ in culprits(memory)] == ["reserve"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("memory, flags", [("all", []), ("malloc(SIZE)", ["-static"])],
                          ids=["static data", "static program"])
 def test_other_memory_is_explained_by_page_faults_and_visibly(project, memory, flags):

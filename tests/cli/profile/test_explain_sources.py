@@ -54,6 +54,7 @@ def test_metrics_that_need_one_profile_share_it_and_its_answer_is_given_once(pro
     assert outcome.err.count("to explain its") == 1
 
 
+@pytest.mark.slow
 def test_the_line_that_gained_is_found_in_inlined_code_that_has_moved(project):
     project.config({"name": "bench", "command": "./work", "runs": 10, "layouts": "off",
                     "thresholds": {**UNTIMED, "cpu_time": "1%"}},

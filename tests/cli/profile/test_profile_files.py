@@ -106,6 +106,7 @@ def test_other_lines_among_samples_are_named_and_passed_over(project):
     assert "ip and sym" in refusal(project, "app 1 3.5: cycles:\napp 1 3.6: cycles:\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("chains", [["-g"], []], ids=["chains", "flat"])
 def test_every_choice_of_the_real_perfs_fields_gives_the_same_functions(project, chains):
     shutil.copy(shutil.which("dash") or "/bin/sh", project.path / "cc 2")

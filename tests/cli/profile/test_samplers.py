@@ -91,6 +91,7 @@ def test_threads_are_sampled_under_their_own_names(project, sampler):
     assert {thread["command"] for thread in threads} == {"shapes", "worker"}
 
 
+@pytest.mark.slow
 @BOTH
 def test_time_in_threads_too_brief_for_a_sample_is_a_caveat(project, sampler):
     project.write("brief.c", """
@@ -162,6 +163,7 @@ def test_a_lower_frequency_takes_fewer_samples(project, sampler):
     assert 2 <= seen.json["samples"] <= 30
 
 
+@pytest.mark.slow
 @BOTH
 def test_lost_samples_are_counted(project, sampler):
     """benchreg is stopped for the whole of the work, so its buffers overflow."""

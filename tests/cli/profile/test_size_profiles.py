@@ -6,6 +6,7 @@ from support.growing import FUNCTION, LINK, PLAIN, SOURCE, TABLE, culprits, expl
 from support.suites import sized
 
 
+@pytest.mark.slow
 def test_a_function_is_named_and_not_what_describes_it(project):
     row = explain(project, FUNCTION, "cc -O1 -g3 -o app app.c")
     assert [name for name, _, _ in culprits(row)] == ["grown"] and sections(row)[".debug_line"] > 0
@@ -35,6 +36,7 @@ def test_what_cannot_be_told_is_said(project, build, why):
     assert "cannot tell" in row["explanation"]["note"] and why in row["explanation"]["note"]
 
 
+@pytest.mark.slow
 def test_a_file_that_a_command_makes_is_explained_alike(project):
     benchmark = sized("$TMPDIR/out.a", 'ar rc "$TMPDIR/out.a" app.o app.c', runs=1)
     row = explain(project, TABLE, "cc -c app.c", benchmarks=[benchmark], name="suite")

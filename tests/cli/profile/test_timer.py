@@ -18,6 +18,7 @@ def timed(project, *command, **options):
     return sample(project, "timer", "--", *command, **options)
 
 
+@pytest.mark.slow
 def test_200_runs_of_a_program_that_forks_and_execs_survive(project):
     seen = sample(project, "timer", "-r", 200, "--", "./shapes", "family", 3).json
     assert cost(seen, "family") > 0 and cost(seen, "heavy") > 0

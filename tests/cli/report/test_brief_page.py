@@ -26,6 +26,7 @@ def lines(outcome):
     return found
 
 
+@pytest.mark.slow
 def test_twenty_benchmarks_fit_a_screen_and_v_has_the_rest(project):
     """The heap meter's counts are exact, so that no noise has a say."""
     project.config(*({"name": f"b{n}", "command": f"./p {n}"} for n in range(20)),

@@ -140,6 +140,7 @@ def test_thinning_is_announced_and_keeps_steps_extremes_and_the_newest(project):
 GITHUB = "https://github.com/team/repo/commit/{commit}"
 
 
+@pytest.mark.slow
 def test_links_follow_the_remote_and_never_hold_its_credentials(project):
     commit_sizes(project, 1)
     project.benchreg("run")

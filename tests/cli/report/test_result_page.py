@@ -17,6 +17,7 @@ def compare(project, *flags, status=1):
     return Page(project.path / "page.html"), outcome
 
 
+@pytest.mark.slow
 def test_a_regression_gets_both_distributions_and_a_flame_graph_unasked(project):
     for name, source in (("old", C.source(60_000)), ("new", C.source(60_000, guilty=7, factor=60))):
         project.shell(*C.build(project.path, name, source))
@@ -86,6 +87,7 @@ def test_run_shows_the_sides_that_confirmed_it_or_the_level_of_history(project):
     assert "base 100 B" in page.text and "head 200 B" in page.text
 
 
+@pytest.mark.slow
 def test_a_large_suite_draws_the_worst_and_says_so(project):
     project.config(*(untimed(name=f"b{number}") for number in range(101)), sized(name="last"),
                    mode="interleaved")

@@ -1,5 +1,7 @@
 """Every command words a subject, a commit and a change alike."""
 
+import pytest
+
 from support.suites import UNTIMED, commit_size, sized
 
 
@@ -22,6 +24,7 @@ def test_a_commits_name_that_is_no_hash_stays_whole(project):
     assert all(name in text for name in names)
 
 
+@pytest.mark.slow
 def test_a_regression_too_small_for_a_percentage_is_given_in_its_unit(project):
     project.config(sized(thresholds={**UNTIMED, "size": "0%"}))
     commit_size(project, 1000000)

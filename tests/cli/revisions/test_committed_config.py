@@ -33,6 +33,7 @@ def steps(project):
             for step in project.benchreg_json("changes", "--metric", "size").json["changes"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("configure", [by_build, by_env, by_own_env])
 def test_a_regression_in_the_config_is_found_by_every_command(project, configure):
     commits = commit_all(project, configure, 100, 100, 200, 200)
@@ -53,6 +54,7 @@ def test_watch_finds_it_too(project):
     assert commits[1][:10] in project.benchreg("watch", "--once", status=1).out
 
 
+@pytest.mark.slow
 def test_going_back_to_an_older_definition_is_held_against_the_latest(project):
     for size, status in (200, 0), (100, 0), (200, 1):
         commit_all(project, by_build, size)
@@ -60,6 +62,7 @@ def test_going_back_to_an_older_definition_is_held_against_the_latest(project):
     assert sizes_in(outcome) == (100, 200)
 
 
+@pytest.mark.slow
 def test_an_uncommitted_edit_hides_no_difference(project):
     commit_all(project, by_build, 100, 200, 200)
     by_build(project, 300)
@@ -125,6 +128,7 @@ def test_run_builds_the_ancestor_of_a_renamed_or_redefined_benchmark(project, ke
     assert steps(project) == [(head, 100, 200)]
 
 
+@pytest.mark.slow
 def test_changes_keeps_a_timed_step_that_came_with_a_new_name_or_build(project):
     def commit(cost, name, build):
         project.config(untimed("read c < cost; echo $((c * 999999999 + $$))", name, runs=8,

@@ -24,6 +24,7 @@ def commit_program(project, work=10_000_000, comment="first", ending="return 0;"
     return project.commit({"spin.c": PROGRAM.format(work=work, comment=comment, ending=ending)})
 
 
+@pytest.mark.slow
 def test_half_as_much_work_again_is_a_regression(project, receiver):
     commits = [commit_program(project), commit_program(project, work=15_000_000)]
     before = project.state()
@@ -164,6 +165,7 @@ class Builds:
         return self.tally.count - before
 
 
+@pytest.mark.slow
 def test_builds_are_reused_until_rebuild_is_asked_for(project):
     builds = Builds(project)
     assert builds.needed() == 2
@@ -174,6 +176,7 @@ def test_builds_are_reused_until_rebuild_is_asked_for(project):
     assert builds.needed() == 1
 
 
+@pytest.mark.slow
 def test_another_recipe_or_flags_rebuild_both_sides(project):
     builds = Builds(project)
     builds.needed()
@@ -185,6 +188,7 @@ def test_another_recipe_or_flags_rebuild_both_sides(project):
     assert sizes_in(builds.outcome) == (200, 202)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("word", [
     "$N", "-O$N", "$N.c", "$N-x", "$HOME$N", "$HOME/$N", "${HOME}_${N}", "${N%.c}", "${NONE:-$N}",
     "$((${N}+1))"])

@@ -46,6 +46,7 @@ def test_the_nearest_ancestor_that_works_stands_in(project, stage):
     assert all(each[:10] in caveats_in(outcome)["base-replaced"] for each in (sound, base))
 
 
+@pytest.mark.slow
 def test_only_the_benchmark_that_fails_gets_another_base(project):
     configure(project, "command", "grep -q sound state", sized(name="steady"))
     commit(project, 100)
@@ -69,6 +70,7 @@ def test_a_waiver_in_the_commits_passed_over_still_holds(project):
     assert compare(project).comparison("size")["accepted"] == "needed"
 
 
+@pytest.mark.slow
 def test_the_search_has_a_limit_and_then_the_head_is_new(project):
     tally = Tally(project)
     configure(project, "build", f"{tally.command}; grep -q sound state")
@@ -117,6 +119,7 @@ def test_confirming_tries_again_too(project):
     assert not flaky.exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size, status", [(200, 1), (50, 2)])
 def test_a_refusal_is_not_tried_again_and_never_becomes_a_pass(project, size, status):
     tally = Tally(project)
@@ -134,6 +137,7 @@ def test_a_refusal_is_not_tried_again_and_never_becomes_a_pass(project, size, st
     assert (project.outside / "installed").stat().st_size == size
 
 
+@pytest.mark.slow
 def test_the_action_fetches_the_ancestors_that_may_stand_in(site):
     site.project.config(sized(), build="test ! -e broken")
     site.commit(100)

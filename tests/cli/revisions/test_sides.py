@@ -68,6 +68,7 @@ def test_stored_sides_are_judged_again_in_any_order(project, four):
     assert roles(exported(project)) == roles(before)
 
 
+@pytest.mark.slow
 def test_runs_of_their_own_are_ranked_by_exact_values(project):
     for commit in commit_sizes(project, 100, 150, 50, 100):
         project.git("checkout", "-q", commit)
@@ -78,6 +79,7 @@ def test_runs_of_their_own_are_ranked_by_exact_values(project):
     assert roles(exported(project)) == [("single", None)] * 4
 
 
+@pytest.mark.slow
 def test_every_format_names_the_sides(project, four):
     def written(form):
         return project.benchreg("compare", "--stored", *SIDES, "--format", form, status=1).out
@@ -185,6 +187,7 @@ def test_a_result_whose_head_has_no_base_is_refused(project):
     assert "lacks the runs" in project.benchreg("notify", "--dry-run", path, status=2).err
 
 
+@pytest.mark.slow
 def test_shards_of_several_heads_give_one_verdict(project):
     commit_suite(project)
     project.commit({"b": "x" * 10})

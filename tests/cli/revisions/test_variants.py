@@ -103,6 +103,7 @@ def test_outside_git_only_variants_with_no_build_are_run(project):
     assert size_of(project.benchreg_json("run", "--variant", "large")) == 200
 
 
+@pytest.mark.slow
 def test_an_untracked_file_is_left_out_and_named_if_the_run_fails(project):
     configure(project, SIZES, sized("product"), untimed("cat input", name="reads"))
     commit(project)
@@ -113,6 +114,7 @@ def test_an_untracked_file_is_left_out_and_named_if_the_run_fails(project):
     project.benchreg("run")
 
 
+@pytest.mark.slow
 def test_each_variant_has_its_own_history_whatever_their_order(project):
     commits = []
     for sizes, status in ((SIZES, 0), ({"large": 200, "small": 100}, 0),
@@ -132,6 +134,7 @@ def test_each_variant_has_its_own_history_whatever_their_order(project):
                                  "--variant=large").json["culprit"] == commits[2]
 
 
+@pytest.mark.slow
 def test_the_history_of_a_variant_is_picked_moved_and_pruned_apart(project):
     configure(project, SIZES, sized("product", runs=6))
     commit(project)
@@ -171,6 +174,7 @@ def test_the_configs_thresholds_hold_for_every_variant(project):
         "s [variant small]": (0.3, True), "s [variant large]": (0.3, False)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags, passing", [(["--variant", "large"], ["large"]),
                                             (["--suite", "s"], list(SIZES))])
 def test_an_acceptance_covers_the_variants_that_it_names(project, flags, passing):
@@ -188,6 +192,7 @@ def test_an_acceptance_covers_the_variants_that_it_names(project, flags, passing
     assert passes() == []
 
 
+@pytest.mark.slow
 def test_a_revision_that_lacks_the_variant_gets_the_checkouts(project):
     configure(project, {}, env={"N": 100})
     commit(project)
@@ -263,6 +268,7 @@ def test_a_variant_that_fails_is_a_failure_and_no_ancestor_stands_in(project, br
     assert row["verdict"] == "failed" and ("first variant" in row["note"]) == (broken == "small")
 
 
+@pytest.mark.slow
 def test_a_watcher_follows_one_variant(project):
     configure(project)
     commit(project)
@@ -289,6 +295,7 @@ def test_shards_of_variants_merge_only_with_their_like(project):
     assert "[variant c]" in project.benchreg("merge", files[0], files[2], status=2).err
 
 
+@pytest.mark.slow
 def test_submit_takes_a_variant_or_compares_them(project):
     StandInSlurm(project)
     configure(project, SIZES, sized("product", name="x"), sized("product", name="y"))

@@ -18,6 +18,7 @@ def make(project, goal):
             for path in project.outside.rglob("*") if path.is_file()}
 
 
+@pytest.mark.slow
 def test_uninstall_removes_all_that_install_made(project):
     assert make(project, "install") >= {
         "bin/benchreg", "lib/libbenchreg-calls.a", "lib/libbenchreg-calls.so",

@@ -9,6 +9,7 @@ from support.project import wait_until
 from support.suites import sized, untimed
 
 
+@pytest.mark.slow
 def test_the_ends_come_first_and_then_ever_finer_gaps(project):
     line = Line(project)
     line.add(*range(100, 110))
@@ -83,6 +84,7 @@ def test_a_build_that_runs_out_of_disk_is_not_held_against_its_commit(project):
     assert project.sql("SELECT status FROM benchmarks") == [("ok",)]
 
 
+@pytest.mark.slow
 def test_only_what_a_commit_lacks_is_measured(project):
     line = Line(project, untimed(name="second"))
     line.add(100, 100, 100)

@@ -61,6 +61,7 @@ def notices(receiver, kind="regression"):
             if request.json["type"] == f"benchreg.{kind}"]
 
 
+@pytest.mark.slow
 def test_random_kills_and_a_webhook_that_is_down_lose_and_repeat_nothing(project, receiver):
     lab = Lab(project, receiver=receiver)
     began = time.monotonic()
@@ -124,6 +125,7 @@ def published_commits(lab, branch):
             for run in json.loads(git("show", f"{branch}:{name}", cwd=lab.remote))["runs"]}
 
 
+@pytest.mark.slow
 def test_the_newest_comes_first_then_the_culprit_and_then_the_gaps(project, receiver):
     lab = Lab(project, receiver=receiver)
     lab.once()
@@ -144,6 +146,7 @@ def test_the_newest_comes_first_then_the_culprit_and_then_the_gaps(project, rece
     assert (len(lab.built), len(receiver.requests)) == (builds, 1)
 
 
+@pytest.mark.slow
 def test_each_culprit_gets_one_notice_with_all_that_it_changed(project, receiver):
     lab = Lab(project, untimed(name="other", runs=1, metrics={"size": {"file_size": "more"}}),
               receiver=receiver)
@@ -170,6 +173,7 @@ def test_a_step_that_measuring_again_does_not_show_is_not_announced(project, rec
     assert not receiver.requests and lab.status()["steps"] == []
 
 
+@pytest.mark.slow
 def test_creep_is_announced_once_as_a_range(project, receiver):
     lab = Lab(project, receiver=receiver)
     lab.push(*[100] * 3, 101, 101, 102, 102, 103, 103, 104, 104, 105, 105, 105, 105)
@@ -182,6 +186,7 @@ def test_creep_is_announced_once_as_a_range(project, receiver):
     assert (notice["culprit"], step["outcome"]) == (None, "spread")
 
 
+@pytest.mark.slow
 def test_improvements_are_traced_for_a_webhook_that_wants_them(project, receiver):
     lab = Lab(project, receiver=receiver, when="change")
     lab.push(100, 70, 70)
@@ -197,6 +202,7 @@ def test_a_regression_that_its_commit_owns_up_to_alerts_nobody(project, receiver
     assert not notices(receiver)
 
 
+@pytest.mark.slow
 def test_a_commit_that_hangs_or_does_not_build_is_tried_once_and_may_hide_a_culprit(project,
                                                                                     receiver):
     lab = Lab(project, receiver=receiver, timeout="2s")
@@ -210,6 +216,7 @@ def test_a_commit_that_hangs_or_does_not_build_is_tried_once_and_may_hide_a_culp
     assert (step["culprit"], step["after"], step["commit"]) == (None, lab.hashes[0], lab.hashes[3])
 
 
+@pytest.mark.slow
 def test_a_branch_that_stays_broken_is_announced_once(project, receiver):
     lab = Lab(project, receiver=receiver)
     lab.once()
@@ -221,6 +228,7 @@ def test_a_branch_that_stays_broken_is_announced_once(project, receiver):
     assert len(receiver.requests) == len(notices(receiver, "failed")) == 1
 
 
+@pytest.mark.slow
 def test_a_force_push_is_followed_and_the_old_results_stay(project, receiver):
     lab = Lab(project, receiver=receiver)
     lab.push(100, 100)
@@ -231,6 +239,7 @@ def test_a_force_push_is_followed_and_the_old_results_stay(project, receiver):
     assert [notice["culprit"] for notice in notices(receiver)] == [lab.hashes[4]]
 
 
+@pytest.mark.slow
 def test_depth_bounds_the_first_start_but_leaves_no_hole_later(project):
     lab = Lab(project)
     lab.push(100, 100, 100)
@@ -240,6 +249,7 @@ def test_depth_bounds_the_first_start_but_leaves_no_hole_later(project):
     assert sorted(lab.stored()) == list(range(2, 8))
 
 
+@pytest.mark.slow
 def test_a_lost_network_is_reported_and_outlived(project):
     lab = Lab(project)
     away = lab.remote.with_name("away")
@@ -258,6 +268,7 @@ def test_a_lost_network_is_reported_and_outlived(project):
                                          "(it has passed)"))
 
 
+@pytest.mark.slow
 def test_offline_the_backlog_is_worked_on_but_no_failure_is_believed(project):
     online = project.outside / "online"
     lab = Lab(project, build=f"[ $(cat number) != 1 ] || [ -e {online} ]")
@@ -272,6 +283,7 @@ def test_offline_the_backlog_is_worked_on_but_no_failure_is_believed(project):
     assert project.sql("SELECT status, count(*) FROM benchmarks") == [("ok", 3)]
 
 
+@pytest.mark.slow
 def test_a_disk_that_fills_up_spoils_no_commit(project):
     disk, go = project.outside / "disk", project.outside / "go"
     disk.mkdir()
@@ -302,6 +314,7 @@ def test_a_disk_that_fills_up_spoils_no_commit(project):
         (commit, "ok") for commit in lab.hashes)
 
 
+@pytest.mark.slow
 def test_wrong_clocks_change_nothing(project, receiver):
     """The commits are all of 1970, and the first run seems to lie in the future."""
     lab = Lab(project, receiver=receiver)
@@ -325,6 +338,7 @@ def test_what_a_power_cut_leaves_of_its_ref_is_cleared_away(project, wreck):
     assert lab.stored() == [0, 1]
 
 
+@pytest.mark.slow
 def test_a_throttled_commit_is_measured_again_later_but_not_for_ever(project):
     lab = Lab(project, cool_down="off")
     board = Board(project)
@@ -341,6 +355,7 @@ def test_a_throttled_commit_is_measured_again_later_but_not_for_ever(project):
     assert (lab.stored().count(1), lab.status()["failed"]) == (3, 1)
 
 
+@pytest.mark.slow
 def test_two_watchers_of_one_database_do_not_collide(project, receiver):
     lab = Lab(project, receiver=receiver)
     lab.push(100, 100, 140, 140)
@@ -351,6 +366,7 @@ def test_two_watchers_of_one_database_do_not_collide(project, receiver):
     assert sorted(lab.stored()) == list(range(5)) and len(receiver.requests) == 1
 
 
+@pytest.mark.slow
 def test_cron_leaves_the_work_to_a_watcher_that_is_running(project):
     lab = Lab(project)
     with lab.watching():
@@ -358,6 +374,7 @@ def test_cron_leaves_the_work_to_a_watcher_that_is_running(project):
         assert "leaving the work to it" in lab.once().err
 
 
+@pytest.mark.slow
 def test_results_reach_a_folder_once_it_can_be_written(project):
     lab = Lab(project)
     share, report = project.outside / "share", project.outside / "index.html"
@@ -411,6 +428,7 @@ def test_a_branch_with_no_upstream_says_what_to_name(project):
     assert "--remote and --branch" in project.benchreg("watch", status=2).err
 
 
+@pytest.mark.slow
 def test_changes_takes_what_watch_traced_as_confirmation(project):
     lab = Lab(project)
     lab.once()
