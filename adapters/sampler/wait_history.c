@@ -60,6 +60,21 @@ static bool same_stack(const struct watched_thread *thread, size_t a, size_t b)
            thread->waits[a].stack == thread->waits[b].stack;
 }
 
+/* A stack can go unread, as when its wait ends first. These skip such waits, or give SIZE_MAX. */
+static size_t known_before(const struct watched_thread *thread, size_t end)
+{
+    while (end-- > 0 && !thread->waits[end].stack)
+        continue;
+    return end;
+}
+
+static size_t known_from(const struct watched_thread *thread, size_t first)
+{
+    while (first < thread->wait_count && !thread->waits[first].stack)
+        first++;
+    return first < thread->wait_count ? first : SIZE_MAX;
+}
+
 /* Like a heartbeat: it wakes far more often than `woken` ended, and waits again where it did. */
 static bool is_routine(const struct wait_history *history, struct watched_thread *thread,
                        size_t tick, const struct wait *woken)
@@ -67,10 +82,14 @@ static bool is_routine(const struct wait_history *history, struct watched_thread
     size_t next = waits_before(thread, tick);
     if (!next || 2 * (tick - thread->waits[next - 1].first) >= woken->last + 1 - woken->first)
         return false;
-    if (next < thread->wait_count)
-        return same_stack(thread, next - 1, next);
+    size_t before = known_before(thread, next);
+    if (before == SIZE_MAX || known_from(thread, next) != SIZE_MAX)
+        return same_stack(thread, before, known_from(thread, next));
+    /* Or its process ended, whose threads need not all be gone by one tick. */
     const struct watched_thread *leader = is_leader(thread) ? NULL : creator_of(history, thread);
-    return leader && leader->gone == thread->gone && same_stack(thread, next - 2, next - 1);
+    return (next < thread->wait_count ||
+            (leader && (leader->gone <= thread->gone || leader->gone - thread->gone == 1))) &&
+           same_stack(thread, known_before(thread, before), before);
 }
 
 static bool stops_by(const struct watched_thread *thread, size_t from, size_t until)

@@ -220,6 +220,8 @@ bool step_publish(struct job *job, struct error *err)
     AUTO(result_document) document = {0};
     struct error failure = {0};
     const struct result *result = load_result(job, &document, &failure) ? &document.result : NULL;
+    struct error ignored; /* only the project's name and the lines' numbers need the checkout */
+    job_locate(job, &ignored);
     AUTO(text) page = {0};
     if (!set_outputs(job, result, err) ||
         !(result ? output_print_guarded(render(job, "text", result, &page), err)
@@ -231,8 +233,6 @@ bool step_publish(struct job *job, struct error *err)
     if (!summarise(job, &review, err))
         return false;
     if (result) {
-        struct error ignored; /* only the lines' numbers need the checkout */
-        job_locate(job, &ignored);
         annotate(job, result);
         keep_result(job, result);
     }

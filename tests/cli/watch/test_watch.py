@@ -169,7 +169,7 @@ def test_a_step_that_measuring_again_does_not_show_is_not_announced(project, rec
     lab.once()
     mood.write_text("took 200")
     lab.push(100)
-    assert "comparing" in lab.once().err
+    assert "comparing" in lab.once("-v").err
     assert not receiver.requests and lab.status()["steps"] == []
 
 
