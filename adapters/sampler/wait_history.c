@@ -7,7 +7,7 @@
 
 #include "core/base/alloc.h"
 
-enum { LONGEST_CHAIN = 32 };
+enum { LONGEST_CHAIN = 32, MANY_WAKES = 16 };
 
 /* How likely a thread is to have woken another, from least to most. */
 enum claim {
@@ -80,15 +80,18 @@ static bool is_routine(const struct wait_history *history, struct watched_thread
                        size_t tick, const struct wait *woken)
 {
     size_t next = waits_before(thread, tick);
-    if (!next || 2 * (tick - thread->waits[next - 1].first) >= woken->last + 1 - woken->first)
+    if (!next || (2 * (tick - thread->waits[next - 1].first) >= woken->last + 1 - woken->first &&
+                  next < waits_before(thread, woken->first) + MANY_WAKES))
         return false;
     size_t before = known_before(thread, next);
     if (before == SIZE_MAX || known_from(thread, next) != SIZE_MAX)
         return same_stack(thread, before, known_from(thread, next));
-    /* Or its process ended, whose threads need not all be gone by one tick. */
+    /* Or its process ended. A leader that was not waiting for its threads may linger in exiting. */
     const struct watched_thread *leader = is_leader(thread) ? NULL : creator_of(history, thread);
-    return (next < thread->wait_count ||
-            (leader && (leader->gone <= thread->gone || leader->gone - thread->gone == 1))) &&
+    bool ended = leader && (leader->gone <= thread->gone ||
+                            (woken->ending >= ENDED_BY_POLLED && thread->gone != STILL_ALIVE &&
+                             known_from(leader, waits_before(leader, thread->gone)) == SIZE_MAX));
+    return (next < thread->wait_count || ended) &&
            same_stack(thread, known_before(thread, before), before);
 }
 
@@ -106,6 +109,10 @@ static enum claim claim_of(const struct wait_history *history, const struct watc
         return CLAIM_NONE;
     const struct wait *own = wait_at(other, tick - 1);
     if (own && (own->last >= tick || own->ending < ENDED_BY_POLLED))
+        return CLAIM_NONE;
+    /* Likewise if it is only seen to wake first, being read later in its tick. */
+    const struct wait *just_before = own || tick < 2 ? NULL : wait_at(other, tick - 2);
+    if (just_before && just_before->ending < ENDED_BY_POLLED && woken->ending >= ENDED_BY_POLLED)
         return CLAIM_NONE;
     if (is_routine(history, other, tick, woken))
         return woken->ending <= ENDED_BY_ANYONE ? CLAIM_ROUTINE : CLAIM_NONE;

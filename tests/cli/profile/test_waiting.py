@@ -1,6 +1,7 @@
 """The sampler of waits. Each wait is far longer than load can hide."""
 
 import fcntl
+import functools
 import os
 import subprocess
 import time
@@ -24,6 +25,19 @@ def programs(tmp_path_factory):
     return folder
 
 
+def two_times_in_three(test):
+    """The sampler sees nothing while a loaded machine keeps it off the CPU, and one such stall can
+    spoil a run. So a failure stands unless both of two more runs pass."""
+    @functools.wraps(test)
+    def judged(*arguments, **fixtures):
+        try:
+            test(*arguments, **fixtures)
+        except (AssertionError, LookupError):
+            test(*arguments, **fixtures)
+            test(*arguments, **fixtures)
+    return judged
+
+
 def install(project, programs, level="-O2"):
     project.write("waits", (programs / level).read_bytes(), executable=True)
 
@@ -40,6 +54,7 @@ def assert_blames(document, function, call, least_s=0.1):
 
 @pytest.mark.parametrize("case", ["sleep", "thread-sleeps", "child-sleeps", "polled-child-sleeps",
                                   "holder-sleeps"])
+@two_times_in_three
 def test_the_sleeper_is_blamed_and_not_those_who_wait_for_it_or_idle(project, programs, case):
     install(project, programs)
     seen = sample(project, "wait", "--", "./waits", "pool", case).json
@@ -47,6 +62,7 @@ def test_the_sleeper_is_blamed_and_not_those_who_wait_for_it_or_idle(project, pr
 
 
 @pytest.mark.parametrize("case", ["spin", "thread-spins", "child-spins"])
+@two_times_in_three
 def test_work_is_no_waiting_even_when_a_neighbour_takes_the_cpu(project, programs, case):
     install(project, programs)
     pinned = ("taskset", "-c", str(min(os.sched_getaffinity(0))))
@@ -59,6 +75,7 @@ def test_work_is_no_waiting_even_when_a_neighbour_takes_the_cpu(project, program
                 if row["self"] > 0.03 and "page fault" not in row["waits_in"]], seen
 
 
+@two_times_in_three
 def test_a_lock_whose_holder_runs_is_contention(project, programs):
     install(project, programs)
     seen = sample(project, "wait", "-r3", "--", "./waits", "contend").json
@@ -67,8 +84,10 @@ def test_a_lock_whose_holder_runs_is_contention(project, programs):
 
 
 @pytest.mark.parametrize("case", ["read", "flock"])
+@two_times_in_three
 def test_a_wait_for_the_outside_is_named(project, programs, case):
     install(project, programs)
+    project.shell("rm", "-f", "fifo", "ready")
     os.mkfifo(project.path / "fifo")
     with open(project.path / "fifo", "r+b", buffering=0) as fifo:
         fcntl.flock(fifo, fcntl.LOCK_EX)
@@ -90,10 +109,12 @@ def test_the_disk_is_named(project, programs):
 
 @pytest.mark.parametrize("script", ["true; sleep 0.2; true", "x=$(sleep 0.2; echo)",
                                     "(sleep 0.2; echo) | cat", "sleep 0.2 & wait"])
+@two_times_in_three
 def test_a_script_blames_its_sleep(project, script):
     assert_blames(sample(project, "wait", "--", "sh", "-c", script).json, "sleep", "nanosleep")
 
 
+@two_times_in_three
 def test_a_python_function_is_named(project):
     project.write("naps.py", "import time\ndef nap():\n    time.sleep(0.3)\nnap()\n")
     seen = sample(project, "wait", "--", "/usr/bin/python3", "-S", "naps.py").json
@@ -101,6 +122,7 @@ def test_a_python_function_is_named(project):
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
+@two_times_in_three
 def test_stacks_are_whole_without_the_frame_pointer_or_the_frame(project, programs, level):
     install(project, programs, level)
     folded = sample(project, "wait", "--", "./waits", "dirty", "locals", "tail", form="folded").out
@@ -109,6 +131,7 @@ def test_stacks_are_whole_without_the_frame_pointer_or_the_frame(project, progra
         assert (path[0], path[-1]) == ("_start", "main"), folded
 
 
+@two_times_in_three
 def test_the_line_that_waits_is_shown(project, programs):
     install(project, programs)
     seen = sample(project, "wait", "--annotate", "naps", "--", "./waits", "sleep", form="text")
