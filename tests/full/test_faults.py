@@ -6,6 +6,7 @@ import random
 import sqlite3
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -33,6 +34,7 @@ class History:
                         "merge": ("merge", "other.db"), "migration": ("history",)}[work]
         self.whole_or_nothing = work != "run"
         self.original = project.database.read_bytes()
+        self.checked = {}
         self.before = self.runs()
         project.benchreg(*self.command)
         self.after = self.runs()
@@ -44,6 +46,14 @@ class History:
         self.project.database.write_bytes(self.original)
 
     def check(self):
+        """Many faults leave the same files, which need only one check."""
+        database = self.project.database
+        files = tuple(map(Path.read_bytes, sorted(database.parent.glob(database.name + "*"))))
+        if len(files) > 1 or files not in self.checked:
+            self.checked[files] = self.check_anew()
+        return self.checked[files]
+
+    def check_anew(self):
         runs = self.runs()
         assert self.project.sql("PRAGMA integrity_check") == [("ok",)]
         assert self.project.sql("PRAGMA foreign_key_check") == []

@@ -53,15 +53,15 @@ def test_no_input_harms_the_parser(project, name):
                           "events/cycles": "event=0x3c,inv"}.items():
         project.write(f"root/sys/bus/event_source/devices/cpu/{file}", content)
     flags = os.environ["BENCHREG_FUZZ_FLAGS"].split()
-    findings = BUILD / "fuzz/findings"
-    corpus = project.outside if "-seed=1" in flags else BUILD / "fuzz/corpus" / name
+    findings = BUILD / "findings"
+    corpus = project.outside if "-seed=1" in flags else BUILD / "corpus" / name
     for folder in (findings, corpus):
         folder.mkdir(parents=True, exist_ok=True)
     seeds = [folder for folder in (*SEEDS.get(name, []), HERE / "seeds" / name) if folder.exists()]
     seeds += [pairs_of_binaries(project)] if name in ("code", "sizes") else []
     assert seeds
     flags.append("-max_len=12288" if name in ("code", "sizes") else "-max_len=8192")
-    done = subprocess.run([BUILD / "fuzz/tests/fuzz" / f"fuzz_{name}", *flags,
+    done = subprocess.run([BUILD / "tests/fuzz" / f"fuzz_{name}", *flags,
                            "-timeout=60", f"-artifact_prefix={findings}/{name}-", corpus, *seeds],
                           cwd=project.path, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stderr[-6000:]

@@ -88,6 +88,7 @@ def test_a_failed_ancestor_is_passed_over(project):
     assert sizes_in(outcome) == (100, 150)
 
 
+@pytest.mark.slow
 def test_another_machine_or_suite_is_no_baseline(project):
     commit_sizes(project, 100)
     run(project, "--machine", "one")

@@ -36,6 +36,7 @@ def test_the_culprit_is_found_past_broken_commits_and_confirmed_against_its_pare
     assert line.stored() == [0, 32, 20, 21]
 
 
+@pytest.mark.slow
 def test_what_was_measured_is_stored_though_the_answer_cannot_be_written(project):
     line = line_of(project, 100, 100, 110, 110)
     outcome = project.benchreg("bisect", "main~3", "main", "-o", "/dev/full", status=2)
@@ -62,6 +63,7 @@ def test_no_real_difference_is_said_and_nothing_is_searched(project, commits):
     assert "no real difference" in project.benchreg("bisect", "main~2", "main").out
 
 
+@pytest.mark.slow
 def test_an_improvement_is_followed_only_when_asked(project):
     line = line_of(project, 100, 100, 50, 50)
     assert "--improvement" in project.benchreg("bisect", "main~3", "main").out
@@ -96,6 +98,7 @@ def test_when_the_bad_side_crashes_a_crash_means_bad(project):
     assert bisect(line)["culprit"] == line.hashes[3]
 
 
+@pytest.mark.slow
 def test_a_crash_on_the_way_to_a_slowdown_is_only_skipped(project):
     line = line_of(project, 100, 100, 100, 100, CRASHES, 100, 100, 120, 120)
     assert bisect(line)["culprit"] == line.hashes[7]

@@ -26,6 +26,7 @@ def test_each_side_gets_the_build_of_its_own_commit(project):
         assert sizes_in(project.benchreg_json(*command, status=1)) == (100, 150)
 
 
+@pytest.mark.slow
 def test_a_fetched_build_is_reused_only_with_the_same_variables(project):
     tally = Tally(project)
     build_elsewhere(project, project.commit(), 100)
@@ -35,6 +36,7 @@ def test_a_fetched_build_is_reused_only_with_the_same_variables(project):
         assert tally.count == fetches
 
 
+@pytest.mark.slow
 def test_a_build_that_is_late_is_waited_for(project):
     tally = Tally(project)
     prebuilt(project, f"{tally.command}; [ $(wc -l < {tally.path}) = 3 ] || exit",
@@ -62,6 +64,7 @@ def test_build_and_prebuilt_are_not_both_taken(project):
     assert "keep one" in project.benchreg("check", status=2).err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cap, kept", [("1 GB", 3), ("25mb", 2), ("12MiB", 1), (0, 0)])
 def test_the_cache_keeps_the_latest_builds_that_fit(project, cap, kept):
     project.config(untimed(), build="head -c 10000000 /dev/urandom > product", cache_size=cap)

@@ -24,6 +24,7 @@ def files_of_head(project, *revisions):
     return set((project.outside / "listing").read_text().split("\0")) - {"", ".is-head "}
 
 
+@pytest.mark.slow
 def test_any_name_for_a_commit_will_do(project):
     first, _ = commit_sizes(project, 100, 101)
     project.git("tag", "-a", "-m", "release", "v1", first)
@@ -110,6 +111,7 @@ def test_each_side_is_as_sparse_as_the_checkout(project):
     assert compare(project, "HEAD~1") == (1100, 1101)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("git-lfs"), reason="git-lfs is not installed")
 def test_each_side_has_the_lfs_files_that_the_checkout_has(project):
     project.config(sized("both"), build="cat *.bin >both")

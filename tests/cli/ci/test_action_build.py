@@ -45,6 +45,7 @@ def test_it_is_built_once_and_cached_with_the_libraries_that_the_image_lacks(sit
     assert "libjansson" in bundled
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", ["source", "image", "damage"])
 def test_a_cached_program_that_will_not_do_is_built_again(site, change):
     site.action = site.base / "action"

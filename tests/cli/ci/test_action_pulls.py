@@ -68,6 +68,7 @@ def test_one_comment_follows_the_pull_request_to_its_repair(site):
     assert site.comment.startswith(f"{MARKER}\n### unchanged")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size, comment, status", [(100, "change", 0), (120, "never", 1)])
 def test_a_quiet_job_adds_no_comment(site, size, comment, status):
     job = site.job(site.propose(size), status, comment=comment)
@@ -96,6 +97,7 @@ def test_a_whole_clone_in_a_folder_of_its_own_stays_whole(site):
     assert not (job.workspace / "code/.git/shallow").exists()
 
 
+@pytest.mark.slow
 def test_a_benchmark_whose_script_the_base_lacks_is_new(site):
     site.propose(100)
     site.project.config(sized(), sized(command="sh added.sh", name="added"))
@@ -104,6 +106,7 @@ def test_a_benchmark_whose_script_the_base_lacks_is_new(site):
     assert re.search(r"\| added \| size \|.*\| new \|", job.summary.split("<details>")[0])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fail_on, status", [
     ("never", 0), ("failure", 0), ("failure", 3), ("regression", 3)])
 def test_fail_on(site, fail_on, status):
@@ -113,6 +116,7 @@ def test_fail_on(site, fail_on, status):
     assert site.comment.startswith(f"{MARKER}\n### {job.outputs['verdict']}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fail_on, status", [("regression", 0), ("inconclusive", 4)])
 def test_an_open_verdict_fails_only_when_asked(site, fail_on, status):
     site.project.config({"name": "once", "command": "true", "runs": 1, "warmup": 0})
@@ -128,6 +132,7 @@ def test_a_repair_of_a_failed_base_fails_only_when_asked(site, fail_on, status):
     assert job.outputs["verdict"] == "new" and "exited with status 1" in job.summary
 
 
+@pytest.mark.slow
 def test_an_error_fails_whatever_fail_on_says_and_replaces_the_old_verdict(site):
     site.propose(100)
     site.github.add_comment(7, BOT, f"{MARKER}\n### unchanged")
@@ -175,6 +180,7 @@ def test_a_trailer_deep_in_a_shallow_pull_request_accepts_it(site):
     assert "accepted" in site.comment.split("<details>")[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("label, status", [
     ("Benchreg-Accept", 0), ("benchreg-accept: ben*", 0), ("benchreg-accept: other", 1),
     ("benchreg-accepted", 1)])
@@ -200,6 +206,7 @@ def test_a_label_holds_in_the_merge_queue_and_after_the_merge(site):
     assert site.github.comments == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("token", [None, PERSONAL])
 def test_our_comment_is_found_on_the_third_page_and_no_other_is_touched(site, token):
     event = site.propose(120)
@@ -232,6 +239,7 @@ def test_a_short_rate_limit_is_waited_out(site, status):
     assert accepted - refused >= 2 and "### regression" in site.comment
 
 
+@pytest.mark.slow
 def test_a_long_rate_limit_costs_only_the_comment(site):
     spent = {"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": int(time.time()) + 3000}
     site.github.fail("GET", 403, spent, "API rate limit exceeded", times=20)
@@ -241,12 +249,14 @@ def test_a_long_rate_limit_costs_only_the_comment(site):
     assert "accepted" in job.summary and len(site.github.calls) == 3
 
 
+@pytest.mark.slow
 def test_a_post_whose_answer_was_lost_is_not_made_twice(site):
     site.github.fail("POST", 502, after_working=True)
     job = site.job(site.propose(120), status=1)
     assert "### regression" in site.comment and job.annotations("warning") == []
 
 
+@pytest.mark.slow
 def test_a_missing_permission_is_named_and_changes_no_verdict(site):
     job = site.job(site.propose(100), token=READ_ONLY)
     assert "pull-requests: write" in job.annotations("warning")[0]
@@ -315,6 +325,7 @@ def test_the_second_workflow_does_not_trust_the_saved_result(site):
     assert "limit" in relay(site, event, status=2).log
 
 
+@pytest.mark.slow
 def test_two_thousand_benchmarks_fit_worst_first(site):
     event = site.propose(120, source=FORK)
     result = site.job(event, status=1, token=READ_ONLY).result
@@ -330,6 +341,7 @@ def test_two_thousand_benchmarks_fit_worst_first(site):
     assert "benchreg compare" in site.comment
 
 
+@pytest.mark.slow
 def test_annotations_stay_within_the_runners_limit(site):
     site.project.config(sized(name="b{n}", params={"n": list(range(12))}))
     errors = site.job(site.propose(120), status=1).annotations("error")

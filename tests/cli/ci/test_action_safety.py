@@ -16,6 +16,7 @@ SHOUT = ("printf '::add-mask::a\\n  ::error::b\\r::stop-commands::c\\nd ##[error
          "sleep 0.02; printf '#[group]f\\n\\302\\240::warning::g\\n' >&2")
 
 
+@pytest.mark.slow
 def test_names_subjects_and_output_stay_text(site):
     site.project.config(sized(name=TEXT), sized(
         name="loud", command=f"{SHOUT}; echo '</details> @all'; test $(wc -c <data) = 100"))

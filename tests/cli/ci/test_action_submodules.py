@@ -46,6 +46,7 @@ def propose_bump(site, url, commits):
     return site.pull_request()
 
 
+@pytest.mark.slow
 def test_a_private_submodule_that_the_workflow_did_not_ask_for_is_left_out(site):
     site.github.readers["owner/library"] = []
     job = site.job(propose_bump(site, "../library", ["1" * 40, "2" * 40]), checkout=NO_TOKEN)
@@ -75,6 +76,7 @@ def test_a_bump_of_a_submodule_that_only_the_checkouts_own_token_can_read(site):
     assert "submodule lib" in job.annotations("error")[0] and job.outputs["verdict"] == "error"
 
 
+@pytest.mark.slow
 def test_a_submodule_that_only_gits_own_credential_helper_can_read(site):
     site.project.config(sized("lib/data"))
     site.github.readers["owner/library"] = [PERSONAL]
@@ -85,6 +87,7 @@ def test_a_submodule_that_only_gits_own_credential_helper_can_read(site):
     check_measured(site.job(event, status=1, checkout=options), (100, 120))
 
 
+@pytest.mark.slow
 def test_the_repair_of_a_base_that_pins_a_lost_commit_passes(site):
     site.project.config(sized("lib/data"))
     event = propose_bump(site, "../library", ["1" * 40, *make_library(site, "library", 100)])
@@ -92,6 +95,7 @@ def test_the_repair_of_a_base_that_pins_a_lost_commit_passes(site):
     assert "submodule lib" in job.annotations("warning")[0] and job.outputs["verdict"] == "new"
 
 
+@pytest.mark.slow
 def test_the_removal_of_the_only_private_submodule_is_held_against_its_own_base(site):
     site.github.readers["owner/library"] = []
     propose_bump(site, "../library", ["1" * 40, "2" * 40])
@@ -103,6 +107,7 @@ def test_the_removal_of_the_only_private_submodule_is_held_against_its_own_base(
     assert "without its submodule lib" in job.log
 
 
+@pytest.mark.slow
 def test_a_bump_in_a_sparse_checkout_that_lacks_gitmodules(site):
     site.project.config(sized("lib/data"))
     event = propose_bump(site, "../library", make_library(site, "library", 100, 120))

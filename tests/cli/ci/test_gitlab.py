@@ -165,6 +165,7 @@ def test_users_text_stays_text_and_no_token_reaches_a_child_or_a_file(lab):
         assert not any(secret.encode() in content for content in [*written, job.log.encode()])
 
 
+@pytest.mark.slow
 def test_the_culprit_is_named_in_the_note(lab):
     lab.project.write("count.c", """
         #include <stdio.h>
@@ -177,6 +178,7 @@ def test_the_culprit_is_named_in_the_note(lab):
     assert "| per_byte |" in lab.note and list(job.folder.glob("*.svg"))
 
 
+@pytest.mark.slow
 def test_parallel_jobs_are_merged_into_one_note(lab):
     lab.project.config(sized(), sized("benchreg.yaml", name="steady"))
     pipeline = lab.propose(120)
@@ -187,6 +189,7 @@ def test_parallel_jobs_are_merged_into_one_note(lab):
     assert "### regression" in lab.note and "steady" in lab.note
 
 
+@pytest.mark.slow
 def test_the_bases_build_is_kept_unless_the_merge_request_touches_it(lab):
     built = lab.base / "built"
     lab.project.config(sized(), build=f"sh build.sh; wc -c <data >>{built}")

@@ -84,6 +84,7 @@ def test_flags_have_the_usual_spellings_and_go_anywhere(project, flag):
     assert len(outcome.metric("wall_time")["samples"]) == 2
 
 
+@pytest.mark.slow
 def test_the_config_is_chosen_in_the_stated_order_and_named(project):
     def chosen(cwd=None):
         outcome = project.benchreg_json("run", "-r", "1", cwd=cwd)

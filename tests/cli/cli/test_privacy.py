@@ -29,6 +29,7 @@ def only_at(size):
     return f'[ "$(wc -c < data)" != {size} ] || {{ {FAILS}; }}'
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("keys, suite", [
     ({"command": FAILS}, {}),
     ({"command": only_at(100)}, {}),

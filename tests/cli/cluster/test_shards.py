@@ -212,6 +212,7 @@ def test_an_inconclusive_joint_verdict_fails_only_under_strict(project):
     project.benchreg("merge", *files, "--strict", status=4)
 
 
+@pytest.mark.slow
 def test_a_missing_shard_is_an_error_and_nothing_is_announced(project, receiver):
     commit_suite(project, notify=[{"url": receiver.url, "when": "always"}])
     first, third = shard(project, "1/4"), shard(project, "3/4")
@@ -291,6 +292,7 @@ def test_a_backfill_leaves_the_other_shards_benchmarks_to_them(project):
     assert project.benchreg_json("backfill", "HEAD", "--shard", "6/6").json["runs"] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [COMPARE, ["backfill", "HEAD"]])
 def test_stored_shards_of_one_machine_are_judged_together(project, command):
     commit_suite(project)

@@ -102,6 +102,7 @@ def test_no_secret_reaches_a_job(project, slurm, receiver):
         assert secret.encode() not in seen
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("notify", [
     "notify: [{url: '%s'}, {url_env: OTHER}]",
     "notify: {url: \"%s\\x21\", when: always}",
@@ -174,6 +175,7 @@ def test_the_advice_to_cancel_names_the_jobs_cluster(project, slurm):
     assert "run `scancel --clusters=west 1` yourself" in outcome.err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [["run"], ["compare", "HEAD"]])
 def test_the_working_tree_is_measured_in_a_copy(project, slurm, command):
     project.config(sized("out"), build="cat data new corpus/big > out", inputs=["corpus"])

@@ -71,6 +71,7 @@ def test_compiler_checkout(project):
         assert (size["base"], size["head"]) == sizes
 
 
+@pytest.mark.slow
 def test_cc(project):
     shutil.copytree(ROOT / "core", project.path / "core")
     outcome = run_example(project, "cc.yaml")
@@ -103,6 +104,7 @@ def test_wrk(project):
     assert 0 < cpu * rate < 1.1 and 0 < median <= tail
 
 
+@pytest.mark.slow
 def test_benchreg(project):
     project.write(".gitignore", "build/\n")
     project.write("Makefile", f"all:\n\tmkdir -p build && cp '{BENCHREG}' build/\n")

@@ -193,6 +193,7 @@ def measure(project):
     add(project, table("c2", "c1"))
 
 
+@pytest.mark.slow
 def test_our_own_exports_come_back_whole(project):
     measure(project)
     document = export(project)

@@ -33,6 +33,7 @@ def test_trailers_as_people_write_them(project, message, reason):
     assert (comparison["verdict"], comparison.get("accepted")) == ("regression", reason)
 
 
+@pytest.mark.slow
 def test_only_commits_after_the_base_count(project):
     first, = commit_sizes(project, 100)
     commit_size(project, 150, message=TRAILER)
@@ -79,6 +80,7 @@ def test_the_flag_needs_a_reason_before_anything_is_measured(project, command):
     assert not project.database.exists()
 
 
+@pytest.mark.slow
 def test_run_reads_unmeasured_commits_and_remembers_what_it_waived(project):
     commit_sizes(project, 100)
     project.benchreg("run")
@@ -100,6 +102,7 @@ def test_uncommitted_changes_leave_no_acceptance(project):
     assert project.benchreg_json("accept", "--list").json["acceptances"] == []
 
 
+@pytest.mark.slow
 def test_accept_lets_the_same_commit_pass(project):
     commit_sizes(project, 100)
     project.benchreg("run")

@@ -47,6 +47,7 @@ def test_a_comparison_explains_its_step_in_every_view_and_after_a_merge(project,
         assert project.benchreg("export", "--db", f"{index}.db").json == whole
 
 
+@pytest.mark.slow
 def test_a_comparison_across_two_steps_explains_neither(project):
     counted.configure(project)
     commits = counted.commit_steps(project, 100, 200, 400)
@@ -55,6 +56,7 @@ def test_a_comparison_across_two_steps_explains_neither(project):
     assert steps_in(project) == [(commits[1], []), (commits[2], [])]
 
 
+@pytest.mark.slow
 def test_run_explains_what_it_confirms(project, receiver):
     counted.configure(project, notify=[{"url": receiver.url, "format": "discord"}])
     (base,) = counted.commit_steps(project, 100)

@@ -260,6 +260,7 @@ def test_pruning_neither_loses_nor_invents_what_a_comparison_showed(project, fin
     assert changes(project) == before and "from 42 runs" in outcome.out
 
 
+@pytest.mark.slow
 def test_run_judges_against_the_level_since_an_accepted_step(project):
     dial = Dial(project)
     dial.run(1004, "--no-confirm")

@@ -15,6 +15,7 @@ from support.suites import caveats_in
 INSTALL = "all:\n\tcp prog.sh prog\ninstall: all\n\tinstall prog $(PREFIX)/bin/tool\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", [{}, {"warmup": 0}, UNTRACED], ids=["traced", "cold", "untraced"])
 @pytest.mark.parametrize("command", [
     "prog", "{checkout}/prog", "sh {checkout}/prog.sh", "cd {checkout} && ./prog",
@@ -52,6 +53,7 @@ def test_the_folder_the_input_and_a_measured_file_are_the_sides_own(project):
     assert assert_doubled(project).comparison("size")["delta"] == pytest.approx(100)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["{checkout}/prog.sh && cat {checkout}/data/big/a",
                                      "cat $WORKSPACE/data/big/a && $WORKSPACE/prog.sh",
                                      "$WORKSPACE/prog && cat $WORKSPACE/data/big/a",
@@ -97,6 +99,7 @@ def test_a_build_that_names_the_checkout_keeps_to_its_own_tree(project, build):
     assert project.state() == before
 
 
+@pytest.mark.slow
 @needs("cc")
 def test_a_library_that_the_program_finds_in_the_checkout(project):
     build = ["cc -shared -fPIC -o libcost.so cost.c",
@@ -254,6 +257,7 @@ def test_a_refused_comparison_puts_back_what_it_replaced(project, step, retried,
     assert table.read_text() == content
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", ["build", "setup"])
 @pytest.mark.parametrize("shared", [
     "[ -e {place} ] || seq 1000 > {place}", "seq 1000 > {place}", "cp same.txt {place}",
@@ -268,6 +272,7 @@ def test_shared_data_logs_and_caches_stay_allowed(project, step, shared):
         assert_doubled(project)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("parent", [".cache", ".hidden", "go", "with space"])
 def test_where_the_checkout_lies_makes_no_difference(project, parent):
     folder = project.path.parent / parent
@@ -288,6 +293,7 @@ def test_a_program_built_into_the_home_folder_is_refused_and_the_users_stays(pro
     assert project.shell("sh", "-c", f"~/{folder}/tool") == "cost: 200"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("build", ["cp -n prog.sh {0}", "[ -e {0} ] || cat prog.sh > {0}",
                                    "(set -C; cat prog.sh > {0}) || true"])
 def test_a_build_that_keeps_another_revisions_output_is_refused(project, build):
@@ -297,6 +303,7 @@ def test_a_build_that_keeps_another_revisions_output_is_refused(project, build):
         assert str(place) in project.benchreg("compare", "HEAD~1", "HEAD", *flags, status=2).err
 
 
+@pytest.mark.slow
 def test_the_users_copy_of_a_program_whose_folder_was_moved_is_refused(project):
     build = 'cp prog.sh "${GOBIN:-$HOME/go/bin}/tool"'
     two_commits(project, "~/go/bin/tool", build=build)
@@ -311,6 +318,7 @@ CMAKE = {"CMakeLists.txt": "cmake_minimum_required(VERSION 3.16)\nproject(p NONE
                            "configure_file(prog.sh prog COPYONLY)\n"}
 
 
+@pytest.mark.slow
 @needs("cmake")
 @pytest.mark.parametrize("build, by_user", [("cmake -B", False), ("cmake -B", True),
                                             ("cmake --build", True)])
@@ -398,6 +406,7 @@ def test_a_server_on_a_port_of_its_own_is_each_sides(project):
     assert_doubled(project)
 
 
+@pytest.mark.slow
 def test_a_server_that_is_the_same_for_both_may_be_shared(project, port):
     two_commits(project, f"{GET}{port} >&2 && ./prog.sh", files={"server.py": SERVER % 1},
                 setup=serve(port))

@@ -12,6 +12,7 @@ def lose_the_file(project):
     return project.commit()
 
 
+@pytest.mark.slow
 def test_a_lost_metric_fails_in_every_way_of_judging(project):
     commit_sizes(project, 100)
     project.benchreg("run")
@@ -58,6 +59,7 @@ def uncountable(project, make):
     return event
 
 
+@pytest.mark.slow
 def test_a_named_gate_that_cannot_be_counted_is_open_in_every_format(project):
     event = uncountable(project, sized)
     project.benchreg("run", "--strict", status=4)
@@ -88,6 +90,7 @@ def test_a_head_that_leaves_its_work_behind_is_not_cleared(project):
         project.benchreg(*command, "--strict", status=4)
 
 
+@pytest.mark.slow
 def test_strict_passes_what_had_no_past_but_not_a_base_that_failed(project):
     project.config(sized(command="grep -q x data"))
     project.commit({"data": "y"})
@@ -99,6 +102,7 @@ def test_strict_passes_what_had_no_past_but_not_a_base_that_failed(project):
     project.benchreg("run", "--strict", "--db", project.outside / "first.db")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scarce", ["--total-budget", "--budget"])
 def test_a_large_change_is_settled_past_the_budget(project, scarce):
     project.config(*(untimed("cat cost", f"b{i}", runs="adaptive", mode="interleaved",

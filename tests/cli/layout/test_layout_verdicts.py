@@ -95,6 +95,7 @@ def test_the_spread_and_the_luck_are_shown_and_stored(project):
     assert "unlucky" in shown
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("runs, flags, expected", [
     (12, ["--layouts=4"], 4), (3, [], 3), (1, [], 1), (3, ["--layouts=1"], 1)])
 def test_how_many_layouts(project, runs, flags, expected):
@@ -131,6 +132,7 @@ def test_a_program_that_breaks_when_relinked_is_measured_as_built(project):
     assert outcome.metric("cost")["samples"] == [200] * 5 and "one-layout" in caveats_in(outcome)
 
 
+@pytest.mark.slow
 def test_a_program_that_fails_now_and_then_is_not_excused(project):
     repository = Shifting(project, runs=5, mode="interleaved", command="sh check")
     project.write("check", "./app")

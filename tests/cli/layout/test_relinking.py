@@ -74,6 +74,7 @@ def test_shared_libraries_linked_and_loaded(project):
         """, base={**BASE, "main.c": main}).compare().check()
 
 
+@pytest.mark.slow
 def test_a_wrapped_linker_and_a_copy_that_setup_made(project):
     project.write("tools/ld", '#!/bin/sh\n/usr/bin/ld "$@" -z now && true\n', executable=True)
     Relinking(project, f"{PLAIN} -Btools; rm -r tools", "$TMPDIR/copy",
@@ -92,6 +93,7 @@ def test_padding_keeps_the_notes_and_the_stack_as_they_were(project):
                 for path in [*layouts, project.checkouts()[0] / "libparts.so"]}) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("after, words", [
     ("echo payload >>app", "changed afterwards"),
     ("objcopy --add-section payload=main.c app", "changed afterwards"),
@@ -105,6 +107,7 @@ def test_what_cannot_be_made_again_is_measured_as_built(project, after, words):
     Relinking(project, build).compare().check_obstacle(words)
 
 
+@pytest.mark.slow
 def test_a_build_that_could_not_be_traced_says_so(project):
     relinking = Relinking(project, PLAIN)
     relinking.compare(wrapper=denying("seccomp")).check_obstacle("tracing is forbidden")

@@ -100,6 +100,7 @@ def test_both_sides_lose_the_same_round(project, board, mode):
             assert len(outcome.metric(metric, run=side)["samples"]) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [("run",), ("compare", "HEAD~1", "HEAD")])
 @pytest.mark.parametrize("runs", [2, "adaptive"])
 def test_a_tainted_run_is_never_a_regression(project, board, command, runs):
@@ -113,6 +114,7 @@ def test_a_tainted_run_is_never_a_regression(project, board, command, runs):
     project.benchreg("compare", "--stored", "HEAD~1", "HEAD", status=(0, 2))
 
 
+@pytest.mark.slow
 def test_a_tainted_run_is_never_a_baseline(project, board):
     commit_sizes(project, 100)
     project.benchreg("run")

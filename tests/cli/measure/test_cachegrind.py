@@ -23,6 +23,7 @@ def counted(project, *arguments, **options):
     return project.benchreg_json(command, "--meter", "cachegrind", *rest, **options)
 
 
+@pytest.mark.slow
 def test_one_run_a_side_settles_a_small_change(project, spin):
     outcome = counted(project, "versus", "./spin 2000000", "./spin 2020000", status=1)
     instructions = outcome.metric("instructions")

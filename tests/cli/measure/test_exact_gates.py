@@ -1,5 +1,7 @@
 """A program's own counts as metrics: the meters calls, llvm and ghc share all of this."""
 
+import pytest
+
 from support.exact import column, compile_source, run_example
 from support.suites import Tally, caveats_in
 
@@ -33,6 +35,7 @@ def test_compare_gates_on_calls_and_names_the_function(project):
     assert outcome.metric("calls")["samples"] == [20200] * 3
 
 
+@pytest.mark.slow
 def test_the_threshold_is_half_a_percent_unless_set(project):
     commit_calls(project, 10000, 10080)
     assert project.benchreg_json("compare", "HEAD~1", "HEAD").json["verdict"] == "unchanged"
@@ -40,6 +43,7 @@ def test_the_threshold_is_half_a_percent_unless_set(project):
         project.benchreg("compare", "HEAD~1", "HEAD", "--threshold", threshold, status=1)
 
 
+@pytest.mark.slow
 def test_run_judges_counts_against_history(project):
     commit_calls(project, 100)
     project.benchreg("run")

@@ -51,6 +51,7 @@ def test_an_unwritable_cache_names_the_variable_that_moves_it(guest, made):
     assert "XDG_CACHE_HOME" in guest.benchreg("compare", "HEAD", status=2).err
 
 
+@pytest.mark.slow
 def test_read_only_folders_that_a_build_makes_can_be_removed(guest):
     guest.config(sized(), build="mkdir -p modules/a && touch modules/a/b && chmod -R a-w modules")
     commit_size(guest, 100)
@@ -67,6 +68,7 @@ def test_a_repository_that_git_distrusts_is_an_error_with_the_fix(project):
     assert "safe.directory" in project.benchreg("run", status=2).err
 
 
+@pytest.mark.slow
 def test_without_perf_event_open_it_measures_by_rusage_and_says_so_once(project):
     project.config(sized(name="one"), sized(name="two"))
     commit_size(project, 100)

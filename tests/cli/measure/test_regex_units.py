@@ -57,6 +57,7 @@ def test_a_piece_of_a_number_stands_for_the_whole_but_a_column_does_not(project)
     assert [value for value, _ in seen] == [value for _, _, value in wanted]
 
 
+@pytest.mark.slow
 def test_changes_sees_the_step_at_which_a_number_gains_its_suffix(project):
     configure(project, NUMBER)
     for printed in ["950"] * 7 + ["3.4k"]:
@@ -83,6 +84,7 @@ def test_a_change_of_unit_hides_nothing(project, base, head, status):
     project.benchreg("compare", "HEAD~1", "HEAD", "--strict", status=status)
 
 
+@pytest.mark.slow
 def test_history_follows_a_number_that_gains_and_loses_its_suffix(project):
     configure(project, NUMBER, better="higher")
     for printed, verdict in [("950", "new"), ("3.4k", "improvement"), ("950", "regression")]:

@@ -40,6 +40,7 @@ def test_each_inner_benchmark_gets_its_own_verdict_from_solo_rounds(project):
     assert {metric["mode"] for metric in outcome.benchmark()["metrics"].values()} == {"solo"}
 
 
+@pytest.mark.slow
 def test_the_inner_benchmarks_share_the_allowance_of_false_alarms(project):
     """Ten noisy rounds that all agree are proof for one result, but luck for one of 200."""
     suite(project, command="echo >>$TMPDIR/n; ROUND=$(wc -l <$TMPDIR/n) sh output")

@@ -20,6 +20,7 @@ def test_only_code_that_did_not_run_may_differ(project):
                                  {name: REAL[name] for name in real}), "cc -O2")
 
 
+@pytest.mark.slow
 def test_every_file_that_a_side_uses_counts(project):
     files = {"same.sh": "cat same.txt", "same.txt": "1", "other.txt": "@1|2@",
              "other.sh": "true @|again@", "sized.txt": "@1|22@", "v1/x": "1", "v2/x": "2",
@@ -75,6 +76,7 @@ def test_a_binary_counts_as_code_only_where_it_is_run(project):
                                  "interpreter": "no"}
 
 
+@pytest.mark.slow
 def test_a_run_that_reaches_a_trap_does_what_it_always_does(project):
     log = project.outside / "log"
     source = HEADER + RARE + """int main(void) {
@@ -100,6 +102,7 @@ def test_without_ptrace_nothing_is_known_and_nothing_is_harmed(project):
     assert "ptrace" in outcome.benchmark()["same_reason"]
 
 
+@pytest.mark.slow
 def test_an_interrupt_under_ptrace_ends_the_program_and_restores_the_build(project):
     log = project.outside / "log"
     project.config({"name": "b", "command": f"./p >> {log}"}, build=["cc -o p p.c"])
@@ -138,6 +141,7 @@ def measure_luck(project, factor, *flags, extra="", status=0):
                           "chmod +x p"], status=status)
 
 
+@pytest.mark.slow
 def test_a_small_change_in_the_same_code_is_unchanged_at_once_and_stays_so_when_stored(project):
     outcome = measure_luck(project, 1.06)
     took = outcome.comparison("took")
@@ -150,6 +154,7 @@ def test_a_small_change_in_the_same_code_is_unchanged_at_once_and_stays_so_when_
     assert "same" not in as_built.comparison("took")
 
 
+@pytest.mark.slow
 def test_timing_has_the_last_word_on_a_large_change(project):
     outcome = measure_luck(project, 1.3, status=1)
     assert findings(outcome) == {"b": "code"}

@@ -83,6 +83,7 @@ def test_servers_that_would_collide_are_never_up_together(project, how):
     assert cpu["mode"] == "interleaved" and cpu["base"] < 0.007 and cpu["change"] > 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["tandem", "sliced"])
 def test_a_server_is_pinned_only_while_the_sides_share_a_cpu(project, mode):
     record_pids(project)

@@ -79,6 +79,7 @@ def test_what_slices_would_change_takes_turns(project, threads, behaviour, why):
     assert_fell_back(versus(project, command, command, "-r", "2"), why)
 
 
+@pytest.mark.slow
 def test_one_outlier_in_slices_is_not_taken_for_spinning(project, threads):
     """The third run is the first in slices."""
     command = f"echo >>{{0}}; exec {threads} work $(($(wc -l <{{0}}) == 3 ? 40 : 10))"
@@ -110,6 +111,7 @@ def test_noisy_slices_give_wall_time_and_one_cpu_gives_cpu_time(project, threads
     assert outcome.comparison("cpu_time")["verdict"] == "unchanged"
 
 
+@pytest.mark.slow
 @several_cpus
 @pytest.mark.parametrize("behaviour", ["pool", "needy"])
 def test_a_program_that_differs_on_one_cpu_stays_in_slices(project, threads, behaviour):
@@ -121,6 +123,7 @@ def test_a_program_that_differs_on_one_cpu_stays_in_slices(project, threads, beh
             == len(outcome.metric("wall_time")["samples"]))
 
 
+@pytest.mark.slow
 @several_cpus
 def test_probing_layouts_leaves_split_rounds_as_they_were(project):
     """The probes come last. They are on one CPU, and neither add samples nor take any."""

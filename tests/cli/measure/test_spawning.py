@@ -148,6 +148,7 @@ def test_output_goes_to_a_drained_pipe_unless_null_is_chosen(project):
     assert [outcome.benchmark(name)["sink"] for name in ("pipe", "null")] == ["pipe", "null"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("between, pattern, reason", [
     (f"echo {'a' * 60}! x; echo a 7", r"^(?:\w+)+ (\d+)", "gave up"),
     ("yes | head -c 5000000", r"a (\d+)", "the last 1 MiB")], ids=["limit", "long"])

@@ -108,6 +108,7 @@ def test_a_failure_shows_its_cause_but_no_output_and_no_zero(project):
         assert "password" not in text and "%" not in text and "CI run" not in text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("filler", ["", "&" * 400, "語😀" * 200, '"\\' * 200, "@<!" * 200],
                          ids=["short", "entities", "wide", "quoted", "mentions"])
 def test_2000_benchmarks_are_cut_to_each_services_limit_worst_first(project, filler):

@@ -188,6 +188,7 @@ def test_a_short_secret_takes_no_other_variable_with_it(project, receiver):
     project.benchreg("run", env={"BENCHREG_WEBHOOK_SECRET": "/"})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [
     ["compare", "HEAD"], ["run"], ["history"], ["profile", "-r", "1"], ["notify", "result.json"]],
     ids=lambda words: words[0])

@@ -174,6 +174,7 @@ def test_a_stripped_program_is_pointed_out(project):
     assert "stripped" in "".join(profile(project, "calls")["caveats"])
 
 
+@pytest.mark.slow
 def test_a_program_that_changes_before_each_run_uses_up_no_descriptors(project):
     build(project, "int main(void) {}")
     document = profile(project, "calls", "-r", 220, "--prepare", "truncate -s +1 program",

@@ -63,6 +63,7 @@ def test_compare_names_the_function_in_each_format_and_saves_the_graphs(project,
     assert after > before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["tandem", "interleaved"])
 def test_versus_explains_with_the_timer_where_perf_is_forbidden(project, mode):
     build(project, old=BASE, new=HEAD)
@@ -75,6 +76,7 @@ def test_versus_explains_with_the_timer_where_perf_is_forbidden(project, mode):
     assert not list(project.path.glob("*.svg")) and not list(project.tmp.iterdir())
 
 
+@pytest.mark.slow
 def test_profiled_runs_are_not_among_the_samples(project):
     tally = Tally(project)
     commit_growth(project, sized(command=tally.command, mode="interleaved"))
@@ -112,6 +114,7 @@ def test_a_signal_while_profiling_keeps_the_verdict(project):
     assert not list(project.tmp.iterdir())
 
 
+@pytest.mark.slow
 def test_without_a_regression_nothing_is_profiled_unless_asked(project):
     project.config(sized())
     commit_size(project, 100)

@@ -21,6 +21,7 @@ SUSPECTS = """
     int main(void) { churn(), steady(), calm(), hoard(); }"""
 
 
+@pytest.mark.slow
 def test_each_count_is_gated_and_explained_even_through_a_wrapper_of_any_name(project):
     build(project, SUSPECTS, "-DSIZE=1000", "-DTURNS=100", output="old")
     build(project, SUSPECTS, "-DSIZE=2100", "-DTURNS=110", output="new")
@@ -74,6 +75,7 @@ def test_other_memory_is_explained_by_page_faults_and_visibly(project, memory, f
                for each in memory["explanation"]["caveats"])
 
 
+@pytest.mark.slow
 def test_a_scripts_memory_is_explained_by_its_own_function(project):
     need("task-clock")
     project.write("main.py", """

@@ -29,6 +29,7 @@ int main(void)
 """
 
 
+@pytest.mark.slow
 def test_a_custom_metric_gets_no_profile_of_the_cpu(project):
     tally = Tally(project)
     metrics = {name: {"regex": r"(\d+)"} for name in ("score", "memory")}
@@ -44,6 +45,7 @@ def test_a_custom_metric_gets_no_profile_of_the_cpu(project):
     assert tally.count == 2 * len(outcome.metric("cpu_time")["samples"])
 
 
+@pytest.mark.slow
 def test_metrics_that_need_one_profile_share_it_and_its_answer_is_given_once(project):
     counted.configure(project, metrics={"leaves": {"calls": "leaf"}})
     counted.commit_steps(project, 100, 200)
@@ -69,6 +71,7 @@ def test_the_line_that_gained_is_found_in_inlined_code_that_has_moved(project):
     assert line["delta"] > culprit["delta"] / 2
 
 
+@pytest.mark.slow
 def test_an_untouched_culprit_leads_to_the_changed_function_that_calls_it(project):
     name = 'a "b" é.c'
     counted.configure(project, name)
@@ -82,6 +85,7 @@ def test_an_untouched_culprit_leads_to_the_changed_function_that_calls_it(projec
                                                          counted.LOOP_LINE]
 
 
+@pytest.mark.slow
 def test_a_changed_caller_that_is_on_no_stack_is_found_in_the_source(project):
     counted.configure(project)
     for steps in (100, 200):
@@ -100,6 +104,7 @@ def touched_after(project, files):
     return culprit["touched"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("above, other", [
     ("", "solver.F"), ('void leaf(void) __asm__("\\"<module>\\"");', "notes")],
     ids=["Fortran", "nameless"])
@@ -109,6 +114,7 @@ def test_a_function_whose_source_is_not_understood_is_not_called_unchanged(proje
     assert touched_after(project, {"work.c": counted.source(200, above), other: "new\n"}) is None
 
 
+@pytest.mark.slow
 def test_a_function_in_a_submodule_that_moved_is_not_called_unchanged(project):
     counted.configure(project, "lib/work.c")
     library = project.outside / "library"
@@ -132,6 +138,7 @@ def test_a_line_of_benchregs_own_environment_is_not_shown_as_source(project):
     assert [line["source"] for line in seen["annotation"]["lines"]] == [None]
 
 
+@pytest.mark.slow
 def test_an_improvement_leads_with_its_main_saving(project):
     counted.configure(project)
     counted.commit_steps(project, 900)

@@ -43,6 +43,7 @@ def hottest(outcome):
     return outcome.json["functions"][0]["function"]
 
 
+@pytest.mark.slow
 def test_a_benchmark_is_built_and_run_with_its_hooks_and_nothing_is_stored(project):
     setup, prepare, cleanup = (Tally(project, name) for name in "abc")
     project.write("burn.c", PROGRAM)
@@ -66,6 +67,7 @@ def test_a_command_runs_once_or_as_often_as_asked(project):
     assert tally.count == 5
 
 
+@pytest.mark.slow
 def test_a_budget_repeats_the_command_and_the_runs_add_up(built):
     document = built.benchreg_json("profile", "--budget", "1ms", "--", "./burn").json
     assert len(document["threads"]) == 1

@@ -28,6 +28,7 @@ def folded(project, sampler, shape, *flags):
     return sample(project, sampler, *flags, "--", "./shapes", shape, 60, form="folded").out
 
 
+@pytest.mark.slow
 @BOTH
 def test_cost_is_cpu_time_and_runs_add_up(project, sampler):
     seen = sample(project, sampler, "--event", "cpu-clock", "-r", 2, "--", "./shapes", "plain").json
@@ -130,6 +131,7 @@ def test_a_run_that_never_starts_adds_nothing(project, sampler):
     assert 0 < cost(seen, "heavy") < 0.5
 
 
+@pytest.mark.slow
 @BOTH
 def test_children_are_sampled_through_fork_and_exec(project, sampler):
     seen = sample(project, sampler, "--", "sh", "-c", "./shapes family 100; true").json
@@ -143,6 +145,7 @@ def test_a_killed_program_leaves_its_profile(project, sampler):
     assert cost(seen, "light") > 0
 
 
+@pytest.mark.slow
 @BOTH
 def test_libraries_that_come_and_go_keep_their_names(project, sampler):
     for name in ("first.so", "second.so"):
@@ -207,6 +210,7 @@ def test_another_event_is_counted_where_it_happens(project):
     assert cost(seen, "touch_pages") > seen["total"] / 2
 
 
+@pytest.mark.slow
 def test_the_kernels_time_stands_under_the_code_that_asked_for_it(project):
     seen = sample(project, "perf", "--event", "cpu-clock", "-r", 3, "--", "./shapes", "pages").json
     if seen["event"].endswith(":u"):

@@ -121,6 +121,7 @@ def test_the_projects_own_native_code_keeps_its_names(project):
     assert callers(folded, "churn") == ["<module>", "call"]
 
 
+@pytest.mark.slow
 def test_the_culprit_is_the_caller_of_the_library_in_its_own_file(project):
     work = "import fractions\ndef run():\n    sum(fractions.Fraction(i, 7) for i in range({}))\n"
     project.config({"name": "b", "command": [PYTHON, "-S", "-B", "main.py"]},

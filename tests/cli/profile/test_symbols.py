@@ -59,6 +59,7 @@ def test_a_separate_debug_file_gives_names_and_lines(project, build_id, link, fo
     assert_is_the_loop_of_heavy(hottest_line(project))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("build_id", ["sha1", "none"])
 def test_the_debug_file_of_another_build_is_not_believed(project, build_id):
     build_shapes(project, "-g", f"-Wl,--build-id={build_id}")
@@ -86,6 +87,7 @@ def test_a_stripped_library_has_the_names_that_it_exports(project):
     assert cost(profile(project).json, "heavy", "lib shapes.so") > 0
 
 
+@pytest.mark.slow
 def test_a_program_that_is_rebuilt_between_runs_is_read_again(project):
     build_shapes(project, "-Dheavy=first", output="a")
     build_shapes(project, "-Dheavy=second", "-O1", output="b")

@@ -170,6 +170,7 @@ def test_a_kernel_that_lists_no_children_gives_no_empty_profile(project):
     assert "CONFIG_PROC_CHILDREN" in refusal.err
 
 
+@pytest.mark.slow
 def test_a_server_is_blamed_for_its_sleep_and_not_for_awaiting_requests(project):
     project.write("server.c", """
         #include <arpa/inet.h>

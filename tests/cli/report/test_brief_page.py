@@ -54,6 +54,7 @@ def test_twenty_that_take_turns_say_so_once(project):
     assert "PMU" not in outcome.err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [
     ["compare", "HEAD~1", "HEAD"], ["compare", "HEAD~2", "HEAD~1", "HEAD", "-q"], ["run"],
     ["bisect", "HEAD~2", "HEAD"], ["versus", "-r", "2", f"true {LONG}", f"true {LONG * 2}"]],
@@ -79,6 +80,7 @@ def test_an_open_verdict_knows_what_stopped_the_measuring(project, flags, limit)
     assert outcome.comparison("cpu_time")["limit"] == limit
 
 
+@pytest.mark.slow
 def test_a_suite_with_no_name_is_shown_as_its_project_and_stored_as_before(project):
     commit_sizes(project, 100, 200)
     compare = ("compare", "HEAD~1", "HEAD")

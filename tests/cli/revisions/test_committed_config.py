@@ -48,6 +48,7 @@ def test_a_regression_in_the_config_is_found_by_every_command(project, configure
     assert sizes_in(outcome) == (200, 300) and "redefined" in caveats_in(outcome)
 
 
+@pytest.mark.slow
 def test_watch_finds_it_too(project):
     commits = commit_all(project, by_build, 100, 200)
     project.clone()
@@ -114,6 +115,7 @@ def test_an_old_config_gives_nothing_but_its_recipe(project):
     assert seen.read_text() == "\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("keys, suite", [
     ({"name": "renamed"}, {}), ({"name": "renamed", "command": "true again"}, {}),
     ({"setup": "true"}, {}), ({}, {"name": "another suite"})], ids=str)

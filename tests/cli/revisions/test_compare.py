@@ -199,6 +199,7 @@ def test_a_variable_anywhere_in_a_step_rebuilds_both_sides(project, word):
     assert builds.needed(env={"N": "2"}) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tool, build, variables", [
     ("mycc", "mycc", {}),
     ("gcc", "sh build.sh", {}),
@@ -267,6 +268,7 @@ def test_a_cache_inside_the_tree_is_not_taken_for_a_change(project):
     assert builds.tally.count == 2
 
 
+@pytest.mark.slow
 def test_comparisons_at_once_share_no_folder(project):
     commit_sizes(project, 100, 101)
     project.config(sized(setup="mkdir mine", cleanup="rmdir mine"))

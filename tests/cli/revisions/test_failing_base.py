@@ -33,6 +33,7 @@ def test_a_base_that_fails_once_is_tried_again(project, stage):
     assert project.sql("SELECT status FROM benchmarks") == [("ok",), ("ok",)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stage", STAGES)
 def test_the_nearest_ancestor_that_works_stands_in(project, stage):
     configure(project, stage, "grep -q sound state")
@@ -107,6 +108,7 @@ def test_nor_for_one_that_is_not_committed_yet(project):
     assert tally.count == 2
 
 
+@pytest.mark.slow
 def test_confirming_tries_again_too(project):
     flaky = project.outside / "flaky"
     project.config(sized(), build=f"grep -q sound state || ! rm {flaky}")

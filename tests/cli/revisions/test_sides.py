@@ -130,6 +130,7 @@ def test_names_stay_text(project):
     assert "best first" in message and "<script>" not in message and "@here" not in message
 
 
+@pytest.mark.slow
 def test_each_head_is_announced_once(project, receiver):
     commit_sizes(project, 100, 150, 100, 100, notify=[{"url": receiver.url}])
     for _ in range(2):

@@ -42,6 +42,7 @@ def stored(project, *flags):
     return sorted(run["suite"] for run in project.benchreg_json("export", *flags).json["runs"])
 
 
+@pytest.mark.slow
 def test_variants_are_held_against_the_first(project):
     configure(project, {"a": 100, "b": 200, "c": 50})
     head = commit(project)
@@ -59,6 +60,7 @@ def test_variants_are_held_against_the_first(project):
     assert not (project.path / "product").exists()
 
 
+@pytest.mark.slow
 def test_a_named_revision_has_its_own_definitions_and_the_working_tree_its_edits(project):
     configure(project)
     commit(project)
@@ -161,6 +163,7 @@ def test_the_history_of_a_variant_is_picked_moved_and_pruned_apart(project):
                        ) == [("s [variant large]",)]
 
 
+@pytest.mark.slow
 def test_the_configs_thresholds_hold_for_every_variant(project):
     benchmark = sized("product")
     benchmark["thresholds"] = {**benchmark["thresholds"], "size": "30%"}
@@ -217,6 +220,7 @@ def test_a_checkout_with_no_variants_builds_a_revisions_first(project):
     assert [(run["suite"], run.get("variant")) for run in outcome.json["runs"]] == [("s", None)] * 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["default", "small"])
 def test_the_history_from_before_the_variants_carries_on(project, name):
     configure(project, {}, env={"N": 100})
@@ -231,6 +235,7 @@ def test_the_history_from_before_the_variants_carries_on(project, name):
         assert steps(project, "--variant", name) == [("s", grown, 100, 150)]
 
 
+@pytest.mark.slow
 def test_comparing_variants_says_nothing_of_the_commit(project, receiver):
     configure(project, notify=[{"url": receiver.url}])
     commit(project)
@@ -244,6 +249,7 @@ def test_comparing_variants_says_nothing_of_the_commit(project, receiver):
     assert len(receiver.requests) == 1 and project.sql("SELECT * FROM announcements") == []
 
 
+@pytest.mark.slow
 def test_each_variants_regression_is_announced_once(project, receiver):
     configure(project, notify=[{"url": receiver.url}])
     commit(project)
@@ -281,6 +287,7 @@ def test_a_watcher_follows_one_variant(project):
     assert {each["suite"] for each in watchers} == {f"s [variant {name}]" for name in SIZES}
 
 
+@pytest.mark.slow
 def test_shards_of_variants_merge_only_with_their_like(project):
     configure(project, {"a": 100, "b": 200, "c": 100}, sized("product", name="x"),
               sized("product", name="y"))
@@ -309,6 +316,7 @@ def test_submit_takes_a_variant_or_compares_them(project):
     assert sizes_in(outcome, "x") == (200, 205)
 
 
+@pytest.mark.slow
 def test_profile_and_explain_see_each_variants_own_program(project):
     project.write("count.c", """
         void step(void) {}

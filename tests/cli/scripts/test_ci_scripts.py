@@ -75,6 +75,7 @@ def test_a_wrong_goal_is_refused_before_any_work(machine):
     assert status == 2 and lines[0].startswith("usage:")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("env, expected", [
     ({}, (0, "13 passed, 0 failed")),
     ({"BROKEN": "lint"}, (1, "13 passed, 1 failed")),
@@ -95,6 +96,7 @@ def check_layers(project, includes, table=(ROOT / "docs/architecture.md").read_t
     return subprocess.run([ROOT / "ci/layers"], cwd=project.path, capture_output=True, text=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file, header, allowed", [
     ("adapters/git/a.c", "adapters/os/files.h", True),
     ("adapters/os/a.c", "adapters/os/launcher/protocol.h", True),

@@ -39,6 +39,7 @@ def install(project):
     return run
 
 
+@pytest.mark.slow
 def test_it_sets_up_a_clone_that_watch_can_follow_and_keeps_secrets_on_a_rerun(project, install):
     arguments = (project.path, "main", "configs/lab.yaml")
     assert install(*arguments).returncode == 0

@@ -32,6 +32,7 @@ def test_its_runs_are_a_baseline_for_run(project):
     assert project.benchreg_json("run", status=1).comparison("size")["base"] == 100
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
 def test_it_resumes_and_stores_no_half_of_a_commit(project, ending):
     gate, reached = project.outside / "gate", project.outside / "reached"
@@ -49,6 +50,7 @@ def test_it_resumes_and_stores_no_half_of_a_commit(project, ending):
     assert project.sql("SELECT count(*) FROM benchmarks WHERE status = 'ok'") == [(10,)]
 
 
+@pytest.mark.slow
 def test_a_commit_that_fails_is_tried_once_unless_asked_again(project):
     line = Line(project)
     line.add(100, BROKEN, CRASHES, 100)

@@ -327,6 +327,7 @@ def test_wrong_clocks_change_nothing(project, receiver):
     assert lab.status()["last_success"] < "2999"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wreck", ["{}.lock", "{}"])
 def test_what_a_power_cut_leaves_of_its_ref_is_cleared_away(project, wreck):
     lab = Lab(project)
