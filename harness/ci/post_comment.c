@@ -16,7 +16,10 @@ void comment_write(const struct job *job, struct pull_request_comment review, si
     AUTO_FREE char *command = review.result ? arguments_to_repeat(job, review.result) : NULL;
     review.command = command;
     review.job_url = job->forge.job_url;
-    review.project = job->invocation->project;
+    /* The workflow that posts a fork's comment has no checkout to ask. */
+    review.project = job->forge.repository && strchr(job->forge.repository, '/')
+                         ? strrchr(job->forge.repository, '/') + 1
+                         : job->invocation->project;
     pull_request_comment_write(&review, most_bytes, out);
 }
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from support.forge import REPOSITORY
 from support.github import BOT, PERSONAL, READ_ONLY
 from support.site import example, sizes_in
 from support.suites import sized
@@ -277,6 +278,7 @@ def test_a_fork_gets_its_verdict_and_a_second_workflow_posts_it(site):
     assert list(second.workspace.iterdir()) == []
     assert site.comment.startswith(f"{MARKER}\n{job.summary.split('[The log')[0]}")
     assert f"/actions/runs/{event.run})" in site.comment
+    assert f"**{REPOSITORY.split('/')[1]} on " in site.comment
 
     site.project.commit({"benchreg.yaml": "["})
     broken = site.pull_request(source=FORK)
