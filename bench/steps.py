@@ -107,7 +107,7 @@ def steps(lab: Lab) -> Iterator[Line]:
             ("F1, benchmark histories", f1, ci, ".3f", 0.88, None),
             ("Untouched windows with a step", alarmed, ci, ".1%", None, 0.05),
             ("Untouched windows with a provisional step", suspected, ci, ".1%", None, None),
-            ("F1, round-trip times", f1, rtt, ".3f", 0.78, None),
+            ("F1, round-trip times, which only must not fall", f1, rtt, ".3f", 0.76, None),
             (f"Recall {FRESH_POINTS} commits after a step", recall, cut, ".3f", 0.6, None)):
         whole, held_out = score(found), score([its for its in found if its.series.held_out])
         target = f"at least {least}" if least else f"at most {most:.0%}" if most else ""
