@@ -38,7 +38,7 @@ static bool remote_lacks(const struct error *err)
            strstr(err->message, "Object does not exist");
 }
 
-/* After a failed fetch from a server that the user's checkout did reach. Returns false. */
+/* After a failed fetch of what the revision cannot do without. Returns false. */
 static bool note_failed_fetch(const struct checkout *checkout, const struct error *err)
 {
     if (checkout->unreachable && !remote_lacks(err))
@@ -189,6 +189,16 @@ static char *prefetched_submodule(const char *parent, char *name, struct error *
     return git_path(parent, inner, err);
 }
 
+/* A build may look for a submodule, and go on with other code if it is not there. */
+static bool may_use_submodule(const char *folder, const char *path)
+{
+    struct error err;
+    return git_run(folder, NULL, &err, "GIT_LITERAL_PATHSPECS=0", "grep", "--quiet", "-I",
+                   "--fixed-strings", "--word-regexp", "--no-recurse-submodules", "-e",
+                   basename(path), "--", ":!.gitmodules", ":!*.gitignore", ":!*.md", NULL) ||
+           !string_ends_with(err.message, "exited with status 1");
+}
+
 static bool check_out_submodule(const struct checkout *parent, const struct extent *model,
                                 const char *commit, const char *path, struct error *err)
 {
@@ -226,10 +236,14 @@ static bool check_out_submodule(const struct checkout *parent, const struct exte
     if (fetch_submodule(parent->repository, &inner, into, err))
         return check_out_from(inner, into, err);
     /* A checkout that has no submodule to hold or to lack does not tell whether any is needed. */
-    if (!parent->left_out || model->submodules.count || err->refused)
-        return error_prefix(err, "cannot get the submodule %s at %.10s", path, commit);
-    string_list_add(parent->left_out, path);
-    return tree_remove_inside(folder, ".git", err);
+    bool optional = parent->left_out && !model->submodules.count && !err->refused;
+    if (optional && !may_use_submodule(parent->folder, path)) {
+        string_list_add(parent->left_out, path);
+        return tree_remove_inside(folder, ".git", err);
+    }
+    if (optional)
+        note_failed_fetch(parent, err);
+    return error_prefix(err, "cannot get the submodule %s at %.10s", path, commit);
 }
 
 static bool populate(const struct checkout *checkout, struct error *err)

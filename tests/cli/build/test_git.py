@@ -307,6 +307,20 @@ def test_a_submodule_that_the_head_removed_needs_no_remote(project, library):
     assert compare(project, "HEAD~1", "HEAD") == (101, 102)
 
 
+@pytest.mark.parametrize("file, needed", [("Makefile", True), ("sub/CMakeLists.txt", True),
+                                          ("README.md", False)])
+def test_a_lost_submodule_is_left_out_only_if_nothing_could_use_it(project, library, file, needed):
+    project.config(sized())
+    project.commit({"data": "x" * 100, file: "use 'lib dir' if it is there"})
+    project.git("rm", "-q", "lib dir")
+    project.commit({"data": "x" * 101})
+    project.clone()
+    shutil.rmtree(library)
+    outcome = project.benchreg("compare", "HEAD~1", "HEAD", "--format=json", status=None)
+    assert ("cannot get the submodule lib dir" in outcome.err) == needed
+    assert ("without its submodule lib dir" in outcome.err) != needed
+
+
 def test_a_submodule_is_never_left_out_in_silence(project, library):
     project.commit({".gitmodules": "[submodule unfinished"})
     clone_behind(project)

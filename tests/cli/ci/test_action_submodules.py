@@ -108,6 +108,17 @@ def test_the_removal_of_the_only_private_submodule_is_held_against_its_own_base(
 
 
 @pytest.mark.slow
+def test_a_base_that_would_fall_back_without_its_private_submodule_is_an_error(site):
+    site.github.readers["owner/library"] = []
+    site.project.config(sized("built"), build="cp lib/data built || cp data built")
+    propose_bump(site, "../library", ["1" * 40, "2" * 40])
+    site.project.git("rm", "-q", "--cached", "lib")
+    site.project.commit({"data": "x" * 120, ".gitmodules": ""})
+    job = site.job(site.pull_request(), status=2, checkout=NO_TOKEN)
+    assert "submodule lib" in job.annotations("error")[0] and job.outputs["verdict"] == "error"
+
+
+@pytest.mark.slow
 def test_a_bump_in_a_sparse_checkout_that_lacks_gitmodules(site):
     site.project.config(sized("lib/data"))
     event = propose_bump(site, "../library", make_library(site, "library", 100, 120))
