@@ -6,6 +6,7 @@
 /* Of the first function's change. One that moved less is no part of the answer. */
 static const double WORTH_NAMING = 0.2;
 
+const char *const cost_per_names[COST_PER_COUNT] = {"run", "request", "iteration"};
 const char *const graph_kind_names[GRAPH_KIND_COUNT] = {"diff", "base", "head"};
 
 struct answer explanation_answer(const struct explanation *explanation)

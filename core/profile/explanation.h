@@ -49,6 +49,10 @@ struct section_change {
 enum graph_kind { GRAPH_DIFF, GRAPH_BASE, GRAPH_HEAD, GRAPH_KIND_COUNT };
 extern const char *const graph_kind_names[GRAPH_KIND_COUNT];
 
+/* The piece of work whose costs are given. */
+enum cost_per { PER_RUN, PER_REQUEST, PER_ITERATION, COST_PER_COUNT };
+extern const char *const cost_per_names[COST_PER_COUNT];
+
 struct explanation {
     char *machine; /* its name; NULL: the head's */
     char *side;    /* as in its comparison */
@@ -65,7 +69,7 @@ struct explanation {
     char *unit;
     size_t rounds;
     bool tandem;
-    bool per_request; /* the costs are those of one request to a service, and not of one run */
+    enum cost_per per;
     bool starved;     /* there are too few samples to clear any function */
     uint64_t samples; /* of both sides */
     double base;      /* whole costs, of one run */

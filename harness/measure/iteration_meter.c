@@ -296,7 +296,9 @@ bool iteration_meter_set_baseline(struct runner *runner, bool baseline)
         return false;
     const struct inner_plan *plan = meter->plan;
     bool needed =
-        meter->run.counted || (plan->suite->driver->reads_no_cpu_clock && !plan->own_clock);
+        runner->options.sampling
+            ? runner->options.sampling->kind == &cachegrind_sampler
+            : meter->run.counted || (plan->suite->driver->reads_no_cpu_clock && !plan->own_clock);
     meter->run.baseline = baseline && needed;
     /* A report of the warm-up would pass for a file that differs between the sides. */
     meter->run.report_path = meter->report_path;
@@ -307,14 +309,15 @@ bool iteration_meter_set_baseline(struct runner *runner, bool baseline)
 bool iteration_meter_converts_profiles(const struct runner *runner)
 {
     const struct sampling *sampling = runner->options.sampling;
-    return meter_of(runner) && sampling && sampling->kind == &cachegrind_sampler;
+    return meter_of(runner) && sampling &&
+           (sampling->kind == &cachegrind_sampler ||
+            (runner->options.compared && !sampling_is_of_memory(sampling)));
 }
 
 void iteration_meter_convert_profile(struct runner *runner, struct profile *run)
 {
     struct iteration_meter *meter = meter_of(runner);
-    if (!iteration_meter_converts_profiles(runner) || !(meter->executed > 0) ||
-        !(meter->report.executed > meter->executed))
+    if (!iteration_meter_converts_profiles(runner) || !(meter->report.executed > meter->executed))
         return;
     profile_scale(&meter->profile, -1);
     profile_add(run, &meter->profile);

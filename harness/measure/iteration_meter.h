@@ -16,8 +16,8 @@ bool iteration_meter_set_baseline(struct runner *runner, bool baseline);
 double iteration_meter_take_start_s(struct runner *runner);
 /* Why the sides cannot share a CPU, or NULL. */
 const char *iteration_meter_needs_turns(const struct benchmark_config *benchmark);
-/* Whether the runner's profiles are of one iteration, as its counts are: a run less its baseline.
- */
+/* Whether the runner's profiles are of one iteration. Under cachegrind that is a run less its
+ * baseline; a sampled one keeps its share of the start-up. */
 bool iteration_meter_converts_profiles(const struct runner *runner);
 /* If so, makes that of the latest run's profile. */
 void iteration_meter_convert_profile(struct runner *runner, struct profile *run);

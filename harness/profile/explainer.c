@@ -158,7 +158,7 @@ static void plan_rounds(struct explainer *explainer)
     const struct metric *wall =
         job->base ? benchmark_leading_metric(job->base, METRIC_WALL_TIME) : NULL;
     if (explainer->sampling.kind == &wait_sampler && wall && metric_has_samples(wall) &&
-        !explainer->explanation->per_request && !profiling->sides[0].config->harness)
+        explainer->explanation->per == PER_RUN && !profiling->sides[0].config->harness)
         explainer->explanation->wall = median_of(wall->samples, wall->sample_count);
     profiling->mode = explainer->explanation->tandem ? ROUND_TANDEM : ROUND_SOLO;
     profiling->options.sliced = benchmark_metric(job->head, METRIC_WALL_TIME, ROUND_TANDEM);
@@ -194,9 +194,11 @@ static bool check_equal_work(const struct explainer *explainer, struct error *er
         if (inner_unequal_work(side->config))
             return error_set(err, "%s", inner_unequal_work(side->config));
     const struct metric *served = benchmark_service_cpu_time(explainer->job->head);
-    explainer->explanation->per_request = served &&
-                                          string_equal(served->scope, SCOPE_PER_REQUEST) &&
-                                          !sampling_is_of_memory(&explainer->sampling);
+    if (!sampling_is_of_memory(&explainer->sampling) && explainer->profiling.sides->config->plan)
+        explainer->explanation->per = PER_ITERATION;
+    else if (!sampling_is_of_memory(&explainer->sampling) && served &&
+             string_equal(served->scope, SCOPE_PER_REQUEST))
+        explainer->explanation->per = PER_REQUEST;
     return !served || !string_equal(served->scope, SCOPE_FIXED_DURATION) ||
            error_set(err, "the sides do unknown amounts of work in the same time; give the command "
                           "fixed work, or a metric `requests`");

@@ -44,6 +44,12 @@ def assert_about_equal(outcome, name):
     assert 0.4 < outcome.comparison("cpu_time", name)["change"] + 1 < 2.5
 
 
+def assert_explained_for_an_iteration(row, function):
+    culprit = row["culprits"][0]
+    assert culprit["function"].startswith(function) and row["explanation"]["per"] == "iteration"
+    assert 0.25 < culprit["delta"] / (row["head"] - row["base"]) < 4
+
+
 GO = """
 package codec
 
@@ -110,6 +116,9 @@ def test_go(project, go_cache):
         assert outcome.comparison("cpu_time", work)["layouts"] == 5
     else:
         assert "-randlayout" in str(outcome.benchmark(work)["caveats"])
+    explained = compare(project, "--filter", "*Work/a*", "--explain", status=1,
+                        env={"GOCACHE": go_cache})
+    assert_explained_for_an_iteration(explained.comparison("cpu_time"), "example.invalid/m/codec")
 
 
 GOOGLE = """
@@ -188,7 +197,7 @@ def test_google_benchmark(project):
     explained = compare(project, "--filter", "*work*", "--threshold", "50%", "-r", 10, "--explain",
                         status=1)
     assert list(verdicts(explained)) == [GOOGLE_WORK]
-    assert explained.comparison("cpu_time")["culprits"][0]["function"].startswith("grown")
+    assert_explained_for_an_iteration(explained.comparison("cpu_time"), "grown")
     profile = project.benchreg_json("profile", GOOGLE_WORK).json
     assert profile["functions"][0]["function"].startswith("grown")
     assert "m/paused" in project.benchreg("profile", "m", status=2).err

@@ -112,7 +112,6 @@ static void read_texts(struct fields *fields, const char *key, size_t most,
 static bool read_explanation(json_t *value, json_t *culprits, struct explanation *explanation,
                              struct error *err)
 {
-    static const char *const pieces_of_work[] = {"run", "request"};
     json_auto_t *nothing = json_object();
     struct fields fields = fields_of(value ? value : nothing, err);
     read_status(&fields, explanation);
@@ -124,8 +123,7 @@ static bool read_explanation(json_t *value, json_t *culprits, struct explanation
     explanation->tandem = fields_boolean(&fields, "tandem", false);
     explanation->repeated = fields_boolean(&fields, "repeated", false);
     explanation->improved = fields_boolean(&fields, "improved", false);
-    explanation->per_request =
-        fields_word(&fields, "per", pieces_of_work, COUNT_OF(pieces_of_work), 0);
+    explanation->per = fields_word(&fields, "per", cost_per_names, COST_PER_COUNT, PER_RUN);
     explanation->base = fields_number(&fields, "base", value ? 0 : 1);
     explanation->wall = fields_number(&fields, "wall_time", 0);
     explanation->head = fields_number(&fields, "head", explanation->base);

@@ -18,9 +18,12 @@ char *explanation_summary(const struct explanation *explanation)
                 number_quantity(explanation->base, explanation->unit).text,
                 number_quantity(explanation->head, explanation->unit).text);
     if (explanation->rounds > 1)
-        text_printf(&summary, " a %s, over %zu %s rounds",
-                    explanation->per_request ? "request" : "run", explanation->rounds,
+        text_printf(&summary, " %s %s, over %zu %s rounds",
+                    explanation->per == PER_ITERATION ? "an" : "a",
+                    cost_per_names[explanation->per], explanation->rounds,
                     explanation->tandem ? "tandem" : "solo");
+    if (explanation->per == PER_ITERATION && explanation->samples)
+        text_append(&summary, ", with start-up");
     if (explanation->samples)
         text_printf(&summary, "; %s samples", number_grouped((double)explanation->samples, 0).text);
     return text_take(&summary);
@@ -317,7 +320,7 @@ void explanation_put_json(struct json_writer *json, const struct explanation *ex
     json_put_caveats(json, &explanation->caveats);
     json_put_texts(json, "graphs", &explanation->graphs);
     json_put_boolean(json, "tandem", explanation->tandem);
-    json_put_text(json, "per", explanation->per_request ? "request" : "run");
+    json_put_text(json, "per", cost_per_names[explanation->per]);
     json_put_text(json, "metric", explanation->metric);
     /* Thousands of inner results may share it. */
     if (metric && string_equal(metric, explanation->metric))
