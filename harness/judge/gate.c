@@ -390,7 +390,8 @@ struct comparison *gate_judge(const struct gate *gate, const struct benchmark *b
     comparison->head = effect->head;
     comparison->delta = effect->estimate * scale;
     comparison->evidence = effect->evidence;
-    if (string_equal(metric->scope, SCOPE_PER_REQUEST))
+    /* An open verdict's note is its cause. */
+    if (string_equal(metric->scope, SCOPE_PER_REQUEST) && verdict != VERDICT_INCONCLUSIVE)
         comparison->note = alloc_string(SCOPE_PER_REQUEST);
     if (effect->base != 0) {
         comparison->threshold = threshold;

@@ -237,7 +237,8 @@ static struct reading cpu_time_of(const struct runner *runner, double requests)
     } else if (load == LOAD_FIXED_DURATION) {
         reading.scope = SCOPE_FIXED_DURATION;
         reading.status = reports_its_own_rate(runner->config) ? METRIC_OK : METRIC_MISSING;
-        reading.reason = "the command runs for a fixed time, and does not say how much it got "
+        reading.reason = "the command runs for a fixed time or gives up on a slow server, and does "
+                         "not say how much it got "
                          "done; give it fixed work, leave the report of wrk, ab or hey in its "
                          "output, or add `metrics: {requests: {regex: PATTERN}}`";
     }

@@ -4,7 +4,7 @@
 
 #include "harness/report/result/wording.h"
 
-enum { MOST_LINES = 20 };
+enum { MOST_LINES = 20, MOST_NAMED = 2 };
 
 struct findings suite_means_shown(const struct result *result, bool ungated_too)
 {
@@ -44,6 +44,21 @@ char *suite_mean_figures(const struct comparison *mean)
     return text_take(&line);
 }
 
+/* The benchmarks that have its metric and are no part of it. */
+static char *left_out_of(const struct result *result, const struct comparison *mean)
+{
+    AUTO(text) names = {0};
+    size_t count = 0;
+    FOR_EACH (row, result->comparisons.items, result->comparisons.count)
+        if (!row->term.mean && string_equal(row->metric, mean->metric) &&
+            string_equal(string_or_empty(row->side), string_or_empty(mean->side)) &&
+            (!mean->machine || string_equal(row->machine, mean->machine)) && count++ < MOST_NAMED)
+            text_append_item(&names, ", ", row->benchmark);
+    if (count > MOST_NAMED)
+        text_printf(&names, " and %zu more", count - MOST_NAMED);
+    return alloc_format("%s%s", count ? "; it leaves out " : "", text_string(&names));
+}
+
 void suite_mean_page(const struct page *page, const struct result *result)
 {
     AUTO(findings) shown = suite_means_shown(result, page->verbose);
@@ -53,8 +68,10 @@ void suite_mean_page(const struct page *page, const struct result *result)
     FOR_EACH (mean, shown.items, count) {
         AUTO_FREE char *subject = suite_mean_subject(result, mean);
         AUTO_FREE char *figures = suite_mean_figures(mean);
-        page_item(page, mean->decides ? TONE_BAD : TONE_PLAIN, "geometric mean of %s: %s%s%s",
-                  subject, figures, mean->accepted ? ": " : "", string_or_empty(mean->accepted));
+        AUTO_FREE char *left_out = left_out_of(result, mean);
+        page_item(page, mean->decides ? TONE_BAD : TONE_PLAIN, "geometric mean of %s: %s%s%s%s",
+                  subject, figures, mean->accepted ? ": " : "", string_or_empty(mean->accepted),
+                  left_out);
     }
     if (count < shown.count)
         page_item(page, TONE_FAINT, "and %zu more means, which JSON has", shown.count - count);

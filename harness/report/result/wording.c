@@ -72,7 +72,10 @@ static void name_causes(struct text *line, const struct result *result, enum ver
         text_printf(line, "%s%s", causes > 1 ? ", " : ": ", comparison->benchmark);
         if (!comparison_fails_benchmark(comparison))
             text_printf(line, " %s", comparison->metric);
-        if (isfinite(comparison->delta))
+        /* An estimate by itself would pass for a finding. */
+        if (verdict == VERDICT_INCONCLUSIVE && comparison->low < comparison->high)
+            text_printf(line, " (%s)", wording_interval(comparison->low, comparison->high).text);
+        else if (verdict != VERDICT_INCONCLUSIVE && isfinite(comparison->delta))
             text_printf(line, " %s", wording_change(comparison).text);
     }
     if (causes > most)

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import math
+import re
 import xml.etree.ElementTree as ElementTree
 
 import pytest
@@ -55,6 +56,18 @@ def test_it_is_over_the_benchmarks_that_both_sides_have_a_ratio_for(project):
     (mean,) = means(compare(project, status=3), "size")
     assert (mean["benchmarks"], mean["side"], mean["verdict"]) == (2, "HEAD", "improvement")
     assert [mean["change"], *mean["interval"]] == approx([math.sqrt(0.5 * 1.01) - 1] * 3)
+
+
+def test_people_are_told_what_it_leaves_out(project):
+    commit_sizes(project, {"a": 100, "b": 1000, "zero": 0}, {"a": 50, "b": 1010, "zero": 0})
+    words = " ".join(project.benchreg("compare", "HEAD~1", "HEAD").out.split())
+    assert "over 2 benchmarks, improvement; it leaves out zero " in words
+
+
+def test_an_open_verdict_is_summed_up_by_its_interval_and_not_its_estimate(project):
+    commit_creep(project)
+    last = project.benchreg("compare", "HEAD~1", "HEAD", "--filter", NAMES[0]).out.splitlines()[-1]
+    assert re.fullmatch(r"inconclusive: part-0 score \(\S+% to \S+%\)", last)
 
 
 def test_each_head_has_its_own(project):

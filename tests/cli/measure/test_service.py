@@ -178,6 +178,14 @@ def test_a_metric_of_requests_makes_the_time_that_of_one(project):
     assert outcome.metric("throughput")["samples"][0] < 1 / 0.003
 
 
+def test_an_open_verdict_on_a_request_gives_its_cause(project):
+    configure(project, "2", "3", command=f'curl -sf "{URL}"; echo sent 1',
+              metrics={"requests": {"regex": r"sent (\d+)"}})
+    row = project.benchreg_json("compare", "HEAD~1", "HEAD", "-r", 1,
+                                status=(0, 1)).comparison("service_cpu_time")
+    assert row["verdict"] == "inconclusive" and "too few" in row["note"]
+
+
 @pytest.mark.slow
 def test_an_explanation_says_that_it_is_of_one_request(project):
     configure(project, "2", command=f'curl -sf "{URL}[1-3]"; echo sent 3',
