@@ -186,3 +186,15 @@ def test_labels_are_legible_in_either_scheme(graph, project, browser, scheme):
         "(each) => getComputedStyle(document.querySelector(each)).fill)"))
     assert (paper < note) == (scheme == "dark") and max(paper / note, note / paper) > 4.5
     assert min(luminance(frame["color"]) for frame in page.frames()) > 4.5 * label
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_a_plot_over_time_is_legible_in_either_scheme(project, browser, scheme):
+    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {
+        "features": [{"name": "prefers-color-scheme", "value": scheme}]})
+    project.benchreg("stat", "-I", 20, "-o", "plot.svg", "--", "true")
+    browser.get((project.path / "plot.svg").as_uri())
+    paper, label = (luminance(color) for color in browser.execute_script(
+        "return ['#paper', 'text'].map("
+        "(each) => getComputedStyle(document.querySelector(each)).fill)"))
+    assert (paper < label) == (scheme == "dark") and max(paper / label, label / paper) > 4.5

@@ -13,6 +13,7 @@ from support.browser import chromium
 from support.histories import History, hash_of
 from support.pages import HOSTILE
 from support.project import Project, wait_until
+from support.suites import sized
 
 LEFT, RIGHT, HOME, END, TAB, ENTER, ESCAPE = "\ue012\ue014\ue011\ue010\ue004\ue007\ue00c"
 LINKS = "http://127.0.0.1/commit/"
@@ -402,6 +403,19 @@ def test_a_comparison_has_distributions_and_a_flame_graph_that_works(tab, projec
         tab.hands().send_keys("step7").perform()
         wait_until(lambda: "% " in tab.find("#matched").get_property("textContent"), 20)
         tab.browser.switch_to.default_content()
+
+
+def test_on_a_phone_a_ranking_fits_and_a_row_says_why_it_is_unchanged(tab, project):
+    project.config({**sized(name="parse-a-large-file"),
+                    "thresholds": {**sized()["thresholds"], "size": "10%"}})
+    for size in (100_000, 105_000, 105_000):
+        project.commit({"data": "x" * size})
+    project.benchreg("compare", "HEAD~2", "HEAD~1", "HEAD", "-o", "report.html")
+    tab.become_phone()
+    tab.open((project.path / "report.html").as_uri())
+    assert "unchanged: under 9.766 KiB" in tab.texts("#verdicts .badge")
+    assert tab.run("return [...document.querySelectorAll('.scroller')]"
+                   ".map((each) => each.scrollWidth - each.clientWidth)") == [0, 0]
 
 
 def test_a_step_too_small_for_a_percentage_is_given_in_its_unit(parse):

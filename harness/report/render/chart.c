@@ -94,10 +94,13 @@ struct chart chart_begin(const char *title)
 
 void chart_end(struct chart *chart, struct text *out)
 {
-    text_printf(out,
-                "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' "
-                "viewBox='0 0 %d %d' font-family='sans-serif' font-size='12' fill='#222'>\n"
-                "<rect width='100%%' height='100%%' fill='#fff'/>\n%s</svg>\n",
-                chart->width, chart->top, chart->width, chart->top, text_string(&chart->body));
+    text_printf(
+        out,
+        "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' "
+        "viewBox='0 0 %d %d' font-family='sans-serif' font-size='12' fill='#222'>\n"
+        "<style>@media (prefers-color-scheme: dark) { svg { fill: #e3e8ee; background: #181e25 } "
+        "#paper { fill: #181e25 } path { stroke: #303a46 } }</style>\n"
+        "<rect id='paper' width='100%%' height='100%%' fill='#fff'/>\n%s</svg>\n",
+        chart->width, chart->top, chart->width, chart->top, text_string(&chart->body));
     text_release(&chart->body);
 }

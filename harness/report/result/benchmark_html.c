@@ -28,7 +28,8 @@ bool comparison_is_notable(const struct result *result, const struct comparison 
 void comparison_html_badge(struct text *out, const struct comparison *comparison)
 {
     AUTO_FREE char *classes = alloc_format("badge %s", tone_names[comparison_tone(comparison)]);
-    html_element(out, "span", classes, "%s", wording_standing(comparison).text);
+    html_element(out, "span", classes, "%s%s", wording_standing(comparison).text,
+                 wording_grounds(comparison).text);
 }
 
 /* A paired verdict rests on two runs of one sitting, and any other on the benchmark's last run. */
