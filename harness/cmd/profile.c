@@ -68,6 +68,9 @@ static bool profile(struct invocation *invocation, struct error *err)
         profile_writer_choose(options_value(options, "format"), output_path(invocation), err);
     if (!writer)
         return false;
+    if (!options_has(options, "format") && output_is(invocation, "html"))
+        return error_set(err, "a profile is not written as HTML; for a flame graph that a browser "
+                              "opens, end the file's name in .svg");
     const char *base_path = options_value(options, "diff");
     const char *annotated = options_value(options, "annotate");
     int limit = (int)writer->usual_limit;

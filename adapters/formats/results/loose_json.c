@@ -105,6 +105,9 @@ static const char *advice_for(const json_error_t *problem)
         return "a file holds one document and nothing after it, so split it";
     case json_error_invalid_utf8:
         return "save the file as UTF-8, or name its encoding, as in --encoding windows-1252";
+    case json_error_null_character:
+    case json_error_null_byte_in_key:
+        return "no text may hold the character \\u0000, so remove it";
     case json_error_stack_overflow:
         return "no results are nested so deeply";
     default:

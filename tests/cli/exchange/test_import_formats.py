@@ -227,6 +227,7 @@ def test_json_as_people_save_it(project, saved):
     (b"SQLite format 3\0", [], "benchreg merge"),
     (b"a\0b\0", [], "binary or UTF-16"),
     ('{"results": [\n{"command": "a", ', [], "line 2 is not JSON"),
+    ('{"results": [{"command": "a\\u0000", "times": [1]}]}', [], "so remove it"),
     ('{"results": []}\n{"results": []}', [], "one document"),
     ('{"a":' * 3000, [], "nested so deeply"),
     ({"results": []}, [], "read as hyperfine: it holds no results"),

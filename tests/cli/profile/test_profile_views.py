@@ -260,6 +260,7 @@ def test_files_add_up_only_if_they_hold_the_same_event(project):
 
 @pytest.mark.parametrize("flags, advice", [
     (["--format", "junit"], "svg, folded"),
+    (["-o", "p.html"], ".svg"),
     (["--rename", "no-equals"], "REGEX=TEXT"),
     (["--rename", "(=x"], "closing parenthesis"),
     (["--rename", "a=$1"], "no group 1"),
