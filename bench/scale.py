@@ -23,6 +23,7 @@ STEP_EVERY = 800
 VARIANTS = 100  # noisy copies of one real run, at each of the two levels
 MOST_MEGABYTES = 200
 MOST_GROWTH = 12
+LAST_BENCHMARK = f"({BENCHMARKS} of {BENCHMARKS})"
 
 # Merging a million benchmarks would take minutes, so benchreg stores only the variants, and these
 # statements deal its rows out to the commits, in the order in which daily use would add them.
@@ -129,11 +130,13 @@ def cost(tools: Tools, arguments: list[str]) -> tuple[float, float]:
         said = ""
         for line in process.stderr or ():
             said += line
-            if f"({BENCHMARKS} of {BENCHMARKS})" in line:
+            if LAST_BENCHMARK in line:
                 began = time.perf_counter()
     seconds = time.perf_counter() - began
     if process.returncode not in (0, 1) or "no baseline" in said:
         raise SystemExit(f"{arguments[0]} did not use the history:\n{said}")
+    if arguments[0] == "run" and LAST_BENCHMARK not in said:
+        raise SystemExit(f"run did not say when its last benchmark began:\n{said}")
     return seconds, int((tools.folder / "peak").read_text()) * 1024 / 1e6
 
 
@@ -146,8 +149,8 @@ def scale(lab: Lab) -> Iterator[Line]:
     histories = [long_history(lab.tools, commits) for commits in SIZES]
     quick, slow = min(lab.trials, 7), min(lab.trials, 3)
     cases: list[tuple[str, list[str], float | None, int]] = [
-        ("storing and judging a run", ["run", "-r", "10", "--no-confirm", "-o", "run.txt"], 0.3,
-         quick),
+        ("storing and judging a run", ["run", "-v", "-r", "10", "--no-confirm", "-o", "run.txt"],
+         0.3, quick),
         ("`history NAME`", ["history", "bench-50"], 0.2, quick),
         ("`changes`", ["changes"], 10, slow),
         ("writing the report", ["report", "-o", "report.html"], None, slow),
