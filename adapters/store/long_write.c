@@ -9,7 +9,7 @@ static const double BATCH_SHARE = 0.125;
 
 struct long_write_state {
     struct long_write *write;
-    bool in_batches;
+    bool rehearsed;
     bool overran;
     double end_s;
 };
@@ -17,7 +17,8 @@ struct long_write_state {
 static bool begin(struct store *store, struct long_write_state *state, struct error *err)
 {
     bool ok = store_begin(store, err);
-    state->end_s = clock_now_s() + state->write->longest_s * (state->in_batches ? BATCH_SHARE : 1);
+    state->end_s =
+        clock_now_s() + state->write->longest_s * (state->write->partly_done ? BATCH_SHARE : 1);
     return ok;
 }
 
@@ -26,7 +27,7 @@ bool store_make_way(struct store *store, struct error *err)
     struct long_write_state *state = store->long_write;
     if (!state || clock_now_s() < state->end_s)
         return true;
-    if (!state->in_batches) {
+    if (!state->rehearsed) {
         state->overran = true;
         return error_set(err, "it takes too long for one transaction");
     }
@@ -49,8 +50,11 @@ static bool attempt(struct store *store, struct long_write_state *state, struct 
 bool store_write_long(struct store *store, struct long_write *write, struct error *err)
 {
     struct long_write_state state = {.write = write};
-    if (attempt(store, &state, err))
-        return true;
-    state.in_batches = true;
-    return state.overran && write->work(write->context, true, err) && attempt(store, &state, err);
+    if (!write->rehearses_first) {
+        bool done = attempt(store, &state, err);
+        if (!state.overran)
+            return done;
+    }
+    state.rehearsed = true;
+    return write->work(write->context, true, err) && attempt(store, &state, err);
 }

@@ -11,12 +11,14 @@ struct long_write {
      * nothing, such as a pipe. In a rehearsal it only looks for faults. */
     bool (*work)(void *context, bool rehearsal, struct error *err);
     void *context;
-    double longest_s; /* of one transaction */
-    bool partly_done; /* set if it failed after a part was stored */
+    double longest_s;     /* of one transaction */
+    bool rehearses_first; /* where that costs little, it spares a try that is thrown away */
+    bool partly_done;     /* set if it failed after a part was stored */
 };
 
 /* One transaction if that is quick enough. If not, that is rolled back; the work is rehearsed with
- * no lock, so that bad input still stores nothing, and is then done in many short transactions. */
+ * no lock, so that bad input still stores nothing. Rehearsed work goes on in short transactions
+ * when the first has taken `longest_s`. */
 bool store_write_long(struct store *store, struct long_write *write, struct error *err);
 /* Does nothing outside a long write. */
 bool store_make_way(struct store *store, struct error *err);

@@ -268,7 +268,8 @@ bool import_files(const struct import_request *request, const struct string_list
     for (size_t i = 0; ok && i < paths->count; i++)
         ok = read_pipe(paths->items[i], &piped[i], err);
     struct inputs inputs = {request, paths, piped, lines};
-    struct long_write write = {add_inputs, &inputs, .longest_s = LONG_WRITE_USUAL_S};
+    struct long_write write = {add_inputs, &inputs, .longest_s = LONG_WRITE_USUAL_S,
+                               .rehearses_first = true};
     ok = ok && (request->store ? store_write_long(request->store, &write, err)
                                : add_inputs(&inputs, false, err));
     FOR_EACH (input, piped, paths->count)
