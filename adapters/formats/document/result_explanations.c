@@ -123,7 +123,8 @@ static bool read_explanation(json_t *value, json_t *culprits, struct explanation
     explanation->tandem = fields_boolean(&fields, "tandem", false);
     explanation->repeated = fields_boolean(&fields, "repeated", false);
     explanation->improved = fields_boolean(&fields, "improved", false);
-    explanation->per = fields_word(&fields, "per", cost_per_names, COST_PER_COUNT, PER_RUN);
+    explanation->per =
+        (enum cost_per)fields_word(&fields, "per", cost_per_names, COST_PER_COUNT, PER_RUN);
     explanation->base = fields_number(&fields, "base", value ? 0 : 1);
     explanation->wall = fields_number(&fields, "wall_time", 0);
     explanation->head = fields_number(&fields, "head", explanation->base);
