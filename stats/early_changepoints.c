@@ -11,7 +11,7 @@
 enum { LATEST = 6, WINDOW = 20, ENOUGH_TO_SHOW_WANDER = 12, FEWEST_BEFORE = 2, FEWEST_AFTER = 3 };
 /* A step is so many times the noise, and twice that if it rests on few values. */
 static const double CLEAR = 10;
-enum { FEW = 8 };
+enum { FEW = 8, FEWEST_WITHOUT_SAMPLES = 10 };
 
 struct early_search {
     const double *values;
@@ -41,10 +41,9 @@ static double weigh(const struct early_search *search, size_t step, struct chang
     struct summary before = summary_of(search->values + first, at - first);
     struct summary after = summary_of(search->values + at, end - at);
     double spread = usual_spread(search->spreads + first, end - first);
-    if (isnan(spread))
-        return 0;
     double noise = fmax(fmax(before.max - before.min, after.max - after.min) / 2, spread);
-    noise = fmax(noise, end - first < ENOUGH_TO_SHOW_WANDER ? search->wander : 0);
+    if (isnan(spread) || end - first < ENOUGH_TO_SHOW_WANDER)
+        noise = fmax(noise, search->wander);
     double shares = 1 / (double)before.count + 1 / (double)after.count;
     *change = (struct changepoint){{at, at, at},
                                    before.median,
@@ -58,7 +57,10 @@ static double weigh(const struct early_search *search, size_t step, struct chang
     /* A brief level between two others is a burst of noise. */
     bool is_burst = (step > 0 && before.count < FEWEST_AFTER) ||
                     (step + 1 < search->steps && after.count < FEWEST_AFTER);
-    return is_burst ? 1 - 1 / (1 + strength) : strength;
+    /* Without samples, only many values tell the noise, and one alone may be an outlier. */
+    bool noise_unknown =
+        isnan(spread) && (end - first < FEWEST_WITHOUT_SAMPLES || before.count < FEWEST_BEFORE);
+    return is_burst || noise_unknown ? 1 - 1 / (1 + strength) : strength;
 }
 
 /* Every place starts as a step, and the weakest is dropped until all pass. */

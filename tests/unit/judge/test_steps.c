@@ -441,6 +441,25 @@ static void a_young_history_shows_a_step_that_dwarfs_its_samples_spread(void **s
         }
 }
 
+static void ten_single_samples_tell_the_noise_around_an_early_step(void **state)
+{
+    (void)state;
+    struct random random = {11};
+    for (size_t before = 2; before <= 6; before++)
+        for (size_t count = before + 1; count <= 40; count++) {
+            AUTO(history) history = timings();
+            hold(&history, before, 7, 0.014, &random);
+            hold(&history, count - before, 24.5, 0.049, &random);
+            judged(&history);
+            if (count < 10) {
+                assert_true(history.steps.count || history.steps.too_short);
+                continue;
+            }
+            assert_int_equal(count_firm(&history, STEP_SUDDEN), 1);
+            assert_int_equal(history.steps.items->point, before);
+        }
+}
+
 static void a_young_history_shows_two_steps_but_no_burst(void **state)
 {
     (void)state;
@@ -505,6 +524,7 @@ int main(void)
         cmocka_unit_test(an_acceptance_covers_only_the_step_whose_range_has_its_commit),
         cmocka_unit_test(any_numbers_give_steps_that_are_in_order_and_in_bounds),
         cmocka_unit_test(a_young_history_shows_a_step_that_dwarfs_its_samples_spread),
+        cmocka_unit_test(ten_single_samples_tell_the_noise_around_an_early_step),
         cmocka_unit_test(a_young_history_shows_two_steps_but_no_burst),
         cmocka_unit_test(sittings_that_differ_far_more_than_their_samples_seldom_show_a_step),
         cmocka_unit_test(a_large_suspicion_ranks_above_a_small_step),
