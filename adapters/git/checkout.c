@@ -26,9 +26,8 @@ struct checkout {
     const char *commit;
     const char *folder;
     double limit_s;
-    struct string_list *left_out; /* may be NULL */
-    bool prefetching;             /* what is fetched is kept for the checkouts that follow */
-    bool *unreachable;            /* may be NULL */
+    bool prefetching;  /* what is fetched is kept for the checkouts that follow */
+    bool *unreachable; /* may be NULL */
 };
 
 /* The server answered, and the commit names something that it does not have. */
@@ -178,7 +177,7 @@ static bool fetch_submodule(const char *parent, const struct checkout *inner, co
     if (chosen && !string_equal(chosen, inner->url) && submodule_fetch(&fetch, chosen, &first))
         return true;
     return submodule_fetch(&fetch, inner->url, err) ||
-           (inner->model && !remote_lacks(&first) && note_failed_fetch(inner, err));
+           (!remote_lacks(&first) && note_failed_fetch(inner, err));
 }
 
 /* The repository in which a prefetch keeps a submodule that the user's checkout does not have. */
@@ -187,16 +186,6 @@ static char *prefetched_submodule(const char *parent, char *name, struct error *
     AUTO_FREE char *digest = digest_strings(&(struct string_list){&name, 1});
     AUTO_FREE char *inner = alloc_format("benchreg-submodules/%s", digest);
     return git_path(parent, inner, err);
-}
-
-/* A build may look for a submodule, and go on with other code if it is not there. */
-static bool may_use_submodule(const char *folder, const char *path)
-{
-    struct error err;
-    return git_run(folder, NULL, &err, "GIT_LITERAL_PATHSPECS=0", "grep", "--quiet", "-I",
-                   "--fixed-strings", "--word-regexp", "--no-recurse-submodules", "-e",
-                   basename(path), "--", ":!.gitmodules", ":!*.gitignore", ":!*.md", NULL) ||
-           !string_ends_with(err.message, "exited with status 1");
 }
 
 static bool check_out_submodule(const struct checkout *parent, const struct extent *model,
@@ -235,14 +224,7 @@ static bool check_out_submodule(const struct checkout *parent, const struct exte
     const char *into = !inner.prefetching ? folder : own ? own : kept;
     if (fetch_submodule(parent->repository, &inner, into, err))
         return check_out_from(inner, into, err);
-    /* A checkout that has no submodule to hold or to lack does not tell whether any is needed. */
-    bool optional = parent->left_out && !model->submodules.count && !err->refused;
-    if (optional && !may_use_submodule(parent->folder, path)) {
-        string_list_add(parent->left_out, path);
-        return tree_remove_inside(folder, ".git", err);
-    }
-    if (optional)
-        note_failed_fetch(parent, err);
+    /* Without it, a build might go on with other code, and be measured as if it were whole. */
     return error_prefix(err, "cannot get the submodule %s at %.10s", path, commit);
 }
 
@@ -280,11 +262,11 @@ static bool populate(const struct checkout *checkout, struct error *err)
 }
 
 bool git_checkout(const char *root, const char *commit, const char *folder, double limit_s,
-                  struct string_list *left_out, struct error *err)
+                  struct error *err)
 {
     double each_s = limit_s > 0 ? fmax(limit_s, LEAST_LIMIT_S) : USUAL_LIMIT_S;
     struct checkout checkout = {
-        .model = root, .commit = commit, .folder = folder, .limit_s = each_s, .left_out = left_out};
+        .model = root, .commit = commit, .folder = folder, .limit_s = each_s};
     return check_out_from(checkout, root, err);
 }
 
@@ -303,7 +285,6 @@ bool git_prefetch(const char *root, const struct string_list *commits, const cha
                   bool *unreachable, struct error *err)
 {
     bool ok = true;
-    AUTO(string_list) left_out = {0};
     *unreachable = false;
     if (!commits->count || !may_need_remote(root, commits->items[0]))
         return true;
@@ -312,7 +293,6 @@ bool git_prefetch(const char *root, const struct string_list *commits, const cha
                                     .commit = *commit,
                                     .folder = scratch,
                                     .limit_s = USUAL_LIMIT_S,
-                                    .left_out = &left_out,
                                     .prefetching = true,
                                     .unreachable = unreachable};
         struct error other = {0}; /* those are seldom needed */
@@ -343,7 +323,7 @@ static bool copy_nested_repository(const char *source, const char *target, doubl
 {
     AUTO(revision) head = {0};
     return git_working_tree(source, &head, err) &&
-           (!head.commit || git_checkout(source, head.commit, target, limit_s, NULL, err)) &&
+           (!head.commit || git_checkout(source, head.commit, target, limit_s, err)) &&
            git_copy_changes(source, target, limit_s, err);
 }
 

@@ -7,10 +7,9 @@
 /* With the submodules, LFS files and sparse patterns that the checkout at `root` has. The folder
  * becomes a small repository that borrows the user's objects, so that a build can ask `git
  * describe`; the user's repository gets no worktree or other record. Each step may take `limit_s`,
- * or half an hour if that is 0. If the user's checkout has no submodules at all, one that cannot be
- * fetched and that no file names is added to `left_out`; where that is NULL, it is an error. */
+ * or half an hour if that is 0. */
 bool git_checkout(const char *root, const char *commit, const char *folder, double limit_s,
-                  struct string_list *left_out, struct error *err);
+                  struct error *err);
 /* Fetches into the repository what git_checkout() would, for a caller that will have no credentials
  * then. It is an error only if the first commit cannot be had. *unreachable then tells that
  * the network or the credentials are to blame, and not the commit. `scratch` is made and removed.

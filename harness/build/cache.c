@@ -262,13 +262,12 @@ static bool pin_inputs(const struct cache_request *request, const char *tree, st
 }
 
 static bool check_out(const struct cache_request *request, const struct revision *revision,
-                      bool with_changes, struct cached_build *cached, struct string_list *left_out,
-                      struct error *err)
+                      bool with_changes, struct cached_build *cached, struct error *err)
 {
     const char *tree = cached->build.root;
     double limit_s = request->config->build_timeout_s;
     if (!tree_remove(cached->slot, err) ||
-        !git_checkout(request->repository, revision->commit, tree, limit_s, left_out, err) ||
+        !git_checkout(request->repository, revision->commit, tree, limit_s, err) ||
         (with_changes && !git_copy_changes(request->repository, tree, limit_s, err)) ||
         !pin_inputs(request, tree, err)) {
         AUTO_FREE char *builds = path_parent(cached->slot);
@@ -278,10 +277,6 @@ static bool check_out(const struct cache_request *request, const struct revision
         return error_prefix(err, "%scannot check out %.10s", full ? DISK_FULL ": " : "",
                             revision->commit);
     }
-    FOR_EACH (path, left_out->items, left_out->count)
-        observer_note(request->observer, NOTE_WARNING,
-                      "%.10s is built without its submodule %s, which cannot be fetched",
-                      revision->commit, *path);
     return true;
 }
 
@@ -290,14 +285,13 @@ static bool fill(const struct cache_request *request, const struct revision *rev
 {
     AUTO(string_list) before = {0};
     AUTO(string_list) after = {0};
-    AUTO(string_list) left_out = {0};
     string_list_release(&cached->build.products);
     bool again = true;
     for (int tries = 1; again; tries++) {
         if (tries > 1)
             observer_note(request->observer, NOTE_STEP,
                           "building it again, so that it keeps to its own tree");
-        if (!check_out(request, revision, with_changes, cached, &left_out, err))
+        if (!check_out(request, revision, with_changes, cached, err))
             return false;
         string_list_release(&before);
         list_tree(cached, &before);
@@ -316,7 +310,7 @@ static bool fill(const struct cache_request *request, const struct revision *rev
         if (!string_list_find_sorted(&before, *entry) &&
             !string_ends_with(*entry, "\t" TREE_FOLDER_STAMP))
             string_list_add_owned(&cached->build.products, entry_path(*entry));
-    if (with_changes || left_out.count || cached->build.status != BENCHMARK_OK)
+    if (with_changes || cached->build.status != BENCHMARK_OK)
         return true;
     string_list_add_owned(&after, seal_of(&after));
     cached->keep = write_list(cached->slot, "products", &cached->build.products, err) &&

@@ -307,18 +307,18 @@ def test_a_submodule_that_the_head_removed_needs_no_remote(project, library):
     assert compare(project, "HEAD~1", "HEAD") == (101, 102)
 
 
-@pytest.mark.parametrize("file, needed", [("Makefile", True), ("sub/CMakeLists.txt", True),
-                                          ("README.md", False)])
-def test_a_lost_submodule_is_left_out_only_if_nothing_could_use_it(project, library, file, needed):
-    project.config(sized())
-    project.commit({"data": "x" * 100, file: "use 'lib dir' if it is there"})
+def test_a_removed_submodule_is_needed_even_if_no_file_names_it(project, library):
+    project.config(sized("built"), build="cp */data built || cp data built")
+    base = project.commit({"data": "x"})
     project.git("rm", "-q", "lib dir")
-    project.commit({"data": "x" * 101})
+    project.commit({"data": "x" * 102})
     project.clone()
-    shutil.rmtree(library)
-    outcome = project.benchreg("compare", "HEAD~1", "HEAD", "--format=json", status=None)
-    assert ("cannot get the submodule lib dir" in outcome.err) == needed
-    assert ("without its submodule lib dir" in outcome.err) != needed
+    moved = library.rename(library.with_name("moved"))
+    outcome = project.benchreg_json("compare", "HEAD~1", "HEAD", status=None)
+    assert "cannot get the submodule lib dir" in outcome.err
+    assert outcome.json["runs"][0]["commit"] != base
+    project.git("config", "--global", f"url.{moved}.insteadOf", library.as_uri())
+    assert compare(project, "HEAD~1", "HEAD") == (101, 102)
 
 
 def test_a_submodule_is_never_left_out_in_silence(project, library):

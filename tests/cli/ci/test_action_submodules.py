@@ -96,25 +96,21 @@ def test_the_repair_of_a_base_that_pins_a_lost_commit_passes(site):
 
 
 @pytest.mark.slow
-def test_the_removal_of_the_only_private_submodule_is_held_against_its_own_base(site):
+@pytest.mark.parametrize("others", [False, True])
+def test_the_removal_of_a_submodule_that_the_job_cannot_read_is_an_error(site, others):
     site.github.readers["owner/library"] = []
-    propose_bump(site, "../library", ["1" * 40, "2" * 40])
+    site.project.config(sized("built"), build="cp */data built || cp data built")
+    site.commit(100)
+    if others:
+        pin(site, "public", "../public", make_library(site, "public", 1)[0])
+    kept = (site.project.path / ".gitmodules").read_text() if others else ""
+    pin(site, "lib", "../library", "1" * 40)
+    site.project.commit({".gitmodules": (site.project.path / ".gitmodules").read_text() + kept})
+    site.push()
+    site.switch("topic", "main")
     site.project.git("rm", "-q", "--cached", "lib")
-    site.project.commit({"data": "x" * 120, ".gitmodules": ""})
-    job = site.job(site.pull_request(), status=1, checkout=NO_TOKEN)
-    check_measured(job, (100, 120))
-    assert job.result["runs"][0]["commit"] == site.tips["main"]
-    assert "without its submodule lib" in job.log
-
-
-@pytest.mark.slow
-def test_a_base_that_would_fall_back_without_its_private_submodule_is_an_error(site):
-    site.github.readers["owner/library"] = []
-    site.project.config(sized("built"), build="cp lib/data built || cp data built")
-    propose_bump(site, "../library", ["1" * 40, "2" * 40])
-    site.project.git("rm", "-q", "--cached", "lib")
-    site.project.commit({"data": "x" * 120, ".gitmodules": ""})
-    job = site.job(site.pull_request(), status=2, checkout=NO_TOKEN)
+    site.project.commit({"data": "x" * 120, ".gitmodules": kept})
+    job = site.job(site.pull_request(), status=2, checkout={"submodules": others, **NO_TOKEN})
     assert "submodule lib" in job.annotations("error")[0] and job.outputs["verdict"] == "error"
 
 

@@ -65,10 +65,6 @@ def test_a_commit_that_fails_is_tried_once_unless_asked_again(project):
 def test_a_commit_that_cannot_be_checked_out_fails_alone(project):
     project.config(sized())
     project.git("init", "-q", "-b", "main")
-    library = project.outside / "library"
-    project.git("init", "-q", library)
-    project.git("commit", "-q", "--allow-empty", "-m", "empty", cwd=library)
-    project.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", library, "kept")
     project.commit({"data": "x"})
     project.git("config", "-f", ".gitmodules", "submodule.gone.path", "gone")
     project.git("config", "-f", ".gitmodules", "submodule.gone.url", project.outside / "no")
