@@ -60,8 +60,10 @@ def test_a_shift_is_a_regression_only_as_built(project):
     repository.commit(1)
     repository.commit(4)
     before = project.state()
-    cost = repository.compare().comparison("cost")
-    assert cost["verdict"] == "unchanged" and cost["layouts"] >= 4
+    # The same code runs on both sides, so this may stop before it has seen every alignment.
+    assert repository.compare().comparison("cost")["verdict"] == "unchanged"
+    cost = repository.compare("--layouts=4", "-r4").comparison("cost")
+    assert (cost["change"], cost["layouts"]) == (pytest.approx(0, abs=1e-9), 4)
     cost = repository.compare("--layouts=off", status=1).comparison("cost")
     assert (cost["change"], cost["layouts"]) == (pytest.approx(0.08), 1)
     assert "layout_spread" not in cost and project.state() == before
