@@ -108,7 +108,7 @@ test-toolchains:
 
 # Without PIE, the sanitizers' tables need no relocating, and each start is a sixth quicker.
 test-sanitized:
-	$(MAKE) test-all BUILD=$(BUILD)/sanitized WERROR= CFLAGS='-O1 -g' \
+	$(MAKE) test-all BUILD=$(BUILD)/sanitized WERROR= CFLAGS='-O1 -g1' \
 	  SANITIZE='-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -no-pie'
 
 coverage:

@@ -29,7 +29,8 @@ arm-packages:
 # -Wconversion finds what a 32-bit long or size_t would cut short.
 test-arm: WERROR = 1
 test-arm: export CFLAGS = -O2
-test-arm: armel_EXTRAS = $(addprefix $(BUILD)/armel/tests/unit/perf/test_, \
+# The armhf build already tries optimised 32-bit code.
+test-arm: armel_EXTRAS = CFLAGS=-O0 $(addprefix $(BUILD)/armel/tests/unit/perf/test_, \
 	counter_plan counter_reports event_names topdown)
 test-arm: all $(ARM_ARCHITECTURES)
 	BENCHREG_BUILD=$(abspath $(BUILD)) BENCHREG_ARM_CACHE=$(abspath $(ARM_CACHE)) \

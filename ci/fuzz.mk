@@ -13,7 +13,7 @@ $(FUZZERS): %: %.o $(BUILD)/libbenchreg.a
 fuzzers: $(FUZZERS)
 
 build-fuzzers:
-	$(MAKE) fuzzers BUILD=$(BUILD)/$(FUZZ_FOLDER) CC=clang CFLAGS='$(FUZZ_LEVEL) -g' WERROR=1 \
+	$(MAKE) fuzzers BUILD=$(BUILD)/$(FUZZ_FOLDER) CC=clang CFLAGS='$(FUZZ_LEVEL) -g1' WERROR=1 \
 	  SANITIZE='-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 
 fuzz: FUZZ_FLAGS = -max_total_time=$(FUZZ_SECONDS)

@@ -1,4 +1,5 @@
 import os
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -12,9 +13,20 @@ from support.receiver import Receiver  # noqa: E402
 from support.site import Site  # noqa: E402
 
 
+PASSED = pytest.StashKey()
+
+
+def pytest_runtest_makereport(item, call):
+    if call.when == "call":
+        item.stash[PASSED] = call.excinfo is None
+
+
 @pytest.fixture
-def project(tmp_path):
-    return Project(tmp_path)
+def project(request, tmp_path):
+    yield Project(tmp_path)
+    # Left to pytest, the files would reach the disk, and a later run spend a minute on them.
+    if request.node.stash.get(PASSED, False):
+        shutil.rmtree(tmp_path, ignore_errors=True)
 
 
 @pytest.fixture

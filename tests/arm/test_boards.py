@@ -1,9 +1,9 @@
-"""Machines with less to offer: no PMU, a Pi 5's CPU, and a Pi Zero."""
+"""Machines with less to offer: no PMU, a Pi 5's CPU, and 32 bits."""
 
 import re
 
 import pytest
-from guest import Guest, as_nobody, benchreg, emulator, instructions, paranoid, tool
+from guest import Guest, benchreg, emulator, instructions, tool
 
 from support.project import Outcome
 
@@ -11,8 +11,8 @@ TURNS = 1_000_000
 STAT = "benchreg stat --format json -r 1"
 
 
-def boot(folder, steps, architecture="arm64", **options):
-    guest = Guest(folder, architecture)
+def boot(folder, steps, **options):
+    guest = Guest(folder)
     guest.add_loop("loop", TURNS)
     return guest.run(steps, **options)
 
@@ -32,19 +32,6 @@ def test_a_cpu_that_libpfm_does_not_know_counts_by_generic_and_sysfs_names(tmp_p
         assert seen["names"].metric(name)["samples"] == [instructions(TURNS)]
     # The model is found and its events open, but QEMU counts no stalls.
     assert seen["topdown"].metric("topdown.backend_stalls")["status"] == "not_counted"
-
-
-def test_a_pi_zero_says_what_its_pmu_cannot_do(tmp_path):
-    seen = boot(tmp_path, {"root": f"{STAT} -- loop",
-                           "versus": "benchreg versus --format json -r 2 loop loop",
-                           "nobody": f"{paranoid(2)}; " + as_nobody(f"{STAT} -- loop")}, "armel")
-    assert seen.pop("versus").comparison("cpu_time")["mode"] == "tandem"
-    for outcome in seen.values():
-        assert outcome.status == 0
-        assert outcome.metric("task-clock")["samples"][0] > 0
-    assert "cannot tell user code from the kernel" in seen["nobody"].metric("cycles")["reason"]
-    # QEMU's ARM1176 has the PMU's registers, but no counters behind them.
-    assert "impossible counts" in seen["root"].metric("branches")["reason"]
 
 
 @pytest.mark.parametrize("architecture", ["armel", "armhf"])

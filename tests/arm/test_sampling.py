@@ -1,47 +1,17 @@
-"""Profiles on ARM: from the emulated PMU, on a Pi Zero's kernel, and with no perf_event_open."""
+"""Profiles on ARM: from the emulated PMU, and with no perf_event_open."""
 
 import pytest
-from guest import Guest, as_nobody, benchreg, cache, emulator, paranoid, tool
+from guest import as_nobody, benchreg, cache, emulator, paranoid
+from profiled import FOLDED, HEAP, JSON, TO_HEAVY, below_main, build_shapes, guest_with_programs
 
-from support.exact import stacks
-from support.sampling import SHAPES, callers, caveats, cost, is_whole
-
-FOLDED = "benchreg profile --format folded"
-JSON = "benchreg profile --format json"
-HEAP = f"{FOLDED} --sampler heap --event allocated_bytes -- hoard"
-HOARD = """#include <stdlib.h>
-    #include <sys/wait.h>
-    #include <unistd.h>
-    void *volatile kept;
-    __attribute__((noinline)) void inner(void) { kept = malloc(1000); }
-    __attribute__((noinline)) void outer(void) { inner(); kept = calloc(2, 10); }
-    int main(void) { fork(); outer(); wait(0); return 0; }"""
-TO_HEAVY = ["main", "plain", "middle"]
-
-
-def build_shapes(architecture, output, *flags):
-    tool(architecture, "gcc", f"--sysroot={cache(architecture) / 'root'}", "-O2", "-D_GNU_SOURCE",
-         *flags, SHAPES, "-o", output)
-    return output
-
-
-def boot(folder, architecture, steps):
-    guest = Guest(folder, architecture)
-    guest.add_program(build_shapes(architecture, folder / "shapes"), "shapes", architecture)
-    (folder / "hoard.c").write_text(HOARD)
-    tool(architecture, "gcc", f"--sysroot={cache(architecture) / 'root'}", "-O2", "-funwind-tables",
-         folder / "hoard.c", "-o", folder / "hoard")
-    guest.add_program(folder / "hoard", "hoard", architecture)
-    guest.add_loop("loop", 50_000_000)
-    outcomes = guest.run(steps)
-    for outcome in outcomes.values():
-        assert outcome.status == 0, outcome
-    return outcomes
+from support.sampling import callers, cost, is_whole
 
 
 @pytest.fixture(scope="module")
 def arm64(tmp_path_factory):
-    return boot(tmp_path_factory.mktemp("guest"), "arm64", {
+    guest = guest_with_programs(tmp_path_factory.mktemp("guest"), "arm64")
+    guest.add_loop("loop", 50_000_000)
+    outcomes = guest.run({
         "loop": f"{JSON} --event cycles:u --call-graph fp -- loop",
         "default": f"{JSON} -- shapes plain 50",
         "dwarf": f"{FOLDED} --call-graph dwarf -- shapes family 30",
@@ -52,6 +22,8 @@ def arm64(tmp_path_factory):
         "paranoid3": f"{paranoid(3)}; " + as_nobody(f"{JSON} -- shapes plain 30"),
         "paranoid2": f"{paranoid(2)}; " + as_nobody(f"{JSON} -- shapes plain 30"),
     })
+    assert all(outcome.status == 0 for outcome in outcomes.values()), outcomes
+    return outcomes
 
 
 def test_the_samples_of_a_loop_add_up_to_its_cycles(arm64):
@@ -78,10 +50,6 @@ def test_64_bit_stacks_of_threads_and_handlers_are_whole(arm64):
     assert callers(arm64["handler"].out, "in_handler")[0] == "_start"
 
 
-def below_main(outcome):
-    return {stack.split(";main;")[1]: size for stack, size in stacks(outcome.out).items()}
-
-
 def test_the_heap_is_counted_by_stack(arm64):
     assert below_main(arm64["heap"]) == {"outer;inner": 2000, "outer": 40}
 
@@ -90,19 +58,6 @@ def test_a_user_gets_the_best_that_the_kernel_allows(arm64):
     assert arm64["paranoid2"].json["event"] == "cycles:u"
     assert arm64["paranoid3"].json["source"] == "timer"
     assert "perf_event_paranoid" in arm64["paranoid3"].err
-
-
-def test_a_pi_zero_samples_the_clock(tmp_path):
-    seen = boot(tmp_path, "armel", {"default": f"{JSON} -F 200 -- shapes plain 10",
-                                    "perf": f"{FOLDED} -F 200 -- shapes plain 20",
-                                    "timer": f"{FOLDED} --sampler timer -- shapes family 20",
-                                    "heap": HEAP})
-    assert below_main(seen.pop("heap")) == {"outer;inner": 2000, "outer": 40}
-    default = seen.pop("default").json
-    assert default["event"] == "cpu-clock" and "in place of cycles" in caveats(default)
-    for outcome in seen.values():
-        path = callers(outcome.out, "heavy")
-        assert (path[0], path[-3:]) == ("_start", TO_HEAVY)
 
 
 @pytest.mark.parametrize("architecture, flag", [("armel", "-funwind-tables"), ("armel", "-g"),

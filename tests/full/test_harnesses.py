@@ -3,6 +3,8 @@
 No test asserts a speed: a verdict is asked for only of counts, or of a tenfold change."""
 
 import importlib.util
+import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -284,25 +286,29 @@ opt-level = 0
 """
 
 
-@pytest.fixture(scope="session")
-def criterion_crates(tmp_path_factory):
-    """Built once, and not for each revision."""
-    folder = tmp_path_factory.mktemp("criterion")
+def criterion_library():
+    """Debian ships only its source. It is built once a machine, and cargo keeps that current."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    folder = cache / "benchreg-tools/criterion"
+    folder.mkdir(parents=True, exist_ok=True)
     (folder / "Cargo.toml").write_text(
         '[package]\nname = "c"\nversion = "0.1.0"\n[lib]\npath = "lib.rs"\n'
-        '[dependencies]\ncriterion = "*"\n[profile.dev]\ndebug = false\n')
+        '[dependencies]\ncriterion = "*"\n[profile.dev]\ndebug = false\n[workspace]\n')
     (folder / "lib.rs").touch()
-    subprocess.run(["/usr/bin/cargo", "build", "-q", "--offline", "--config",
-                    "source.crates-io.replace-with='debian'", "--config",
-                    f"source.debian.directory='{DEBIAN_CRATES}'"], cwd=folder, check=True,
-                   env={"PATH": "/usr/bin:/bin", "HOME": str(folder)})
-    return folder / "target/debug/deps"
+    (folder / "Cargo.lock").unlink(missing_ok=True)
+    log = subprocess.check_output(
+        ["/usr/bin/cargo", "build", "-q", "--offline", "--message-format=json", "--config",
+         "source.crates-io.replace-with='debian'", "--config",
+         f"source.debian.directory='{DEBIAN_CRATES}'"], cwd=folder, text=True,
+        env={"PATH": "/usr/bin:/bin", "HOME": str(folder)})
+    (library,) = re.findall(r'"([^"]*/libcriterion-\w+\.rlib)"', log)
+    return Path(library)
 
 
 @needs("cargo")
 @having(any(DEBIAN_CRATES.glob("criterion-0*")), "librust-criterion-dev")
-def test_criterion(project, criterion_crates):
-    (library,) = criterion_crates.glob("libcriterion-*.rlib")
+def test_criterion(project):
+    library = criterion_library()
     project.write("Cargo.toml", MANIFEST)
     project.write("src/lib.rs", "")
     commit_both(project, "benches/m.rs", CRITERION)
@@ -311,7 +317,7 @@ def test_criterion(project, criterion_crates):
     project.config({**suite, "command": suite["command"] + " '^[abc]'"}, **config, runs=3,
                    thresholds=LENIENT, layouts="off")
     outcome = compare(project, env={
-        "RUSTFLAGS": f"-L {criterion_crates} --extern criterion={library}",
+        "RUSTFLAGS": f"-L {library.parent} --extern criterion={library}",
         "CARGO_NET_OFFLINE": "true"})
     assert set(verdicts(outcome)) == {"m/a b/[x]+(1)", "m/batched", "m/clock", "m/broken"}
     assert verdicts(outcome)["m/broken"] == "failed"

@@ -121,7 +121,8 @@ class Example:
         # `init` starts where there is no config. Elsewhere only the patience is changed.
         folder = project.outside if line.startswith("benchreg init") else project.path
         line = re.sub(r"--budget \w+", "--budget 1s", line)
-        line = re.sub(r"^benchreg (versus|run configs/\S+)", r"\g<0> --budget 1s", line)
+        line = re.sub(r"^benchreg versus", r"\g<0> --budget 1s", line)
+        line = re.sub(r"^benchreg run configs/\S+", r"\g<0> -r 1", line)
         process = subprocess.Popen(["bash", "-o", "pipefail", "-c", line], cwd=folder,
                                    env=project.env, stdin=subprocess.DEVNULL,
                                    stdout=subprocess.PIPE, stderr=subprocess.PIPE)

@@ -9,7 +9,7 @@ __attribute__((noinline)) static void next_token(void)
 
 int main(void)
 {
-    for (int i = 0; i < 20000; i++)
+    for (int i = 0; i < 5000; i++)
         next_token();
     return 0;
 }

@@ -98,7 +98,8 @@ class Project:
         for name, content in (files or {}).items():
             self.write(name, str(content))
         self.git("add", "-A")
-        self.git("commit", "-q", "--allow-empty", "-m", message, env=env)
+        self.git("-c", "maintenance.auto=false", "commit", "-q", "--allow-empty", "-m", message,
+                 env=env)
         return self.git("rev-parse", "HEAD")
 
     def start(self, *arguments, cwd=None, env=None, wrapper=(), **options):
