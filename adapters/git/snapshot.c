@@ -57,8 +57,8 @@ static bool share_repository(const char *root, const char *folder, struct error 
 
 bool git_snapshot(const char *root, const char *commit, const char *folder, struct error *err)
 {
-    return git_checkout(root, commit, folder, 0, err) &&
-           git_copy_changes(root, folder, 0, err) && track_added_files(root, commit, folder, err) &&
+    return git_checkout(root, commit, folder, 0, err) && git_copy_changes(root, folder, 0, err) &&
+           track_added_files(root, commit, folder, err) &&
            copy_sparse_patterns(root, folder, err) && share_repository(root, folder, err);
 }
 
