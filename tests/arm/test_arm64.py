@@ -35,7 +35,7 @@ def seen(tmp_path_factory):
         "twelve": f"{STAT} -r 2 -e {TWELVE} -- loop",
         "multiplexed": f"{STAT} -r 1 --multiplex -e {TWELVE} -- medium",
         "intervals": f"{STAT} -I 20 -e instructions:u -- medium",
-        "slower": "benchreg versus --format json -r 8 --threshold off before longer",
+        "slower": "benchreg versus --format json --threshold off before longer",
         "same": "benchreg versus --format json --threshold off before before",
         "scaled": f"benchreg versus --format json -r 6 --mode interleaved --multiplex -e {TWELVE} "
                   "medium medium",
