@@ -4,14 +4,15 @@ import ctypes
 import errno
 import os
 import sys
+from pathlib import Path
 
 ALLOW = 0x7FFF0000
 FAIL_WITH = 0x00050000
 
 
 def denying(*calls, error=errno.EPERM):
-    """A `wrapper` for Project.start()."""
-    return (sys.executable, __file__, ",".join(calls), str(error))
+    """A `wrapper` for Project.start(). It holds this text, as a guest may not read the checkout."""
+    return (sys.executable, "-Ic", Path(__file__).read_text(), ",".join(calls), str(error))
 
 
 def main(calls, error, *argv):
