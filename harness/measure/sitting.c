@@ -170,7 +170,8 @@ static void advise_on_counters(struct schedule *schedule, const struct benchmark
                 context->observer, NOTE_WARNING,
                 "this machine has no PMU; `meter: cachegrind` counts instructions without one");
         else if (!no_pmu && error != COUNTER_ERROR_USER_ONLY)
-            observer_note(context->observer, NOTE_WARNING, "counters are missing: %s; -v says more",
+            observer_note(context->observer, NOTE_WARNING,
+                          "at least one counter is missing: %s; -v says more",
                           counter_error_reason(error));
         if (!in_full && !string_list_contains(&schedule->advised, *paragraph)) {
             string_list_add(&schedule->advised, *paragraph);
