@@ -18,6 +18,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "adapters/os/clock.h"
 #include "adapters/os/files.h"
 #include "adapters/os/mapping.h"
 #include "adapters/os/substitution.h"
@@ -41,7 +42,17 @@ typedef struct {
 #define PROGRAM_COUNTER(state) (state).pc
 #endif
 
-enum { PAGE = 4096 };
+enum { PAGE = 4096, POLL_NS = 100000 };
+
+/* One whose instructions a process has been given back. */
+struct restored_page {
+    const struct trapped_file *file;
+    uint64_t offset;
+    uint64_t address;
+    pid_t thread;
+    int memory; /* the process's, which outlasts the thread */
+    bool owns_memory;
+};
 
 struct trap_watch {
     struct trapped_file *files;
@@ -52,6 +63,11 @@ struct trap_watch {
     pid_t child;
     sem_t seized;
     const char *obstacle;
+    struct trap_passes passes;
+    struct restored_page *restored;
+    size_t restored_count;
+    double pause_ends_s;
+    bool passed; /* in this pause */
     bool has_thread;
     pthread_t thread;
     pthread_mutex_t lock; /* of what follows */
@@ -162,6 +178,48 @@ static size_t traps_from(const struct traps *traps, uint64_t offset)
     return PARTITION_POINT(i, traps->count, traps->items[i].offset < offset);
 }
 
+static void begin_pause(struct trap_watch *watch, struct restored_page page)
+{
+    AUTO_FREE char *path = alloc_format("/proc/%d/mem", page.thread);
+    page.memory = -1;
+    FOR_EACH (other, watch->restored, watch->restored_count)
+        page.memory = other->thread == page.thread ? other->memory : page.memory;
+    page.owns_memory = page.memory < 0;
+    if (page.owns_memory)
+        page.memory = open(path, O_RDWR | O_CLOEXEC);
+    if (page.memory >= 0)
+        *ARRAY_PUSH(watch->restored, watch->restored_count) = page;
+    watch->pause_ends_s = clock_now_s() + watch->passes.pause_s;
+}
+
+/* The process is running, and may have unloaded the file. */
+static void set_again(const struct trap_watch *watch, const struct restored_page *page)
+{
+    const struct mapping *original = &watch->originals[page->file - watch->files];
+    const struct traps *traps = page->file->traps;
+    size_t length = (size_t)MIN(PAGE, original->length - page->offset);
+    uint8_t bytes[PAGE];
+    if (pread(page->memory, bytes, length, (off_t)page->address) != (ssize_t)length ||
+        memcmp(bytes, original->bytes + page->offset, length) != 0)
+        return;
+    size_t first = traps_from(traps, page->offset);
+    FOR_EACH (trap, traps->items + first, traps_from(traps, page->offset + PAGE) - first)
+        if (trap->decisive && pwrite(page->memory, BREAKPOINT, sizeof BREAKPOINT,
+                                     (off_t)(page->address + trap->offset % PAGE)) < 0)
+            return;
+}
+
+static void end_pause(struct trap_watch *watch)
+{
+    FOR_EACH (page, watch->restored, watch->restored_count)
+        set_again(watch, page);
+    FOR_EACH (page, watch->restored, watch->restored_count)
+        if (page->owns_memory)
+            close(page->memory);
+    watch->restored_count = 0;
+    watch->passed = false;
+}
+
 /* False if the signal is the program's own. */
 static bool pass_trap(struct trap_watch *watch, pid_t thread)
 {
@@ -178,17 +236,23 @@ static bool pass_trap(struct trap_watch *watch, pid_t thread)
     if (!file || index == file->traps->count || file->traps->items[index].offset != offset)
         return false;
     file->reached = true;
-    file->reached_decisive |= file->traps->items[index].decisive;
+    if (file->traps->items[index].decisive && !(watch->passed && file->passes)) {
+        file->passes++;
+        watch->passed = true;
+    }
     const uint8_t *original = watch->originals[file - watch->files].bytes;
     if (!original || memcmp(original + offset, BREAKPOINT, sizeof BREAKPOINT) == 0)
         return false;
     size_t end = index + 1;
-    if (file->reached_decisive) {
+    if (file->passes) {
         index = traps_from(file->traps, offset - offset % PAGE);
         end = traps_from(file->traps, offset - offset % PAGE + PAGE);
     }
     FOR_EACH (trap, file->traps->items + index, end - index)
         restore(thread, address - offset + trap->offset, original + trap->offset);
+    if (file->passes && file->passes < watch->passes.wanted)
+        begin_pause(watch, (struct restored_page){file, offset - offset % PAGE,
+                                                  address - offset % PAGE, .thread = thread});
     PROGRAM_COUNTER(state) = address;
     request(PTRACE_SETREGSET, thread, NT_PRSTATUS, (unsigned long)&vector);
     return true;
@@ -234,6 +298,23 @@ static void resume(struct trap_watch *watch, pid_t thread, int status)
 }
 
 /* A thread of its own waits only for its own tracees, and so never reaps a launcher. */
+enum { OWN = __WALL | __WNOTHREAD };
+
+/* Gives the next tracee with an event, or 0 once there are none. */
+static pid_t await_event(struct trap_watch *watch)
+{
+    for (;;) {
+        siginfo_t info = {0};
+        int polls = watch->restored_count ? WNOHANG : 0;
+        if (waitid(P_ALL, 0, &info, WEXITED | WNOWAIT | OWN | polls) != 0 || info.si_pid)
+            return info.si_pid;
+        if (clock_now_s() < watch->pause_ends_s)
+            nanosleep(&(struct timespec){.tv_nsec = POLL_NS}, NULL);
+        else
+            end_pause(watch);
+    }
+}
+
 static void *trace(void *context)
 {
     struct trap_watch *watch = context;
@@ -244,17 +325,17 @@ static void *trace(void *context)
     else
         *ARRAY_PUSH(watch->tracees, watch->tracee_count) = watch->child;
     sem_post(&watch->seized);
-    const int own = __WALL | __WNOTHREAD;
-    for (siginfo_t info = {0}; waitid(P_ALL, 0, &info, WEXITED | WNOWAIT | own) == 0;) {
+    for (pid_t ready; (ready = await_event(watch)) != 0;) {
         int status = 0;
         pthread_mutex_lock(&watch->lock);
-        pid_t thread = waitpid(info.si_pid, &status, WNOHANG | own);
+        pid_t thread = waitpid(ready, &status, WNOHANG | OWN);
         if (thread > 0 && WIFSTOPPED(status))
             resume(watch, thread, status);
         else
             forget(watch, thread);
         pthread_mutex_unlock(&watch->lock);
     }
+    end_pause(watch);
     return NULL;
 }
 
@@ -295,7 +376,8 @@ void trap_watch_follow(struct trap_watch *watch, pid_t child)
         remove_copies(watch);
 }
 
-struct trap_watch *trap_watch_open(struct trapped_file *files, size_t count, const char *folder)
+struct trap_watch *trap_watch_open(struct trapped_file *files, size_t count, const char *folder,
+                                   struct trap_passes passes)
 {
     struct trap_watch *watch = alloc_zeroed(1, sizeof *watch);
     *watch = (struct trap_watch){files,
@@ -303,6 +385,7 @@ struct trap_watch *trap_watch_open(struct trapped_file *files, size_t count, con
                                  alloc_zeroed(count, sizeof *watch->originals),
                                  alloc_zeroed(count, sizeof *watch->substitutions),
                                  alloc_string(folder),
+                                 .passes = passes,
                                  .lock = PTHREAD_MUTEX_INITIALIZER};
     sem_init(&watch->seized, 0, 0);
     return watch;
@@ -317,6 +400,7 @@ const char *trap_watch_close(struct trap_watch *watch)
         mapping_release(original);
     const char *obstacle = watch->obstacle;
     sem_destroy(&watch->seized);
-    FREE_EACH(watch->originals, watch->substitutions, watch->folder, watch->tracees, watch);
+    FREE_EACH(watch->originals, watch->substitutions, watch->folder, watch->restored,
+              watch->tracees, watch);
     return obstacle;
 }

@@ -28,13 +28,20 @@ struct trapped_file {
     /* What the watch saw, once it has been closed: */
     bool loaded; /* as code, by a process that then exited */
     bool reached;
-    bool reached_decisive;
+    size_t passes; /* how often a decisive trap was reached, a pause apart */
+};
+
+/* Decisive traps are set again after each pause, until a file has had this many passes. */
+struct trap_passes {
+    size_t wanted;
+    double pause_s;
 };
 
 struct trap_watch;
 
 /* The copies, and the originals meanwhile, are kept in `folder`, on the same file system. */
-struct trap_watch *trap_watch_open(struct trapped_file *files, size_t count, const char *folder);
+struct trap_watch *trap_watch_open(struct trapped_file *files, size_t count, const char *folder,
+                                   struct trap_passes passes);
 /* For a child that is held before its exec, once the one before has ended. If it cannot be
  * followed, it runs the originals. `watch` may be NULL, and `child` 0. */
 void trap_watch_follow(struct trap_watch *watch, pid_t child);

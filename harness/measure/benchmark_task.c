@@ -393,6 +393,19 @@ static void open_layouts(struct benchmark_task *task, struct executor *executor,
     layout_rounds_open(&task->layouts, executor->runners, task->side_count);
 }
 
+/* Only the first link shows whether there will be layouts. */
+static bool check_loops(struct benchmark_task *task, struct executor *executor, struct error *err)
+{
+    if (!task->config->plan || !task->stopping.head_count)
+        return true;
+    size_t layout;
+    double linking_s = task->layouts.linking_s;
+    if (!layout_rounds_make(&task->layouts, 0, &layout, err))
+        return false;
+    leave_out(task, executor, task->layouts.linking_s - linking_s);
+    return layout || sameness_check_loops(executor->runners, task->side_count, err);
+}
+
 static bool probe_layouts(struct benchmark_task *task, struct executor *executor, struct error *err)
 {
     const struct stopping_rule *stopping = &task->stopping;
@@ -440,7 +453,8 @@ bool benchmark_task_run(struct benchmark_task *task, double allowance_s, struct 
          (!first || sameness_check(executor.runners, task->side_count, err));
     if (ok)
         open_layouts(task, &executor, first);
-    ok = ok && run_rounds(task, &executor, err) && probe_layouts(task, &executor, err);
+    ok = ok && (!first || check_loops(task, &executor, err)) && run_rounds(task, &executor, err) &&
+         probe_layouts(task, &executor, err);
     executor_close(&executor);
     return ok;
 }

@@ -292,6 +292,7 @@ static bool calibrate(struct inner_plan *plan, struct error *err)
     for (double cost_s = few.timed_s; trial.ran;) {
         double wanted = exp2(ceil(log2(fmax(run_s * (double)count / fmax(cost_s, 1e-9), 1))));
         plan->count = (uint64_t)fmin(wanted, MOST_COUNT);
+        plan->iteration_s = cost_s / (double)count;
 
         if (cost_s >= run_s / 4 || count >= MOST_COUNT || trial.own_count)
             break;

@@ -23,6 +23,7 @@ struct inner_plan {
     struct inner_benchmark *benchmark; /* NULL: this side lacks it, or skips it */
     char *failure;                     /* or NULL; it cannot be run */
     uint64_t count;                    /* of iterations, alike for all sides */
+    double iteration_s;                /* roughly, with its untimed work */
 
     bool parallel;  /* for a harness that reads no CPU clock: it runs threads of its own */
     bool own_clock; /* it pauses a timer that reads no CPU clock, so only that timer will do */

@@ -306,6 +306,15 @@ bool iteration_meter_set_baseline(struct runner *runner, bool baseline)
     return needed;
 }
 
+void iteration_meter_set_count(struct runner *runner, uint64_t count)
+{
+    struct iteration_meter *meter = meter_of(runner);
+    if (!meter)
+        return;
+    meter->run.count = count;
+    set_command(meter);
+}
+
 bool iteration_meter_converts_profiles(const struct runner *runner)
 {
     const struct sampling *sampling = runner->options.sampling;

@@ -12,6 +12,8 @@ struct meter *iteration_meter_open(struct runner *runner, struct error *err);
 /* Before each metered round. Makes the runner's next runs baselines, or whole ones. False if it
  * needs no baseline. */
 bool iteration_meter_set_baseline(struct runner *runner, bool baseline);
+/* Of the iterations in its next runs. */
+void iteration_meter_set_count(struct runner *runner, uint64_t count);
 /* The seconds spent on starting servers since it was last asked. */
 double iteration_meter_take_start_s(struct runner *runner);
 /* Why the sides cannot share a CPU, or NULL. */

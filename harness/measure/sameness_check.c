@@ -1,7 +1,14 @@
 #include "harness/measure/sameness_check.h"
 
+#include <sys/param.h>
+
 #include "adapters/os/files.h"
 #include "harness/measure/file_diff.h"
+#include "harness/measure/harness_suite.h"
+#include "harness/measure/iteration_meter.h"
+
+enum { LOOP_PASSES = 8, PAUSES_A_LOOP = 32, MOST_FACTOR = 8 };
+static const double LONG_LOOP_S = 1;
 
 /* A library is opened as any file is, so only a run shows that it is used as code. */
 static bool needs_run(const struct file_diff *files, int side)
@@ -17,7 +24,22 @@ static bool needs_run(const struct file_diff *files, int side)
     return false;
 }
 
-static bool watch_run(struct runner *runner, int side, struct file_diff *files, struct error *err)
+/* The loop is lengthened to outweigh set-up, and the tracer's waits on a busy machine. */
+static struct trap_passes lengthen_loop(struct runner *runner)
+{
+    const struct inner_plan *plan = runner->config->plan;
+    double loop_s = plan->iteration_s * (double)plan->count;
+    uint64_t factor = 1;
+    while (!plan->benchmark->own_count && factor < MOST_FACTOR &&
+           loop_s * (double)factor < LONG_LOOP_S)
+        factor *= 2;
+    iteration_meter_set_count(runner, plan->count * factor);
+    return (struct trap_passes){(size_t)MIN(plan->count * factor, LOOP_PASSES),
+                                loop_s * (double)factor / PAUSES_A_LOOP};
+}
+
+static bool watch_run(struct runner *runner, int side, bool loop_only, struct file_diff *files,
+                      struct error *err)
 {
     AUTO_FREE struct trapped_file *trapped = alloc_zeroed(files->binary_count, sizeof *trapped);
     for (size_t i = 0; i < files->binary_count; i++)
@@ -27,16 +49,25 @@ static bool watch_run(struct runner *runner, int side, struct file_diff *files, 
     const char *slot = runner->build->redirects->slot;
     AUTO_FREE char *folder =
         path_join(path_within(trapped->path, slot) ? slot : runner->scratch.path, "trapped");
-    struct trap_watch *watch = trap_watch_open(trapped, files->binary_count, folder);
+    struct trap_passes passes =
+        loop_only ? lengthen_loop(runner) : (struct trap_passes){.wanted = 1};
+    struct trap_watch *watch = trap_watch_open(trapped, files->binary_count, folder, passes);
     bool ok = runner_run(runner, &(struct run_setting){.trap_watch = watch}, NULL, err);
     const char *obstacle = trap_watch_close(watch);
+    if (loop_only)
+        iteration_meter_set_count(runner, runner->config->plan->count);
     if (obstacle || runner->failure.message)
         file_diff_doubt(files, "%s", obstacle ? obstacle : "it fails under ptrace");
     alloc_replace(&runner->failure.message, NULL);
     for (size_t i = 0; i < files->binary_count; i++) {
         const struct differing_binary *binary = &files->binaries[i];
-        if (trapped[i].reached_decisive && !files->difference)
+        if (trapped[i].passes >= passes.wanted && !files->difference)
             files->difference = alloc_format("code that differs ran, in %s", binary->label);
+        else if (trapped[i].passes)
+            alloc_replace(
+                &files->doubt,
+                alloc_format("code that differs ran in %s, but only briefly, as set-up does",
+                             binary->label));
         else if (trapped[i].reached)
             file_diff_doubt(files, "%s differs, and so does data that its code refers to",
                             binary->label);
@@ -54,9 +85,10 @@ static const char *blind_spot(const struct runner *runner)
                                         : runner->setup_footprint.blind_spot;
 }
 
-static bool check_head(struct runner *base, struct runner *head, struct error *err)
+static bool check_head(struct runner *base, struct runner *head, bool loop_only, struct error *err)
 {
     struct sameness *sameness = &head->record->sameness;
+    alloc_replace(&sameness->reason, NULL);
     const char *blind = blind_spot(base) ? blind_spot(base) : blind_spot(head);
     if (blind) {
         bool built_alike = caveats_has(&head->record->caveats, CAVEAT_IDENTICAL_BUILDS);
@@ -66,7 +98,7 @@ static bool check_head(struct runner *base, struct runner *head, struct error *e
     AUTO(file_diff) files = {0};
     file_diff_compare(&files, base, head, head->config->layouts != LAYOUTS_OFF);
     for (int side = 1; side >= 0 && !files.difference; side--)
-        if (needs_run(&files, side) && !watch_run(side ? head : base, side, &files, err))
+        if (needs_run(&files, side) && !watch_run(side ? head : base, side, loop_only, &files, err))
             return false;
     enum sameness_finding same = SAMENESS_FILES;
     FOR_EACH (binary, files.binaries, files.binary_count)
@@ -88,7 +120,18 @@ static bool takes_part(const struct runner *runner)
 bool sameness_check(struct runner *runners, size_t count, struct error *err)
 {
     FOR_EACH (head, runners + 1, count > 1 && takes_part(runners) ? count - 1 : 0)
-        if (takes_part(head) && !head->record->sameness.finding && !check_head(runners, head, err))
+        if (takes_part(head) && !head->record->sameness.finding &&
+            !check_head(runners, head, false, err))
+            return false;
+    return true;
+}
+
+bool sameness_check_loops(struct runner *runners, size_t count, struct error *err)
+{
+    FOR_EACH (head, runners + 1, count > 1 && takes_part(runners) ? count - 1 : 0)
+        if (takes_part(head) && head->record->sameness.finding == SAMENESS_DIFFERS &&
+            caveats_has(&head->record->caveats, CAVEAT_ONE_LAYOUT) &&
+            !check_head(runners, head, true, err))
             return false;
     return true;
 }

@@ -94,6 +94,10 @@ def go_cache(tmp_path_factory):
     return str(tmp_path_factory.mktemp("go-cache"))
 
 
+def go_has_layouts(project):
+    return "-randlayout" in project.shell("sh", "-c", "go tool link 2>&1 || true")
+
+
 @needs("go")
 def test_go(project, go_cache):
     project.write("go.mod", "module example.invalid/m\ngo 1.19\n")
@@ -114,13 +118,50 @@ def test_go(project, go_cache):
     assert outcome.comparison("cpu_time", "m/BenchmarkAllocates")["mode"] == "tandem"
     assert outcome.metric("procs", "m/BenchmarkThreads")["median"] == 2
     assert [outcome.metric(name, work)["median"] for name in ("allocs/op", "wins")] == [1, 7]
-    if "-randlayout" in project.shell("sh", "-c", "go tool link 2>&1 || true"):
+    if go_has_layouts(project):
         assert outcome.comparison("cpu_time", work)["layouts"] == 5
     else:
         assert "-randlayout" in str(outcome.benchmark(work)["caveats"])
     explained = compare(project, "--filter", "*Work/a*", "--explain", status=1,
                         env={"GOCACHE": go_cache})
     assert_explained_for_an_iteration(explained.comparison("cpu_time"), "example.invalid/m/codec")
+
+
+GO_SET_UP = """
+package codec
+
+import ("fmt"; "testing")
+
+var sink uint64
+
+//go:noinline
+func changed(n int) { for i := 0; i < n; i++ { sink = sink*(1111 + 2*SCALE) + 1 } }
+
+//go:noinline
+func spin(n int) { for i := 0; i < n; i++ { sink = sink*77 + 3 } }
+
+func BenchmarkLoop(b *testing.B) { for i := 0; i < b.N; i++ { changed(1); spin(20000000) } }
+func BenchmarkSetUp(b *testing.B) { changed(1000); for i := 0; i < b.N; i++ { spin(1000) } }
+func BenchmarkCase(b *testing.B) {
+    for n := 1; n <= 2; n++ {
+        changed(n)
+        b.Run(fmt.Sprint(n), func(b *testing.B) { for i := 0; i < b.N; i++ { spin(1000) } })
+    }
+}
+"""
+
+
+@needs("go")
+def test_with_one_layout_code_that_differs_counts_only_in_the_loop(project, go_cache):
+    project.write("go.mod", "module example.invalid/m\ngo 1.19\n")
+    project.config({"name": "m", "command": "go test -bench=.", "harness": "go"}, runs=2,
+                   thresholds=LENIENT)
+    commit_both(project, "codec_test.go", GO_SET_UP)
+    outcome = compare(project, status=0, env={"GOCACHE": go_cache})
+    found = {name: outcome.benchmark(f"m/Benchmark{name}")["same"]
+             for name in ("Loop", "SetUp", "Case/1", "Case/2")}
+    briefly = "no" if go_has_layouts(project) else "unknown"
+    assert found == {"Loop": "no", "SetUp": briefly, "Case/1": briefly, "Case/2": briefly}
 
 
 GOOGLE = """
