@@ -2,7 +2,7 @@
 name: benchreg
 on:
   pull_request:
-    types: [opened, synchronize, reopened, labeled, unlabeled] # a label can accept a slowdown
+    types: [opened, synchronize, reopened, labeled, unlabeled] # for the label benchreg-accept
   merge_group:
   push:
     branches: [main]

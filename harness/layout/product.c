@@ -72,7 +72,7 @@ static bool explain_failure(const struct running_job *running, struct error *err
         return true;
     }
     if (lines.count && strstr(lines.items[0], "not defined: -randlayout")) {
-        obstruct(product, "this Go is too old to have the linker's -randlayout; upgrade it");
+        obstruct(product, "this Go is too old to have the linker's -randlayout; use 1.23 or later");
         return true;
     }
     FOR_EACH (line, lines.items, lines.count)

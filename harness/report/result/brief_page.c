@@ -198,6 +198,20 @@ static void put_shifts(const struct page *page, const struct result *result,
     }
 }
 
+bool *brief_open_followers(const struct result *result)
+{
+    const struct comparisons *rows = &result->comparisons;
+    enum verdict overall = result_verdict(result);
+    AUTO(outline) outline = {0};
+    outline_init(&outline, rows, overall);
+    bool *follows = alloc_zeroed(rows->count + 1, sizeof *follows);
+    FOR_EACH (row, rows->items, rows->count)
+        follows[row - rows->items] =
+            row->verdict == VERDICT_INCONCLUSIVE &&
+            merely_follows(row, entry_of(&outline, row)->cpu_time, overall);
+    return follows;
+}
+
 struct findings brief_rows(const struct result *result, size_t *left_out)
 {
     const struct comparisons *rows = &result->comparisons;

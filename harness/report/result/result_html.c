@@ -6,6 +6,7 @@
 #include "harness/report/render/escape.h"
 #include "harness/report/render/html.h"
 #include "harness/report/result/benchmark_html.h"
+#include "harness/report/result/brief_page.h"
 #include "harness/report/result/distribution_plot.h"
 #include "harness/report/result/ranking_page.h"
 #include "harness/report/result/sharded_view.h"
@@ -85,8 +86,10 @@ static void put_table(const struct page *page, const struct result *result,
                 "<th>metric</th><th class=\"figure\">base</th><th class=\"figure\">head</th>"
                 "<th class=\"figure\">change</th><th class=\"figure\" colspan=\"2\">95% interval"
                 "</th><th>verdict</th></tr>\n");
+    AUTO_FREE bool *follows = brief_open_followers(result);
     FOR_EACH (row, comparisons->items, comparisons->count)
-        if (page->verbose || comparison_is_notable(result, row))
+        if (page->verbose ||
+            (comparison_is_notable(result, row) && !follows[row - comparisons->items]))
             put_row(page->out, cards, row, fmin(1.1 * reach, MOST_REACH));
     text_append(page->out,
                 "</table><p class=\"faint\">Where the sides ran in pairs, the head's value is the "

@@ -38,7 +38,9 @@ char *suite_mean_figures(const struct comparison *mean)
     if (!mean->gated)
         text_append(&line, "not gated");
     else if (mean->verdict == VERDICT_INCONCLUSIVE)
-        text_append(&line, isnan(mean->low) ? "with too few rounds to tell" : "no sure change");
+        text_append(&line, isnan(mean->low)                  ? "with too few rounds to tell"
+                           : mean->low > 0 || mean->high < 0 ? "not sure enough to count"
+                                                             : "no sure change");
     else
         text_append(&line, wording_verdict(mean).text);
     return text_take(&line);

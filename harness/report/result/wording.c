@@ -8,7 +8,7 @@
 #include "harness/report/render/fit.h"
 #include "harness/report/result/sharded_view.h"
 
-enum { MOST_NAMED = 3, SUBJECT_BYTES = 50, MOST_PRACTICAL_BUDGET_S = 3600 };
+enum { MOST_NAMED = 3, SUBJECT_BYTES = 50, LONG_BUDGET_S = 300, MOST_PRACTICAL_BUDGET_S = 3600 };
 /* An uncertainty beyond this comes of too few rounds, and its digits mean nothing. */
 static const double HUGE_CHANGE = 1;
 
@@ -137,7 +137,8 @@ static double forecast_of(const struct comparison *comparison)
 static void advise_on_time(struct text *line, enum limit limit, double seconds)
 {
     if (limit == LIMIT_BUDGET && isfinite(seconds)) {
-        text_printf(line, "--budget %s would probably settle it", number_duration(seconds).text);
+        text_printf(line, "--budget %s would probably settle it%s", number_duration(seconds).text,
+                    seconds > LONG_BUDGET_S ? "; or widen its threshold" : "");
         return;
     }
     if (isfinite(seconds))

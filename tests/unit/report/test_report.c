@@ -9,6 +9,8 @@
 #include "harness/report/render/fit.h"
 #include "harness/report/render/number.h"
 #include "harness/report/result/pull_request_comment.h"
+#include "harness/report/result/result_html.h"
+#include "harness/report/result/suite_mean_page.h"
 #include "harness/report/result/verdict_page.h"
 #include "harness/report/result/wording.h"
 #include "tests/unit/support/unit.h"
@@ -165,6 +167,21 @@ TEST(a_budget_of_days_is_not_offered_as_advice)
     AUTO_FREE char *advice = wording_explanation(open);
     assert_contains(advice, "threshold");
     assert_null(strstr(advice, "--budget"));
+    open->settling_budget = 1200;
+    open->limit = LIMIT_BUDGET;
+    AUTO_FREE char *either = wording_explanation(open);
+    assert_contains(either, "--budget 20m");
+    assert_contains(either, "threshold");
+}
+
+TEST(the_words_for_an_open_mean_agree_with_its_interval)
+{
+    for (int sign = -1; sign <= 1; sign++) {
+        AUTO(result) result = {0};
+        AUTO_FREE char *words = suite_mean_figures(
+            add_comparison(&result, "mean", VERDICT_INCONCLUSIVE, 0.05 * sign, 0.045));
+        assert_int_equal(strstr(words, "no sure change") != NULL, !sign);
+    }
 }
 
 static char *advice_under(enum limit limit, size_t rounds, double detectable)
@@ -328,7 +345,11 @@ static bool shows_wall_time(double wall_change, enum verdict cpu_verdict)
     }
     AUTO(text) out = {0};
     verdict_page(&(struct page){.out = &out}, &result);
-    return strstr(text_string(&out), "  wall_time") != NULL;
+    bool shown = strstr(text_string(&out), "  wall_time") != NULL;
+    AUTO(text) html = {0};
+    result_html(&(struct page){.out = &html}, &result, "");
+    assert_int_equal(strstr(text_string(&html), "<td class=\"metric\">wall_time") != NULL, shown);
+    return shown;
 }
 
 static void an_open_wall_time_is_shown_only_if_it_adds_something(void **state)
@@ -343,6 +364,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_open_wall_time_is_shown_only_if_it_adds_something),
+        cmocka_unit_test(the_words_for_an_open_mean_agree_with_its_interval),
         cmocka_unit_test(a_comment_names_and_ranks_several_heads),
         cmocka_unit_test(a_comparison_in_every_format),
         cmocka_unit_test(advice_names_only_a_setting_that_would_help),
