@@ -130,6 +130,7 @@ bool sameness_check_loops(struct runner *runners, size_t count, struct error *er
 {
     FOR_EACH (head, runners + 1, count > 1 && takes_part(runners) ? count - 1 : 0)
         if (takes_part(head) && head->record->sameness.finding == SAMENESS_DIFFERS &&
+            head->record->sameness.code_moved &&
             caveats_has(&head->record->caveats, CAVEAT_ONE_LAYOUT) &&
             !check_head(runners, head, true, err))
             return false;

@@ -135,7 +135,7 @@ import ("fmt"; "testing")
 var sink uint64
 
 //go:noinline
-func changed(n int) { for i := 0; i < n; i++ { sink = sink*(1111 + 2*SCALE) + 1 } }
+func changed(n int) { for i := 0; i < n; i++ { if SCALE > 1 { spin(i / 999) }; sink++ } }
 
 //go:noinline
 func spin(n int) { for i := 0; i < n; i++ { sink = sink*77 + 3 } }
