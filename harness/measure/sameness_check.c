@@ -63,11 +63,6 @@ static bool watch_run(struct runner *runner, int side, bool loop_only, struct fi
         const struct differing_binary *binary = &files->binaries[i];
         if (trapped[i].passes >= passes.wanted && !files->difference)
             files->difference = alloc_format("code that differs ran, in %s", binary->label);
-        else if (trapped[i].passes)
-            alloc_replace(
-                &files->doubt,
-                alloc_format("code that differs ran in %s, but only briefly, as set-up does",
-                             binary->label));
         else if (trapped[i].reached)
             file_diff_doubt(files, "%s differs, and so does data that its code refers to",
                             binary->label);
@@ -97,6 +92,11 @@ static bool check_head(struct runner *base, struct runner *head, bool loop_only,
     }
     AUTO(file_diff) files = {0};
     file_diff_compare(&files, base, head, head->config->layouts != LAYOUTS_OFF);
+    /* Whatever the next runs reach, the code is known not to be the same. */
+    if (loop_only)
+        alloc_replace(
+            &files.doubt,
+            alloc_string("code that differs was seen in set-up only, not in the timed loop"));
     for (int side = 1; side >= 0 && !files.difference; side--)
         if (needs_run(&files, side) && !watch_run(side ? head : base, side, loop_only, &files, err))
             return false;

@@ -220,6 +220,45 @@ def google_project(project, arguments="", **keys):
     commit_both(project, "m.cc", GOOGLE)
 
 
+GOOGLE_SET_UP = """
+#include <benchmark/benchmark.h>
+#include <fcntl.h>
+#include <fstream>
+#include <sstream>
+
+static volatile unsigned long sink;
+__attribute__((noinline)) void changed() { sink = 1; if (SCALE > 1) sink = sink * 12345 + sink; }
+__attribute__((noinline)) void spin(long n) { while (n--) sink = sink * 3 + 1; }
+
+static void loop(benchmark::State &state) { for (auto _ : state) { changed(); spin(20000000); } }
+BENCHMARK(loop);
+static void set_up(benchmark::State &state) { changed(); for (auto _ : state) spin(2000); }
+BENCHMARK(set_up);
+static void once(benchmark::State &state)
+{
+    std::stringstream status;
+    status << std::ifstream("/proc/self/status").rdbuf();
+    if (status.str().find("TracerPid:\\t0") == std::string::npos &&
+        open("SEEN", O_CREAT | O_EXCL, 0600) >= 0)
+        changed();
+    for (auto _ : state) spin(2000);
+}
+BENCHMARK(once);
+BENCHMARK_MAIN();
+"""
+
+
+@google
+def test_code_that_was_seen_to_differ_is_never_called_the_same(project):
+    """`once` reaches it only in the first run that is watched. The build prevents relinking."""
+    project.config({"name": "m", "command": "./m", "harness": "google-benchmark"}, runs=2,
+                   build="g++ -O1 m.cc -o m -lbenchmark && echo more >>m", thresholds=LENIENT)
+    commit_both(project, "m.cc", GOOGLE_SET_UP.replace("SEEN", str(project.outside / "seen")))
+    outcome = compare(project, status=0)
+    assert {name: outcome.benchmark(f"m/{name}")["same"] for name in ("loop", "set_up", "once")} \
+        == {"loop": "no", "set_up": "unknown", "once": "unknown"}
+
+
 @google
 def test_google_benchmark(project):
     google_project(project, runs=3, thresholds={**LENIENT, "work*": "5000%"})
