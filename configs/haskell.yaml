@@ -1,7 +1,7 @@
 # A Haskell program, gated on the bytes that it allocates. It needs Debian's ghc and ghc-prof.
 #   benchreg run configs/haskell.yaml
 #   benchreg profile -c configs/haskell.yaml two-passes
-#   benchreg profile -c configs/haskell.yaml two-passes --event heap --freq 100 -o heap.svg
+#   benchreg profile -c configs/haskell.yaml two-passes --event heap --freq 1000 -o heap.svg
 name: haskell
 # Only --freq needs -rtsopts.
 build: |

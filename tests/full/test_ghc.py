@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from support import ROOT
 from support.exact import column, compile_source, needs, paths, profile, run_example
 from support.project import Project
 
@@ -107,7 +108,8 @@ def test_haskell(project):
     outcome = run_example(project, "haskell.yaml")
     first, second = outcome.metric("allocated", "two-passes")["samples"]
     assert first == second > 10 ** 7
-    project.benchreg("profile", "two-passes", "--event", "heap", "--freq", 100, "-o", "heap.svg")
+    advised = re.search(r"haskell.yaml (.*heap.svg)", (ROOT / "configs/haskell.yaml").read_text())
+    assert "warning" not in project.benchreg("profile", *advised[1].split()).err
     words = "".join(ElementTree.parse(project.path / "heap.svg").getroot().itertext())
     assert re.search(r"its peak is [\d.]+ MiB", words) and "main" in words
     assert not list(project.path.glob("*.hp"))

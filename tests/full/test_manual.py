@@ -94,8 +94,8 @@ class Example:
             elif word == "./machine":
                 project.shell("rustc", "-O", "-Cinstrument-coverage", PROGRAMS / "machine.rs")
             elif word == "./mean":
-                project.shell("ghc", "-O", "-prof", "-fprof-auto", "-outputdir", project.tmp,
-                              PROGRAMS / "Mean.hs", "-o", word)
+                project.shell("ghc", "-O", "-prof", "-fprof-auto", "-rtsopts",
+                              "-outputdir", project.tmp, PROGRAMS / "Mean.hs", "-o", word)
 
     def watch_until_it_has_caught_up(self):
         project = self.project

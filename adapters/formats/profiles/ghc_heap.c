@@ -118,8 +118,9 @@ static bool read_snapshots(const struct text *content, const char *event, struct
         return error_set(err, "it does not end in END_SAMPLE; the file is cut short, or the "
                               "program is still running");
     if (!reader.peak_count || !profile->thread_count)
-        return error_set(err, "it has no census, because the program ended before the first; run "
-                              "it longer, or with +RTS -i0.01 (--freq 100), which needs -rtsopts");
+        return error_set(err,
+                         "it has no census, because the program ended before the first; run "
+                         "it longer, or with +RTS -i0.001 (--freq 1000), which needs -rtsopts");
     /* The runtime ends with an empty one. */
     if (profile->snapshots[profile->snapshot_count - 1].node != NO_NODE)
         caveats_add(&profile->caveats, CAVEAT_PERHAPS_CUT,
