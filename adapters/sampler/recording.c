@@ -221,8 +221,9 @@ void recording_take_profile(struct recording *recording, struct profile *profile
     if (recording->incomplete > 2 && recording->incomplete > recording->samples / 10)
         caveats_add(&profile->caveats, CAVEAT_INCOMPLETE_STACKS,
                     "over a tenth of the stacks could not be followed to their start, and stand "
-                    "under " INCOMPLETE_FUNCTION ": they are deeper than the part that is copied, "
-                    "or some code lacks -funwind-tables. Self costs are not affected");
+                    "under " INCOMPLETE_FUNCTION
+                    ": they are very deep, a runtime switched stacks (Go "
+                    "does), or native code lacks -funwind-tables. Self costs are not affected");
     recording_forget_run(recording);
 }
 

@@ -35,9 +35,25 @@ static bool is_inside_character(char byte)
     return (byte & 0xc0) == 0x80;
 }
 
+/* Go's names start with an import path, of which its source uses the last part. The v2 of
+ * github.com/owner/tool/v2 would say nothing alone. */
+static const char *without_import_path(const char *name)
+{
+    size_t host = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789.-");
+    if (*name == '.' || name[host] != '/' || !memchr(name, '.', host))
+        return name;
+    const char *package = name;
+    for (const char *at = name + host; *at == '/'; at += 1 + strcspn(at + 1, "/([ ")) {
+        size_t digits = at[1] == 'v' ? strspn(at + 2, "0123456789") : 0;
+        if (!digits || at[2 + digits] != '.')
+            package = at + 1;
+    }
+    return strchr(package, '.') ? package : name;
+}
+
 struct figure short_name(const char *function)
 {
-    const char *name = string_or_empty(function);
+    const char *name = without_import_path(string_or_empty(function));
     AUTO(text) shown = {0};
     text_append(&shown, name);
     /* Rust's <Type as Trait>::method would say nothing without its first brackets. */

@@ -3,5 +3,6 @@
 
 #include "harness/report/render/number.h"
 
-/* A long one loses what its brackets hold, the innermost first, and then its middle. NULL is "". */
+/* Go's lose their import path. A long one loses what its brackets hold, the innermost first, and
+ * then its middle. NULL is "". */
 struct figure short_name(const char *function);

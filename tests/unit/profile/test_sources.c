@@ -104,7 +104,16 @@ TEST(a_long_name_keeps_what_tells_it_apart)
          "app::Table<…>::operator<<(…)"},
         {"<hashbrown::map::HashMap<alloc::string::String, fn(u8) -> u8, app::Hasher> as "
          "app::Fill>::fill",
-         "<hashbrown::map::HashMap<…> as app::Fill>::fill"}};
+         "<hashbrown::map::HashMap<…> as app::Fill>::fill"},
+        {"github.com/Owner/tool/v2/internal/lex.(*Scanner).next", "lex.(*Scanner).next"},
+        {"github.com/owner/tool/v2.Parse.func1", "tool/v2.Parse.func1"},
+        {"gopkg.in/yaml%2ev3.Marshal", "yaml%2ev3.Marshal"},
+        {"example.com/set.Of[example.com/app/rows.Row]", "set.Of[example.com/app/rows.Row]"},
+        {"net/http.(*conn).serve", "net/http.(*conn).serve"},
+        {"example.com/", "example.com/"},
+        {"./src/app.js", "./src/app.js"},
+        {"main.operator/(int, int)", "main.operator/(int, int)"},
+        {"app.Job$$Lambda/0x1.run", "app.Job$$Lambda/0x1.run"}};
     FOR_EACH (pair, names, COUNT_OF(names))
         assert_string_equal(short_name((*pair)[0]).text, (*pair)[1]);
     AUTO(text) plain = {0};
