@@ -8,6 +8,7 @@
 #include "core/run/harness_table.h"
 #include "harness/judge/sameness_rule.h"
 #include "harness/judge/slow_rounds.h"
+#include "stats/distribution.h"
 #include "stats/early_look.h"
 #include "stats/shift.h"
 
@@ -91,12 +92,28 @@ static bool always_the_same(const struct metric *base, const struct metric *head
     return head->sample_count > 1 && never_varies(base) && never_varies(head);
 }
 
+/* The kernel's counts are whole, so a few small ones often tie, which looks like no noise at all.
+ * Rounding alone gives each side a variance of a twelfth. */
+static void allow_for_ties(const struct metric *metric, double alpha, struct effect *effect)
+{
+    bool of_kernel =
+        string_equal(metric->meter, METER_RUSAGE) || string_equal(metric->meter, METER_PERF);
+    if (!of_kernel || !string_equal(metric->unit, UNIT_COUNT) ||
+        string_equal(metric->scope, SCOPE_ITERATION) || !effect->evidence)
+        return;
+    double radius = student_critical(alpha, effect->evidence - 1) *
+                    sqrt(2.0 / 12 / (double)effect->evidence) / fmax(effect->base, 1);
+    effect->sure.low = fmin(effect->sure.low, effect->estimate - radius);
+    effect->sure.high = fmax(effect->sure.high, effect->estimate + radius);
+}
+
 static struct effect effect_of_metrics(const struct pairing *pairing, const struct metric *base,
                                        const struct metric *head)
 {
     size_t count = MIN(base->sample_count, head->sample_count);
     struct effect effect =
         effect_of_samples(pairing, head->mode, base->samples, head->samples, count);
+    allow_for_ties(head, pairing->sure_alpha, &effect);
     if (head->exact && never_varies(base) && never_varies(head))
         effect.stated = effect.sure = (struct interval){effect.estimate, effect.estimate};
     return effect;

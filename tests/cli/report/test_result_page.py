@@ -39,7 +39,7 @@ def test_an_improvement_is_profiled_too_and_graphs_are_saved_if_asked(project):
 
 
 def test_the_page_says_why_a_graph_is_missing(project):
-    project.config(sized(name="grows"), untimed(name="same"),
+    project.config(sized(name="grows"), sized("benchreg.yaml", name="same"),
                    untimed("test $(wc -c <data) = 100 || { echo 'a < b' >&2; false; }", "breaks"))
     commit_size(project, 100)
     commit_size(project, 200)

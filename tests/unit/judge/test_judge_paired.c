@@ -1,5 +1,6 @@
 /* The verdicts on two sides that were measured together. */
 #include "core/run/custom_metric.h"
+#include "core/run/harness_table.h"
 #include "harness/judge/caveat_checks.h"
 #include "harness/judge/paired.h"
 #include "tests/unit/support/scripted_samples.h"
@@ -267,6 +268,32 @@ TEST(exact_metrics_need_no_repeats)
     assert_true(comparison->primary && comparison->low == comparison->high);
 }
 
+TEST(small_counts_that_tie_are_no_sure_change)
+{
+    static const struct {
+        size_t rounds;
+        double base, head;
+        const char *verdict;
+    } cases[] = {{2, 1, 2, "inconclusive"},   {3, 0, 1, "inconclusive"},  {3, 2, 1, "inconclusive"},
+                 {2, 49, 52, "inconclusive"}, {2, 49, 500, "regression"}, {20, 1, 2, "regression"},
+                 {20, 0, 1, "regression"},    {2, 1, 1, "unchanged"},     {2, 0, 0, "unchanged"}};
+    static const char *const counts[] = {"context_switches", "page_faults", "cpu-migrations"};
+    FOR_EACH (metric, counts, COUNT_OF(counts))
+        FOR_EACH (each, cases, COUNT_OF(cases)) {
+            AUTO(pair) pair = new_pair();
+            script_swing(&pair.base, *metric, ROUND_SOLO, each->rounds, each->base, 0);
+            script_swing(&pair.head, *metric, ROUND_SOLO, each->rounds, each->head, 0);
+            assert_verdict(judged(&pair), *metric, each->verdict);
+        }
+
+    AUTO(pair) loop = new_pair();
+    alloc_replace(&script_swing(&loop.base, "instructions", ROUND_SOLO, 3, 12, 0)->scope,
+                  alloc_string(SCOPE_ITERATION));
+    alloc_replace(&script_swing(&loop.head, "instructions", ROUND_SOLO, 3, 13, 0)->scope,
+                  alloc_string(SCOPE_ITERATION));
+    assert_overall(judged(&loop), "regression");
+}
+
 TEST(at_the_end_a_sure_change_estimated_past_the_threshold_counts)
 {
     static const struct {
@@ -475,6 +502,7 @@ int main(void)
         cmocka_unit_test(another_meter_or_scope_is_not_compared),
         cmocka_unit_test(a_multiplexed_count_on_either_side_is_never_judged),
         cmocka_unit_test(exact_metrics_need_no_repeats),
+        cmocka_unit_test(small_counts_that_tie_are_no_sure_change),
         cmocka_unit_test(at_the_end_a_sure_change_estimated_past_the_threshold_counts),
         cmocka_unit_test(a_larger_suite_needs_more_evidence),
         cmocka_unit_test(an_open_verdict_says_what_could_be_seen_and_what_would_settle_it),
