@@ -126,5 +126,6 @@ def test_rust_pgo(project):
     plain, optimised = (f"build/examples/machine-{build}" for build in ("plain", "pgo"))
     assert (project.path / plain).read_bytes() != (project.path / optimised).read_bytes()
     assert project.shell(plain, 10) == project.shell(optimised, 10) == "61"
-    compared = project.benchreg_json("versus", "-r", 2, f"{plain} 999", f"{optimised} 999")
+    compared = project.benchreg_json("versus", "-r", 2, f"{plain} 999", f"{optimised} 999",
+                                     status=(0, 1))  # so brief a run is mostly noise
     assert compared.comparison("cpu_time")["change"] is not None
